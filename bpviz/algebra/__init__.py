@@ -1,0 +1,1 @@
+"""Semirings: what it means to combine tables and to project them."""

@@ -1,0 +1,116 @@
+"""The command line."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from bpviz.errors import InputError, listing, quoted
+from bpviz.formats.loading import example_files, load, load_example
+from bpviz.formats.result_json import result_document
+from bpviz.formats.weights import read_weight
+from bpviz.inference import engine
+from bpviz.model.graph import FactorGraph, Observation
+from bpviz.views.report import report
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from None
+
+
+def _one_of(choices: Sequence[str]) -> dict[str, Any]:
+    kind = click.Choice(choices, case_sensitive=False)
+    return {"type": kind, "default": choices[0], "show_default": True}
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.version_option(package_name="bpviz")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Belief propagation, step by step. With no command, opens the app in a browser."""
+    if context.invoked_subcommand is None:
+        context.invoke(serve)
+
+
+@main.command()
+@click.argument("model", required=False)
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def serve(model: str | None, port: int | None, host: str, no_browser: bool) -> None:
+    """Run the app, opening MODEL (a file or a built-in example) if one is given."""
+    # Streamlit takes longer to import than most inference takes to run.
+    from bpviz.ui.launcher import launch
+
+    launch(None if model is None else load(model), host, port, open_browser=not no_browser)
+
+
+@main.command()
+@click.argument("model")
+@click.option("--mode", **_one_of(engine.MODES), help="Sum-product or max-product.")
+@click.option("--temperature", type=float, default=1.0, metavar="T", help="Anneal; 0 is max.")
+@click.option(
+    "--evidence",
+    multiple=True,
+    metavar="X=a",
+    help="Observe a state, give weights (X=0.2,0.8) or withdraw the file's (X=). May be repeated.",
+)
+@click.option("--root", metavar="NODE", help="A variable or a factor.")
+@click.option("--method", **_one_of(engine.METHODS))
+@click.option("--schedule", **_one_of(engine.SCHEDULES))
+@click.option("--trace", "with_trace", is_flag=True, help="List every message.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+def infer(model: str, evidence: Sequence[str], with_trace: bool, as_json: bool, **how: Any) -> None:
+    """Run belief propagation on MODEL, a file or a built-in example."""
+    graph = load(model)
+    result = engine.infer(graph, evidence=_evidence(graph, evidence), **how)
+    if as_json:
+        click.echo(json.dumps(result_document(result, with_trace), allow_nan=False))
+    else:
+        click.echo(report(result, with_trace))
+
+
+@main.command()
+def examples() -> None:
+    """List the built-in examples."""
+    width = max(map(len, example_files()))
+    for name in example_files():
+        click.echo(f"{name:{width}}  {load_example(name).about['title']}")
+
+
+def _evidence(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
+    evidence: dict[str, Observation | None] = {}
+    for option in options:
+        # Names and states may hold "=" themselves, as the state ">=7.5" does.
+        cuts = [
+            (option[:i].strip(), option[i + 1 :].strip()) for i, c in enumerate(option) if c == "="
+        ]
+        if not cuts:
+            raise InputError(f"Write evidence as VARIABLE=STATE, not {quoted(option)}.")
+        name, text = next((cut for cut in cuts if cut[0] in graph.variables), cuts[0])
+        seen = _observation(graph, name, text)
+        if evidence.setdefault(name, seen) != seen:
+            raise InputError(f"--evidence gives {name} two different values.")
+    return evidence
+
+
+def _observation(graph: FactorGraph, name: str, text: str) -> Observation | None:
+    states = graph.states(name)
+    if text in states or "," not in text:
+        return text or None
+    try:
+        return [read_weight(weight) for weight in text.strip("[]").split(",")]
+    except InputError as error:
+        raise InputError(
+            f"The evidence on {name} is neither a state ({listing(states, 'or')}) "
+            f"nor a list of weights: {error}."
+        ) from None

@@ -1,0 +1,38 @@
+"""Errors that users can cause, each with a sentence that names the cause."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+_MOST_NAMES_LISTED = 8
+_LONGEST_QUOTE = 60
+
+
+class InputError(ValueError):
+    """Bad input. The message is meant for the user, as it stands."""
+
+
+def listing(names: Sequence[str], conjunction: str = "and") -> str:
+    """Join names as prose does, cutting a long list short."""
+    shown = list(names)
+    if len(shown) > _MOST_NAMES_LISTED:
+        kept = _MOST_NAMES_LISTED - 2
+        shown[kept:] = [f"{len(shown) - kept:,} more"]
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:_LONGEST_QUOTE]}…"'
+
+
+def suggestion(name: str, known: Iterable[str], closeness: float = 0.6) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    close = difflib.get_close_matches(name[:_LONGEST_QUOTE].casefold(), by_folded, 1, closeness)
+    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""

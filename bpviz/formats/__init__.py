@@ -1,0 +1,1 @@
+"""Models and results as files, links and pasted text."""

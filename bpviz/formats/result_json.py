@@ -1,0 +1,63 @@
+"""A result as strict JSON: the log of zero, and a weight past a float's range, are null."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from bpviz.algebra.logs import Floats, weight_of
+from bpviz.inference.result import Result
+from bpviz.inference.trace import Message
+
+
+def result_document(result: Result, with_trace: bool) -> dict[str, Any]:
+    states = result.model.variables
+
+    def by_state(rows: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
+        return {name: dict(zip(states[name], row, strict=True)) for name, row in rows.items()}
+
+    document: dict[str, Any] = {
+        "method": result.method,
+        "exact": result.exact,
+        "log_z": _finite(result.log_z),
+        "marginals": by_state({name: p.tolist() for name, p in result.marginals.items()}),
+        "factor_marginals": {name: p.tolist() for name, p in result.factor_marginals.items()},
+    }
+    if (logs := result.log_max_marginals) is not None:
+        document |= {
+            "map": result.map,
+            "map_log_score": result.map_log_score,
+            "max_marginals": by_state({name: _weights(row) for name, row in logs.items()}),
+            "log_max_marginals": by_state({name: _logs(row) for name, row in logs.items()}),
+        }
+    if with_trace:
+        document["steps"] = [_step(message) for message in result.trace.messages]
+        if result.mode == "max":
+            document["backtrack"] = [
+                {"node": c.node.name, "given": c.given, "chosen": c.chosen, "ties": c.ties}
+                for c in result.trace.choices
+            ]
+    return document
+
+
+def _step(message: Message) -> dict[str, Any]:
+    weights = _weights(message.log_values)
+    return {
+        "step": message.step,
+        "from": message.sender.name,
+        "from_kind": message.sender.kind,
+        "to": message.recipient.name,
+        "message": None if None in weights else weights,
+        "log_message": _logs(message.log_values),
+    }
+
+
+def _weights(logs: Floats) -> list[float | None]:
+    return [weight_of(log) for log in logs.tolist()]
+
+
+def _logs(logs: Floats) -> list[float | None]:
+    return [_finite(log) for log in logs.tolist()]
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None

@@ -1,0 +1,38 @@
+"""What follows `#share=` in a link: JSON, compressed with zlib, in URL-safe base 64.
+
+It sits in the fragment, which browsers keep out of requests and so out of server logs.
+"""
+
+import base64
+import json
+import zlib
+from typing import Any
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.formats.model_file import FORMAT, Document, parse_json
+
+_LONGEST = 1_000_000
+_DAMAGED = "This share link is damaged or cut short. Ask for it again, and copy all of it."
+
+
+def pack(model: Document, view: dict[str, Any]) -> str:
+    content = json.dumps({"format": FORMAT, "model": model, "view": view}, separators=(",", ":"))
+    code = base64.urlsafe_b64encode(zlib.compress(content.encode(), 9)).decode().rstrip("=")
+    limits.refuse_above(_LONGEST, len(code), "The link needs", "characters", "Share the file.")
+    return code
+
+
+def unpack(code: str) -> tuple[Any, Any]:
+    """The model and the view, both still to be validated."""
+    inflater = zlib.decompressobj()
+    try:
+        content = inflater.decompress(base64.urlsafe_b64decode(code + "=="), limits.APP_FILE_BYTES)
+    except (ValueError, zlib.error):
+        raise InputError(_DAMAGED) from None
+    if len(content) == limits.APP_FILE_BYTES:
+        raise InputError(f"This link unpacks to more than the limit of {len(content):,} bytes.")
+    shared = parse_json(content) if inflater.eof else None
+    if not isinstance(shared, dict) or "model" not in shared:
+        raise InputError(_DAMAGED)
+    return shared["model"], shared.get("view", {})

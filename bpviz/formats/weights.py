@@ -1,0 +1,65 @@
+"""A weight as people type it: `3`, `0.25`, `0,25`, `1/3`, `1e-9` or `25%`."""
+
+import math
+import re
+import sys
+from fractions import Fraction
+
+from bpviz.errors import InputError, quoted
+
+_LONGEST = 400
+_PLAIN = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
+_LARGEST_DENOMINATOR = 1000
+
+
+def read_weight(text: str) -> float:
+    """Raises an `InputError` whose message reads on from the name of the cell."""
+    typed = text.strip().replace("−", "-")
+    if not typed:
+        raise InputError("it is empty; type 0 for an impossible combination")
+    above, slash, below = typed.removesuffix("%").partition("/")
+    parts = [_decimal(part.strip(), typed) for part in ([above, below] if slash else [above])]
+    if slash and parts[1] == 0:
+        raise InputError(f"{quoted(typed)} divides by zero")
+    weight = parts[0] / (parts[1] if slash else 1) / (100 if typed.endswith("%") else 1)
+    if weight < 0:
+        raise InputError(f"{quoted(typed)} is negative, and weights must be 0 or more")
+    return abs(_in_range(weight, nonzero=parts[0] != 0, typed=typed))
+
+
+def read_float(text: str) -> float:
+    """A plain decimal. One that a float cannot hold is refused rather than made 0 or infinite."""
+    number = float(text)
+    if sys.float_info.min <= abs(number) < math.inf:
+        return number
+    digits = text.lower().partition("e")[0]
+    return _in_range(number, nonzero=bool(digits.strip("+-0.")), typed=text)
+
+
+def write_weight(weight: float) -> str:
+    """The shortest text that reads back as exactly this weight."""
+    text = repr(weight).removesuffix(".0")
+    if len(text) > 12 and 1e-3 <= weight < 1e3:
+        fraction = Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)
+        if float(fraction) == weight:
+            return str(fraction)
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
+
+
+def _decimal(text: str, typed: str) -> float:
+    if _THOUSANDS_OR_DECIMAL.fullmatch(text):
+        whole, point = text.replace(",", ""), text.replace(",", ".")
+        raise InputError(f"{quoted(text)} could mean {whole} or {point}; type one of those")
+    grouped = not _PLAIN.fullmatch(text[:_LONGEST]) and _GROUPED.fullmatch(text)
+    plain = (text.replace(grouped[1], "") if grouped else text).replace(",", ".")
+    if len(plain) > _LONGEST or not _PLAIN.fullmatch(plain):
+        raise InputError(f"{quoted(typed)} is not a number; try 2, 0.25, 1/3 or 1e-9")
+    return read_float(plain)
+
+
+def _in_range(number: float, nonzero: bool, typed: str) -> float:
+    if math.isinf(number) or (nonzero and number == 0):
+        raise InputError(f"{quoted(typed)} is out of range; use 0, or from 1e-308 to 1e308")
+    return number

@@ -1,0 +1,134 @@
+// Building elements. Text only ever enters the page as text nodes, never as HTML.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
+
+/** @type {WeakMap<Element, string[]>} */
+const handlerNames = new WeakMap();
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function dressed(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") {
+      Reflect.set(element, name, value);
+      handlerNames.set(element, [...(handlerNames.get(element) ?? []), name]);
+    } else if (value != null && (value !== false || name.startsWith("aria-"))) {
+      element.setAttribute(name, String(value));
+    }
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return dressed(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return dressed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * Make `live` look like `fresh` while keeping its elements, so that a redraw interrupts neither
+ * typing nor a click in progress.
+ * @param {Element} live
+ * @param {Element} fresh
+ */
+export function patch(live, fresh) {
+  const typing = live instanceof HTMLInputElement && isBeingEdited(live);
+  for (const name of live.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) live.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (live.getAttribute(name) !== value) live.setAttribute(name, value);
+  }
+  for (const name of handlerNames.get(live) ?? []) Reflect.set(live, name, null);
+  handlerNames.set(live, handlerNames.get(fresh) ?? []);
+  for (const name of handlerNames.get(fresh) ?? [])
+    Reflect.set(live, name, Reflect.get(fresh, name));
+  if (live instanceof HTMLInputElement && !typing && live.value !== live.defaultValue) {
+    live.value = live.defaultValue;
+  }
+  const children = [...fresh.childNodes];
+  while (live.childNodes.length > children.length) live.lastChild?.remove();
+  children.forEach((child, place) => {
+    const old = live.childNodes[place];
+    if (!old) live.append(child);
+    else if (old.nodeName !== child.nodeName) old.replaceWith(child);
+    else if (old instanceof Element) patch(old, /** @type {Element} */ (child));
+    else if (old.nodeValue !== child.nodeValue) old.nodeValue = child.nodeValue;
+  });
+}
+
+/** @param {HTMLInputElement} input */
+function isBeingEdited(input) {
+  return input === document.activeElement && input.value !== input.defaultValue;
+}
+
+/**
+ * Run `redraw`, then flash the cells under `root` whose numbers it changed.
+ * @param {Element} root
+ * @param {() => void} redraw
+ */
+export function flashingChanges(root, redraw) {
+  const cells = () => [...root.querySelectorAll(".bp-number")];
+  const read = (/** @type {Element} */ cell) => cell.getAttribute("value") ?? cell.textContent;
+  const before = cells().map(read);
+  redraw();
+  const after = cells();
+  if (after.length !== before.length) return;
+  after.filter((cell, place) => read(cell) !== before[place]).forEach(flash);
+}
+
+/** @param {Element} element */
+export function flash(element) {
+  element.classList.add("bp-changed");
+  setTimeout(() => element.classList.remove("bp-changed"), 1200);
+}
+
+export function prefersStillness() {
+  return matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
+
+/**
+ * Whether a key press belongs to the control that has the focus.
+ * @param {KeyboardEvent} event
+ */
+export function isTyping({ target }) {
+  const typed = "input:not(.bp-scrubber), select, textarea, [popover] *, [role=dialog] *";
+  return target instanceof Element && target.matches(typed);
+}
+
+/**
+ * The last of `items`, which are in order of step, whose step is at most `step`; else -1.
+ * @template T
+ * @param {T[]} items
+ * @param {number} step
+ * @param {(item: T) => number} stepOf
+ */
+export function lastUpTo(items, step, stepOf) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (stepOf(items[middle]) <= step) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

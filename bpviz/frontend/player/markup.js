@@ -1,0 +1,24 @@
+import { h } from "../dom.js";
+
+/**
+ * @param {import("../types.js").Rich} parts
+ * @returns {(Node | string)[]}
+ */
+export function rich(parts) {
+  return parts.map((part) => {
+    if (typeof part === "string") return part;
+    const [mark, ...children] = part;
+    if (mark === "sub" || mark === "sup" || mark === "strong")
+      return h(mark, {}, ...rich(children));
+    const isRole = /^(own|out|left|in\d)$/.test(mark);
+    return h("span", isRole ? { "data-role": mark } : { class: `bp-${mark}` }, ...rich(children));
+  });
+}
+
+/**
+ * @param {import("../types.js").Rich} parts
+ * @returns {string}
+ */
+export function plain(parts) {
+  return parts.map((part) => (typeof part === "string" ? part : plain(part.slice(1)))).join("");
+}

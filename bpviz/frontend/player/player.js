@@ -1,0 +1,200 @@
+// The one player: a cursor over a recorded scene. It knows nothing of servers or of inference.
+
+import { flashingChanges, h, isTyping } from "../dom.js";
+import { GraphStage } from "../stage/graph-stage.js";
+import { panelContent } from "./panel.js";
+import { PanelStore } from "./panel-store.js";
+import { Transport } from "./transport.js";
+
+/** @import {Panel, Scene} from "../types.js" */
+
+const MILLISECONDS_PER_STEP = 1900;
+const LONGEST_FLIGHT = 650;
+
+/** Stands for the last step, whatever its number. */
+export const END = 1e9;
+
+/** Fires `step`, `scene`, `panels` (more have arrived) and `play`. */
+export class Player extends EventTarget {
+  /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
+  position = 0;
+  /** @type {Scene | undefined} */
+  scene;
+  /** @type {PanelStore | undefined} */
+  panels;
+  /** @type {GraphStage[]} */
+  stages = [];
+  /** @type {number | undefined} */
+  #timer;
+  #key = "step:0";
+  /** @type {Panel | undefined} */
+  #panel;
+
+  /** @param {Promise<any>} plotly */
+  constructor(plotly) {
+    super();
+    this.plotly = plotly;
+    this.transport = new Transport(this);
+    this.canvas = h("div", { class: "bp-canvas" });
+    this.stageRow = h("div", { class: "bp-stages" });
+    this.canvas.append(this.stageRow);
+    this.explanation = h("section", {
+      class: "bp-explanation",
+      role: "region",
+      "aria-label": "Explanation",
+      tabindex: -1,
+    });
+    this.announcer = h("p", { class: "bp-unseen", "aria-live": "polite" });
+    this.side = h("div", { class: "bp-side" }, this.explanation);
+    this.element = h(
+      "div",
+      { class: "bp-player" },
+      this.canvas,
+      this.side,
+      this.transport.element,
+      this.announcer,
+    );
+    this.explanation.onpointerover = ({ target }) => {
+      const role =
+        target instanceof Element && target.closest("[data-role]")?.getAttribute("data-role");
+      this.element.dataset.pointed = role || "";
+    };
+    this.explanation.onpointerleave = () => (this.element.dataset.pointed = "");
+  }
+
+  get step() {
+    return Math.min(this.position, this.scene?.steps ?? 0);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {import("./panel-store.js").FetchPanels} fetchPanels
+   * @param {{position?: number, refit?: boolean, edited?: boolean}} [how]
+   */
+  show(scene, fetchPanels, { position, refit = false, edited = false } = {}) {
+    if (position !== undefined || !scene.steps) this.pause();
+    this.position = position ?? this.position;
+    this.scene = scene;
+    this.panels?.close();
+    this.panels = new PanelStore(scene, fetchPanels, () => this.#panelsArrived());
+    this.#fitStagesTo(scene);
+    this.#key = `step:${this.step}`;
+    const redraw = () => {
+      scene.stages.forEach((data, place) => this.stages[place].show(data, { refit, edited }));
+      this.transport.show(scene);
+      this.#draw(0, refit);
+    };
+    if (edited) flashingChanges(this.element, redraw);
+    else redraw();
+    this.dispatchEvent(new Event("scene"));
+  }
+
+  /**
+   * Go to a step by hand, which stops playing.
+   * @param {number} step
+   * @param {string} [key] Which of the step's panels to show.
+   */
+  seek(step, key) {
+    this.pause();
+    this.#go(step, key);
+  }
+
+  toggle() {
+    if (this.#timer !== undefined) return this.pause();
+    if (!this.scene?.steps) return;
+    if (this.step === this.scene.steps) this.#go(0);
+    this.transport.showPlaying(true);
+    this.dispatchEvent(new Event("play"));
+    const advance = () => {
+      this.#timer = setTimeout(advance, MILLISECONDS_PER_STEP / this.transport.speed);
+      this.#go(this.step + 1);
+      if (this.step === this.scene?.steps) this.pause();
+    };
+    advance();
+  }
+
+  pause() {
+    if (this.#timer === undefined) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.transport.showPlaying(false);
+  }
+
+  /**
+   * Returns whether the key was the player's.
+   * @param {KeyboardEvent} event
+   */
+  handleKey(event) {
+    const clicker = event.key.startsWith("Page");
+    if ((isTyping(event) && !clicker) || event.ctrlKey || event.metaKey || event.altKey)
+      return false;
+    const onButton =
+      event.target instanceof Element && event.target.matches("button:focus-visible, a");
+    /** @type {Record<string, (() => void) | false>} */
+    const actions = {
+      ArrowRight: () => this.seek(this.step + 1),
+      PageDown: () => this.seek(this.step + 1),
+      ArrowLeft: () => this.seek(this.step - 1),
+      PageUp: () => this.seek(this.step - 1),
+      Home: () => this.seek(0),
+      End: () => this.seek(END),
+      " ": !onButton && (() => this.toggle()),
+      ">": () => this.transport.changeSpeed(1),
+      "<": () => this.transport.changeSpeed(-1),
+      0: () => this.stages.forEach((stage) => stage.camera.fit()),
+      "+": () => this.stages.forEach((stage) => stage.camera.zoom(1.25)),
+      "=": () => this.stages.forEach((stage) => stage.camera.zoom(1.25)),
+      "-": () => this.stages.forEach((stage) => stage.camera.zoom(0.8)),
+    };
+    const action = actions[event.key];
+    if (action) action();
+    return Boolean(action);
+  }
+
+  /** @type {(step: number, key?: string) => void} */
+  #go(step, key) {
+    const [before, steps] = [this.step, this.scene?.steps ?? 0];
+    if (!steps) return;
+    this.position = step >= steps ? END : Math.max(step, 0);
+    if (this.step === before && (key ?? `step:${before}`) === this.#key) return;
+    this.#key = key ?? `step:${this.step}`;
+    const flight = Math.min(LONGEST_FLIGHT, (0.6 * MILLISECONDS_PER_STEP) / this.transport.speed);
+    this.#draw(this.step === before + 1 ? flight : 0, true);
+    this.explanation.scrollTop = 0;
+    this.dispatchEvent(new Event("step"));
+  }
+
+  /**
+   * @param {number} flight How long messages take to travel, in milliseconds.
+   * @param {boolean} follow Whether the cameras should keep up.
+   */
+  #draw(flight, follow) {
+    this.panels?.keepNear(this.step);
+    /** @type {Panel | undefined} */
+    const panel = (this.#panel = this.panels?.get(this.#key));
+    this.transport.showStep(this.step);
+    this.stages.forEach((stage, place) =>
+      stage.showStep(this.step, panel?.focus[place] ?? {}, flight, follow),
+    );
+    // Until a far-off panel arrives, the old one stays, dimmed.
+    this.explanation.ariaBusy = String(!panel);
+    if (!panel) return;
+    const content = panelContent(panel, (key) => this.seek(this.step, key));
+    this.explanation.replaceChildren(...content);
+    this.announcer.textContent = `${panel.kicker}. ${content[1].textContent}`;
+  }
+
+  #panelsArrived() {
+    if (!this.#panel) this.#draw(0, true);
+    this.dispatchEvent(new Event("panels"));
+  }
+
+  /** @param {Scene} scene */
+  #fitStagesTo(scene) {
+    if (this.stages.length === scene.stages.length) return;
+    this.stages = scene.stages.map(
+      () => new GraphStage(this.plotly, (step, key) => this.seek(step, key)),
+    );
+    this.stageRow.replaceChildren(...this.stages.map((stage) => stage.element));
+  }
+}

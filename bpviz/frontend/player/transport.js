@@ -1,0 +1,87 @@
+// The buttons and the timeline under the stage.
+
+import { button, icon } from "../controls.js";
+import { h } from "../dom.js";
+import { rich } from "./markup.js";
+
+const SPEEDS = [0.5, 1, 2, 4, 10];
+
+export class Transport {
+  speed = 1;
+
+  /** @param {import("./player.js").Player} player */
+  constructor(player) {
+    /** @type {(label: string, icon: import("../controls.js").IconName, key: string, to: () => number) => HTMLButtonElement} */
+    const jump = (label, icon, key, to) =>
+      button(label, () => player.seek(to()), { icon, bare: true, hint: `${label} (${key})` });
+    this.back = [
+      jump("Go to start", "start", "Home", () => 0),
+      jump("Previous step", "previous", "←", () => player.step - 1),
+    ];
+    this.forward = [
+      jump("Next step", "next", "→", () => player.step + 1),
+      jump("Go to end", "end", "End", () => Infinity),
+    ];
+    this.play = button("Play", () => player.toggle(), {
+      class: "bp-button bp-primary bp-play",
+      hint: "Space",
+    });
+    this.scrubber = h("input", {
+      type: "range",
+      class: "bp-scrubber",
+      "aria-label": "Step",
+      min: 0,
+      value: 0,
+    });
+    this.scrubber.oninput = () => player.seek(this.scrubber.valueAsNumber);
+    this.phases = h("div", { class: "bp-phases", "aria-hidden": true });
+    this.speedButton = button("1×", () => this.changeSpeed(1, true), {
+      class: "bp-button bp-speed",
+      hint: "Speed (< and >)",
+    });
+    this.headline = h("output", { class: "bp-headline", "aria-live": "off" });
+    this.element = h(
+      "div",
+      { class: "bp-transport" },
+      h("div", { class: "bp-row" }, ...this.back, this.play, ...this.forward),
+      h("div", { class: "bp-timeline" }, this.scrubber, this.phases),
+      this.speedButton,
+      this.headline,
+    );
+    this.showPlaying(false);
+    this.changeSpeed(0);
+  }
+
+  /** @param {import("../types.js").Scene} scene */
+  show(scene) {
+    this.scrubber.max = String(scene.steps);
+    this.scrubber.disabled = this.play.disabled = !scene.steps;
+    this.headline.replaceChildren(h("span", { class: "bp-number" }, ...rich(scene.headline)));
+    const stretches = scene.phases.map(({ label, steps }) =>
+      h("span", { style: `flex: ${steps} 1 0` }, label),
+    );
+    this.phases.replaceChildren(...stretches);
+  }
+
+  /** @param {number} step */
+  showStep(step) {
+    const steps = Number(this.scrubber.max);
+    this.scrubber.value = String(step);
+    this.scrubber.style.setProperty("--progress", String(step / (steps || 1)));
+    for (const control of this.back) control.classList.toggle("bp-spent", step === 0);
+    for (const control of this.forward) control.classList.toggle("bp-spent", step === steps);
+  }
+
+  /** @param {boolean} playing */
+  showPlaying(playing) {
+    this.play.replaceChildren(icon(playing ? "pause" : "play"), playing ? "Pause" : "Play");
+  }
+
+  /** @param {number} notches */
+  changeSpeed(notches, wrap = false) {
+    const next = SPEEDS.indexOf(this.speed) + notches;
+    this.speed = SPEEDS[wrap ? next % SPEEDS.length : next] ?? this.speed;
+    this.speedButton.textContent = `${this.speed}×`;
+    this.speedButton.ariaLabel = `Speed ${this.speed}×`;
+  }
+}

@@ -1,0 +1,104 @@
+// The belief that each variable wears, as small bars. They are grey and dashed until all its messages are in.
+
+import { flash, lastUpTo, svg } from "../dom.js";
+
+/** @import {GraphData} from "../types.js" */
+
+const ROW = 16;
+const LONGEST_STATE = 7;
+
+export class Badges {
+  element = svg("g", { class: "bp-badges", "aria-hidden": true });
+  /** @type {{version: number, state: number, element: SVGGElement}[]} */
+  #drawn = [];
+
+  /** @param {GraphData} data */
+  constructor(data) {
+    this.data = data;
+    this.chosen = new Map(
+      data.chosen.map(([variable, step, state]) => [variable, { step, state }]),
+    );
+  }
+
+  /** @param {number} step */
+  show(step) {
+    this.data.beliefs.forEach((versions, variable) => {
+      const version = lastUpTo(versions, step, (belief) => belief.step);
+      const choice = this.chosen.get(variable);
+      const state = choice && choice.step <= step ? choice.state : -1;
+      const old = this.#drawn[variable];
+      if (old?.version === version && old.state === state) return;
+      const element = this.#badge(variable, version, state);
+      if (old) old.element.replaceWith(element);
+      else this.element.append(element);
+      this.#drawn[variable] = { version, state, element };
+    });
+  }
+
+  /** @param {Badges} before */
+  flashChanges(before) {
+    const old = new Map(
+      before.#drawn.map(({ element }, v) => [before.data.nodes[v].id, element.innerHTML]),
+    );
+    this.#drawn.forEach(({ element }, variable) => {
+      const was = old.get(this.data.nodes[variable].id);
+      if (was !== undefined && was !== element.innerHTML) flash(element);
+    });
+  }
+
+  /** @type {(variable: number, version: number, starred: number) => SVGGElement} */
+  #badge(variable, version, starred) {
+    const { badge, states, observed } = this.data.nodes[variable];
+    const [left, top, right, bottom] = badge ?? [0, 0, 0, 0];
+    const [width, height] = [right - left, bottom - top];
+    const { bars, cells } = this.data.beliefs[variable][version];
+    const final = version === this.data.beliefs[variable].length - 1;
+    const look = final ? "bp-bar bp-final" : "bp-bar";
+    const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
+    const group = svg("g", { class: `bp-badge ${kind}`, transform: `translate(${left} ${top})` });
+    /** @type {(text: string, x: number, row: number, anchor: string) => SVGElement} */
+    const label = (text, x, row, anchor) =>
+      svg("text", { x, y: row * ROW + 11.5, "text-anchor": anchor }, text);
+
+    if (observed !== null) {
+      group.append(label(`= ${shortened(observed, 11)}`, width / 2, 0, "middle"));
+    } else if (cells.length) {
+      bars.forEach((share, row) => {
+        const track = { x: 0, y: row * ROW, height: ROW - 1.5, rx: 2.5 };
+        const name =
+          row === starred
+            ? `★${shortened(states[row], LONGEST_STATE - 2)}`
+            : shortened(states[row], LONGEST_STATE);
+        group.append(
+          svg("rect", { ...track, class: "bp-track", width }),
+          svg("rect", {
+            ...track,
+            class: row === starred ? "bp-bar bp-best" : look,
+            width: share * width,
+          }),
+          label(name, 4, row, "start"),
+          label(cells[row], width - 3, row, "end"),
+        );
+      });
+    } else {
+      const [pitch, tallest] = [width / bars.length, Math.max(...bars) || 1];
+      const column = (/** @type {number} */ state) =>
+        `M${state * pitch} ${height}v${(-bars[state] / tallest) * height}h${pitch * 0.8}V${height}z`;
+      group.append(
+        svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
+        svg("path", { class: look, d: bars.map((_, state) => column(state)).join("") }),
+      );
+      if (starred >= 0) {
+        const best = svg("path", { class: "bp-bar bp-best", d: column(starred) });
+        group.append(best, label(`★${shortened(states[starred], 9)}`, width / 2, 0, "middle"));
+      }
+    }
+    return group;
+  }
+}
+
+/** @type {(text: string, most: number) => string} */
+function shortened(text, most) {
+  const letters = [...text];
+  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
+}

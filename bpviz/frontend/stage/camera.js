@@ -1,0 +1,182 @@
+// Zooming and panning, as one CSS transform over the figure and everything that lies on it.
+
+import { prefersStillness } from "../dom.js";
+
+/** @import {Box, Point} from "../types.js" */
+
+const CLOSEST_FIT = 1.45;
+const CLOSEST = 4;
+const READABLE = 0.55;
+const FOLLOWING = 0.9;
+const PADDING = 14;
+const DRAG_THRESHOLD = 4;
+
+export class Camera {
+  x = 0;
+  y = 0;
+  scale = 1;
+  /** @type {Box} */
+  box = [0, 0, 1, 1];
+  /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
+  #fitted = true;
+  #zoomedByHand = false;
+  #size = { width: 0, height: 0, top: 0 };
+  /** @type {Map<number, Point>} */
+  #pointers = new Map();
+  /** Whether the last press moved the view, in which case it was not a click. */
+  panned = false;
+
+  /**
+   * @param {HTMLElement} viewport
+   * @param {HTMLElement} world
+   */
+  constructor(viewport, world) {
+    this.viewport = viewport;
+    this.world = world;
+    new ResizeObserver(() => {
+      const before = this.#size;
+      this.#measure();
+      if (this.#fitted) return this.fit(false);
+      this.#move(
+        this.x + (this.#size.width - before.width) / 2,
+        this.y + (this.#size.height - before.height) / 2,
+        this.scale,
+      );
+    }).observe(viewport);
+    viewport.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    viewport.addEventListener("pointerdown", (event) => this.#press(event));
+    viewport.addEventListener("pointermove", (event) => this.#drag(event));
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel", "pointerleave"])) {
+      viewport.addEventListener(type, (event) => this.#pointers.delete(event.pointerId));
+    }
+  }
+
+  /** @param {{clientX: number, clientY: number}} event */
+  toWorld({ clientX, clientY }) {
+    // The world's own rectangle is right even while the camera is gliding.
+    const { left, top, width } = this.world.getBoundingClientRect();
+    return { x: (clientX - left) / width, y: (clientY - top) / width };
+  }
+
+  /** @param {Point} point */
+  toViewport({ x, y }) {
+    return { x: this.x + x * this.scale, y: this.y + y * this.scale };
+  }
+
+  get centre() {
+    const { width, height, top } = this.#size;
+    return { x: (width / 2 - this.x) / this.scale, y: ((height + top) / 2 - this.y) / this.scale };
+  }
+
+  fit(glide = true) {
+    this.#measure();
+    const [left, top, right, bottom] = this.box;
+    this.#centreOn({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.#fittingScale, glide);
+    [this.#fitted, this.#zoomedByHand] = [true, false];
+  }
+
+  /**
+   * Keep a point in view, zooming in first if the whole graph is too small to read.
+   * @param {Point} point
+   */
+  follow(point) {
+    const { width, height } = this.#size;
+    const scale = this.scale < READABLE && !this.#zoomedByHand ? FOLLOWING : this.scale;
+    const { x, y } = this.toViewport(point);
+    const margin = Math.min(110 * scale, height / 4);
+    const inView = x > margin && x < width - margin && y > margin && y < height - margin;
+    if (scale !== this.scale || !(inView || this.#fitted)) this.#centreOn(point, scale, true);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} [about] In the viewport; by default its middle.
+   */
+  zoom(factor, about = this.toViewport(this.centre)) {
+    const scale = Math.min(
+      CLOSEST,
+      Math.max(this.scale * factor, Math.min(this.#fittingScale, 0.3)),
+    );
+    const ratio = scale / this.scale;
+    this.#zoomedByHand = true;
+    this.#move(about.x - (about.x - this.x) * ratio, about.y - (about.y - this.y) * ratio, scale);
+  }
+
+  get #fittingScale() {
+    const [left, top, right, bottom] = this.box;
+    const { width, height, top: inset } = this.#size;
+    const across = (width - 2 * PADDING) / (right - left);
+    const down = (height - inset - 2 * PADDING) / (bottom - top);
+    return Math.max(1e-3, Math.min(CLOSEST_FIT * Math.max(1, height / 620), across, down));
+  }
+
+  #measure() {
+    // The stylesheet says, as scroll padding, how much is covered by floating controls.
+    const style = getComputedStyle(this.viewport);
+    const [top, bottom] = [style.scrollPaddingTop, style.scrollPaddingBottom].map(
+      (p) => parseFloat(p) || 0,
+    );
+    this.#size = {
+      width: this.viewport.clientWidth,
+      height: this.viewport.clientHeight - bottom,
+      top,
+    };
+  }
+
+  /** @type {(point: Point, scale: number, glide: boolean) => void} */
+  #centreOn(point, scale, glide) {
+    const { width, height, top } = this.#size;
+    this.#move(width / 2 - point.x * scale, (height + top) / 2 - point.y * scale, scale, glide);
+  }
+
+  /** @type {(x: number, y: number, scale: number, glide?: boolean) => void} */
+  #move(x, y, scale, glide = false) {
+    // Gliding through a large change of scale would redraw the whole graph on every frame.
+    const gentle = Math.max(scale / this.scale, this.scale / scale) < 2;
+    Object.assign(this, { x, y, scale });
+    this.#fitted = false;
+    this.world.style.transition =
+      glide && gentle && !prefersStillness() ? "transform 0.35s ease" : "none";
+    this.world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    this.viewport.classList.toggle("bp-far", scale < 0.42);
+    this.viewport.classList.toggle("bp-distant", scale < READABLE);
+  }
+
+  /** @type {(event: {clientX: number, clientY: number}) => Point} */
+  #inViewport({ clientX, clientY }) {
+    const { left, top } = this.viewport.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
+      return this.#move(this.x - event.deltaX, this.y, this.scale);
+    const notches = Math.max(-60, Math.min(60, event.deltaY * (event.deltaMode ? 16 : 1)));
+    this.zoom(Math.exp(-notches * (event.ctrlKey ? 0.01 : 0.003)), this.#inViewport(event));
+  }
+
+  /** @param {PointerEvent} event */
+  #press(event) {
+    this.panned = false;
+    // A drawing tool that takes a press marks it as handled.
+    if (!event.defaultPrevented && event.button < 2)
+      this.#pointers.set(event.pointerId, this.#inViewport(event));
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const [from, to] = [this.#pointers.get(event.pointerId), this.#inViewport(event)];
+    if (!from || (!this.panned && Math.hypot(to.x - from.x, to.y - from.y) < DRAG_THRESHOLD))
+      return;
+    this.panned = true;
+    this.viewport.setPointerCapture(event.pointerId);
+    this.#pointers.set(event.pointerId, to);
+    const other = [...this.#pointers.values()].find((point) => point !== to);
+    if (!other) return this.#move(this.x + to.x - from.x, this.y + to.y - from.y, this.scale);
+    const spread = (/** @type {Point} */ point) =>
+      Math.hypot(point.x - other.x, point.y - other.y) || 1;
+    this.zoom(spread(to) / spread(from), other);
+  }
+}

@@ -1,0 +1,140 @@
+// The factor graph, with the state of a run laid over it.
+
+import { h, svg } from "../dom.js";
+import { Arrows } from "./arrows.js";
+import { Badges } from "./badges.js";
+import { fly, sentAt } from "./flights.js";
+import { endsOf, outline, stretchOf } from "./shapes.js";
+import { spotlight } from "./spotlight.js";
+import { Surface } from "./surface.js";
+
+/** @import {Focus, GraphData} from "../types.js" */
+
+export class GraphStage extends Surface {
+  /** @type {GraphData | undefined} */
+  data;
+  /** @type {Arrows | undefined} */
+  #arrows;
+  /** @type {Badges | undefined} */
+  #badges;
+  /** @type {number[][]} */
+  #outgoing = [];
+  /** @type {(() => void) | undefined} */
+  #flashChanges;
+  #run = svg("g");
+  #nodes = svg("g", { class: "bp-nodes" });
+  #roots = svg("g");
+  /** For the drawing tools. */
+  sketchLayer = svg("g");
+
+  /**
+   * @param {Promise<any>} plotly
+   * @param {(step: number, key: string) => void} seek
+   */
+  constructor(plotly, seek) {
+    super(plotly);
+    this.over.append(this.#roots, this.#run, this.#nodes, this.sketchLayer);
+    this.over.onpointerover = (event) => this.#describe(this.#messageAt(event));
+    this.over.onpointerout = () => this.#describe(undefined);
+    this.over.onclick = (event) => {
+      const number = this.#messageAt(event);
+      if (number !== undefined && this.data)
+        seek(this.data.messages[number][1], `message:${number}`);
+    };
+  }
+
+  /**
+   * @param {GraphData} data
+   * @param {{refit: boolean, edited: boolean}} how
+   */
+  show(data, { refit, edited }) {
+    const [before, oldBadges] = [this.data, this.#badges];
+    const [arrows, badges] = [new Arrows(data), new Badges(data)];
+    [this.data, this.#arrows, this.#badges] = [data, arrows, badges];
+    const renamed = data.nodes.some((node, place) => node.id !== before?.nodes[place]?.id);
+    if (this.drawFigure(data, refit) || renamed) this.#drawTargets(data);
+    this.#roots.replaceChildren(
+      ...data.nodes
+        .filter((node) => node.root)
+        .map((node) => outline(node, 5, { class: "bp-root" })),
+    );
+    this.#run.replaceChildren(badges.element, arrows.element);
+    this.#outgoing = data.nodes.map(() => []);
+    data.links.forEach((ends, link) =>
+      ends.forEach((node, end) => this.#outgoing[node].push(2 * link + end)),
+    );
+    this.showTooltip(null);
+    this.#flashChanges = () => {
+      if (edited && before) arrows.flashChanges(before);
+      if (edited && oldBadges) badges.flashChanges(oldBadges);
+    };
+  }
+
+  /**
+   * @param {number} step
+   * @param {Focus} focus
+   * @param {number} flight
+   * @param {boolean} follow
+   */
+  showStep(step, focus, flight, follow) {
+    const { data } = this;
+    if (!data) return;
+    this.#arrows?.show(step, focus);
+    this.#badges?.show(step);
+    this.#flashChanges?.();
+    this.#flashChanges = undefined;
+    this.under.replaceChildren(...spotlight(data, this.#outgoing, focus));
+    const numbers = sentAt(data, step);
+    const featured = focus.message ?? (numbers.length === 1 ? numbers[0] : undefined);
+    fly(this.air, data, numbers, featured, flight);
+    if (!follow) return;
+    if (featured !== undefined)
+      this.camera.follow(stretchOf(data, data.messages[featured][0]).middle);
+    else if (focus.node !== undefined) this.camera.follow(data.nodes[focus.node]);
+  }
+
+  /** @param {string} id */
+  focusNode(id) {
+    const target = [...this.#nodes.children].find((node) => node.getAttribute("data-id") === id);
+    if (target instanceof SVGElement) target.focus({ preventScroll: true });
+  }
+
+  /** @param {GraphData} data */
+  #drawTargets(data) {
+    const focused =
+      this.#nodes.contains(document.activeElement) &&
+      document.activeElement?.getAttribute("data-id");
+    // In a large graph, one tab stop is enough: the bracket keys go from node to node.
+    const stops = data.nodes.length <= 24 ? data.nodes.length : 1;
+    const targets = data.nodes.map((node, place) => {
+      const label = `${node.kind} ${node.name}${node.observed === null ? "" : `, observed ${node.observed}`}`;
+      const identity = { "data-node": node.name, "data-id": node.id, "data-kind": node.kind };
+      const access = { role: "button", "aria-label": label, tabindex: place < stops ? 0 : -1 };
+      return outline(node, 3, { class: "bp-node", ...identity, ...access });
+    });
+    this.#nodes.replaceChildren(...targets);
+    if (focused) this.element.focus({ preventScroll: true });
+    if (focused) this.focusNode(focused);
+  }
+
+  /** @param {Event} event */
+  #messageAt({ target }) {
+    const edge =
+      target instanceof Element && target.closest(".bp-arrow")?.getAttribute("data-edge");
+    return edge ? this.#arrows?.newest(Number(edge)) : undefined;
+  }
+
+  /** @param {number | undefined} number */
+  #describe(number) {
+    const { data } = this;
+    if (number === undefined || !data) return this.showTooltip(null);
+    const [edge, step, values] = data.messages[number];
+    const [from, to] = endsOf(data, edge).map((node) => data.nodes[node].name);
+    this.showTooltip(
+      stretchOf(data, edge).middle,
+      h("span", { class: "bp-symbol" }, "μ", h("sub", {}, `${from}→${to}`)),
+      h("strong", {}, ` (${values.join(", ")}) `),
+      h("small", {}, `step ${step}`),
+    );
+  }
+}

@@ -1,0 +1,74 @@
+// Drawing by keyboard.
+
+import { isTyping } from "../dom.js";
+
+const NUDGE = 16;
+
+/** @type {Record<string, [number, number]>} */
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * Returns whether the key was the editor's.
+ * @param {import("./editor.js").Editor} editor
+ * @param {KeyboardEvent} event
+ */
+export function handleDrawingKey(editor, event) {
+  if (isTyping(event) || event.ctrlKey || event.metaKey || !(event.target instanceof Element))
+    return false;
+  const { stage, workspace } = editor;
+  const { target } = event;
+  const sketch = () => editor.sketch();
+  const focused = () => sketch().find(target.getAttribute("data-id"));
+  const current = () => focused() ?? sketch().find(editor.selected);
+
+  /** @param {number} offset */
+  function visit(offset) {
+    const { nodes } = sketch();
+    const place = nodes.findIndex(({ id }) => id === current()?.id);
+    const node = nodes.at(place < 0 ? Math.min(offset, 0) : (place + offset) % nodes.length);
+    if (!node) return;
+    stage.focusNode(node.id);
+    stage.camera.follow(node);
+  }
+
+  /** @param {(node: import("./sketch.js").Shape) => unknown} act */
+  const onNode = (act) => () => {
+    const node = current();
+    if (node) act(node);
+  };
+  const remove = () => {
+    if (focused()) editor.select(focused()?.id ?? null);
+    editor.deleteSelection();
+  };
+  const nudge = event.shiftKey && DIRECTIONS[event.key];
+  /** @type {Record<string, (() => unknown) | false>} */
+  const actions = {
+    s: () => editor.use("select"),
+    v: () => editor.use("variable"),
+    f: () => editor.use("factor"),
+    c: () => editor.use("connect"),
+    n: () => editor.add("variable", sketch().clearPlace(current() ?? stage.camera.centre, 150)),
+    t: () => workspace.perform({ op: "tidied" }),
+    r: onNode((node) => workspace.perform({ op: "set_root", node: node.id })),
+    "]": () => visit(1),
+    "[": () => visit(-1),
+    F2: onNode((node) => editor.renameInPlace(node)),
+    Delete: remove,
+    Backspace: remove,
+    Escape: () => (editor.tool === "select" ? editor.select(null) : editor.use("select")),
+    Enter:
+      stage.element.contains(target) &&
+      (() => editor.activate(focused(), sketch().clearPlace(stage.camera.centre, 150))),
+  };
+  const action = nudge
+    ? onNode(({ id, x, y }) =>
+        workspace.perform({
+          op: "move",
+          node: id,
+          to: [x + NUDGE * nudge[0], y + NUDGE * nudge[1]],
+        }),
+      )
+    : actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (action) action();
+  return Boolean(action);
+}

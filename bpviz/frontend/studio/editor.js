@@ -1,0 +1,194 @@
+// What can be done to the drawn graph, whether by mouse, touch, menu or keyboard.
+
+import { h, svg } from "../dom.js";
+import { outline, segment } from "../stage/shapes.js";
+import { rim, Sketch } from "./sketch.js";
+
+/** @import {NodeKind, Operation, Point} from "../types.js" */
+/** @import {Link, Shape} from "./sketch.js" */
+/** @typedef {"select" | "variable" | "factor" | "connect"} Tool */
+
+const GRID = 8;
+
+/** Fires `change` when the tool or the selection changes. */
+export class Editor extends EventTarget {
+  /** @type {Tool} */
+  tool = "select";
+  /** @type {string | null} The id of the selected node. */
+  selected = null;
+  /** @type {{factor: string, variable: string} | null} */
+  selectedLink = null;
+  /** @type {string | null} The node that a connection has been started from. */
+  anchor = null;
+
+  /**
+   * @param {import("./workspace.js").Workspace} workspace
+   * @param {import("../stage/graph-stage.js").GraphStage} stage
+   */
+  constructor(workspace, stage) {
+    super();
+    this.workspace = workspace;
+    this.stage = stage;
+  }
+
+  /** @param {Operation[]} trial Edits that a gesture would make if it ended now. */
+  sketch(...trial) {
+    const data = /** @type {import("../types.js").GraphData} */ (this.stage.data);
+    return new Sketch(data, [...this.workspace.pending, ...trial]);
+  }
+
+  /** @param {{trial?: Operation[], band?: [Shape, Point], target?: Shape}} [gesture] */
+  draw({ trial = [], band, target } = {}) {
+    const sketch = this.sketch(...trial);
+    const { factor, variable } = this.selectedLink ?? {};
+    const link = sketch.links.find((l) => l.factor.name === factor && l.variable.name === variable);
+    const ringed = [sketch.find(this.selected), sketch.find(this.anchor), target];
+    /** @type {(from: Shape, to: Point, look: string) => SVGElement} */
+    const line = (from, to, look) => svg("path", { class: look, d: segment(rim(from, to), to) });
+    this.stage.sketchLayer.replaceChildren(
+      ...sketch.shapes(),
+      ...(link ? [line(link.factor, rim(link.variable, link.factor), "bp-selected")] : []),
+      ...(band ? [line(band[0], target ? rim(target, band[0]) : band[1], "bp-band")] : []),
+      ...ringed.flatMap((node) => (node ? [outline(node, 9, { class: "bp-selected" })] : [])),
+    );
+    this.stage.element.dataset.tool = this.tool;
+  }
+
+  /** @param {Tool} tool */
+  use(tool) {
+    [this.tool, this.anchor] = [tool, null];
+    this.#changed();
+  }
+
+  /**
+   * @param {string | null} id
+   * @param {Link} [link]
+   */
+  select(id, link) {
+    this.selected = id;
+    this.selectedLink = link ? { factor: link.factor.name, variable: link.variable.name } : null;
+    this.#changed();
+  }
+
+  /**
+   * @param {NodeKind} kind
+   * @param {Point} at
+   * @param {string[]} scope
+   */
+  add(kind, at, scope = []) {
+    const name = this.sketch().unusedName(kind);
+    this.workspace.perform({
+      op: `add_${kind}`,
+      name,
+      at: snapped(at),
+      ...(kind === "factor" && { scope }),
+    });
+    if (kind === "factor") this.select(`factor:${name}`);
+    return /** @type {Shape} */ (this.sketch().find(`${kind}:${name}`));
+  }
+
+  /** @param {Shape} variable */
+  addUnaryFactor(variable) {
+    this.add("factor", this.sketch().clearPlace(variable), [variable.name]);
+  }
+
+  /**
+   * Two variables get a factor between them; a variable and a factor get an edge.
+   * @param {Shape} one
+   * @param {Shape} other
+   */
+  join(one, other) {
+    if (one.kind === "factor" && other.kind === "factor") {
+      return this.workspace.viewer.complain(
+        "An edge joins a factor to a variable, never two factors.",
+      );
+    }
+    if (one.kind !== other.kind) {
+      return void this.workspace.perform({
+        op: "connect",
+        [one.kind]: one.name,
+        [other.kind]: other.name,
+      });
+    }
+    const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
+    const { x, y } = this.sketch().clearPlace(middle, 40);
+    const name = this.sketch().unusedName("factor");
+    this.workspace.perform({
+      op: "add_factor",
+      name,
+      at: [Math.round(x), Math.round(y)],
+      scope: [one.name, other.name],
+    });
+    this.select(`factor:${name}`);
+  }
+
+  /**
+   * A click, a tap or Enter, on a node or on empty canvas.
+   * @param {Shape | undefined} node
+   * @param {Point} at
+   */
+  activate(node, at) {
+    const anchor = this.sketch().find(this.anchor);
+    if (this.tool === "connect") {
+      this.anchor = node && !anchor ? node.id : null;
+      if (node && anchor && node.id !== anchor.id) this.join(anchor, node);
+      return this.#changed();
+    }
+    if (this.tool === "factor" && node?.kind === "variable") return this.addUnaryFactor(node);
+    if (this.tool !== "select" && !node) return void this.add(this.tool, at);
+    this.select(node?.id ?? null, node ? undefined : this.sketch().linkAt(at));
+  }
+
+  deleteSelection() {
+    if (this.selected) this.workspace.perform({ op: "delete", node: this.selected });
+    if (this.selectedLink) this.workspace.perform({ op: "disconnect", ...this.selectedLink });
+    this.select(null);
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} typed
+   */
+  async rename(id, typed) {
+    const name = typed.trim();
+    const renamed = `${id.slice(0, id.indexOf(":"))}:${name}`;
+    if (renamed === id) return;
+    const follows = this.selected === id && name && !this.sketch().find(renamed);
+    if (follows) this.selected = renamed;
+    const done = await this.workspace.perform({ op: "rename", node: id, name });
+    if (!done && follows && this.selected === renamed) this.select(id);
+  }
+
+  /** @param {Shape} node */
+  renameInPlace(node) {
+    const { x, y } = this.stage.camera.toViewport(node);
+    const style = `left: ${x}px; top: ${y}px`;
+    const field = h("input", {
+      class: "bp-rename",
+      "aria-label": "New name",
+      value: node.name,
+      style,
+      spellcheck: "false",
+    });
+    field.onblur = () => {
+      field.onblur = null;
+      field.remove();
+      this.rename(node.id, field.value);
+    };
+    field.onkeydown = ({ key }) => {
+      if (key === "Escape") field.value = node.name;
+      if (key === "Escape" || key === "Enter") this.stage.element.focus();
+    };
+    this.stage.element.append(field);
+    field.focus();
+    field.select();
+  }
+
+  #changed() {
+    this.draw();
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+/** @type {(point: Point) => [number, number]} */
+export const snapped = ({ x, y }) => [Math.round(x / GRID) * GRID, Math.round(y / GRID) * GRID];

@@ -1,0 +1,151 @@
+// Mouse, pen and touch on the canvas.
+
+import { openMenu } from "./menu.js";
+import { snapped } from "./editor.js";
+import { distance } from "./sketch.js";
+
+/** @import {Operation, Point} from "../types.js" */
+/** @import {Editor} from "./editor.js" */
+/** @import {MenuItem} from "./menu.js" */
+/** @import {Shape} from "./sketch.js" */
+
+const DRAG_THRESHOLD = 5;
+const DOUBLE_TAP = { milliseconds: 400, distance: 24 };
+const MOST_STATES_IN_A_MENU = 8;
+
+/** @param {Editor} editor */
+export function attachGestures(editor) {
+  const { element, camera } = editor.stage;
+  /** @type {{node: Shape | undefined, from: Point, pointer: number, dragging: boolean} | null} */
+  let press = null;
+  let lastTap = { x: 0, y: 0, time: -Infinity };
+  let touching = false;
+  /** @type {(event: Event) => boolean} */
+  const isForeign = ({ target }) =>
+    target instanceof Element && Boolean(target.closest(".bp-arrow, input"));
+
+  /** @param {Point} at */
+  function doubleClick(at) {
+    const node = editor.sketch().nodeAt(at);
+    if (editor.tool === "select" && node) editor.renameInPlace(node);
+    if (!node) editor.add("variable", at);
+  }
+
+  /** @param {PointerEvent} event */
+  function begin(event) {
+    touching = event.pointerType === "touch";
+    if (event.button !== 0 || !event.isPrimary || isForeign(event)) return;
+    const from = camera.toWorld(event);
+    press = { node: editor.sketch().nodeAt(from), from, pointer: event.pointerId, dragging: false };
+    if (!press.node) return;
+    // This tells the camera not to pan, but also stops the browser from moving the focus.
+    event.preventDefault();
+    element.focus({ preventScroll: true });
+    element.setPointerCapture(event.pointerId);
+  }
+  element.addEventListener("pointerdown", begin, { capture: true });
+
+  element.addEventListener("pointermove", (event) => {
+    const at = camera.toWorld(event);
+    const anchor = editor.anchor && editor.sketch().find(editor.anchor);
+    if (anchor && !press)
+      editor.draw({ band: [anchor, at], target: editor.sketch().nodeAt(at, anchor.id) });
+    if (!press?.node || press.pointer !== event.pointerId) return;
+    press.dragging ||= distance(press.from, at) * camera.scale > DRAG_THRESHOLD;
+    if (!press.dragging) return;
+    const target = editor.sketch().nodeAt(at, press.node.id);
+    if (target || connects(editor, event)) editor.draw({ band: [press.node, at], target });
+    else editor.draw({ trial: [moved(press.node, press.from, at)] });
+  });
+
+  element.addEventListener("pointerup", (event) => {
+    if (press?.pointer !== event.pointerId) return;
+    const [{ node, from, dragging }, at] = [press, camera.toWorld(event)];
+    press = null;
+    if (node && dragging) return drop(editor, node, from, at, connects(editor, event));
+    if (camera.panned) return;
+    editor.activate(node, at);
+    // Touch screens do not all send dblclick.
+    const tap = { x: event.clientX, y: event.clientY, time: event.timeStamp };
+    const again =
+      tap.time - lastTap.time < DOUBLE_TAP.milliseconds &&
+      distance(tap, lastTap) < DOUBLE_TAP.distance;
+    lastTap = again ? { ...tap, time: -Infinity } : tap;
+    if (touching && again) doubleClick(at);
+  });
+
+  element.addEventListener("pointercancel", () => {
+    press = null;
+    editor.draw();
+  });
+  element.addEventListener("dblclick", (event) => {
+    if (!touching && !isForeign(event)) doubleClick(camera.toWorld(event));
+  });
+  element.addEventListener("contextmenu", (event) => {
+    if (event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    press = null;
+    const show = () =>
+      openMenu(element, contextItems(editor, camera.toWorld(event)), {
+        x: event.clientX,
+        y: event.clientY,
+      });
+    // Where the menu is asked for on pressing, the release would dismiss it.
+    if (event.buttons) addEventListener("pointerup", () => setTimeout(show), { once: true });
+    else show();
+  });
+}
+
+/** @type {(editor: Editor, event: MouseEvent) => boolean} */
+const connects = (editor, event) => editor.tool === "connect" || event.shiftKey;
+
+/** @type {(node: Shape, from: Point, at: Point) => Operation} */
+const moved = (node, from, at) => ({
+  op: "move",
+  node: node.id,
+  to: snapped({ x: node.x + at.x - from.x, y: node.y + at.y - from.y }),
+});
+
+/** @type {(editor: Editor, node: Shape, from: Point, at: Point, connecting: boolean) => void} */
+function drop(editor, node, from, at, connecting) {
+  const target = editor.sketch().nodeAt(at, node.id);
+  if (target) editor.join(node, target);
+  else if (!connecting) editor.workspace.perform(moved(node, from, at));
+  else if (distance(node, at) > 3 * node.radius) editor.join(node, editor.add("variable", at));
+  editor.draw();
+}
+
+/** @type {(editor: Editor, at: Point) => MenuItem[]} */
+function contextItems(editor, at) {
+  const [node, link] = [editor.sketch().nodeAt(at), editor.sketch().linkAt(at)];
+  /** @type {(label: string, operation: Operation) => MenuItem} */
+  const edit = (label, operation) => ({ label, choose: () => editor.workspace.perform(operation) });
+  if (!node && !link) {
+    return [
+      { label: "Add a variable here", choose: () => editor.add("variable", at) },
+      { label: "Add a factor here", choose: () => editor.add("factor", at) },
+      edit("Tidy the layout", { op: "tidied" }),
+    ];
+  }
+  editor.select(node?.id ?? null, node ? undefined : link);
+  const remove = {
+    label: node ? "Delete" : "Delete this edge",
+    choose: () => editor.deleteSelection(),
+  };
+  if (!node) return [remove];
+  const { states = [], observed = null } =
+    editor.stage.data?.nodes.find(({ id }) => id === node.id) ?? {};
+  /** @type {(label: string, state: string | null) => MenuItem} */
+  const observe = (label, state) => edit(label, { op: "observe", variable: node.name, state });
+  const unseen = states.slice(0, MOST_STATES_IN_A_MENU).filter((state) => state !== observed);
+  return [
+    { label: "Rename", choose: () => editor.renameInPlace(node) },
+    edit("Make this the root", { op: "set_root", node: node.id }),
+    ...(node.kind === "variable"
+      ? [{ label: "Add a factor on it", choose: () => editor.addUnaryFactor(node) }]
+      : []),
+    ...unseen.map((state) => observe(`Observe ${node.name} = ${state}`, state)),
+    ...(observed === null ? [] : [observe("Clear the evidence", null)]),
+    remove,
+  ];
+}

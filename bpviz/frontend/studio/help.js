@@ -1,0 +1,44 @@
+import { h } from "../dom.js";
+import { openPopover } from "./menu.js";
+
+const HELP = {
+  Playing: [
+    ["Space", "play or pause"],
+    ["← →", "step (also Page Up, Page Down)"],
+    ["Home End", "first or last step"],
+    ["< >", "slower or faster"],
+    ["+ − 0", "zoom in, out, or to fit"],
+    ["P", "present full screen"],
+  ],
+  "Drawing with the mouse": [
+    ["Double-click", "add a variable, or rename a node"],
+    ["Drag", "move a node; drop it on another to connect"],
+    ["Shift-drag", "pull a new neighbour out of a node"],
+    ["Right-click", "evidence, root, delete"],
+  ],
+  "Drawing with the keyboard": [
+    ["N", "new variable"],
+    ["[ ]", "go from node to node"],
+    ["S V F C", "choose a tool; Enter uses it"],
+    ["Shift+arrows", "move the node"],
+    ["F2 R Delete", "rename, make root, delete"],
+    ["T", "tidy the layout"],
+    ["Ctrl+Z Ctrl+Y", "undo, redo"],
+  ],
+};
+
+/** @param {Element} anchor */
+export function openHelp(anchor) {
+  const sections = Object.entries(HELP).flatMap(([heading, rows]) => [
+    h("p", { class: "bp-kicker" }, heading),
+    h(
+      "dl",
+      {},
+      ...rows.flatMap(([keys, effect]) => [
+        h("dt", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
+        h("dd", {}, effect),
+      ]),
+    ),
+  ]);
+  openPopover(anchor, "Help", [h("div", { class: "bp-help" }, ...sections)]);
+}

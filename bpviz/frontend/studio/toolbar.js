@@ -1,0 +1,117 @@
+// The bar above the player: which model, how it is run and shown, and files.
+
+import { button, icon, segments } from "../controls.js";
+import { h, patch } from "../dom.js";
+import { openHelp } from "./help.js";
+import { openLibrary } from "./library.js";
+import { openMenu } from "./menu.js";
+import { openFile, saveFile, share } from "./sharing.js";
+
+/** @typedef {{currentTarget: HTMLElement}} FromControl */
+
+export class Toolbar {
+  element = h("div");
+
+  /** @param {import("./app.js").App} app */
+  constructor(app) {
+    this.app = app;
+    this.picker = h("input", { type: "file", hidden: true, "aria-label": "Model file" });
+    this.picker.onchange = () => {
+      for (const file of this.picker.files ?? [])
+        openFile(app.workspace, file, app.settings.largestFile);
+      this.picker.value = "";
+    };
+  }
+
+  draw() {
+    const { app } = this;
+    const { workspace } = app;
+    /** @type {(act: (control: HTMLElement) => unknown) => (event: any) => unknown} */
+    const under = (act) => (/** @type {FromControl} */ event) => act(event.currentTarget);
+    const library = h(
+      "button",
+      {
+        type: "button",
+        class: "bp-button bp-model",
+        title: "Examples, new models and your own",
+        "aria-haspopup": "dialog",
+        onclick: under((control) => openLibrary(control, workspace, app.settings.examples)),
+      },
+      h("span", { class: "bp-unseen" }, "Models: "),
+      h("span", {}, workspace.work?.title ?? "Open a model"),
+      icon("down"),
+    );
+    const files = [
+      { label: "Open a model file…", choose: () => this.picker.click() },
+      { label: "Save this model", choose: () => saveFile(workspace) },
+    ];
+    const actions = h(
+      "div",
+      { class: "bp-row bp-actions" },
+      button("Undo", () => workspace.perform({ op: "undo" }), {
+        icon: "undo",
+        bare: true,
+        disabled: !workspace.past.length && !workspace.tasks.length,
+      }),
+      button("Redo", () => workspace.perform({ op: "redo" }), {
+        icon: "redo",
+        bare: true,
+        disabled: !workspace.future.length,
+      }),
+      button(
+        "Share",
+        under((control) => share(control, workspace, app.player.step)),
+      ),
+      button(
+        "File",
+        under((control) => openMenu(control, files)),
+      ),
+      button("Present", () => app.present(), {
+        icon: "present",
+        bare: true,
+        hint: "Present full screen (P)",
+      }),
+      button("Help", under(openHelp), { icon: "help", bare: true }),
+    );
+    patch(
+      this.element,
+      h("div", { class: "bp-toolbar" }, library, ...this.#viewControls(), actions),
+    );
+  }
+
+  #viewControls() {
+    const { workspace } = this.app;
+    const { mode, notation, schedule } = workspace.view;
+    return [
+      segments(
+        "Mode",
+        [
+          ["sum", "Sum", "Sum-product: marginals and Z"],
+          ["max", "Max", "Max-product: the best assignment"],
+          ["anneal", "Anneal", "From sum to max, by temperature"],
+        ],
+        mode,
+        (mode) => workspace.look({ mode }),
+      ),
+      segments(
+        "Numbers",
+        [
+          ["raw", "Raw", "As on paper"],
+          ["normalised", "Normalised", "Each message scaled to sum to 1"],
+          ["log", "Log", "Natural logarithms"],
+        ],
+        notation,
+        (notation) => workspace.look({ notation }),
+      ),
+      segments(
+        "Schedule",
+        [
+          ["two-pass", "Two passes", "Leaves to root, then root to leaves"],
+          ["parallel", "All at once", "Every message in every round"],
+        ],
+        schedule,
+        (schedule) => workspace.look({ schedule }),
+      ),
+    ];
+  }
+}

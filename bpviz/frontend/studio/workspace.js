@@ -1,0 +1,250 @@
+// The current model, its history, and the edits that are waiting for the server.
+//
+// An edit is saved before it is sent, and leaves the queue only together with its outcome. The
+// server keeps nothing, so sending it again after a refresh or a restart is always safe.
+
+import { ask, Offline } from "./api.js";
+import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js";
+
+/** @import {Operation, Scene, View} from "../types.js" */
+/** @import {Task, Work} from "./autosave.js" */
+/** @typedef {{position?: number, refit?: boolean, edited?: boolean}} Change */
+
+const RETRY_AFTER = 600;
+const MOST_AT_ONCE = 50;
+const MOST_UNDOS = 500;
+const SCENES_KEPT = 12;
+
+/**
+ * @typedef {object} Viewer What the workspace needs of the page.
+ * @property {() => {step: number, keys: string[]}} looking The step and the panels in view.
+ * @property {(scene: Scene, fetchPanels: import("../player/panel-store.js").FetchPanels, change: Change) => void} show
+ * @property {(message: string) => void} complain
+ */
+
+/** Fires `change` whenever its queue, view, history or connection changes. */
+export class Workspace extends EventTarget {
+  offline = false;
+  unsaved = false;
+  /** @type {WeakMap<Task, (error: string | null) => void>} */
+  #waiting = new WeakMap();
+  /** @type {Map<string, Scene>} */
+  #scenes = new Map();
+  /** @type {Change} What has happened since the last scene was shown. */
+  #change;
+  #stale = true;
+  #working = false;
+
+  /**
+   * @param {View} defaults
+   * @param {Viewer} viewer
+   */
+  constructor(defaults, viewer) {
+    super();
+    const saved = restore();
+    this.viewer = viewer;
+    this.work = saved.work ?? null;
+    this.tasks = saved.tasks ?? [];
+    this.past = saved.past ?? [];
+    this.future = saved.future ?? [];
+    this.view = { ...defaults, ...saved.view };
+    this.#change = { position: saved.position ?? 0, refit: true };
+    addEventListener("pagehide", () => {
+      this.#save();
+      saveHistory(this, this.work?.model ?? "");
+    });
+  }
+
+  /** The edits that are not yet part of the scene on show. */
+  get pending() {
+    return this.tasks.map((task) => task.operation);
+  }
+
+  /**
+   * Resolves to null, or to the reason that the operation was refused.
+   * @param {Operation} operation
+   * @param {string} [id] The place on the shelf of a model that is opened from there.
+   * @returns {Promise<string | null>}
+   */
+  attempt(operation, id) {
+    const task = { operation, id };
+    const outcome = new Promise((settle) => this.#waiting.set(task, settle));
+    this.tasks.push(task);
+    this.#save();
+    this.sync();
+    return outcome;
+  }
+
+  /**
+   * As `attempt`, but tells the user of a refusal. Resolves to whether it was done.
+   * @param {Operation} operation
+   * @param {string} [id]
+   */
+  async perform(operation, id) {
+    const error = await this.attempt(operation, id);
+    if (error) this.viewer.complain(error);
+    return !error;
+  }
+
+  /** @param {Partial<View>} changes */
+  look(changes) {
+    this.view = { ...this.view, ...changes };
+    this.#stale = true;
+    this.#save();
+    this.sync();
+  }
+
+  /** @param {"share" | "file"} action */
+  async request(action, step = 0) {
+    while (this.tasks.length && !this.offline) {
+      await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
+    }
+    return ask(action, { model: this.work?.model, view: this.view, step });
+  }
+
+  /** Work through the queue, until the scene on show is that of the current model and view. */
+  async sync() {
+    this.#announce();
+    if (this.#working) return;
+    this.#working = true;
+    try {
+      while (this.tasks.length || this.#stale) await this.#advance();
+    } finally {
+      this.#working = false;
+    }
+  }
+
+  async #advance() {
+    while (this.tasks.length && isTimeTravel(this.tasks[0]))
+      this.#travel(this.tasks.splice(0, 1)[0]);
+    const stop = this.tasks.findIndex(isTimeTravel);
+    const batch = this.tasks.slice(0, Math.min(stop < 0 ? Infinity : stop, MOST_AT_ONCE));
+    const { view } = this;
+    const known = !batch.length && this.#scenes.get(this.#sceneKey(view));
+    this.#stale = false;
+    if (known) return this.#show(known, view);
+    try {
+      const { step, keys } = this.viewer.looking();
+      const operations = batch.map((task) => task.operation);
+      const request = {
+        model: this.work?.model,
+        view,
+        operations,
+        keys,
+        step: this.#change.position ?? step,
+      };
+      this.#accept(batch, view, await ask("scene", request));
+    } catch (error) {
+      await this.#recover(batch, error);
+    }
+  }
+
+  /**
+   * @param {Task[]} batch
+   * @param {View} asked
+   * @param {{outcomes: any[], view: View, step: number, scene: Scene | null}} reply
+   */
+  #accept(batch, asked, reply) {
+    this.offline = false;
+    this.tasks.splice(0, batch.length);
+    reply.outcomes.forEach(({ error, model, title, opened }, place) => {
+      const { operation, id } = batch[place];
+      if (error || (!opened && model === this.work?.model)) return;
+      if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.work];
+      this.future = [];
+      this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });
+      if (opened) this.#change = { position: reply.step, refit: true };
+      if (operation.op === "open_link") this.view = reply.view;
+      this.#change.refit ||= operation.op === "tidied";
+    });
+    this.#save();
+    if (reply.scene)
+      this.#show(
+        reply.scene,
+        batch.some(({ operation }) => operation.op === "open_link") ? reply.view : asked,
+      );
+    batch.forEach((task, place) => this.#settle(task, reply.outcomes[place].error ?? null));
+  }
+
+  /** @type {(batch: Task[], error: unknown) => Promise<void>} */
+  async #recover(batch, error) {
+    this.offline = error instanceof Offline;
+    if (this.offline) {
+      this.#stale = true;
+      this.#announce();
+      return new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+    }
+    const message = error instanceof Error ? error.message : String(error);
+    this.tasks = this.tasks.filter((task) => task !== batch[0]);
+    this.#save();
+    this.#announce();
+    if (batch.length) this.#settle(batch[0], message);
+    else this.viewer.complain(message);
+  }
+
+  /** @param {Task} task */
+  #travel(task) {
+    const [from, to] =
+      task.operation.op === "undo" ? [this.past, this.future] : [this.future, this.past];
+    const work = from.pop();
+    if (work && this.work) {
+      to.push(this.work);
+      if (work.id !== this.work.id) this.#change = { position: 0, refit: true };
+      this.#become(work);
+    }
+    this.#save();
+    this.#settle(task, null);
+  }
+
+  /** @param {Work} work */
+  #become(work) {
+    const before = this.work;
+    this.work = work;
+    if (before?.id !== work.id) return;
+    const shelved = shelve(work, before.model);
+    [this.work, this.unsaved] = [shelved.work, !shelved.saved];
+    this.#change.edited = true;
+  }
+
+  /** @type {(scene: Scene, view: View) => void} */
+  #show(scene, view) {
+    const [model, change] = [this.work?.model, this.#change];
+    this.#change = {};
+    this.#scenes.set(this.#sceneKey(view), scene);
+    for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
+    this.viewer.show(
+      scene,
+      async (keys) => (await ask("panels", { model, view, keys })).panels,
+      change,
+    );
+    this.#announce();
+  }
+
+  /** @type {(task: Task, error: string | null) => void} */
+  #settle(task, error) {
+    const settle = this.#waiting.get(task);
+    if (settle) settle(error);
+    else if (error) this.viewer.complain(error);
+  }
+
+  /** @param {View} view */
+  #sceneKey(view) {
+    return JSON.stringify(view) + this.work?.model;
+  }
+
+  #save() {
+    // A file that is still on its way is safe on disk, and might not fit.
+    const tasks = this.tasks.filter(({ operation }) => operation.op !== "open_file");
+    const position = this.#change.position ?? this.viewer.looking().step;
+    if (!saveSession({ work: this.work, tasks, view: this.view, position })) this.unsaved = true;
+  }
+
+  #announce() {
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+/** @param {Task} task */
+function isTimeTravel({ operation }) {
+  return operation.op === "undo" || operation.op === "redo";
+}

@@ -1,0 +1,1 @@
+"""Belief propagation: one rule, run on a graph of clusters and recorded in a trace."""

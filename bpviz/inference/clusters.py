@@ -1,0 +1,156 @@
+"""The graph that messages travel on. Its nodes are clusters: sets of variables with a table.
+
+Each link is two directed edges, numbered 2k and 2k + 1, so `edge ^ 1` is the way back.
+A cluster's *port* is a set of its axes that it shares with some neighbours: a variable has one
+port with many edges, and a factor has many ports with one edge each.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpviz.algebra.logs import Floats
+from bpviz.algebra.semirings import Axes
+from bpviz.model.graph import FactorGraph
+
+Ints = NDArray[np.intp]
+
+NO_EDGE = -1
+"""Pads an inbox. The message on it is always all ones."""
+
+# Clusters are batched together if their degrees are within this factor, which bounds the padding.
+_DEGREE_SPREAD = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Clusters alike enough to be worked on in one NumPy call. Row r is `clusters[r]`."""
+
+    clusters: Ints
+    shape: tuple[int, ...]
+    weights: Floats
+    ports: tuple[Axes, ...]
+    inboxes: tuple[Ints, ...]
+    """For each port, the edges that arrive there: one row per cluster, padded with NO_EDGE."""
+
+    @cached_property
+    def port_shapes(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(tuple(self.shape[axis] for axis in axes) for axes in self.ports)
+
+
+class ClusterGraph:
+    """Edge e leaves cluster `sender[e]` by its port number `port[e]`."""
+
+    def __init__(
+        self,
+        scopes: Sequence[tuple[str, ...]],
+        weights: Sequence[Floats],
+        ports: Sequence[tuple[Axes, ...]],
+        sender: Ints,
+        port: Ints,
+    ) -> None:
+        self.scopes = scopes
+        self.weights = weights
+        self.ports = ports
+        self.sender = sender
+        self.recipient = sender[np.arange(len(sender)) ^ 1]
+        self.port = port
+        self.column = ranks_within(sender * (port.max(initial=0) + 1) + port)
+        """Where the edge's way back stands in the sender's inbox."""
+        self.family = np.empty(len(scopes), np.intp)
+        self.row = np.empty(len(scopes), np.intp)
+        self.families = self._group_into_families()
+
+    def __len__(self) -> int:
+        return len(self.scopes)
+
+    @cached_property
+    def outgoing(self) -> list[list[int]]:
+        """The edges that leave each cluster."""
+        edges: list[list[int]] = [[] for _ in self.scopes]
+        for edge, sender in enumerate(self.sender.tolist()):
+            edges[sender].append(edge)
+        return edges
+
+    def axes(self, edge: int) -> Axes:
+        """Which of the sender's axes the message on an edge is about."""
+        return self.ports[self.sender[edge]][self.port[edge]]  # type: ignore[no-any-return]
+
+    def separator(self, edge: int) -> tuple[str, ...]:
+        scope = self.scopes[int(self.sender[edge])]
+        return tuple(scope[axis] for axis in self.axes(edge))
+
+    def _group_into_families(self) -> list[Family]:
+        width = np.ones(len(self), np.intp)
+        np.maximum.at(width, self.sender, self.column + 1)
+        bands = (np.log(width) // np.log(_DEGREE_SPREAD)).tolist()
+        shapes = [table.shape for table in self.weights]
+        members: defaultdict[object, list[int]] = defaultdict(list)
+        for cluster, likeness in enumerate(zip(shapes, self.ports, bands, strict=True)):
+            members[likeness].append(cluster)
+        for number, clusters in enumerate(members.values()):
+            self.family[clusters] = number
+            self.row[clusters] = np.arange(len(clusters))
+        edges = groups_of(self.family[self.sender], len(members))
+        return [self._family(*pair) for pair in zip(members.values(), edges, strict=True)]
+
+    def _family(self, clusters: list[int], leaving: Ints) -> Family:
+        ports = self.ports[clusters[0]]
+        inboxes = []
+        for port in range(len(ports)):
+            edges = leaving[self.port[leaving] == port]
+            columns = self.column[edges]
+            inbox = np.full((len(clusters), columns.max(initial=0) + 1), NO_EDGE)
+            inbox[self.row[self.sender[edges]], columns] = edges ^ 1
+            inboxes.append(inbox)
+        weights = np.array([self.weights[cluster] for cluster in clusters])
+        return Family(np.array(clusters), weights.shape[1:], weights, ports, tuple(inboxes))
+
+
+def clusters_of(graph: FactorGraph) -> ClusterGraph:
+    """One cluster per node, numbered as the graph numbers them. A variable's table is its evidence.
+
+    Edge 2k runs from the factor to the variable of `graph.links[k]`.
+    """
+    ones = cache(np.ones)
+    evidence = [
+        graph.likelihood(name) if name in graph.evidence else ones(len(states))
+        for name, states in graph.variables.items()
+    ]
+    scopes = [*((name,) for name in graph.variables), *(f.scope for f in graph.factors)]
+    sender = np.array([end for link in graph.links for end in link], np.intp)
+    port = np.zeros_like(sender)
+    port[::2] = ranks_within(sender[::2])
+    return ClusterGraph(
+        scopes=scopes,
+        weights=[*evidence, *(factor.table for factor in graph.factors)],
+        ports=[_single_axes(len(scope)) for scope in scopes],
+        sender=sender,
+        port=port,
+    )
+
+
+@cache
+def _single_axes(rank: int) -> tuple[Axes, ...]:
+    return tuple((axis,) for axis in range(rank))
+
+
+def ranks_within(keys: Ints) -> Ints:
+    """For each item, how many earlier items have the same key."""
+    order = keys.argsort(kind="stable")
+    in_order = keys[order]
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(keys)) - in_order.searchsorted(in_order)
+    return ranks
+
+
+def groups_of(keys: Ints, count: int) -> list[Ints]:
+    """For each key from 0 to `count` − 1, the places where it stands."""
+    order = keys.argsort(kind="stable")
+    bounds = keys[order].searchsorted(np.arange(count + 1)).tolist()
+    return [order[start:stop] for start, stop in pairwise(bounds)]

@@ -1,0 +1,49 @@
+"""Answers by listing every assignment. It shares no code with the rule, so it can check it."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, log_of
+from bpviz.model.graph import FactorGraph
+
+_MOST_AXES = 32
+
+
+class Enumeration:
+    """The log weight of every assignment of some variables, under a product of tables."""
+
+    def __init__(
+        self, sizes: Mapping[str, int], tables: Iterable[tuple[Sequence[str], Floats]]
+    ) -> None:
+        self._axis = {name: axis for axis, name in enumerate(sizes)}
+        self.logs = np.zeros(tuple(sizes.values()))
+        for scope, table in tables:
+            axes = [self._axis[name] for name in scope]
+            shape = [size if name in scope else 1 for name, size in sizes.items()]
+            self.logs += log_of(table.transpose(np.argsort(axes))).reshape(shape)
+
+    def marginal(self, scope: Sequence[str], temperature: float) -> Floats:
+        """The logs of (Σ weight^(1/T))^T over all other variables: a sum at T = 1, a max at 0."""
+        kept = np.moveaxis(self.logs, [self._axis[name] for name in scope], range(len(scope)))
+        rows = kept.reshape((*kept.shape[: len(scope)], -1))
+        peak: Floats = rows.max(axis=-1)
+        if temperature == 0:
+            return peak
+        with np.errstate(over="ignore"):
+            gaps = (rows - np.where(peak > -np.inf, peak, 0.0)[..., None]) / temperature
+        return peak + temperature * log_of(np.exp(gaps).sum(axis=-1))
+
+
+def is_listable(sizes: Mapping[str, int], most_assignments: int) -> bool:
+    return len(sizes) <= _MOST_AXES and math.prod(sizes.values()) <= most_assignments
+
+
+def enumerate_model(model: FactorGraph, most_assignments: int) -> Enumeration | None:
+    """None if the model has too many assignments."""
+    sizes = {name: len(states) for name, states in model.variables.items()}
+    if not is_listable(sizes, most_assignments):
+        return None
+    evidence = [((name,), model.likelihood(name)) for name in model.evidence]
+    return Enumeration(sizes, [*evidence, *((f.scope, f.table) for f in model.factors)])

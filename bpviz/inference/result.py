@@ -1,0 +1,109 @@
+"""The answers that a run gives."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, probabilities, weights_of
+from bpviz.algebra.semirings import Frozen, at_temperature, frozen_at
+from bpviz.inference.propagation import Propagation
+from bpviz.inference.schedules import two_pass
+from bpviz.inference.trace import Trace
+
+# Below this, dividing a rounded log by T would show in the ninth digit of a marginal.
+_FREEZING_POINT = 1e-3
+
+
+class Result:
+    """`log_z` and the marginals are those of p_T(x) ∝ ∏ ψ^(1/T), in max mode too.
+
+    The MAP and the max-marginals exist only in max mode; otherwise they are None.
+    """
+
+    method = "tree"
+    exact = True
+
+    def __init__(self, trace: Trace, mode: str, temperature: float) -> None:
+        self.model = trace.model
+        self.trace = trace
+        self.mode = mode
+        self.temperature = temperature
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.mode}-product on {self.model!r}, log Z = {self.log_z:.6g}>"
+
+    @cached_property
+    def log_z(self) -> float:
+        """The natural log of Z, evidence included."""
+        totals = [complex(self._summed.total(root)) for root in self.trace.forest.roots]
+        peaks, excess = math.fsum(t.real for t in totals), math.fsum(t.imag for t in totals)
+        return peaks / self.temperature + excess
+
+    @cached_property
+    def marginals(self) -> dict[str, Floats]:
+        """For each variable, a vector in the order of its states."""
+        count = len(self.model.variables)
+        return dict(zip(self.model.variables, self._marginals(range(count)), strict=True))
+
+    @cached_property
+    def factor_marginals(self) -> dict[str, Floats]:
+        """For each factor, an array in the shape of its table."""
+        clusters = range(len(self.model.variables), len(self.trace.run.graph))
+        names = (factor.name for factor in self.model.factors)
+        return dict(zip(names, self._marginals(clusters), strict=True))
+
+    @cached_property
+    def map(self) -> dict[str, str] | None:
+        """One assignment of the greatest weight."""
+        if self.mode != "max":
+            return None
+        states = {name: state for pick in self.trace.picks for name, state in pick.chosen.items()}
+        return {name: names[states[name]] for name, names in self.model.variables.items()}
+
+    @cached_property
+    def map_log_score(self) -> float | None:
+        return math.fsum(self.log_totals) if self.mode == "max" else None
+
+    @cached_property
+    def log_max_marginals(self) -> dict[str, Floats] | None:
+        """For each state, the log weight of the best assignment that has it."""
+        if self.map_log_score is None:
+            return None
+        # A belief covers its own piece of a forest; an assignment covers every piece.
+        elsewhere = self.map_log_score - np.array(self.log_totals)[self.trace.forest.piece]
+        names = enumerate(self.model.variables)
+        return {name: self.trace.run.belief(place) + elsewhere[place] for place, name in names}
+
+    @cached_property
+    def max_marginals(self) -> dict[str, Floats] | None:
+        """Unnormalised. NaN where a weight is past the range of a float."""
+        logs = self.log_max_marginals
+        return None if logs is None else {name: weights_of(row) for name, row in logs.items()}
+
+    @cached_property
+    def log_totals(self) -> list[float]:
+        """For each piece of the forest, the log of what the trace's beliefs there add up to."""
+        return [float(self.trace.run.total(root)) for root in self.trace.forest.roots]
+
+    @cached_property
+    def _summed(self) -> Propagation:
+        """The run that the marginals come from, which is the trace's own wherever that can be."""
+        run, frozen = self.trace.run, self.temperature < _FREEZING_POINT
+        if self.mode == "sum" and not frozen:
+            return run
+        semiring = frozen_at(self.temperature) if frozen else at_temperature(self.temperature)
+        return Propagation(run.graph, two_pass(self.trace.forest), semiring)
+
+    def _marginals(self, clusters: range) -> list[Floats]:
+        run, found = self._summed, {}
+        for number, family in enumerate(run.graph.families):
+            if np.any((family.clusters >= clusters.start) & (family.clusters < clusters.stop)):
+                beliefs = run.final_beliefs(number)
+                if isinstance(run.semiring, Frozen):
+                    logs = run.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
+                    stack = probabilities(logs).reshape(beliefs.shape)
+                else:
+                    stack = probabilities(beliefs, self.temperature)
+                found.update(zip(family.clusters.tolist(), stack, strict=True))
+        return [found[cluster] for cluster in clusters]

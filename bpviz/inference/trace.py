@@ -1,0 +1,98 @@
+"""A run as users read it: its steps by name, and any belief at any step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import overload
+
+from bpviz.algebra.logs import Floats, weights_of
+from bpviz.inference.decoding import Pick, backtrack
+from bpviz.inference.forest import Forest
+from bpviz.inference.propagation import Propagation
+from bpviz.model.graph import FactorGraph, Node
+
+
+@dataclass(frozen=True, eq=False)
+class Message:
+    step: int
+    """From 1. Under the parallel schedule the messages of a round share a step."""
+    sender: Node
+    recipient: Node
+    variable: str
+    log_values: Floats
+
+    @property
+    def values(self) -> Floats:
+        """Unnormalised, as on paper. NaN where a value is past the range of a float."""
+        return weights_of(self.log_values)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One step of backtracking: at `node`, the best states for `chosen` that go with `given`."""
+
+    step: int
+    node: Node
+    given: dict[str, str]
+    chosen: dict[str, str]
+    ties: int
+
+
+class Trace(Sequence[Message | Choice]):
+    """Every message in the order sent and then, in max mode, every choice of the backtracking."""
+
+    def __init__(self, model: FactorGraph, run: Propagation, forest: Forest, decode: bool) -> None:
+        self.model, self.run, self.forest = model, run, forest
+        self._decode = decode
+
+    def __len__(self) -> int:
+        return len(self.run.schedule.edge) + len(self.picks)
+
+    @overload
+    def __getitem__(self, index: int) -> Message | Choice: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Message | Choice]: ...
+    def __getitem__(self, index: int | slice) -> Message | Choice | list[Message | Choice]:
+        if isinstance(index, slice):
+            return [self[place] for place in range(len(self))[index]]
+        place, sent = range(len(self))[index], len(self.run.schedule.edge)
+        return self.message(place) if place < sent else self.choices[place - sent]
+
+    def __repr__(self) -> str:
+        return f"<Trace: {len(self.run.schedule.edge)} messages, {len(self.picks)} choices>"
+
+    def message(self, number: int) -> Message:
+        graph, schedule = self.run.graph, self.run.schedule
+        edge = int(schedule.edge[number])
+        return Message(
+            step=int(schedule.step[number]),
+            sender=self.model.nodes[graph.sender[edge]],
+            recipient=self.model.nodes[graph.recipient[edge]],
+            variable=graph.separator(edge)[0],
+            log_values=self.run.message(edge, number),
+        )
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self.message(number) for number in range(len(self.run.schedule.edge))]
+
+    @cached_property
+    def picks(self) -> list[Pick]:
+        return backtrack(self.run, self.forest) if self._decode else []
+
+    @cached_property
+    def choices(self) -> list[Choice]:
+        def named(states: dict[str, int]) -> dict[str, str]:
+            return {name: self.model.variables[name][state] for name, state in states.items()}
+
+        return [
+            Choice(step, self.model.nodes[p.cluster], named(p.given), named(p.chosen), p.ties)
+            for step, p in enumerate(self.picks, start=self.run.steps + 1)
+        ]
+
+    def log_belief(self, node: str, step: int | None = None) -> Floats:
+        """A variable's or factor's belief once `step` steps are taken; by default, at the end."""
+        return self.run.belief(self.model.number[self.model.node(node)], step).copy()
+
+    def belief(self, node: str, step: int | None = None) -> Floats:
+        return weights_of(self.log_belief(node, step))

@@ -1,0 +1,1 @@
+"""The immutable factor graph, and the ways to build and change one."""

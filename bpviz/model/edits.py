@@ -1,0 +1,171 @@
+"""Edits. Each takes a graph and returns a new one, keeping all of the old that still fits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, quoted
+from bpviz.model.graph import Factor, FactorGraph, Node, Point, shape_of
+
+DEFAULT_STATES = ("0", "1")
+
+
+def add_variable(graph: FactorGraph, name: str, at: Point) -> FactorGraph:
+    node = _unused(graph, Node("variable", name))
+    variables = {**graph.variables, name: DEFAULT_STATES}
+    return replace(graph, variables=variables, positions={**graph.positions, node: at})
+
+
+def add_factor(graph: FactorGraph, name: str, scope: Sequence[str], at: Point) -> FactorGraph:
+    """Add a factor of all ones, which changes no marginal until it is edited."""
+    node = _unused(graph, Node("factor", name))
+    factor = Factor(name, scope, np.ones(shape_of(graph.variables, name, scope)))
+    return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
+
+
+def connect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
+    """Add a variable to a factor's scope. The old table repeats along the new axis."""
+    old = graph.factor(factor)
+    if variable in old.scope:
+        raise InputError(f"{factor} and {variable} are already connected.")
+    scope = (*old.scope, variable)
+    table = np.broadcast_to(old.table[..., None], shape_of(graph.variables, factor, scope))
+    return _with_factor(graph, Factor(factor, scope, table))
+
+
+def disconnect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
+    old = graph.factor(factor)
+    if variable not in old.scope:
+        raise InputError(f"{factor} and {variable} are not connected.")
+    return _with_factor(graph, _without(graph, old, variable))
+
+
+def move(graph: FactorGraph, node: str, to: Point) -> FactorGraph:
+    return replace(graph, positions={**graph.positions, graph.node(node): to})
+
+
+def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
+    old = graph.node(node)
+    new = Node(old.kind, name.strip())
+    if new == old:
+        return graph
+    _unused(graph, new)
+
+    def renamed(other: Node) -> Node:
+        return new if other == old else other
+
+    def variable(other: str) -> str:
+        return renamed(Node("variable", other)).name
+
+    return replace(
+        graph,
+        variables={variable(other): states for other, states in graph.variables.items()},
+        factors=[
+            Factor(renamed(Node("factor", f.name)).name, map(variable, f.scope), f.table)
+            for f in graph.factors
+        ],
+        evidence={variable(other): seen for other, seen in graph.evidence.items()},
+        root=graph.root and renamed(graph.root),
+        positions={renamed(other): point for other, point in graph.positions.items()},
+    )
+
+
+def delete(graph: FactorGraph, node: str) -> FactorGraph:
+    """Delete a node. A variable takes with it the factors that were on it alone."""
+    target = graph.node(node)
+    variable = target.name if target.kind == "variable" else None
+    gone = {target, *(Node("factor", f.name) for f in graph.factors if f.scope == (variable,))}
+    return replace(
+        graph,
+        variables={name: states for name, states in graph.variables.items() if name != variable},
+        factors=[
+            _without(graph, factor, target.name) if variable in factor.scope else factor
+            for factor in graph.factors
+            if Node("factor", factor.name) not in gone
+        ],
+        evidence={name: seen for name, seen in graph.evidence.items() if name != variable},
+        root=None if graph.root in gone else graph.root,
+        positions={other: point for other, point in graph.positions.items() if other not in gone},
+    )
+
+
+def set_root(graph: FactorGraph, node: str) -> FactorGraph:
+    return replace(graph, root=graph.node(node))
+
+
+def set_title(graph: FactorGraph, title: str) -> FactorGraph:
+    return replace(graph, about={**graph.about, "title": title.strip()})
+
+
+def set_table(graph: FactorGraph, factor: str, table: Floats) -> FactorGraph:
+    return _with_factor(graph, Factor(factor, graph.factor(factor).scope, table))
+
+
+def add_state(graph: FactorGraph, variable: str) -> FactorGraph:
+    """Add a state, with weight 1 in every table."""
+    states = graph.states(variable)
+    name = _first_unused(map(str, count(len(states))), states)
+    return _with_states(
+        graph, variable, (*states, name), lambda t, axis: np.insert(t, len(states), 1.0, axis)
+    )
+
+
+def remove_state(graph: FactorGraph, variable: str, state: str) -> FactorGraph:
+    place = graph.state_number(variable, state)
+    kept = [other for other in graph.states(variable) if other != state]
+    if not kept:
+        raise InputError(f"{variable} needs at least one state.")
+    if graph.evidence.get(variable) == state:
+        graph = graph.observing({variable: None})
+    return _with_states(graph, variable, kept, lambda t, axis: np.delete(t, place, axis))
+
+
+def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> FactorGraph:
+    states = list(graph.states(variable))
+    states[graph.state_number(variable, state)] = name.strip()
+    evidence = dict(graph.evidence)
+    if evidence.get(variable) == state:
+        evidence[variable] = name.strip()
+    return replace(graph, variables={**graph.variables, variable: states}, evidence=evidence)
+
+
+def _with_states(
+    graph: FactorGraph, variable: str, states: Sequence[str], resize: Callable[[Any, int], Any]
+) -> FactorGraph:
+    factors = [
+        Factor(f.name, f.scope, resize(f.table, f.scope.index(variable)))
+        if variable in f.scope
+        else f
+        for f in graph.factors
+    ]
+    evidence = dict(graph.evidence)
+    if not isinstance(evidence.get(variable, ""), str):
+        evidence[variable] = resize(graph.likelihood(variable), 0)
+    variables = {**graph.variables, variable: states}
+    return replace(graph, variables=variables, factors=factors, evidence=evidence)
+
+
+def _without(graph: FactorGraph, factor: Factor, variable: str) -> Factor:
+    """Keep one slice of the table: the observed state's, else the first that is not all zero."""
+    slices = np.moveaxis(factor.table, factor.scope.index(variable), 0)
+    usable = slices.reshape(len(slices), -1).any(axis=1)
+    kept = np.argmax(usable * (1 + (graph.likelihood(variable) > 0)))
+    return Factor(factor.name, (name for name in factor.scope if name != variable), slices[kept])
+
+
+def _with_factor(graph: FactorGraph, factor: Factor) -> FactorGraph:
+    return replace(graph, factors=[factor if f.name == factor.name else f for f in graph.factors])
+
+
+def _unused(graph: FactorGraph, node: Node) -> Node:
+    if node in graph.number:
+        raise InputError(f"There is already a {node.kind} named {quoted(node.name)}.")
+    return node
+
+
+def _first_unused(candidates: Iterable[str], taken: Sequence[str]) -> str:
+    return next(name for name in candidates if name not in taken)

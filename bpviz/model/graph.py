@@ -1,0 +1,256 @@
+"""The factor graph: p(x) = (1/Z) ∏ ψ_α(x_α). A graph that exists is valid and never changes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, cast
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, counted, listing, quoted, suggestion
+
+Kind = Literal["variable", "factor"]
+Point = tuple[float, float]
+Observation = str | Sequence[float]
+"""A state, or one weight per state (soft evidence)."""
+
+
+class Node(NamedTuple):
+    """A name alone does not identify a node: a factor may bear a variable's name."""
+
+    kind: Kind
+    name: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Factor:
+    """A table of weights, with one axis for each variable of `scope`, in that order."""
+
+    name: str
+    scope: tuple[str, ...]
+    table: Floats
+
+    def __init__(self, name: str, scope: Iterable[str], table: Any) -> None:
+        try:
+            weights = np.array(table, dtype=np.float64, order="C")
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"The table of factor {name} is not a grid of numbers.") from None
+        weights.flags.writeable = False
+        vars(self).update(name=name, scope=tuple(scope), table=weights)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FactorGraph:
+    variables: Mapping[str, Sequence[str]]
+    factors: Sequence[Factor]
+    evidence: Mapping[str, Observation] = field(default_factory=dict)
+    root: Node | None = None
+    positions: Mapping[Node, Point] = field(default_factory=dict)
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """Title, note, source and whatever else a file carries that inference does not read."""
+
+    def __post_init__(self) -> None:
+        variables = {name: tuple(states) for name, states in self.variables.items()}
+        vars(self).update(
+            variables=MappingProxyType(variables),
+            factors=tuple(self.factors),
+            positions=MappingProxyType(dict(self.positions)),
+            about=MappingProxyType(dict(self.about)),
+        )
+        size = len(self.variables) + len(self.factors)
+        limits.refuse_above(limits.NODES, size, "The model has", "nodes")
+        self._check_variables()
+        self._check_factors()
+        evidence = {name: self._checked(name, seen) for name, seen in self.evidence.items()}
+        vars(self).update(evidence=MappingProxyType(evidence))
+
+    def __repr__(self) -> str:
+        sizes = counted(len(self.variables), "variable"), counted(len(self.factors), "factor")
+        return f"<FactorGraph: {', '.join(sizes)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Read-only mappings cannot be pickled or copied as they are.
+        fields = dict(self.variables), self.factors, dict(self.evidence), self.root
+        return FactorGraph, (*fields, dict(self.positions), dict(self.about))
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """Variables, then factors. A node's place here is its number in inference."""
+        return (
+            *(Node("variable", name) for name in self.variables),
+            *(Node("factor", factor.name) for factor in self.factors),
+        )
+
+    @cached_property
+    def number(self) -> Mapping[Node, int]:
+        return {node: place for place, node in enumerate(self.nodes)}
+
+    @cached_property
+    def links(self) -> tuple[tuple[int, int], ...]:
+        """The numbers of the factor and the variable at the ends of each edge."""
+        number = {name: place for place, name in enumerate(self.variables)}
+        factors = enumerate(self.factors, start=len(number))
+        return tuple((place, number[name]) for place, factor in factors for name in factor.scope)
+
+    def find(self, reference: str) -> Node | None:
+        """Look up a name. A variable wins over a factor, unless it is written `factor:NAME`."""
+        prefix, _, rest = reference.partition(":")
+        readings = [(prefix, rest), ("variable", reference), ("factor", reference)]
+        places = (self.number.get(cast(Node, reading)) for reading in readings)
+        return next((self.nodes[place] for place in places if place is not None), None)
+
+    def node(self, reference: str) -> Node:
+        if node := self.find(reference):
+            return node
+        name = reference.removeprefix("variable:").removeprefix("factor:")
+        hint = suggestion(name, (node.name for node in self.nodes))
+        raise InputError(f"There is no variable or factor named {quoted(name)}.{hint}")
+
+    def reference(self, node: Node) -> str:
+        """The shortest text that `node` reads back as this node."""
+        return node.name if self.node(node.name) == node else node.id
+
+    def states(self, variable: str) -> Sequence[str]:
+        if variable not in self.variables:
+            hint = suggestion(variable, self.variables)
+            raise InputError(f"There is no variable named {quoted(variable)}.{hint}")
+        return self.variables[variable]
+
+    def state_number(self, variable: str, state: str) -> int:
+        states = self.states(variable)
+        if state not in states:
+            raise InputError(
+                f"{variable} has no state {quoted(state)}; its states are {listing(states)}."
+            )
+        return states.index(state)
+
+    def factor(self, name: str) -> Factor:
+        place = self.number.get(Node("factor", name))
+        if place is None:
+            raise InputError(f"There is no factor named {quoted(name)}.")
+        return self.factors[place - len(self.variables)]
+
+    def scope(self, node: Node) -> tuple[str, ...]:
+        return (node.name,) if node.kind == "variable" else self.factor(node.name).scope
+
+    def likelihood(self, variable: str) -> Floats:
+        """The evidence on a variable as one weight per state: all ones if there is none."""
+        states = self.variables[variable]
+        seen = self.evidence.get(variable)
+        if seen is None:
+            return np.ones(len(states))
+        weights = [state == seen for state in states] if isinstance(seen, str) else seen
+        return np.array(weights, dtype=np.float64)
+
+    def observing(self, evidence: Mapping[str, Observation | None]) -> "FactorGraph":
+        """The graph with more evidence. None withdraws a variable's evidence."""
+        for name in evidence:
+            self.states(name)
+        merged = {**self.evidence, **evidence}
+        return replace(self, evidence={k: seen for k, seen in merged.items() if seen is not None})
+
+    def cell_name(self, scope: Sequence[str], index: Iterable[int | np.intp]) -> str:
+        """An entry of a table as users know it: `A=yes, B=no`."""
+        named = [f"{v}={self.variables[v][i]}" for v, i in zip(scope, index, strict=True)]
+        return ", ".join(named) or "its only entry"
+
+    def _check_variables(self) -> None:
+        check_names(list(self.variables), "variable")
+        for states, name in {states: name for name, states in self.variables.items()}.items():
+            if not states:
+                raise InputError(f"Variable {name} has no states; give it at least one.")
+            check_names(states, "state", f" of {name}")
+
+    def _check_factors(self) -> None:
+        check_names([factor.name for factor in self.factors], "factor")
+        for factor in self.factors:
+            shape = shape_of(self.variables, factor.name, factor.scope)
+            if factor.table.shape != shape:
+                raise InputError(
+                    f"The table of factor {factor.name} has the wrong shape: it is "
+                    f"{_shape_name(factor.table.shape)}, but its scope ({', '.join(factor.scope)}) "
+                    f"needs {_shape_name(shape)}."
+                )
+        every_entry = np.concatenate([[], *(factor.table.ravel() for factor in self.factors)])
+        if _unusable(every_entry).any():
+            for factor in self.factors:
+                self._check_entries(f"Factor {factor.name}", factor.scope, factor.table)
+
+    def _check_entries(self, owner: str, scope: Sequence[str], table: Floats) -> None:
+        for index in np.argwhere(_unusable(table))[:1]:
+            value = table[tuple(index)]
+            fault = "a negative" if value < 0 else "an infinite" if value > 0 else "a NaN"
+            raise InputError(
+                f"{owner} has {fault} entry ({value:g} at {self.cell_name(scope, index)}). "
+                "Weights must be finite numbers, 0 or more."
+            )
+
+    def _checked(self, name: str, seen: object) -> Observation:
+        if name not in self.variables:
+            hint = suggestion(name, self.variables)
+            raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
+        if np.isscalar(seen):
+            return self.variables[name][self.state_number(name, str(seen))]
+        try:
+            weights = np.array(seen, dtype=np.float64)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"The evidence on {name} must be a state or a list of weights."
+            ) from None
+        if weights.shape != (len(self.variables[name]),):
+            raise InputError(
+                f"The soft evidence on {name} has {counted(weights.size, 'weight')}, but it needs "
+                f"one for each state: {listing(self.variables[name])}."
+            )
+        self._check_entries(f"The evidence on {name}", (name,), weights)
+        return tuple(weights.tolist())
+
+
+def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
+    for name in names:
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"Every {kind}{owner} needs a name, as text; one has {name!r}.")
+        if len(name) > limits.NAME_LENGTH or not name.isprintable():
+            raise InputError(
+                f"The {kind} name {quoted(ascii(name)[1:-1])}{owner} must be one line of printable "
+                f"text, of at most {limits.NAME_LENGTH} characters."
+            )
+    if len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise InputError(f"Two {kind}s{owner} are named {quoted(repeated)}; names must differ.")
+
+
+def shape_of(
+    variables: Mapping[str, Sequence[str]], factor: str, scope: Sequence[str]
+) -> tuple[int, ...]:
+    """The shape of a table over `scope`, which is checked before any table is allocated."""
+    entries = 1
+    for name in scope:
+        if name not in variables:
+            hint = suggestion(str(name), variables)
+            raise InputError(f"Factor {factor} names an unknown variable, {quoted(name)}.{hint}")
+        entries *= len(variables[name])
+    if len(set(scope)) < len(scope):
+        repeated = Counter(scope).most_common(1)[0][0]
+        raise InputError(f"Factor {factor} has {repeated} in its scope twice.")
+    limits.refuse_above(limits.ARITY, len(scope), f"Factor {factor} has", "variables")
+    limits.refuse_above(limits.TABLE_ENTRIES, entries, f"Factor {factor} needs", "entries")
+    return tuple(len(variables[name]) for name in scope)
+
+
+def _unusable(weights: Floats) -> Any:
+    return ~((weights >= 0) & (weights < np.inf))
+
+
+def _shape_name(shape: tuple[int, ...]) -> str:
+    if len(shape) == 1:
+        return f"a list of {shape[0]}"
+    return "×".join(map(str, shape)) or "a single number"

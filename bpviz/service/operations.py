@@ -1,0 +1,137 @@
+"""The operations that the browser can name: edits to the current model, and ways to open another.
+
+An operation is a JSON object with the function's name under `op` and its arguments beside it.
+"""
+
+import base64
+import binascii
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import ConfigDict, Field, ValidationError, validate_call
+
+from bpviz import limits
+from bpviz.errors import InputError, quoted
+from bpviz.formats import share_link
+from bpviz.formats.loading import load_example
+from bpviz.formats.model_file import describe, from_document, read_model
+from bpviz.formats.pasted import pasted_over
+from bpviz.model import edits, templates
+from bpviz.model.graph import FactorGraph
+from bpviz.service.documents import admitted
+from bpviz.views.layout import tidied
+from bpviz.views.scene import View
+
+Seed = Annotated[int, Field(ge=0)]
+
+
+class Opened(NamedTuple):
+    model: FactorGraph
+    view: View | None = None
+    step: int = 0
+
+
+class _SharedView(View):
+    step: Annotated[int, Field(ge=0)] = 0
+
+
+def enter(graph: FactorGraph, node: str, cell: int, text: str) -> FactorGraph:
+    """Type or paste into a factor's table, or into a variable's soft evidence."""
+    target = graph.node(node)
+    name, scope = target.name, graph.scope(target)
+    if target.kind == "factor":
+        table = pasted_over(graph, f"Factor {name}", scope, graph.factor(name).table, cell, text)
+        return edits.set_table(graph, name, table)
+    weights = pasted_over(
+        graph, f"The evidence on {name}", scope, graph.likelihood(name), cell, text
+    )
+    return graph.observing({name: weights.tolist()})
+
+
+def fill(graph: FactorGraph, factor: str, pattern: templates.Fill, seed: Seed) -> FactorGraph:
+    shape = graph.factor(factor).table.shape
+    table = templates.filled_table(pattern, shape, np.random.default_rng(seed))
+    return edits.set_table(graph, factor, table)
+
+
+def observe(graph: FactorGraph, variable: str, state: str | None) -> FactorGraph:
+    return graph.observing({variable: state})
+
+
+def soften(graph: FactorGraph, variable: str) -> FactorGraph:
+    """Turn whatever evidence there is into weights that can be edited."""
+    graph.states(variable)
+    return graph.observing({variable: graph.likelihood(variable).tolist()})
+
+
+def open_example(name: str) -> Opened:
+    return Opened(load_example(name))
+
+
+def open_tree(
+    shape: templates.Shape, size: Annotated[int, Field(ge=1, le=limits.APP_NODES // 2)], seed: Seed
+) -> Opened:
+    return Opened(templates.tree(shape, size, np.random.default_rng(seed)))
+
+
+def open_text(text: str) -> Opened:
+    return Opened(read_model(text))
+
+
+def open_file(name: str, content: str) -> Opened:
+    """`content` is the file's bytes in base 64."""
+    try:
+        data = base64.b64decode(content)
+        limits.refuse_above(limits.APP_FILE_BYTES, len(data), "The file has", "bytes")
+        model = read_model(data)
+    except (InputError, binascii.Error) as error:
+        raise InputError(f"{name}: {error}") from None
+    titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
+    return Opened(titled)
+
+
+def open_link(code: str) -> Opened:
+    document, view = share_link.unpack(code)
+    try:
+        shared = _SharedView.model_validate(view)
+    except ValidationError as error:
+        raise InputError(describe(error, "the link's view")) from None
+    return Opened(from_document(document), View(**shared.model_dump(exclude={"step"})), shared.step)
+
+
+_EDITS: dict[str, Callable[..., FactorGraph]] = {
+    function.__name__: function
+    for function in (
+        *(edits.add_variable, edits.add_factor, edits.connect, edits.disconnect, edits.move),
+        *(edits.rename, edits.delete, edits.set_root, edits.set_title),
+        *(edits.add_state, edits.remove_state, edits.rename_state),
+        *(enter, fill, observe, soften, tidied),
+    )
+}
+_OPENINGS: dict[str, Callable[..., Opened]] = {
+    function.__name__: function
+    for function in (open_example, open_tree, open_text, open_file, open_link)
+}
+
+
+def perform(operation: dict[str, Any], current: Callable[[], FactorGraph]) -> Opened | FactorGraph:
+    """`current` is called only by edits, so that a broken model can always be left behind."""
+    arguments = dict(operation)
+    name = str(arguments.pop("op", ""))
+    try:
+        if name in _OPENINGS:
+            opened: Opened = _validated(_OPENINGS[name])(**arguments)
+            return opened._replace(model=admitted(opened.model))
+        if name in _EDITS:
+            return admitted(_validated(_EDITS[name])(current(), **arguments))
+    except ValidationError as error:
+        raise InputError(describe(error, "this edit")) from None
+    raise InputError(f"There is no operation named {quoted(name)}. Reload the page.")
+
+
+@cache
+def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
+    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+    return validate_call(function, config=config)

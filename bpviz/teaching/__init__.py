@@ -1,0 +1,1 @@
+"""Explanations of a run, as plain data."""

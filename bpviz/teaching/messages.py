@@ -1,0 +1,102 @@
+"""What to say about a message."""
+
+import numpy as np
+
+from bpviz.errors import counted
+from bpviz.inference.trace import Trace
+from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.markup import Block, Rich, name, names
+from bpviz.teaching.subtree import smaller_model
+from bpviz.teaching.working import Working, message_symbol
+
+_MOST_CHOICES = 24
+
+
+def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
+    run = trace.run
+    edge, step = int(run.schedule.edge[number]), int(run.schedule.step[number])
+    working = Working(trace, arithmetic, int(run.graph.sender[edge]), step - 1, edge)
+    recipient = name(trace.model.nodes[run.graph.recipient[edge]].name)
+    blocks = [
+        working.formula(),
+        working.block(run.message(edge, number)),
+        smaller_model(trace, arithmetic, number),
+    ]
+    if run.schedule.name == "parallel":
+        blocks += _round(trace, number)
+    focus = working.focus() | {"message": number, "shade": int(run.schedule.round[number])}
+    return markup.panel(kicker, _sentence(working, recipient), blocks, focus)
+
+
+def featured_message(trace: Trace, round_number: int) -> int:
+    """The message to explain first in a round: one that has just become final."""
+    numbers = _sent_in(trace, round_number)
+    final = trace.forest.reach[trace.run.schedule.edge[numbers]] == round_number
+    return int(numbers[final.argmax()])
+
+
+def _sentence(working: Working, recipient: Rich) -> Rich:
+    sender, arithmetic = name(working.node.name), working.arithmetic
+    if working.node.kind == "factor":
+        if not working.summed:
+            return [sender, " has no other neighbour, so it sends ", recipient, " its own table."]
+        others = names(working.summed)
+        thinks = (
+            [*others, "’s side thinks"]
+            if len(working.summed) == 1
+            else ["the sides of ", *others, " think"]
+        )
+        return [
+            sender,
+            " tells ",
+            recipient,
+            " what ",
+            *thinks,
+            f", and {arithmetic.eliminates} ",
+            *others,
+            ".",
+        ]
+    heard = names(working.senders)
+    if not heard:
+        content = "its evidence" if working.has_evidence else f"all {arithmetic.unit}"
+        return [sender, " has no other neighbour, so it sends ", recipient, f" {content}."]
+    if len(working.inputs) == 1:
+        return [sender, " passes on to ", recipient, " what it heard from ", *heard, "."]
+    evidence = "its evidence and " if working.has_evidence else ""
+    return [
+        sender,
+        f" {arithmetic.combines} {evidence}what it heard from ",
+        *heard,
+        ", and tells ",
+        recipient,
+        ".",
+    ]
+
+
+def _sent_in(trace: Trace, round_number: int) -> np.ndarray:
+    return np.arange(*trace.run.schedule.step.searchsorted([round_number, round_number + 1]))
+
+
+def _round(trace: Trace, number: int) -> list[Block]:
+    schedule = trace.run.schedule
+    round_number = int(schedule.round[number])
+    numbers = _sent_in(trace, round_number)
+    settled = int(np.count_nonzero(trace.forest.reach <= round_number))
+    status = markup.text(
+        f"This round sends {counted(len(numbers), 'message')} at once, from last round's numbers. "
+        f"{settled} of {len(trace.forest.reach)} have now heard their whole side and are final. "
+        "Click any arrow in flight to see its working.",
+        tone="quiet",
+    )
+    if len(numbers) > _MOST_CHOICES:
+        return [status]
+    options = [
+        {
+            "label": message_symbol(trace, int(schedule.edge[n])),
+            "key": f"message:{n}",
+            "chosen": n == number,
+        }
+        for n in numbers.tolist()
+    ]
+    return [status, {"type": "choices", "options": options}]

@@ -1,0 +1,92 @@
+"""Numbers as a student would write them.
+
+A number that ends within six digits is shown whole (19920, 0.01512). Any other is rounded to four,
+and keeps its trailing zeros (0.2776, 1.000), so that a rounded number never passes for an exact one.
+"""
+
+import math
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, log_total
+
+Notation = Literal["raw", "normalised", "log"]
+
+_EXACT_DIGITS = 6
+_ROUNDED_DIGITS = 4
+_LONGEST_WHOLE_NUMBER = 10
+_TRUSTED_DIGITS = 12
+_LOG_10 = math.log(10)
+
+
+class Written(NamedTuple):
+    text: str
+    exact: bool
+
+
+@lru_cache(maxsize=1 << 16)
+def write_weight(log: float) -> Written:
+    """The weight with this log, however far past the range of a float: 3.1e-997 rather than 0."""
+    if log == -math.inf:
+        return Written("0", True)
+    if abs(log) > 1e11:
+        return Written(f"exp({log:.6g})", False)
+    shift = 0 if abs(log) < 600 else round(log / _LOG_10)
+    # Each digit in front of the log's point is one fewer that its exponential can be trusted to.
+    trusted = _TRUSTED_DIGITS - max(0, len(str(int(abs(log)))) - 2)
+    value = math.exp(log - shift * _LOG_10)
+    digits, exponent = _digits(value, trusted)
+    digits, exponent = digits.rstrip("0"), exponent + shift
+    whole = 0 <= exponent < _LONGEST_WHOLE_NUMBER
+    exact = len(digits) <= max(min(_EXACT_DIGITS, trusted - 4), exponent + 1 if whole else 0)
+    if not exact:
+        digits, exponent = _digits(value, max(_ROUNDED_DIGITS, exponent + 2 if whole else 0))
+        exponent += shift
+    return Written(_with_point(digits, exponent), exact)
+
+
+def write_log(log: float) -> Written:
+    if log == -math.inf:
+        return Written("−∞", True)
+    if abs(log) < 1e-12:
+        return Written("0", True)
+    text = f"{log:.4f}" if 1e-4 <= abs(log) < 1e10 else f"{log:.3e}"
+    return Written(text.replace("-", "−"), False)
+
+
+def write_all(logs: Floats, notation: Notation = "raw") -> list[Written]:
+    """Every entry of a table. Any normalising is the caller's, by `scaled`."""
+    return [*map(write_log if notation == "log" else write_weight, logs.ravel().tolist())]
+
+
+def texts(logs: Floats, notation: Notation = "raw") -> list[str]:
+    """A message or a belief in the given notation."""
+    return [number.text for number in write_all(scaled(logs, notation), notation)]
+
+
+def probability_texts(shares: Floats) -> list[str]:
+    logs = (math.log(share) if share else -math.inf for share in shares.ravel().tolist())
+    return [write_weight(log).text for log in logs]
+
+
+def scaled(logs: Floats, notation: Notation) -> Floats:
+    """The logs of a message as it is shown: summing to 1 if normalised, otherwise as it is."""
+    if notation != "normalised" or not np.any(logs > -np.inf):
+        return logs
+    return logs - log_total(logs)
+
+
+def _digits(value: float, count: int) -> tuple[str, int]:
+    mantissa, _, exponent = f"{value:.{count - 1}e}".partition("e")
+    return mantissa.replace(".", ""), int(exponent)
+
+
+def _with_point(digits: str, exponent: int) -> str:
+    if -5 < exponent < 0:
+        return f"0.{'0' * (-exponent - 1)}{digits}"
+    if 0 <= exponent < _LONGEST_WHOLE_NUMBER:
+        padded = digits.ljust(exponent + 1, "0")
+        return f"{padded[: exponent + 1]}.{padded[exponent + 1 :]}".removesuffix(".")
+    return f"{digits[0]}.{digits[1:]}".removesuffix(".") + f"e{exponent}"

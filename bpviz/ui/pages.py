@@ -1,0 +1,51 @@
+"""The pages. Each mounts the one component, which then talks to `routes` directly."""
+
+from functools import cache, partial
+from typing import Any
+
+import streamlit as st
+
+from bpviz import limits
+from bpviz.formats.loading import FIRST_EXAMPLE, example_files, load_example
+from bpviz.resources import ASSETS, FRONTEND
+from bpviz.ui.routes import static_files, static_folder
+from bpviz.views.scene import View
+
+PAGES = {"studio": "Studio"}
+
+
+def show(launched_with: str | None = None) -> None:
+    """The whole app. `launched_with` is the text of the model given to `bpviz serve`."""
+    st.set_page_config(page_title="bpviz", page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    pages = [
+        st.Page(partial(_mount, page, launched_with), title=title, url_path=page)
+        for page, title in PAGES.items()
+    ]
+    st.navigation(pages, position="top").run()
+
+
+def _mount(page: str, launched_with: str | None) -> None:
+    component = st.components.v2.component("bpviz", js=_loader(), isolate_styles=False)
+    component(key="bpviz", data=_settings() | {"page": page, "launchedWith": launched_with})
+
+
+@cache
+def _loader() -> str:
+    return (FRONTEND / "loader.js").read_text(encoding="utf-8")
+
+
+@cache
+def _settings() -> dict[str, Any]:
+    examples = {name: load_example(name).about for name in example_files()}
+    return {
+        "folder": static_folder(),
+        "files": list(static_files()),
+        "examples": [
+            {"name": name, "title": about["title"], "note": about["note"]}
+            for name, about in examples.items()
+        ],
+        "firstExample": FIRST_EXAMPLE,
+        "view": View().model_dump(),
+        "largestFile": limits.APP_FILE_BYTES,
+    }

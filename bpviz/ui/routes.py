@@ -1,0 +1,90 @@
+"""The app's own URLs: the player's files, and the requests that it makes.
+
+Each matches under any prefix, so that they work wherever the app is mounted.
+"""
+
+import gzip
+import hashlib
+import importlib.resources
+import logging
+from functools import cache
+from pathlib import Path
+
+from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.resources import FRONTEND
+from bpviz.service import api
+
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+# Room for the current model, and for a file at the limit in base 64.
+_LARGEST_REQUEST = 3 * limits.APP_FILE_BYTES
+
+
+@cache
+def static_files() -> dict[str, bytes]:
+    paths = sorted(path for path in FRONTEND.rglob("*") if path.suffix in _TYPES)
+    files = {path.relative_to(FRONTEND).as_posix(): path.read_bytes() for path in paths}
+    plotly = importlib.resources.files("plotly") / "package_data" / "plotly.min.js"
+    return files | {"plotly.min.js": plotly.read_bytes()}
+
+
+@cache
+def static_folder() -> str:
+    """Named after its contents, so that browsers can keep it for good."""
+    digest = hashlib.sha256(b"".join(static_files().values())).hexdigest()[:12]
+    return f"_bpviz/static/{digest}/"
+
+
+@cache
+def _compressed(name: str) -> bytes:
+    return gzip.compress(static_files()[name], compresslevel=3)
+
+
+def _static(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in static_files():
+        return Response(status_code=404)
+    zipped = "gzip" in request.headers.get("accept-encoding", "")
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    headers |= {"Content-Encoding": "gzip"} if zipped else {}
+    content = _compressed(name) if zipped else static_files()[name]
+    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers)
+
+
+async def _api(request: Request) -> Response:
+    action = request.path_params["action"]
+    # Another site's page cannot send this content type without leave, which is never given.
+    if action not in api.ACTIONS or request.headers.get("content-type") != "application/json":
+        return _json({"error": "There is no such request."}, 404)
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LARGEST_REQUEST:
+            return _json({"error": f"The limit on a file is {limits.APP_FILE_BYTES:,} bytes."}, 413)
+    return await run_in_threadpool(_answer, action, bytes(body))
+
+
+def _answer(action: str, body: bytes) -> Response:
+    try:
+        return _json(api.answer(action, body), 200)
+    except InputError as error:
+        return _json({"error": str(error)}, 400)
+    except Exception:
+        logging.getLogger(__name__).exception("The %s request failed", action)
+        return _json({"error": "bpviz could not do that, through a fault of its own."}, 500)
+
+
+def _json(content: object, status: int) -> Response:
+    return Response(to_json(content), status, {"Cache-Control": "no-store"}, "application/json")
+
+
+ROUTES = [
+    Route("/{prefix:path}_bpviz/static/{version}/{name:path}", _static),
+    Route("/{prefix:path}_bpviz/api/{action}", _api, methods=["POST"]),
+]

@@ -1,0 +1,1 @@
+"""Layouts, Plotly figures and the scenes that the player shows."""

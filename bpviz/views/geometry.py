@@ -1,0 +1,166 @@
+"""The size of everything drawn for a node, and a free place beside it for its name and belief."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bpviz.model.graph import FactorGraph, Node, Point
+
+RADIUS = {"variable": 26, "factor": 18}
+CAPTION_SIZE = 15
+BADGE_WIDTH = 74
+BADGE_ROW = 16
+MOST_BADGE_ROWS = 4
+
+_LONGEST_INSIDE = {"variable": 5, "factor": 3}
+_LONGEST_CAPTION = 16
+_CAPTION_HEIGHT = 20
+_GAP = 7
+_MARGIN = 46
+_CELL = 160
+_SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def overlap(self, other: "Box") -> float:
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return across * down if across > 0 and down > 0 else 0.0
+
+
+@dataclass(frozen=True)
+class Placement:
+    node: Node
+    at: Point
+    label: str
+    label_at: Point
+    label_size: int
+    inside: bool
+    badge: Box | None
+
+    @property
+    def caption(self) -> Box | None:
+        """Where the name stands, if that is outside the node."""
+        if self.inside:
+            return None
+        (x, y), half = self.label_at, _caption_width(self.label) / 2
+        return Box(x - half, y - _CAPTION_HEIGHT / 2, x + half, y + _CAPTION_HEIGHT / 2)
+
+
+class _Crowd:
+    """Boxes filed by grid cell, so that looking for a free place costs the same in any graph."""
+
+    def __init__(self) -> None:
+        self._cells: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
+
+    def add(self, box: Box) -> None:
+        for cell in self._cells_of(box):
+            if len(self._cells[cell]) < 30:
+                self._cells[cell].append(box)
+
+    def overlap(self, box: Box) -> float:
+        return sum(
+            box.overlap(other) for cell in self._cells_of(box) for other in self._cells[cell]
+        )
+
+    @staticmethod
+    def _cells_of(box: Box) -> Iterator[tuple[int, int]]:
+        for column in range(int(box.left // _CELL), int(box.right // _CELL) + 1):
+            for row in range(int(box.top // _CELL), int(box.bottom // _CELL) + 1):
+                yield column, row
+
+
+def placements(graph: FactorGraph) -> list[Placement]:
+    points = [graph.positions[node] for node in graph.nodes]
+    crowd = _Crowd()
+    for node, point in zip(graph.nodes, points, strict=True):
+        crowd.add(_around(point, RADIUS[node.kind]))
+    for one, other in graph.links:
+        for point in _samples(points[one], points[other]):
+            crowd.add(_around(point, 9))
+    sizes = _inside_sizes(graph)
+    return [
+        _place(graph, node, point, sizes[node.kind], crowd)
+        for node, point in zip(graph.nodes, points, strict=True)
+    ]
+
+
+def bounds(places: list[Placement]) -> Box:
+    boxes = [_around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
+    boxes += [box for place in places for box in (place.badge, place.caption) if box]
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return Box(
+        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
+    )
+
+
+def _inside_sizes(graph: FactorGraph) -> dict[str, int | None]:
+    """One type size for the names inside each kind of node. Factors' names all fit, or none do."""
+    longest = max(
+        (len(v) for v in graph.variables if len(v) <= _LONGEST_INSIDE["variable"]), default=1
+    )
+    factor = max((len(factor.name) for factor in graph.factors), default=1)
+    return {
+        "variable": (21, 20, 18, 16, 15)[longest - 1],
+        "factor": (19, 17, 14)[factor - 1] if factor <= _LONGEST_INSIDE["factor"] else None,
+    }
+
+
+def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _Crowd) -> Placement:
+    inside = size is not None and len(node.name) <= _LONGEST_INSIDE[node.kind]
+    label = (
+        node.name if len(node.name) <= _LONGEST_CAPTION else f"{node.name[: _LONGEST_CAPTION - 1]}…"
+    )
+    states = len(graph.variables[node.name]) if node.kind == "variable" else 0
+    rows = states if states <= MOST_BADGE_ROWS else 2
+    if states and isinstance(graph.evidence.get(node.name), str):
+        rows = 1
+    width = max(BADGE_WIDTH if rows else 0, 0 if inside else _caption_width(label))
+    caption = 0 if inside else _CAPTION_HEIGHT
+    if not width:
+        return Placement(node, at, label, at, size or 0, True, None)
+    box = _free_box(at, RADIUS[node.kind], width, caption + rows * BADGE_ROW, crowd)
+    middle = (box.left + box.right) / 2
+    badge = Box(middle - BADGE_WIDTH / 2, box.top + caption, middle + BADGE_WIDTH / 2, box.bottom)
+    label_at = at if inside else (middle, box.top + caption / 2)
+    label_size = size if inside and size else CAPTION_SIZE
+    return Placement(node, at, label, label_at, label_size, inside, badge if rows else None)
+
+
+def _free_box(at: Point, radius: int, width: float, height: float, crowd: _Crowd) -> Box:
+    best, least = Box(0, 0, 0, 0), math.inf
+    for across, down in _SIDES:
+        reach = radius + (1 if across and down else _GAP)
+        x = at[0] + across * (reach - 10 * abs(down) + width / 2)
+        y = at[1] + down * (reach + height / 2)
+        box = Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        if (overlap := crowd.overlap(box)) < least:
+            best, least = box, overlap
+        if not least:
+            break
+    crowd.add(best)
+    return best
+
+
+def _samples(start: Point, end: Point) -> Iterator[Point]:
+    """Points along an edge. Of a very long one, only the ends are near anything."""
+    length = math.dist(start, end)
+    near = range(40, int(min(length / 2, 170)) + 12, 24)
+    for distance in (*near, *(length - d for d in near if 2 * d < length - 12)):
+        share = distance / length
+        yield start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+
+
+def _around(point: Point, radius: float) -> Box:
+    return Box(point[0] - radius, point[1] - radius, point[0] + radius, point[1] + radius)
+
+
+def _caption_width(label: str) -> float:
+    return len(label) * CAPTION_SIZE * 0.56 + 4

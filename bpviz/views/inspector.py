@@ -1,0 +1,45 @@
+"""What opens beside the graph when a node is clicked."""
+
+import numpy as np
+
+from bpviz.formats.weights import write_weight
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.narrator import Narrator
+from bpviz.views.graph_stage import arrival_steps
+
+
+def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> Block:
+    """A node's editable table (a variable's is its evidence), and its belief at every step."""
+    is_factor = node.kind == "factor"
+    weights = model.factor(node.name).table if is_factor else model.likelihood(node.name)
+    seen = None if is_factor else model.evidence.get(node.name)
+    return {
+        "id": node.id,
+        "kind": node.kind,
+        "name": node.name,
+        "observed": seen if isinstance(seen, str) else None,
+        "soft": isinstance(seen, tuple),
+        "table": {
+            "label": ["ψ" if is_factor else "e", mark("sub", node.name)],
+            "axes": [{"name": name, "states": model.variables[name]} for name in model.scope(node)],
+            "cells": [write_weight(weight) for weight in weights.ravel().tolist()],
+            "role": "own",
+        },
+        "beliefLabel": [
+            narrator.arithmetic.prefix if narrator else "",
+            "b",
+            mark("sub", node.name),
+        ],
+        "beliefs": _beliefs(narrator, model.number[node]) if narrator else [],
+    }
+
+
+def _beliefs(narrator: Narrator, cluster: int) -> list[Block]:
+    run = narrator.trace.run
+    steps = np.array(arrival_steps(narrator.trace, range(cluster, cluster + 1))[0], np.intp)
+    beliefs = run.beliefs_at(np.full_like(steps, cluster), steps)
+    return [
+        {"step": step, "cells": narrator.arithmetic.texts(belief)}
+        for step, belief in zip(steps.tolist(), beliefs, strict=True)
+    ]

@@ -1,0 +1,71 @@
+"""A result as text for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from bpviz.errors import counted
+from bpviz.inference.result import Result
+from bpviz.teaching.numbers import probability_texts, texts, write_weight
+
+_WIDEST_PADDING = 40
+
+
+def report(result: Result, with_trace: bool) -> str:
+    sections = [_headline(result), *(_trace(result) if with_trace else ()), _beliefs(result)]
+    return "\n\n".join(section for section in sections if section)
+
+
+def _headline(result: Result) -> str:
+    model = result.model
+    annealed = f" at T = {result.temperature:g}" if result.temperature != 1 else ""
+    sizes = f"{counted(len(model.variables), 'variable')}, {counted(len(model.factors), 'factor')}"
+    lines = [
+        f"{result.mode.capitalize()}-product{annealed} on a tree ({sizes}): exact",
+        _total("Z", result.log_z),
+    ]
+    if result.map_log_score is not None:
+        lines.append(_total("MAP weight", result.map_log_score))
+    return "\n".join(lines)
+
+
+def _total(name: str, log: float) -> str:
+    weight = write_weight(log)
+    return f"{name} {'=' if weight.exact else '≈'} {weight.text}  (log {log:.10g})"
+
+
+def _trace(result: Result) -> Iterator[str]:
+    rows = [
+        [str(m.step), f"{m.sender.name} -> {m.recipient.name}", "  ".join(texts(m.log_values))]
+        for m in result.trace.messages
+    ]
+    yield _table(["step", "message", "values"], rows)
+    rows = [
+        [str(c.step), c.node.name, _assignment(c.given), _assignment(c.chosen)]
+        for c in result.trace.choices
+    ]
+    yield _table(["step", "backtrack at", "given", "choose"], rows)
+
+
+def _assignment(states: dict[str, str]) -> str:
+    return ", ".join(f"{name}={state}" for name, state in states.items())
+
+
+def _beliefs(result: Result) -> str:
+    best, logs = result.map, result.log_max_marginals
+    rows = []
+    for name, states in result.model.variables.items():
+        columns = [[name, *[""] * (len(states) - 1)], states]
+        columns.append(probability_texts(result.marginals[name]))
+        if best and logs:
+            columns += [texts(logs[name]), ["*" * (state == best[name]) for state in states]]
+        rows += [list(row) for row in zip(*columns, strict=True)]
+    return _table(
+        ["variable", "state", "marginal", *(["max-marginal", "MAP"] if best else [])], rows
+    )
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    lines = [header, *rows]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("BPVIZ_EXAMPLES", "120")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def skip_unless(available, reason):
+    """Skip for want of something optional, except in CI, which must have everything."""
+    if not available:
+        (pytest.fail if os.environ.get("BPVIZ_NO_SKIPS") else pytest.skip)(reason)
