@@ -156,7 +156,7 @@ def describe(error: ValidationError, subject: str) -> str:
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return str(cause)
     path = [f"item {key + 1}" if isinstance(key, int) else quoted(key) for key in first["loc"]]
-    if first["type"] == "missing":
+    if first["type"].startswith("missing"):
         return f"In {subject}, {' of '.join(reversed(path))} is missing."
     expected = first["msg"].removeprefix("Input ").replace("a valid ", "a ")
     if first["type"] in ("model_type", "dict_type"):

@@ -91,7 +91,7 @@ def _search(
                 if edge != up[cluster]:
                     child = recipient[edge]
                     if up[child] != unseen:
-                        raise CycleError(_cycle_through(cluster, child, parent), names)
+                        raise CycleError(_cycle_through(child, cluster, parent), names)
                     up[child], parent[child] = edge ^ 1, cluster
                     queue.append(child)
         found += queue

@@ -96,7 +96,7 @@ class Result:
         return Propagation(run.graph, two_pass(self.trace.forest), semiring)
 
     def _marginals(self, clusters: range) -> list[Floats]:
-        run, found = self._summed, {}
+        run, found = self._summed, dict[int, Floats]()
         for number, family in enumerate(run.graph.families):
             if np.any((family.clusters >= clusters.start) & (family.clusters < clusters.stop)):
                 beliefs = run.final_beliefs(number)

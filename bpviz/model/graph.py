@@ -159,7 +159,7 @@ class FactorGraph:
 
     def cell_name(self, scope: Sequence[str], index: Iterable[int | np.intp]) -> str:
         """An entry of a table as users know it: `A=yes, B=no`."""
-        named = [f"{v}={self.variables[v][i]}" for v, i in zip(scope, index, strict=True)]
+        named = [f"{v}={self.variables[v][int(i)]}" for v, i in zip(scope, index, strict=True)]
         return ", ".join(named) or "its only entry"
 
     def _check_variables(self) -> None:

@@ -30,35 +30,34 @@ class Request(BaseModel):
 
 
 def scene(request: Request) -> Block:
-    """Perform the operations in order, and show what comes of them. One that fails is passed over."""
+    """Perform the operations in order, passing over any that fails, and show the outcome."""
     text, view, step = request.model, request.view, request.step
     outcomes: list[Block] = []
     for operation in request.operations:
         try:
-            outcome = operations.perform(operation, partial(from_text, text))
+            model, opening = operations.perform(operation, partial(from_text, text))
+            # The browser is only ever handed text that is known to read back.
+            from_text(written := to_text(model))
         except InputError as error:
             outcomes.append({"error": str(error)})
             continue
-        opened = isinstance(outcome, operations.Opened)
-        if isinstance(outcome, operations.Opened):
-            outcome, view, step = outcome.model, outcome.view or view, outcome.step
-        text = to_text(outcome)
-        outcomes.append(
-            {"model": text, "title": outcome.about.get("title") or "Untitled", "opened": opened}
-        )
-    reply = {"outcomes": outcomes, "view": view.model_dump(), "step": step, "scene": None}
-    if not text:
-        return reply
-    shown = _scene(text, view)
+        if opening:
+            view, step = opening.view or view, opening.step
+        text, title = written, model.about.get("title") or "Untitled"
+        outcomes.append({"model": text, "title": title, "opened": bool(opening)})
+    shown = _first_look(_scene(text, view), step, request.keys) if text else None
+    return {"outcomes": outcomes, "view": view.model_dump(), "step": step, "scene": shown}
+
+
+def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
+    """The scene's outline, with the panels that are needed at once."""
     outline = shown.outline()
     steps = sum(phase["steps"] for phase in outline["phases"])
     here = min(step, steps)
     ahead = steps if steps <= _SHORT_RUN else _STEPS_AHEAD
-    near = sorted(
-        range(max(here - ahead, 0), min(here + ahead, steps) + 1), key=lambda s: abs(s - here)
-    )
-    keys = [f"step:{here}", *request.keys, *(f"step:{taken}" for taken in near[1:])]
-    return reply | {"scene": outline | {"steps": steps, "panels": shown.panels(keys)}}
+    near = range(max(here - ahead, 0), min(here + ahead, steps) + 1)
+    first, *rest = (f"step:{taken}" for taken in sorted(near, key=lambda s: abs(s - here)))
+    return outline | {"steps": steps, "panels": shown.panels([first, *keys, *rest])}
 
 
 def panels(request: Request) -> Block:

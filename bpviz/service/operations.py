@@ -116,16 +116,21 @@ _OPENINGS: dict[str, Callable[..., Opened]] = {
 }
 
 
-def perform(operation: dict[str, Any], current: Callable[[], FactorGraph]) -> Opened | FactorGraph:
-    """`current` is called only by edits, so that a broken model can always be left behind."""
+def perform(
+    operation: dict[str, Any], current: Callable[[], FactorGraph]
+) -> tuple[FactorGraph, Opened | None]:
+    """The model after an operation and, if that opened a model, how it asks to be shown.
+
+    Only edits call `current`, so that a broken model can always be left behind.
+    """
     arguments = dict(operation)
     name = str(arguments.pop("op", ""))
     try:
         if name in _OPENINGS:
             opened: Opened = _validated(_OPENINGS[name])(**arguments)
-            return opened._replace(model=admitted(opened.model))
+            return admitted(opened.model), opened
         if name in _EDITS:
-            return admitted(_validated(_EDITS[name])(current(), **arguments))
+            return admitted(_validated(_EDITS[name])(current(), **arguments)), None
     except ValidationError as error:
         raise InputError(describe(error, "this edit")) from None
     raise InputError(f"There is no operation named {quoted(name)}. Reload the page.")
@@ -134,4 +139,4 @@ def perform(operation: dict[str, Any], current: Callable[[], FactorGraph]) -> Op
 @cache
 def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
     config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
-    return validate_call(function, config=config)
+    return validate_call(config=config)(function)

@@ -56,6 +56,7 @@ def _meaning(working: Working) -> Block:
     marginal = table(
         trace, [*symbol, f"({', '.join(scope)})"], scope, probability_texts(shares), ""
     )
+    said: Rich
     if arithmetic.annealed:
         said = [
             "This is the annealed model's belief to the power T. Raise it to 1/T and normalise:"

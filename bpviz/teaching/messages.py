@@ -84,9 +84,9 @@ def _round(trace: Trace, number: int) -> list[Block]:
     numbers = _sent_in(trace, round_number)
     settled = int(np.count_nonzero(trace.forest.reach <= round_number))
     status = markup.text(
-        f"This round sends {counted(len(numbers), 'message')} at once, from last round's numbers. "
-        f"{settled} of {len(trace.forest.reach)} have now heard their whole side and are final. "
-        "Click any arrow in flight to see its working.",
+        f"This round sends {counted(len(numbers), 'message')}; "
+        f"{settled} of {len(trace.forest.reach)} are now final. "
+        "Click any arrow to see its working.",
         tone="quiet",
     )
     if len(numbers) > _MOST_CHOICES:

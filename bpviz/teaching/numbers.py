@@ -1,7 +1,7 @@
 """Numbers as a student would write them.
 
 A number that ends within six digits is shown whole (19920, 0.01512). Any other is rounded to four,
-and keeps its trailing zeros (0.2776, 1.000), so that a rounded number never passes for an exact one.
+and keeps its trailing zeros (0.2776, 1.000), so that it never passes for an exact one.
 """
 
 import math

@@ -17,7 +17,7 @@ _MOST_NODES = 60
 
 
 def smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
-    """The shaded model's marginal, by enumeration where that is quick, to set beside the message."""
+    """The shaded model's marginal, by enumeration if that is quick, to set beside the message."""
     run = trace.run
     edge = int(run.schedule.edge[number])
     scope, message = run.graph.separator(edge), run.message(edge, number)

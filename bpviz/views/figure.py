@@ -1,4 +1,4 @@
-"""Plotly figures, as plain dictionaries: building them through graph_objects takes ten times longer.
+"""Plotly figures, as plain dictionaries: graph_objects takes ten times longer to build them.
 
 One unit is one pixel, and y runs down. The player zooms a figure as a whole and restyles each
 trace for its theme by the trace's uid, so neither needs a redraw.

@@ -91,7 +91,8 @@ def _spine(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> l
         return max(ends, key=lambda end: (distance[end], network.degree[end]))
 
     one = farthest(ends[0])
-    path: list[int] = nx.shortest_path(network, *sorted([one, farthest(one)]))
+    first, last = sorted([one, farthest(one)])
+    path = nx.shortest_path(network, first, last)
     # If every inner variable has a branch, the ends hang theirs to match.
     inner = [network.degree[node] - 2 for node in path[2:-2:2]]
     hanging = min(inner, default=0) if all(network.degree[f] == 2 for f in path[1::2]) else 0

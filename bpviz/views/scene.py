@@ -17,7 +17,7 @@ _BYTES_AT_A_TIME = 200_000
 
 
 class View(BaseModel):
-    """How a model is being looked at. With the model and the step, this is all that a link holds."""
+    """How a model is being looked at. A link holds this, the model and the step."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -87,6 +87,9 @@ function arithmetic(block, entry, terms, winners) {
   const { symbols, inputs } = block;
   const result = ["out", block.result.cells[entry]];
   if (!inputs.length) return [result, ["remark", "  (there is nothing to multiply)"]];
+  if (inputs.length === 1 && !block.terms && (block.divisor ?? "1") === "1") {
+    return [result, ["remark", "  is copied from "], [inputs[0].role, ...inputs[0].label]];
+  }
   const relation = block.exact ? " = " : " ≈ ";
   const inWindow = (/** @type {number} */ term, /** @type {number} */ place) =>
     place < MOST_TERMS - 1 || term === terms.find((other) => winners.has(other));

@@ -36,8 +36,9 @@ export class Arrows {
   /**
    * @param {number} step
    * @param {Focus} focus
+   * @param {number[]} sending The numbers of this step's messages.
    */
-  show(step, focus) {
+  show(step, focus, sending) {
     this.#step = step;
     for (const arrow of this.#marked.splice(0)) arrow.removeAttribute("data-role");
     this.onEdge.forEach((numbers, edge) => {
@@ -49,7 +50,10 @@ export class Arrows {
         this.#drawn.delete(edge);
       }
     });
-    const roles = [...(focus.inputs ?? [])];
+    const fresh = sending.map(
+      (number) => /** @type {const} */ ([this.data.messages[number][0], "fresh"]),
+    );
+    const roles = [...fresh, ...(focus.inputs ?? [])];
     if (focus.edge != null) roles.push([focus.edge, "out"]);
     if (focus.edge != null && !focus.back) roles.push([focus.edge ^ 1, "left"]);
     for (const [edge, role] of roles) {

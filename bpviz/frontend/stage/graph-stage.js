@@ -79,12 +79,12 @@ export class GraphStage extends Surface {
   showStep(step, focus, flight, follow) {
     const { data } = this;
     if (!data) return;
-    this.#arrows?.show(step, focus);
+    const numbers = sentAt(data, step);
+    this.#arrows?.show(step, focus, numbers);
     this.#badges?.show(step);
     this.#flashChanges?.();
     this.#flashChanges = undefined;
     this.under.replaceChildren(...spotlight(data, this.#outgoing, focus));
-    const numbers = sentAt(data, step);
     const featured = focus.message ?? (numbers.length === 1 ? numbers[0] : undefined);
     fly(this.air, data, numbers, featured, flight);
     if (!follow) return;

@@ -93,6 +93,11 @@ export class App {
       if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
       if (workspace.unsaved) event.preventDefault();
     });
+    // A clicked button gives up the focus, or Space would press it again instead of playing.
+    element.onclick = ({ detail }) => {
+      if (detail && document.activeElement instanceof HTMLButtonElement)
+        document.activeElement.blur();
+    };
     element.onfullscreenchange = () => this.editor?.select(null);
     element.ondragover = (event) => event.preventDefault();
     element.ondrop = (event) => {

@@ -1,0 +1,9 @@
+import importlib
+import sys
+
+SUITES = ["page", "engine", "command_line"]
+
+for name in sys.argv[1:] or SUITES:
+    if name not in SUITES:
+        sys.exit(f"The suites are {', '.join(SUITES)}.")
+    importlib.import_module(f"benchmarks.{name}").run()

@@ -1,0 +1,101 @@
+"""The app as a user handles it."""
+
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+class Driver:
+    def __init__(self, page, url):
+        self.page = page
+        self.canvas = page.get_by_label("Factor graph", exact=True)
+        self.explanation = page.get_by_role("region", name="Explanation")
+        self.inspector = page.get_by_role("region", name="Inspector")
+        self.slider = page.get_by_role("slider", name="Step")
+        self.headline = page.locator(".bp-headline")
+        self.alert = page.locator(".bp [role=alert]:visible")
+        page.goto(url)
+        self.settle()
+
+    def settle(self):
+        self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn", timeout=30_000)
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def open(self, title):
+        self.page.get_by_role("button", name="Models:").click()
+        self.page.locator(".bp-item").filter(
+            has=self.page.get_by_text(title, exact=True)
+        ).last.click()
+        self.settle()
+
+    def upload(self, content, name="model.json"):
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        file = {"name": name, "mimeType": "application/json", "buffer": data}
+        with self.page.expect_response("**/api/scene"):
+            self.page.get_by_label("Model file").set_input_files(file)
+        self.settle()
+
+    def saved(self):
+        self.click("File")
+        with self.page.expect_download() as download:
+            self.click("Save this model")
+        return json.loads(Path(download.value.path()).read_text(encoding="utf-8"))
+
+    def node(self, name):
+        return self.canvas.locator(f"[data-node={json.dumps(name)}]")
+
+    def names(self):
+        self.settle()
+        return self.canvas.locator("[data-node]").evaluate_all(
+            "all => all.map(n => n.dataset.node)"
+        )
+
+    def at(self, place):
+        """A node's centre, or a point measured from the canvas's corner."""
+        box = (self.node(place) if isinstance(place, str) else self.canvas).bounding_box()
+        x, y = (box["width"] / 2, box["height"] / 2) if isinstance(place, str) else place
+        return box["x"] + x, box["y"] + y
+
+    def double_click(self, place):
+        self.page.mouse.dblclick(*self.at(place))
+
+    def drag(self, start, end):
+        start, end = self.at(start), self.at(end)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+
+    def cell(self, label):
+        return self.inspector.get_by_label(label, exact=True)
+
+    def type_table(self, factor, cells):
+        self.node(factor).click()
+        self.inspector.locator(f'input[aria-label^="{factor} at"]').first.click()
+        for text in cells:
+            self.page.keyboard.type(text)
+            self.press("Enter")
+        self.settle()
+
+    def results(self):
+        self.click("Go to end")
+        expect(self.explanation).to_contain_text("results")
+        return dict(
+            self.explanation.locator("[data-variable]").evaluate_all(
+                """all => all.map(table => [
+                    table.dataset.variable,
+                    [...table.querySelectorAll("td")].map(td => td.textContent)
+                ])"""
+            )
+        )

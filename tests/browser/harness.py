@@ -1,0 +1,68 @@
+"""A real server and a real Chromium. The benchmarks use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SERVE = [sys.executable, "-m", "bpviz", "serve", "--no-browser", "--port"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SCREEN = {"width": 1366, "height": 768}
+
+
+def chromium_path():
+    names = [os.environ.get("BPVIZ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+
+
+def streamlit_run(script):
+    return [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        "--server.headless=true",
+        "--server.port",
+    ]
+
+
+class Server:
+    """Runs `command` with a free port as its last argument."""
+
+    def __init__(self, command=SERVE, cwd=ROOT, env=None):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.command, self.cwd = [*map(str, command), str(self.port)], cwd
+        self.env = os.environ | (env or {})
+        self.url = f"http://127.0.0.1:{self.port}/"
+
+    def start(self):
+        self.process = subprocess.Popen(
+            self.command, cwd=self.cwd, env=self.env, stdout=subprocess.DEVNULL
+        )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            assert self.process.poll() is None, "the server exited"
+            try:
+                direct.open(f"{self.url}_stcore/health", timeout=5).close()
+                return self
+            except OSError:
+                time.sleep(0.1)
+        self.kill()
+        raise TimeoutError("the server did not start")
+
+    def kill(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    __enter__, __exit__ = start, kill

@@ -1,0 +1,83 @@
+import json
+import math
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+import bpviz
+from bpviz.cli import main
+from tests import oracle
+
+
+def run(*arguments):
+    return CliRunner().invoke(
+        main, [str(argument) for argument in arguments], catch_exceptions=False
+    )
+
+
+def inferred(*arguments):
+    return json.loads(run("infer", *arguments, "--json").stdout, parse_constant=pytest.fail)
+
+
+def test_json_for_sum_product():
+    answer = inferred("rain", "--trace", "--root", "link")
+    assert (answer["method"], answer["exact"]) == ("tree", True)
+    assert answer["log_z"] == pytest.approx(math.log(17))
+    assert answer["marginals"]["Rain"] == pytest.approx({"yes": 9 / 17, "no": 8 / 17})
+    steps = {(step["from"], step["to"]): step for step in answer["steps"][:3]}
+    assert steps["Rain", "link"]["message"] == [1, 4]
+    assert steps["Wet", "link"]["log_message"] == [0, None]
+
+
+def test_json_for_max_product():
+    answer = inferred("rain", "--mode", "max")
+    assert answer["map"] == {"Rain": "yes", "Wet": "yes"}
+    assert answer["map_log_score"] == pytest.approx(math.log(9))
+    assert answer["max_marginals"] == {"Rain": {"yes": 9, "no": 8}, "Wet": {"yes": 9, "no": 0}}
+    assert answer == inferred("rain", "--temperature", 0)
+
+
+def test_temperature_and_evidence():
+    assert inferred("rain", "--temperature", 0.5)["log_z"] == pytest.approx(math.log(81 + 64))
+    for option, z in [("Wet=no", 33), ("Wet=", 50), ("Wet=1/2,2", 74.5)]:
+        assert inferred("rain", "--evidence", option)["log_z"] == pytest.approx(math.log(z))
+
+
+def test_a_message_past_float_range_is_null_but_its_log_is_not(tmp_path):
+    bpviz.save(oracle.chain(200, [[1, 1], [1, 1]], [0.001, 0.004]), tmp_path / "long.json")
+    lost = [s for s in inferred(tmp_path / "long.json", "--trace")["steps"] if s["message"] is None]
+    assert lost
+    assert all(max(step["log_message"]) < -700 for step in lost)
+
+
+def test_the_table_for_people():
+    lines = [line.split() for line in run("infer", "edinburgh-tree", "--trace").stdout.splitlines()]
+    assert ["9", "C", "->", "x1", "19920", "25920"] in lines
+    assert ["x1", "0", "0.2776"] in lines
+    assert ["Z", "=", "143520"] in [line[:3] for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["infer", "edinburg-tree"], 'Did you mean "edinburgh-tree"'),
+        (["infer", "."], "Cannot read"),
+        (["infer", "rain", "--evidence", "Wet"], "VARIABLE=STATE"),
+        (["infer", "rain", "--evidence", "Wet=yes", "--evidence", "Wet=no"], "two different"),
+        (["infer", "rain", "--temperature", "nan"], "temperature must be"),
+        (["infer", "find-preferred-tags", "--evidence", "X1=a"], "(X1=a) has probability zero"),
+        (["serve", "no-such-model.json"], "no file"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(arguments, cause):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert cause in result.stderr
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("serve", "--no-browser", "--port", taken.getsockname()[1])
+    assert result.exit_code == 2
+    assert "Cannot listen on 127.0.0.1, port" in result.stderr
