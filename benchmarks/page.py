@@ -28,7 +28,7 @@ def new_page(browser: Browser) -> Page:
 
 
 def timed(page: Page, event: str, done: str, act: Callable[[], object]) -> tuple[float, int]:
-    """Milliseconds, and frames, from the event that `act` causes to the paint where `done` holds."""
+    """Milliseconds and frames from the event that `act` causes to the paint where `done` holds."""
     page.evaluate(f"probe.expect('{event}', () => {done})")
     # Without this, every press would fall at the same point of a frame.
     page.wait_for_timeout(250 + _jitter.uniform(0, 17))

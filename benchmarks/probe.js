@@ -11,7 +11,8 @@ window.probe = {
           if (!done()) return requestAnimationFrame(check);
           // A task posted from an animation frame runs after that frame's paint.
           const channel = new MessageChannel();
-          channel.port1.onmessage = () => resolve({ ms: performance.now() - event.timeStamp, frames });
+          channel.port1.onmessage = () =>
+            resolve({ ms: performance.now() - event.timeStamp, frames });
           channel.port2.postMessage(null);
         };
         requestAnimationFrame(check);

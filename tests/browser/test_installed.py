@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import sys
@@ -6,7 +7,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import ROOT, Server
+from tests.browser.harness import ROOT, SERVE, Server
+from tests.conftest import skip_unless
 
 
 def test_the_wheel_runs_outside_the_checkout(visit, tmp_path):
@@ -20,6 +22,13 @@ def test_the_wheel_runs_outside_the_checkout(visit, tmp_path):
         app.open("Healthy or fever")
         assert app.results()["X1"] == ["0.8765", "0.1235"]
         expect(app.page.get_by_role("img", name="Logo")).to_be_visible()
+
+
+def test_an_install_from_a_git_url_runs(visit, tmp_path):
+    command = os.environ.get("BPVIZ_INSTALLED")
+    skip_unless(command, "BPVIZ_INSTALLED does not name an installed bpviz; .ci/run makes one")
+    with Server([command, *SERVE[3:]], cwd=tmp_path) as server:
+        assert visit(server.url).results()["x1"] == ["0.2776", "0.7224"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux routes all of 127/8 to itself")

@@ -55,7 +55,7 @@ export class PanelStore {
   async #fetch() {
     if (this.#busy) return;
     this.#busy = true;
-    for (let keys; !this.#closed && (keys = this.#missing()).length;) {
+    for (let keys; !this.#closed && (keys = this.#missing()).length; ) {
       try {
         Object.assign(this.scene.panels, await this.fetchPanels(keys));
         if (!this.#closed) this.onArrival();
