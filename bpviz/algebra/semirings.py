@@ -6,6 +6,7 @@ variables. That is what lets one NumPy call send many messages.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Semiring:
         """Line up tables over `axes` with tables that have `rank` variables."""
         if len(axes) == rank:
             return tables
-        return tables[(slice(None), *(slice(None) if a in axes else None for a in range(rank)))]
+        return tables[_spreading(axes, rank)]
 
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
         """Sum out, of `rank` variables, all that are not in `axes`."""
@@ -70,6 +71,11 @@ class Semiring:
     def total(self, tables: Table, axis: int) -> Table:
         totals: Table = self.plus.reduce(tables, axis, tables.dtype)
         return totals
+
+
+@cache
+def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
+    return (slice(None), *(slice(None) if axis in axes else None for axis in range(rank)))
 
 
 LOG_SUM = Semiring("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)

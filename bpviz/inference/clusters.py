@@ -70,12 +70,14 @@ class ClusterGraph:
         return len(self.scopes)
 
     @cached_property
-    def outgoing(self) -> list[list[int]]:
-        """The edges that leave each cluster."""
-        edges: list[list[int]] = [[] for _ in self.scopes]
-        for edge, sender in enumerate(self.sender.tolist()):
-            edges[sender].append(edge)
-        return edges
+    def adjacency(self) -> tuple[list[int], list[int]]:
+        """The edges in order of their senders, and where each cluster's start."""
+        edges = self.sender.argsort(kind="stable")
+        return edges.tolist(), self.sender[edges].searchsorted(np.arange(len(self) + 1)).tolist()
+
+    def outgoing(self, cluster: int) -> list[int]:
+        edges, starts = self.adjacency
+        return edges[starts[cluster] : starts[cluster + 1]]
 
     def axes(self, edge: int) -> Axes:
         """Which of the sender's axes the message on an edge is about."""

@@ -46,7 +46,7 @@ def culprits(run: Propagation, forest: Forest, root: int) -> list[int]:
         cluster, open_cells = pending.pop()
         rank = open_cells.ndim
         own = graph.weights[cluster] == 0
-        incoming = [e ^ 1 for e in graph.outgoing[cluster] if e != forest.up[cluster]]
+        incoming = [e ^ 1 for e in graph.outgoing(cluster) if e != forest.up[cluster]]
         numbers = run.newest(np.array(incoming, np.intp), run.steps).tolist()
         reasons: list[tuple[int | None, np.ndarray]] = [(None, own)]
         for edge, number in zip(incoming, numbers, strict=True):

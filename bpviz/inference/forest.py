@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -59,23 +60,33 @@ def hang(graph: ClusterGraph, root: int | None, names: Sequence[str]) -> Forest:
         beside = second[above] if longest[cluster] + 1 == longest[above] else longest[above]
         from_above[cluster] = reach[up[cluster] ^ 1] = max(beside, from_above[above]) + 1
 
-    children: list[list[int]] = [[] for _ in up]
-    for cluster in sorted(branches, key=longest.__getitem__, reverse=True):
-        children[parent[cluster]].append(cluster)
-    order, stack = [], roots[::-1]
-    while stack:
-        order.append(stack.pop())
-        stack += children[order[-1]]
+    order = _depth_first(roots, branches, parent, longest)
     piece = np.empty(len(graph), np.intp)
     piece[order] = np.cumsum(np.array(up, np.intp)[order] == NO_EDGE) - 1
     return Forest(roots, order, up, piece, np.array(reach[:-1], np.intp))
+
+
+def _depth_first(
+    roots: list[int], branches: list[int], parent: list[int], height: list[int]
+) -> list[int]:
+    """Start from the roots, and insert each cluster just after its parent, the tallest first."""
+    following = [-1] * len(parent)
+    for root, next_root in pairwise(roots):
+        following[root] = next_root
+    for cluster in sorted(branches, key=height.__getitem__, reverse=True):
+        above = parent[cluster]
+        following[cluster], following[above] = following[above], cluster
+    order = roots[:1]
+    for _ in range(len(parent) - 1):
+        order.append(following[order[-1]])
+    return order
 
 
 def _search(
     graph: ClusterGraph, root: int | None, names: Sequence[str]
 ) -> tuple[list[int], list[int], list[int], list[int]]:
     """Breadth first: the roots, the order found, and each cluster's edge up and parent."""
-    outgoing, recipient = graph.outgoing, graph.recipient.tolist()
+    (edges, starts), recipient = graph.adjacency, graph.recipient.tolist()
     unseen = -2
     up, parent = [unseen] * len(graph), [-1] * len(graph)
     roots: list[int] = []
@@ -87,7 +98,7 @@ def _search(
         up[start] = NO_EDGE
         queue = [start]
         for cluster in queue:
-            for edge in outgoing[cluster]:
+            for edge in edges[starts[cluster] : starts[cluster + 1]]:
                 if edge != up[cluster]:
                     child = recipient[edge]
                     if up[child] != unseen:

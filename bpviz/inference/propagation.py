@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.algebra.semirings import Semiring, Table
 from bpviz.inference import rule
-from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within
+from bpviz.inference.clusters import NO_EDGE, ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
 
 UNSENT = -1
@@ -39,18 +39,17 @@ class Propagation:
         self.graph, self.schedule, self.semiring = graph, schedule, semiring
         self.potentials = [semiring.lift(family.weights) for family in graph.families]
         self._allocate()
-        # The slot of the newest message on each edge. The extra one, last, is NO_EDGE's.
-        self._newest = np.zeros(len(graph.sender) + 1, np.intp)
-        for batches, edges, slots in self._rounds():
+        self._open_inboxes()
+        for batches, pigeonholes, slots in self._rounds():
             for batch in batches:
                 self._send(batch)
-            self._newest[edges] = slots
+            self._delivered[pigeonholes] = slots
 
     def _send(self, batch: _Batch) -> None:
         family, stores = self.graph.families[batch.family], self._stores[batch.family]
         heard = [
-            store.take(self._newest.take(inbox.take(batch.senders, 0)), 0)
-            for store, inbox in zip(stores, family.inboxes, strict=True)
+            store.take(inbox.take(batch.senders, 0), 0)
+            for store, inbox in zip(stores, self._inboxes[batch.family], strict=True)
         ]
         potential = self.potentials[batch.family].take(batch.senders, 0)
         rank = len(family.shape)
@@ -93,7 +92,7 @@ class Propagation:
 
     def final_beliefs(self, family: int) -> Table:
         if family not in self._final:
-            slots = [self._newest[inbox] for inbox in self.graph.families[family].inboxes]
+            slots = self._inboxes[family]
             self._final[family] = self._beliefs(family, self.potentials[family], slots)
         return self._final[family]
 
@@ -125,8 +124,21 @@ class Propagation:
         self._slot = np.append(ranks_within(kinds) + 1, 0)
         self._final: dict[int, Table] = {}
 
+    def _open_inboxes(self) -> None:
+        """Lay every inbox end to end in `_delivered`, which holds each edge's newest slot."""
+        inboxes = [inbox for family in self.graph.families for inbox in family.inboxes]
+        edges = np.concatenate([[NO_EDGE], *(inbox.ravel() for inbox in inboxes)])
+        self._pigeonhole = np.empty(len(self.graph.sender) + 1, np.intp)
+        self._pigeonhole[edges] = np.arange(len(edges))
+        self._delivered = np.zeros(len(edges), np.intp)
+        spans = pairwise(accumulate((inbox.size for inbox in inboxes), initial=1))
+        self._inboxes = [
+            [self._delivered[slice(*next(spans))].reshape(inbox.shape) for inbox in family.inboxes]
+            for family in self.graph.families
+        ]
+
     def _rounds(self) -> Iterator[tuple[list[_Batch], Ints, Ints]]:
-        """Each round's batches, and the edges and slots that they fill."""
+        """Each round's batches, and the pigeonholes and slots that they fill."""
         graph, schedule = self.graph, self.schedule
         sender = graph.sender[schedule.edge]
         keys = np.array([sender, graph.port[schedule.edge], graph.family[sender], schedule.round])
@@ -138,7 +150,7 @@ class Propagation:
         sender_number = opens_sender.cumsum() - 1
         rows = graph.row[keys[0, opens_sender]]
         which = sender_number - sender_number[starts][opens_batch.cumsum() - 1]
-        columns = graph.column[edges]
+        columns, pigeonholes = graph.column[edges], self._pigeonhole[edges]
         spans = pairwise([*starts.tolist(), len(edges)])
         row_spans = pairwise([*sender_number[starts].tolist(), len(rows)])
         closes_round = np.append(changed[3, starts[1:]], True).tolist()
@@ -150,7 +162,7 @@ class Propagation:
             wanted = which[start:stop], columns[start:stop]
             batches.append(_Batch(family, port, rows[first:last], wanted, slots[start:stop]))
             if closes:
-                yield batches, edges[opened:stop], slots[opened:stop]
+                yield batches, pigeonholes[opened:stop], slots[opened:stop]
                 batches, opened = [], stop
 
     def _key(self, edges: Ints, step: int | Ints) -> Ints:

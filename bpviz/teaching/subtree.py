@@ -66,7 +66,7 @@ def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:
         if len(clusters) > _MOST_NODES:
             return None
         ways = zip(senders, frontier, strict=True)
-        frontier = [out ^ 1 for sender, way in ways for out in graph.outgoing[sender] if out != way]
+        frontier = [out ^ 1 for sender, way in ways for out in graph.outgoing(sender) if out != way]
     variables = trace.model.variables
     sizes = {v: len(variables[v]) for cluster in clusters for v in graph.scopes[cluster]}
     if not is_listable(sizes, _MOST_ASSIGNMENTS):

@@ -54,7 +54,7 @@ class Working:
         self.node = trace.model.nodes[cluster]
         self.scope = graph.scopes[cluster]
         self.kept: Axes = tuple(range(len(self.scope))) if edge is None else graph.axes(edge)
-        incoming = [out ^ 1 for out in graph.outgoing[cluster]]
+        incoming = [out ^ 1 for out in graph.outgoing(cluster)]
         numbers = trace.run.newest(np.array(incoming, np.intp), step).tolist()
         self.heard = dict(zip(incoming, numbers, strict=True))
         self._left_out = UNSENT if edge is None else self.heard.pop(edge ^ 1)
