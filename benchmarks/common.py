@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import networkx as nx
 import numpy as np
 
-from bpviz import Factor, FactorGraph
+from bpviz import Factor, FactorGraph, hmm
 
 SEED = 20270102
 
@@ -27,6 +27,21 @@ def tree_model(shape: str, variables: int, states: int) -> FactorGraph:
     ]
     names = [str(state) for state in range(states)]
     return FactorGraph({f"x{v}": names for v in range(variables)}, factors)
+
+
+def hmm_tables(positions: int, states: int) -> tuple[np.ndarray, ...]:
+    """Start, transition, emission over six symbols, and the observations."""
+    rng = np.random.default_rng(SEED)
+    rows = [
+        rng.dirichlet(np.ones(width), count)
+        for width, count in ((states, None), (states, states), (6, states))
+    ]
+    return *rows, rng.integers(6, size=positions)
+
+
+def hmm_model(positions: int, states: int) -> FactorGraph:
+    *tables, seen = hmm_tables(positions, states)
+    return hmm([f"s{n}" for n in range(states)], "abcdef", *tables, ["abcdef"[s] for s in seen])
 
 
 def race(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:

@@ -5,12 +5,13 @@ import re
 import statistics
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import bpviz
-from benchmarks.common import SEED, beside, ms, print_table, tree_model
+from benchmarks.common import SEED, beside, hmm_model, ms, print_table, tree_model
 from tests.browser.driver import Driver
 from tests.browser.harness import SCREEN, SERVE, Server, launch_chromium, streamlit_run
 
@@ -96,6 +97,30 @@ def added_variables(app: Driver) -> tuple[int, float]:
     return int(max(frames)), statistics.median(times)
 
 
+def chain_pages(browser: Browser, path: Path) -> list[list[str]]:
+    """A 50×5 trellis, and the temperature of the same model."""
+    with Server([*SERVE[:4], path, *SERVE[4:]]) as server:
+        app = Driver(new_page(browser), f"{server.url}trellis")
+        trellis = stepping(app.page, ".bp-kicker")
+        app.go("Compare")
+        app.choose("Temperature")
+        slider = app.page.get_by_role("slider", name="Temperature")
+        drags = [
+            timed(
+                app.page,
+                "input",
+                f"probe.text('.bp-kicker').includes('Step {n} of')",
+                partial(slider.fill, f"{1 - n / 100:g}"),
+            )[0]
+            for n in range(1, PRESSES + 1)
+        ]
+        app.page.close()
+    return [
+        ["Key press to paint on the trellis", ms(trellis)],
+        ["Temperature slider to paint", ms(statistics.median(drags))],
+    ]
+
+
 def measure(browser: Browser, path: Path) -> list[str]:
     script = streamlit_run(str(HERE / "rerun_baseline.py"))
     with Server(script, env={"BPVIZ_BENCHMARK_MODEL": str(path)}) as server:
@@ -143,4 +168,8 @@ def run() -> None:
             path = Path(folder) / f"{nodes}.json"
             bpviz.save(tree_model("random tree", nodes // 3 + 1, 3), path)
             columns.append(measure(browser, path))
-    print_table("The studio", ["", "32 nodes", "302 nodes"], list(zip(*columns, strict=True)))
+        print_table("The studio", ["", "32 nodes", "302 nodes"], list(zip(*columns, strict=True)))
+        bpviz.save(hmm_model(50, 5), path)
+        print_table(
+            "An HMM of 50 positions and 5 states", ["", "Median"], chain_pages(browser, path)
+        )

@@ -1,18 +1,20 @@
 """The command line."""
 
 import json
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.loading import example_files, load, load_example
-from bpviz.formats.result_json import result_document
+from bpviz.formats.result_json import result_document, totals_document
 from bpviz.formats.weights import read_weight
 from bpviz.inference import engine
 from bpviz.model.graph import FactorGraph, Observation
-from bpviz.views.report import report
+from bpviz.views.report import report, totals_report
 
 
 class _BadInput(click.ClickException):
@@ -67,16 +69,45 @@ def serve(model: str | None, port: int | None, host: str, no_browser: bool) -> N
 @click.option("--root", metavar="NODE", help="A variable or a factor.")
 @click.option("--method", **_one_of(engine.METHODS))
 @click.option("--schedule", **_one_of(engine.SCHEDULES))
+@click.option(
+    "--semiring",
+    type=click.Choice(list(SEMIRINGS), case_sensitive=False),
+    help="Run in this semiring instead.",
+)
+@click.option(
+    "--best", type=click.IntRange(1, 10_000), metavar="K", help="List the K best assignments."
+)
 @click.option("--trace", "with_trace", is_flag=True, help="List every message.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-def infer(model: str, evidence: Sequence[str], with_trace: bool, as_json: bool, **how: Any) -> None:
+def infer(
+    model: str,
+    evidence: Sequence[str],
+    semiring: str | None,
+    best: int | None,
+    with_trace: bool,
+    as_json: bool,
+    **how: Any,
+) -> None:
     """Run belief propagation on MODEL, a file or a built-in example."""
     graph = load(model)
-    result = engine.infer(graph, evidence=_evidence(graph, evidence), **how)
-    if as_json:
-        click.echo(json.dumps(result_document(result, with_trace), allow_nan=False))
+    seen = _evidence(graph, evidence)
+    # A count can have more digits than Python prints by default.
+    sys.set_int_max_str_digits(0)
+    if semiring:
+        if best or (how["mode"], how["temperature"]) != ("sum", 1):
+            raise InputError("--semiring takes the place of --mode, --temperature and --best.")
+        totals = engine.propagate(graph, semiring, seen, how["root"], how["schedule"])
+        _print(
+            totals_document(totals, with_trace) if as_json else totals_report(totals, with_trace)
+        )
     else:
-        click.echo(report(result, with_trace))
+        how["mode"] = "max" if best else how["mode"]
+        result = engine.infer(graph, evidence=seen, **how)
+        _print((result_document if as_json else report)(result, with_trace, best or 0))
+
+
+def _print(output: str | dict[str, Any]) -> None:
+    click.echo(output if isinstance(output, str) else json.dumps(output, allow_nan=False))
 
 
 @main.command()

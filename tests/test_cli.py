@@ -81,3 +81,16 @@ def test_a_port_in_use_is_named():
         result = run("serve", "--no-browser", "--port", taken.getsockname()[1])
     assert result.exit_code == 2
     assert "Cannot listen on 127.0.0.1, port" in result.stderr
+
+
+def test_semirings_and_the_best_few():
+    assert inferred("tied-map", "--semiring", "counting")["total"] == 12
+    assert inferred("rain", "--semiring", "boolean")["beliefs"]["Wet"] == {"yes": True, "no": False}
+    costs = inferred("rain", "--semiring", "min-sum", "--trace")["beliefs"]["Wet"]
+    assert costs == {"yes": pytest.approx(-math.log(9)), "no": None}
+    assert "sum-product semiring: 17\n" in run("infer", "rain", "--semiring", "sum-product").stdout
+    best = inferred("rain", "--best", 5)["best"]
+    assert [(b["assignment"]["Rain"], round(math.exp(b["log_score"]))) for b in best] == [
+        ("yes", 9),
+        ("no", 8),
+    ]

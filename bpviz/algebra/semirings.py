@@ -7,12 +7,12 @@ variables. That is what lets one NumPy call send many messages.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bpviz.algebra.logs import Floats, log_of, ties_with
+from bpviz.algebra.logs import Floats, log_of
 
 Table = NDArray[Any]
 Axes = tuple[int, ...]
@@ -22,7 +22,8 @@ Axes = tuple[int, ...]
 class Semiring:
     """Two operations, `plus` and `times`, with their identities.
 
-    `lift` turns an array of non-negative weights into an array of the semiring's elements.
+    The operations are NumPy ufuncs. `lift` turns an array of non-negative weights into an array
+    of the semiring's elements. `Semiring.of` takes plain Python functions instead.
     """
 
     name: str
@@ -32,8 +33,29 @@ class Semiring:
     one: Any
     lift: Callable[[Floats], Table]
 
+    @staticmethod
+    def of(
+        name: str,
+        plus: Callable[[Any, Any], Any],
+        times: Callable[[Any, Any], Any],
+        zero: Any,
+        one: Any,
+        lift: Callable[[float], Any],
+    ) -> "Semiring":
+        """A semiring over any Python objects, from functions of single elements."""
+
+        def lift_all(weights: Floats) -> Table:
+            elements = (lift(weight) for weight in weights.ravel().tolist())
+            return np.fromiter(elements, object, weights.size).reshape(weights.shape)
+
+        ufuncs = (cast(np.ufunc, np.frompyfunc(operation, 2, 1)) for operation in (plus, times))
+        return Semiring(name, next(ufuncs), next(ufuncs), zero, one, lift_all)
+
     def ones(self, shape: tuple[int, ...]) -> Table:
-        return np.full_like(self.lift(np.ones(shape)), self.one, order="C")
+        like = self.lift(np.ones((1,) * len(shape)))
+        table = np.empty(shape + like.shape[len(shape) :], like.dtype)
+        table.fill(self.one)
+        return table
 
     def combine(self, left: Table, right: Table) -> Table:
         product: Table = self.times(left, right)
@@ -49,7 +71,7 @@ class Semiring:
         Prefixes times suffixes: linear in the length, and nothing is divided back out.
         """
         others = np.empty_like(rows)
-        others[:, 0] = self.one
+        others[:, 0].fill(self.one)
         self.times.accumulate(rows[:, :-1], 1, rows.dtype, others[:, 1:])
         suffixes = self.times.accumulate(rows[:, :0:-1], 1, rows.dtype)
         others[:, :-1] = self.times(others[:, :-1], suffixes[:, ::-1])
@@ -80,61 +102,14 @@ def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
 
 LOG_SUM = Semiring("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)
 LOG_MAX = Semiring("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
+SUM_PRODUCT = Semiring("sum-product", np.add, np.multiply, 0.0, 1.0, np.asarray)
+MAX_PRODUCT = Semiring("max-product", np.maximum, np.multiply, 0.0, 1.0, np.asarray)
+MIN_SUM = Semiring("min-sum", np.minimum, np.add, np.inf, 0.0, lambda w: 0.0 - log_of(w))
+BOOLEAN = Semiring("boolean", np.logical_or, np.logical_and, False, True, lambda w: w > 0)
+# Python's integers, which never overflow.
+COUNTING = Semiring("counting", np.add, np.multiply, 0, 1, lambda w: (1 * (w > 0)).astype(object))
 
-
-@dataclass(frozen=True, eq=False)
-class Tempered(Semiring):
-    """Logs under a ⊕ b = (a^(1/T) + b^(1/T))^T, which runs from sum at T = 1 to max at T = 0.
-
-    Its messages are those of the annealed model raised to the power T, so they stay in range
-    however cold it gets.
-    """
-
-    temperature: float
-
-    def total(self, tables: Table, axis: int) -> Table:
-        peak, gaps = _below_peak(tables, axis)
-        with np.errstate(over="ignore"):
-            excess = np.logaddexp.reduce(gaps / self.temperature, axis)
-        totals: Table = peak + self.temperature * excess
-        return totals
-
-
-@dataclass(frozen=True, eq=False)
-class Frozen(Semiring):
-    """`Tempered` for T so small that adding T·log(number of ties) would be lost to rounding.
-
-    An element m + T·r keeps its two parts apart, as the complex number m + ri.
-    """
-
-    temperature: float
-
-    def total(self, tables: Table, axis: int) -> Table:
-        peak = tables.real.max(axis)
-        excess = np.logaddexp.reduce(self.log_shares(tables, axis), axis)
-        totals: Table = peak + 1j * np.where(peak > -np.inf, excess, 0.0)
-        return totals
-
-    def log_shares(self, tables: Table, axis: int) -> Floats:
-        """The logs of the annealed model's weights, up to a constant along `axis`."""
-        peak, gaps = _below_peak(tables.real, axis)
-        gaps[ties_with(tables.real, np.expand_dims(peak, axis)) & (gaps > -np.inf)] = 0.0
-        with np.errstate(over="ignore"):
-            shares: Floats = gaps / self.temperature + tables.imag
-        return shares
-
-
-def _below_peak(logs: Floats, axis: int) -> tuple[Floats, Floats]:
-    peak = logs.max(axis, keepdims=True)
-    return peak.squeeze(axis), logs - np.where(peak > -np.inf, peak, 0.0)
-
-
-def at_temperature(temperature: float) -> Semiring:
-    """The semiring of logs that is sum-product at T = 1 and max-product at T = 0."""
-    if temperature in (0, 1):
-        return LOG_SUM if temperature else LOG_MAX
-    return Tempered("annealed", np.logaddexp, np.add, -np.inf, 0.0, log_of, temperature)
-
-
-def frozen_at(temperature: float) -> Frozen:
-    return Frozen("frozen", np.add, np.add, -np.inf, 0.0, lambda w: log_of(w) + 0j, temperature)
+SEMIRINGS = {
+    semiring.name: semiring
+    for semiring in (SUM_PRODUCT, MAX_PRODUCT, LOG_SUM, LOG_MAX, MIN_SUM, BOOLEAN, COUNTING)
+}

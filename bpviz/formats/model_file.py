@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -16,6 +16,7 @@ from bpviz.formats.weights import read_float, read_weight
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of
 
 FORMAT = 1
+_SMALL_TABLE = 8
 
 Coordinate = Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Document = dict[str, Any]
@@ -45,7 +46,8 @@ _LABELS = {"title", "note", "source"}
 class _FactorSection(_Section):
     name: str | None = None
     scope: list[str]
-    table: Any
+    table: Any = None
+    same_as: str | None = None
 
 
 class _File(_Section):
@@ -90,10 +92,10 @@ def from_document(document: Any) -> FactorGraph:
         file = _File.model_validate(document)
     except ValidationError as error:
         raise InputError(describe(error, "the model file")) from None
-    factors = [
-        _factor(name, section, file.variables)
-        for name, section in zip(_factor_names(file.factors), file.factors, strict=True)
-    ]
+    earlier: dict[str, Factor] = {}
+    for name, section in zip(_factor_names(file.factors), file.factors, strict=True):
+        earlier[name] = _factor(name, section, file.variables, earlier)
+    factors = list(earlier.values())
     evidence = {name: _observation(name, seen) for name, seen in (file.evidence or {}).items()}
     labels = {key: getattr(file, key) for key in ("title", "note", "source")}
     about = {**{k: text for k, text in labels.items() if text}, **(file.model_extra or {})}
@@ -108,7 +110,8 @@ def from_document(document: Any) -> FactorGraph:
     )
 
 
-def to_document(graph: FactorGraph) -> Document:
+def to_document(graph: FactorGraph, compact: bool = False) -> Document:
+    """If `compact`, a large table that repeats is written once and then referred to."""
     optional = {
         "evidence": {
             name: seen if isinstance(seen, str) else _listed(np.array(seen))
@@ -121,12 +124,19 @@ def to_document(graph: FactorGraph) -> Document:
         "format": FORMAT,
         **graph.about,
         "variables": {name: list(states) for name, states in graph.variables.items()},
-        "factors": [
-            {"name": f.name, "scope": list(f.scope), "table": _listed(f.table)}
-            for f in graph.factors
-        ],
+        "factors": list(_factor_sections(graph, compact)),
         **{key: value for key, value in optional.items() if value},
     }
+
+
+def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
+    first_with: dict[object, str] = {}
+    for factor in graph.factors:
+        name, table = factor.name, factor.table
+        shared = compact and table.size > _SMALL_TABLE
+        first = first_with.setdefault((table.shape, table.tobytes()), name) if shared else name
+        content = {"table": _listed(table)} if first == name else {"same_as": first}
+        yield {"name": name, "scope": list(factor.scope), **content}
 
 
 def write_model(graph: FactorGraph) -> str:
@@ -193,12 +203,22 @@ def _factor_names(sections: list[_FactorSection]) -> list[str]:
     return names
 
 
-def _factor(name: str, section: _FactorSection, variables: dict[str, list[str]]) -> Factor:
+def _factor(
+    name: str, section: _FactorSection, variables: dict[str, list[str]], earlier: dict[str, Factor]
+) -> Factor:
     """Walk the nested lists a level at a time, so that a fault can be named by its cell."""
     if unknown := list(section.model_extra or ()):
         raise InputError(f"Factor {name} has an unknown key, {listing([*map(quoted, unknown)])}.")
     scope = section.scope
     shape = shape_of(variables, name, scope)
+    if (section.table is None) == (section.same_as is None):
+        raise InputError(f'Factor {name} needs a "table", or else a "same_as".')
+    if section.same_as is not None:
+        if section.same_as not in earlier:
+            raise InputError(
+                f"Factor {name} copies {quoted(section.same_as)}, which is not above it."
+            )
+        return Factor(name, scope, earlier[section.same_as].table)
 
     def where(level: int, place: int) -> str:
         index = np.unravel_index(place, shape[:level])

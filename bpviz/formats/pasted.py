@@ -5,6 +5,7 @@ The table is seen as the editor shows it: the last variable runs across, the oth
 
 import csv
 import itertools
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -66,6 +67,10 @@ def pasted_over(
 
 def _readings(text: str) -> list[Block]:
     """The ways to cut text into cells, likeliest first. Only commas leave room for doubt."""
+    if text.lstrip().startswith("["):
+        # Nested lists, as Python or NumPy prints them: each innermost one is a row.
+        rows = re.findall(r"\[([^\[\]]*)\]", text)
+        return [[row.replace(",", " ").split() or [""] for row in rows] or [[text]]]
     lines = [line for line in text.removeprefix("\ufeff").splitlines() if line.strip()]
     for separator in "\t;":
         if any(separator in line.strip(separator) for line in lines):
@@ -107,6 +112,13 @@ def _placed(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
     if labelled := _by_labels(block, grid, top, left):
         return labelled
     height, width = len(block), max(map(len, block))
+    flat = [typed for row in block for typed in row]
+    if (
+        1 in (height, width)
+        and len(flat) == len(grid.rows) * len(grid.columns)
+        and not (top or left)
+    ):
+        return [_Cell(*divmod(place, len(grid.columns)), typed) for place, typed in enumerate(flat)]
     room = len(grid.rows) - top, len(grid.columns) - left
     if height > room[0] or width > room[1]:
         raise InputError(

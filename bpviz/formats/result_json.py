@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from bpviz.algebra.logs import Floats, weight_of
+from bpviz.algebra.semirings import Table
 from bpviz.inference.result import Result
+from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Message
 
 
-def result_document(result: Result, with_trace: bool) -> dict[str, Any]:
+def result_document(result: Result, with_trace: bool, best: int) -> dict[str, Any]:
     states = result.model.variables
 
     def by_state(rows: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
@@ -29,6 +31,8 @@ def result_document(result: Result, with_trace: bool) -> dict[str, Any]:
             "max_marginals": by_state({name: _weights(row) for name, row in logs.items()}),
             "log_max_marginals": by_state({name: _logs(row) for name, row in logs.items()}),
         }
+    if best:
+        document["best"] = [ranked._asdict() for ranked in result.best(best)]
     if with_trace:
         document["steps"] = [_step(message) for message in result.trace.messages]
         if result.mode == "max":
@@ -39,13 +43,42 @@ def result_document(result: Result, with_trace: bool) -> dict[str, Any]:
     return document
 
 
-def _step(message: Message) -> dict[str, Any]:
-    weights = _weights(message.log_values)
+def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
+    """An infinite element, which is a semiring's zero, is null."""
+    states = totals.trace.model.variables
+
+    def elements(table: Table) -> list[Any]:
+        return [_finite(e) if isinstance(e, float) else e for e in table.tolist()]
+
+    document: dict[str, Any] = {
+        "method": "tree",
+        "exact": True,
+        "semiring": totals.trace.run.semiring.name,
+        "total": elements(totals.trace.total)[0],
+        "beliefs": {
+            name: dict(zip(states[name], elements(belief), strict=True))
+            for name, belief in totals.beliefs.items()
+        },
+    }
+    if with_trace:
+        document["steps"] = [
+            _route(m) | {"message": elements(m.elements)} for m in totals.trace.messages
+        ]
+    return document
+
+
+def _route(message: Message) -> dict[str, Any]:
     return {
         "step": message.step,
         "from": message.sender.name,
         "from_kind": message.sender.kind,
         "to": message.recipient.name,
+    }
+
+
+def _step(message: Message) -> dict[str, Any]:
+    weights = _weights(message.log_values)
+    return _route(message) | {
         "message": None if None in weights else weights,
         "log_message": _logs(message.log_values),
     }

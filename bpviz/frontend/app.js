@@ -24,5 +24,6 @@ export function mount(parent, settings) {
   const first = !app;
   app ??= new App(settings, loadPlotly());
   if (app.element.parentElement !== parent) parent.append(app.element);
+  app.turnTo(settings.page);
   if (first) app.start();
 }

@@ -87,8 +87,8 @@ function isBeingEdited(input) {
  * @param {Element} root
  * @param {() => void} redraw
  */
-export function flashingChanges(root, redraw) {
-  const cells = () => [...root.querySelectorAll(".bp-number")];
+export function flashingChanges(root, redraw, selector = ".bp-number") {
+  const cells = () => [...root.querySelectorAll(selector)];
   const read = (/** @type {Element} */ cell) => cell.getAttribute("value") ?? cell.textContent;
   const before = cells().map(read);
   redraw();
@@ -100,7 +100,13 @@ export function flashingChanges(root, redraw) {
 /** @param {Element} element */
 export function flash(element) {
   element.classList.add("bp-changed");
-  setTimeout(() => element.classList.remove("bp-changed"), 1200);
+  setTimeout(() => element.classList.remove("bp-changed"), 900);
+}
+
+/** @type {(text: string, most: number) => string} */
+export function shortened(text, most) {
+  const letters = [...text];
+  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
 }
 
 export function prefersStillness() {

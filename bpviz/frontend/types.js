@@ -4,7 +4,7 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Box */
 /** @typedef {{name: string, states: string[]}} Axis */
-/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string}} Table */
+/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[]}} Table */
 
 /**
  * @typedef {object} Working
@@ -16,12 +16,12 @@
  * @property {string[]} [terms] The product, where there is a sum to take over it.
  * @property {number[]} [winners] The terms that a max selected.
  * @property {string} [divisor] What the result was normalised by.
- * @property {number} [entry] The entry to spell out first.
+ * @property {number} entry The entry to spell out first.
  * @property {boolean} exact Whether no number is rounded.
  * @property {{times: string, plus: string, open: Rich, close: Rich, term_open: Rich, term_close: Rich}} symbols
  */
 
-/** @typedef {{name: string, states: string[], cells: string[], bars: number[], starred?: number}} Distribution */
+/** @typedef {{name: string, states: string[], cells: string[], bars: number[], starred?: number, targets?: number[]}} Distribution */
 
 /**
  * @typedef {Working
@@ -30,7 +30,9 @@
  *   | {type: "tables", tables: Table[]}
  *   | {type: "aside", heading: string, blocks: Block[]}
  *   | {type: "distributions", rows: Distribution[]}
- *   | {type: "choices", options: {label: Rich, key: string, chosen: boolean}[]}
+ *   | {type: "choices", options: {label: Rich, key?: string, chosen?: boolean, operation?: Operation}[]}
+ *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
+ *   | {type: "chart", label: string, figure: Figure}
  *   | {type: "legend"}} Block
  */
 
@@ -43,6 +45,13 @@
  * @property {number} [shade] How many layers of nodes behind the edge to shade.
  * @property {boolean} [back] Whether a backpointer is being followed against the edge.
  * @property {number[]} [alarm]
+ * @property {number[]} [group] Nodes to shade together.
+ * @property {Rich} [tag]
+ * @property {number} [column]
+ * @property {number} [gap] The gap of the trellis that feeds that column.
+ * @property {"forward" | "backward" | "both"} [pass]
+ * @property {(number | null)[]} [path]
+ * @property {(number | null)[]} [picked]
  * @property {boolean} [ring] Whether the alarmed nodes are a cycle, in order.
  */
 
@@ -70,22 +79,45 @@
  * @property {number} x
  * @property {number} y
  * @property {number} radius
- * @property {boolean} root
  * @property {Box | null} badge
  * @property {Box | null} caption
  * @property {string[]} states
  * @property {string | null} observed
  */
 
-/** @typedef {{data: object[], layout: object}} Figure */
+/** @typedef {{data: object[], layout: any}} Figure */
+
+/**
+ * @typedef {object} StageData
+ * @property {string} id
+ * @property {string} label
+ * @property {Rich} [title]
+ * @property {Figure} figure
+ * @property {Box} box
+ * @property {Box} [home]
+ * @property {number} [offset] The scene's step at which the stage's own steps start.
+ * @property {[from: number, to: number]} [hiddenDuring]
+ * @property {number} [grow] Its share of the canvas.
+ */
+
+/** @typedef {StageData & {kind: "chart", cursor: number[][], span: [top: number, bottom: number]}} ChartData */
+/** @typedef {StageData & Run} GraphData */
+/** @typedef {GraphData & Trellis} TrellisData */
+
+/**
+ * @typedef {import("./stage/surface.js").Surface & {
+ *   show(data: any, how: {refit: boolean, edited: boolean}): void,
+ *   showStep(step: number, focus: Focus, flight: number, follow: boolean): void,
+ * }} Stage
+ */
 
 /**
  * Edge 2k runs from the factor to the variable of link k, and edge 2k + 1 runs back.
- * @typedef {object} GraphData
- * @property {"graph"} kind
- * @property {string} label
- * @property {Figure} figure
- * @property {Box} box
+ * @typedef {object} Run
+ * @property {"graph" | "trellis"} kind
+ * @property {number[]} roots
+ * @property {number[]} [marked] The messages that differ from another run's.
+ * @property {boolean} [settled] Whether no belief is provisional.
  * @property {GraphNode[]} nodes
  * @property {[factor: number, variable: number][]} links
  * @property {[edge: number, step: number, values: string[]][]} messages
@@ -94,15 +126,65 @@
  */
 
 /**
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {string} label
+ * @property {number} x
+ * @property {number[]} ys
+ * @property {string[]} states
+ * @property {string[]} psi
+ * @property {string[]} alpha
+ * @property {string[]} beta
+ * @property {string[]} belief
+ * @property {string[]} [posterior]
+ * @property {string[]} [short]
+ * @property {number[]} [bars]
+ * @property {boolean} exact
+ * @property {number} alphaStep
+ * @property {number} [betaStep]
+ * @property {number} [posteriorStep]
+ */
+
+/**
+ * @typedef {object} Trellis
+ * @property {{pitch: number, width: number, height: number, tabs: number[]}} card
+ * @property {number} top
+ * @property {string} letter
+ * @property {{name: string, times: string, folded: boolean, scaled: boolean}} product
+ * @property {Column[]} columns
+ * @property {{from: [number, number[]], to: [number, number[]], pattern: number, winners?: [number, number][]}[]} gaps
+ * @property {{cells: string[], open: number[]}[]} patterns
+ */
+
+/**
+ * @typedef {object} ChainPanel
+ * @property {"hmm" | "free"} kind
+ * @property {string | null} states
+ * @property {string | null} symbols
+ * @property {boolean} hasStop
+ * @property {{name: string, table: Table, repeatable?: boolean}[]} tables
+ * @property {number} pages
+ */
+
+/**
  * @typedef {object} Scene
  * @property {number} steps
- * @property {{label: string, steps: number}[]} phases
+ * @property {[label: string, steps: number][]} phases
  * @property {Rich} headline
- * @property {GraphData[]} stages
+ * @property {(GraphData | ChartData)[]} stages
+ * @property {boolean} [stacked]
+ * @property {number} [pace] Milliseconds per step when playing.
+ * @property {{label: string, text: string | null}} [sequence]
+ * @property {number[]} [temperatures] The temperature at each step.
+ * @property {string} [subject] The variable being plotted.
  * @property {Record<string, any>} panels
  */
 
-/** @typedef {{page: string, mode: string, temperature: number, notation: string, schedule: string}} View */
+/**
+ * @typedef {Record<"page" | "mode" | "notation" | "schedule" | "alpha" | "topic" | "semiring" | "subject", string>
+ *   & {temperature: number, seed: number}} View
+ */
+
 /** @typedef {{op: string} & Record<string, any>} Operation */
 
 /**

@@ -1,10 +1,15 @@
-"""From max-product beliefs to one best assignment."""
+"""From max-product beliefs to the best assignment, and to the next best."""
 
+import heapq
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.algebra.logs import ties_with
+from bpviz.algebra.logs import Floats, ties_with
+from bpviz.inference.clusters import ClusterGraph
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
 
@@ -19,24 +24,75 @@ class Pick(NamedTuple):
     """How many joint states were as good, this one included."""
 
 
+def outwards(graph: ClusterGraph, forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
+    """From the roots out, each cluster with a variable not met before: its met and new ones."""
+    met: set[str] = set()
+    for cluster in forest.order:
+        scope = graph.scopes[cluster]
+        if new := [name for name in scope if name not in met]:
+            yield cluster, [name for name in scope if name in met], new
+            met.update(new)
+
+
 def backtrack(run: Propagation, forest: Forest) -> list[Pick]:
-    """Work outwards from the roots, with one joint argmax per cluster.
+    """One joint argmax per cluster, given what is already fixed.
 
     Choosing each variable from its own max-marginal could mix two tied assignments into a bad one.
     """
     fixed: dict[str, int] = {}
     picks = []
-    for cluster in forest.order:
-        scope = run.graph.scopes[cluster]
-        free = [name for name in scope if name not in fixed]
-        if not free:
-            continue
-        given = {name: fixed[name] for name in scope if name in fixed}
-        # The parent's message is constant on this slice, so its argmax is the backpointer.
-        options = run.belief(cluster)[tuple(given.get(name, slice(None)) for name in scope)]
+    for cluster, met, free in outwards(run.graph, forest):
+        given = {name: fixed[name] for name in met}
+        options = _options(run, cluster, given)
         best = ties_with(options, float(options.max()))
-        states = np.unravel_index(best.argmax(), options.shape)
-        chosen = dict(zip(free, map(int, states), strict=True))
+        chosen = _states(free, int(best.argmax()), options.shape)
         fixed.update(chosen)
         picks.append(Pick(cluster, given, chosen, int(np.count_nonzero(best))))
     return picks
+
+
+def ranked(
+    run: Propagation, picks: Sequence[Pick], among: Collection[str] | None = None
+) -> Iterator[tuple[float, dict[str, int]]]:
+    """Every possible assignment, best first, with how far its log weight is below the best.
+
+    Beliefs tell the exact cost of each detour from the backpointers, so an assignment is a list of
+    detours and a heap can hand them out in order (Lawler's method).
+    """
+
+    @cache
+    def choices(place: int, given: tuple[int, ...]) -> list[tuple[float, dict[str, int]]]:
+        pick = picks[place]
+        options = _options(run, pick.cluster, dict(zip(pick.given, given, strict=True)))
+        best = float(options.max())
+        losses = np.where(ties_with(options, best), 0.0, best - options).ravel()
+        order = [n for n in losses.argsort(kind="stable").tolist() if losses[n] < np.inf]
+        varied = among is None or any(name in among for name in pick.chosen)
+        kept = order if varied else order[:1]
+        return [(float(losses[n]), _states(list(pick.chosen), n, options.shape)) for n in kept]
+
+    tiebreak = count()
+    # Each entry is a loss, then the detours so far, and one more: a place and a rank there.
+    heap: list[tuple[float, int, dict[int, int], int, int]] = [(0.0, 0, {}, 0, 0)]
+    while heap:
+        loss, _, earlier, latest, latest_rank = heapq.heappop(heap)
+        detours, states = earlier | {latest: latest_rank}, dict[str, int]()
+        for place, pick in enumerate(picks):
+            options = choices(place, tuple(states[name] for name in pick.given))
+            rank = detours.get(place, 0)
+            states |= options[rank][1]
+            if place >= latest and rank + 1 < len(options):
+                worse = loss + options[rank + 1][0] - options[rank][0]
+                heapq.heappush(heap, (worse, next(tiebreak), detours, place, rank + 1))
+        yield loss, states
+
+
+def _options(run: Propagation, cluster: int, given: dict[str, int]) -> Floats:
+    """The parent's message is constant on this slice of the belief, so it ranks as the inward
+    product does, and its argmax is the backpointer."""
+    scope = run.graph.scopes[cluster]
+    return run.belief(cluster)[tuple(given.get(name, slice(None)) for name in scope)]
+
+
+def _states(names: Sequence[str], cell: int, shape: tuple[int, ...]) -> dict[str, int]:
+    return dict(zip(names, map(int, np.unravel_index(cell, shape)), strict=True))

@@ -24,10 +24,14 @@ class Enumeration:
             shape = [size if name in scope else 1 for name, size in sizes.items()]
             self.logs += log_of(table.transpose(np.argsort(axes))).reshape(shape)
 
+    def grouped(self, scope: Sequence[str]) -> Floats:
+        """For each joint state of `scope`, along the last axis, the assignments that have it."""
+        kept = np.moveaxis(self.logs, [self._axis[name] for name in scope], range(len(scope)))
+        return kept.reshape((*kept.shape[: len(scope)], -1))
+
     def marginal(self, scope: Sequence[str], temperature: float) -> Floats:
         """The logs of (Σ weight^(1/T))^T over all other variables: a sum at T = 1, a max at 0."""
-        kept = np.moveaxis(self.logs, [self._axis[name] for name in scope], range(len(scope)))
-        rows = kept.reshape((*kept.shape[: len(scope)], -1))
+        rows = self.grouped(scope)
         peak: Floats = rows.max(axis=-1)
         if temperature == 0:
             return peak

@@ -1,18 +1,32 @@
 """The answers that a run gives."""
 
 import math
+from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
-from bpviz.algebra.semirings import Frozen, at_temperature, frozen_at
+from bpviz.errors import InputError
+from bpviz.inference.decoding import ranked
 from bpviz.inference.propagation import Propagation
+from bpviz.inference.sampling import draw
 from bpviz.inference.schedules import two_pass
 from bpviz.inference.trace import Trace
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Below this, dividing a rounded log by T would show in the ninth digit of a marginal.
 _FREEZING_POINT = 1e-3
+
+
+class Ranked(NamedTuple):
+    assignment: dict[str, str]
+    log_score: float
 
 
 class Result:
@@ -63,17 +77,15 @@ class Result:
 
     @cached_property
     def map_log_score(self) -> float | None:
-        return math.fsum(self.log_totals) if self.mode == "max" else None
+        return float(self.trace.total[0]) if self.mode == "max" else None
 
     @cached_property
     def log_max_marginals(self) -> dict[str, Floats] | None:
         """For each state, the log weight of the best assignment that has it."""
         if self.map_log_score is None:
             return None
-        # A belief covers its own piece of a forest; an assignment covers every piece.
-        elsewhere = self.map_log_score - np.array(self.log_totals)[self.trace.forest.piece]
         names = enumerate(self.model.variables)
-        return {name: self.trace.run.belief(place) + elsewhere[place] for place, name in names}
+        return {name: self.trace.whole_belief(place).copy() for place, name in names}
 
     @cached_property
     def max_marginals(self) -> dict[str, Floats] | None:
@@ -81,10 +93,32 @@ class Result:
         logs = self.log_max_marginals
         return None if logs is None else {name: weights_of(row) for name, row in logs.items()}
 
-    @cached_property
-    def log_totals(self) -> list[float]:
-        """For each piece of the forest, the log of what the trace's beliefs there add up to."""
-        return [float(self.trace.run.total(root)) for root in self.trace.forest.roots]
+    def best(self, count: int, among: Collection[str] | None = None) -> list[Ranked]:
+        """The `count` heaviest assignments, best first; fewer if the rest have weight 0.
+
+        With `among`, no two of them agree on all of those variables.
+        """
+        if self.map_log_score is None:
+            raise InputError('The best assignments need mode="max".')
+        states, found = self.model.variables, ranked(self.trace.run, self.trace.picks, among)
+        return [
+            Ranked({name: states[name][at[name]] for name in states}, self.map_log_score - loss)
+            for loss, at in islice(found, max(count, 0))
+        ]
+
+    def sample(self, count: int, seed: int | None = None) -> "pd.DataFrame":
+        """Exact, independent samples: a row for each, and a column for each variable."""
+        import pandas as pd
+
+        marginals = self._marginals(range(len(self.trace.run.graph)))
+        drawn = draw(self.trace.run.graph, self.trace.forest, marginals, count, seed)
+        states = self.model.variables.items()
+        return pd.DataFrame(
+            {
+                name: pd.Categorical.from_codes(drawn[name], pd.Index(names))
+                for name, names in states
+            }
+        )
 
     @cached_property
     def _summed(self) -> Propagation:

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import overload
 
+import numpy as np
+
 from bpviz.algebra.logs import Floats, weights_of
+from bpviz.algebra.semirings import Table
 from bpviz.inference.decoding import Pick, backtrack
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
@@ -19,11 +22,17 @@ class Message:
     sender: Node
     recipient: Node
     variable: str
-    log_values: Floats
+    elements: Table
+    """As the run's semiring holds them."""
+
+    @property
+    def log_values(self) -> Floats:
+        """`infer` works in logs, so these are its elements."""
+        return self.elements
 
     @property
     def values(self) -> Floats:
-        """Unnormalised, as on paper. NaN where a value is past the range of a float."""
+        """For `infer`: unnormalised, as on paper. NaN past the range of a float."""
         return weights_of(self.log_values)
 
 
@@ -69,7 +78,7 @@ class Trace(Sequence[Message | Choice]):
             sender=self.model.nodes[graph.sender[edge]],
             recipient=self.model.nodes[graph.recipient[edge]],
             variable=graph.separator(edge)[0],
-            log_values=self.run.message(edge, number),
+            elements=self.run.message(edge, number),
         )
 
     @property
@@ -89,6 +98,31 @@ class Trace(Sequence[Message | Choice]):
             Choice(step, self.model.nodes[p.cluster], named(p.given), named(p.chosen), p.ties)
             for step, p in enumerate(self.picks, start=self.run.steps + 1)
         ]
+
+    @cached_property
+    def totals(self) -> Table:
+        """For each piece of the forest, what every belief there adds up to."""
+        pieces = [self.run.total(root)[None] for root in self.forest.roots]
+        return np.concatenate(pieces) if pieces else self.run.semiring.ones((0,))
+
+    @cached_property
+    def total(self) -> Table:
+        """The product of `totals`, as a table of one entry: Z, in the run's semiring."""
+        semiring = self.run.semiring
+        return semiring.combine_all(np.concatenate([semiring.ones((1,)), self.totals])[None])
+
+    def whole_belief(self, cluster: int) -> Table:
+        """A final belief times the other pieces' totals, so that it speaks of the whole model."""
+        belief, piece = self.run.belief(cluster), self.forest.piece[cluster]
+        if len(self.forest.roots) == 1:
+            return belief
+        rank = len(self.run.graph.scopes[cluster])
+        others = self.run.semiring.spread(self._other_totals[:, piece], (), rank)
+        return self.run.semiring.combine(belief[None], others)[0, ...]
+
+    @cached_property
+    def _other_totals(self) -> Table:
+        return self.run.semiring.combine_all_but_each(self.totals[None])
 
     def log_belief(self, node: str, step: int | None = None) -> Floats:
         """A variable's or factor's belief once `step` steps are taken; by default, at the end."""

@@ -1,6 +1,6 @@
 """Edits. Each takes a graph and returns a new one, keeping all of the old that still fits."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
-from bpviz.model.graph import Factor, FactorGraph, Node, Point, shape_of
+from bpviz.model.graph import Factor, FactorGraph, Node, Point, check_names, shape_of
 
 DEFAULT_STATES = ("0", "1")
 
@@ -109,44 +109,56 @@ def add_state(graph: FactorGraph, variable: str) -> FactorGraph:
     """Add a state, with weight 1 in every table."""
     states = graph.states(variable)
     name = _first_unused(map(str, count(len(states))), states)
-    return _with_states(
-        graph, variable, (*states, name), lambda t, axis: np.insert(t, len(states), 1.0, axis)
-    )
+    return set_states(graph, [variable], [*states, name])
 
 
 def remove_state(graph: FactorGraph, variable: str, state: str) -> FactorGraph:
-    place = graph.state_number(variable, state)
-    kept = [other for other in graph.states(variable) if other != state]
-    if not kept:
-        raise InputError(f"{variable} needs at least one state.")
-    if graph.evidence.get(variable) == state:
-        graph = graph.observing({variable: None})
-    return _with_states(graph, variable, kept, lambda t, axis: np.delete(t, place, axis))
+    states = list(graph.states(variable))
+    del states[graph.state_number(variable, state)]
+    return set_states(graph, [variable], states)
 
 
 def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> FactorGraph:
     states = list(graph.states(variable))
     states[graph.state_number(variable, state)] = name.strip()
-    evidence = dict(graph.evidence)
-    if evidence.get(variable) == state:
-        evidence[variable] = name.strip()
-    return replace(graph, variables={**graph.variables, variable: states}, evidence=evidence)
+    return set_states(graph, [variable], states)
 
 
-def _with_states(
-    graph: FactorGraph, variable: str, states: Sequence[str], resize: Callable[[Any, int], Any]
-) -> FactorGraph:
-    factors = [
-        Factor(f.name, f.scope, resize(f.table, f.scope.index(variable)))
-        if variable in f.scope
-        else f
-        for f in graph.factors
-    ]
-    evidence = dict(graph.evidence)
-    if not isinstance(evidence.get(variable, ""), str):
-        evidence[variable] = resize(graph.likelihood(variable), 0)
-    variables = {**graph.variables, variable: states}
-    return replace(graph, variables=variables, factors=factors, evidence=evidence)
+def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str]) -> FactorGraph:
+    """Give several variables this list of states.
+
+    A state keeps its weights if its name is still there, or if a new name stands in its place.
+    """
+    check_names(names, "state", f" of {variables[0]}")
+    sources = {name: _sources(graph.states(name), names) for name in variables}
+
+    def resized(table: Floats, scope: Sequence[str]) -> Floats:
+        for axis, name in enumerate(scope):
+            if name in sources:
+                table = np.insert(table, table.shape[axis], 1.0, axis).take(
+                    np.array(sources[name], np.intp), axis
+                )
+        return table
+
+    evidence: dict[str, Any] = dict(graph.evidence)
+    for name in sources.keys() & evidence.keys():
+        seen = evidence.pop(name)
+        if not isinstance(seen, str):
+            evidence[name] = resized(np.array(seen), [name])
+        elif (old := graph.state_number(name, seen)) in sources[name]:
+            evidence[name] = names[sources[name].index(old)]
+    states = {**graph.variables, **dict.fromkeys(variables, names)}
+    for factor in graph.factors:
+        shape_of(states, factor.name, factor.scope)
+    factors = [Factor(f.name, f.scope, resized(f.table, f.scope)) for f in graph.factors]
+    return replace(graph, variables=states, factors=factors, evidence=evidence)
+
+
+def _sources(old: Sequence[str], new: Sequence[str]) -> list[int]:
+    """For each new state, the old one whose weights it takes; −1 for none."""
+    place = {state: number for number, state in enumerate(old)}
+    renamed = {number for number, state in enumerate(old) if state not in new}
+    return [place.get(state, n if n in renamed else -1) for n, state in enumerate(new)]
 
 
 def _without(graph: FactorGraph, factor: Factor, variable: str) -> Factor:
@@ -167,5 +179,5 @@ def _unused(graph: FactorGraph, node: Node) -> Node:
     return node
 
 
-def _first_unused(candidates: Iterable[str], taken: Sequence[str]) -> str:
+def _first_unused(candidates: Iterable[str], taken: Container[str]) -> str:
     return next(name for name in candidates if name not in taken)

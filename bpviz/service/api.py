@@ -13,10 +13,10 @@ from bpviz.formats.model_file import describe, to_document, write_model
 from bpviz.service import operations
 from bpviz.service.documents import from_text, to_text
 from bpviz.teaching.markup import Block
+from bpviz.teaching.overview import title_of
 from bpviz.views.scene import Scene, View
-from bpviz.views.studio import StudioScene
+from bpviz.views.scenes import scene_for
 
-_SCENES = {"studio": StudioScene}
 _STEPS_AHEAD = 3
 _SHORT_RUN = 40
 
@@ -43,7 +43,7 @@ def scene(request: Request) -> Block:
             continue
         if opening:
             view, step = opening.view or view, opening.step
-        text, title = written, model.about.get("title") or "Untitled"
+        text, title = written, title_of(model)
         outcomes.append({"model": text, "title": title, "opened": bool(opening)})
     shown = _first_look(_scene(text, view), step, request.keys) if text else None
     return {"outcomes": outcomes, "view": view.model_dump(), "step": step, "scene": shown}
@@ -51,13 +51,16 @@ def scene(request: Request) -> Block:
 
 def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
     """The scene's outline, with the panels that are needed at once."""
-    outline = shown.outline()
-    steps = sum(phase["steps"] for phase in outline["phases"])
+    outline, steps = shown.outline(), shown.steps
     here = min(step, steps)
     ahead = steps if steps <= _SHORT_RUN else _STEPS_AHEAD
     near = range(max(here - ahead, 0), min(here + ahead, steps) + 1)
     first, *rest = (f"step:{taken}" for taken in sorted(near, key=lambda s: abs(s - here)))
-    return outline | {"steps": steps, "panels": shown.panels([first, *keys, *rest])}
+    return outline | {
+        "steps": steps,
+        "phases": shown.phases,
+        "panels": shown.panels([first, *keys, *rest]),
+    }
 
 
 def panels(request: Request) -> Block:
@@ -66,7 +69,7 @@ def panels(request: Request) -> Block:
 
 def share(request: Request) -> Block:
     view = request.view.model_dump() | {"step": request.step}
-    return {"code": share_link.pack(to_document(from_text(request.model)), view)}
+    return {"code": share_link.pack(to_document(from_text(request.model), compact=True), view)}
 
 
 def file(request: Request) -> Block:
@@ -88,4 +91,4 @@ def answer(action: str, body: bytes) -> Block:
 
 @lru_cache(maxsize=64)
 def _scene(text: str, view: View) -> Scene:
-    return _SCENES[view.page](from_text(text), view)
+    return scene_for(from_text(text), view)

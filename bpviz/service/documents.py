@@ -15,7 +15,7 @@ def from_text(text: str) -> FactorGraph:
 
 
 def to_text(model: FactorGraph) -> str:
-    return json.dumps(to_document(model), separators=(",", ":"))
+    return json.dumps(to_document(model, compact=True), separators=(",", ":"))
 
 
 def admitted(model: FactorGraph) -> FactorGraph:

@@ -7,7 +7,7 @@ import base64
 import binascii
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError, validate_call
@@ -20,6 +20,7 @@ from bpviz.formats.model_file import describe, from_document, read_model
 from bpviz.formats.pasted import pasted_over
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
+from bpviz.service import chain_operations
 from bpviz.service.documents import admitted
 from bpviz.views.layout import tidied
 from bpviz.views.scene import View
@@ -76,6 +77,10 @@ def open_tree(
     return Opened(templates.tree(shape, size, np.random.default_rng(seed)))
 
 
+def open_chain(kind: Literal["hmm", "free"]) -> Opened:
+    return Opened(chain_operations.new_chain(kind))
+
+
 def open_text(text: str) -> Opened:
     return Opened(read_model(text))
 
@@ -107,12 +112,13 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
         *(edits.add_variable, edits.add_factor, edits.connect, edits.disconnect, edits.move),
         *(edits.rename, edits.delete, edits.set_root, edits.set_title),
         *(edits.add_state, edits.remove_state, edits.rename_state),
+        *chain_operations.EDITS,
         *(enter, fill, observe, soften, tidied),
     )
 }
 _OPENINGS: dict[str, Callable[..., Opened]] = {
     function.__name__: function
-    for function in (open_example, open_tree, open_text, open_file, open_link)
+    for function in (open_example, open_tree, open_chain, open_text, open_file, open_link)
 }
 
 

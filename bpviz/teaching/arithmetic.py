@@ -1,16 +1,20 @@
-"""How a run's numbers and operations are written down."""
+"""How a run's numbers and operations are written down, for each semiring."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import ties_with
-from bpviz.algebra.semirings import Semiring, Table, at_temperature
+from bpviz.algebra.semirings import BOOLEAN, COUNTING, MIN_SUM, Semiring, Table
+from bpviz.inference.enumeration import Enumeration
 from bpviz.teaching.markup import Rich, mark
-from bpviz.teaching.numbers import Notation, Written, scaled, write_all
+from bpviz.teaching.numbers import Notation, Written, scaled, write_all, write_log
 
 
 class Symbols(NamedTuple):
@@ -21,10 +25,21 @@ class Symbols(NamedTuple):
 
     times: str
     plus: str
-    open: Rich
-    close: Rich
-    term_open: Rich
-    term_close: Rich
+    open: Sequence[object] = ()
+    close: Sequence[object] = ()
+    term_open: Sequence[object] = ()
+    term_close: Sequence[object] = ()
+
+
+class Words(NamedTuple):
+    combines: str
+    eliminates: str
+    units: str
+    quantity: str
+    """What an entry of a message is."""
+    total: str
+    meaning: str
+    """Completes "For each state, …"."""
 
 
 @dataclass(frozen=True)
@@ -53,54 +68,47 @@ class Arithmetic:
         return "log " if self.notation == "log" else ""
 
     @property
-    def unit(self) -> str:
-        return "zeros" if self.notation == "log" else "ones"
-
-    @property
-    def combines(self) -> str:
-        return "adds up" if self.notation == "log" else "multiplies"
-
-    @property
-    def eliminates(self) -> str:
-        return "keeps the best over" if self.selects else "sums out"
-
-    @property
-    def total_name(self) -> Rich:
-        """What a belief adds up to."""
-        if self.annealed:
-            return ["Z", mark("sub", "T"), mark("sup", "T")]
-        return ["best weight" if self.selects else "Z"]
-
-    def symbols(self, temperature: str) -> Symbols:
-        """`temperature` is T as it should be written: the letter, or its value."""
-        logs = self.notation == "log"
-        times = " + " if logs else "·"
+    def words(self) -> Words:
+        combines, units = ("adds up", "zeros") if self.prefix else ("multiplies", "ones")
         if self.selects:
-            return Symbols(times, ", ", ["max("], [")"], [], [])
+            meaning = f"the {self.prefix}weight of the best assignment that has it"
+            return Words(combines, "keeps the best over", units, "best", "best weight", meaning)
+        eliminates = "takes a soft maximum over" if self.annealed else "sums out"
+        meaning = f"the {self.prefix}total weight of the assignments that have it"
+        return Words(combines, eliminates, units, "weight", "Z", meaning)
+
+    def symbols(self, value: bool) -> Symbols:
+        """With T written as its `value`, or else as a letter."""
+        times = " + " if self.prefix else "·"
+        if self.selects:
+            return Symbols(times, ", ", ["max("], [")"])
         if not self.annealed:
-            wrappers = (["log("], [")"], ["exp("], [")"]) if logs else ([], [], [], [])
-            return Symbols(times, " + ", *wrappers)
-        if logs:
             return Symbols(
-                times, " + ", [f"{temperature}·log("], [")"], ["exp(("], [f")/{temperature})"]
+                times, " + ", *([["log("], [")"], ["exp("], [")"]] if self.prefix else [])
             )
-        power, root = mark("sup", temperature), mark("sup", f"1/{temperature}")
-        return Symbols(times, " + ", ["("], [")", power], ["("], [")", root])
+        hot = f"{self.temperature:g}" if value else "T"
+        if self.prefix:
+            return Symbols(times, " + ", [f"{hot}·log("], [")"], ["exp(("], [f")/{hot})"])
+        inverse = (
+            f"{1 / self.temperature:g}"
+            if value and (1 / self.temperature).is_integer()
+            else f"1/{hot}"
+        )
+        return Symbols(
+            times, " + ", ["("], [")", mark("sup", hot)], ["("], [")", mark("sup", inverse)]
+        )
+
+    @property
+    def operator(self) -> Rich:
+        return mark("word", "max") if self.selects else mark("sigma", "Σ")
 
     def summation(self, over: Rich, term: Rich) -> Rich:
         """`term` summed over some variables, as a formula."""
-        if self.selects:
-            return [mark("under", mark("word", "max"), mark("limit", *over)), *term]
-        symbols = self.symbols("T")
-        sigma = mark("under", mark("sigma", "Σ"), mark("limit", *over))
-        return [
-            *symbols.open,
-            sigma,
-            *symbols.term_open,
-            *term,
-            *symbols.term_close,
-            *symbols.close,
-        ]
+        operator = mark("under", self.operator, mark("limit", *over))
+        if self.temperature == 0:
+            return [operator, *term]
+        around = self.symbols(value=False)
+        return [*around.open, operator, *around.term_open, *term, *around.term_close, *around.close]
 
     def shown(self, message: Table) -> Table:
         """A message or belief as it is displayed, which may be rescaled."""
@@ -109,17 +117,137 @@ class Arithmetic:
     def write(self, table: Table) -> list[Written]:
         return write_all(table, self.notation)
 
-    def texts(self, message: Table) -> list[str]:
-        return [number.text for number in self.write(self.shown(message))]
+    def texts(self, message: Table, most: int | None = None) -> list[str]:
+        return [number.text for number in self.write(self.shown(message).ravel()[:most])]
+
+    def logs(self, table: Table) -> list[float]:
+        """The elements as log weights, which is what gives their bars a length."""
+        return list(table.ravel().tolist())
+
+    def shares(self, belief: Table) -> list[float]:
+        """The lengths of a belief's bars: probabilities where it gives them, else the best is 1."""
+        logs = self.logs(belief)
+        peak = max(logs)
+        if peak == -math.inf:
+            return [0.0] * len(logs)
+        weights = [math.exp((log - peak) / (self.temperature or 1)) for log in logs]
+        total = sum(weights) if self.temperature else 1.0
+        return [weight / total for weight in weights]
 
     def winners(self, terms: Table, totals: Table) -> Table:
         """Which terms are the ones that their sums selected."""
         return ties_with(terms, totals) & (terms > -np.inf)
 
-    def shares(self, belief: Table) -> list[float]:
-        """The lengths of a belief's bars."""
-        logs = belief.ravel().tolist()
-        peak = max(logs)
-        weights = [math.exp(log - peak) if peak > -math.inf else 0.0 for log in logs]
-        total = sum(weights) or 1.0
-        return [weight / total for weight in weights]
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        """What a belief over `scope` should be, going by a list of every assignment."""
+        return listing.marginal(scope, self.temperature)
+
+    def agree(self, one: Table, other: Table) -> bool:
+        return bool(np.allclose(self.logs(one), self.logs(other), rtol=1e-11, atol=1e-11))
+
+
+@dataclass(frozen=True)
+class MinSum(Arithmetic):
+    temperature: float = 0.0
+
+    @cached_property
+    def semiring(self) -> Semiring:
+        return MIN_SUM
+
+    @property
+    def words(self) -> Words:
+        meaning = "the cost of the cheapest assignment that has it, where a cost is −log weight"
+        return Words("adds up", "keeps the cheapest over", "zeros", "cost", "least cost", meaning)
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols(" + ", ", ", ["min("], [")"])
+
+    @property
+    def operator(self) -> Rich:
+        return mark("word", "min")
+
+    def write(self, table: Table) -> list[Written]:
+        return [write_log(cost) for cost in table.ravel().tolist()]
+
+    def logs(self, table: Table) -> list[float]:
+        return super().logs(-table)
+
+    def winners(self, terms: Table, totals: Table) -> Table:
+        return super().winners(-terms, -totals)
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray(-super().listed(listing, scope))
+
+
+@dataclass(frozen=True)
+class Counting(Arithmetic):
+    temperature: float = 0.0
+
+    @cached_property
+    def semiring(self) -> Semiring:
+        return COUNTING
+
+    @property
+    def selects(self) -> bool:
+        return False
+
+    @property
+    def words(self) -> Words:
+        meaning = "the number of assignments that have it and a weight above 0"
+        return Words("multiplies", "sums out", "ones", "count", "count", meaning)
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols("·", " + ")
+
+    def write(self, table: Table) -> list[Written]:
+        # A count can have thousands of digits; the command line prints them all.
+        counts = (Decimal(count) for count in table.ravel().tolist())
+        return [
+            Written(str(n), True) if n < 10**18 else Written(f"{n:.3e}".replace("+", ""), False)
+            for n in counts
+        ]
+
+    def logs(self, table: Table) -> list[float]:
+        return [math.log(count) if count else -math.inf for count in table.ravel().tolist()]
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray((listing.grouped(scope) > -np.inf).sum(axis=-1))
+
+
+@dataclass(frozen=True)
+class Boolean(Counting):
+    @cached_property
+    def semiring(self) -> Semiring:
+        return BOOLEAN
+
+    @property
+    def words(self) -> Words:
+        meaning = "whether any assignment that has it is possible, with a weight above 0"
+        return Words(
+            "takes the and of", "takes the or over", "true", "possible", "possible", meaning
+        )
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols(" ∧ ", " ∨ ", (), (), ["("], [")"])
+
+    @property
+    def operator(self) -> Rich:
+        return mark("sigma", "∨")
+
+    def write(self, table: Table) -> list[Written]:
+        return [Written("true" if so else "false", True) for so in table.ravel().tolist()]
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray(super().listed(listing, scope) > 0)
+
+
+BY_SEMIRING = {
+    "sum-product": Arithmetic(1.0),
+    "max-product": Arithmetic(0.0),
+    "log-sum": Arithmetic(1.0, "log"),
+    "log-max": Arithmetic(0.0, "log"),
+    "min-sum": MinSum(),
+    "boolean": Boolean(),
+    "counting": Counting(),
+}
+"""The plain forms are worked in logs too, and written as weights, so they cannot underflow."""

@@ -1,103 +1,112 @@
 """What to say about a belief, and about each choice of the backtracking."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from bpviz.algebra.logs import probabilities, ties_with
+from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.markup import Block, Rich, joined, mark, name, names
+from bpviz.teaching.calculation import term
+from bpviz.teaching.markup import Block, Rich, joined, mark, name, names, symbol
 from bpviz.teaching.numbers import probability_texts
-from bpviz.teaching.working import Working, table
+from bpviz.teaching.working import Working
 
 
 def explain_belief(trace: Trace, arithmetic: Arithmetic, cluster: int, kicker: str) -> Block:
-    working = Working(trace, arithmetic, cluster, trace.run.steps)
+    working, words = Working(trace, arithmetic, cluster), arithmetic.words
     own = ["its table and "] if working.node.kind == "factor" else []
     own += ["its evidence and "] if working.has_evidence else []
     heard = ["everything it heard, from ", *names(working.senders), "."]
-    sentence = [name(working.node.name), f" {arithmetic.combines} ", *own, *heard]
+    sentence = [name(working.node.name), f" {words.combines} ", *own, *heard]
     if not working.heard:
-        rest = "its evidence" if working.has_evidence else f"all {arithmetic.unit}"
+        rest = "its evidence" if working.has_evidence else f"all {words.units}"
         sentence = [name(working.node.name), f" has no factors, so its belief is {rest}."]
-    blocks = [working.formula(), working.block(trace.run.belief(cluster)), _meaning(working)]
-    return markup.panel(kicker, sentence, blocks, working.focus())
+    return markup.panel(kicker, sentence, [*working.blocks(), _meaning(working)], working.focus())
 
 
-def total_of(arithmetic: Arithmetic, total: np.ndarray) -> Rich:
+def total_of(arithmetic: Arithmetic, total: Table) -> Rich:
     """`Z = 143520`, or whatever stands in Z's place in this arithmetic."""
     number = arithmetic.write(total)[0]
-    return [
-        arithmetic.prefix,
-        *arithmetic.total_name,
-        " = " if number.exact else " ≈ ",
-        number.text,
-    ]
+    return [arithmetic.prefix, arithmetic.words.total, number.relation, number.text]
+
+
+def marginal_table(
+    trace: Trace, arithmetic: Arithmetic, scope: Sequence[str], belief: Table
+) -> Block:
+    shares = probability_texts(probabilities(belief[None], arithmetic.temperature))
+    label = term("own", symbol("p", "T") if arithmetic.annealed else ["p"], scope)[1:]
+    return markup.table(trace.model.variables, label, scope, shares)
+
+
+def assignment(states: Mapping[str, str]) -> Rich:
+    return joined((name(f"{variable} = {state}") for variable, state in states.items()), ", ")
 
 
 def _meaning(working: Working) -> Block:
-    trace, arithmetic, scope = working.trace, working.arithmetic, working.scope
-    total = mark("strong", *total_of(arithmetic, trace.run.total(working.cluster)))
-    piece = " for this piece of the graph" if len(trace.forest.roots) > 1 else ""
-    raw = "Before normalising, the" if arithmetic.notation == "normalised" else "The"
-    if arithmetic.selects:
-        return markup.aside(
-            "The max-marginal",
-            markup.text(
-                f"{raw} entries are the weights of the best assignments that agree with them. "
-                "Their greatest is the same at every node: ",
-                total,
-                f"{piece}.",
-            ),
-        )
-    shares = probabilities(trace.run.belief(working.cluster)[None], arithmetic.temperature)
-    symbol = ["p", mark("sub", "T")] if arithmetic.annealed else ["p"]
-    marginal = table(
-        trace, [*symbol, f"({', '.join(scope)})"], scope, probability_texts(shares), ""
-    )
-    said: Rich
-    if arithmetic.annealed:
-        said = [
-            "This is the annealed model's belief to the power T. Raise it to 1/T and normalise:"
-        ]
-    else:
-        said = [f"{raw} weights add up to ", total, f"{piece}. Dividing by it gives the marginal."]
+    trace, arithmetic, calculation = working.trace, working.arithmetic, working.calculation
+    if not arithmetic.temperature:
+        scale = "Before rescaling, each" if arithmetic.notation == "normalised" else "Each"
+        said = f"{scale} entry is {arithmetic.words.meaning}{_within_its_piece(working)}."
+        return markup.aside("What it means", markup.text(said))
+    if not np.any(calculation.result.values > -np.inf):
+        return markup.aside("No marginal", markup.text("Every assignment has weight 0."))
+    blocks = [markup.text(*_to_the_marginal(working))]
     if working.node.kind == "factor":
-        said.append(" It is not the factor's own table: the rest of the graph has had its say.")
-    return markup.aside("The marginal", markup.text(*said), markup.tables(marginal))
+        said = "It is not the factor’s own table: the rest of the graph has had its say."
+        blocks.append(markup.text(said))
+    if arithmetic.annealed or arithmetic.notation != "normalised":
+        marginal = marginal_table(trace, arithmetic, calculation.scope, calculation.result.values)
+        blocks.append(markup.tables(marginal))
+    return markup.aside("The marginal", *blocks)
+
+
+def _within_its_piece(working: Working) -> str:
+    return ", within this piece of the graph" if len(working.trace.forest.roots) > 1 else ""
+
+
+def _to_the_marginal(working: Working) -> Rich:
+    trace, arithmetic = working.trace, working.arithmetic
+    if arithmetic.annealed:
+        how = "Divide it by T, exponentiate" if arithmetic.prefix else "Raise it to the power 1/T"
+        return [f"{how} and normalise, to get the annealed model’s marginal."]
+    if arithmetic.notation == "normalised":
+        return ["Normalised, the belief is the marginal. Z is lost with the scale; Raw keeps it."]
+    own = trace.run.total(working.cluster)
+    total: Rich = [mark("strong", *total_of(arithmetic, own))]
+    if len(trace.forest.roots) > 1:
+        share = mark("strong", arithmetic.write(own)[0].text)
+        total = [share, f", this piece’s {'term of log' if arithmetic.prefix else 'factor of'} Z"]
+    if arithmetic.prefix:
+        return ["The entries’ log-sum-exp is ", *total, ". Subtract it and exponentiate."]
+    return ["The entries add up to ", *total, ". Dividing by it gives the marginal."]
 
 
 def explain_pick(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
-    pick, choice = trace.picks[number], trace.choices[number]
-    up = trace.forest.up[pick.cluster]
-    working = Working(trace, arithmetic, pick.cluster, trace.run.steps, up if pick.given else None)
-    chosen, here = _assignment(choice.chosen), name(choice.node.name)
+    pick, choice, run = trace.picks[number], trace.choices[number], trace.run
+    chosen, here = assignment(choice.chosen), name(choice.node.name)
     if pick.given:
-        given = _assignment(choice.given)
-        sentence = ["With ", *given, " fixed, ", here, " recalls which term won: ", *chosen, "."]
-        sent = int(trace.run.newest(np.array([up]), trace.run.steps)[0])
-        block = working.block(trace.run.message(up, sent))
-        block.pop("leftOut", None)
-        block["entry"] = next(iter(pick.given.values()))
-    else:
-        sentence = ["The root, ", here, ", takes the best entry of its belief: ", *chosen, "."]
-        belief = trace.run.belief(pick.cluster)
-        block = working.block(belief)
-        block["entry"] = int(ties_with(belief, float(belief.max())).argmax())
-    blocks = [block]
-    if pick.ties > 1:
-        blocks.append(
-            markup.text(
-                f"{counted(pick.ties, 'choice')} tie here, and any of them leads to a best "
-                "assignment. We take the first, and later choices follow from it.",
-                tone="warning",
-            )
+        sent = int(run.newest(np.array([trace.forest.up[pick.cluster]]), run.steps)[0])
+        working, entry = (
+            Working(trace, arithmetic, pick.cluster, sent),
+            next(iter(pick.given.values())),
         )
+        given = assignment(choice.given)
+        sentence = ["With ", *given, " fixed, ", here, " recalls which term won: ", *chosen, "."]
+    else:
+        working, belief = Working(trace, arithmetic, pick.cluster), run.belief(pick.cluster)
+        entry = int(ties_with(belief, float(belief.max())).argmax())
+        sentence = ["The root, ", here, ", takes the best entry of its belief: ", *chosen, "."]
+    blocks = [working.calculation.block() | {"entry": entry}, *tie_note(pick.ties)]
     return markup.panel(kicker, sentence, blocks, working.focus() | {"back": bool(pick.given)})
 
 
-def _assignment(states: dict[str, str]) -> Rich:
-    return joined(
-        (mark("name", f"{variable} = {state}") for variable, state in states.items()), ", "
+def tie_note(ties: int) -> list[Block]:
+    said = (
+        f"{counted(ties, 'choice')} tie here, and any of them leads to a best assignment. "
+        "We take the first, and later choices follow from it."
     )
+    return [markup.text(said, tone="warning")] if ties > 1 else []

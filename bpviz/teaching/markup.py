@@ -1,13 +1,15 @@
 """Explanations as data that the player draws. Users' names are only ever leaves of text in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 Rich = list[Any]
 """Text with marks: a list of strings and of `[mark, *children]` lists."""
 Block = dict[str, Any]
 
-_MOST_NAMES = 4
+MOST_ROWS = 600
+_MOST_NAMES = 5
 
 
 def mark(kind: str, *children: Any) -> Rich:
@@ -17,6 +19,16 @@ def mark(kind: str, *children: Any) -> Rich:
 
 def name(text: str) -> Rich:
     return mark("name", text)
+
+
+def shortened(text: str, most: int = 14) -> str:
+    """Cut from the middle, because names that begin alike tend to differ at the end."""
+    return text if len(text) <= most else f"{text[: most - 5].rstrip()}…{text[-4:]}"
+
+
+def symbol(letter: str, *of: str) -> Rich:
+    """`ψ_A`, or `μ_{A→x}` for two names."""
+    return [letter, mark("sub", "→".join(map(shortened, of)))]
 
 
 def joined(items: Iterable[Any], separator: str) -> Rich:
@@ -36,7 +48,7 @@ def names(texts: Sequence[str]) -> Rich:
 
 
 def text(*parts: Any, tone: str = "plain") -> Block:
-    """`tone` is plain, quiet, good or warning."""
+    """`tone` is plain, quiet, kicker, good or warning."""
     return {"type": "text", "text": list(parts), "tone": tone}
 
 
@@ -48,8 +60,40 @@ def tables(*shown: Block) -> Block:
     return {"type": "tables", "tables": list(shown)}
 
 
-def aside(heading: str, *blocks: Block) -> Block:
-    return {"type": "aside", "heading": heading, "blocks": list(blocks)}
+def table(
+    variables: Mapping[str, Sequence[str]],
+    label: Rich,
+    scope: Sequence[str],
+    cells: list[str],
+    role: str = "",
+) -> Block:
+    axes = [{"name": variable, "states": variables[variable]} for variable in scope]
+    return {"label": label, "axes": axes, "cells": cells, "role": role}
+
+
+def sheet(header: Sequence[Any], rows: Iterable[Sequence[Any]], keys: Sequence[str] = ()) -> Block:
+    """Rows of text or marked text. With `keys`, each row is a button that shows that panel."""
+    return {"type": "sheet", "header": header, "rows": list(islice(rows, MOST_ROWS)), "keys": keys}
+
+
+def heading(words: str) -> Block:
+    return text(words, tone="kicker")
+
+
+def choices(options: Iterable[tuple[Rich, str]], chosen: str = "") -> Block:
+    """Buttons that show other panels of the same step: a label and a key for each."""
+    buttons = [{"label": label, "key": key, "chosen": key == chosen} for label, key in options]
+    return {"type": "choices", "options": buttons}
+
+
+def actions(options: Iterable[tuple[str, Block]]) -> Block:
+    """Buttons that perform operations."""
+    buttons = [{"label": [label], "operation": operation} for label, operation in options]
+    return {"type": "choices", "options": buttons}
+
+
+def aside(title: str, *blocks: Block) -> Block:
+    return {"type": "aside", "heading": title, "blocks": list(blocks)}
 
 
 def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Block) -> Block:

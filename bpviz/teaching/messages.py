@@ -14,19 +14,40 @@ _MOST_CHOICES = 24
 
 
 def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
-    run = trace.run
-    edge, step = int(run.schedule.edge[number]), int(run.schedule.step[number])
-    working = Working(trace, arithmetic, int(run.graph.sender[edge]), step - 1, edge)
-    recipient = name(trace.model.nodes[run.graph.recipient[edge]].name)
-    blocks = [
-        working.formula(),
-        working.block(run.message(edge, number)),
-        smaller_model(trace, arithmetic, number),
-    ]
-    if run.schedule.name == "parallel":
+    working = working_of(trace, arithmetic, number)
+    formula, tables = working.blocks()
+    sender, recipient = ends_of(trace, number)
+    why = markup.text(
+        "Struck out: ",
+        sender,
+        " never tells ",
+        recipient,
+        " what it hears from ",
+        recipient,
+        ".",
+        tone="note",
+    )
+    blocks = [formula, why, tables, smaller_model(trace, arithmetic, number)]
+    if trace.run.schedule.name == "parallel":
         blocks += _round(trace, number)
-    focus = working.focus() | {"message": number, "shade": int(run.schedule.round[number])}
-    return markup.panel(kicker, _sentence(working, recipient), blocks, focus)
+    return markup.panel(
+        kicker, _sentence(working, recipient), blocks, message_focus(working, number)
+    )
+
+
+def working_of(trace: Trace, arithmetic: Arithmetic, number: int) -> Working:
+    sender = trace.run.graph.sender[trace.run.schedule.edge[number]]
+    return Working(trace, arithmetic, int(sender), number)
+
+
+def ends_of(trace: Trace, number: int) -> tuple[Rich, Rich]:
+    message = trace.message(number)
+    return name(message.sender.name), name(message.recipient.name)
+
+
+def message_focus(working: Working, number: int) -> Block:
+    depth = int(working.trace.run.schedule.round[number])
+    return working.focus() | {"message": number, "shade": depth}
 
 
 def featured_message(trace: Trace, round_number: int) -> int:
@@ -39,12 +60,12 @@ def featured_message(trace: Trace, round_number: int) -> int:
 def _sentence(working: Working, recipient: Rich) -> Rich:
     sender, arithmetic = name(working.node.name), working.arithmetic
     if working.node.kind == "factor":
-        if not working.summed:
+        if not working.calculation.summed:
             return [sender, " has no other neighbour, so it sends ", recipient, " its own table."]
-        others = names(working.summed)
+        others = names(working.calculation.summed)
         thinks = (
             [*others, "’s side thinks"]
-            if len(working.summed) == 1
+            if len(working.calculation.summed) == 1
             else ["the sides of ", *others, " think"]
         )
         return [
@@ -53,20 +74,20 @@ def _sentence(working: Working, recipient: Rich) -> Rich:
             recipient,
             " what ",
             *thinks,
-            f", and {arithmetic.eliminates} ",
+            f", and {arithmetic.words.eliminates} ",
             *others,
             ".",
         ]
     heard = names(working.senders)
     if not heard:
-        content = "its evidence" if working.has_evidence else f"all {arithmetic.unit}"
+        content = "its evidence" if working.has_evidence else f"all {arithmetic.words.units}"
         return [sender, " has no other neighbour, so it sends ", recipient, f" {content}."]
-    if len(working.inputs) == 1:
+    if len(working.calculation.inputs) == 1:
         return [sender, " passes on to ", recipient, " what it heard from ", *heard, "."]
     evidence = "its evidence and " if working.has_evidence else ""
     return [
         sender,
-        f" {arithmetic.combines} {evidence}what it heard from ",
+        f" {arithmetic.words.combines} {evidence}what it heard from ",
         *heard,
         ", and tells ",
         recipient,
@@ -85,18 +106,11 @@ def _round(trace: Trace, number: int) -> list[Block]:
     settled = int(np.count_nonzero(trace.forest.reach <= round_number))
     status = markup.text(
         f"This round sends {counted(len(numbers), 'message')}; "
-        f"{settled} of {len(trace.forest.reach)} are now final. "
+        f"{settled} of {len(trace.forest.reach)} are now final, and need not be sent again. "
         "Click any arrow to see its working.",
         tone="quiet",
     )
     if len(numbers) > _MOST_CHOICES:
         return [status]
-    options = [
-        {
-            "label": message_symbol(trace, int(schedule.edge[n])),
-            "key": f"message:{n}",
-            "chosen": n == number,
-        }
-        for n in numbers.tolist()
-    ]
-    return [status, {"type": "choices", "options": options}]
+    options = ((message_symbol(trace, int(schedule.edge[n])), f"message:{n}") for n in numbers)
+    return [status, markup.choices(options, f"message:{number}")]

@@ -1,6 +1,8 @@
 """A run, told step by step. Each explanation is worked out when it is asked for."""
 
-from bpviz.inference.result import Result
+from collections.abc import Callable
+
+from bpviz.inference.trace import Trace
 from bpviz.teaching import beliefs, messages, overview
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
@@ -16,8 +18,12 @@ _PHASE_NAMES = {
 
 
 class Narrator:
-    def __init__(self, result: Result, arithmetic: Arithmetic) -> None:
-        self.result, self.trace, self.arithmetic = result, result.trace, arithmetic
+    """`conclude` makes the last panel, given its kicker."""
+
+    def __init__(
+        self, trace: Trace, arithmetic: Arithmetic, conclude: Callable[[str], Block]
+    ) -> None:
+        self.trace, self.arithmetic, self._conclude = trace, arithmetic, conclude
         self.steps = timeline(self.trace)
 
     def step(self, taken: int) -> Block:
@@ -30,17 +36,27 @@ class Narrator:
             case "round":
                 return self.message(messages.featured_message(trace, subject))
             case "belief":
-                return beliefs.explain_belief(trace, arithmetic, subject, self._kicker(taken))
+                return beliefs.explain_belief(trace, arithmetic, subject, self.kicker(taken))
             case "pick":
-                return beliefs.explain_pick(trace, arithmetic, subject, self._kicker(taken))
+                return beliefs.explain_pick(trace, arithmetic, subject, self.kicker(taken))
             case "results":
-                return overview.explain_results(self.result, arithmetic, self._kicker(taken))
+                return self._conclude(self.kicker(taken))
+
+    @property
+    def chosen(self) -> list[tuple[str, int, int]]:
+        """Each variable that the backtracking fixes: its name, the step and the state."""
+        picks = ((n, step.subject) for n, step in enumerate(self.steps) if step.kind == "pick")
+        return [
+            (name, taken, state)
+            for taken, number in picks
+            for name, state in self.trace.picks[number].chosen.items()
+        ]
 
     def message(self, number: int) -> Block:
-        kicker = self._kicker(int(self.trace.run.schedule.step[number]))
+        kicker = self.kicker(int(self.trace.run.schedule.step[number]))
         return messages.explain_message(self.trace, self.arithmetic, number, kicker)
 
-    def _kicker(self, taken: int) -> str:
+    def kicker(self, taken: int) -> str:
         step = self.steps[taken]
         phase = _PHASE_NAMES.get(step.phase, f"round {taken} of {self.trace.run.steps}")
         return f"Step {taken} of {len(self.steps) - 1} · {phase}"

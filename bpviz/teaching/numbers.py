@@ -25,6 +25,10 @@ class Written(NamedTuple):
     text: str
     exact: bool
 
+    @property
+    def relation(self) -> str:
+        return " = " if self.exact else " ≈ "
+
 
 @lru_cache(maxsize=1 << 16)
 def write_weight(log: float) -> Written:
@@ -48,8 +52,8 @@ def write_weight(log: float) -> Written:
 
 
 def write_log(log: float) -> Written:
-    if log == -math.inf:
-        return Written("−∞", True)
+    if math.isinf(log):
+        return Written("∞" if log > 0 else "−∞", True)
     if abs(log) < 1e-12:
         return Written("0", True)
     text = f"{log:.4f}" if 1e-4 <= abs(log) < 1e10 else f"{log:.3e}"
@@ -69,6 +73,13 @@ def texts(logs: Floats, notation: Notation = "raw") -> list[str]:
 def probability_texts(shares: Floats) -> list[str]:
     logs = (math.log(share) if share else -math.inf for share in shares.ravel().tolist())
     return [write_weight(log).text for log in logs]
+
+
+def two_places(share: float) -> str:
+    """A share as it fits on a bar."""
+    if share in (0, 1):
+        return f"{share:.0f}"
+    return "<.01" if share < 0.005 else ">.99" if share >= 0.995 else f"{share:.2f}"[1:]
 
 
 def scaled(logs: Floats, notation: Notation) -> Floats:

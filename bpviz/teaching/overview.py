@@ -1,82 +1,39 @@
-"""The first and last panels of a run, and the panel that stands in when there can be no run."""
+"""The first panel of a run, and the panels that stand in when there can be no run."""
 
-from functools import reduce
-from itertools import islice
-
-import numpy as np
-
-from bpviz.algebra.logs import Floats
-from bpviz.algebra.semirings import Table
-from bpviz.errors import InputError, counted
+from bpviz.errors import InputError
 from bpviz.inference.conflicts import ImpossibleError
-from bpviz.inference.enumeration import Enumeration, enumerate_model
 from bpviz.inference.forest import CycleError
-from bpviz.inference.result import Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.beliefs import total_of
-from bpviz.teaching.markup import Block, Rich, joined, mark, names
-from bpviz.teaching.numbers import probability_texts, write_weight
-from bpviz.teaching.subtree import agree
+from bpviz.teaching.calculation import term
+from bpviz.teaching.markup import Block, joined, mark, names, symbol
 
-_MOST_ASSIGNMENTS = 2**16
 _MOST_FACTORS_WRITTEN = 8
-_MOST_ROWS = 3_000
-
-
-def grand_total(trace: Trace) -> Table:
-    """The product over the pieces of the forest of what their beliefs add up to."""
-    run = trace.run
-    totals = (run.total(root)[None] for root in trace.forest.roots)
-    return reduce(run.semiring.combine, totals, run.semiring.ones((1,)))
-
-
-def headline(result: Result, arithmetic: Arithmetic) -> Rich:
-    if not arithmetic.annealed:
-        return total_of(arithmetic, grand_total(result.trace))
-    number = arithmetic.write(np.array(result.log_z))[0]
-    return [arithmetic.prefix, "Z", mark("sub", "T"), " = " if number.exact else " ≈ ", number.text]
 
 
 def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
-    model = trace.model
+    model, pieces = trace.model, len(trace.forest.roots)
     roots = names([model.nodes[root].name for root in trace.forest.roots])
     if trace.run.schedule.name == "parallel":
-        plan = ["Press Play. In each round, every node sends to all its neighbours at once."]
+        plan = ["Press Play. In each round, every node sends to its neighbours at the same time."]
+    elif pieces > 1:
+        plan = [f"Press Play. Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
     else:
-        plural = "s" * (len(trace.forest.roots) > 1)
-        plan = [
-            f"Press Play. Messages go from the leaves in to the root{plural}, ",
-            *roots,
-            ", and back.",
-        ]
-    blocks = [_model_formula(model, arithmetic), {"type": "legend"}]
-    if note := model.about.get("note"):
-        source = (
-            [markup.text(str(model.about["source"]), tone="quiet")]
-            if "source" in model.about
-            else []
-        )
-        blocks.append(markup.aside("What to notice", markup.text(str(note)), *source))
-    return markup.panel(str(model.about.get("title") or "Untitled"), plan, blocks)
+        plan = ["Press Play. Messages go from the leaves in to the root, ", *roots, ", and back."]
+    blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic), {"type": "legend"}]
+    return markup.panel(title_of(model), plan, [*blocks, *note_of(model)])
 
 
-def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Block:
-    model, total = result.model, mark("strong", *headline(result, arithmetic))
-    if result.map is None:
-        kind = "annealed marginals" if arithmetic.annealed else "marginals"
-        sentence = [f"These are the exact {kind}, and ", total, "."]
-    else:
-        sentence = ["The starred states are a best assignment, with ", total, "."]
-    listed = list(islice(model.variables, _MOST_ROWS))
-    blocks = [
-        _check(result, arithmetic),
-        *_about_the_map(result),
-        {"type": "distributions", "rows": [_row(result, arithmetic, name) for name in listed]},
-    ]
-    return markup.panel(kicker, sentence, blocks)
+def title_of(model: FactorGraph) -> str:
+    return str(model.about.get("title") or "Untitled")
+
+
+def note_of(model: FactorGraph) -> list[Block]:
+    note, source = model.about.get("note"), model.about.get("source")
+    credit = [markup.text(source, tone="quiet")] if source else []
+    return [markup.aside("What to notice", markup.text(note), *credit)] if note else []
 
 
 def explain_obstacle(error: InputError) -> Block:
@@ -94,7 +51,7 @@ def explain_obstacle(error: InputError) -> Block:
             ),
             markup.text("Delete one of the marked edges, or undo.", tone="quiet"),
         ]
-        sentence = ["This graph has a cycle, so two passes no longer do."]
+        sentence = ["This graph has a cycle, so two passes are no longer enough."]
         return markup.panel("Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True})
     if isinstance(error, ImpossibleError):
         advice = markup.text(
@@ -105,7 +62,9 @@ def explain_obstacle(error: InputError) -> Block:
     return markup.panel("Too large", [str(error)], [])
 
 
-def explain_blank() -> Block:
+def explain_blank(drawable: bool) -> Block:
+    if not drawable:
+        return markup.panel("Blank canvas", ["Open an example, or draw a model in the studio."], [])
     hints = [
         ("Double-click", " the canvas to add a variable."),
         ("Drag", " one variable onto another to put a factor between them."),
@@ -118,75 +77,26 @@ def explain_blank() -> Block:
 
 def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
     terms = [
-        mark("own", "ψ", mark("sub", f.name), mark("arguments", f"({', '.join(f.scope)})"))
-        for f in model.factors[:_MOST_FACTORS_WRITTEN]
+        term("own", symbol("ψ", f.name), f.scope) for f in model.factors[:_MOST_FACTORS_WRITTEN]
     ]
     rest = [" ⋯"] if len(model.factors) > _MOST_FACTORS_WRITTEN else []
     product = [*joined(terms, " · "), *rest] or ["1"]
     if arithmetic.annealed:
-        return markup.formula("p", mark("sub", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))
+        return markup.formula(*symbol("p", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))
     return markup.formula("p(x) ∝ ", *product)
 
 
-def _row(result: Result, arithmetic: Arithmetic, variable: str) -> Block:
-    states = result.model.variables[variable]
-    if result.map is None or result.log_max_marginals is None:
-        shares = result.marginals[variable]
-        return {
-            "name": variable,
-            "states": states,
-            "cells": probability_texts(shares),
-            "bars": shares.tolist(),
-        }
-    logs = result.log_max_marginals[variable]
-    return {
-        "name": variable,
-        "states": states,
-        "cells": arithmetic.texts(logs),
-        "bars": arithmetic.shares(logs),
-        "starred": states.index(result.map[variable]),
-    }
-
-
-def _about_the_map(result: Result) -> list[Block]:
-    if result.map_log_score is None:
+def _about_the_mode(arithmetic: Arithmetic) -> list[Block]:
+    if arithmetic.annealed:
+        said = (
+            "Each sum becomes a soft maximum: raise the terms to 1/T, add them, and raise the "
+            "total to T. That is the sum at T = 1, and it closes on the max as T falls to 0."
+        )
+    elif arithmetic.temperature == 0:
+        said = (
+            f"For each state, a belief will be {arithmetic.words.meaning}. Its bars are scaled so "
+            "that the longest is 1; they are not probabilities."
+        )
+    else:
         return []
-    chance = write_weight(result.map_log_score - result.log_z)
-    about = "" if chance.exact else "about "
-    tied = any(pick.ties > 1 for pick in result.trace.picks)
-    return [
-        markup.text(
-            f"Its probability is {about}{chance.text}{', and others tie with it' if tied else ''}. "
-            "The numbers below are the max-marginals."
-        )
-    ]
-
-
-def _check(result: Result, arithmetic: Arithmetic) -> Block:
-    listing = enumerate_model(result.model, _MOST_ASSIGNMENTS)
-    if listing is None:
-        return markup.text(
-            f"Too large to check by listing: there are over {_MOST_ASSIGNMENTS:,} assignments.",
-            tone="quiet",
-        )
-    listed = counted(listing.logs.size, "assignment")
-    if all(agree(*pair) for pair in _compared(result, listing, arithmetic.temperature)):
-        return markup.text(f"Listing all {listed} gives the same answers.", tone="good")
-    return markup.text(f"Listing all {listed} disagrees. Please report this.", tone="warning")
-
-
-def _compared(
-    result: Result, listing: Enumeration, temperature: float
-) -> list[tuple[Floats, Floats]]:
-    trace, model = result.trace, result.model
-    total = grand_total(trace)
-    pairs = [(listing.marginal((), temperature), total)]
-    for cluster, variable in enumerate(model.variables):
-        elsewhere = total - result.log_totals[trace.forest.piece[cluster]]
-        pairs.append(
-            (listing.marginal((variable,), temperature), trace.run.belief(cluster) + elsewhere)
-        )
-    if result.map is not None:
-        best = tuple(model.state_number(*choice) for choice in result.map.items())
-        pairs.append((listing.logs[best], total))
-    return pairs
+    return [markup.text(said)]

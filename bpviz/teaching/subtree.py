@@ -1,59 +1,44 @@
 """A message is the answer to a smaller model: the one on its sender's side of the edge."""
 
-import numpy as np
+import math
 
-from bpviz.algebra.logs import Floats, probabilities
 from bpviz.errors import counted
 from bpviz.inference.enumeration import Enumeration, is_listable
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.markup import Block, mark, name
-from bpviz.teaching.numbers import probability_texts
-from bpviz.teaching.working import table
+from bpviz.teaching.beliefs import marginal_table
+from bpviz.teaching.markup import Block, name
 
 _MOST_ASSIGNMENTS = 2**12
 _MOST_NODES = 60
 
 
 def smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
-    """The shaded model's marginal, by enumeration if that is quick, to set beside the message."""
-    run = trace.run
+    """The shaded model's own answer, by enumeration if that is quick, to set beside the message."""
+    run, variables = trace.run, trace.model.variables
     edge = int(run.schedule.edge[number])
     scope, message = run.graph.separator(edge), run.message(edge, number)
     listing = _enumerated(trace, edge, int(run.schedule.round[number]))
-    found = message if listing is None else listing.marginal(scope, arithmetic.temperature)
-    heading = "The shaded part, as a model of its own"
-    if not np.any(found > -np.inf):
-        return markup.aside(heading, markup.text("It allows no assignment at all."))
-    kind = "max-marginal" if arithmetic.selects else "marginal"
-    weights = [w.text for w in arithmetic.write(found)]
-    shown = [
-        table(
-            trace,
-            [arithmetic.prefix, "best" if arithmetic.selects else "weight"],
-            scope,
-            weights,
-            "",
-        )
-    ]
-    if not arithmetic.selects:
-        shares = probability_texts(probabilities(found[None], arithmetic.temperature))
-        symbol = ["p", mark("sub", "T")] if arithmetic.annealed else ["p"]
-        shown.append(table(trace, [*symbol, f"({scope[0]})"], scope, shares, ""))
-    about = [f"its {kind} of ", name(scope[0])]
+    found = message if listing is None else arithmetic.listed(listing, scope)
+    label = [arithmetic.prefix, arithmetic.words.quantity]
+    shown = [markup.table(variables, label, scope, [n.text for n in arithmetic.write(found)])]
+    has_marginal = arithmetic.temperature > 0 and max(arithmetic.logs(found)) > -math.inf
+    shown += [marginal_table(trace, arithmetic, scope, found)] if has_marginal else []
+    then = " Normalised, that is its marginal." if has_marginal else ""
+    scale = ", up to scale" if arithmetic.notation == "normalised" else ""
     if listing is None:
-        verdict = markup.text("It is too big to list, but the message is ", *about, ".")
+        verdict = markup.text(f"It is too big to list, but the message is its answer{scale}.", then)
     else:
-        listed = f"Listing its {counted(listing.logs.size, 'assignment')} gives "
-        agrees = agree(found, message)
-        ending = ": the message again." if agrees else ", which differs from the message."
-        verdict = markup.text(listed, *about, ending, tone="good" if agrees else "warning")
-    return markup.aside(heading, verdict, markup.tables(*shown))
-
-
-def agree(logs: Floats, others: Floats) -> bool:
-    return bool(np.allclose(logs, others, rtol=1e-11, atol=1e-11))
+        listed = [f"Listing its {counted(listing.logs.size, 'assignment')} by ", name(scope[0])]
+        agrees = arithmetic.agree(found, message)
+        ending = f" gives the same numbers{scale}." if agrees else " differs from the message."
+        verdict = markup.text(*listed, ending, then, tone="good" if agrees else "warning")
+    sender = trace.model.nodes[run.graph.sender[edge]]
+    also = f" and {markup.shortened(scope[0])}" if sender.kind == "factor" else ""
+    return markup.aside(
+        f"The shaded part{also}, as a model of its own", verdict, markup.tables(*shown)
+    )
 
 
 def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:

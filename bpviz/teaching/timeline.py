@@ -4,7 +4,6 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from bpviz.inference.trace import Trace
-from bpviz.teaching.markup import Block
 
 Kind = Literal["start", "message", "round", "belief", "pick", "results"]
 
@@ -38,7 +37,6 @@ def timeline(trace: Trace) -> list[Step]:
     ]
 
 
-def phases(steps: list[Step]) -> list[Block]:
+def phases(steps: list[Step]) -> list[tuple[str, int]]:
     """The stretches of the scrubber."""
-    runs = groupby(steps[1:], key=lambda step: step.phase)
-    return [{"label": label, "steps": len(list(run))} for label, run in runs]
+    return [(label, len(list(run))) for label, run in groupby(steps[1:], lambda step: step.phase)]

@@ -11,7 +11,7 @@ from bpviz.resources import ASSETS, FRONTEND
 from bpviz.ui.routes import static_files, static_folder
 from bpviz.views.scene import View
 
-PAGES = {"studio": "Studio"}
+PAGES = {"studio": "Studio", "trellis": "Trellis", "compare": "Compare"}
 
 
 def show(launched_with: str | None = None) -> None:

@@ -13,6 +13,7 @@ from bpviz.views.geometry import RADIUS, Box, Placement
 
 Figure = dict[str, Any]
 
+FONT = "'Source Sans', system-ui, sans-serif"
 _INK, _PAPER, _EDGE, _SHADED = "#1b2430", "#ffffff", "#a7b0be", "#c5ccd8"
 
 
@@ -53,21 +54,23 @@ def drawing(traces: Iterable[Figure], box: Box) -> Figure:
         "xaxis": hidden | {"range": [box.left, box.right]},
         "yaxis": hidden | {"range": [box.bottom, box.top]},
         "showlegend": False,
-        "font": {"family": "'Source Sans', system-ui, sans-serif"},
+        "font": {"family": FONT},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
     }
     return {"data": [trace for trace in traces if trace["x"]], "layout": layout}
 
 
-def lines(uid: str, segments: Iterable[tuple[Point, Point]]) -> Figure:
+def lines(uid: str, segments: Iterable[tuple[Point, Point]], width: float = 2) -> Figure:
     points = [point for segment in segments for point in (*segment, (None, None))]
     return _scatter(uid, "lines", points) | {
-        "line": {"color": _EDGE, "width": 2, "simplify": False}
+        "line": {"color": _EDGE, "width": width, "simplify": False}
     }
 
 
-def markers(uid: str, points: Sequence[Point], symbol: str, size: float, fill: str) -> Figure:
+def markers(
+    uid: str, points: Sequence[Point], symbol: str, size: float, fill: str = _PAPER
+) -> Figure:
     marker = {"symbol": symbol, "size": size, "color": fill, "line": {"color": _INK, "width": 2}}
     return _scatter(uid, "markers", points) | {"marker": marker}
 

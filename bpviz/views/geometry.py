@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.teaching.markup import shortened
 
 RADIUS = {"variable": 26, "factor": 18}
 CAPTION_SIZE = 15
-BADGE_WIDTH = 74
-BADGE_ROW = 16
+BADGE_WIDTH = 80
+BADGE_ROW = 18
 MOST_BADGE_ROWS = 4
 
 _LONGEST_INSIDE = {"variable": 5, "factor": 3}
-_LONGEST_CAPTION = 16
+_LONGEST_CAPTION = 22
 _CAPTION_HEIGHT = 20
-_GAP = 7
+_GAP = 9
 _MARGIN = 46
 _CELL = 160
 _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
@@ -92,10 +93,10 @@ def placements(graph: FactorGraph) -> list[Placement]:
     ]
 
 
-def bounds(places: list[Placement]) -> Box:
+def bounds(places: list[Placement], also: Box | None = None) -> Box:
     boxes = [_around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
     boxes += [box for place in places for box in (place.badge, place.caption) if box]
-    left, top, right, bottom = zip(*boxes, strict=True)
+    left, top, right, bottom = zip(*boxes, *([also] if also else []), strict=True)
     return Box(
         math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
     )
@@ -115,9 +116,7 @@ def _inside_sizes(graph: FactorGraph) -> dict[str, int | None]:
 
 def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _Crowd) -> Placement:
     inside = size is not None and len(node.name) <= _LONGEST_INSIDE[node.kind]
-    label = (
-        node.name if len(node.name) <= _LONGEST_CAPTION else f"{node.name[: _LONGEST_CAPTION - 1]}…"
-    )
+    label = shortened(node.name, _LONGEST_CAPTION)
     states = len(graph.variables[node.name]) if node.kind == "variable" else 0
     rows = states if states <= MOST_BADGE_ROWS else 2
     if states and isinstance(graph.evidence.get(node.name), str):

@@ -1,28 +1,31 @@
 """The factor graph as the player draws it: a Plotly figure, and what lies over it at each step."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
-from bpviz.teaching.narrator import Narrator
+from bpviz.teaching.numbers import two_places
 from bpviz.views.figure import graph_figure
-from bpviz.views.geometry import MOST_BADGE_ROWS, RADIUS, bounds, placements
+from bpviz.views.geometry import MOST_BADGE_ROWS, RADIUS, Box, bounds, placements
 
 _MOST_VALUES_CARRIED = 5
 
 
-def graph_stage(model: FactorGraph, narrator: Narrator | None) -> Block:
+def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> Block:
+    """The graph with no run on it. The player keeps one camera for each `identity`.
+
+    The figure is made large enough for `also`, where something else will be drawn.
+    """
     places = placements(model)
-    box = bounds(places)
-    roots = {model.number[model.root]} if model.root else set()
-    if narrator:
-        roots = set(narrator.trace.forest.roots)
+    box = bounds(places, also)
     nodes = []
-    for number, place in enumerate(places):
-        node = place.node
-        seen = model.evidence.get(node.name) if node.kind == "variable" else None
+    for place in places:
+        node, is_variable = place.node, place.node.kind == "variable"
+        seen = model.evidence.get(node.name) if is_variable else None
         nodes.append(
             {
                 "id": node.id,
@@ -31,22 +34,48 @@ def graph_stage(model: FactorGraph, narrator: Narrator | None) -> Block:
                 "x": place.at[0],
                 "y": place.at[1],
                 "radius": RADIUS[node.kind],
-                "root": number in roots,
                 "badge": place.badge,
                 "caption": place.caption,
-                "states": model.variables[node.name] if node.kind == "variable" else (),
+                "states": model.variables[node.name] if is_variable else (),
                 "observed": seen if isinstance(seen, str) else None,
             }
         )
-    stage = {
+    return {
         "kind": "graph",
+        "id": identity,
         "label": "Factor graph",
         "figure": graph_figure(model, places, box),
         "box": box,
         "nodes": nodes,
         "links": model.links,
+        "roots": [model.number[model.root]] if model.root else [],
+        "messages": [],
+        "beliefs": [],
+        "chosen": [],
     }
-    return stage | (_run(narrator) if narrator else {"messages": [], "beliefs": [], "chosen": []})
+
+
+def run_on_stage(
+    trace: Trace, arithmetic: Arithmetic, chosen: Iterable[tuple[str, int, int]] = ()
+) -> Block:
+    """What a run adds to a graph's stage. `chosen` stars a variable's state from some step on."""
+    run, number = trace.run, {name: place for place, name in enumerate(trace.model.variables)}
+    sent = zip(run.schedule.edge.tolist(), run.schedule.step.tolist(), strict=True)
+    return {
+        "roots": trace.forest.roots,
+        "messages": [
+            [edge, step, _carried(arithmetic.texts(run.message(edge, n), _MOST_VALUES_CARRIED + 1))]
+            for n, (edge, step) in enumerate(sent)
+        ],
+        "beliefs": _beliefs(trace, arithmetic),
+        "chosen": [[number[name], step, state] for name, step, state in chosen],
+    }
+
+
+def bars(step: int, shares: list[float]) -> Block:
+    """A variable's bars from one step on."""
+    labels = [two_places(share) for share in shares] if len(shares) <= MOST_BADGE_ROWS else []
+    return {"step": step, "bars": [round(share, 3) for share in shares], "cells": labels}
 
 
 def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
@@ -58,30 +87,6 @@ def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
         if recipient in clusters and steps[recipient - clusters.start][-1] != step:
             steps[recipient - clusters.start].append(step)
     return steps
-
-
-def _run(narrator: Narrator) -> Block:
-    trace, arithmetic = narrator.trace, narrator.arithmetic
-    schedule = trace.run.schedule
-    sent = zip(schedule.edge.tolist(), schedule.step.tolist(), strict=True)
-    picks = [
-        (taken, trace.picks[step.subject])
-        for taken, step in enumerate(narrator.steps)
-        if step.kind == "pick"
-    ]
-    number = {name: place for place, name in enumerate(trace.model.variables)}
-    return {
-        "messages": [
-            [edge, step, _carried(arithmetic.texts(trace.run.message(edge, message)))]
-            for message, (edge, step) in enumerate(sent)
-        ],
-        "beliefs": _beliefs(trace, arithmetic),
-        "chosen": [
-            [number[name], taken, state]
-            for taken, pick in picks
-            for name, state in pick.chosen.items()
-        ],
-    }
 
 
 def _carried(values: list[str]) -> list[str]:
@@ -100,15 +105,5 @@ def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:
     versions: list[list[Block]] = [[] for _ in steps]
     beliefs = trace.run.beliefs_at(clusters, when)
     for cluster, step, belief in zip(clusters.tolist(), when.tolist(), beliefs, strict=True):
-        shares = arithmetic.shares(belief)
-        labels = [_two_places(share) for share in shares] if len(shares) <= MOST_BADGE_ROWS else []
-        versions[cluster].append(
-            {"step": step, "bars": [round(s, 3) for s in shares], "cells": labels}
-        )
+        versions[cluster].append(bars(step, arithmetic.shares(belief)))
     return versions
-
-
-def _two_places(share: float) -> str:
-    if share in (0, 1):
-        return f"{share:.0f}"
-    return "<.01" if share < 0.005 else ">.99" if share >= 0.995 else f"{share:.2f}"[1:]

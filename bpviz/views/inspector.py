@@ -1,10 +1,13 @@
 """What opens beside the graph when a node is clicked."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from bpviz.algebra.logs import Floats
 from bpviz.formats.weights import write_weight
 from bpviz.model.graph import FactorGraph, Node
-from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.markup import Block, Rich, symbol, table
 from bpviz.teaching.narrator import Narrator
 from bpviz.views.graph_stage import arrival_steps
 
@@ -20,19 +23,20 @@ def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> Block:
         "name": node.name,
         "observed": seen if isinstance(seen, str) else None,
         "soft": isinstance(seen, tuple),
-        "table": {
-            "label": ["ψ" if is_factor else "e", mark("sub", node.name)],
-            "axes": [{"name": name, "states": model.variables[name]} for name in model.scope(node)],
-            "cells": [write_weight(weight) for weight in weights.ravel().tolist()],
-            "role": "own",
-        },
+        "table": editable(
+            model, symbol("ψ" if is_factor else "e", node.name), model.scope(node), weights
+        ),
         "beliefLabel": [
             narrator.arithmetic.prefix if narrator else "",
-            "b",
-            mark("sub", node.name),
+            *symbol("b", node.name),
         ],
         "beliefs": _beliefs(narrator, model.number[node]) if narrator else [],
     }
+
+
+def editable(model: FactorGraph, label: Rich, scope: Sequence[str], weights: Floats) -> Block:
+    cells = [write_weight(weight) for weight in weights.ravel().tolist()]
+    return table(model.variables, label, scope, cells, "own")
 
 
 def _beliefs(narrator: Narrator, cluster: int) -> list[Block]:

@@ -1,5 +1,6 @@
 """Tidy positions: each piece's longest path runs left to right, and its branches hang off it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,8 +14,9 @@ from bpviz.model.graph import FactorGraph, Point
 ALONG = 104
 """Between neighbours on the spine."""
 DOWN = 96
-ACROSS = 152
+ACROSS = 158
 """Between nodes side by side in a branch, which leaves room for a belief between them."""
+_HUB = 6
 _BETWEEN_PIECES = 150
 _LONGEST_ROW = 1500
 
@@ -54,6 +56,9 @@ def tidied(graph: FactorGraph) -> FactorGraph:
 def _piece(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> dict[int, Point]:
     if sum(network.degree[node] for node in members) >= 2 * len(members):
         return _with_cycles(network.subgraph(members).copy())
+    hub = max(members, key=network.degree.__getitem__)
+    if network.degree[hub] >= _HUB and len(nx.ego_graph(network, hub, 3)) == len(members):
+        return _radial(network, hub)
     spine = _spine(graph, network, members)
     on_spine = set(spine)
     points: dict[int, Point] = {}
@@ -147,6 +152,20 @@ def _merged(before: _Shape | None, after: _Shape, x: float) -> _Shape:
         np.append(before.left, after.left[len(before.left) :] + x),
         np.append(after.right + x, before.right[len(after.right) :]),
     )
+
+
+def _radial(network: "nx.Graph[int]", hub: int) -> dict[int, Point]:
+    """A star: each leaf gets an equal slice of the circle, and a parent the middle of its own."""
+    tree = nx.bfs_tree(network, hub)
+    depth = nx.single_source_shortest_path_length(tree, hub)
+    order = list(nx.dfs_postorder_nodes(tree, hub))
+    leaves = [node for node in order if not tree[node]]
+    angle = {leaf: math.tau * place / len(leaves) for place, leaf in enumerate(leaves)}
+    for node in order:
+        angle.setdefault(node, float(np.mean([angle[child] for child in tree[node]] or [0])))
+    inner = max(1.25 * ALONG, len(leaves) * DOWN / math.tau)
+    radius = {node: depth[node] and inner + (depth[node] - 1) * ALONG for node in order}
+    return {n: (-radius[n] * math.cos(angle[n]), -radius[n] * math.sin(angle[n])) for n in order}
 
 
 def _with_cycles(network: "nx.Graph[int]") -> dict[int, Point]:

@@ -1,17 +1,49 @@
 """A result as text for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.inference.result import Result
+from bpviz.inference.totals import Totals
+from bpviz.inference.trace import Trace
 from bpviz.teaching.numbers import probability_texts, texts, write_weight
 
 _WIDEST_PADDING = 40
 
 
-def report(result: Result, with_trace: bool) -> str:
-    sections = [_headline(result), *(_trace(result) if with_trace else ()), _beliefs(result)]
-    return "\n\n".join(section for section in sections if section)
+def report(result: Result, with_trace: bool, best: int) -> str:
+    steps = _trace(result.trace, texts) if with_trace else ()
+    rows = [
+        [
+            str(rank),
+            write_weight(score).text,
+            write_weight(score - result.log_z).text,
+            _assignment(states),
+        ]
+        for rank, (states, score) in enumerate(result.best(best) if best else [], start=1)
+    ]
+    ranked = _table(["rank", "weight", "probability", "assignment"], rows)
+    return "\n\n".join(filter(None, [_headline(result), *steps, _beliefs(result), ranked]))
+
+
+def totals_report(totals: Totals, with_trace: bool) -> str:
+    def written(table: Table) -> list[str]:
+        return [f"{e:.12g}" if isinstance(e, float) else str(e).lower() for e in table.tolist()]
+
+    trace = totals.trace
+    rows = [
+        [name * (not place), state, text]
+        for name, belief in totals.beliefs.items()
+        for place, (state, text) in enumerate(
+            zip(trace.model.variables[name], written(belief), strict=True)
+        )
+    ]
+    headline = f"Total in the {trace.run.semiring.name} semiring: {written(trace.total)[0]}"
+    steps = _trace(trace, written) if with_trace else ()
+    return "\n\n".join(
+        filter(None, [headline, *steps, _table(["variable", "state", "belief"], rows)])
+    )
 
 
 def _headline(result: Result) -> str:
@@ -29,18 +61,18 @@ def _headline(result: Result) -> str:
 
 def _total(name: str, log: float) -> str:
     weight = write_weight(log)
-    return f"{name} {'=' if weight.exact else '≈'} {weight.text}  (log {log:.10g})"
+    return f"{name}{weight.relation}{weight.text}  (log {log:.10g})"
 
 
-def _trace(result: Result) -> Iterator[str]:
+def _trace(trace: Trace, write: Callable[[Table], list[str]]) -> Iterator[str]:
     rows = [
-        [str(m.step), f"{m.sender.name} -> {m.recipient.name}", "  ".join(texts(m.log_values))]
-        for m in result.trace.messages
+        [str(m.step), f"{m.sender.name} -> {m.recipient.name}", "  ".join(write(m.elements))]
+        for m in trace.messages
     ]
     yield _table(["step", "message", "values"], rows)
     rows = [
         [str(c.step), c.node.name, _assignment(c.given), _assignment(c.chosen)]
-        for c in result.trace.choices
+        for c in trace.choices
     ]
     yield _table(["step", "backtrack at", "given", "choose"], rows)
 

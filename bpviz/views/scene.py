@@ -1,7 +1,8 @@
 """What every scene gives the player: stages on one timeline, and panels on request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -21,11 +22,19 @@ class View(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    page: Literal["studio"] = "studio"
+    page: Literal["studio", "trellis", "compare"] = "studio"
     mode: Literal["sum", "max", "anneal"] = "sum"
     temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
     notation: Notation = "raw"
     schedule: ScheduleName = "two-pass"
+    alpha: Literal["lecture", "textbook"] = "lecture"
+    topic: Literal["beside", "temperature", "semirings", "underflow", "samples"] = "beside"
+    semiring: Literal[
+        "sum-product", "max-product", "log-sum", "log-max", "min-sum", "boolean", "counting"
+    ] = "counting"
+    subject: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
+    """The variable to plot."""
+    seed: Annotated[int, Field(ge=0)] = 0
 
     @property
     def arithmetic(self) -> Arithmetic:
@@ -34,13 +43,38 @@ class View(BaseModel):
 
 
 class Scene(ABC):
-    @abstractmethod
-    def outline(self) -> Block:
-        """The stages, the phases of the timeline and the headline figure."""
+    phases: Sequence[tuple[str, int]] = ()
+    """The stretches of the timeline: a label and a number of steps for each."""
+
+    @property
+    def steps(self) -> int:
+        return sum(length for _, length in self.phases)
+
+    def kicker(self, taken: int) -> str:
+        ends = accumulate(length for _, length in self.phases)
+        label = next(
+            label for (label, _), end in zip(self.phases, ends, strict=True) if taken <= end
+        )
+        return f"Step {taken} of {self.steps} · {label or 'results'}"
 
     @abstractmethod
+    def outline(self) -> Block:
+        """The stages and the headline figure, and whatever else the page's controls need."""
+
+    @abstractmethod
+    def step(self, taken: int) -> Block:
+        """The panel to show once so many steps are taken."""
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        """Any other panel, such as that of something clicked."""
+        return None
+
     def panel(self, kind: str, subject: str) -> Block | None:
         """The panel whose key is `kind:subject`, or None if there is none."""
+        if kind != "step":
+            return self.detail(kind, subject)
+        taken = number_below(self.steps + 1, subject)
+        return None if taken is None else self.step(taken)
 
     def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
         """As many of the panels as make a quick reply, from the first. The player asks again."""

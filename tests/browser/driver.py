@@ -32,6 +32,23 @@ class Driver:
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def go(self, title):
+        self.page.get_by_role("link", name=title, exact=True).click()
+        switch = {"Studio": "Anneal", "Trellis": "Viterbi", "Compare": "Semirings"}[title]
+        self.page.get_by_role("button", name=switch, exact=True).wait_for()
+        self.settle()
+
+    def choose(self, *names):
+        for name in names:
+            self.click(name)
+            self.settle()
+
+    def sheet(self, place=0):
+        """The rows of a table in the explanation."""
+        rows = self.explanation.locator(".bp-sheet").nth(place).locator("tbody tr")
+        rows.first.wait_for()
+        return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(c => c.textContent))")
+
     def open(self, title):
         self.page.get_by_role("button", name="Models:").click()
         self.page.locator(".bp-item").filter(

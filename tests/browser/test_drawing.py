@@ -103,6 +103,12 @@ def test_an_edit_keeps_the_step_and_a_bad_cell_keeps_the_table(app):
     expect(app.slider).to_have_value("3")
 
 
+def test_backspace_after_the_last_cell_does_not_delete_the_factor(app):
+    app.type_table("F", ["2", "3"])
+    app.press("Backspace")
+    assert "F" in app.names()
+
+
 def test_pasting_fills_states_and_soft_evidence(app):
     app.open("Rain and wet grass")
     app.node("link").click()

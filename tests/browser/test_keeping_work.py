@@ -15,6 +15,16 @@ def test_no_edit_is_lost_to_fast_clicking_or_a_refresh(app):
     assert len(app.names()) == 9
 
 
+def test_no_edit_is_lost_to_a_change_of_page(app):
+    app.slider.fill("5")
+    app.double_click((60, 120))
+    app.go("Compare")
+    expect(app.page.get_by_text("Sum-product: Z = 287040")).to_be_visible()
+    app.go("Studio")
+    expect(app.slider).to_have_value("5")
+    assert "x6" in app.names()
+
+
 def test_a_refresh_keeps_the_view_the_step_and_text_still_being_typed(app):
     app.click("Max")
     app.slider.fill("7")

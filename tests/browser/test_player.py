@@ -61,7 +61,7 @@ def test_beliefs_are_provisional_until_every_message_is_in(app):
 
 
 def test_every_schedule_and_mode_reaches_the_published_answers(app):
-    app.click("All at once")
+    app.choose("All at once")
     expect(app.page.locator(".bp-phases")).to_contain_text("rounds")
     assert app.results()["x1"] == ["0.2776", "0.7224"]
     app.click("Max")

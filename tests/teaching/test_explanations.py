@@ -2,15 +2,17 @@ import itertools
 import json
 import math
 
+import plotly.graph_objects as go
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph
+from bpviz.formats.loading import example_files
 from bpviz.views.layout import placed
 from bpviz.views.scene import View
-from bpviz.views.studio import StudioScene
+from bpviz.views.scenes import scene_for
 from tests import oracle
 
 views = st.builds(
@@ -19,6 +21,8 @@ views = st.builds(
     temperature=st.sampled_from([0.0, 0.4, 1.0, 2.0]),
     notation=st.sampled_from(["raw", "normalised", "log"]),
     schedule=st.sampled_from(["two-pass", "parallel"]),
+    page=st.sampled_from(["studio", "trellis"]),
+    alpha=st.sampled_from(["lecture", "textbook"]),
 )
 
 
@@ -32,8 +36,8 @@ def blocks_of(panel, kind):
 
 
 def every_panel(scene):
-    steps = sum(phase["steps"] for phase in scene.outline()["phases"])
-    return [scene.panel("step", str(taken)) for taken in range(steps + 1)]
+    json.dumps(scene.outline(), allow_nan=False)
+    return [scene.panel("step", str(taken)) for taken in range(scene.steps + 1)]
 
 
 def logs_in(table, notation):
@@ -47,8 +51,8 @@ def logs_in(table, notation):
 @given(oracle.forests(), views)
 def test_the_numbers_on_show_give_the_result_on_show(model, view):
     """Does each step by hand, from nothing but the text in its tables."""
-    temperature = view.arithmetic.temperature
-    for panel in every_panel(StudioScene(placed(model), view)):
+    temperature = view.arithmetic.temperature if view.page == "studio" else view.mode != "max"
+    for panel in every_panel(scene_for(placed(model), view)):
         json.dumps(panel, allow_nan=False)
         assert not any(
             "disagrees" in plain(b["text"]) or "differs" in plain(b["text"])
@@ -72,8 +76,30 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
                 assert shown == pytest.approx(total, abs=1e-9 if block["exact"] else 4e-3)
 
 
+@pytest.mark.parametrize("topic", ["beside", "temperature", "semirings", "samples"])
+@settings(max_examples=40)
+@given(model=oracle.forests(), semiring=st.sampled_from(list(bpviz.SEMIRINGS)))
+def test_every_comparison_of_any_forest_passes_its_own_checks(topic, model, semiring):
+    view = View(page="compare", topic=topic, semiring=semiring)
+    for panel in every_panel(scene_for(placed(model), view)):
+        said = json.dumps(panel, allow_nan=False)
+        assert "disagrees" not in said
+        assert "differs from the message" not in said
+
+
+@pytest.mark.parametrize("name", example_files())
+def test_every_example_has_every_scene(name):
+    model = placed(bpviz.load(name))
+    views = [View(page="compare", topic=topic) for topic in ("beside", "temperature", "samples")]
+    for view in [View(), View(page="trellis"), View(page="trellis", mode="max"), *views]:
+        scene = scene_for(model, view)
+        assert all(panel["sentence"] for panel in every_panel(scene))
+        for stage in scene.outline()["stages"]:
+            assert go.Figure(stage["figure"]).data
+
+
 def test_the_step_in_the_screen_design():
-    panel = StudioScene(placed(bpviz.load("edinburgh-tree")), View()).panel("step", "3")
+    panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("step", "3")
     assert plain(panel["sentence"]) == "E tells x3 what x5’s side thinks, and sums out x5."
     formula, (working,) = blocks_of(panel, "formula")[0]["text"], blocks_of(panel, "working")
     assert plain(formula) == "μE→x3(x3) = Σx5ψE(x3, x5) · μx5→E(x5) · μx3→E(x3)"
@@ -85,19 +111,19 @@ def test_the_step_in_the_screen_design():
 
 
 def test_every_tied_winner_is_marked():
-    panel = StudioScene(placed(bpviz.load("tied-map")), View(mode="max")).panel("step", "2")
+    panel = scene_for(placed(bpviz.load("tied-map")), View(mode="max")).panel("step", "2")
     assert blocks_of(panel, "working")[0]["winners"] == [1, 2, 3, 5, 6, 7]
 
 
 def test_a_hubs_many_messages_are_shown_as_a_few():
     leaves = [Factor(f"u{i}", ["hub"], [2, 1]) for i in range(20)]
-    scene = StudioScene(placed(FactorGraph({"hub": "ab"}, leaves)), View())
+    scene = scene_for(placed(FactorGraph({"hub": "ab"}, leaves)), View())
     (working,) = blocks_of(scene.panel("step", "21"), "working")
     assert [t["cells"][0] for t in working["inputs"]] == ["2", "2", "2", "2", str(2**15)]
     assert working["result"]["cells"] == [str(2**19), "1"]
 
 
 def test_a_belief_is_there_for_every_step_at_which_it_changes():
-    panel = StudioScene(placed(bpviz.load("edinburgh-tree")), View()).panel("node", "variable:x1")
+    panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("node", "variable:x1")
     beliefs = [(belief["step"], belief["cells"]) for belief in panel["beliefs"]]
     assert beliefs == [(0, ["1", "1"]), (9, ["19920", "25920"]), (10, ["39840", "103680"])]

@@ -60,5 +60,5 @@ def test_nodes_stay_put_across_edits():
 
 def test_the_figure_is_valid_plotly_and_names_are_not_markup():
     model = placed(FactorGraph({"<a href=x>b</a>": "01"}, []))
-    figure = go.Figure(graph_stage(model, None)["figure"])
+    figure = go.Figure(graph_stage(model, "studio")["figure"])
     assert figure.data[-1].text == ("&lt;a href=x&gt;b&lt;/a&gt;",)

@@ -44,8 +44,18 @@ export const cellName = (axes, cell) =>
  */
 export function grid(table, options = {}) {
   const { across = false, headless = false, page = 0 } = options;
+  const struck = new Set(table.struck);
   const draw =
-    options.draw ?? ((text, cell) => h("td", { class: "bp-number", "data-cell": cell }, text));
+    options.draw ??
+    ((text, cell) =>
+      h(
+        "td",
+        {
+          class: `bp-number${cell === table.marked ? " bp-won" : ""}${struck.has(cell) ? " bp-illegal" : ""}`,
+          "data-cell": cell,
+        },
+        text,
+      ));
   const columns = table.axes.length > 1 || across ? table.axes.at(-1) : undefined;
   const rowAxes = columns ? table.axes.slice(0, -1) : table.axes;
   const width = columns?.states.length ?? 1;

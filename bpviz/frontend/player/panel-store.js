@@ -23,7 +23,8 @@ export class PanelStore {
     this.scene = scene;
     this.fetchPanels = fetchPanels;
     this.onArrival = onArrival;
-    const nodes = scene.stages[0]?.nodes ?? [];
+    const [stage] = scene.stages;
+    const nodes = stage.id === "studio" && stage.kind === "graph" ? stage.nodes : [];
     this.extras = nodes.length <= KEYS_PER_REQUEST ? nodes.map(({ id }) => `node:${id}`) : [];
     // Another edit may be on its way, and would make the fetching pointless.
     setTimeout(() => this.#fetch(), PAUSE_AFTER_AN_EDIT);

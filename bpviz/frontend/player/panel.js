@@ -6,21 +6,22 @@ import { rich } from "./markup.js";
 import { working } from "./working.js";
 
 /** @import {Block, Distribution, Panel} from "../types.js" */
+/** @import {Player} from "./player.js" */
 
 /**
  * @param {Panel} panel
- * @param {(key: string) => void} choose Shows another panel of the same step.
+ * @param {Player} player
  */
-export function panelContent(panel, choose) {
+export function panelContent(panel, player) {
   return [
     h("p", { class: "bp-kicker" }, panel.kicker),
     h("p", { class: "bp-sentence" }, ...rich(panel.sentence)),
-    ...panel.blocks.map((block) => draw(block, choose)),
+    ...panel.blocks.map((block) => draw(block, player)),
   ];
 }
 
-/** @type {(block: Block, choose: (key: string) => void) => HTMLElement} */
-function draw(block, choose) {
+/** @type {(block: Block, player: Player) => HTMLElement} */
+function draw(block, player) {
   switch (block.type) {
     case "text":
       return h("p", { class: `bp-text bp-${block.tone}` }, ...rich(block.text));
@@ -29,23 +30,29 @@ function draw(block, choose) {
     case "tables":
       return h("div", { class: "bp-tables" }, ...gridsInRow(block.tables));
     case "working":
-      return working(block);
+      return working(block, (entry) => player.point(entry));
     case "distributions":
       return h("div", { class: "bp-distributions" }, ...block.rows.map(distribution));
     case "legend":
       return legend();
+    case "sheet":
+      return sheet(block, (key) => player.seek(player.step, key));
+    case "chart":
+      return chart(block, player.plotly);
     case "choices": {
-      const options = block.options.map(({ label, key, chosen }) =>
-        h(
-          "button",
-          { class: "bp-button", "aria-pressed": chosen, onclick: () => choose(key) },
-          h("span", {}, ...rich(label)),
-        ),
-      );
+      const options = block.options.map(({ label, key, chosen, operation }) => {
+        const onclick = () => (operation ? player.ask(operation) : player.seek(player.step, key));
+        const attributes = {
+          class: "bp-button bp-outlined",
+          "aria-pressed": chosen || null,
+          onclick,
+        };
+        return h("button", attributes, h("span", {}, ...rich(label)));
+      });
       return h("div", { class: "bp-choices" }, ...options);
     }
     case "aside": {
-      const inner = block.blocks.map((part) => draw(part, choose));
+      const inner = block.blocks.map((part) => draw(part, player));
       const figure = block.blocks.at(-1)?.type === "tables" ? inner.pop() : null;
       const words = h("div", {}, h("p", { class: "bp-kicker" }, block.heading), ...inner);
       return h("div", { class: "bp-aside" }, words, figure);
@@ -54,16 +61,65 @@ function draw(block, choose) {
 }
 
 /** @param {Distribution} row */
-function distribution({ name, states, cells, bars, starred }) {
+function distribution({ name, states, cells, bars, starred, targets }) {
   const lines = states.map((state, place) =>
     h(
       "tr",
-      { class: place === starred ? "bp-starred" : null, style: `--share: ${bars[place]}` },
+      {
+        class: place === starred ? "bp-starred" : null,
+        style: `--share: ${bars[place]}; --target: ${targets?.[place] ?? -1}`,
+      },
       h("th", { scope: "row" }, place === starred ? `★ ${state}` : state),
       h("td", { class: "bp-number" }, cells[place]),
     ),
   );
   return h("table", { "data-variable": name }, h("caption", {}, name), h("tbody", {}, ...lines));
+}
+
+/**
+ * @param {Extract<Block, {type: "sheet"}>} block
+ * @param {(key: string) => void} choose
+ */
+function sheet({ header, rows, keys }, choose) {
+  /** @type {(cell: string | import("../types.js").Rich) => (Node | string)[]} */
+  const content = (cell) => (typeof cell === "string" ? [cell] : rich(cell));
+  const lines = rows.map((row, place) => {
+    const cells = row.map((cell, column) =>
+      h(
+        "td",
+        {},
+        ...(keys[place] && column === 1
+          ? [h("button", { type: "button" }, ...content(cell))]
+          : content(cell)),
+      ),
+    );
+    return h("tr", { onclick: keys[place] ? () => choose(keys[place]) : null }, ...cells);
+  });
+  const head = h(
+    "thead",
+    {},
+    h("tr", {}, ...header.map((cell) => h(cell ? "th" : "td", {}, ...content(cell)))),
+  );
+  return h("div", { class: "bp-sheet" }, h("table", {}, head, h("tbody", {}, ...lines)));
+}
+
+/**
+ * @param {Extract<Block, {type: "chart"}>} block
+ * @param {Promise<any>} loading
+ */
+function chart({ label, figure }, loading) {
+  const element = h("div", {
+    class: "bp-chart",
+    role: "img",
+    "aria-label": label,
+    style: `height: ${figure.layout.height}px`,
+  });
+  const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
+  // After the paint, so that the step shows at once and one that is passed over costs nothing.
+  const plot = (/** @type {any} */ plotly) =>
+    element.isConnected && plotly.newPlot(element, { ...structuredClone(figure), config });
+  requestAnimationFrame(() => setTimeout(() => loading.then(plot)));
+  return element;
 }
 
 function legend() {

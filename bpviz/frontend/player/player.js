@@ -1,20 +1,23 @@
 // The one player: a cursor over a recorded scene. It knows nothing of servers or of inference.
 
 import { flashingChanges, h, isTyping } from "../dom.js";
+import { ChartStage } from "../stage/chart-stage.js";
 import { GraphStage } from "../stage/graph-stage.js";
+import { TrellisStage } from "../stage/trellis-stage.js";
 import { panelContent } from "./panel.js";
 import { PanelStore } from "./panel-store.js";
 import { Transport } from "./transport.js";
 
-/** @import {Panel, Scene} from "../types.js" */
+/** @import {Operation, Panel, Scene, Stage} from "../types.js" */
 
 const MILLISECONDS_PER_STEP = 1900;
 const LONGEST_FLIGHT = 650;
+const STAGES = { graph: GraphStage, trellis: TrellisStage, chart: ChartStage };
 
 /** Stands for the last step, whatever its number. */
 export const END = 1e9;
 
-/** Fires `step`, `scene`, `panels` (more have arrived) and `play`. */
+/** Fires `step`, `scene`, `panels` (more have arrived), `play`, and `operation` for a panel's button. */
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
@@ -22,8 +25,10 @@ export class Player extends EventTarget {
   scene;
   /** @type {PanelStore | undefined} */
   panels;
-  /** @type {GraphStage[]} */
+  /** @type {Stage[]} */
   stages = [];
+  /** @type {Map<string, Stage>} Every stage so far, by id. */
+  #built = new Map();
   /** @type {number | undefined} */
   #timer;
   #key = "step:0";
@@ -35,14 +40,13 @@ export class Player extends EventTarget {
     super();
     this.plotly = plotly;
     this.transport = new Transport(this);
-    this.canvas = h("div", { class: "bp-canvas" });
     this.stageRow = h("div", { class: "bp-stages" });
-    this.canvas.append(this.stageRow);
+    this.canvas = h("div", { class: "bp-canvas" }, this.stageRow);
     this.explanation = h("section", {
       class: "bp-explanation",
       role: "region",
       "aria-label": "Explanation",
-      tabindex: -1,
+      tabindex: 0,
     });
     this.announcer = h("p", { class: "bp-unseen", "aria-live": "polite" });
     this.side = h("div", { class: "bp-side" }, this.explanation);
@@ -77,14 +81,16 @@ export class Player extends EventTarget {
     this.scene = scene;
     this.panels?.close();
     this.panels = new PanelStore(scene, fetchPanels, () => this.#panelsArrived());
-    this.#fitStagesTo(scene);
+    const fresh = this.#arrangeStages(scene) || refit;
     this.#key = `step:${this.step}`;
     const redraw = () => {
-      scene.stages.forEach((data, place) => this.stages[place].show(data, { refit, edited }));
+      scene.stages.forEach((data, place) =>
+        this.stages[place].show(data, { refit: fresh, edited }),
+      );
       this.transport.show(scene);
-      this.#draw(0, refit);
+      this.#draw(0, fresh);
     };
-    if (edited) flashingChanges(this.element, redraw);
+    if (edited) flashingChanges(this.explanation, redraw);
     else redraw();
     this.dispatchEvent(new Event("scene"));
   }
@@ -99,6 +105,22 @@ export class Player extends EventTarget {
     this.#go(step, key);
   }
 
+  /**
+   * Show the working behind one entry of the current result, in the panel and on the stages.
+   * @param {number} entry
+   */
+  point(entry) {
+    for (const working of this.explanation.querySelectorAll(".bp-working")) {
+      working.dispatchEvent(new CustomEvent("spell-out", { detail: entry }));
+    }
+    for (const stage of this.stages) stage.point(entry);
+  }
+
+  /** @param {Operation} operation */
+  ask(operation) {
+    this.dispatchEvent(new CustomEvent("operation", { detail: operation }));
+  }
+
   toggle() {
     if (this.#timer !== undefined) return this.pause();
     if (!this.scene?.steps) return;
@@ -106,7 +128,7 @@ export class Player extends EventTarget {
     this.transport.showPlaying(true);
     this.dispatchEvent(new Event("play"));
     const advance = () => {
-      this.#timer = setTimeout(advance, MILLISECONDS_PER_STEP / this.transport.speed);
+      this.#timer = setTimeout(advance, this.#pace);
       this.#go(this.step + 1);
       if (this.step === this.scene?.steps) this.pause();
     };
@@ -129,7 +151,10 @@ export class Player extends EventTarget {
     if ((isTyping(event) && !clicker) || event.ctrlKey || event.metaKey || event.altKey)
       return false;
     const onButton =
-      event.target instanceof Element && event.target.matches("button:focus-visible, a");
+      event.target instanceof Element &&
+      event.target.matches("button:focus-visible, a:focus-visible");
+    const zoom = (/** @type {number} */ factor) => () =>
+      this.stages.forEach((stage) => stage.camera.zoom(factor));
     /** @type {Record<string, (() => void) | false>} */
     const actions = {
       ArrowRight: () => this.seek(this.step + 1),
@@ -142,13 +167,17 @@ export class Player extends EventTarget {
       ">": () => this.transport.changeSpeed(1),
       "<": () => this.transport.changeSpeed(-1),
       0: () => this.stages.forEach((stage) => stage.camera.fit()),
-      "+": () => this.stages.forEach((stage) => stage.camera.zoom(1.25)),
-      "=": () => this.stages.forEach((stage) => stage.camera.zoom(1.25)),
-      "-": () => this.stages.forEach((stage) => stage.camera.zoom(0.8)),
+      "+": zoom(1.25),
+      "=": zoom(1.25),
+      "-": zoom(0.8),
     };
     const action = actions[event.key];
     if (action) action();
     return Boolean(action);
+  }
+
+  get #pace() {
+    return (this.scene?.pace ?? MILLISECONDS_PER_STEP) / this.transport.speed;
   }
 
   /** @type {(step: number, key?: string) => void} */
@@ -158,9 +187,7 @@ export class Player extends EventTarget {
     this.position = step >= steps ? END : Math.max(step, 0);
     if (this.step === before && (key ?? `step:${before}`) === this.#key) return;
     this.#key = key ?? `step:${this.step}`;
-    const flight = Math.min(LONGEST_FLIGHT, (0.6 * MILLISECONDS_PER_STEP) / this.transport.speed);
-    this.#draw(this.step === before + 1 ? flight : 0, true);
-    this.explanation.scrollTop = 0;
+    this.#draw(this.step === before + 1 ? Math.min(LONGEST_FLIGHT, 0.6 * this.#pace) : 0, true);
     this.dispatchEvent(new Event("step"));
   }
 
@@ -169,18 +196,26 @@ export class Player extends EventTarget {
    * @param {boolean} follow Whether the cameras should keep up.
    */
   #draw(flight, follow) {
-    this.panels?.keepNear(this.step);
+    const { step, panels } = this;
+    panels?.keepNear(step);
+    if (panels?.get(this.#key) === null) this.#key = `step:${step}`;
     /** @type {Panel | undefined} */
-    const panel = (this.#panel = this.panels?.get(this.#key));
-    this.transport.showStep(this.step);
-    this.stages.forEach((stage, place) =>
-      stage.showStep(this.step, panel?.focus[place] ?? {}, flight, follow),
-    );
+    const panel = (this.#panel = panels?.get(this.#key));
+    if (follow && this.explanation.scrollTop) this.explanation.scrollTop = 0;
+    this.transport.showStep(step);
+    this.scene?.stages.forEach(({ offset = 0, hiddenDuring: [from, to] = [NaN, NaN] }, place) => {
+      this.stages[place].element.hidden = from <= step && step <= to;
+      this.stages[place].showStep(step - offset, panel?.focus[place] ?? {}, flight, follow);
+    });
     // Until a far-off panel arrives, the old one stays, dimmed.
     this.explanation.ariaBusy = String(!panel);
     if (!panel) return;
-    const content = panelContent(panel, (key) => this.seek(this.step, key));
+    for (const chart of this.explanation.querySelectorAll(".js-plotly-plot"))
+      this.plotly.then((plotly) => plotly.purge(chart));
+    const content = panelContent(panel, this);
     this.explanation.replaceChildren(...content);
+    const working = panel.blocks.find((block) => block.type === "working");
+    for (const stage of working ? this.stages : []) stage.point(working?.entry ?? 0);
     this.announcer.textContent = `${panel.kicker}. ${content[1].textContent}`;
   }
 
@@ -189,12 +224,23 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("panels"));
   }
 
-  /** @param {Scene} scene */
-  #fitStagesTo(scene) {
-    if (this.stages.length === scene.stages.length) return;
-    this.stages = scene.stages.map(
-      () => new GraphStage(this.plotly, (step, key) => this.seek(step, key)),
-    );
-    this.stageRow.replaceChildren(...this.stages.map((stage) => stage.element));
+  /**
+   * Returns whether the stages are not those of the last scene.
+   * @param {Scene} scene
+   */
+  #arrangeStages(scene) {
+    const before = this.stages;
+    this.stages = scene.stages.map(({ id, kind, grow = 1 }) => {
+      const stage = this.#built.get(id) ?? new STAGES[kind](this);
+      this.#built.set(id, stage);
+      stage.element.style.flexGrow = String(grow);
+      return stage;
+    });
+    this.stageRow.classList.toggle("bp-stacked", Boolean(scene.stacked));
+    const changed =
+      before.length !== this.stages.length ||
+      before.some((stage, place) => stage !== this.stages[place]);
+    if (changed) this.stageRow.replaceChildren(...this.stages.map((stage) => stage.element));
+    return changed;
   }
 }

@@ -56,8 +56,8 @@ export class Transport {
   show(scene) {
     this.scrubber.max = String(scene.steps);
     this.scrubber.disabled = this.play.disabled = !scene.steps;
-    this.headline.replaceChildren(h("span", { class: "bp-number" }, ...rich(scene.headline)));
-    const stretches = scene.phases.map(({ label, steps }) =>
+    this.headline.replaceChildren(...rich(scene.headline));
+    const stretches = scene.phases.map(([label, steps]) =>
       h("span", { style: `flex: ${steps} 1 0` }, label),
     );
     this.phases.replaceChildren(...stretches);

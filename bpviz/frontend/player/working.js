@@ -9,8 +9,11 @@ import { rich } from "./markup.js";
 
 const MOST_TERMS = 9;
 
-/** @param {Working} block */
-export function working(block) {
+/**
+ * @param {Working} block
+ * @param {(entry: number) => void} onPoint Answers with a `spell-out` event on the element.
+ */
+export function working(block, onPoint) {
   const tables = [...block.inputs, ...(block.leftOut ? [block.leftOut] : []), block.result];
   const grids = gridsInRow(tables);
   const leadsTo = h("span", { class: "bp-leads-to", "aria-hidden": true }, "→");
@@ -41,19 +44,17 @@ export function working(block) {
   /** @param {Event} event */
   function point({ target }) {
     const cell = target instanceof Element && target.closest("td")?.dataset.cell;
-    if (cell) spellOut(Number(cell));
+    if (cell) onPoint(Number(cell));
   }
   last.onpointerover = point;
   last.addEventListener("focusin", point);
   for (const cell of last.querySelectorAll("td")) cell.tabIndex = 0;
-  spellOut(
-    block.entry ??
-      Math.max(
-        0,
-        block.result.cells.findIndex((text) => !/^(0|−∞)$/.test(text)),
-      ),
+  spellOut(block.entry);
+  const element = h("div", { class: "bp-working" }, row, line);
+  element.addEventListener("spell-out", (event) =>
+    spellOut(/** @type {CustomEvent} */ (event).detail),
   );
-  return h("div", { class: "bp-working" }, row, line);
+  return element;
 }
 
 /**

@@ -18,6 +18,7 @@ export class Arrows {
   /** @param {GraphData} data */
   constructor(data) {
     this.data = data;
+    this.marked = new Set(data.marked);
     /** @type {number[][]} The numbers of the messages on each edge. */
     this.onEdge = Array.from({ length: 2 * data.links.length }, () => []);
     data.messages.forEach(([edge], number) => this.onEdge[edge].push(number));
@@ -104,6 +105,15 @@ export class Arrows {
       }),
       svg("path", { d: `M${-half} 0H${half - 5}M${half} 0l-7-3.5v7z` }),
       svg("path", { class: "bp-strike", d: "M-8 -5l10 10m0-10l-10 10" }),
+      this.marked.has(this.onEdge[edge][0]) &&
+        svg(
+          "text",
+          {
+            transform: `translate(0 -13) matrix(${along.x} ${-along.y} ${along.y} ${along.x} 0 0)`,
+            y: 7,
+          },
+          "≠",
+        ),
     );
   }
 }

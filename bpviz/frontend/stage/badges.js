@@ -1,10 +1,10 @@
 // The belief that each variable wears, as small bars. They are grey and dashed until all its messages are in.
 
-import { flash, lastUpTo, svg } from "../dom.js";
+import { flash, lastUpTo, shortened, svg } from "../dom.js";
 
 /** @import {GraphData} from "../types.js" */
 
-const ROW = 16;
+const ROW = 18;
 const LONGEST_STATE = 7;
 
 export class Badges {
@@ -51,14 +51,15 @@ export class Badges {
     const { badge, states, observed } = this.data.nodes[variable];
     const [left, top, right, bottom] = badge ?? [0, 0, 0, 0];
     const [width, height] = [right - left, bottom - top];
+    if (version < 0) return svg("g");
     const { bars, cells } = this.data.beliefs[variable][version];
-    const final = version === this.data.beliefs[variable].length - 1;
+    const final = this.data.settled || version === this.data.beliefs[variable].length - 1;
     const look = final ? "bp-bar bp-final" : "bp-bar";
     const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
     const group = svg("g", { class: `bp-badge ${kind}`, transform: `translate(${left} ${top})` });
     /** @type {(text: string, x: number, row: number, anchor: string) => SVGElement} */
     const label = (text, x, row, anchor) =>
-      svg("text", { x, y: row * ROW + 11.5, "text-anchor": anchor }, text);
+      svg("text", { x, y: row * ROW + 13, "text-anchor": anchor }, text);
 
     if (observed !== null) {
       group.append(label(`= ${shortened(observed, 11)}`, width / 2, 0, "middle"));
@@ -95,10 +96,4 @@ export class Badges {
     }
     return group;
   }
-}
-
-/** @type {(text: string, most: number) => string} */
-function shortened(text, most) {
-  const letters = [...text];
-  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
 }

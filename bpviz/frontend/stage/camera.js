@@ -6,7 +6,7 @@ import { prefersStillness } from "../dom.js";
 
 const CLOSEST_FIT = 1.45;
 const CLOSEST = 4;
-const READABLE = 0.55;
+const READABLE = 0.5;
 const FOLLOWING = 0.9;
 const PADDING = 14;
 const DRAG_THRESHOLD = 4;
@@ -17,6 +17,9 @@ export class Camera {
   scale = 1;
   /** @type {Box} */
   box = [0, 0, 1, 1];
+  /** @type {Box | undefined} The part to fit, where the whole would be too small to read. */
+  home;
+  onmove = () => {};
   /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
   #fitted = true;
   #zoomedByHand = false;
@@ -35,6 +38,7 @@ export class Camera {
     this.world = world;
     new ResizeObserver(() => {
       const before = this.#size;
+      if (!viewport.clientWidth) return;
       this.#measure();
       if (this.#fitted) return this.fit(false);
       this.#move(
@@ -68,10 +72,33 @@ export class Camera {
     return { x: (width / 2 - this.x) / this.scale, y: ((height + top) / 2 - this.y) / this.scale };
   }
 
+  /** The least and greatest x in view. */
+  get across() {
+    return [0, this.#size.width].map((x) => (x - this.x) / this.scale);
+  }
+
+  /**
+   * Keep an x in view with room either side, sliding sideways only, and not past either end.
+   * @param {number} x
+   * @param {number} room
+   */
+  followAcross(x, room) {
+    const [[left, right], [first, , last]] = [this.across, this.box];
+    if (left <= Math.max(x - room, first) && Math.min(x + room, last) <= right) return;
+    const half = (right - left) / 2 - PADDING;
+    const middle = Math.min(Math.max(x, first + half), Math.max(last - half, first + half));
+    this.#centreOn(
+      { x: middle, y: this.centre.y },
+      this.scale,
+      Math.abs(middle - this.centre.x) < half,
+    );
+  }
+
   fit(glide = true) {
     this.#measure();
-    const [left, top, right, bottom] = this.box;
-    this.#centreOn({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.#fittingScale, glide);
+    const box = this.home ?? this.box;
+    const [left, top, right, bottom] = box;
+    this.#centreOn({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.#scaleFor(box), glide);
     [this.#fitted, this.#zoomedByHand] = [true, false];
   }
 
@@ -95,15 +122,15 @@ export class Camera {
   zoom(factor, about = this.toViewport(this.centre)) {
     const scale = Math.min(
       CLOSEST,
-      Math.max(this.scale * factor, Math.min(this.#fittingScale, 0.3)),
+      Math.max(this.scale * factor, Math.min(this.#scaleFor(this.box), 0.3)),
     );
     const ratio = scale / this.scale;
     this.#zoomedByHand = true;
     this.#move(about.x - (about.x - this.x) * ratio, about.y - (about.y - this.y) * ratio, scale);
   }
 
-  get #fittingScale() {
-    const [left, top, right, bottom] = this.box;
+  /** @param {Box} box */
+  #scaleFor([left, top, right, bottom]) {
     const { width, height, top: inset } = this.#size;
     const across = (width - 2 * PADDING) / (right - left);
     const down = (height - inset - 2 * PADDING) / (bottom - top);
@@ -140,6 +167,7 @@ export class Camera {
     this.world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
     this.viewport.classList.toggle("bp-far", scale < 0.42);
     this.viewport.classList.toggle("bp-distant", scale < READABLE);
+    this.onmove();
   }
 
   /** @type {(event: {clientX: number, clientY: number}) => Point} */

@@ -1,6 +1,7 @@
 // The messages of the current step, travelling along their edges with their values on them.
 
 import { h, lastUpTo, prefersStillness } from "../dom.js";
+import { rich } from "../player/markup.js";
 import { shifted, stretchOf } from "./shapes.js";
 
 /** @import {Box, GraphData, Point} from "../types.js" */
@@ -25,8 +26,9 @@ export function sentAt(data, step) {
  * @param {number[]} numbers
  * @param {number | undefined} featured The one that carries its values; the others are dots.
  * @param {number} duration
+ * @param {import("../types.js").Rich} [tag] Another name for the featured message.
  */
-export function fly(air, data, numbers, featured, duration) {
+export function fly(air, data, numbers, featured, duration, tag) {
   air.replaceChildren();
   const moving = duration > 0 && !prefersStillness();
   const at = (/** @type {Point} */ point) =>
@@ -43,14 +45,19 @@ export function fly(air, data, numbers, featured, duration) {
   if (featured === undefined) return;
   const [edge, , values] = data.messages[featured];
   const { from, along, middle, length } = stretchOf(data, edge);
-  const rest = restingPlace(data, edge, values);
-  const parcel = h("div", { class: "bp-parcel" }, ...values.map((value) => h("span", {}, value)));
+  const rest = restingPlace(data, edge, tag ? ["", ...values] : values);
+  const parcel = h(
+    "div",
+    { class: "bp-parcel" },
+    tag && h("em", {}, ...rich(tag)),
+    ...values.map((value) => h("span", {}, value)),
+  );
   parcel.style.transform = at(rest);
   air.append(parcel);
   const path = [
     { transform: `${at(from)} scale(0.6)`, opacity: 0.5, easing: "ease-in-out" },
     {
-      transform: `${at(shifted(middle, along, length / 2))} scale(1)`,
+      transform: `${at(shifted(middle, along, length / 6))} scale(1)`,
       opacity: 1,
       offset: 0.7,
       easing: "ease-in-out",
@@ -81,6 +88,9 @@ function restingPlace(data, edge, values) {
       .filter((box) => box !== null)
       .map((box) => /** @type {Box} */ (box)),
   );
+  // A trellis is centred on y = 0, and its numbers matter more than anything in the graph.
+  if ("top" in data)
+    obstacles.push(...Array(9).fill([-Infinity, -Infinity, Infinity, -Number(data.top)]));
   const covered = (/** @type {Point} */ { x, y }) =>
     obstacles.reduce((area, [left, top, right, bottom]) => {
       const across = Math.min(right, x + half.x) - Math.max(left, x - half.x);
@@ -93,5 +103,8 @@ function restingPlace(data, edge, values) {
   const places = [0, 13, 28, 52].flatMap((extra) =>
     [1, -1].map((sign) => shifted(middle, side, sign * (clear + extra))),
   );
-  return places.reduce((best, place) => (covered(place) < covered(best) ? place : best));
+  // Covering a corner of something is better than straying far from the edge.
+  const cost = (/** @type {Point} */ place) =>
+    covered(place) + 9 * Math.hypot(place.x - middle.x, place.y - middle.y);
+  return places.reduce((best, place) => (cost(place) < cost(best) ? place : best));
 }

@@ -27,19 +27,16 @@ export class GraphStage extends Surface {
   /** For the drawing tools. */
   sketchLayer = svg("g");
 
-  /**
-   * @param {Promise<any>} plotly
-   * @param {(step: number, key: string) => void} seek
-   */
-  constructor(plotly, seek) {
-    super(plotly);
+  /** @param {import("../player/player.js").Player} player */
+  constructor(player) {
+    super(player);
     this.over.append(this.#roots, this.#run, this.#nodes, this.sketchLayer);
-    this.over.onpointerover = (event) => this.#describe(this.#messageAt(event));
-    this.over.onpointerout = () => this.#describe(undefined);
-    this.over.onclick = (event) => {
+    this.#run.onpointerover = (event) => this.#describe(this.#messageAt(event));
+    this.#run.onpointerout = () => this.#describe(undefined);
+    this.#run.onclick = (event) => {
       const number = this.#messageAt(event);
       if (number !== undefined && this.data)
-        seek(this.data.messages[number][1], `message:${number}`);
+        player.seek(this.data.messages[number][1] + (this.data.offset ?? 0), `message:${number}`);
     };
   }
 
@@ -54,9 +51,7 @@ export class GraphStage extends Surface {
     const renamed = data.nodes.some((node, place) => node.id !== before?.nodes[place]?.id);
     if (this.drawFigure(data, refit) || renamed) this.#drawTargets(data);
     this.#roots.replaceChildren(
-      ...data.nodes
-        .filter((node) => node.root)
-        .map((node) => outline(node, 5, { class: "bp-root" })),
+      ...data.roots.map((node) => outline(data.nodes[node], 5, { class: "bp-root" })),
     );
     this.#run.replaceChildren(badges.element, arrows.element);
     this.#outgoing = data.nodes.map(() => []);
@@ -86,7 +81,7 @@ export class GraphStage extends Surface {
     this.#flashChanges = undefined;
     this.under.replaceChildren(...spotlight(data, this.#outgoing, focus));
     const featured = focus.message ?? (numbers.length === 1 ? numbers[0] : undefined);
-    fly(this.air, data, numbers, featured, flight);
+    fly(this.air, data, numbers, featured, flight, focus.tag);
     if (!follow) return;
     if (featured !== undefined)
       this.camera.follow(stretchOf(data, data.messages[featured][0]).middle);
@@ -134,7 +129,7 @@ export class GraphStage extends Surface {
       stretchOf(data, edge).middle,
       h("span", { class: "bp-symbol" }, "μ", h("sub", {}, `${from}→${to}`)),
       h("strong", {}, ` (${values.join(", ")}) `),
-      h("small", {}, `step ${step}`),
+      h("small", {}, `step ${step + (data.offset ?? 0)}`),
     );
   }
 }

@@ -19,6 +19,10 @@ export function spotlight(data, outgoing, focus) {
   }
   if (focus.node !== undefined)
     shapes.push(outline(data.nodes[focus.node], 7, { class: "bp-at-work" }));
+  if (focus.group) {
+    const points = focus.group.map((node) => `${data.nodes[node].x} ${data.nodes[node].y}`);
+    shapes.push(svg("path", { class: "bp-shade", d: `M${points.join("L")}` }));
+  }
   const alarmed = (focus.alarm ?? []).map((node) => data.nodes[node]);
   if (focus.ring) {
     shapes.push(

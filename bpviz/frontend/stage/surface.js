@@ -2,6 +2,7 @@
 // Plotly redraws only when the figure changes; a step touches the layers alone.
 
 import { h, svg } from "../dom.js";
+import { rich } from "../player/markup.js";
 import { Camera } from "./camera.js";
 
 const PLOTLY_CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
@@ -9,9 +10,10 @@ const PLOTLY_CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud
 export class Surface {
   #drawn = "";
 
-  /** @param {Promise<any>} plotly */
-  constructor(plotly) {
-    this.plotly = plotly;
+  /** @param {import("../player/player.js").Player} player */
+  constructor(player) {
+    this.player = player;
+    this.title = h("p", { class: "bp-stage-title" });
     this.under = svg("svg", { class: "bp-layer", "aria-hidden": true });
     this.plot = h("div", { class: "bp-plot", "aria-hidden": true });
     this.over = svg("svg", { class: "bp-layer" });
@@ -22,6 +24,7 @@ export class Surface {
       "div",
       { class: "bp-stage", role: "group", tabindex: 0 },
       this.world,
+      this.title,
       this.tooltip,
     );
     this.camera = new Camera(this.element, this.world);
@@ -29,17 +32,18 @@ export class Surface {
 
   /**
    * Returns whether the figure was new.
-   * @param {{label: string, figure: import("../types.js").Figure, box: import("../types.js").Box}} data
+   * @param {import("../types.js").StageData} data
    * @param {boolean} refit
    */
-  drawFigure({ label, figure, box }, refit) {
+  drawFigure({ label, title = [], figure, box, home }, refit) {
     const [text, first] = [JSON.stringify(figure), !this.#drawn];
     const changed = text !== this.#drawn;
     this.element.ariaLabel = label;
-    this.camera.box = box;
+    this.title.replaceChildren(...rich(title));
+    Object.assign(this.camera, { box, home });
     if (changed) {
       this.#drawn = text;
-      this.plotly.then((plotly) => {
+      this.player.plotly.then((plotly) => {
         this.plot.style.translate = `${box[0]}px ${box[1]}px`;
         // Plotly writes into the figure that it is given, so it gets a copy.
         plotly.react(this.plot, { ...JSON.parse(text), config: PLOTLY_CONFIG });
@@ -49,6 +53,12 @@ export class Surface {
     if (refit || first) this.camera.fit(false);
     return changed;
   }
+
+  /**
+   * Light what lies behind one entry of the current result. Only a trellis has anything to light.
+   * @param {number} _entry
+   */
+  point(_entry) {}
 
   /**
    * @param {import("../types.js").Point | null} at
@@ -61,6 +71,6 @@ export class Surface {
     this.tooltip.replaceChildren(...content);
     const half = this.tooltip.offsetWidth / 2 + 4;
     this.tooltip.style.left = `${Math.max(half, Math.min(x, this.element.clientWidth - half))}px`;
-    this.tooltip.style.top = `${y}px`;
+    this.tooltip.style.top = `${Math.max(y, 2.2 * this.tooltip.offsetHeight)}px`;
   }
 }

@@ -2,13 +2,16 @@
 
 import { h, isTyping, patch } from "../dom.js";
 import { Player } from "../player/player.js";
+import { GraphStage } from "../stage/graph-stage.js";
 import { isNewLaunch } from "./autosave.js";
 import { canvasTools } from "./canvas-tools.js";
+import { ChainTables } from "./chain-tables.js";
 import { handleDrawingKey } from "./drawing-keys.js";
 import { Editor } from "./editor.js";
 import { attachGestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
 import { Notices } from "./notices.js";
+import { pageTools } from "./page-tools.js";
 import { followLink, openFile } from "./sharing.js";
 import { Toolbar } from "./toolbar.js";
 import { Workspace } from "./workspace.js";
@@ -18,6 +21,8 @@ export class App {
   editor;
   /** @type {Inspector | undefined} */
   inspector;
+  /** @type {string | null} A sequence that was typed but has not been accepted. */
+  draft = null;
   notices = new Notices();
   tools = h("div");
 
@@ -31,17 +36,21 @@ export class App {
     this.workspace = new Workspace(settings.view, {
       looking: () => ({
         step: this.player.position,
-        keys: this.editor?.selected ? [`node:${this.editor.selected}`] : [],
+        keys: this.#drawers.flatMap(({ key }) => key ?? []),
       }),
       show: (scene, fetchPanels, change) => {
         if (change.position !== undefined) this.editor?.select(null);
-        if (change.edited || change.refit) this.notices.dismiss();
+        if (change.edited || change.refit) this.notices.dismissError();
+        if (change.edited || change.refit) this.draft = null;
         this.player.show(scene, fetchPanels, change);
       },
       complain: (message) => this.notices.complain(message),
+      tell: (message) => this.notices.tell(message),
     });
     this.toolbar = new Toolbar(this);
-    this.player.canvas.append(this.tools, this.notices.element);
+    this.chainTables = new ChainTables("Tables", this.workspace, this.player);
+    this.player.canvas.prepend(this.tools);
+    this.player.canvas.append(this.notices.element);
     this.element = h(
       "div",
       { class: "bp bp-app" },
@@ -50,6 +59,30 @@ export class App {
       this.toolbar.picker,
     );
     this.#listen();
+  }
+
+  /** @returns {import("./drawer.js").Drawer[]} */
+  get #drawers() {
+    return this.inspector ? [this.inspector, this.chainTables] : [this.chainTables];
+  }
+
+  /** The editor, while its stage is on show. */
+  get #drawing() {
+    return this.editor?.stage === this.player.stages[0] ? this.editor : undefined;
+  }
+
+  /** @param {string} page */
+  turnTo(page) {
+    if (page === this.workspace.view.page) return;
+    for (const drawer of this.#drawers) drawer.close();
+    this.workspace.look({ page });
+  }
+
+  /** @param {"undo" | "redo"} op */
+  travel(op) {
+    for (const drawer of this.#drawers) drawer.forgetProblem();
+    this.notices.dismiss();
+    this.workspace.perform({ op });
   }
 
   /** Open a link, the model that the server was given, the last work or the first example. */
@@ -81,11 +114,20 @@ export class App {
 
   #listen() {
     const { player, workspace, element } = this;
-    workspace.addEventListener("change", () => this.#draw());
+    workspace.addEventListener("change", () => this.draw());
     player.addEventListener("scene", () => this.#equip());
-    player.addEventListener("play", () => this.editor?.select(null));
-    for (const type of ["step", "panels"])
-      player.addEventListener(type, () => this.inspector?.draw());
+    player.addEventListener("play", () => this.#drawers.forEach((drawer) => drawer.close()));
+    player.addEventListener("panels", () => this.#drawers.forEach((drawer) => drawer.draw()));
+    player.addEventListener("step", () => {
+      this.inspector?.draw();
+      if (player.scene?.temperatures) patch(this.tools, pageTools(this));
+    });
+    player.addEventListener("operation", (event) =>
+      workspace.perform(/** @type {CustomEvent} */ (event).detail),
+    );
+    player.stageRow.onclick = (event) => this.#choosePlotted(event);
+    player.stageRow.onkeydown = (event) =>
+      void (event.key === "Enter" && this.#choosePlotted(event));
     addEventListener("hashchange", () => this.#followLink(true));
     addEventListener("keydown", (event) => this.#key(event), { capture: true });
     // Text still in a field counts as an edit, and must be in the queue before the page goes.
@@ -107,24 +149,37 @@ export class App {
     };
   }
 
-  /** Give the stage its drawing tools, once there is a stage. */
+  /** Give the studio's stage its drawing tools, once it exists. */
   #equip() {
     const [stage] = this.player.stages;
-    if (this.editor?.stage === stage) return;
+    if (
+      this.editor ||
+      this.player.scene?.stages[0].id !== "studio" ||
+      !(stage instanceof GraphStage)
+    )
+      return;
     this.editor = new Editor(this.workspace, stage);
-    this.inspector = new Inspector(this.editor, this.player);
-    this.player.side.prepend(this.inspector.element);
-    this.editor.addEventListener("change", () => this.#draw());
+    this.inspector = new Inspector(this.editor);
+    this.editor.addEventListener("change", () => this.draw());
     attachGestures(this.editor);
   }
 
-  #draw() {
-    const { workspace, editor } = this;
+  /** @param {Event} event */
+  #choosePlotted({ target }) {
+    const subject =
+      target instanceof Element &&
+      target.matches("[data-kind=variable]") &&
+      target.getAttribute("data-node");
+    if (subject && this.player.scene?.subject) this.workspace.look({ subject });
+  }
+
+  draw() {
+    const [{ workspace }, editor] = [this, this.#drawing];
     this.toolbar.draw();
     editor?.draw();
-    this.inspector?.draw();
-    if (editor) patch(this.tools, canvasTools(editor));
-    this.element.ariaBusy = String(workspace.tasks.length > 0 || !this.player.scene);
+    for (const drawer of this.#drawers) drawer.draw();
+    patch(this.tools, editor ? canvasTools(editor) : pageTools(this));
+    this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";
     const unsaved = "This browser has no room to keep your work. Use File to save it.";
@@ -134,7 +189,7 @@ export class App {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (!this.element.isConnected) return;
-    const drawn = this.editor && handleDrawingKey(this.editor, event);
+    const drawn = this.#drawing && handleDrawingKey(this.#drawing, event);
     if (drawn || this.player.handleKey(event) || this.#shortcut(event)) {
       event.preventDefault();
       // Streamlit has single-key shortcuts of its own.
@@ -148,7 +203,7 @@ export class App {
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
     const midEdit = target instanceof HTMLInputElement && target.value !== target.defaultValue;
     if (command && !midEdit && (key === "z" || key === "y")) {
-      this.workspace.perform({ op: key === "y" || event.shiftKey ? "redo" : "undo" });
+      this.travel(key === "y" || event.shiftKey ? "redo" : "undo");
       return true;
     }
     if (key !== "p" || command || isTyping(event)) return false;

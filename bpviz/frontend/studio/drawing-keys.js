@@ -47,14 +47,23 @@ export function handleDrawingKey(editor, event) {
     v: () => editor.use("variable"),
     f: () => editor.use("factor"),
     c: () => editor.use("connect"),
-    n: () => editor.add("variable", sketch().clearPlace(current() ?? stage.camera.centre, 150)),
-    t: () => workspace.perform({ op: "tidied" }),
-    r: onNode((node) => workspace.perform({ op: "set_root", node: node.id })),
+    n: () => {
+      const { name } = editor.add(
+        "variable",
+        sketch().clearPlace(current() ?? stage.camera.centre, 150),
+      );
+      workspace.viewer.tell(`Added ${name}. Ctrl+Z undoes it.`);
+    },
+    t: () => editor.announce({ op: "tidied" }, "Tidied the layout."),
+    r: onNode((node) =>
+      editor.announce({ op: "set_root", node: node.id }, `${node.name} is now the root.`),
+    ),
     "]": () => visit(1),
     "[": () => visit(-1),
     F2: onNode((node) => editor.renameInPlace(node)),
     Delete: remove,
-    Backspace: remove,
+    // Elsewhere it is more likely meant for the cell that was just left.
+    Backspace: stage.element.contains(target) && remove,
     Escape: () => (editor.tool === "select" ? editor.select(null) : editor.use("select")),
     Enter:
       stage.element.contains(target) &&

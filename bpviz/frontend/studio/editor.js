@@ -49,7 +49,7 @@ export class Editor extends EventTarget {
       ...sketch.shapes(),
       ...(link ? [line(link.factor, rim(link.variable, link.factor), "bp-selected")] : []),
       ...(band ? [line(band[0], target ? rim(target, band[0]) : band[1], "bp-band")] : []),
-      ...ringed.flatMap((node) => (node ? [outline(node, 9, { class: "bp-selected" })] : [])),
+      ...ringed.flatMap((node) => (node ? [outline(node, 7, { class: "bp-selected" })] : [])),
     );
     this.stage.element.dataset.tool = this.tool;
   }
@@ -139,8 +139,19 @@ export class Editor extends EventTarget {
     this.select(node?.id ?? null, node ? undefined : this.sketch().linkAt(at));
   }
 
+  /**
+   * Make an edit that one stray key could have caused, and say so.
+   * @param {Operation} operation
+   * @param {string} news
+   */
+  async announce(operation, news) {
+    if (await this.workspace.perform(operation))
+      this.workspace.viewer.tell(`${news} Ctrl+Z undoes it.`);
+  }
+
   deleteSelection() {
-    if (this.selected) this.workspace.perform({ op: "delete", node: this.selected });
+    const name = this.sketch().find(this.selected)?.name;
+    if (name) this.announce({ op: "delete", node: this.selected }, `Deleted ${name}.`);
     if (this.selectedLink) this.workspace.perform({ op: "disconnect", ...this.selectedLink });
     this.select(null);
   }

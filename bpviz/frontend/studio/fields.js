@@ -43,13 +43,13 @@ export function field(label, value, commit, attributes = {}) {
  * @param {string} owner
  * @param {import("../types.js").Table} table
  * @param {(cell: number, text: string) => void} enter
- * @param {{badCell?: number, page: number, turn: (page: number) => void}} options
+ * @param {{isBad: (cell: number) => boolean, page: number, turn: (page: number) => void}} options
  */
-export function tableEditor(owner, table, enter, { badCell, page, turn }) {
+export function tableEditor(owner, table, enter, { isBad, page, turn }) {
   const width = table.axes.at(-1)?.states.length ?? 1;
   const size = Math.min(
     14,
-    table.cells.reduce((widest, text) => Math.max(widest, text.length + 1), width > 6 ? 4 : 6),
+    table.cells.reduce((widest, text) => Math.max(widest, text.length + 1), width > 2 ? 4 : 6),
   );
 
   /** @type {(text: string, cell: number) => HTMLElement} */
@@ -70,7 +70,7 @@ export function tableEditor(owner, table, enter, { badCell, page, turn }) {
         class: "bp-field bp-number",
         style: `width: ${size + 1}ch`,
         "data-cell": cell,
-        "aria-invalid": cell === badCell || null,
+        "aria-invalid": isBad(cell) || null,
         onpaste,
         onfocus: (/** @type {FromField} */ event) => event.currentTarget.select(),
       },

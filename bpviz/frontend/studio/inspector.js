@@ -1,11 +1,13 @@
 // The selected node, beside the graph: a factor's table, or a variable's states and evidence.
 
 import { button } from "../controls.js";
-import { flashingChanges, h, lastUpTo, patch } from "../dom.js";
+import { h, lastUpTo } from "../dom.js";
 import { grid } from "../player/grid.js";
-import { field, tableEditor } from "./fields.js";
+import { Drawer } from "./drawer.js";
+import { field } from "./fields.js";
+import { randomSeed } from "./workspace.js";
 
-/** @import {NodePanel, Operation} from "../types.js" */
+/** @import {NodePanel} from "../types.js" */
 
 const FILLS = [
   ["uniform", "Uniform", "All ones"],
@@ -14,60 +16,63 @@ const FILLS = [
   ["disagree", "Disagree", "Favour different states"],
 ];
 
-export class Inspector {
-  element = h("section", { hidden: true });
-  /** @type {{message: string, cell?: number} | null} */
-  #problem = null;
-  #page = 0;
-  /** @type {string | null} */
-  #showing = null;
-
-  /**
-   * @param {import("./editor.js").Editor} editor
-   * @param {import("../player/player.js").Player} player
-   */
-  constructor(editor, player) {
+export class Inspector extends Drawer {
+  /** @param {import("./editor.js").Editor} editor */
+  constructor(editor) {
+    super("Inspector", editor.workspace, editor.stage.player);
     this.editor = editor;
-    this.player = player;
   }
 
-  draw() {
-    const { selected, selectedLink, workspace } = this.editor;
-    if (selected !== this.#showing) [this.#problem, this.#page] = [null, 0];
-    // While edits are on their way, what was typed is newer than what the scene says.
-    if (selected && selected === this.#showing && workspace.tasks.length) return;
-    /** @type {NodePanel | null | undefined} */
-    const node = selected ? this.player.panels?.get(`node:${selected}`) : null;
-    if (selected && node === null && !workspace.tasks.length) return this.editor.select(null);
-    // A field must not be left showing one node while its edits go to another.
-    this.element.inert = Boolean(
-      selected && !node && !this.element.contains(document.activeElement),
+  get key() {
+    return this.editor.selected && `node:${this.editor.selected}`;
+  }
+
+  close() {
+    this.editor.select(null);
+  }
+
+  /** @param {NodePanel | null} node */
+  content(node) {
+    const { editor } = this;
+    const link = editor.selectedLink;
+    const closers = [
+      button("Delete", () => editor.deleteSelection(), { icon: "trash", bare: true }),
+      button("Close", () => this.close(), { icon: "close", bare: true }),
+    ];
+    const kind = h("span", { class: "bp-kicker" }, node?.kind ?? "edge");
+    if (!node) {
+      return (
+        link && {
+          header: [
+            kind,
+            h("span", { class: "bp-title" }, `${link.factor} – ${link.variable}`),
+            ...closers,
+          ],
+          body: [],
+        }
+      );
+    }
+    const graph = editor.stage.data;
+    const name = field(
+      "Name",
+      node.name,
+      (text) => editor.rename(editor.selected ?? node.id, text),
+      { class: "bp-field bp-title" },
     );
-    if (selected && !node) return;
-    const content = node ? this.#node(node) : selectedLink ? [this.#link(selectedLink)] : [];
-    const attributes = {
-      class: "bp-inspector",
-      role: "region",
-      "aria-label": "Inspector",
-      hidden: !content.length,
+    const root = button("Root", () => this.edit({ op: "set_root", node: editor.selected }), {
+      icon: "root",
+      "aria-pressed": Boolean(graph?.roots.some((number) => graph.nodes[number].id === node.id)),
+      hint: "Send the first pass towards this node (R)",
+    });
+    const [tools, main] =
+      node.kind === "factor"
+        ? [this.#fills(node), this.#table(node)]
+        : [this.#evidence(node), this.#states(node)];
+    const columns = h("div", { class: "bp-drawer-body" }, main, this.#belief(node));
+    return {
+      header: [kind, name, root, ...closers],
+      body: [tools, columns, node.soft && this.#table(node)],
     };
-    const redraw = () => patch(this.element, h("section", attributes, ...content));
-    if (selected === this.#showing)
-      flashingChanges(this.element.querySelector(".bp-table-editor") ?? this.element, redraw);
-    else redraw();
-    this.#showing = selected;
-  }
-
-  /** @type {(operation: Operation, cell?: number) => Promise<void>} */
-  async #edit(operation, cell) {
-    const [subject, error] = [this.editor.selected, await this.editor.workspace.attempt(operation)];
-    if (error && subject !== this.editor.selected)
-      return this.editor.workspace.viewer.complain(error);
-    // A bad cell stays named while the user types on, until that cell is entered again.
-    if (error) this.#problem = { message: error, cell };
-    else if (cell === undefined || [undefined, cell].includes(this.#problem?.cell))
-      this.#problem = null;
-    this.draw();
   }
 
   /** The selection follows a rename at once, before the panel does. */
@@ -76,67 +81,8 @@ export class Inspector {
   }
 
   /** @param {NodePanel} node */
-  #node(node) {
-    const { editor } = this;
-    const isRoot = Boolean(editor.stage.data?.nodes.find(({ id }) => id === node.id)?.root);
-    const header = this.#header(
-      h("span", { class: "bp-kicker" }, node.kind),
-      field("Name", node.name, (name) => editor.rename(editor.selected ?? node.id, name), {
-        class: "bp-field bp-title",
-      }),
-      button("Root", () => this.#edit({ op: "set_root", node: editor.selected }), {
-        icon: "root",
-        "aria-pressed": isRoot,
-        hint: "Send the first pass towards this node (R)",
-      }),
-    );
-    const body = node.kind === "factor" ? this.#table(node) : this.#states(node);
-    return [
-      header,
-      h("div", { class: "bp-inspector-body" }, body, this.#belief(node)),
-      h(
-        "p",
-        { class: "bp-text bp-error", role: "alert", hidden: !this.#problem },
-        this.#problem?.message,
-      ),
-      node.kind === "factor" ? this.#fills(node) : this.#evidence(node),
-    ];
-  }
-
-  /** @param {{factor: string, variable: string}} link */
-  #link({ factor, variable }) {
-    return this.#header(
-      h("span", { class: "bp-kicker" }, "edge"),
-      h("span", { class: "bp-title" }, `${factor} – ${variable}`),
-    );
-  }
-
-  /** @param {Node[]} content */
-  #header(...content) {
-    return h(
-      "header",
-      {},
-      ...content,
-      button("Delete", () => this.editor.deleteSelection(), { icon: "trash", bare: true }),
-      button("Close", () => this.editor.select(null), { icon: "close", bare: true }),
-    );
-  }
-
-  /** @param {NodePanel} node */
   #table({ name, table }) {
-    /** @type {(cell: number, text: string) => unknown} */
-    const enter = (cell, text) =>
-      this.#edit({ op: "enter", node: this.editor.selected, cell, text }, cell);
-    /** @param {number} page */
-    const turn = (page) => {
-      this.#page = page;
-      this.draw();
-    };
-    return tableEditor(name, table, enter, {
-      badCell: this.#problem?.cell,
-      page: this.#page,
-      turn,
-    });
+    return this.table(name, table, () => ({ op: "enter", node: this.editor.selected }));
   }
 
   /** @param {NodePanel} node */
@@ -144,18 +90,18 @@ export class Inspector {
     const fills = FILLS.slice(0, table.axes.length > 1 ? 4 : 2).map(([pattern, label, hint]) =>
       button(
         label,
-        () => this.#edit({ op: "fill", factor: this.#name, pattern, seed: randomSeed() }),
+        () => this.edit({ op: "fill", factor: this.#name, pattern, seed: randomSeed() }),
         { hint },
       ),
     );
-    return h("footer", {}, "Fill", ...fills);
+    return h("div", { class: "bp-drawer-tools" }, "Fill", ...fills);
   }
 
   /** @param {NodePanel} node */
   #states({ table, observed }) {
     const { states } = table.axes[0];
     /** @type {(op: string, details?: object) => Promise<void>} */
-    const edit = (op, details) => this.#edit({ op, variable: this.#name, ...details });
+    const edit = (op, details) => this.edit({ op, variable: this.#name, ...details });
     /** @type {(event: MouseEvent) => string | undefined} The state's name as it now stands in its row. */
     const stateOf = ({ target }) =>
       /** @type {Element} */ (target).closest("li")?.querySelector("input")?.defaultValue.trim();
@@ -181,32 +127,23 @@ export class Inspector {
         }),
       ),
     );
-    return h(
-      "div",
-      {},
-      h("p", { class: "bp-caption" }, "States"),
-      h("ul", { class: "bp-states" }, ...rows),
-    );
+    return h("ul", { class: "bp-states" }, ...rows);
   }
 
   /** @param {NodePanel} node */
-  #evidence(node) {
+  #evidence({ soft }) {
     const toggle = () =>
-      this.#edit({
+      this.edit({
         variable: this.#name,
-        ...(node.soft ? { op: "observe", state: null } : { op: "soften" }),
+        ...(soft ? { op: "observe", state: null } : { op: "soften" }),
       });
     return h(
-      "footer",
-      {},
-      button("Add state", () => this.#edit({ op: "add_state", variable: this.#name }), {
+      "div",
+      { class: "bp-drawer-tools" },
+      button("Add state", () => this.edit({ op: "add_state", variable: this.#name }), {
         icon: "plus",
       }),
-      button("Soft evidence", toggle, {
-        "aria-pressed": node.soft,
-        hint: "Give each state a weight",
-      }),
-      node.soft && this.#table(node),
+      button("Soft evidence", toggle, { "aria-pressed": soft, hint: "Give each state a weight" }),
     );
   }
 
@@ -223,5 +160,3 @@ export class Inspector {
     );
   }
 }
-
-export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

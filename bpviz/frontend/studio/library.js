@@ -4,12 +4,13 @@ import { button } from "../controls.js";
 import { h } from "../dom.js";
 import { shelf, unshelve } from "./autosave.js";
 import { field } from "./fields.js";
-import { randomSeed } from "./inspector.js";
 import { menuItem, openPopover } from "./menu.js";
+import { randomSeed } from "./workspace.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
 const SHAPES = { blank: "Blank canvas", chain: "Chain", star: "Star", random: "Random tree" };
+const CHAINS = { hmm: "Hidden Markov model", free: "Chain over a sentence" };
 
 /**
  * @param {Element} anchor
@@ -30,6 +31,9 @@ export function openLibrary(anchor, workspace, examples) {
           seed: randomSeed(),
         }),
     }),
+  );
+  const chains = Object.entries(CHAINS).map(([kind, label]) =>
+    menuItem({ label, choose: () => workspace.perform({ op: "open_chain", kind }) }),
   );
   const built = examples.map(({ name, title, note }) =>
     menuItem({
@@ -54,6 +58,7 @@ export function openLibrary(anchor, workspace, examples) {
       heading("Start from"),
       ...starts,
       h("label", { class: "bp-caption" }, "with ", size, " variables"),
+      ...chains,
       heading("Your models"),
       ...own,
       !own.length &&

@@ -3,7 +3,7 @@
 import { button } from "../controls.js";
 import { h } from "../dom.js";
 
-const NEWS_STAYS = 6000;
+const NEWS_STAYS = 5000;
 
 export class Notices {
   #standing = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
@@ -13,15 +13,25 @@ export class Notices {
   /**
    * An error stays until it is dismissed, or something else is done.
    * @param {string} message
+   * @param {import("./menu.js").MenuItem} [remedy]
    */
-  complain(message) {
-    this.#show(message, "bp-error", "alert");
+  complain(message, remedy) {
+    const notice = this.#show(message, "bp-error", "alert");
+    if (remedy)
+      notice.lastElementChild?.before(
+        button(remedy.label, remedy.choose, { class: "bp-button bp-outlined" }),
+      );
   }
 
   /** @param {string} message */
   tell(message) {
     const notice = this.#show(message, "", "status");
     setTimeout(() => notice.remove(), NEWS_STAYS);
+  }
+
+  /** An error is out of date once something else has been done. */
+  dismissError() {
+    if (this.#passing.querySelector(".bp-error")) this.dismiss();
   }
 
   dismiss() {

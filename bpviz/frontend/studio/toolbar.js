@@ -1,11 +1,12 @@
 // The bar above the player: which model, how it is run and shown, and files.
 
-import { button, icon, segments } from "../controls.js";
+import { button, icon } from "../controls.js";
 import { h, patch } from "../dom.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
 import { openMenu } from "./menu.js";
 import { openFile, saveFile, share } from "./sharing.js";
+import { viewControls } from "./view-controls.js";
 
 /** @typedef {{currentTarget: HTMLElement}} FromControl */
 
@@ -48,12 +49,12 @@ export class Toolbar {
     const actions = h(
       "div",
       { class: "bp-row bp-actions" },
-      button("Undo", () => workspace.perform({ op: "undo" }), {
+      button("Undo", () => app.travel("undo"), {
         icon: "undo",
         bare: true,
         disabled: !workspace.past.length && !workspace.tasks.length,
       }),
-      button("Redo", () => workspace.perform({ op: "redo" }), {
+      button("Redo", () => app.travel("redo"), {
         icon: "redo",
         bare: true,
         disabled: !workspace.future.length,
@@ -75,43 +76,7 @@ export class Toolbar {
     );
     patch(
       this.element,
-      h("div", { class: "bp-toolbar" }, library, ...this.#viewControls(), actions),
+      h("div", { class: "bp-toolbar" }, library, ...viewControls(workspace), actions),
     );
-  }
-
-  #viewControls() {
-    const { workspace } = this.app;
-    const { mode, notation, schedule } = workspace.view;
-    return [
-      segments(
-        "Mode",
-        [
-          ["sum", "Sum", "Sum-product: marginals and Z"],
-          ["max", "Max", "Max-product: the best assignment"],
-          ["anneal", "Anneal", "From sum to max, by temperature"],
-        ],
-        mode,
-        (mode) => workspace.look({ mode }),
-      ),
-      segments(
-        "Numbers",
-        [
-          ["raw", "Raw", "As on paper"],
-          ["normalised", "Normalised", "Each message scaled to sum to 1"],
-          ["log", "Log", "Natural logarithms"],
-        ],
-        notation,
-        (notation) => workspace.look({ notation }),
-      ),
-      segments(
-        "Schedule",
-        [
-          ["two-pass", "Two passes", "Leaves to root, then root to leaves"],
-          ["parallel", "All at once", "Every message in every round"],
-        ],
-        schedule,
-        (schedule) => workspace.look({ schedule }),
-      ),
-    ];
   }
 }

@@ -14,12 +14,14 @@ const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
 const MOST_UNDOS = 500;
 const SCENES_KEPT = 12;
+const RESHAPING = ["tidied", "set_sequence", "set_chain_states"];
 
 /**
  * @typedef {object} Viewer What the workspace needs of the page.
  * @property {() => {step: number, keys: string[]}} looking The step and the panels in view.
  * @property {(scene: Scene, fetchPanels: import("../player/panel-store.js").FetchPanels, change: Change) => void} show
  * @property {(message: string) => void} complain
+ * @property {(message: string) => void} tell
  */
 
 /** Fires `change` whenever its queue, view, history or connection changes. */
@@ -32,6 +34,8 @@ export class Workspace extends EventTarget {
   #scenes = new Map();
   /** @type {Change} What has happened since the last scene was shown. */
   #change;
+  /** @type {Map<string, number>} Where each other timeline of this model was left. */
+  #positions = new Map();
   #stale = true;
   #working = false;
 
@@ -53,6 +57,11 @@ export class Workspace extends EventTarget {
       this.#save();
       saveHistory(this, this.work?.model ?? "");
     });
+  }
+
+  /** Whether the scene on show is out of date. */
+  get busy() {
+    return this.#working || this.#stale || this.tasks.length > 0;
   }
 
   /** The edits that are not yet part of the scene on show. */
@@ -88,6 +97,11 @@ export class Workspace extends EventTarget {
 
   /** @param {Partial<View>} changes */
   look(changes) {
+    const [from, to] = [this.view, { ...this.view, ...changes }].map(timelineOf);
+    if (from !== to) {
+      this.#positions.set(from, this.#change.position ?? this.viewer.looking().step);
+      this.#change = { position: this.#positions.get(to) ?? 0, refit: this.#change.refit };
+    }
     this.view = { ...this.view, ...changes };
     this.#stale = true;
     this.#save();
@@ -111,6 +125,7 @@ export class Workspace extends EventTarget {
       while (this.tasks.length || this.#stale) await this.#advance();
     } finally {
       this.#working = false;
+      this.#announce();
     }
   }
 
@@ -154,8 +169,9 @@ export class Workspace extends EventTarget {
       this.future = [];
       this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });
       if (opened) this.#change = { position: reply.step, refit: true };
-      if (operation.op === "open_link") this.view = reply.view;
-      this.#change.refit ||= operation.op === "tidied";
+      if (opened) this.#positions.clear();
+      if (operation.op === "open_link") this.view = { ...reply.view, page: this.view.page };
+      this.#change.refit ||= RESHAPING.includes(operation.op);
     });
     this.#save();
     if (reply.scene)
@@ -209,9 +225,11 @@ export class Workspace extends EventTarget {
   /** @type {(scene: Scene, view: View) => void} */
   #show(scene, view) {
     const [model, change] = [this.work?.model, this.#change];
-    this.#change = {};
     this.#scenes.set(this.#sceneKey(view), scene);
     for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
+    // The user has moved to another timeline meanwhile, and its scene is next.
+    if (timelineOf(view) !== timelineOf(this.view)) return;
+    this.#change = {};
     this.viewer.show(
       scene,
       async (keys) => (await ask("panels", { model, view, keys })).panels,
@@ -248,3 +266,13 @@ export class Workspace extends EventTarget {
 function isTimeTravel({ operation }) {
   return operation.op === "undo" || operation.op === "redo";
 }
+
+/**
+ * Views with the same steps share a name, and a place on their timeline.
+ * @param {View} view
+ */
+function timelineOf({ page, topic, schedule, mode }) {
+  return `${page} ${{ studio: schedule, trellis: mode === "max", compare: topic }[page]}`;
+}
+
+export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

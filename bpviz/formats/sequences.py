@@ -1,0 +1,54 @@
+"""A sequence of symbols, or a list of names, as people type it."""
+
+import csv
+import re
+from collections.abc import Sequence
+
+UNSEEN = "?"
+_PUNCTUATION = ".!?:\"“”'()[]"
+_TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
+
+
+def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
+    """Words parted by spaces or commas, matched to `symbols` where they can be. `?` is None."""
+    words = [in_quotes or bare for in_quotes, bare in _TOKEN.findall(text)]
+    words = [word for word in words if word in (UNSEEN, *symbols) or word.strip(_PUNCTUATION)]
+    folded = {symbol.casefold(): symbol for symbol in symbols}
+    # Where two symbols differ only by case, only their exact spelling will do.
+    known = {**(folded if len(folded) == len(symbols) else {}), **{s: s for s in symbols}}
+
+    def matched(word: str) -> str | None:
+        bare = word.strip(_PUNCTUATION)
+        found = next(
+            (known[w] for w in (word, word.casefold(), bare, bare.casefold()) if w in known), None
+        )
+        return found or (None if word == UNSEEN else bare or word)
+
+    lettered = bool(symbols) and all(len(symbol) == 1 for symbol in symbols)
+    if (
+        lettered
+        and len(words) == 1
+        and matched(words[0][0]) in symbols
+        and matched(words[0]) not in symbols
+    ):
+        words = list(words[0])
+    return [matched(word) for word in words]
+
+
+def write_sequence(words: Sequence[str | None]) -> str:
+    return " ".join(f'"{w}"' if w and re.search(r"[\s,;]", w) else w or UNSEEN for w in words)
+
+
+def read_names(text: str) -> list[str]:
+    """Names parted by commas or, if there are none, by spaces."""
+    line = " ".join(text.split())
+    if "," not in line:
+        return [in_quotes or bare for in_quotes, bare in _TOKEN.findall(line)]
+    return [
+        name.strip() for name in next(csv.reader([line], skipinitialspace=True)) if name.strip()
+    ]
+
+
+def write_names(names: Sequence[str]) -> str:
+    awkward = r"[,;]" if len(names) > 1 else r"[\s,;]"
+    return ", ".join(f'"{name}"' if re.search(awkward, name) else name for name in names)

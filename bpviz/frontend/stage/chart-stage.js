@@ -1,0 +1,31 @@
+// A chart with a cursor that follows the timeline.
+
+import { svg } from "../dom.js";
+import { Surface } from "./surface.js";
+
+export class ChartStage extends Surface {
+  /** @type {import("../types.js").ChartData | undefined} */
+  #data;
+  #cursor = svg("path", { class: "bp-cursor" });
+
+  /**
+   * @param {import("../types.js").ChartData} data
+   * @param {{refit: boolean}} how
+   */
+  show(data, { refit }) {
+    this.#data = data;
+    this.element.classList.add("bp-chart");
+    this.over.append(this.#cursor);
+    this.drawFigure(data, refit);
+  }
+
+  /** @param {number} step */
+  showStep(step) {
+    if (!this.#data) return;
+    const [top, bottom] = this.#data.span;
+    this.#cursor.setAttribute(
+      "d",
+      this.#data.cursor[step].map((x) => `M${x} ${top}V${bottom}`).join(""),
+    );
+  }
+}

@@ -1,0 +1,215 @@
+// A trellis above its factor graph. Only the columns in view have cards, so length costs nothing.
+
+import { h, svg } from "../dom.js";
+import { columnOfCards, progressOf } from "./cards.js";
+import { GraphStage } from "./graph-stage.js";
+import { Lattice } from "./lattice.js";
+
+/** @import {Focus, TrellisData} from "../types.js" */
+/** @import {Crossing} from "./lattice.js" */
+
+const MOST_CARDS = 700;
+const SPARE_COLUMNS = 3;
+
+export class TrellisStage extends GraphStage {
+  /** @type {Lattice | undefined} */
+  #lattice;
+  /** @type {Map<number, {progress: number, element: SVGGElement}>} */
+  #drawn = new Map();
+  /** @type {Focus} */
+  #focus = {};
+  /** @type {(number | null)[]} The states clicked so far. */
+  #picked = [];
+  #step = 0;
+  #entry = 0;
+  #lit = svg("g");
+  #reach = svg("g");
+  #cards = svg("g", { role: "group", "aria-label": "Trellis" });
+  #marks = svg("g");
+
+  /** @param {import("../player/player.js").Player} player */
+  constructor(player) {
+    super(player);
+    this.element.classList.add("bp-trellis");
+    this.over.prepend(this.#reach, this.#lit, this.#cards, this.#marks);
+    this.camera.onmove = () => this.#drawInView();
+    for (const type of ["pointerover", "focusin"])
+      this.#cards.addEventListener(type, (event) => this.#pointAt(cardOf(event)));
+    for (const type of ["pointerout", "focusout"])
+      this.#cards.addEventListener(type, () => this.#pointAt(null));
+    this.#cards.onclick = (event) => this.#pick(cardOf(event));
+    this.#cards.onkeydown = (event) => {
+      const [card, offset] = [cardOf(event), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+      if (event.key === "Enter") this.#pick(card);
+      if (card && offset) this.#card(card[0], card[1] + offset)?.focus({ preventScroll: true });
+    };
+  }
+
+  /**
+   * @param {import("../types.js").GraphData} data
+   * @param {{refit: boolean, edited: boolean}} how
+   */
+  show(data, how) {
+    this.#lattice = new Lattice(/** @type {TrellisData} */ (data));
+    [this.#focus, this.#picked] = [{}, []];
+    this.#drawn.clear();
+    this.#cards.replaceChildren();
+    super.show(data, how);
+  }
+
+  /** @type {GraphStage["showStep"]} */
+  showStep(step, focus, flight, follow) {
+    if (!this.#lattice) return;
+    // A panel that is still on its way has no focus, and must not undo quick clicks.
+    if (step !== this.#step || Object.keys(focus).length) this.#picked = focus.picked ?? [];
+    [this.#step, this.#focus] = [step, focus];
+    super.showStep(step, focus, flight, false);
+    const { columns, card } = this.#lattice.data;
+    const column = focus.column ?? (step === 0 && !focus.picked ? 0 : undefined);
+    if (follow && column !== undefined)
+      this.camera.followAcross(columns[column].x, 1.4 * card.pitch);
+    this.#drawInView();
+  }
+
+  /** @param {number} entry */
+  point(entry) {
+    this.#entry = entry;
+    this.#drawInView();
+  }
+
+  /** @returns {[number, number]} The first and last gap in view. */
+  get #inView() {
+    const { columns, card } = /** @type {Lattice} */ (this.#lattice).data;
+    const [left, right] = this.camera.across.map((x) => Math.round(x / card.pitch));
+    return [Math.max(0, left - SPARE_COLUMNS), Math.min(columns.length, right + SPARE_COLUMNS)];
+  }
+
+  #drawInView() {
+    if (!this.#lattice) return;
+    const { data } = this.#lattice;
+    const [first, last] = this.#inView;
+    const stop = (last - first) * data.columns[0].states.length > MOST_CARDS ? first : last;
+    for (const [t, { progress, element }] of this.#drawn) {
+      if (first <= t && t < stop && progress === progressOf(data.columns[t], this.#step)) continue;
+      element.remove();
+      this.#drawn.delete(t);
+    }
+    // From the right, so that each goes in before its neighbour and Tab runs left to right.
+    for (let t = stop - 1; t >= first; t--) {
+      if (this.#drawn.has(t)) continue;
+      const progress = progressOf(data.columns[t], this.#step);
+      const element = this.#cards.insertBefore(
+        columnOfCards(data, t, progress),
+        this.#drawn.get(t + 1)?.element ?? null,
+      );
+      this.#drawn.set(t, { progress, element });
+    }
+    this.#drawEdges(this.#lattice, first, last, stop > first);
+  }
+
+  /** @type {(lattice: Lattice, first: number, last: number, detailed: boolean) => void} */
+  #drawEdges(lattice, first, last, detailed) {
+    const { path, column, gap: active, pass } = this.#focus;
+    const [edges, marks] = /** @type {SVGElement[][]} */ ([[], []]);
+    const stations = path && [0, ...path, 0];
+    for (let gap = first; gap <= last; gap++) {
+      if (detailed && gap < this.#step) edges.push(...lattice.backpointers(gap));
+      const [from, to] = [stations?.[gap], stations?.[gap + 1]];
+      if (to != null && gap < lattice.data.columns.length)
+        marks.push(this.#ring(gap, to, this.#picked[gap] === to ? "bp-picked" : "bp-on-path"));
+      if (from == null || to == null) continue;
+      edges.push(svg("path", { class: "bp-path", d: lattice.outline(gap, [[from, to]]) }));
+      if (detailed) marks.push(...lattice.weights(gap, [[from, to]], 0.5));
+    }
+    if (column !== undefined && pass) marks.push(this.#ring(column, this.#entry, "bp-on-path"));
+    if (active !== undefined) {
+      const [open, forward] = [lattice.open(active), pass === "forward"];
+      const feeding = open.filter((crossing) => crossing[Number(forward)] === this.#entry);
+      edges.push(
+        svg("path", { class: "bp-in-play", d: lattice.outline(active, open) }),
+        svg("path", { class: "bp-feeding", d: lattice.outline(active, feeding) }),
+      );
+      marks.push(...lattice.weights(active, feeding, forward ? 0.36 : 0.64));
+    }
+    this.#lit.replaceChildren(...edges);
+    this.#marks.replaceChildren(...marks);
+  }
+
+  /** @type {(t: number, state: number, look: string) => SVGElement} */
+  #ring(t, state, look) {
+    const { columns, card } = /** @type {Lattice} */ (this.#lattice).data;
+    const [x, y] = [columns[t].x - card.width / 2, (columns[t].ys[state] ?? 0) - card.height / 2];
+    return svg("rect", {
+      class: look,
+      x,
+      y,
+      width: card.width,
+      height: card.height,
+      rx: Math.min(8, card.height / 4),
+    });
+  }
+
+  /** @type {(t: number, state: number) => SVGElement | null} */
+  #card(t, state) {
+    return this.#cards.querySelector(`[data-column="${t}"][data-state="${state}"]`);
+  }
+
+  /** @param {Crossing | null} card */
+  #pointAt(card) {
+    const lattice = this.#lattice;
+    this.#reach.replaceChildren();
+    if (!card || !lattice) return this.showTooltip(null);
+    const [t, s] = card;
+    if (t === this.#focus.column && this.#focus.pass) this.player.point(s);
+    const { product, columns, card: size, top } = lattice.data;
+    const { x, ys, alpha, psi, beta, belief, exact, posterior } = columns[t];
+    this.#reach.append(
+      svg("path", {
+        class: "bp-reach",
+        "data-role": "in0",
+        d: lattice.reach(t, s, -1, this.#inView),
+      }),
+      svg("path", {
+        class: "bp-reach",
+        "data-role": "in1",
+        d: lattice.reach(t, s, 1, this.#inView),
+      }),
+    );
+    const factors = [
+      ["in0", alpha[s]],
+      ...(product.folded ? [] : [["in2", psi[s]]]),
+      ["in1", beta[s]],
+    ];
+    this.showTooltip(
+      { x, y: Math.max(top - 10, ys[s] - 5 * size.height) },
+      `${product.name} = `,
+      ...factors
+        .flatMap(([role, text]) => [product.times, h("span", { "data-role": role }, text)])
+        .slice(1),
+      h("strong", {}, ` ${product.scaled ? "∝" : exact ? "=" : "≈"} ${belief[s]}`),
+      h("small", {}, posterior ? `  posterior ${posterior[s]}` : "  the best path through it"),
+    );
+  }
+
+  /** @param {Crossing | null} card */
+  #pick(card) {
+    if (!card || !this.#lattice || this.camera.panned) return;
+    const before = this.#picked;
+    const picked = this.#lattice.data.columns.map((_, t) =>
+      t !== card[0] ? (before[t] ?? null) : before[t] === card[1] ? null : card[1],
+    );
+    this.#picked = picked;
+    this.player.seek(
+      this.player.step,
+      picked.some((state) => state !== null) ? `path:${picked.join()}` : undefined,
+    );
+  }
+}
+
+/** @type {(event: Event) => Crossing | null} The column and state of the card that an event is on. */
+function cardOf({ target }) {
+  const card = target instanceof Element && target.closest(".bp-card");
+  return card
+    ? [Number(card.getAttribute("data-column")), Number(card.getAttribute("data-state"))]
+    : null;
+}

@@ -1,0 +1,87 @@
+// A chain's states, symbols and tables, beside its trellis.
+
+import { button } from "../controls.js";
+import { h } from "../dom.js";
+import { Drawer } from "./drawer.js";
+import { field } from "./fields.js";
+
+export class ChainTables extends Drawer {
+  open = false;
+  #page = 0;
+
+  get key() {
+    return this.open ? `tables:${this.#page}` : null;
+  }
+
+  toggle() {
+    [this.open, this.#page] = [!this.open, 0];
+    this.workspace.dispatchEvent(new Event("change"));
+  }
+
+  close() {
+    if (this.open) this.toggle();
+  }
+
+  /** @param {import("../types.js").ChainPanel | null} chain */
+  content(chain) {
+    if (!chain) return null;
+    /** @type {(label: string, text: string | null, op: string) => HTMLElement | false} */
+    const list = (label, text, op) =>
+      text !== null &&
+      h(
+        "label",
+        { class: "bp-list" },
+        h("span", {}, label),
+        field(label, text, (typed) => this.edit({ op, text: typed })),
+      );
+    /** @param {number} offset */
+    const turn = (offset) => () => {
+      this.#page += offset;
+      this.draw();
+    };
+    const paged = chain.pages > 1;
+    const header = [
+      h(
+        "span",
+        { class: "bp-title" },
+        chain.kind === "hmm" ? "Hidden Markov model" : "Chain of free potentials",
+      ),
+      paged &&
+        button("Earlier tables", turn(-1), { icon: "previous", bare: true, disabled: !this.#page }),
+      paged &&
+        button("Later tables", turn(1), {
+          icon: "next",
+          bare: true,
+          disabled: this.#page + 1 >= chain.pages,
+        }),
+      button(chain.hasStop ? "Remove stop" : "Add stop", () => this.edit({ op: "toggle_stop" })),
+      button("Close", () => this.close(), { icon: "close", bare: true }),
+    ];
+    const tables = chain.tables.map(({ name, table, repeatable }) => {
+      const target =
+        chain.kind === "hmm"
+          ? { op: "enter_shared", table: name }
+          : { op: "enter", node: `factor:${name}` };
+      const repeat =
+        repeatable &&
+        button("Use throughout", () => this.edit({ op: "repeat_transition", factor: name }));
+      return h(
+        "div",
+        {},
+        h("div", { class: "bp-drawer-tools" }, h("strong", {}, name), repeat),
+        this.table(name, table, () => target),
+      );
+    });
+    const lists = [
+      list("States", chain.states, "set_chain_states"),
+      list("Symbols", chain.symbols, "set_symbols"),
+    ];
+    return {
+      header,
+      body: [
+        h("div", { class: "bp-row" }, ...lists),
+        h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
+      ],
+    };
+  }
+}

@@ -1,0 +1,107 @@
+// The controls on the canvas of the trellis and compare pages.
+
+import { button, segments } from "../controls.js";
+import { h } from "../dom.js";
+import { field } from "./fields.js";
+import { randomSeed } from "./workspace.js";
+
+/** @import {App} from "./app.js" */
+
+const SEMIRINGS = {
+  "sum-product": "Sum-product",
+  "max-product": "Max-product",
+  "log-sum": "Log-sum",
+  "log-max": "Log-max",
+  "min-sum": "Min-sum",
+  boolean: "Boolean",
+  counting: "Counting",
+};
+
+/** @param {App} app */
+export function pageTools(app) {
+  const { workspace, player } = app;
+  const { page, topic, semiring } = workspace.view;
+  /** @type {(...controls: import("../dom.js").Child[]) => HTMLElement} */
+  const bar = (...controls) => h("div", { class: "bp-page-tools" }, ...controls);
+  if (page === "trellis" && player.scene?.sequence)
+    return bar(...sequenceControls(app, player.scene.sequence));
+  if (page !== "compare") return h("div");
+  if (player.scene?.temperatures) return bar(temperatureSlider(player, player.scene.temperatures));
+  if (topic === "semirings")
+    return bar(
+      segments("Semiring", Object.entries(SEMIRINGS), semiring, (name) =>
+        workspace.look({ semiring: name }),
+      ),
+    );
+  if (topic === "samples")
+    return bar(
+      button("Draw again", () => workspace.look({ seed: randomSeed() }), {
+        class: "bp-button bp-outlined",
+      }),
+    );
+  return h("div");
+}
+
+/**
+ * @param {App} app
+ * @param {{label: string, text: string | null}} sequence
+ */
+function sequenceControls(app, { label, text }) {
+  const { workspace, chainTables, notices } = app;
+  /** @param {string} typed */
+  async function enter(typed) {
+    // What was typed stays in the box if it is refused, so that one slip need not be typed again.
+    app.draft = typed;
+    const error = await workspace.attempt({ op: "set_sequence", text: typed });
+    if (!error) app.draft = null;
+    const add = {
+      label: "Add new symbols",
+      choose: () => workspace.perform({ op: "set_sequence", text: typed, add_symbols: true }),
+    };
+    if (error) notices.complain(error, error.includes("not one of the symbols") ? add : undefined);
+    app.draw();
+  }
+  const box = field(label, app.draft ?? text ?? "", enter, {
+    "aria-invalid": (app.draft !== null && !workspace.tasks.length) || null,
+    // Enter hands the arrow keys back to the player.
+    onkeyup: (event) => void (event.key === "Enter" && event.currentTarget.blur()),
+  });
+  return [
+    text === null ? h("span") : h("label", { class: "bp-list" }, h("span", {}, label), box),
+    button("Edit tables", () => chainTables.toggle(), {
+      class: "bp-button bp-outlined",
+      "aria-pressed": chainTables.open,
+    }),
+  ];
+}
+
+/**
+ * Each temperature is a step of the timeline, so dragging needs nothing from the server.
+ * @param {import("../player/player.js").Player} player
+ * @param {number[]} temperatures
+ */
+function temperatureSlider(player, temperatures) {
+  const now = temperatures[player.step];
+  const oninput = (/** @type {{currentTarget: HTMLInputElement}} */ event) =>
+    player.seek(Math.round((1 - event.currentTarget.valueAsNumber) * (temperatures.length - 1)));
+  const slider = h("input", {
+    type: "range",
+    class: "bp-scrubber",
+    style: `--progress: ${1 - now}`,
+    dir: "rtl",
+    min: 0,
+    max: 1,
+    step: 0.01,
+    value: now,
+    "aria-label": "Temperature",
+    oninput,
+  });
+  return h(
+    "div",
+    { class: "bp-temperature" },
+    "sum",
+    slider,
+    "max",
+    h("strong", {}, `T = ${now.toFixed(2)}`),
+  );
+}

@@ -1,0 +1,87 @@
+// The switches in the toolbar, for each page. Each sets one field of the view.
+
+import { segments } from "../controls.js";
+
+/** @typedef {[label: string, field: keyof import("../types.js").View, options: [string, string, string][]]} Switch */
+
+/** @type {Switch} */
+const NUMBERS = [
+  "Numbers",
+  "notation",
+  [
+    ["raw", "Raw", "As on paper"],
+    ["normalised", "Normalised", "Each message scaled to sum to 1"],
+    ["log", "Log", "Natural logarithms"],
+  ],
+];
+
+/** @type {Record<string, Switch[]>} */
+const SWITCHES = {
+  studio: [
+    [
+      "Mode",
+      "mode",
+      [
+        ["sum", "Sum", "Sum-product: marginals and Z"],
+        ["max", "Max", "Max-product: the best assignment"],
+        ["anneal", "Anneal", "From sum to max, by temperature"],
+      ],
+    ],
+    NUMBERS,
+    [
+      "Schedule",
+      "schedule",
+      [
+        ["two-pass", "Two passes", "Leaves to root, then root to leaves"],
+        ["parallel", "All at once", "Every node sends in every round"],
+      ],
+    ],
+  ],
+  trellis: [
+    [
+      "Algorithm",
+      "mode",
+      [
+        ["sum", "Forward-backward", "Sum-product on a chain"],
+        ["max", "Viterbi", "Max-product on a chain"],
+      ],
+    ],
+    NUMBERS,
+    [
+      "Convention for α",
+      "alpha",
+      [
+        ["lecture", "α without ψ", "As in the lecture: the belief is α·ψ·β"],
+        ["textbook", "α with ψ", "As in most textbooks: the belief is α·β"],
+      ],
+    ],
+  ],
+  compare: [
+    [
+      "Topic",
+      "topic",
+      [
+        ["beside", "Sum and max", "Side by side"],
+        ["temperature", "Temperature", "From sum to max"],
+        ["semirings", "Semirings", "The same run, asking other questions"],
+        ["underflow", "Underflow", "Why logs"],
+        ["samples", "Samples", "Exact samples from the messages"],
+      ],
+    ],
+    NUMBERS,
+  ],
+};
+
+/** @param {import("./workspace.js").Workspace} workspace */
+export function viewControls(workspace) {
+  const { view } = workspace;
+  const apply =
+    view.page === "compare" && view.topic !== "beside"
+      ? SWITCHES.compare.slice(0, 1)
+      : SWITCHES[view.page];
+  return apply.map(([label, field, options]) => {
+    // A page with no such option, as the trellis has no annealing, falls back on its first.
+    const [chosen] = options.find(([value]) => value === view[field]) ?? options[0];
+    return segments(label, options, chosen, (value) => workspace.look({ [field]: value }));
+  });
+}

@@ -1,0 +1,157 @@
+"""Forward-backward and Viterbi. Nothing is computed here that the engine has not: α and β are the
+messages along a chain, and this only sends them column by column and gives them their names."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bpviz.algebra.annealing import at_temperature
+from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
+from bpviz.errors import InputError, quoted
+from bpviz.inference.clusters import Ints
+from bpviz.inference.engine import MODES, check_choice, hung
+from bpviz.inference.propagation import Propagation
+from bpviz.inference.result import Result
+from bpviz.inference.schedules import Schedule
+from bpviz.inference.trace import Trace
+from bpviz.model.chain import Chain, chain_of
+from bpviz.model.graph import FactorGraph, Node
+
+
+class Trellis:
+    """Each list has a vector of logs for each position.
+
+    `log_alpha` sums the prefixes and `log_beta` the suffixes. Neither includes `log_psi`, the
+    position's own weights, so a belief is α·ψ·β. In max mode the sums are maxima.
+    """
+
+    def __init__(self, chain: Chain, mode: str) -> None:
+        self.chain, self.mode = chain, mode
+        model = replace(chain.model, root=Node("variable", chain.variables[-1]))
+        graph, forest = hung(model)
+        self.clusters = [model.number[Node("variable", name)] for name in chain.variables]
+        self._edge = {
+            ends: edge
+            for edge, ends in enumerate(
+                zip(graph.sender.tolist(), graph.recipient.tolist(), strict=True)
+            )
+        }
+        step = self._steps(len(graph.sender))
+        edges = np.lexsort((forest.reach, step))
+        schedule = Schedule("two-pass", edges, step[edges], forest.reach[edges])
+        run = Propagation(graph, schedule, at_temperature(float(mode == "sum")))
+        self.trace = Trace(model, run, forest, decode=mode == "max")
+        self.number = edges.argsort()
+        """The number of the message on each edge."""
+        positions = range(len(chain))
+        self.log_alpha = [self._arrived(t, self.edge_in(t, gap=t)) for t in positions]
+        self.log_beta = [self._arrived(t, self.edge_in(t, gap=t + 1)) for t in positions]
+        self.log_psi = [self._own_weights(t) for t in positions]
+
+    def edge_in(self, position: int, gap: int) -> int | None:
+        """The edge into a position from the factor in the gap before or after it."""
+        factor = self.chain.crossings[gap]
+        return self._edge[self._cluster(factor.name), self.clusters[position]] if factor else None
+
+    @cached_property
+    def log_forward(self) -> list[Floats]:
+        """α as most textbooks have it, with ψ folded in. In max mode, Viterbi's δ."""
+        return [alpha + psi for alpha, psi in zip(self.log_alpha, self.log_psi, strict=True)]
+
+    @cached_property
+    def filtered(self) -> list[Floats]:
+        """Each position's marginal given what was seen up to it."""
+        return [probabilities(logs[None])[0] for logs in self.log_forward]
+
+    @cached_property
+    def smoothed(self) -> list[Floats]:
+        """Each position's marginal given everything."""
+        return [self.result.marginals[name] for name in self.chain.variables]
+
+    @cached_property
+    def result(self) -> Result:
+        self.check_possible()
+        return Result(self.trace, self.mode, 1.0)
+
+    def winners(self, gap: int) -> list[tuple[int, int]]:
+        """In max mode, the best way across a gap into each state; several where they tie."""
+        before = self.log_forward[gap - 1] if gap else np.zeros(1)
+        terms = before[:, None] + log_of(self.chain.crossing(gap))
+        won = ties_with(terms, terms.max(axis=0)) & (terms > -np.inf)
+        return [(source, target) for source, target in np.argwhere(won).tolist()]
+
+    def path_of(self, assignment: dict[str, str]) -> list[int]:
+        return [self.chain.model.state_number(v, assignment[v]) for v in self.chain.variables]
+
+    def path_logs(self, path: list[int]) -> list[float]:
+        """The logs of the numbers along a path: start, ψ, transition, ψ, …, stop."""
+        stations, logs = [0, *path, 0], []
+        for gap in range(len(path) + 1):
+            logs.append(float(log_of(self.chain.crossing(gap)[stations[gap], stations[gap + 1]])))
+            logs += [float(self.log_psi[gap][path[gap]])] if gap < len(path) else []
+        return logs
+
+    def check_possible(self) -> None:
+        if self.trace.total[0] > -np.inf:
+            return
+        dead = (t for t, logs in enumerate(self.log_forward) if logs.max() == -np.inf)
+        position = next(dead, None)
+        if position is None:
+            raise InputError(
+                f"The sequence is impossible: no path can stop after position {len(self.chain)}."
+            )
+        label = self.chain.labels[position]
+        raise InputError(
+            f"The sequence is impossible: no path gets through position {position + 1}"
+            f"{f' ({quoted(label)})' if label else ''}."
+        )
+
+    def _cluster(self, factor: str) -> int:
+        return self.chain.model.number[Node("factor", factor)]
+
+    def _steps(self, edges: int) -> Ints:
+        """Column t's α is step t + 1. The βs follow from the right, and then the beliefs.
+
+        Viterbi shows no backward pass, so those messages come after its timeline ends.
+        """
+        chain, model, length = self.chain, self.chain.model, len(self.chain)
+        summing = self.mode == "sum"
+        step = np.full(edges, 2 * length + (1 if summing else 3))
+        for t, variable in enumerate(self.clusters):
+            before, after = self.edge_in(t, t), self.edge_in(t, t + 1)
+            forward = [before, None if after is None else after ^ 1]
+            for side in chain.sides[t]:
+                inward = [self._edge[self._cluster(side.name), variable]]
+                if leaf := chain.observation(t, side):
+                    inward.append(
+                        self._edge[model.number[Node("variable", leaf)], self._cluster(side.name)]
+                    )
+                forward += inward
+                step[np.array(inward) ^ 1] += t if summing else 0
+            step[[edge for edge in forward if edge is not None]] = t + 1
+            if after is not None and (summing or t == length - 1):
+                step[after] = 2 * length - t
+            if before is not None and summing:
+                step[before ^ 1] = 2 * length - t + 1
+        return step
+
+    def _arrived(self, position: int, edge: int | None) -> Floats:
+        if edge is None:
+            return np.zeros(len(self.chain.states(position)))
+        return self.trace.run.message(edge, self.number[edge])
+
+    def _own_weights(self, position: int) -> Floats:
+        variable, sides = self.clusters[position], self.chain.sides[position]
+        edges = (self._edge[self._cluster(side.name), variable] for side in sides)
+        return sum(
+            (self._arrived(position, edge) for edge in edges), self.trace.run.potential(variable)
+        )
+
+
+def trellis(model: FactorGraph, mode: str = "sum") -> Trellis:
+    """Forward-backward on a chain or, in max mode, Viterbi."""
+    check_choice("mode", mode, MODES)
+    found = Trellis(chain_of(model), mode)
+    found.check_possible()
+    return found

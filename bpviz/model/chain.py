@@ -1,0 +1,128 @@
+"""Seeing a factor graph as a chain: a row of variables, with whatever hangs from each."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, listing
+from bpviz.model.graph import Factor, FactorGraph
+
+START, STOP, EMIT = "start", "stop", "emit"
+
+
+class NotAChainError(InputError):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    model: FactorGraph
+    variables: list[str]
+    crossings: list[Factor | None]
+    """The factors before, between and after the positions: start, transitions, stop."""
+    sides: list[list[Factor]]
+    """For each position, its other factors: unary ones, and those that lead to an observation."""
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def states(self, position: int) -> tuple[str, ...]:
+        return tuple(self.model.variables[self.variables[position]])
+
+    def crossing(self, gap: int) -> Floats:
+        """The weights from the states before a gap to those after it. An end has one state."""
+        factor = self.crossings[gap]
+        if 0 < gap < len(self) and factor:
+            return factor.table if factor.scope[1] == self.variables[gap] else factor.table.T
+        weights = factor.table if factor else np.ones(len(self.states(-1 if gap else 0)))
+        return weights[:, None] if gap else weights[None, :]
+
+    def observation(self, position: int, side: Factor) -> str | None:
+        """The variable at the far end of one of a position's side factors."""
+        return next((name for name in side.scope if name != self.variables[position]), None)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What was seen at each position: its observed symbol, or the name of its unary factor."""
+        return [" ".join(self._label(t, side) for side in self.sides[t]) for t in range(len(self))]
+
+    def _label(self, position: int, side: Factor) -> str:
+        observation = self.observation(position, side)
+        if observation is None:
+            return side.name.partition("#")[0]
+        seen = self.model.evidence.get(observation)
+        return seen if isinstance(seen, str) else "?"
+
+
+def chain_of(model: FactorGraph) -> Chain:
+    """Raises `NotAChainError`, with the reason, if the model is not one."""
+    if not model.variables:
+        raise NotAChainError("The model has no variables yet.")
+    between: dict[str, dict[str, Factor]] = {name: {} for name in model.variables}
+    unary: defaultdict[str, list[Factor]] = defaultdict(list)
+    for factor in model.factors:
+        match factor.scope:
+            case (only,):
+                unary[only].append(factor)
+            case (one, other) if other not in between[one]:
+                between[one][other] = between[other][one] = factor
+            case (one, other):
+                raise NotAChainError(f"Two factors join {one} and {other}, which makes a cycle.")
+            case scope:
+                raise NotAChainError(f"Factor {factor.name} is on {len(scope)} variables.")
+    row = _in_order(model, between, _observations(model, between, unary))
+
+    def named(name: str, variable: str) -> Factor | None:
+        return next((f for f in unary[variable] if f.name.casefold() == name), None)
+
+    if len(row) > 1 and (named(START, row[-1]) or named(STOP, row[0])):
+        row.reverse()
+    links = (between[one][other] for one, other in pairwise(row))
+    crossings = [named(START, row[0]), *links, named(STOP, row[-1])]
+    used = set(crossings)
+    sides = [[f for f in (*unary[v], *between[v].values()) if f not in used] for v in row]
+    return Chain(model, row, crossings, sides)
+
+
+def _observations(
+    model: FactorGraph, between: dict[str, dict[str, Factor]], unary: dict[str, list[Factor]]
+) -> set[str]:
+    """The leaves that hang from the chain rather than end it."""
+    leaves = {v for v, near in between.items() if len(near) == 1 and not unary.get(v)}
+    emitted = {
+        leaf
+        for leaf in leaves
+        for factor in between[leaf].values()
+        if factor.name.casefold().startswith(EMIT) and factor.scope[1] == leaf
+    }
+    alike = len(set(model.variables.values())) == 1
+    observed = {leaf for leaf in leaves if leaf in model.evidence}
+    for hanging in (emitted, observed, leaves) if emitted or alike else (observed, leaves):
+        rest = between.keys() - hanging
+        if rest and all(len(between[v].keys() - hanging) <= 2 for v in rest):
+            return hanging
+    return leaves if len(leaves) < len(between) else set()
+
+
+def _in_order(
+    model: FactorGraph, between: dict[str, dict[str, Factor]], hanging: set[str]
+) -> list[str]:
+    near = {
+        v: [n for n in between[v] if n not in hanging] for v in model.variables if v not in hanging
+    }
+    for name, neighbours in near.items():
+        if len(neighbours) > 2:
+            raise NotAChainError(f"The graph branches at {name}, towards {listing(neighbours)}.")
+    row = [name for name, neighbours in near.items() if len(neighbours) < 2][:1]
+    if not row:
+        raise NotAChainError("The variables form a ring, with no first or last.")
+    while onward := [name for name in near[row[-1]] if name not in row[-2:]]:
+        row += onward
+    reached = {*row, *(leaf for name in row for leaf in between[name])}
+    if apart := [name for name in model.variables if name not in reached]:
+        raise NotAChainError(f"No path leads from {row[0]} to {apart[0]}.")
+    return row

@@ -1,0 +1,154 @@
+"""A hidden Markov model: a chain whose positions all share their tables."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from bpviz.errors import InputError, listing, quoted
+from bpviz.model.chain import EMIT, START, STOP, Chain
+from bpviz.model.graph import Factor, FactorGraph
+
+STATE, NEXT, SYMBOL = "state", "next", "symbol"
+TRANSITION, EMISSION = "transition", "emission"
+
+
+def hmm(
+    states: Sequence[str],
+    symbols: Sequence[str],
+    start: Any,
+    transition: Any,
+    emission: Any,
+    observations: Sequence[str | None],
+    stop: Any = None,
+) -> FactorGraph:
+    """An HMM unrolled over `observations`, in which None is a symbol that was not seen.
+
+    `transition[i][j]` weighs state i then state j, and `emission[i][k]` state i with symbol k.
+    Rows need not sum to 1. The hidden variables are X1, X2, … and the observed ones Y1, Y2, ….
+    """
+    return unrolled(shared_tables(states, symbols, start, transition, emission, stop), observations)
+
+
+def shared_tables(
+    states: Sequence[str],
+    symbols: Sequence[str],
+    start: Any,
+    transition: Any,
+    emission: Any,
+    stop: Any,
+) -> FactorGraph:
+    """An HMM's tables, held as a small graph so that they are checked and edited like any other."""
+    factors = [
+        Factor(START, [STATE], start),
+        Factor(TRANSITION, [STATE, NEXT], transition),
+        Factor(EMISSION, [STATE, SYMBOL], emission),
+        *([] if stop is None else [Factor(STOP, [STATE], stop)]),
+    ]
+    return FactorGraph({STATE: states, NEXT: states, SYMBOL: symbols}, factors)
+
+
+def tables_of(chain: Chain) -> FactorGraph | None:
+    """The chain's shared tables, if it is an HMM."""
+    if any(len(sides) != 1 or len(sides[0].scope) != 2 for sides in chain.sides):
+        return None
+    model, states = chain.model, chain.states(0)
+    emitted = [str(chain.observation(t, side)) for t, (side,) in enumerate(chain.sides)]
+    emissions = [
+        side.table if side.scope[1] == name else side.table.T
+        for (side,), name in zip(chain.sides, emitted, strict=True)
+    ]
+    transitions = [chain.crossing(gap) for gap in range(1, len(chain))] or [_spare(model, states)]
+    if (
+        any(len({model.variables[name] for name in row}) > 1 for row in (chain.variables, emitted))
+        or any(not np.array_equal(t, like[0]) for like in (emissions, transitions) for t in like)
+        or any(not isinstance(model.evidence.get(name, ""), str) for name in emitted)
+    ):
+        return None
+    stop = chain.crossings[-1] and chain.crossing(len(chain))[:, 0]
+    symbols, start = model.variables[emitted[0]], chain.crossing(0)[0]
+    return shared_tables(states, symbols, start, transitions[0], emissions[0], stop)
+
+
+def observations_of(chain: Chain) -> list[str | None]:
+    emitted = (chain.observation(t, sides[0]) for t, sides in enumerate(chain.sides))
+    return [
+        seen if isinstance(seen := chain.model.evidence.get(str(y)), str) else None for y in emitted
+    ]
+
+
+def unrolled(
+    tables: FactorGraph, observations: Sequence[str | None], like: Chain | None = None
+) -> FactorGraph:
+    """`like` is the chain that this one replaces, whose names, title and layout it keeps."""
+    states, symbols = tables.variables[STATE], tables.variables[SYMBOL]
+    _check_observations(observations, symbols)
+    length, table = len(observations), {factor.name: factor.table for factor in tables.factors}
+    old = like.model if like else FactorGraph({}, [])
+    sides = [sides[0] for sides in like.sides] if like else []
+    links = [link.name for link in like.crossings[1:-1] if link] if like else []
+    taken = {*old.variables, *(factor.name for factor in old.factors)}
+    hidden = continued(like.variables if like else [], length, "X", taken)
+    seen = [str(like.observation(t, side)) for t, side in enumerate(sides)] if like else []
+    emitted = continued(seen, length, "Y", taken)
+    moves = continued(links, length - 1, "trans", taken, first=2)
+    emits = continued([side.name for side in sides], length, EMIT, taken)
+    factors = [
+        Factor(START, hidden[:1], table[START]),
+        *(Factor(name, hidden[t : t + 2], table[TRANSITION]) for t, name in enumerate(moves)),
+        *(Factor(name, (hidden[t], emitted[t]), table[EMISSION]) for t, name in enumerate(emits)),
+        *([Factor(STOP, hidden[-1:], table[STOP])] if STOP in table else []),
+    ]
+    evidence = {y: seen for y, seen in zip(emitted, observations, strict=True) if seen is not None}
+    about = {key: value for key, value in old.about.items() if key != TRANSITION}
+    # One position has no place for the transition table, which must outlast a short sequence.
+    about |= {TRANSITION: table[TRANSITION].tolist()} if length == 1 else {}
+    variables = dict.fromkeys(hidden, states) | dict.fromkeys(emitted, symbols)
+    return in_place_of(old, FactorGraph(variables, factors, evidence, about=about), hidden)
+
+
+def in_place_of(old: FactorGraph, new: FactorGraph, hidden: Sequence[str]) -> FactorGraph:
+    """A rebuilt chain, with the old one's evidence on hidden states and, if it fits, its layout."""
+    kept = {
+        v: old.evidence[v]
+        for v in hidden
+        if v in old.evidence and old.variables[v] == new.variables[v]
+    }
+    if set(old.nodes) == set(new.nodes):
+        new = replace(new, root=old.root, positions=old.positions)
+    return new.observing(kept)
+
+
+def continued(
+    names: Sequence[str], length: int, prefix: str, taken: set[str], first: int = 1
+) -> list[str]:
+    """`length` names: these, and then more in their pattern. The new ones are added to `taken`."""
+    numbered = re.fullmatch(r"(.*?)(\d{1,6})", names[-1]) if names else None
+    stem, start = (numbered[1], int(numbered[2]) + 1) if numbered else (prefix, first + len(names))
+    fresh = (name for number in count(start) if (name := f"{stem}{number}") not in taken)
+    row = [*names[:length], *(next(fresh) for _ in range(length - len(names)))]
+    taken.update(row)
+    return row
+
+
+def _spare(model: FactorGraph, states: Sequence[str]) -> Any:
+    """The transition table that a chain of one position carries, if it still fits."""
+    try:
+        spare = Factor(TRANSITION, [STATE, NEXT], model.about.get(TRANSITION))
+        return FactorGraph({STATE: states, NEXT: states}, [spare]).factors[0].table
+    except InputError:
+        return np.ones((len(states),) * 2)
+
+
+def _check_observations(observations: Sequence[str | None], symbols: Sequence[str]) -> None:
+    if not len(observations):
+        raise InputError("The sequence is empty: position 1 needs a symbol.")
+    for position, seen in enumerate(observations, start=1):
+        if seen is not None and seen not in symbols:
+            raise InputError(
+                f"Position {position} has {quoted(seen)}, which is not one of the symbols "
+                f"({listing(symbols, 'or')})."
+            )

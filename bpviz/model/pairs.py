@@ -1,0 +1,116 @@
+"""The trigram trick: a second-order chain becomes a plain chain over pairs of neighbours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.model.graph import Factor, FactorGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """`merged` has the same Z as `original`. Its variable t is the original's t and t + 1."""
+
+    original: FactorGraph
+    merged: FactorGraph
+
+    def decode(self, assignment: Mapping[str, str]) -> dict[str, str]:
+        """An assignment of the pairs, as one of the original variables."""
+        decoded: dict[str, str] = {}
+        for pair, names in zip(
+            self.merged.variables, pairwise(self.original.variables), strict=True
+        ):
+            first, second = (self.original.variables[name] for name in names)
+            left, right = divmod(self.merged.state_number(pair, assignment[pair]), len(second))
+            decoded |= {names[0]: first[left], names[1]: second[right]}
+        return decoded
+
+    def marginals(self, of_pairs: Mapping[str, Floats]) -> dict[str, Floats]:
+        """The pairs' marginals, summed down to the original variables."""
+        found: dict[str, Floats] = {}
+        for pair, names in zip(
+            self.merged.variables, pairwise(self.original.variables), strict=True
+        ):
+            table = of_pairs[pair].reshape(len(self.original.variables[names[0]]), -1)
+            found |= {names[0]: table.sum(axis=1), names[1]: table.sum(axis=0)}
+        return found
+
+
+def is_second_order(model: FactorGraph) -> bool:
+    """Whether every factor lies within three variables in a row, and some need all three."""
+    place = {name: number for number, name in enumerate(model.variables)}
+    spans = [np.ptp([place[name] for name in f.scope]) if f.scope else 3 for f in model.factors]
+    return max(spans, default=0) == 2
+
+
+def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) -> Pairs:
+    """Neighbouring pairs that disagree on the variable they share get weight 0."""
+    if not is_second_order(model):
+        raise InputError(
+            "The trigram trick needs a second-order chain: in the order of the variables, every "
+            "factor lies within three in a row, and at least one spans three."
+        )
+    names, states = list(model.variables), list(model.variables.values())
+    place, sizes = {name: number for number, name in enumerate(names)}, [*map(len, states)]
+    largest = max(a * b * b * c for a, b, c in zip(sizes, sizes[1:], sizes[2:], strict=False))
+    limits.refuse_above(most_entries, largest, "A transition between pairs needs", "entries")
+    pairs = _joined(list(pairwise(names)), short=False)
+    variables = {
+        pair: _joined([(a, b) for a in first for b in second], short=True)
+        for pair, (first, second) in zip(pairs, pairwise(states), strict=True)
+    }
+    triples = [np.ones(sizes[t : t + 3]) for t in range(len(names) - 2)]
+    observed = [
+        Factor(f"{name} observed", [name], model.likelihood(name)) for name in model.evidence
+    ]
+    unary = []
+    for factor in (*model.factors, *observed):
+        axes = [place[name] for name in factor.scope]
+        if max(axes) - min(axes) == 2:
+            _multiply_into(triples[min(axes)], _within(factor, axes, sizes, min(axes), 3), factor)
+        else:
+            first = max(max(axes) - 1, 0)
+            unary.append(
+                Factor(factor.name, [pairs[first]], _within(factor, axes, sizes, first, 2).ravel())
+            )
+    moves = [
+        Factor(f"{pairs[t]}→{pairs[t + 1]}", pairs[t : t + 2], _between_pairs(triple))
+        for t, triple in enumerate(triples)
+    ]
+    return Pairs(model, FactorGraph(variables, [*moves, *unary], about=model.about))
+
+
+def _within(factor: Factor, axes: list[int], sizes: list[int], first: int, width: int) -> Floats:
+    """A factor's table, repeated to fill a window of variables."""
+    window = range(first, first + width)
+    table = factor.table.transpose(np.argsort(axes))
+    return np.broadcast_to(
+        table.reshape([sizes[t] if t in axes else 1 for t in window]), [sizes[t] for t in window]
+    )
+
+
+def _multiply_into(triple: Floats, table: Floats, factor: Factor) -> None:
+    try:
+        with np.errstate(all="raise"):
+            triple *= table
+    except FloatingPointError:
+        raise InputError(
+            f"Merging {factor.name} leaves the range of a float; rescale it."
+        ) from None
+
+
+def _between_pairs(triple: Floats) -> Floats:
+    first, shared, last = triple.shape
+    table: Floats = np.einsum("abc,bd->abdc", triple, np.eye(shared))
+    return table.reshape(first * shared, shared * last)
+
+
+def _joined(pairs: Sequence[tuple[str, str]], short: bool) -> list[str]:
+    """`BI` for single letters, else `noun·verb`."""
+    tight = short and all(len(first) == len(second) == 1 for first, second in pairs)
+    return [("" if tight else "·").join(pair) for pair in pairs]

@@ -1,0 +1,109 @@
+"""Edits to a chain as a whole: its sequence, its states, and the tables its positions share."""
+
+from dataclasses import replace
+from typing import Literal
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.formats.pasted import pasted_over
+from bpviz.formats.sequences import read_names, read_sequence
+from bpviz.model import edits, free_chain, hmm
+from bpviz.model.chain import STOP, Chain, chain_of
+from bpviz.model.graph import Factor, FactorGraph
+
+
+def new_chain(kind: Literal["hmm", "free"]) -> FactorGraph:
+    if kind == "hmm":
+        model = hmm.hmm(
+            "AB", "ab", [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.1, 0.9]], "aab"
+        )
+        return edits.set_title(model, "My HMM")
+    factors = [
+        Factor("trans2", ["X1", "X2"], [[1, 3], [2, 1]]),
+        Factor("time", ["X1"], [4, 1]),
+        Factor("flies", ["X2"], [2, 3]),
+    ]
+    return FactorGraph(
+        dict.fromkeys(["X1", "X2"], ("noun", "verb")), factors, about={"title": "My chain"}
+    )
+
+
+def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> FactorGraph:
+    """With `add_symbols`, words that an HMM does not know become symbols of it."""
+    chain = chain_of(graph)
+    tables = hmm.tables_of(chain)
+    if tables is None and not free_chain.takes_words(chain):
+        raise InputError("This chain's positions differ too much for a sentence to stand for it.")
+    symbols = tables.variables[hmm.SYMBOL] if tables else []
+    words = read_sequence(text, symbols or [label for label in chain.labels if len(label) > 1])
+    limits.refuse_above(limits.APP_POSITIONS, len(words), "The sequence has", "positions")
+    _refuse_if_huge(len(words), len(chain.states(0)), len({*symbols, *words}) if tables else 1)
+    if tables is None:
+        return free_chain.with_words(chain, words)
+    if add_symbols:
+        tables = edits.set_states(
+            tables, [hmm.SYMBOL], [*dict.fromkeys([*symbols, *filter(None, words)])]
+        )
+    return hmm.unrolled(tables, words, like=chain)
+
+
+def set_chain_states(graph: FactorGraph, text: str) -> FactorGraph:
+    chain, names = chain_of(graph), read_names(text)
+    _refuse_if_huge(len(chain), len(names), 1)
+    resized = edits.set_states(graph, chain.variables, names)
+    if tables := hmm.tables_of(chain):
+        tables = edits.set_states(tables, [hmm.STATE, hmm.NEXT], names)
+        return hmm.unrolled(tables, hmm.observations_of(chain), like=chain_of(resized))
+    return resized
+
+
+def set_symbols(graph: FactorGraph, text: str) -> FactorGraph:
+    """A symbol that is taken away leaves the positions where it stood unobserved."""
+    chain, names = chain_of(graph), read_names(text)
+    _shared(chain)
+    _refuse_if_huge(len(chain), len(chain.states(0)), len(names))
+    emitted = [str(chain.observation(t, sides[0])) for t, sides in enumerate(chain.sides)]
+    return edits.set_states(graph, emitted, names)
+
+
+def enter_shared(graph: FactorGraph, table: str, cell: int, text: str) -> FactorGraph:
+    chain = chain_of(graph)
+    tables = _shared(chain)
+    factor = tables.factor(table)
+    typed = pasted_over(tables, f"The {table} table", factor.scope, factor.table, cell, text)
+    return hmm.unrolled(
+        edits.set_table(tables, table, typed), hmm.observations_of(chain), like=chain
+    )
+
+
+def toggle_stop(graph: FactorGraph) -> FactorGraph:
+    chain = chain_of(graph)
+    if stop := chain.crossings[-1]:
+        return edits.delete(graph, f"factor:{stop.name}")
+    x, y = graph.positions[graph.node(f"variable:{chain.variables[-1]}")]
+    return edits.add_factor(graph, STOP, chain.variables[-1:], (x + 104, y))
+
+
+def repeat_transition(graph: FactorGraph, factor: str) -> FactorGraph:
+    """Give every transition this one's table."""
+    chain = chain_of(graph)
+    links = [link for link in chain.crossings[1:-1] if link]
+    if graph.factor(factor) not in links:
+        raise InputError(f"{factor} is not a transition of the chain.")
+    table = chain.crossing(links.index(graph.factor(factor)) + 1)
+    tied = {f: Factor(f.name, chain.variables[t : t + 2], table) for t, f in enumerate(links)}
+    return replace(graph, factors=[tied.get(other, other) for other in graph.factors])
+
+
+EDITS = (set_sequence, set_chain_states, set_symbols, enter_shared, toggle_stop, repeat_transition)
+
+
+def _shared(chain: Chain) -> FactorGraph:
+    if tables := hmm.tables_of(chain):
+        return tables
+    raise InputError("This chain is not an HMM: its positions do not share their tables.")
+
+
+def _refuse_if_huge(positions: int, states: int, symbols: int) -> None:
+    entries = positions * states * (states + symbols)
+    limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The chain would have", "entries")

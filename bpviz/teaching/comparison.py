@@ -1,0 +1,175 @@
+"""Sum-product beside max-product."""
+
+import math
+from itertools import islice
+
+from bpviz.algebra.logs import log_of, ties_with
+from bpviz.inference.result import Result
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import markup
+from bpviz.teaching.beliefs import assignment
+from bpviz.teaching.markup import Block, Rich, mark, name, names
+from bpviz.teaching.messages import ends_of, message_focus, working_of
+from bpviz.teaching.narrator import Narrator
+from bpviz.teaching.numbers import probability_texts, write_weight
+from bpviz.teaching.results import probability_of
+from bpviz.teaching.working import Working
+
+SIDES = ("Sum-product", "Max-product")
+_BEST_FEW = 5
+_MOST_SPELLED_OUT = 8
+
+
+def differing(sums: Narrator, maxes: Narrator) -> list[int]:
+    """The numbers of the messages that are not the same in the two runs."""
+    edges = enumerate(sums.trace.run.schedule.edge.tolist())
+    return [
+        number
+        for number, edge in edges
+        if not sums.arithmetic.agree(
+            *(side.trace.run.message(edge, number) for side in (sums, maxes))
+        )
+    ]
+
+
+def explain_message(
+    sums: Narrator, maxes: Narrator, number: int, differs: bool, kicker: str
+) -> Block:
+    workings = [working_of(side.trace, side.arithmetic, number) for side in (sums, maxes)]
+    sender, recipient = ends_of(sums.trace, number)
+    if not differs:
+        why = "no sum so far has had two terms above 0"
+    elif workings[0].calculation.summed:
+        why = "one adds its terms, and the other keeps the largest"
+    else:
+        why = "the rule is the same here, but the inputs differ"
+    verdict = mark("strong", "differs" if differs else "is the same")
+    sentence = ["The message from ", sender, " to ", recipient, " ", verdict, f": {why}."]
+    return markup.panel(
+        kicker, sentence, _both(workings), *(message_focus(w, number) for w in workings)
+    )
+
+
+def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Block:
+    workings = [Working(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
+    sentence = [
+        "At ",
+        name(workings[0].node.name),
+        ", one belief weighs all assignments and the other only the best.",
+    ]
+    return markup.panel(
+        kicker, sentence, _both(workings), *(working.focus() for working in workings)
+    )
+
+
+def likeliest(result: Result) -> dict[str, int]:
+    """Each variable's likeliest state. Among ties, the MAP's, so that no difference is made up."""
+    states = {}
+    for variable, marginal in result.marginals.items():
+        logs = log_of(marginal)
+        tied = ties_with(logs, float(logs.max()) - 1e-11)
+        in_map = result.model.state_number(variable, (result.map or {})[variable])
+        states[variable] = in_map if tied[in_map] else int(tied.argmax())
+    return states
+
+
+def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
+    """`result` is the max-product run's, which has the true marginals too."""
+    model, best = result.model, result.map or {}
+    states = likeliest(result)
+    separate = {variable: model.variables[variable][state] for variable, state in states.items()}
+    weight, best_weight = _log_weight(model, states), float(result.trace.total[0])
+    apart = [variable for variable in best if best[variable] != separate[variable]]
+    if not apart:
+        sentence: Rich = ["Here the likeliest values are also the best assignment (the MAP)."]
+    elif weight == -math.inf:
+        sentence = [
+            "Taken together, the likeliest values are ",
+            mark("strong", "impossible"),
+            ". They are not the MAP.",
+        ]
+    else:
+        tied = " They happen to weigh as much." if weight > best_weight - 1e-11 else ""
+        sentence = [
+            "The likeliest values are ",
+            mark("strong", "not the MAP"),
+            ": they differ at ",
+            *names(apart),
+            f".{tied}",
+        ]
+    shown = [v for v in best if not isinstance(model.evidence.get(v), str)]
+    shown = shown if len(shown) <= _MOST_SPELLED_OUT else apart[:_MOST_SPELLED_OUT]
+
+    def row(label: str, chosen: dict[str, str], log: float) -> list[object]:
+        cells = [[mark("out", chosen[v])] if v in apart else chosen[v] for v in shown]
+        return [label, *cells, probability_of(log, result.log_z)]
+
+    rows = [row("Likeliest", separate, weight), row("MAP", best, best_weight)]
+    blocks = [
+        markup.sheet(["", *shown, "probability"], rows),
+        _best_few(result),
+        _beliefs(result, maxes, separate),
+    ]
+    return markup.panel(kicker, sentence, blocks)
+
+
+def _both(workings: list[Working]) -> list[Block]:
+    return [
+        block
+        for side, working in zip(SIDES, workings, strict=True)
+        for block in (markup.heading(side), working.calculation.block())
+    ]
+
+
+def _log_weight(model: FactorGraph, states: dict[str, int]) -> float:
+    entries = [f.table[tuple(states[variable] for variable in f.scope)] for f in model.factors]
+    entries += [model.likelihood(variable)[states[variable]] for variable in model.evidence]
+    return math.fsum(map(math.log, entries)) if all(entries) else -math.inf
+
+
+def _best_few(result: Result) -> Block:
+    found = result.best(_BEST_FEW)
+    free = [v for v in result.model.variables if not isinstance(result.model.evidence.get(v), str)]
+    narrow = len(free) <= _MOST_SPELLED_OUT
+
+    def described(states: dict[str, str]) -> list[object]:
+        if narrow:
+            return [states[variable] for variable in free]
+        changed = {v: state for v, state in states.items() if state != found[0].assignment[v]}
+        more = " …" * (len(changed) > 3)
+        return [
+            ["the MAP, but ", *assignment(dict(islice(changed.items(), 3))), more]
+            if changed
+            else "the MAP"
+        ]
+
+    rows = (
+        [
+            str(rank),
+            *described(states),
+            write_weight(score).text,
+            write_weight(score - result.log_z).text,
+        ]
+        for rank, (states, score) in enumerate(found, start=1)
+    )
+    return markup.sheet(["Best few", *(free if narrow else [""]), "weight", "probability"], rows)
+
+
+def _beliefs(result: Result, maxes: Narrator, separate: dict[str, str]) -> Block:
+    best, logs = result.map or {}, result.log_max_marginals or {}
+
+    def starred(cell: str, chosen: bool) -> object:
+        return [mark("strong", f"★ {cell}")] if chosen else cell
+
+    rows = (
+        [f"{v} = {state}", starred(p, state == separate[v]), starred(weight, state == best[v])]
+        for v, states in result.model.variables.items()
+        if not isinstance(result.model.evidence.get(v), str)
+        for state, p, weight in zip(
+            states,
+            probability_texts(result.marginals[v]),
+            maxes.arithmetic.texts(logs[v]),
+            strict=True,
+        )
+    )
+    return markup.sheet(["", "marginal", f"{maxes.arithmetic.prefix}max-marginal"], rows)

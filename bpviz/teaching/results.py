@@ -1,0 +1,103 @@
+"""The last panel of a run: its answers, and a check of them against enumeration."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from bpviz.errors import counted
+from bpviz.inference.enumeration import enumerate_model
+from bpviz.inference.result import Result
+from bpviz.inference.trace import Trace
+from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.beliefs import total_of
+from bpviz.teaching.markup import Block, Rich, mark, symbol
+from bpviz.teaching.numbers import probability_texts, write_weight
+
+_MOST_ASSIGNMENTS = 2**16
+_MOST_VARIABLES = 3_000
+
+
+def headline(result: Result, arithmetic: Arithmetic) -> Rich:
+    if not arithmetic.annealed:
+        return total_of(arithmetic, result.trace.total)
+    number = arithmetic.write(np.array(result.log_z))[0]
+    return [arithmetic.prefix, *symbol("Z", "T"), number.relation, number.text]
+
+
+def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Block:
+    trace, total = result.trace, mark("strong", *headline(result, arithmetic))
+    if result.map is None:
+        kind = "annealed marginals" if arithmetic.annealed else "marginals"
+        sentence = [f"These are the exact {kind}, and ", total, "."]
+        rows = [
+            distribution(name, trace.model.variables[name], probability_texts(p), p.tolist())
+            for name, p in islice(result.marginals.items(), _MOST_VARIABLES)
+        ]
+        blocks = [*_pieces_note(trace), distributions(rows)]
+    else:
+        sentence = ["The starred states are a best assignment, with ", total, "."]
+        rows = [
+            row | {"starred": row["states"].index(result.map[row["name"]])}
+            for row in belief_rows(trace, arithmetic)
+        ]
+        kind = {"raw": "Max-marginals", "log": "Log max-marginals"}.get(
+            arithmetic.notation, "Max-marginals, rescaled (they are not probabilities)"
+        )
+        blocks = [_about_the_map(result), markup.heading(kind), distributions(rows)]
+    return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks])
+
+
+def distribution(name: str, states: Sequence[str], cells: list[str], bars: list[float]) -> Block:
+    return {"name": name, "states": states, "cells": cells, "bars": bars}
+
+
+def distributions(rows: list[Block]) -> Block:
+    return {"type": "distributions", "rows": rows}
+
+
+def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
+    rows = []
+    for cluster, (name, states) in enumerate(
+        islice(trace.model.variables.items(), _MOST_VARIABLES)
+    ):
+        belief = trace.whole_belief(cluster)
+        rows.append(distribution(name, states, arithmetic.texts(belief), arithmetic.shares(belief)))
+    return rows
+
+
+def _pieces_note(trace: Trace) -> list[Block]:
+    if len(trace.totals) < 2:
+        return []
+    said = f"The graph is in {len(trace.totals)} pieces, and Z is the product of theirs."
+    return [markup.text(said)]
+
+
+def probability_of(log_weight: float, log_z: float) -> str:
+    """`9 / 17 ≈ 0.5294`"""
+    chance = write_weight(log_weight - log_z)
+    fraction = f"{write_weight(log_weight).text} / {write_weight(log_z).text}"
+    return fraction + chance.relation + chance.text
+
+
+def check(trace: Trace, arithmetic: Arithmetic) -> Block:
+    listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
+    if listing is None:
+        said = f"Too large to check by listing: there are over {_MOST_ASSIGNMENTS:,} assignments."
+        return markup.text(said, tone="quiet")
+    pairs = [(arithmetic.listed(listing, ()), trace.total)]
+    for cluster, variable in enumerate(trace.model.variables):
+        pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_belief(cluster)))
+    if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
+        pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
+    listed = counted(listing.logs.size, "assignment")
+    if all(arithmetic.agree(*pair) for pair in pairs):
+        return markup.text(f"Listing all {listed} gives the same answers.", tone="good")
+    return markup.text(f"Listing all {listed} disagrees. Please report this.", tone="warning")
+
+
+def _about_the_map(result: Result) -> Block:
+    chance = probability_of(float(result.trace.total[0]), result.log_z)
+    tied = " Others tie with it." if any(pick.ties > 1 for pick in result.trace.picks) else ""
+    return markup.text(f"The best assignment has probability {chance}.{tied}")

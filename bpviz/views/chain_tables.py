@@ -1,0 +1,49 @@
+"""A chain's sequence and tables, as the trellis page offers them for editing."""
+
+from bpviz.formats.sequences import write_names, write_sequence
+from bpviz.model.chain import STOP, Chain
+from bpviz.model.free_chain import takes_words
+from bpviz.model.graph import Factor, FactorGraph
+from bpviz.model.hmm import STATE, SYMBOL, observations_of, tables_of
+from bpviz.teaching.markup import Block
+from bpviz.views.inspector import editable
+
+_FACTORS_PER_PAGE = 12
+
+
+def sequence_of(chain: Chain) -> Block:
+    """The text of the sequence box, which is null if typing one would lose part of the model."""
+    if tables_of(chain):
+        return {"label": "Observations", "text": write_sequence(observations_of(chain))}
+    words = write_sequence([label or None for label in chain.labels])
+    return {"label": "Sentence", "text": words if takes_words(chain) else None}
+
+
+def tables_panel(chain: Chain, page: int) -> Block:
+    """An HMM's shared tables, or a page of a free chain's own."""
+    if shared := tables_of(chain):
+        return {
+            "kind": "hmm",
+            "states": write_names(shared.variables[STATE]),
+            "symbols": write_names(shared.variables[SYMBOL]),
+            "hasStop": any(factor.name == STOP for factor in shared.factors),
+            "tables": [_editable(shared, factor) for factor in shared.factors],
+            "pages": 1,
+        }
+    along = [f for t, sides in enumerate(chain.sides) for f in (chain.crossings[t], *sides) if f]
+    along += filter(None, chain.crossings[-1:])
+    alike = len({chain.states(t) for t in range(len(chain))}) == 1
+    links = set(chain.crossings[1:-1]) if alike and len(chain) > 2 else set()
+    shown = along[page * _FACTORS_PER_PAGE :][:_FACTORS_PER_PAGE]
+    return {
+        "kind": "free",
+        "states": write_names(chain.states(0)) if alike else None,
+        "symbols": None,
+        "hasStop": chain.crossings[-1] is not None,
+        "tables": [_editable(chain.model, f) | {"repeatable": f in links} for f in shown],
+        "pages": -(-len(along) // _FACTORS_PER_PAGE),
+    }
+
+
+def _editable(model: FactorGraph, factor: Factor) -> Block:
+    return {"name": factor.name, "table": editable(model, [], factor.scope, factor.table)}

@@ -1,0 +1,138 @@
+"""Line charts, for a panel or as a stage with a cursor that follows the timeline."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bpviz.teaching.markup import Block
+from bpviz.views.figure import FONT, Figure
+
+# Mid-tones, which read on the light theme and the dark.
+COLOURS = ("#3b82d6", "#e2701f", "#1a9e77", "#c2579c", "#a08c00", "#7b6ad8")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
+_GREY = "#8b96a6"
+_MARGIN = {"l": 62, "r": 16, "t": 58, "b": 44}
+_BETWEEN = 0.1
+_MOST_MARKERS = 12
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    traces: Sequence[Figure]
+    x: Block
+    """A Plotly axis. For a stage it must have a linear `range`."""
+    y: Block = field(default_factory=dict)
+    marks: Sequence[tuple[float, str]] = ()
+    """Labelled upright lines."""
+
+
+def line(
+    x: Sequence[float],
+    y: Sequence[float | None],
+    series: int | None,
+    name: str = "",
+    dashed: bool = False,
+) -> Figure:
+    """Each series has a marker as well as a colour. None is a faint line in the background."""
+    trace: Figure = {
+        "type": "scatter",
+        "x": x,
+        "y": y,
+        "name": html.escape(name),
+        "showlegend": bool(name),
+    }
+    if series is None:
+        faint = {"color": _GREY, "width": 1, "dash": "dash" if dashed else "solid"}
+        return trace | {"mode": "lines", "line": faint, "opacity": 0.55, "hoverinfo": "skip"}
+    symbol = _SYMBOLS[series % len(_SYMBOLS)] + ("-open" if dashed else "")
+    stroke = {"color": COLOURS[series % len(COLOURS)], "width": 1.6 if dashed else 2.6}
+    return trace | {
+        "mode": "lines+markers",
+        "line": stroke | {"dash": "dot" if dashed else "solid"},
+        "marker": {
+            "symbol": symbol,
+            "size": 7,
+            "maxdisplayed": 0 if len(x) <= 40 else _MOST_MARKERS,
+        },
+    }
+
+
+def chart_block(plot: Plot, height: int) -> Block:
+    return {"type": "chart", "label": plot.title, "figure": _figure([plot], {"height": height})}
+
+
+def chart_stage(
+    identity: str, plots: Sequence[Plot], at: Sequence[float], size: tuple[int, int]
+) -> Block:
+    """`at` is the x of the cursor at each step."""
+    width, height = size
+    inner = width - _MARGIN["l"] - _MARGIN["r"]
+
+    def pixel(plot: Plot, domain: list[float], x: float) -> float:
+        first, last = plot.x["range"]
+        along = domain[0] + (domain[1] - domain[0]) * (x - first) / (last - first)
+        return round(float(_MARGIN["l"] + inner * along), 1)
+
+    placed = list(zip(plots, _domains(len(plots)), strict=True))
+    return {
+        "kind": "chart",
+        "id": identity,
+        "label": "; ".join(plot.title for plot in plots),
+        "figure": _figure(plots, {"width": width, "height": height}),
+        "box": [0, 0, width, height],
+        "cursor": [[pixel(plot, domain, x) for plot, domain in placed] for x in at],
+        "span": [_MARGIN["t"], height - _MARGIN["b"]],
+    }
+
+
+def _domains(count: int) -> list[list[float]]:
+    each = (1 - _BETWEEN * (count - 1)) / count
+    return [[n * (each + _BETWEEN), min(1.0, n * (each + _BETWEEN) + each)] for n in range(count)]
+
+
+def _figure(plots: Sequence[Plot], size: Block) -> Figure:
+    layout: dict[str, Any] = size | {
+        "margin": _MARGIN | {"autoexpand": False},
+        "font": {"family": FONT, "size": 14},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+        "annotations": [],
+        "shapes": [],
+    }
+    data = []
+    for number, (plot, domain) in enumerate(zip(plots, _domains(len(plots)), strict=True)):
+        n = str(number + 1) if number else ""
+        plain = {"fixedrange": True, "zeroline": False, "exponentformat": "e"}
+        layout[f"xaxis{n}"] = (
+            plain | {"domain": domain, "anchor": f"y{n}", "showgrid": False} | plot.x
+        )
+        layout[f"yaxis{n}"] = plain | {"anchor": f"x{n}"} | plot.y
+        data += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in plot.traces]
+        note = {"showarrow": False, "yref": "paper", "y": 1, "xanchor": "left"}
+        title = {"text": f"<b>{html.escape(plot.title)}</b>", "yanchor": "bottom", "yshift": 30}
+        layout["annotations"].append(note | title | {"xref": "paper", "x": domain[0]})
+        for x, label in plot.marks:
+            upright = {
+                "type": "line",
+                "xref": f"x{n}",
+                "x0": x,
+                "x1": x,
+                "yref": "paper",
+                "y0": 0,
+                "y1": 1,
+            }
+            layout["shapes"].append(
+                upright | {"line": {"color": _GREY, "width": 1.5, "dash": "dash"}}
+            )
+            words = {
+                "text": html.escape(label),
+                "xref": f"x{n}",
+                "x": x,
+                "yanchor": "bottom",
+                "xanchor": "center",
+            }
+            layout["annotations"] += [note | words] if label else []
+    return {"data": data, "layout": layout}

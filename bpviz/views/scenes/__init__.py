@@ -1,0 +1,38 @@
+"""The scenes, and which one a view asks for."""
+
+from collections.abc import Callable
+
+from bpviz.errors import InputError
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import overview
+from bpviz.views.scene import Scene, View
+from bpviz.views.scenes.annealing import AnnealingScene
+from bpviz.views.scenes.beside import BesideScene
+from bpviz.views.scenes.chains import chain_scene
+from bpviz.views.scenes.samples import SamplesScene
+from bpviz.views.scenes.semirings import SemiringScene
+from bpviz.views.scenes.still import StillScene
+from bpviz.views.scenes.studio import studio_scene
+from bpviz.views.scenes.underflow import UnderflowScene
+
+_SCENES: dict[str, Callable[[FactorGraph, View], Scene]] = {
+    "studio": studio_scene,
+    "trellis": chain_scene,
+    "beside": BesideScene,
+    "temperature": AnnealingScene,
+    "semirings": SemiringScene,
+    "underflow": UnderflowScene,
+    "samples": SamplesScene,
+}
+
+
+def scene_for(model: FactorGraph, view: View) -> Scene:
+    """Whatever stands in the way of a run is shown, on the model, in the run's place."""
+    name = view.topic if view.page == "compare" else view.page
+    stage = "studio" if name == "studio" else "still"
+    if not model.variables and name not in ("trellis", "underflow"):
+        return StillScene(model, stage, overview.explain_blank(drawable=name == "studio"))
+    try:
+        return _SCENES[name](model, view)
+    except InputError as error:
+        return StillScene(model, stage, overview.explain_obstacle(error))

@@ -1,0 +1,54 @@
+"""The same run in each semiring."""
+
+from bpviz.inference.engine import trace_of
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import markup, results
+from bpviz.teaching.arithmetic import BY_SEMIRING, Arithmetic
+from bpviz.teaching.beliefs import total_of
+from bpviz.teaching.markup import Block, Rich, mark
+from bpviz.teaching.narrator import Narrator
+from bpviz.teaching.overview import title_of
+from bpviz.views.scene import View
+from bpviz.views.scenes.studio import NarratedScene
+
+
+class SemiringScene(NarratedScene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self._name, arithmetic = view.semiring, BY_SEMIRING[view.semiring]
+        trace = trace_of(model, arithmetic.semiring)
+        narrator = Narrator(trace, arithmetic, self._conclude)
+        super().__init__(narrator, "semiring", total_of(arithmetic, trace.total))
+
+    def step(self, taken: int) -> Block:
+        if taken:
+            return super().step(taken)
+        sentence = ["One algorithm, seven questions. Only what ⊕ and ⊗ mean changes."]
+        advice = markup.text("Choose a semiring, at any step, and watch the formula change.")
+        return markup.panel(title_of(self.model), sentence, [self._side_by_side(), advice])
+
+    def _conclude(self, kicker: str) -> Block:
+        trace, arithmetic = self.narrator.trace, self.narrator.arithmetic
+        sentence = [f"For each state, {arithmetic.words.meaning}."]
+        beliefs = results.distributions(results.belief_rows(trace, arithmetic))
+        return markup.panel(kicker, sentence, [results.check(trace, arithmetic), beliefs])
+
+    def _side_by_side(self) -> Block:
+        rows = []
+        for name, arithmetic in BY_SEMIRING.items():
+            semiring = arithmetic.semiring
+            identities = semiring.ones((2,))
+            identities[0] = semiring.zero
+            cells: list[Rich] = [
+                [name],
+                *_operations(arithmetic),
+                *([number.text] for number in arithmetic.write(identities)),
+                total_of(arithmetic, trace_of(self.model, semiring).total),
+            ]
+            rows.append([[mark("out", *cell)] for cell in cells] if name == self._name else cells)
+        return markup.sheet(["", "⊕", "⊗", "zero", "one", "answer"], rows)
+
+
+def _operations(arithmetic: Arithmetic) -> list[Rich]:
+    symbols = arithmetic.symbols(value=False)
+    plus = "".join(map(str, symbols.open)).removesuffix("(") or symbols.plus.strip()
+    return [["log-add" if plus == "log" else plus], [symbols.times.strip().replace("·", "×")]]

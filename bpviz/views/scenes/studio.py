@@ -1,0 +1,48 @@
+"""Belief propagation on the drawn graph."""
+
+from functools import partial
+
+from bpviz import limits
+from bpviz.inference.engine import infer
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import results
+from bpviz.teaching.markup import Block, Rich
+from bpviz.teaching.narrator import Narrator
+from bpviz.teaching.timeline import phases
+from bpviz.views.graph_stage import graph_stage, run_on_stage
+from bpviz.views.inspector import inspect
+from bpviz.views.scene import Scene, View, number_below
+
+
+class NarratedScene(Scene):
+    def __init__(self, narrator: Narrator, stage: str, headline: Rich) -> None:
+        self.narrator, self.model = narrator, narrator.trace.model
+        self.phases = phases(narrator.steps)
+        self._stage, self._headline = stage, headline
+
+    def outline(self) -> Block:
+        run = run_on_stage(self.narrator.trace, self.narrator.arithmetic, self.narrator.chosen)
+        return {"stages": [graph_stage(self.model, self._stage) | run], "headline": self._headline}
+
+    def step(self, taken: int) -> Block:
+        return self.narrator.step(taken)
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        if kind == "node":
+            node = self.model.find(subject)
+            return node and inspect(self.model, node, self.narrator)
+        number = number_below(len(self.narrator.trace.run.schedule.edge), subject)
+        return self.narrator.message(number) if kind == "message" and number is not None else None
+
+
+def studio_scene(model: FactorGraph, view: View) -> Scene:
+    arithmetic = view.arithmetic
+    result = infer(
+        model,
+        temperature=arithmetic.temperature,
+        schedule=view.schedule,
+        most_entries=limits.APP_TRACE_ENTRIES,
+    )
+    conclude = partial(results.explain_results, result, arithmetic)
+    narrator = Narrator(result.trace, arithmetic, conclude)
+    return NarratedScene(narrator, "studio", results.headline(result, arithmetic))

@@ -1,0 +1,116 @@
+"""Why logs: the forward pass along a long chain, in plain floats and in logs."""
+
+import contextlib
+import math
+import sys
+from functools import lru_cache
+from itertools import cycle, islice
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, log_total
+from bpviz.algebra.semirings import SUM_PRODUCT
+from bpviz.errors import InputError
+from bpviz.formats.loading import load_example
+from bpviz.inference.propagation import Propagation
+from bpviz.inference.trellis import Trellis, trellis
+from bpviz.model.chain import chain_of
+from bpviz.model.graph import FactorGraph
+from bpviz.model.hmm import observations_of, tables_of, unrolled
+from bpviz.teaching import markup, overview
+from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.numbers import texts
+from bpviz.views.charts import Plot, chart_stage, line
+from bpviz.views.scene import Scene, View
+
+_STAND_IN = "ice-cream"
+_LONGEST = 2_500
+_MOST_ENTRIES = 2_000_000
+_STEPS = 100
+_MILLISECONDS_PER_STEP = 110
+_SMALLEST = math.ulp(0.0)
+_DECADE = math.log(10)
+
+
+class UnderflowScene(Scene):
+    phases = (("along the chain", _STEPS),)
+
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        found = _stretched(model)
+        self.borrowed = found is None
+        self.source = load_example(_STAND_IN) if found is None else model
+        self.logs, self.plain = found or _stand_in()
+        self.positions = (
+            np.linspace(0, len(self.plain) - 1, _STEPS + 1).round().astype(int).tolist()
+        )
+        self.lost = next(t for t, alpha in enumerate(self.plain) if not alpha.any())
+
+    def outline(self) -> Block:
+        xs = list(range(1, len(self.plain) + 1))
+        true = [log_total(logs) / _DECADE for logs in self.logs.log_forward]
+        plain = [math.log10(alpha.sum()) if alpha.any() else None for alpha in self.plain]
+        traces = [
+            line(xs, true, 0, "in logs"),
+            line(xs, plain, 1, "in plain floats"),
+            line([1, xs[-1]], [math.log10(_SMALLEST)] * 2, None, "the smallest float", dashed=True),
+        ]
+        axis = {"range": [0, xs[-1] + 1], "title": {"text": "position"}}
+        marks = [(self.lost + 1.0, f"plain floats are 0 from {self.lost + 1}")]
+        plot = Plot("The total of α, as a power of 10", traces, axis, marks=marks)
+        chart = chart_stage("underflow", [plot], [t + 1 for t in self.positions], (800, 520))
+        return {"stages": [chart], "headline": [], "pace": _MILLISECONDS_PER_STEP}
+
+    def step(self, taken: int) -> Block:
+        t, chain = self.positions[taken], self.logs.chain
+        logs, plain = self.logs.log_forward[t], self.plain[t]
+        where = ["At position ", mark("strong", str(t + 1))]
+        if t >= self.lost:
+            verdict = ", plain floats hold only zeros, and every marginal is 0/0. Logs carry on."
+        elif plain.max() < sys.float_info.min:
+            verdict = ", plain floats are running out of digits."
+        else:
+            verdict = ", plain floats and logs still agree."
+        shown = [
+            markup.table(chain.model.variables, [label], [chain.variables[t]], cells, role)
+            for label, cells, role in (
+                ("plain α", [f"{value:.4g}" for value in plain.tolist()], "out"),
+                ("log α", texts(logs, "log"), "in0"),
+                ("which is", texts(logs), "in0"),
+            )
+        ]
+        why = (
+            " The current model is not an HMM that underflows, so this one stands in."
+            * self.borrowed
+        )
+        said = (
+            f"This is “{overview.title_of(self.source)}”, with its observations repeated to "
+            f"{len(self.plain):,} positions.{why} Each position multiplies by numbers below 1, "
+            f"and a float has nothing between {_SMALLEST:.0e} and 0. In logs, products are sums, "
+            "which stay in range."
+        )
+        blocks = [markup.tables(*shown), markup.aside("Why logs", markup.text(said))]
+        return markup.panel(f"Step {taken} of {self.steps} · press Play", [*where, verdict], blocks)
+
+
+@lru_cache(maxsize=4)
+def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
+    """An HMM repeated until it underflows: its trellis, and its α in plain floats."""
+    with contextlib.suppress(InputError), np.errstate(all="ignore"):
+        chain = chain_of(model)
+        tables, fall = tables_of(chain), log_total(trellis(model).log_forward[-1]) / len(chain)
+        length = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
+        if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
+            return None
+        logs = trellis(unrolled(tables, list(islice(cycle(observations_of(chain)), length))))
+        # With nothing heard from the right yet, a variable's belief is its α.
+        run = Propagation(logs.trace.run.graph, logs.trace.run.schedule, SUM_PRODUCT)
+        plain = run.beliefs_at(np.array(logs.clusters), np.arange(1, length + 1))
+        return None if plain[-1].any() else (logs, plain)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _stand_in() -> tuple[Trellis, list[Floats]]:
+    found = _stretched(load_example(_STAND_IN))
+    assert found is not None
+    return found

@@ -1,0 +1,179 @@
+"""A trellis, with its factor graph lined up under it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.algebra.logs import log_of
+from bpviz.model.chain import Chain
+from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.teaching.columns import Columns
+from bpviz.teaching.markup import Block, shortened
+from bpviz.teaching.numbers import probability_texts, two_places
+from bpviz.views import figure
+from bpviz.views.geometry import Box
+from bpviz.views.graph_stage import graph_stage, run_on_stage
+
+_MOST_TALL_CARDS = 5
+_MOST_EDGES_DRAWN = 15_000
+_WIDTH_IN_VIEW = 1040
+_LONGEST_STATE = 10
+_HEADER = 46
+_ABOVE_GRAPH = 104
+_GRAPH_ROW = 80
+_SIDE_BY_SIDE = 62
+
+
+class _Card(NamedTuple):
+    pitch: int
+    width: int
+    height: int
+    row: int
+    tabs: Sequence[int] = ()
+    """On a card of one line, where ψ, α and β start."""
+
+
+def _card(columns: list[Block]) -> _Card:
+    """A few states get three lines each. Many get one, as wide as its numbers need."""
+    if max(len(column["states"]) for column in columns) <= _MOST_TALL_CARDS:
+        return _Card(178, 112, 64, 78)
+    parts = ("states", "psi", "alpha", "beta")
+    letters = [max(len(text) for column in columns for text in column[part]) for part in parts]
+    letters[0] = min(letters[0], _LONGEST_STATE)
+    *tabs, width = accumulate(round(7.6 * count) + 22 for count in letters)
+    return _Card(width + 90, width, 22, 26, tabs)
+
+
+def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
+    """`path` is the best one, in max mode."""
+    trellis, chain = columns.trellis, columns.chain
+    most, length = max(len(chain.states(t)) for t in range(len(chain))), len(chain)
+    numbers = [_column(columns, t) for t in range(length)]
+    size = _card(numbers)
+    half = (most - 1) * size.row / 2 + size.height / 2
+    ends = [-size.width / 2 - 46, (length - 1) * size.pitch + size.width / 2 + 46]
+    box = Box(ends[0] - 30, -half - _HEADER, ends[1] + 30, half)
+    chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(path or [])]
+    stage = graph_stage(_lined_up(chain, size.pitch, half + _ABOVE_GRAPH), "trellis", box)
+    stage |= run_on_stage(trellis.trace, columns.arithmetic, chosen) | {"roots": []}
+    rows = [
+        [(s - (len(chain.states(t)) - 1) / 2) * size.row for s in range(len(chain.states(t)))]
+        for t in range(length)
+    ]
+    # What lies either side of each gap: the x of its edge, and the y of each state.
+    lefts = [
+        (ends[0], [0.0]),
+        *((t * size.pitch + size.width / 2, ys) for t, ys in enumerate(rows)),
+    ]
+    rights = [
+        *((t * size.pitch - size.width / 2, ys) for t, ys in enumerate(rows)),
+        (ends[1], [0.0]),
+    ]
+    points = [(t * size.pitch, y) for t, ys in enumerate(rows) for y in ys]
+    traces = [
+        *_edges(chain, lefts, rights),
+        figure.markers("states", points, "square", size.height * 0.8),
+        figure.markers("ends", [(x, 0) for x in ends], "circle", 12),
+        figure.texts(
+            "terminals", [((ends[0] - 12, -20), "start", 14), ((ends[1] + 12, -20), "stop", 14)]
+        ),
+    ]
+    stage["figure"]["data"] += traces
+    whole = stage["box"]
+    patterns: dict[bytes, tuple[int, Block]] = {}
+    return stage | {
+        "kind": "trellis",
+        "home": whole._replace(right=min(whole.right, whole.left + _WIDTH_IN_VIEW)),
+        "card": size._asdict(),
+        "top": -half,
+        "letter": columns.letter,
+        "product": _product(columns),
+        "columns": [numbers[t] | {"x": t * size.pitch, "ys": rows[t]} for t in range(length)],
+        "gaps": [
+            {"from": lefts[gap], "to": rights[gap], "pattern": _pattern(columns, gap, patterns)}
+            | ({"winners": trellis.winners(gap)} if path else {})
+            for gap in range(length + 1)
+        ],
+        "patterns": [pattern for _, pattern in patterns.values()],
+    }
+
+
+def _lined_up(chain: Chain, pitch: int, y: float) -> FactorGraph:
+    positions: dict[Node, Point] = {}
+    for gap, factor in enumerate(chain.crossings):
+        positions |= {Node("factor", factor.name): ((gap - 0.5) * pitch, y)} if factor else {}
+    for t, (variable, sides) in enumerate(zip(chain.variables, chain.sides, strict=True)):
+        positions[Node("variable", variable)] = (t * pitch, y)
+        for place, side in enumerate(sides):
+            x = t * pitch + (place - (len(sides) - 1) / 2) * min(_SIDE_BY_SIDE, pitch / len(sides))
+            positions[Node("factor", side.name)] = (x, y + _GRAPH_ROW)
+            if leaf := chain.observation(t, side):
+                positions[Node("variable", leaf)] = (x, y + 2 * _GRAPH_ROW)
+    return replace(chain.model, positions=positions)
+
+
+def _edges(
+    chain: Chain, lefts: list[tuple[float, list[float]]], rights: list[tuple[float, list[float]]]
+) -> Iterator[figure.Figure]:
+    """Every edge with any weight. Where there are too many, the player draws those in use."""
+    tables = [chain.crossing(gap) for gap in range(len(chain) + 1)]
+    if sum(map(np.count_nonzero, tables)) <= _MOST_EDGES_DRAWN:
+        segments = (
+            ((left, sources[i]), (right, targets[j]))
+            for table, (left, sources), (right, targets) in zip(tables, lefts, rights, strict=True)
+            for i, j in np.argwhere(table).tolist()
+        )
+        yield figure.lines("lattice", segments, width=1.2)
+
+
+def _pattern(columns: Columns, gap: int, patterns: dict[bytes, tuple[int, Block]]) -> int:
+    """The number of a gap's table of edge weights. Most chains repeat one throughout."""
+    table = columns.chain.crossing(gap)
+    key = repr(table.shape).encode() + table.tobytes()
+    if key not in patterns:
+        cells = [number.text for number in columns.arithmetic.write(log_of(table))]
+        patterns[key] = (
+            len(patterns),
+            {"cells": cells, "open": (table > 0).ravel().astype(int).tolist()},
+        )
+    return patterns[key][0]
+
+
+def _product(columns: Columns) -> Block:
+    times = columns.arithmetic.symbols(value=True).times
+    factors = [columns.letter, *([] if columns.folded else ["ψ"]), "β"]
+    return {
+        "name": times.join(factors),
+        "times": times,
+        "folded": columns.folded,
+        "scaled": columns.arithmetic.notation == "normalised",
+    }
+
+
+def _column(columns: Columns, t: int) -> Block:
+    trellis, chain, arithmetic = columns.trellis, columns.chain, columns.arithmetic
+    length, belief = len(chain), trellis.log_forward[t] + trellis.log_beta[t]
+    column = {
+        "name": shortened(chain.variables[t]),
+        "label": shortened(chain.labels[t], 18),
+        "states": chain.states(t),
+        "psi": [number.text for number in arithmetic.write(trellis.log_psi[t])],
+        "alpha": arithmetic.texts(columns.log_alpha[t]),
+        "beta": arithmetic.texts(trellis.log_beta[t]),
+        "belief": arithmetic.texts(belief),
+        "exact": all(number.exact for number in arithmetic.write(belief)),
+        "alphaStep": t + 1,
+    }
+    if arithmetic.selects:
+        return column
+    shares = arithmetic.shares(belief)
+    return column | {
+        "betaStep": 2 * length - t,
+        "posteriorStep": 2 * length + t + 1,
+        "posterior": probability_texts(np.array(shares)),
+        "bars": [round(share, 3) for share in shares],
+        "short": [two_places(share) for share in shares],
+    }
