@@ -11,8 +11,10 @@ from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.loading import example_files, load, load_example
 from bpviz.formats.result_json import result_document, totals_document
+from bpviz.formats.sequences import read_names
 from bpviz.formats.weights import read_weight
-from bpviz.inference import engine
+from bpviz.inference import engine, loopy
+from bpviz.inference.orderings import HEURISTICS
 from bpviz.model.graph import FactorGraph, Observation
 from bpviz.views.report import report, totals_report
 
@@ -67,8 +69,17 @@ def serve(model: str | None, port: int | None, host: str, no_browser: bool) -> N
     help="Observe a state, give weights (X=0.2,0.8) or withdraw the file's (X=). May be repeated.",
 )
 @click.option("--root", metavar="NODE", help="A variable or a factor.")
-@click.option("--method", **_one_of(engine.METHODS))
-@click.option("--schedule", **_one_of(engine.SCHEDULES))
+@click.option("--method", **_one_of(engine.METHODS), help="All but loopy are exact.")
+@click.option(
+    "--schedule",
+    type=click.Choice([*dict.fromkeys(engine.SCHEDULES + loopy.SCHEDULES)], case_sensitive=False),
+    help="Default: two-pass, or parallel for loopy BP.",
+)
+@click.option("--order", metavar="ORDER", help="For elimination: min-fill, min-degree, or A,B,C.")
+@click.option("--damping", type=float, help="For loopy BP: from 0 (the default) to 0.99.")
+@click.option(
+    "--rounds", type=int, help=f"For loopy BP: at most this many; default {loopy.Settings.rounds}."
+)
 @click.option(
     "--semiring",
     type=click.Choice(list(SEMIRINGS), case_sensitive=False),
@@ -94,14 +105,21 @@ def infer(
     # A count can have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
     if semiring:
-        if best or (how["mode"], how["temperature"]) != ("sum", 1):
-            raise InputError("--semiring takes the place of --mode, --temperature and --best.")
-        totals = engine.propagate(graph, semiring, seen, how["root"], how["schedule"])
+        others = [best, *(how[name] for name in ("order", "damping", "rounds"))]
+        if any(others) or (how["mode"], how["temperature"]) != ("sum", 1):
+            raise InputError(
+                "--semiring goes only with --evidence, --root, --method and --schedule."
+            )
+        totals = engine.propagate(
+            graph, semiring, seen, how["root"], how["schedule"], how["method"]
+        )
         _print(
             totals_document(totals, with_trace) if as_json else totals_report(totals, with_trace)
         )
     else:
         how["mode"] = "max" if best else how["mode"]
+        if how["order"] not in (None, *HEURISTICS):
+            how["order"] = read_names(how["order"])
         result = engine.infer(graph, evidence=seen, **how)
         _print((result_document if as_json else report)(result, with_trace, best or 0))
 

@@ -1,5 +1,7 @@
 """Sizes past which input is refused. docs/limits.md states them for users."""
 
+from typing import NamedTuple
+
 from bpviz.errors import InputError
 
 FILE_BYTES = 200_000_000
@@ -7,7 +9,7 @@ NODES = 1_000_000
 NAME_LENGTH = 200
 ARITY = 24
 TABLE_ENTRIES = 2**24
-TRACE_ENTRIES = 50_000_000
+ROUNDS = 100_000
 SAMPLED_STATES = 200_000_000
 HOTTEST = 1e6
 
@@ -17,8 +19,20 @@ APP_STATES = 1_024
 APP_TABLE_ENTRIES = 2**14
 APP_TOTAL_ENTRIES = 1_000_000
 APP_POSITIONS = 1_000
-APP_TRACE_ENTRIES = 400_000
 COORDINATE = 1e6
+
+
+class Budget(NamedTuple):
+    """How many entries a run may use."""
+
+    table: int
+    """A clique's table must have fewer than this."""
+    tables: int
+    trace: int
+
+
+FULL = Budget(table=2**24, tables=2**26, trace=50_000_000)
+APP = Budget(table=2**20, tables=2**22, trace=400_000)
 
 
 def refuse_above(limit: int, amount: int, subject: str, unit: str, advice: str = "") -> None:

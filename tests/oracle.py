@@ -83,6 +83,27 @@ def forests(draw, zeros=True):
     return FactorGraph(variables, factors, evidence)
 
 
+@st.composite
+def graphs(draw):
+    """Forests with a few more factors thrown in, which nearly always close cycles."""
+    model, rng = draw(forests()), np.random.default_rng(draw(st.integers(0, 2**32)))
+    names, extra = list(model.variables), []
+    for number in range(draw(st.integers(1, 5))):
+        scope = rng.choice(names, min(len(names), rng.choice([2, 2, 3])), replace=False).tolist()
+        table = rng.choice([0, 1, 1, 2, 2, 3, 6], [len(model.variables[name]) for name in scope])
+        extra.append(Factor(f"extra{number}", scope, table))
+    return FactorGraph(model.variables, [*model.factors, *extra], model.evidence)
+
+
+def grid(side, table):
+    names = {(r, c): f"p{r}_{c}" for r in range(side) for c in range(side)}
+    pairs = [
+        (name, names.get(to)) for (r, c), name in names.items() for to in [(r + 1, c), (r, c + 1)]
+    ]
+    factors = [Factor(f"{a}-{b}", [a, b], table) for a, b in pairs if b]
+    return FactorGraph(dict.fromkeys(names.values(), "01"), factors)
+
+
 def chain(length, pairwise, unary):
     names = [f"H{i}" for i in range(length)]
     factors = [Factor(f"e{i}", [name], unary) for i, name in enumerate(names)]

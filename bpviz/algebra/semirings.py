@@ -17,6 +17,8 @@ from bpviz.algebra.logs import Floats, log_of
 Table = NDArray[Any]
 Axes = tuple[int, ...]
 
+_LARGE = 1024
+
 
 @dataclass(frozen=True, eq=False)
 class Semiring:
@@ -100,7 +102,22 @@ def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
     return (slice(None), *(slice(None) if axis in axes else None for axis in range(rank)))
 
 
-LOG_SUM = Semiring("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)
+class _LogSum(Semiring):
+    def project(self, tables: Table, axes: Axes, rank: int) -> Table:
+        """On a large table, one exponential per entry beats a log-add for every pair."""
+        if tables.size < _LARGE or len(axes) == rank:
+            return super().project(tables, axes, rank)
+        summed = [axis + 1 for axis in range(rank) if axis not in axes]
+        # With the summed axes first, NumPy adds whole rows at a time.
+        moved = np.moveaxis(tables, summed, range(len(summed)))
+        rows = moved.reshape(-1, *moved.shape[len(summed) :])
+        peak = rows.max(axis=0)
+        peak[peak == -np.inf] = 0.0
+        totals: Table = peak + log_of(np.exp(rows - peak).sum(axis=0))
+        return totals
+
+
+LOG_SUM = _LogSum("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)
 LOG_MAX = Semiring("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
 SUM_PRODUCT = Semiring("sum-product", np.add, np.multiply, 0.0, 1.0, np.asarray)
 MAX_PRODUCT = Semiring("max-product", np.maximum, np.multiply, 0.0, 1.0, np.asarray)

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpviz.algebra.logs import Floats, weight_of
 from bpviz.algebra.semirings import Table
+from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Message
@@ -24,10 +25,13 @@ def result_document(result: Result, with_trace: bool, best: int) -> dict[str, An
         "marginals": by_state({name: p.tolist() for name, p in result.marginals.items()}),
         "factor_marginals": {name: p.tolist() for name, p in result.factor_marginals.items()},
     }
+    if isinstance(result, LoopyResult):
+        converged = result.converged and result.marginals_converged
+        document |= {"converged": converged, "residuals": result.residuals}
     if (logs := result.log_max_marginals) is not None:
         document |= {
             "map": result.map,
-            "map_log_score": result.map_log_score,
+            "map_log_score": _finite(result.map_log_score or 0.0),
             "max_marginals": by_state({name: _weights(row) for name, row in logs.items()}),
             "log_max_marginals": by_state({name: _logs(row) for name, row in logs.items()}),
         }
@@ -48,10 +52,10 @@ def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
     states = totals.trace.model.variables
 
     def elements(table: Table) -> list[Any]:
-        return [_finite(e) if isinstance(e, float) else e for e in table.tolist()]
+        return [_finite(e) if isinstance(e, float) else e for e in table.ravel().tolist()]
 
     document: dict[str, Any] = {
-        "method": "tree",
+        "method": totals.trace.structure.method,
         "exact": True,
         "semiring": totals.trace.run.semiring.name,
         "total": elements(totals.trace.total)[0],
@@ -73,6 +77,7 @@ def _route(message: Message) -> dict[str, Any]:
         "from": message.sender.name,
         "from_kind": message.sender.kind,
         "to": message.recipient.name,
+        "scope": message.scope,
     }
 
 
@@ -85,11 +90,11 @@ def _step(message: Message) -> dict[str, Any]:
 
 
 def _weights(logs: Floats) -> list[float | None]:
-    return [weight_of(log) for log in logs.tolist()]
+    return [weight_of(log) for log in logs.ravel().tolist()]
 
 
 def _logs(logs: Floats) -> list[float | None]:
-    return [_finite(log) for log in logs.tolist()]
+    return [_finite(log) for log in logs.ravel().tolist()]
 
 
 def _finite(number: float) -> float | None:

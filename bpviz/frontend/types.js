@@ -13,6 +13,7 @@
  * @property {Table[]} inputs
  * @property {Table} result
  * @property {Table} [leftOut]
+ * @property {Table} [product] The terms, as a table to show.
  * @property {string[]} [terms] The product, where there is a sum to take over it.
  * @property {number[]} [winners] The terms that a max selected.
  * @property {string} [divisor] What the result was normalised by.
@@ -30,7 +31,7 @@
  *   | {type: "tables", tables: Table[]}
  *   | {type: "aside", heading: string, blocks: Block[]}
  *   | {type: "distributions", rows: Distribution[]}
- *   | {type: "choices", options: {label: Rich, key?: string, chosen?: boolean, operation?: Operation}[]}
+ *   | {type: "choices", options: {label: Rich, key?: string, chosen?: boolean, operation?: Operation, look?: Partial<View>}[]}
  *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
  *   | {type: "chart", label: string, figure: Figure}
  *   | {type: "legend"}} Block
@@ -46,6 +47,7 @@
  * @property {boolean} [back] Whether a backpointer is being followed against the edge.
  * @property {number[]} [alarm]
  * @property {number[]} [group] Nodes to shade together.
+ * @property {number[]} [ringed]
  * @property {Rich} [tag]
  * @property {number} [column]
  * @property {number} [gap] The gap of the trellis that feeds that column.
@@ -94,14 +96,24 @@
  * @property {Rich} [title]
  * @property {Figure} figure
  * @property {Box} box
- * @property {Box} [home]
+ * @property {Box | null} [home]
  * @property {number} [offset] The scene's step at which the stage's own steps start.
  * @property {[from: number, to: number]} [hiddenDuring]
  * @property {number} [grow] Its share of the canvas.
  */
 
 /** @typedef {StageData & {kind: "chart", cursor: number[][], span: [top: number, bottom: number]}} ChartData */
+/** @typedef {StageData & {kind: "picture", frames: string[], at: Box, width: number}} PictureData */
 /** @typedef {StageData & Run} GraphData */
+
+/**
+ * Each lasts from its step `from` up to, but not including, `to`.
+ * @typedef {object} Marks
+ * @property {[node: number, from: number, to: number][]} [veils] Nodes that are gone, or yet to come.
+ * @property {[link: number, from: number, to: number][]} [cuts] The same for links.
+ * @property {[one: number, other: number, from: number, to: number][]} [chords] Fill-in edges.
+ * @property {[at: number, scope: number[], label: string, from: number, to: number][]} [made] New factors.
+ */
 /** @typedef {GraphData & Trellis} TrellisData */
 
 /**
@@ -117,7 +129,8 @@
  * @property {"graph" | "trellis"} kind
  * @property {number[]} roots
  * @property {number[]} [marked] The messages that differ from another run's.
- * @property {boolean} [settled] Whether no belief is provisional.
+ * @property {Marks} [marks]
+ * @property {boolean | null} [settled] Whether every belief is final, or none is; by default, the last.
  * @property {GraphNode[]} nodes
  * @property {[factor: number, variable: number][]} links
  * @property {[edge: number, step: number, values: string[]][]} messages
@@ -162,6 +175,7 @@
  * @property {string | null} states
  * @property {string | null} symbols
  * @property {boolean} hasStop
+ * @property {boolean} [normalised]
  * @property {{name: string, table: Table, repeatable?: boolean}[]} tables
  * @property {number} pages
  */
@@ -171,18 +185,19 @@
  * @property {number} steps
  * @property {[label: string, steps: number][]} phases
  * @property {Rich} headline
- * @property {(GraphData | ChartData)[]} stages
+ * @property {(GraphData | ChartData | PictureData)[]} stages
  * @property {boolean} [stacked]
  * @property {number} [pace] Milliseconds per step when playing.
  * @property {{label: string, text: string | null}} [sequence]
  * @property {number[]} [temperatures] The temperature at each step.
+ * @property {string[]} [order] The elimination order in use.
  * @property {string} [subject] The variable being plotted.
  * @property {Record<string, any>} panels
  */
 
 /**
- * @typedef {Record<"page" | "mode" | "notation" | "schedule" | "alpha" | "topic" | "semiring" | "subject", string>
- *   & {temperature: number, seed: number}} View
+ * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject", string>
+ *   & {temperature: number, seed: number, damping: number, order: string[], rival: string[]}} View
  */
 
 /** @typedef {{op: string} & Record<string, any>} Operation */

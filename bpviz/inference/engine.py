@@ -1,81 +1,110 @@
 """From a model and a question to a result."""
 
+import contextlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import get_args
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.annealing import at_temperature
-from bpviz.algebra.semirings import SEMIRINGS, Semiring
+from bpviz.algebra.semirings import LOG_MAX, SEMIRINGS, Semiring
 from bpviz.errors import InputError, listing, quoted
-from bpviz.inference.clusters import ClusterGraph, clusters_of
+from bpviz.inference import loopy
 from bpviz.inference.conflicts import ImpossibleError, culprits
-from bpviz.inference.forest import Forest, hang
+from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.orderings import TooLargeError
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
-from bpviz.inference.schedules import ScheduleName, parallel, two_pass
+from bpviz.inference.schedules import ExactSchedule, parallel, two_pass
+from bpviz.inference.structure import Order, Structure, structure_of
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Trace
-from bpviz.model.graph import FactorGraph, Observation
+from bpviz.model.graph import FactorGraph, Node, Observation
 
 MODES = ("sum", "max")
-METHODS = ("auto", "tree")
-SCHEDULES = get_args(ScheduleName)
+METHODS = ("auto", "tree", "elimination", "junction", "loopy")
+SCHEDULES = get_args(ExactSchedule)
+
+Evidence = Mapping[str, Observation | None]
 
 
 def infer(
     model: FactorGraph,
     mode: str = "sum",
     temperature: float = 1.0,
-    evidence: Mapping[str, Observation | None] | None = None,
+    evidence: Evidence | None = None,
     method: str = "auto",
     root: str | None = None,
-    schedule: str = "two-pass",
+    schedule: str | None = None,
     *,
-    most_entries: int = limits.TRACE_ENTRIES,
+    order: Order | None = None,
+    damping: float | None = None,
+    rounds: int | None = None,
+    budget: limits.Budget = limits.FULL,
 ) -> Result:
-    """Run belief propagation on a factor forest, in time linear in the size of its tables.
+    """Run belief propagation. Every method but `loopy` is exact, and none gives way to another.
 
     `evidence` is laid over the model's own; None withdraws a variable's. A temperature of 0 is
-    max mode. Raises `InputError` for bad arguments, for a cycle and for Z = 0.
+    max mode. `order` is for elimination and the junction tree; `damping` and `rounds` are for loopy
+    BP. Raises `InputError` for bad arguments, for tables past the limit and for Z = 0.
     """
     model = _as_asked(model, evidence, root)
     check_choice("mode", mode, MODES)
     check_choice("method", method, METHODS)
-    if not (isinstance(temperature, Real) and 0 <= float(temperature) <= limits.HOTTEST):
-        raise InputError(
-            f"The temperature must be a number from 0 to {limits.HOTTEST:,.0f}, not {temperature}."
-        )
+    _check_range("temperature", temperature, limits.HOTTEST)
     if temperature == 0:
         mode, temperature = "max", 1.0
+    if order is not None and method in ("tree", "loopy"):
+        raise InputError("An order is for the methods elimination and junction.")
+    if method == "loopy":
+        return approximately(
+            model, mode, float(temperature), _settings(schedule, damping, rounds), budget
+        )
+    if damping is not None or rounds is not None:
+        raise InputError("Damping and rounds are for the method loopy.")
+    return exactly(
+        model, structure_of(model, method, order, budget), mode, temperature, schedule, budget
+    )
+
+
+def exactly(
+    model: FactorGraph,
+    structure: Structure,
+    mode: str,
+    temperature: float,
+    schedule: str | None = None,
+    budget: limits.Budget = limits.FULL,
+) -> Result:
     semiring = at_temperature(0 if mode == "max" else temperature)
-    trace = trace_of(model, semiring, schedule, most_entries, decode=mode == "max")
+    trace = trace_of(model, semiring, structure, schedule, budget, decode=mode == "max")
     if trace.total[0] == -math.inf:
-        raise _impossible(trace, int(trace.totals.argmin()))
+        raise _impossible(trace, budget)
     return Result(trace, mode, float(temperature))
 
 
 def propagate(
     model: FactorGraph,
     semiring: Semiring | str,
-    evidence: Mapping[str, Observation | None] | None = None,
+    evidence: Evidence | None = None,
     root: str | None = None,
-    schedule: str = "two-pass",
+    schedule: str | None = None,
+    method: str = "auto",
 ) -> Totals:
-    """Run belief propagation on a factor forest in any commutative semiring, or a named one."""
+    """Run exact belief propagation in any commutative semiring, or a named one."""
     if isinstance(semiring, str):
         check_choice("semiring", semiring, list(SEMIRINGS))
         semiring = SEMIRINGS[semiring]
+    check_choice("method for a semiring", method, METHODS[:-1])
     model = _as_asked(model, evidence, root)
     # A sum of logs can drop a negligible term, but a product that reaches 0 is a wrong answer.
     multiplies = semiring.times is np.multiply
     try:
         with np.errstate(under="raise", over="raise") if multiplies else np.errstate():
-            return Totals.of(trace_of(model, semiring, schedule))
+            return Totals.of(trace_of(model, semiring, structure_of(model, method), schedule))
     except FloatingPointError:
         raise InputError(
             f"In {semiring.name}, this model's numbers leave the range of a float. "
@@ -86,25 +115,28 @@ def propagate(
 def trace_of(
     model: FactorGraph,
     semiring: Semiring,
-    schedule: str = "two-pass",
-    most_entries: int = limits.TRACE_ENTRIES,
+    structure: Structure,
+    schedule: str | None = None,
+    budget: limits.Budget = limits.FULL,
     decode: bool = False,
 ) -> Trace:
-    check_choice("schedule", schedule, SCHEDULES)
-    graph, forest = hung(model)
-    plan = two_pass(forest) if schedule == "two-pass" else parallel(forest, graph, most_entries)
-    return Trace(model, Propagation(graph, plan, semiring), forest, decode)
+    check_choice("schedule of an exact method", schedule or SCHEDULES[0], SCHEDULES)
+    _, graph, forest, _ = structure
+    plan = parallel(forest, graph, budget.trace) if schedule == "parallel" else two_pass(forest)
+    return Trace(model, Propagation(graph, plan, semiring), structure, decode)
 
 
-def hung(model: FactorGraph) -> tuple[ClusterGraph, Forest]:
-    graph = clusters_of(model)
-    root = None if model.root is None else model.number[model.root]
-    return graph, hang(graph, root, [*model.variables, *(factor.name for factor in model.factors)])
+def check_choice(what: str, given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise InputError(f"The {what} must be {listing(known, 'or')}, not {quoted(given)}.")
 
 
-def _as_asked(
-    model: FactorGraph, evidence: Mapping[str, Observation | None] | None, root: str | None
-) -> FactorGraph:
+def _check_range(what: str, given: object, most: float) -> None:
+    if not (isinstance(given, Real) and 0 <= float(given) <= most):
+        raise InputError(f"The {what} must be a number from 0 to {most:,.7g}, not {given}.")
+
+
+def _as_asked(model: FactorGraph, evidence: Evidence | None, root: str | None) -> FactorGraph:
     if not isinstance(model, FactorGraph):
         raise InputError("The model must be a FactorGraph; bpviz.load reads one from a file.")
     if evidence:
@@ -112,16 +144,46 @@ def _as_asked(
     return model if root is None else replace(model, root=model.node(root))
 
 
-def _impossible(trace: Trace, piece: int) -> ImpossibleError:
-    root = trace.forest.roots[piece]
+def _settings(schedule: str | None, damping: float | None, rounds: int | None) -> loopy.Settings:
+    usual = loopy.Settings()
+    check_choice("schedule of loopy BP", schedule or usual.schedule, loopy.SCHEDULES)
+    _check_range("damping", damping or 0, 0.99)
+    if rounds is not None and not (isinstance(rounds, Integral) and 1 <= rounds <= limits.ROUNDS):
+        raise InputError(f"The rounds must be a whole number from 1 to {limits.ROUNDS:,}.")
+    return loopy.Settings(
+        schedule or usual.schedule, damping or usual.damping, rounds or usual.rounds
+    )
+
+
+def approximately(
+    model: FactorGraph,
+    mode: str,
+    temperature: float,
+    settings: loopy.Settings,
+    budget: limits.Budget,
+) -> LoopyResult:
+    try:
+        return LoopyResult(model, mode, temperature, settings, budget.trace)
+    except loopy.ContradictionError:
+        # An exact run, if there is room for one, can say whose zeros they are.
+        with contextlib.suppress(TooLargeError):
+            infer(model, budget=budget)
+        raise
+
+
+def _impossible(trace: Trace, budget: limits.Budget) -> ImpossibleError:
     if trace.model.evidence:
         # Evidence is not to blame if the tables contradict each other without it.
-        bare = trace_of(replace(trace.model, evidence={}), trace.run.semiring)
-        if bare.run.total(root) == -math.inf:
-            trace = bare
-    return ImpossibleError(trace.model, culprits(trace.run, trace.forest, root))
-
-
-def check_choice(what: str, given: str, known: Sequence[str]) -> None:
-    if given not in known:
-        raise InputError(f"The {what} must be {listing(known, 'or')}, not {quoted(given)}.")
+        with contextlib.suppress(TooLargeError):
+            model = replace(trace.model, evidence={})
+            bare = trace_of(model, LOG_MAX, structure_of(model, budget=budget))
+            trace = bare if bare.total[0] == -math.inf else trace
+    model, root = trace.model, trace.forest.roots[int(trace.totals.argmin())]
+    blamed = set(culprits(trace.run, trace.forest, root))
+    # On a tree of cliques, an observation has its effect by slicing the factors that it is in.
+    for number in list(blamed):
+        sliced = set(model.scope(model.nodes[number])) - set(trace.run.graph.scopes[number])
+        blamed |= {
+            model.number[Node("variable", name)] for name in sliced if name in model.evidence
+        }
+    return ImpossibleError(model, list(blamed))

@@ -17,6 +17,7 @@ class Enumeration:
     def __init__(
         self, sizes: Mapping[str, int], tables: Iterable[tuple[Sequence[str], Floats]]
     ) -> None:
+        self.sizes = sizes
         self._axis = {name: axis for axis, name in enumerate(sizes)}
         self.logs = np.zeros(tuple(sizes.values()))
         for scope, table in tables:

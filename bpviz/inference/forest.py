@@ -23,7 +23,7 @@ class CycleError(InputError):
         self.path = " – ".join([*around, around[0]])
         super().__init__(
             f"The graph has a cycle ({self.path}), and two passes are exact only on a tree. "
-            "Remove one of the cycle's edges."
+            "The methods elimination, junction and loopy take any graph."
         )
 
 
@@ -40,9 +40,12 @@ class Forest:
     """For each edge, the number of nodes on the longest path that ends by leaving along it."""
 
 
-def hang(graph: ClusterGraph, root: int | None, names: Sequence[str]) -> Forest:
-    """Hang the graph from `root`, and any other piece from its first cluster."""
-    roots, breadth_first, up, parent = _search(graph, root, names)
+def hang(graph: ClusterGraph, preferred: Sequence[int], names: Sequence[str] | None) -> Forest:
+    """Hang each piece from the first of the `preferred` clusters in it, or else from its first.
+
+    A cycle is an error, told in `names`. With no names, the edge that closes it is passed over.
+    """
+    roots, breadth_first, up, parent = _search(graph, preferred, names)
     # The two longest branches below each cluster give the reach of every edge out of it.
     longest, second = [0] * len(graph), [0] * len(graph)
     reach = [0] * (len(graph.sender) + 1)
@@ -83,7 +86,7 @@ def _depth_first(
 
 
 def _search(
-    graph: ClusterGraph, root: int | None, names: Sequence[str]
+    graph: ClusterGraph, preferred: Sequence[int], names: Sequence[str] | None
 ) -> tuple[list[int], list[int], list[int], list[int]]:
     """Breadth first: the roots, the order found, and each cluster's edge up and parent."""
     (edges, starts), recipient = graph.adjacency, graph.recipient.tolist()
@@ -91,7 +94,7 @@ def _search(
     up, parent = [unseen] * len(graph), [-1] * len(graph)
     roots: list[int] = []
     found: list[int] = []
-    for start in range(len(graph)) if root is None else (root, *range(len(graph))):
+    for start in (*preferred, *range(len(graph))):
         if up[start] != unseen:
             continue
         roots.append(start)
@@ -99,12 +102,12 @@ def _search(
         queue = [start]
         for cluster in queue:
             for edge in edges[starts[cluster] : starts[cluster + 1]]:
-                if edge != up[cluster]:
-                    child = recipient[edge]
-                    if up[child] != unseen:
-                        raise CycleError(_cycle_through(child, cluster, parent), names)
+                child = recipient[edge]
+                if up[child] == unseen:
                     up[child], parent[child] = edge ^ 1, cluster
                     queue.append(child)
+                elif edge != up[cluster] and names is not None:
+                    raise CycleError(_cycle_through(child, cluster, parent), names)
         found += queue
     return roots, found, up, parent
 

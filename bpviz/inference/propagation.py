@@ -3,29 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.algebra.semirings import Semiring, Table
 from bpviz.inference import rule
+from bpviz.inference.batches import Batch, rounds_of
 from bpviz.inference.clusters import NO_EDGE, ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
 
 UNSENT = -1
 """In place of a message's number: nothing was sent, so the message is still all ones."""
-
-
-class _Batch(NamedTuple):
-    """Messages of one round that leave one family by one port."""
-
-    family: int
-    port: int
-    senders: Ints
-    """Rows of the family."""
-    wanted: tuple[Ints, Ints]
-    """Which sender, and which of its edges, each message is."""
-    slots: Ints
 
 
 class Propagation:
@@ -35,17 +23,27 @@ class Propagation:
     with. Any past state is a look-up, so going back costs what going forward costs.
     """
 
-    def __init__(self, graph: ClusterGraph, schedule: Schedule, semiring: Semiring) -> None:
+    def __init__(
+        self, graph: ClusterGraph, schedule: Schedule, semiring: Semiring, send: bool = True
+    ) -> None:
+        """Without `send`, every message stays all ones, for the caller to fill in."""
         self.graph, self.schedule, self.semiring = graph, schedule, semiring
         self.potentials = [semiring.lift(family.weights) for family in graph.families]
         self._allocate()
         self._open_inboxes()
-        for batches, pigeonholes, slots in self._rounds():
+        if not send:
+            np.maximum.at(self._delivered, self._pigeonhole[schedule.edge], self._slot[:-1])
+            return
+        for batches, edges, slots in self.rounds():
             for batch in batches:
-                self._send(batch)
-            self._delivered[pigeonholes] = slots
+                self.store_of(batch)[batch.slots] = self.compute(batch)
+            self._delivered[self._pigeonhole[edges]] = slots
 
-    def _send(self, batch: _Batch) -> None:
+    def rounds(self) -> Iterator[tuple[list[Batch], Ints, Ints]]:
+        return rounds_of(self.graph, self.schedule, self._slot)
+
+    def compute(self, batch: Batch) -> Table:
+        """A batch's messages, from those delivered so far."""
         family, stores = self.graph.families[batch.family], self._stores[batch.family]
         heard = [
             store.take(inbox.take(batch.senders, 0), 0)
@@ -54,7 +52,11 @@ class Propagation:
         potential = self.potentials[batch.family].take(batch.senders, 0)
         rank = len(family.shape)
         sent = rule.messages(self.semiring, potential, rank, family.ports, heard, batch.port)
-        stores[batch.port][batch.slots] = sent[batch.wanted]
+        wanted: Table = sent[batch.wanted]
+        return wanted
+
+    def store_of(self, batch: Batch) -> Table:
+        return self._stores[batch.family][batch.port]
 
     def message(self, edge: int, number: int | Ints) -> Table:
         """Message `number`, which may be UNSENT, or a stack of messages shaped as on `edge`."""
@@ -74,16 +76,22 @@ class Propagation:
 
     def beliefs_at(self, clusters: Ints, steps: Ints) -> list[Table]:
         """The belief of each cluster once its number of steps are taken."""
-        beliefs: dict[int, Table] = {}
+        return [stack[0, ...] for stack in self.history(clusters, steps[:, None])]
+
+    def history(self, clusters: Ints, steps: Ints) -> list[Table]:
+        """For each cluster, a stack of its beliefs at its row of `steps`, or at one shared row."""
+        steps = np.broadcast_to(steps, (len(clusters), steps.shape[-1]))
+        stacks: dict[int, Table] = {}
         families = groups_of(self.graph.family[clusters], len(self.graph.families))
         for number, places in enumerate(families):
             if len(places):
-                rows, when = self.graph.row[clusters[places]], steps[places, None]
-                inboxes = self.graph.families[number].inboxes
+                rows = self.graph.row[clusters[places]].repeat(steps.shape[1])
+                when, inboxes = steps[places].reshape(-1, 1), self.graph.families[number].inboxes
                 slots = [self._slot[self.newest(inbox[rows], when)] for inbox in inboxes]
-                stack = self._beliefs(number, self.potentials[number][rows], slots)
-                beliefs.update(zip(places.tolist(), stack, strict=True))
-        return [np.asarray(beliefs[place]) for place in range(len(clusters))]
+                beliefs = self._beliefs(number, self.potentials[number][rows], slots)
+                by_cluster = beliefs.reshape(len(places), -1, *beliefs.shape[1:])
+                stacks.update(zip(places.tolist(), by_cluster, strict=True))
+        return [stacks[place] for place in range(len(clusters))]
 
     def belief(self, cluster: int, step: int | None = None) -> Table:
         if step is not None:
@@ -112,15 +120,18 @@ class Propagation:
 
     def _allocate(self) -> None:
         families = self.graph.families
-        shapes = list(dict.fromkeys(shape for f in families for shape in f.port_shapes))
+        distinct = dict.fromkeys(shape for family in families for shape in family.port_shapes)
+        shapes = {shape: number for number, shape in enumerate(distinct)}
         shape_of_edge = np.empty(len(self.graph.sender) + 1, np.intp)
         for family in families:
             for shape, inbox in zip(family.port_shapes, family.inboxes, strict=True):
-                shape_of_edge[inbox] = shapes.index(shape)
+                shape_of_edge[inbox] = shapes[shape]
         kinds = shape_of_edge[self.schedule.edge]
         counts = np.bincount(kinds, minlength=len(shapes)).tolist()
-        store = {s: self.semiring.ones((n + 1, *s)) for s, n in zip(shapes, counts, strict=True)}
-        self._stores = [[store[shape] for shape in family.port_shapes] for family in families]
+        self.stores = {
+            s: self.semiring.ones((n + 1, *s)) for s, n in zip(shapes, counts, strict=True)
+        }
+        self._stores = [[self.stores[shape] for shape in family.port_shapes] for family in families]
         self._slot = np.append(ranks_within(kinds) + 1, 0)
         self._final: dict[int, Table] = {}
 
@@ -136,34 +147,6 @@ class Propagation:
             [self._delivered[slice(*next(spans))].reshape(inbox.shape) for inbox in family.inboxes]
             for family in self.graph.families
         ]
-
-    def _rounds(self) -> Iterator[tuple[list[_Batch], Ints, Ints]]:
-        """Each round's batches, and the pigeonholes and slots that they fill."""
-        graph, schedule = self.graph, self.schedule
-        sender = graph.sender[schedule.edge]
-        keys = np.array([sender, graph.port[schedule.edge], graph.family[sender], schedule.round])
-        order = np.lexsort(keys)
-        keys, edges, slots = keys[:, order], schedule.edge[order], self._slot[order]
-        changed = np.diff(keys, prepend=-1) != 0
-        opens_batch, opens_sender = changed[1:].any(axis=0), changed.any(axis=0)
-        starts = np.flatnonzero(opens_batch)
-        sender_number = opens_sender.cumsum() - 1
-        rows = graph.row[keys[0, opens_sender]]
-        which = sender_number - sender_number[starts][opens_batch.cumsum() - 1]
-        columns, pigeonholes = graph.column[edges], self._pigeonhole[edges]
-        spans = pairwise([*starts.tolist(), len(edges)])
-        row_spans = pairwise([*sender_number[starts].tolist(), len(rows)])
-        closes_round = np.append(changed[3, starts[1:]], True).tolist()
-        batches: list[_Batch] = []
-        opened = 0
-        for (start, stop), (first, last), port, family, closes in zip(
-            spans, row_spans, *keys[1:3, starts].tolist(), closes_round, strict=False
-        ):
-            wanted = which[start:stop], columns[start:stop]
-            batches.append(_Batch(family, port, rows[first:last], wanted, slots[start:stop]))
-            if closes:
-                yield batches, pigeonholes[opened:stop], slots[opened:stop]
-                batches, opened = [], stop
 
     def _key(self, edges: Ints, step: int | Ints) -> Ints:
         return edges * (self.steps + 1) + step

@@ -35,17 +35,18 @@ class Result:
     The MAP and the max-marginals exist only in max mode; otherwise they are None.
     """
 
-    method = "tree"
     exact = True
 
     def __init__(self, trace: Trace, mode: str, temperature: float) -> None:
         self.model = trace.model
         self.trace = trace
+        self.method = trace.structure.method
         self.mode = mode
         self.temperature = temperature
 
     def __repr__(self) -> str:
-        return f"<Result: {self.mode}-product on {self.model!r}, log Z = {self.log_z:.6g}>"
+        how = f"{self.mode}-product, {self.method}, {'exact' if self.exact else 'approximate'}"
+        return f"<Result: {how}, on {self.model!r}, log Z = {self.log_z:.6g}>"
 
     @cached_property
     def log_z(self) -> float:
@@ -63,9 +64,15 @@ class Result:
     @cached_property
     def factor_marginals(self) -> dict[str, Floats]:
         """For each factor, an array in the shape of its table."""
-        clusters = range(len(self.model.variables), len(self.trace.run.graph))
-        names = (factor.name for factor in self.model.factors)
-        return dict(zip(names, self._marginals(clusters), strict=True))
+        clusters = range(
+            len(self.model.variables), len(self.model.variables) + len(self.model.factors)
+        )
+        tables = self._marginals(clusters)
+        if self.trace.structure.cliques:
+            tables = [
+                self.trace.as_in_model(*pair, 0.0) for pair in zip(clusters, tables, strict=True)
+            ]
+        return dict(zip((factor.name for factor in self.model.factors), tables, strict=True))
 
     @cached_property
     def map(self) -> dict[str, str] | None:

@@ -1,5 +1,6 @@
 """Which messages are sent, and when. A schedule knows the graph's shape but none of its numbers."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,14 +10,14 @@ from bpviz import limits
 from bpviz.inference.clusters import NO_EDGE, ClusterGraph, Ints
 from bpviz.inference.forest import Forest
 
-ScheduleName = Literal["two-pass", "parallel"]
+ExactSchedule = Literal["two-pass", "parallel"]
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
     """Message i travels along `edge[i]`."""
 
-    name: ScheduleName
+    name: ExactSchedule | Literal["loopy"]
     edge: Ints
     step: Ints
     """When a viewer sees it sent, from 1. It reads the messages of earlier steps."""
@@ -36,8 +37,11 @@ def two_pass(forest: Forest) -> Schedule:
 def parallel(forest: Forest, graph: ClusterGraph, most_entries: int) -> Schedule:
     """Every message at once, in rounds. One that can no longer change is not sent again."""
     edges = np.arange(len(forest.reach))
-    states = np.array([len(graph.weights[end]) for end in graph.recipient[::2].tolist()], np.intp)
-    entries = int(forest.reach @ states.repeat(2))
+    sizes = np.empty(len(edges) + 1, np.intp)
+    for family in graph.families:
+        for shape, inbox in zip(family.port_shapes, family.inboxes, strict=True):
+            sizes[inbox] = math.prod(shape)
+    entries = int(forest.reach @ sizes[:-1])
     subject, advice = "Sending everything at once would record", "Use two passes instead."
     limits.refuse_above(most_entries, entries, subject, "numbers", advice)
     edge = edges.repeat(forest.reach)

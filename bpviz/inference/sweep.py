@@ -7,9 +7,9 @@ import numpy as np
 
 from bpviz.algebra.annealing import at_temperatures
 from bpviz.algebra.logs import Floats, ties_with
-from bpviz.inference.engine import hung
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.schedules import two_pass
+from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 
@@ -30,14 +30,15 @@ class Flip(NamedTuple):
 
 def powered_beliefs(model: FactorGraph, temperatures: Floats) -> list[Floats]:
     """For each variable, the logs of its beliefs to the power T, with a row per temperature."""
-    graph, forest = hung(model)
+    structure = structure_of(model)
+    graph, forest = structure.graph, structure.forest
     schedule, entries = two_pass(forest), sum(table.size for table in graph.weights)
     batches = 1 + entries * len(temperatures) // _ENTRIES_AT_A_TIME
     parts = []
     for batch in np.array_split(
         np.maximum(temperatures, _COLDEST), min(batches, len(temperatures))
     ):
-        trace = Trace(model, Propagation(graph, schedule, at_temperatures(batch)), forest, False)
+        trace = Trace(model, Propagation(graph, schedule, at_temperatures(batch)), structure, False)
         parts.append([trace.whole_belief(place).T for place in range(len(model.variables))])
     return [np.concatenate(rows) for rows in zip(*parts, strict=True)]
 

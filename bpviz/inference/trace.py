@@ -10,8 +10,9 @@ import numpy as np
 from bpviz.algebra.logs import Floats, weights_of
 from bpviz.algebra.semirings import Table
 from bpviz.inference.decoding import Pick, backtrack
-from bpviz.inference.forest import Forest
+from bpviz.inference.orderings import fixed_states
 from bpviz.inference.propagation import Propagation
+from bpviz.inference.structure import Structure
 from bpviz.model.graph import FactorGraph, Node
 
 
@@ -21,7 +22,8 @@ class Message:
     """From 1. Under the parallel schedule the messages of a round share a step."""
     sender: Node
     recipient: Node
-    variable: str
+    scope: tuple[str, ...]
+    """The variables that it is about, one for each axis."""
     elements: Table
     """As the run's semiring holds them."""
 
@@ -50,8 +52,10 @@ class Choice:
 class Trace(Sequence[Message | Choice]):
     """Every message in the order sent and then, in max mode, every choice of the backtracking."""
 
-    def __init__(self, model: FactorGraph, run: Propagation, forest: Forest, decode: bool) -> None:
-        self.model, self.run, self.forest = model, run, forest
+    def __init__(
+        self, model: FactorGraph, run: Propagation, structure: Structure, decode: bool
+    ) -> None:
+        self.model, self.run, self.structure, self.forest = model, run, structure, structure.forest
         self._decode = decode
 
     def __len__(self) -> int:
@@ -70,14 +74,20 @@ class Trace(Sequence[Message | Choice]):
     def __repr__(self) -> str:
         return f"<Trace: {len(self.run.schedule.edge)} messages, {len(self.picks)} choices>"
 
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """The model's nodes and then any cliques, each named after its variables."""
+        cliques = self.run.graph.scopes[len(self.model.nodes) :]
+        return (*self.model.nodes, *(Node("clique", ",".join(scope)) for scope in cliques))
+
     def message(self, number: int) -> Message:
         graph, schedule = self.run.graph, self.run.schedule
         edge = int(schedule.edge[number])
         return Message(
             step=int(schedule.step[number]),
-            sender=self.model.nodes[graph.sender[edge]],
-            recipient=self.model.nodes[graph.recipient[edge]],
-            variable=graph.separator(edge)[0],
+            sender=self.nodes[graph.sender[edge]],
+            recipient=self.nodes[graph.recipient[edge]],
+            scope=graph.separator(edge),
             elements=self.run.message(edge, number),
         )
 
@@ -95,7 +105,7 @@ class Trace(Sequence[Message | Choice]):
             return {name: self.model.variables[name][state] for name, state in states.items()}
 
         return [
-            Choice(step, self.model.nodes[p.cluster], named(p.given), named(p.chosen), p.ties)
+            Choice(step, self.nodes[p.cluster], named(p.given), named(p.chosen), p.ties)
             for step, p in enumerate(self.picks, start=self.run.steps + 1)
         ]
 
@@ -126,7 +136,22 @@ class Trace(Sequence[Message | Choice]):
 
     def log_belief(self, node: str, step: int | None = None) -> Floats:
         """A variable's or factor's belief once `step` steps are taken; by default, at the end."""
-        return self.run.belief(self.model.number[self.model.node(node)], step).copy()
+        cluster = self.model.number[self.model.node(node)]
+        return self.as_in_model(cluster, self.run.belief(cluster, step), self.run.semiring.zero)
+
+    def as_in_model(self, cluster: int, table: Table, zero: float) -> Table:
+        """A copy of a node's table with the axes that the model gives it, undoing any slicing."""
+        held, scope = self.run.graph.scopes[cluster], self.model.scope(self.model.nodes[cluster])
+        if held == scope:
+            return table.copy()
+        whole = np.full([len(self.model.variables[name]) for name in scope], zero, table.dtype)
+        at = tuple(slice(None) if name in held else self._fixed[name] for name in scope)
+        whole[at] = table.transpose([held.index(name) for name in scope if name in held])
+        return whole
+
+    @cached_property
+    def _fixed(self) -> dict[str, int]:
+        return fixed_states(self.model)
 
     def belief(self, node: str, step: int | None = None) -> Floats:
         return weights_of(self.log_belief(node, step))

@@ -10,10 +10,11 @@ from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
 from bpviz.errors import InputError, quoted
 from bpviz.inference.clusters import Ints
-from bpviz.inference.engine import MODES, check_choice, hung
+from bpviz.inference.engine import MODES, check_choice
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
 from bpviz.inference.schedules import Schedule
+from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Trace
 from bpviz.model.chain import Chain, chain_of
 from bpviz.model.graph import FactorGraph, Node
@@ -29,7 +30,8 @@ class Trellis:
     def __init__(self, chain: Chain, mode: str) -> None:
         self.chain, self.mode = chain, mode
         model = replace(chain.model, root=Node("variable", chain.variables[-1]))
-        graph, forest = hung(model)
+        structure = structure_of(model, "tree")
+        graph, forest = structure.graph, structure.forest
         self.clusters = [model.number[Node("variable", name)] for name in chain.variables]
         self._edge = {
             ends: edge
@@ -41,7 +43,7 @@ class Trellis:
         edges = np.lexsort((forest.reach, step))
         schedule = Schedule("two-pass", edges, step[edges], forest.reach[edges])
         run = Propagation(graph, schedule, at_temperature(float(mode == "sum")))
-        self.trace = Trace(model, run, forest, decode=mode == "max")
+        self.trace = Trace(model, run, structure, decode=mode == "max")
         self.number = edges.argsort()
         """The number of the message on each edge."""
         positions = range(len(chain))

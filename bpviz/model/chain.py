@@ -26,6 +26,8 @@ class Chain:
     """The factors before, between and after the positions: start, transitions, stop."""
     sides: list[list[Factor]]
     """For each position, its other factors: unary ones, and those that lead to an observation."""
+    headings: list[str] | None = None
+    """Labels to use in place of those that the side factors give."""
 
     def __len__(self) -> int:
         return len(self.variables)
@@ -48,7 +50,9 @@ class Chain:
     @cached_property
     def labels(self) -> list[str]:
         """What was seen at each position: its observed symbol, or the name of its unary factor."""
-        return [" ".join(self._label(t, side) for side in self.sides[t]) for t in range(len(self))]
+        return self.headings or [
+            " ".join(self._label(t, side) for side in self.sides[t]) for t in range(len(self))
+        ]
 
     def _label(self, position: int, side: Factor) -> str:
         observation = self.observation(position, side)
@@ -56,6 +60,21 @@ class Chain:
             return side.name.partition("#")[0]
         seen = self.model.evidence.get(observation)
         return seen if isinstance(seen, str) else "?"
+
+
+def tied_groups(chain: Chain) -> list[dict[Factor, Floats]]:
+    """The factors that could share a table: the transitions, and the emissions.
+
+    Each comes with its table turned so that the earlier, or the hidden, variable runs down.
+    """
+    moves = {f: chain.crossing(gap) for gap, f in enumerate(chain.crossings[1:-1], start=1) if f}
+    emits = {
+        f: f.table if f.scope[0] == variable else f.table.T
+        for variable, sides in zip(chain.variables, chain.sides, strict=True)
+        for f in sides
+        if len(f.scope) == 2
+    }
+    return [group for group in (moves, emits) if len({t.shape for t in group.values()}) == 1]
 
 
 def chain_of(model: FactorGraph) -> Chain:

@@ -9,6 +9,7 @@ from bpviz.errors import InputError
 from bpviz.model.chain import START, STOP, Chain
 from bpviz.model.graph import Factor, FactorGraph
 from bpviz.model.hmm import continued, in_place_of
+from bpviz.model.spare import setting_aside, spare_tables, spare_transition
 
 
 def takes_words(chain: Chain) -> bool:
@@ -21,19 +22,22 @@ def takes_words(chain: Chain) -> bool:
 def with_words(chain: Chain, words: Sequence[str | None]) -> FactorGraph:
     """Known words keep their tables and new ones start at ones. None is a position with no factor.
 
-    A longer chain repeats its last transition.
+    A longer chain repeats its last transition. Tables that the sentence has no place for are set
+    aside in the model, so that they are there when their words come back.
     """
     if not words:
         raise InputError("The sequence is empty: position 1 needs a word.")
     model, states = chain.model, chain.states(0)
-    known = {side.name: side.table for sides in chain.sides for side in sides}
+    known = spare_tables(model, "words", states, rank=1)
+    known |= {side.name: side.table for sides in chain.sides for side in sides}
+    last = chain.crossing(len(chain) - 1) if len(chain) > 1 else spare_transition(model, states)
     links = [link.name for link in chain.crossings[1:-1] if link]
     taken = {*model.variables, *(factor.name for factor in model.factors), *filter(None, words)}
     hidden = continued(chain.variables, len(words), "X", taken)
     moves = continued(links, len(words) - 1, "trans", taken, first=2)
     factors = []
     for gap, name in enumerate(moves, start=1):
-        table = chain.crossing(min(gap, len(chain) - 1)) if links else np.ones((len(states),) * 2)
+        table = chain.crossing(gap) if gap < len(chain) else last
         factors.append(Factor(name, hidden[gap - 1 : gap + 1], table))
     for end, variable in ((chain.crossings[0], hidden[0]), (chain.crossings[-1], hidden[-1])):
         factors += [Factor(end.name, [variable], end.table)] if end else []
@@ -46,5 +50,8 @@ def with_words(chain: Chain, words: Sequence[str | None]) -> FactorGraph:
             name = word if uses[word.casefold()] == 1 else f"{word}#{uses[word.casefold()]}"
             table = known.get(name, by_word.get(word, np.ones(len(states))))
             factors.append(Factor(name, [variable], table))
-    rebuilt = FactorGraph(dict.fromkeys(hidden, states), factors, about=model.about)
+    used = {factor.name for factor in factors}
+    spare = {name: table for name, table in known.items() if name not in used}
+    about = setting_aside(model, words=spare, transitions={} if moves else {"next": last})
+    rebuilt = FactorGraph(dict.fromkeys(hidden, states), factors, about=about)
     return in_place_of(model, rebuilt, hidden)

@@ -1,5 +1,6 @@
 """The factor graph: p(x) = (1/Z) ∏ ψ_α(x_α). A graph that exists is valid and never changes."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 
-Kind = Literal["variable", "factor"]
+Kind = Literal["variable", "factor", "clique"]
 Point = tuple[float, float]
 Observation = str | Sequence[float]
 """A state, or one weight per state (soft evidence)."""
@@ -45,6 +46,11 @@ class Factor:
             raise InputError(f"The table of factor {name} is not a grid of numbers.") from None
         weights.flags.writeable = False
         vars(self).update(name=name, scope=tuple(scope), table=weights)
+
+    def lined_up(self, scope: Sequence[str]) -> Floats:
+        """The table with its axes in the order of a wider scope, and of length 1 for the rest."""
+        table = self.table.transpose([self.scope.index(v) for v in scope if v in self.scope])
+        return np.expand_dims(table, [axis for axis, v in enumerate(scope) if v not in self.scope])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,6 +162,15 @@ class FactorGraph:
             self.states(name)
         merged = {**self.evidence, **evidence}
         return replace(self, evidence={k: seen for k, seen in merged.items() if seen is not None})
+
+    def log_weight(self, assignment: Mapping[str, str]) -> float:
+        """The log of an assignment's weight, evidence included."""
+        at = {name: self.state_number(name, assignment[name]) for name in self.variables}
+        entries = [
+            factor.table[tuple(at[name] for name in factor.scope)] for factor in self.factors
+        ]
+        entries += [self.likelihood(name)[at[name]] for name in self.evidence]
+        return math.fsum(map(math.log, entries)) if all(entries) else -math.inf
 
     def cell_name(self, scope: Sequence[str], index: Iterable[int | np.intp]) -> str:
         """An entry of a table as users know it: `A=yes, B=no`."""

@@ -11,6 +11,7 @@ import numpy as np
 from bpviz.errors import InputError, listing, quoted
 from bpviz.model.chain import EMIT, START, STOP, Chain
 from bpviz.model.graph import Factor, FactorGraph
+from bpviz.model.spare import setting_aside, spare_transition
 
 STATE, NEXT, SYMBOL = "state", "next", "symbol"
 TRANSITION, EMISSION = "transition", "emission"
@@ -61,7 +62,9 @@ def tables_of(chain: Chain) -> FactorGraph | None:
         side.table if side.scope[1] == name else side.table.T
         for (side,), name in zip(chain.sides, emitted, strict=True)
     ]
-    transitions = [chain.crossing(gap) for gap in range(1, len(chain))] or [_spare(model, states)]
+    transitions = [chain.crossing(gap) for gap in range(1, len(chain))] or [
+        spare_transition(model, states)
+    ]
     if (
         any(len({model.variables[name] for name in row}) > 1 for row in (chain.variables, emitted))
         or any(not np.array_equal(t, like[0]) for like in (emissions, transitions) for t in like)
@@ -71,6 +74,19 @@ def tables_of(chain: Chain) -> FactorGraph | None:
     stop = chain.crossings[-1] and chain.crossing(len(chain))[:, 0]
     symbols, start = model.variables[emitted[0]], chain.crossing(0)[0]
     return shared_tables(states, symbols, start, transitions[0], emissions[0], stop)
+
+
+def normalised(tables: FactorGraph) -> FactorGraph:
+    """Shared tables as probabilities. A state's transitions and its stop sum to 1 together."""
+    table = {factor.name: factor.table for factor in tables.factors}
+    leaving = table[TRANSITION].sum(axis=1) + table.get(STOP, 0)
+    totals = {START: table[START].sum(), TRANSITION: leaving[:, None], STOP: leaving}
+    totals[EMISSION] = table[EMISSION].sum(axis=1, keepdims=True)
+    scaled = (
+        Factor(f.name, f.scope, f.table / np.where(totals[f.name], totals[f.name], 1))
+        for f in tables.factors
+    )
+    return replace(tables, factors=list(scaled))
 
 
 def observations_of(chain: Chain) -> list[str | None]:
@@ -103,9 +119,7 @@ def unrolled(
         *([Factor(STOP, hidden[-1:], table[STOP])] if STOP in table else []),
     ]
     evidence = {y: seen for y, seen in zip(emitted, observations, strict=True) if seen is not None}
-    about = {key: value for key, value in old.about.items() if key != TRANSITION}
-    # One position has no place for the transition table, which must outlast a short sequence.
-    about |= {TRANSITION: table[TRANSITION].tolist()} if length == 1 else {}
+    about = setting_aside(old, transitions={} if moves else {"next": table[TRANSITION]})
     variables = dict.fromkeys(hidden, states) | dict.fromkeys(emitted, symbols)
     return in_place_of(old, FactorGraph(variables, factors, evidence, about=about), hidden)
 
@@ -132,15 +146,6 @@ def continued(
     row = [*names[:length], *(next(fresh) for _ in range(length - len(names)))]
     taken.update(row)
     return row
-
-
-def _spare(model: FactorGraph, states: Sequence[str]) -> Any:
-    """The transition table that a chain of one position carries, if it still fits."""
-    try:
-        spare = Factor(TRANSITION, [STATE, NEXT], model.about.get(TRANSITION))
-        return FactorGraph({STATE: states, NEXT: states}, [spare]).factors[0].table
-    except InputError:
-        return np.ones((len(states),) * 2)
 
 
 def _check_observations(observations: Sequence[str | None], symbols: Sequence[str]) -> None:

@@ -59,9 +59,9 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     place, sizes = {name: number for number, name in enumerate(names)}, [*map(len, states)]
     largest = max(a * b * b * c for a, b, c in zip(sizes, sizes[1:], sizes[2:], strict=False))
     limits.refuse_above(most_entries, largest, "A transition between pairs needs", "entries")
-    pairs = _joined(list(pairwise(names)), short=False)
+    pairs = joined_names(list(pairwise(names)), short=False)
     variables = {
-        pair: _joined([(a, b) for a in first for b in second], short=True)
+        pair: joined_names([(a, b) for a in first for b in second], short=True)
         for pair, (first, second) in zip(pairs, pairwise(states), strict=True)
     }
     triples = [np.ones(sizes[t : t + 3]) for t in range(len(names) - 2)]
@@ -72,12 +72,13 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     for factor in (*model.factors, *observed):
         axes = [place[name] for name in factor.scope]
         if max(axes) - min(axes) == 2:
-            _multiply_into(triples[min(axes)], _within(factor, axes, sizes, min(axes), 3), factor)
-        else:
-            first = max(max(axes) - 1, 0)
-            unary.append(
-                Factor(factor.name, [pairs[first]], _within(factor, axes, sizes, first, 2).ravel())
+            multiply_into(
+                triples[min(axes)], factor.lined_up(names[min(axes) : max(axes) + 1]), factor
             )
+        else:
+            t = max(max(axes) - 1, 0)
+            table = np.broadcast_to(factor.lined_up(names[t : t + 2]), sizes[t : t + 2])
+            unary.append(Factor(factor.name, [pairs[t]], table.ravel()))
     moves = [
         Factor(f"{pairs[t]}→{pairs[t + 1]}", pairs[t : t + 2], _between_pairs(triple))
         for t, triple in enumerate(triples)
@@ -85,19 +86,10 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     return Pairs(model, FactorGraph(variables, [*moves, *unary], about=model.about))
 
 
-def _within(factor: Factor, axes: list[int], sizes: list[int], first: int, width: int) -> Floats:
-    """A factor's table, repeated to fill a window of variables."""
-    window = range(first, first + width)
-    table = factor.table.transpose(np.argsort(axes))
-    return np.broadcast_to(
-        table.reshape([sizes[t] if t in axes else 1 for t in window]), [sizes[t] for t in window]
-    )
-
-
-def _multiply_into(triple: Floats, table: Floats, factor: Factor) -> None:
+def multiply_into(product: Floats, table: Floats, factor: Factor) -> None:
     try:
         with np.errstate(all="raise"):
-            triple *= table
+            product *= table
     except FloatingPointError:
         raise InputError(
             f"Merging {factor.name} leaves the range of a float; rescale it."
@@ -110,7 +102,7 @@ def _between_pairs(triple: Floats) -> Floats:
     return table.reshape(first * shared, shared * last)
 
 
-def _joined(pairs: Sequence[tuple[str, str]], short: bool) -> list[str]:
+def joined_names(pairs: Sequence[tuple[str, str]], short: bool) -> list[str]:
     """`BI` for single letters, else `noun·verb`."""
     tight = short and all(len(first) == len(second) == 1 for first, second in pairs)
     return [("" if tight else "·").join(pair) for pair in pairs]

@@ -41,12 +41,17 @@ def scene(request: Request) -> Block:
         except InputError as error:
             outcomes.append({"error": str(error)})
             continue
+        text = written
+        outcomes.append({"model": text, "title": title_of(model)})
         if opening:
-            view, step = opening.view or view, opening.step
-        text, title = written, title_of(model)
-        outcomes.append({"model": text, "title": title, "opened": bool(opening)})
+            view, step = view.model_copy(update=opening.look), opening.step
+            outcomes[-1]["opened"] = {
+                "look": dict(opening.look),
+                "position": step,
+                "key": opening.key,
+            }
     shown = _first_look(_scene(text, view), step, request.keys) if text else None
-    return {"outcomes": outcomes, "view": view.model_dump(), "step": step, "scene": shown}
+    return {"outcomes": outcomes, "scene": shown}
 
 
 def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
@@ -68,7 +73,7 @@ def panels(request: Request) -> Block:
 
 
 def share(request: Request) -> Block:
-    view = request.view.model_dump() | {"step": request.step}
+    view = request.view.model_dump() | {"step": request.step, "key": next(iter(request.keys), None)}
     return {"code": share_link.pack(to_document(from_text(request.model), compact=True), view)}
 
 

@@ -8,7 +8,7 @@ from bpviz.errors import InputError
 from bpviz.formats.pasted import pasted_over
 from bpviz.formats.sequences import read_names, read_sequence
 from bpviz.model import edits, free_chain, hmm
-from bpviz.model.chain import STOP, Chain, chain_of
+from bpviz.model.chain import STOP, Chain, chain_of, tied_groups
 from bpviz.model.graph import Factor, FactorGraph
 
 
@@ -84,18 +84,34 @@ def toggle_stop(graph: FactorGraph) -> FactorGraph:
     return edits.add_factor(graph, STOP, chain.variables[-1:], (x + 104, y))
 
 
-def repeat_transition(graph: FactorGraph, factor: str) -> FactorGraph:
-    """Give every transition this one's table."""
+def use_throughout(graph: FactorGraph, factor: str) -> FactorGraph:
+    """Give every transition, or every emission, this one's table."""
+    chain, source = chain_of(graph), graph.factor(factor)
+    group = next((group for group in tied_groups(chain) if source in group), None)
+    if group is None:
+        raise InputError(f"No other factor of the chain is like {factor}.")
+    place = {variable: t for t, variable in enumerate(chain.variables)}
+    scopes = {
+        f: sorted(f.scope, key=lambda variable: place.get(variable, len(place))) for f in group
+    }
+    factors = [Factor(f.name, scopes[f], group[source]) if f in group else f for f in graph.factors]
+    return replace(graph, factors=factors)
+
+
+def normalise_rows(graph: FactorGraph) -> FactorGraph:
     chain = chain_of(graph)
-    links = [link for link in chain.crossings[1:-1] if link]
-    if graph.factor(factor) not in links:
-        raise InputError(f"{factor} is not a transition of the chain.")
-    table = chain.crossing(links.index(graph.factor(factor)) + 1)
-    tied = {f: Factor(f.name, chain.variables[t : t + 2], table) for t, f in enumerate(links)}
-    return replace(graph, factors=[tied.get(other, other) for other in graph.factors])
+    return hmm.unrolled(hmm.normalised(_shared(chain)), hmm.observations_of(chain), like=chain)
 
 
-EDITS = (set_sequence, set_chain_states, set_symbols, enter_shared, toggle_stop, repeat_transition)
+EDITS = (
+    set_sequence,
+    set_chain_states,
+    set_symbols,
+    enter_shared,
+    toggle_stop,
+    use_throughout,
+    normalise_rows,
+)
 
 
 def _shared(chain: Chain) -> FactorGraph:

@@ -5,8 +5,9 @@ An operation is a JSON object with the function's name under `op` and its argume
 
 import base64
 import binascii
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from bpviz.formats.model_file import describe, from_document, read_model
 from bpviz.formats.pasted import pasted_over
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
+from bpviz.model.merging import merge
 from bpviz.service import chain_operations
 from bpviz.service.documents import admitted
 from bpviz.views.layout import tidied
@@ -30,12 +32,16 @@ Seed = Annotated[int, Field(ge=0)]
 
 class Opened(NamedTuple):
     model: FactorGraph
-    view: View | None = None
+    look: Mapping[str, Any] = MappingProxyType({})
+    """The fields of the view that it asks for."""
     step: int = 0
+    key: str | None = None
+    """The panel to show at that step, if not the step's own."""
 
 
 class _SharedView(View):
     step: Annotated[int, Field(ge=0)] = 0
+    key: str | None = None
 
 
 def enter(graph: FactorGraph, node: str, cell: int, text: str) -> FactorGraph:
@@ -68,21 +74,21 @@ def soften(graph: FactorGraph, variable: str) -> FactorGraph:
 
 
 def open_example(name: str) -> Opened:
-    return Opened(load_example(name))
+    return _as_it_asks(load_example(name))
 
 
 def open_tree(
     shape: templates.Shape, size: Annotated[int, Field(ge=1, le=limits.APP_NODES // 2)], seed: Seed
 ) -> Opened:
-    return Opened(templates.tree(shape, size, np.random.default_rng(seed)))
+    return _as_it_asks(templates.tree(shape, size, np.random.default_rng(seed)))
 
 
 def open_chain(kind: Literal["hmm", "free"]) -> Opened:
-    return Opened(chain_operations.new_chain(kind))
+    return _as_it_asks(chain_operations.new_chain(kind))
 
 
 def open_text(text: str) -> Opened:
-    return Opened(read_model(text))
+    return _as_it_asks(read_model(text))
 
 
 def open_file(name: str, content: str) -> Opened:
@@ -94,16 +100,28 @@ def open_file(name: str, content: str) -> Opened:
     except (InputError, binascii.Error) as error:
         raise InputError(f"{name}: {error}") from None
     titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
-    return Opened(titled)
+    return _as_it_asks(titled)
 
 
 def open_link(code: str) -> Opened:
     document, view = share_link.unpack(code)
+    shared = _checked_view(view, "the link's view")
+    look = shared.model_dump(exclude={"step", "key", "page"})
+    return Opened(from_document(document), look, shared.step, shared.key)
+
+
+def _as_it_asks(model: FactorGraph) -> Opened:
+    """A model file's `view` key says how it is best looked at."""
+    asked = _checked_view(model.about.get("view", {}), "the model's view")
+    look = asked.model_dump(exclude={"step", "key", "page"}, exclude_unset=True)
+    return Opened(model, {"method": "two-pass", "order": (), "rival": (), "subject": ""} | look)
+
+
+def _checked_view(view: object, subject: str) -> _SharedView:
     try:
-        shared = _SharedView.model_validate(view)
+        return _SharedView.model_validate(view)
     except ValidationError as error:
-        raise InputError(describe(error, "the link's view")) from None
-    return Opened(from_document(document), View(**shared.model_dump(exclude={"step"})), shared.step)
+        raise InputError(describe(error, subject)) from None
 
 
 _EDITS: dict[str, Callable[..., FactorGraph]] = {
@@ -113,7 +131,7 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
         *(edits.rename, edits.delete, edits.set_root, edits.set_title),
         *(edits.add_state, edits.remove_state, edits.rename_state),
         *chain_operations.EDITS,
-        *(enter, fill, observe, soften, tidied),
+        *(merge, enter, fill, observe, soften, tidied),
     )
 }
 _OPENINGS: dict[str, Callable[..., Opened]] = {

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import probabilities, ties_with
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
@@ -58,7 +59,8 @@ def _meaning(working: Working) -> Block:
     if working.node.kind == "factor":
         said = "It is not the factor’s own table: the rest of the graph has had its say."
         blocks.append(markup.text(said))
-    if arithmetic.annealed or arithmetic.notation != "normalised":
+    small = calculation.result.values.size <= limits.APP_TABLE_ENTRIES
+    if small and (arithmetic.annealed or arithmetic.notation != "normalised"):
         marginal = marginal_table(trace, arithmetic, calculation.scope, calculation.result.values)
         blocks.append(markup.tables(marginal))
     return markup.aside("The marginal", *blocks)
@@ -77,7 +79,7 @@ def _to_the_marginal(working: Working) -> Rich:
         return ["Normalised, the belief is the marginal. Z is lost with the scale; Raw keeps it."]
     own = trace.run.total(working.cluster)
     total: Rich = [mark("strong", *total_of(arithmetic, own))]
-    if len(trace.forest.roots) > 1:
+    if not arithmetic.agree(own, trace.total):
         share = mark("strong", arithmetic.write(own)[0].text)
         total = [share, f", this piece’s {'term of log' if arithmetic.prefix else 'factor of'} Z"]
     if arithmetic.prefix:

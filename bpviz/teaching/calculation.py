@@ -1,11 +1,13 @@
 """A product of tables, summed down to a result: as a formula, and with every term of every sum."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import log_total
 from bpviz.algebra.semirings import Axes, Table
 from bpviz.teaching import markup
@@ -51,14 +53,27 @@ class Calculation:
         relation = " ∝ " if arithmetic.notation == "normalised" and self.result.scope else " = "
         return markup.formula(self._term(self.result), relation, *product)
 
-    def block(self, with_left_out: bool = False) -> Block:
-        """The tables, with what the player needs to spell out any entry of the result."""
-        arithmetic, semiring, rank = self.arithmetic, self.arithmetic.semiring, len(self.scope)
-        kept = self._axes(self.result)
+    @cached_property
+    def terms(self) -> Table:
+        """The product of the inputs, as a stack of one table."""
+        semiring, rank = self.arithmetic.semiring, len(self.scope)
         lined_up = (semiring.spread(o.values[None], self._axes(o), rank) for o in self.inputs)
         ones = semiring.ones((1, *(len(self.variables[name]) for name in self.scope)))
-        terms = reduce(semiring.combine, lined_up, ones)
-        totals = semiring.project(terms, kept, rank)
+        return reduce(semiring.combine, lined_up, ones)
+
+    @cached_property
+    def totals(self) -> Table:
+        return self.arithmetic.semiring.project(
+            self.terms, self._axes(self.result), len(self.scope)
+        )
+
+    def block(self, with_left_out: bool = False, with_product: bool = False) -> Block:
+        """The tables, with what the player needs to spell out any entry of the result."""
+        entries = math.prod(len(self.variables[name]) for name in self.scope)
+        if entries > limits.APP_TABLE_ENTRIES:
+            return markup.text(f"The product has {entries:,} entries, which is too many to show.")
+        arithmetic, semiring, rank = self.arithmetic, self.arithmetic.semiring, len(self.scope)
+        kept, terms, totals = self._axes(self.result), self.terms, self.totals
         result = arithmetic.shown(self.result.values) if kept else totals
         numbers: list[Written] = []
 
@@ -77,6 +92,10 @@ class Calculation:
         }
         if self.summed:
             block["terms"] = [number.text for number in arithmetic.write(terms)]
+        if with_product and len(self.inputs) > 1:
+            block["product"] = markup.table(
+                self.variables, ["product"], self.scope, block["terms"], "own"
+            )
         if self.summed and arithmetic.selects:
             won = arithmetic.winners(terms, semiring.spread(totals, kept, rank))
             block["winners"] = np.flatnonzero(won).tolist()

@@ -91,7 +91,10 @@ class Columns:
 
         if last:
             ends = self.trellis.log_forward[t] + self.trellis.log_beta[t]
-            result = Operand(["best"], (), np.array(ends.max()), "out")
+            scaled = self.arithmetic.notation == "normalised"
+            result = Operand(
+                ["best, rescaled" if scaled else "best"], (), np.array(ends.max()), "out"
+            )
             calculation = self._calculation(
                 chain.variables[t:], [*self._prefixes(t), self._crossing(t + 1)], result
             )

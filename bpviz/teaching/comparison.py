@@ -5,14 +5,13 @@ from itertools import islice
 
 from bpviz.algebra.logs import log_of, ties_with
 from bpviz.inference.result import Result
-from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.beliefs import assignment
 from bpviz.teaching.markup import Block, Rich, mark, name, names
 from bpviz.teaching.messages import ends_of, message_focus, working_of
 from bpviz.teaching.narrator import Narrator
-from bpviz.teaching.numbers import probability_texts, write_weight
-from bpviz.teaching.results import probability_of
+from bpviz.teaching.numbers import probability_texts, scaled, write_weight
+from bpviz.teaching.results import probability_of, ranks, run_lengths
 from bpviz.teaching.working import Working
 
 SIDES = ("Sum-product", "Max-product")
@@ -38,12 +37,15 @@ def explain_message(
     workings = [working_of(side.trace, side.arithmetic, number) for side in (sums, maxes)]
     sender, recipient = ends_of(sums.trace, number)
     if not differs:
-        why = "no sum so far has had two terms above 0"
+        why = "no sum on its side has two terms above 0"
     elif workings[0].calculation.summed:
         why = "one adds its terms, and the other keeps the largest"
     else:
         why = "the rule is the same here, but the inputs differ"
     verdict = mark("strong", "differs" if differs else "is the same")
+    results = [scaled(working.calculation.result.values, "normalised") for working in workings]
+    if differs and sums.arithmetic.agree(*results):
+        verdict = mark("strong", "differs in scale only")
     sentence = ["The message from ", sender, " to ", recipient, " ", verdict, f": {why}."]
     return markup.panel(
         kicker, sentence, _both(workings), *(message_focus(w, number) for w in workings)
@@ -78,10 +80,10 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
     model, best = result.model, result.map or {}
     states = likeliest(result)
     separate = {variable: model.variables[variable][state] for variable, state in states.items()}
-    weight, best_weight = _log_weight(model, states), float(result.trace.total[0])
+    weight, best_weight = model.log_weight(separate), float(result.trace.total[0])
     apart = [variable for variable in best if best[variable] != separate[variable]]
     if not apart:
-        sentence: Rich = ["Here the likeliest values are also the best assignment (the MAP)."]
+        sentence: Rich = ["Here a best assignment (a MAP) gives every variable a likeliest value."]
     elif weight == -math.inf:
         sentence = [
             "Taken together, the likeliest values are ",
@@ -97,20 +99,49 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
             *names(apart),
             f".{tied}",
         ]
-    shown = [v for v in best if not isinstance(model.evidence.get(v), str)]
-    shown = shown if len(shown) <= _MOST_SPELLED_OUT else apart[:_MOST_SPELLED_OUT]
+    free = [v for v in best if not isinstance(model.evidence.get(v), str)]
+    shown = free if len(free) <= _MOST_SPELLED_OUT else []
 
     def row(label: str, chosen: dict[str, str], log: float) -> list[object]:
         cells = [[mark("out", chosen[v])] if v in apart else chosen[v] for v in shown]
         return [label, *cells, probability_of(log, result.log_z)]
 
     rows = [row("Likeliest", separate, weight), row("MAP", best, best_weight)]
+    if len(shown) < len(free):
+        rows = [
+            [label, run_lengths([at[v] for v in free]), row[-1]]
+            for (label, at), row in zip([("Likeliest", separate), ("MAP", best)], rows, strict=True)
+        ]
+        shown = [""]
     blocks = [
+        *_about_ties(result),
         markup.sheet(["", *shown, "probability"], rows),
         _best_few(result),
         _beliefs(result, maxes, separate),
     ]
     return markup.panel(kicker, sentence, blocks)
+
+
+def _about_ties(result: Result) -> list[Block]:
+    """With ties, even the max-marginals cannot be read off one variable at a time."""
+    logs = result.log_max_marginals or {}
+    best = {variable: ties_with(row, float(row.max())) for variable, row in logs.items()}
+    tied = [variable for variable, states in best.items() if states.sum() > 1]
+    if not tied:
+        return []
+    firsts = {v: result.model.variables[v][int(states.argmax())] for v, states in best.items()}
+    weight = result.model.log_weight(firsts)
+    unsafe = f" Their first states weigh {write_weight(weight).text} together, so backtrack."
+    worse = weight < float(result.trace.total[0]) - 1e-9
+    return [
+        markup.text(
+            "Several assignments tie for best: the max-marginals tie at ",
+            *names(tied),
+            ".",
+            unsafe * worse,
+            tone="warning",
+        )
+    ]
 
 
 def _both(workings: list[Working]) -> list[Block]:
@@ -121,14 +152,8 @@ def _both(workings: list[Working]) -> list[Block]:
     ]
 
 
-def _log_weight(model: FactorGraph, states: dict[str, int]) -> float:
-    entries = [f.table[tuple(states[variable] for variable in f.scope)] for f in model.factors]
-    entries += [model.likelihood(variable)[states[variable]] for variable in model.evidence]
-    return math.fsum(map(math.log, entries)) if all(entries) else -math.inf
-
-
 def _best_few(result: Result) -> Block:
-    found = result.best(_BEST_FEW)
+    found = result.best(_BEST_FEW + 1)
     free = [v for v in result.model.variables if not isinstance(result.model.evidence.get(v), str)]
     narrow = len(free) <= _MOST_SPELLED_OUT
 
@@ -145,12 +170,12 @@ def _best_few(result: Result) -> Block:
 
     rows = (
         [
-            str(rank),
+            rank,
             *described(states),
             write_weight(score).text,
             write_weight(score - result.log_z).text,
         ]
-        for rank, (states, score) in enumerate(found, start=1)
+        for rank, (states, score) in zip(ranks(found), found[:_BEST_FEW], strict=False)
     )
     return markup.sheet(["Best few", *(free if narrow else [""]), "weight", "probability"], rows)
 

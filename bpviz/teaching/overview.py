@@ -1,8 +1,12 @@
 """The first panel of a run, and the panels that stand in when there can be no run."""
 
+from collections.abc import Sequence
+
 from bpviz.errors import InputError
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.forest import CycleError
+from bpviz.inference.loopy import ContradictionError
+from bpviz.inference.orderings import WAY_OUT, TooLargeError
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
@@ -11,6 +15,11 @@ from bpviz.teaching.calculation import term
 from bpviz.teaching.markup import Block, joined, mark, names, symbol
 
 _MOST_FACTORS_WRITTEN = 8
+_WAYS_OUT = (
+    ("Variable elimination (exact)", "elimination"),
+    ("Junction tree (exact)", "junction"),
+    ("Loopy BP (approximate)", "loopy"),
+)
 
 
 def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
@@ -36,7 +45,7 @@ def note_of(model: FactorGraph) -> list[Block]:
     return [markup.aside("What to notice", markup.text(note), *credit)] if note else []
 
 
-def explain_obstacle(error: InputError) -> Block:
+def explain_obstacle(error: InputError, in_studio: bool) -> Block:
     """Why there are no messages to show. The model itself stays as it was drawn."""
     if isinstance(error, CycleError):
         blocks = [
@@ -49,7 +58,11 @@ def explain_obstacle(error: InputError) -> Block:
                 "Nor does cutting one of these edges split the graph in two, so a message can no "
                 "longer sum up a side of its own."
             ),
-            markup.text("Delete one of the marked edges, or undo.", tone="quiet"),
+            *(
+                _ways_out(_WAYS_OUT)
+                if in_studio
+                else [markup.text("The studio has three ways out.")]
+            ),
         ]
         sentence = ["This graph has a cycle, so two passes are no longer enough."]
         return markup.panel("Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True})
@@ -59,7 +72,19 @@ def explain_obstacle(error: InputError) -> Block:
             "marked nodes, or undo."
         )
         return markup.panel("Impossible", [str(error)], [advice], {"alarm": error.culprits})
-    return markup.panel("Too large", [str(error)], [])
+    if isinstance(error, ContradictionError):
+        return markup.panel("Impossible", [str(error)], [])
+    said = markup.text(str(error).removesuffix(WAY_OUT))
+    approximate = (
+        _ways_out(_WAYS_OUT[-1:]) if in_studio and isinstance(error, TooLargeError) else []
+    )
+    return markup.panel("Too large", ["This run would take too much room."], [said, *approximate])
+
+
+def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:
+    buttons = [{"label": [label], "look": {"method": method}} for label, method in ways]
+    rest = markup.text("Or delete an edge, or make two variables one with Merge.", tone="quiet")
+    return [markup.heading("Ways out"), {"type": "choices", "options": buttons}, rest]
 
 
 def explain_blank(drawable: bool) -> Block:

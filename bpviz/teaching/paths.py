@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.columns import OWN
 from bpviz.teaching.markup import Block, joined, mark, name
 from bpviz.teaching.numbers import write_weight
-from bpviz.teaching.results import probability_of
+from bpviz.teaching.results import probability_of, ranks, run_lengths
 
 MOST_PATHS = 50
 _LONGEST_SPELLED_OUT = 12
@@ -65,25 +64,21 @@ def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int 
 def spelled(trellis: Trellis, path: Sequence[int]) -> str:
     """`v a n`, or `H×13 C×14 H×6` for a long path."""
     states = [trellis.chain.states(t)[state] for t, state in enumerate(path)]
-    if len(states) > _LONGEST_SPELLED_OUT:
-        runs = ((state, len(list(run))) for state, run in groupby(states))
-        states = [state if length == 1 else f"{state}×{length}" for state, length in runs]
-    return markup.shortened(" ".join(states), 60)
+    return run_lengths(states) if len(states) > _LONGEST_SPELLED_OUT else " ".join(states)
 
 
 def best_paths(trellis: Trellis, count: int) -> list[Block]:
     result = trellis.result
     found = result.best(count + 1, among=set(trellis.chain.variables))
     paths = [trellis.path_of(assignment) for assignment, _ in found[:count]]
-    ranks = [1 + sum(better > score for _, better in found) for _, score in found]
     rows = [
         [
-            f"{rank}{'=' * (ranks.count(rank) > 1)}",
+            rank,
             spelled(trellis, path),
             write_weight(score).text,
             write_weight(score - result.log_z).text,
         ]
-        for rank, path, (_, score) in zip(ranks, paths, found, strict=False)
+        for rank, path, (_, score) in zip(ranks(found), paths, found, strict=False)
     ]
     blocks = [
         markup.sheet(["", "best paths", "weight", "probability"], rows, [*map(path_key, paths)])

@@ -1,14 +1,18 @@
 """The last panel of a run: its answers, and a check of them against enumeration."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 
+from bpviz.algebra.logs import ties_with
 from bpviz.errors import counted
-from bpviz.inference.enumeration import enumerate_model
-from bpviz.inference.result import Result
+from bpviz.inference.enumeration import Enumeration, enumerate_model
+from bpviz.inference.result import Ranked, Result
 from bpviz.inference.trace import Trace
+from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.beliefs import total_of
@@ -68,7 +72,7 @@ def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
 
 
 def _pieces_note(trace: Trace) -> list[Block]:
-    if len(trace.totals) < 2:
+    if len(trace.totals) < 2 or trace.structure.cliques:
         return []
     said = f"The graph is in {len(trace.totals)} pieces, and Z is the product of theirs."
     return [markup.text(said)]
@@ -81,17 +85,41 @@ def probability_of(log_weight: float, log_z: float) -> str:
     return fraction + chance.relation + chance.text
 
 
+def ranks(found: Sequence[Ranked]) -> list[str]:
+    """`1=`, `1=`, `3`: those that tie share a rank."""
+    places: list[int] = []
+    for place, (_, score) in enumerate(found):
+        tied = place and ties_with(np.array(score), found[places[-1] - 1].log_score)
+        places.append(places[-1] if tied else place + 1)
+    shared = Counter(places)
+    return [f"{place}{'=' * (shared[place] > 1)}" for place in places]
+
+
+def run_lengths(states: Sequence[str]) -> str:
+    """`H×13 C×14 H×6`"""
+    runs = ((state, len(list(run))) for state, run in groupby(states))
+    return markup.shortened(
+        " ".join(s if length == 1 else f"{s}×{length}" for s, length in runs), 60
+    )
+
+
+def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
+    """How many were listed, not counting those that contradict an observation."""
+    free = (size for v, size in listing.sizes.items() if not isinstance(model.evidence.get(v), str))
+    return counted(math.prod(free), "assignment")
+
+
 def check(trace: Trace, arithmetic: Arithmetic) -> Block:
     listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
     if listing is None:
-        said = f"Too large to check by listing: there are over {_MOST_ASSIGNMENTS:,} assignments."
+        said = "There are too many assignments to check by listing them."
         return markup.text(said, tone="quiet")
     pairs = [(arithmetic.listed(listing, ()), trace.total)]
     for cluster, variable in enumerate(trace.model.variables):
         pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_belief(cluster)))
     if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
         pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
-    listed = counted(listing.logs.size, "assignment")
+    listed = assignments_in(listing, trace.model)
     if all(arithmetic.agree(*pair) for pair in pairs):
         return markup.text(f"Listing all {listed} gives the same answers.", tone="good")
     return markup.text(f"Listing all {listed} disagrees. Please report this.", tone="warning")

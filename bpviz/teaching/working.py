@@ -1,5 +1,8 @@
 """What one node works out from the messages that it has heard."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from bpviz.algebra.semirings import Table
@@ -13,22 +16,35 @@ _COLOURS = 5
 
 
 def message_symbol(trace: Trace, edge: int) -> Rich:
-    graph, nodes = trace.run.graph, trace.model.nodes
-    return symbol("μ", nodes[graph.sender[edge]].name, nodes[graph.recipient[edge]].name)
+    """What a factor or a variable sends its clique is just its own table, and goes by that name."""
+    graph = trace.run.graph
+    sender, recipient = trace.nodes[graph.sender[edge]], trace.nodes[graph.recipient[edge]]
+    if recipient.kind == "clique" != sender.kind:
+        return symbol("ψ" if sender.kind == "factor" else "e", sender.name)
+    return symbol("μ", sender.name, recipient.name)
 
 
 class Working:
-    """A cluster's final belief or, given its `number`, one of the messages that it sends."""
+    """A cluster's final belief or, given its `number`, one of the messages that it sends.
+
+    With `again`, the message is worked out afresh from all that was sent up to and with it.
+    """
 
     def __init__(
-        self, trace: Trace, arithmetic: Arithmetic, cluster: int, number: int | None = None
+        self,
+        trace: Trace,
+        arithmetic: Arithmetic,
+        cluster: int,
+        number: int | None = None,
+        naming: Callable[[Trace, int], Rich] = message_symbol,
+        again: bool = False,
     ) -> None:
-        self.trace, self.arithmetic, self.cluster = trace, arithmetic, cluster
-        run, self.node = trace.run, trace.model.nodes[cluster]
+        self.trace, self.arithmetic, self.cluster, self._naming = trace, arithmetic, cluster, naming
+        run, self.node = trace.run, trace.nodes[cluster]
         scope = run.graph.scopes[cluster]
         self.edge = None if number is None else int(run.schedule.edge[number])
-        step = run.steps if number is None else int(run.schedule.step[number]) - 1
-        incoming = [out ^ 1 for out in run.graph.outgoing(cluster)]
+        step = run.steps if number is None else int(run.schedule.step[number]) - (not again)
+        incoming = [out ^ 1 for out in run.graph.outgoing(cluster) if self._says_something(out ^ 1)]
         numbers = run.newest(np.array(incoming, np.intp), step).tolist()
         self.heard = dict(zip(incoming, numbers, strict=True))
         self._roles: dict[int, str] = {}
@@ -45,10 +61,13 @@ class Working:
         self.calculation = Calculation(
             trace.model.variables, arithmetic, scope, inputs, result, left_out
         )
+        if again:
+            fresh = replace(result, values=self.calculation.totals[0])
+            self.calculation = replace(self.calculation, result=fresh)
 
     @property
     def senders(self) -> list[str]:
-        graph, nodes = self.trace.run.graph, self.trace.model.nodes
+        graph, nodes = self.trace.run.graph, self.trace.nodes
         return [nodes[graph.sender[edge]].name for edge in self.heard]
 
     @property
@@ -61,8 +80,14 @@ class Working:
     def focus(self) -> Block:
         return {"node": self.cluster, "edge": self.edge, "inputs": list(self._roles.items())}
 
+    def _says_something(self, edge: int) -> bool:
+        """A variable with no evidence sends its clique nothing but ones."""
+        sender = self.trace.nodes[self.trace.run.graph.sender[edge]]
+        silent = sender.kind == "variable" and sender.name not in self.trace.model.evidence
+        return not (silent and self.node.kind == "clique")
+
     def _potential(self) -> list[Operand]:
-        if self.node.kind == "variable" and not self.has_evidence:
+        if self.node.kind != "factor" and not self.has_evidence:
             return []
         run, letter = self.trace.run, "e" if self.has_evidence else "ψ"
         scope, values = run.graph.scopes[self.cluster], run.potential(self.cluster)
@@ -71,7 +96,7 @@ class Working:
     def _message(self, edge: int, role: str) -> Operand:
         run = self.trace.run
         values = self.arithmetic.shown(run.message(edge, self.heard[edge]))
-        return Operand(message_symbol(self.trace, edge), run.graph.separator(edge), values, role)
+        return Operand(self._naming(self.trace, edge), run.graph.separator(edge), values, role)
 
     def _messages(self) -> list[Operand]:
         edges = list(self.heard)

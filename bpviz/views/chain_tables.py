@@ -1,10 +1,13 @@
 """A chain's sequence and tables, as the trellis page offers them for editing."""
 
+import numpy as np
+
+from bpviz.errors import listing
 from bpviz.formats.sequences import write_names, write_sequence
-from bpviz.model.chain import STOP, Chain
+from bpviz.model.chain import STOP, Chain, tied_groups
 from bpviz.model.free_chain import takes_words
 from bpviz.model.graph import Factor, FactorGraph
-from bpviz.model.hmm import STATE, SYMBOL, observations_of, tables_of
+from bpviz.model.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
 from bpviz.teaching.markup import Block
 from bpviz.views.inspector import editable
 
@@ -15,8 +18,23 @@ def sequence_of(chain: Chain) -> Block:
     """The text of the sequence box, which is null if typing one would lose part of the model."""
     if tables_of(chain):
         return {"label": "Observations", "text": write_sequence(observations_of(chain))}
-    words = write_sequence([label or None for label in chain.labels])
-    return {"label": "Sentence", "text": words if takes_words(chain) else None}
+    if takes_words(chain):
+        return {
+            "label": "Sentence",
+            "text": write_sequence([word or None for word in chain.labels]),
+        }
+    odd = [
+        factor.name
+        for group in tied_groups(chain)
+        for factor, table in group.items()
+        if not np.array_equal(table, next(iter(group.values())))
+    ]
+    verb = "differs" if len(odd) == 1 else "differ"
+    why = f"{listing(odd)} {verb} from the rest. “Use throughout” ties them."
+    return {
+        "label": f"No sequence to type: {why if odd else 'the positions are not alike.'}",
+        "text": None,
+    }
 
 
 def tables_panel(chain: Chain, page: int) -> Block:
@@ -28,12 +46,16 @@ def tables_panel(chain: Chain, page: int) -> Block:
             "symbols": write_names(shared.variables[SYMBOL]),
             "hasStop": any(factor.name == STOP for factor in shared.factors),
             "tables": [_editable(shared, factor) for factor in shared.factors],
+            "normalised": all(
+                np.allclose(a.table, b.table)
+                for a, b in zip(shared.factors, normalised(shared).factors, strict=True)
+            ),
             "pages": 1,
         }
     along = [f for t, sides in enumerate(chain.sides) for f in (chain.crossings[t], *sides) if f]
     along += filter(None, chain.crossings[-1:])
     alike = len({chain.states(t) for t in range(len(chain))}) == 1
-    links = set(chain.crossings[1:-1]) if alike and len(chain) > 2 else set()
+    links = {factor for group in tied_groups(chain) if len(group) > 1 for factor in group}
     shown = along[page * _FACTORS_PER_PAGE :][:_FACTORS_PER_PAGE]
     return {
         "kind": "free",

@@ -1,18 +1,21 @@
 """The factor graph as the player draws it: a Plotly figure, and what lies over it at each step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from bpviz.algebra.semirings import Table
+from bpviz.inference.result import Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import two_places
-from bpviz.views.figure import graph_figure
+from bpviz.views.figure import Figure, graph_figure
 from bpviz.views.geometry import MOST_BADGE_ROWS, RADIUS, Box, bounds, placements
 
 _MOST_VALUES_CARRIED = 5
+_WIDTH_IN_VIEW = 1040
 
 
 def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> Block:
@@ -40,19 +43,40 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> B
                 "observed": seen if isinstance(seen, str) else None,
             }
         )
+    stage = bare_stage(
+        identity, "Factor graph", graph_figure(model, places, box), box, nodes, model.links
+    )
+    return stage | {"roots": [model.number[model.root]] if model.root else []}
+
+
+def bare_stage(
+    identity: str,
+    label: str,
+    figure: Figure,
+    box: Box,
+    nodes: list[Block],
+    links: Sequence[tuple[int, int]],
+) -> Block:
     return {
         "kind": "graph",
         "id": identity,
-        "label": "Factor graph",
-        "figure": graph_figure(model, places, box),
+        "label": label,
+        "figure": figure,
         "box": box,
+        "home": None if identity == "studio" else _readable_part(box),
         "nodes": nodes,
-        "links": model.links,
-        "roots": [model.number[model.root]] if model.root else [],
+        "links": links,
+        "roots": [],
         "messages": [],
         "beliefs": [],
         "chosen": [],
     }
+
+
+def _readable_part(box: Box) -> Box | None:
+    """The start of a long chain, which would be too small to read as a whole."""
+    width = max(_WIDTH_IN_VIEW, 1.4 * (box.bottom - box.top))
+    return box._replace(right=box.left + width) if box.right - box.left > 1.2 * width else None
 
 
 def run_on_stage(
@@ -64,7 +88,7 @@ def run_on_stage(
     return {
         "roots": trace.forest.roots,
         "messages": [
-            [edge, step, _carried(arithmetic.texts(run.message(edge, n), _MOST_VALUES_CARRIED + 1))]
+            [edge, step, carried(arithmetic, run.message(edge, n))]
             for n, (edge, step) in enumerate(sent)
         ],
         "beliefs": _beliefs(trace, arithmetic),
@@ -89,12 +113,26 @@ def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
     return steps
 
 
-def _carried(values: list[str]) -> list[str]:
+def carried(arithmetic: Arithmetic, message: Table) -> list[str]:
+    """The values that a message wears as it travels."""
+    values = arithmetic.texts(message, _MOST_VALUES_CARRIED + 1)
     return (
         values
         if len(values) <= _MOST_VALUES_CARRIED
         else [*values[: _MOST_VALUES_CARRIED - 1], "⋮"]
     )
+
+
+def final_bars(result: Result, arithmetic: Arithmetic, step: int) -> Block:
+    """Every variable's belief, and any MAP, appearing together at one step."""
+    run, model = result.trace.run, result.model
+    chosen = enumerate((result.map or {}).items())
+    return {
+        "beliefs": [
+            [bars(step, arithmetic.shares(run.belief(n)))] for n in range(len(model.variables))
+        ],
+        "chosen": [[n, step, model.state_number(*choice)] for n, choice in chosen],
+    }
 
 
 def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.model.graph import FactorGraph, Point
+from bpviz.views.stress import stress_layout
 
 ALONG = 104
 """Between neighbours on the spine."""
@@ -17,6 +18,7 @@ DOWN = 96
 ACROSS = 158
 """Between nodes side by side in a branch, which leaves room for a belief between them."""
 _HUB = 6
+_MOST_BY_STRESS = 600
 _BETWEEN_PIECES = 150
 _LONGEST_ROW = 1500
 
@@ -169,7 +171,9 @@ def _radial(network: "nx.Graph[int]", hub: int) -> dict[int, Point]:
 
 
 def _with_cycles(network: "nx.Graph[int]") -> dict[int, Point]:
-    """Columns by distance from one end, each ordered by where its neighbours stand."""
+    if len(network) <= _MOST_BY_STRESS:
+        return {node: (x * ALONG, y * ALONG) for node, (x, y) in stress_layout(network).items()}
+    # Columns by distance from one end, each ordered by where its neighbours stand.
     start = list(nx.bfs_layers(network, min(network)))[-1][0]
     points: dict[int, Point] = {}
     for column, layer in enumerate(nx.bfs_layers(network, start)):

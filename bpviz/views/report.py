@@ -4,32 +4,44 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
+from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Trace
+from bpviz.teaching.arithmetic import BY_SEMIRING
 from bpviz.teaching.numbers import probability_texts, texts, write_weight
+from bpviz.teaching.results import ranks
 
 _WIDEST_PADDING = 40
+_METHODS = {
+    "tree": "on a tree",
+    "elimination": "by variable elimination",
+    "junction": "on a junction tree",
+    "loopy": "by loopy BP",
+}
 
 
 def report(result: Result, with_trace: bool, best: int) -> str:
+    found = result.best(best) if best else []
     steps = _trace(result.trace, texts) if with_trace else ()
     rows = [
         [
-            str(rank),
+            rank,
             write_weight(score).text,
             write_weight(score - result.log_z).text,
-            _assignment(states),
+            _assignment({v: s for v, s in states.items() if result.model.evidence.get(v) != s}),
         ]
-        for rank, (states, score) in enumerate(result.best(best) if best else [], start=1)
+        for rank, (states, score) in zip(ranks(found), found, strict=True)
     ]
     ranked = _table(["rank", "weight", "probability", "assignment"], rows)
-    return "\n\n".join(filter(None, [_headline(result), *steps, _beliefs(result), ranked]))
+    return "\n\n".join(filter(None, [_headline(result), ranked, *steps, _beliefs(result)]))
 
 
 def totals_report(totals: Totals, with_trace: bool) -> str:
     def written(table: Table) -> list[str]:
-        return [f"{e:.12g}" if isinstance(e, float) else str(e).lower() for e in table.tolist()]
+        return [
+            f"{e:.12g}" if isinstance(e, float) else str(e).lower() for e in table.ravel().tolist()
+        ]
 
     trace = totals.trace
     rows = [
@@ -40,6 +52,7 @@ def totals_report(totals: Totals, with_trace: bool) -> str:
         )
     ]
     headline = f"Total in the {trace.run.semiring.name} semiring: {written(trace.total)[0]}"
+    headline += f"\nEach state's belief is {BY_SEMIRING[trace.run.semiring.name].words.meaning}."
     steps = _trace(trace, written) if with_trace else ()
     return "\n\n".join(
         filter(None, [headline, *steps, _table(["variable", "state", "belief"], rows)])
@@ -50,12 +63,22 @@ def _headline(result: Result) -> str:
     model = result.model
     annealed = f" at T = {result.temperature:g}" if result.temperature != 1 else ""
     sizes = f"{counted(len(model.variables), 'variable')}, {counted(len(model.factors), 'factor')}"
-    lines = [
-        f"{result.mode.capitalize()}-product{annealed} on a tree ({sizes}): exact",
-        _total("Z", result.log_z),
-    ]
+    how = f"{result.mode.capitalize()}-product{annealed} {_METHODS[result.method]} ({sizes})"
+    lines = [f"{how}: exact", _total("Z", result.log_z)]
+    if isinstance(result, LoopyResult):
+        lines = [
+            f"{how}: APPROXIMATE, {result.verdict}",
+            _total("Bethe estimate of Z", result.log_z),
+        ]
+        if result.converged and not result.marginals_converged:
+            lines.append("The sum-product run behind Z and the marginals did NOT converge.")
     if result.map_log_score is not None:
-        lines.append(_total("MAP weight", result.map_log_score))
+        lines.append(
+            _total(
+                "MAP weight" if result.exact else "Weight of the decoded assignment",
+                result.map_log_score,
+            )
+        )
     return "\n".join(lines)
 
 

@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from bpviz import limits
-from bpviz.inference.schedules import ScheduleName
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import Notation
 
 _BYTES_AT_A_TIME = 200_000
+
+Order = Annotated[tuple[str, ...], Field(max_length=limits.APP_NODES)]
 
 
 class View(BaseModel):
@@ -26,7 +27,14 @@ class View(BaseModel):
     mode: Literal["sum", "max", "anneal"] = "sum"
     temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
     notation: Notation = "raw"
-    schedule: ScheduleName = "two-pass"
+    method: Literal["two-pass", "parallel", "elimination", "junction", "loopy"] = "two-pass"
+    heuristic: Literal["min-fill", "min-degree"] = "min-fill"
+    order: Order = ()
+    """The variables to eliminate first; the heuristic takes the rest."""
+    rival: Order = ()
+    """A whole order, kept for comparison."""
+    sweep: Literal["parallel", "sequential", "residual"] = "parallel"
+    damping: Annotated[float, Field(ge=0, le=0.99)] = 0.0
     alpha: Literal["lecture", "textbook"] = "lecture"
     topic: Literal["beside", "temperature", "semirings", "underflow", "samples"] = "beside"
     semiring: Literal[

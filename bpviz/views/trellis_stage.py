@@ -19,7 +19,6 @@ from bpviz.views.graph_stage import graph_stage, run_on_stage
 
 _MOST_TALL_CARDS = 5
 _MOST_EDGES_DRAWN = 15_000
-_WIDTH_IN_VIEW = 1040
 _LONGEST_STATE = 10
 _HEADER = 46
 _ABOVE_GRAPH = 104
@@ -82,11 +81,9 @@ def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
         ),
     ]
     stage["figure"]["data"] += traces
-    whole = stage["box"]
     patterns: dict[bytes, tuple[int, Block]] = {}
     return stage | {
         "kind": "trellis",
-        "home": whole._replace(right=min(whole.right, whole.left + _WIDTH_IN_VIEW)),
         "card": size._asdict(),
         "top": -half,
         "letter": columns.letter,
@@ -144,7 +141,8 @@ def _pattern(columns: Columns, gap: int, patterns: dict[bytes, tuple[int, Block]
 
 def _product(columns: Columns) -> Block:
     times = columns.arithmetic.symbols(value=True).times
-    factors = [columns.letter, *([] if columns.folded else ["ψ"]), "β"]
+    ahead = "best suffix" if columns.arithmetic.selects else "β"
+    factors = [columns.letter, *([] if columns.folded else ["ψ"]), ahead]
     return {
         "name": times.join(factors),
         "times": times,

@@ -24,11 +24,24 @@ def test_sum_beside_max(compare):
     assert [row[3] for row in compare.sheet(1)] == ["5", "3", "3", "2"]
 
 
+def test_ties_are_owned_up_to(compare):
+    compare.open("A tree with a tie")
+    compare.click("Go to end")
+    expect(compare.explanation).to_contain_text("Their first states weigh 0 together")
+    assert {row[0] for row in compare.sheet(1)} == {"1="}
+
+
 def test_dragging_the_temperature_through_the_flip(compare):
     compare.open("Umbrella: marginal against MAP")
     compare.choose("Temperature")
     assert compare.sheet() == [["R3", "rain → dry", "0.367", "not yet"]]
     slider = compare.page.get_by_role("slider", name="Temperature")
+    track = slider.bounding_box()
+    compare.page.mouse.move(track["x"] + 8, track["y"] + track["height"] / 2)
+    compare.page.mouse.down()
+    compare.page.mouse.move(track["x"] + track["width"] / 2, track["y"], steps=5)
+    expect(compare.explanation).to_contain_text("At T = 0.5,")
+    compare.page.mouse.up()
     for temperature, state in [("0.37", "rain"), ("0.36", "dry")]:
         slider.fill(temperature)
         expect(compare.explanation).to_contain_text(

@@ -47,7 +47,7 @@ def test_the_published_forward_backward_table_of_the_umbrella_world(trellis):
     expect(card(trellis, "R3", "dry")).not_to_contain_text("α")
     expect(trellis.canvas.locator(".bp-weight")).to_have_text(["0.7", "0.3"])
     expect(trellis.canvas.locator(".bp-parcel span")).to_have_text(["0.3105", "0.041"])
-    *_, alpha, beta, filtered, smoothed = table_columns(trellis)
+    *_, alpha, _, beta, filtered, smoothed = table_columns(trellis)
     assert_printed_as(alpha[::2], [0.45, 0.3105, 0.023, 0.0408, 0.0298])
     assert_printed_as(beta[::2], [0.0661, 0.0906, 0.4593, 0.69, 1])
     assert_printed_as(filtered[:4:2], [0.818, 0.883])
@@ -58,7 +58,7 @@ def test_the_published_forward_backward_table_of_the_umbrella_world(trellis):
 def test_the_published_tables_of_the_ice_cream_diary(trellis):
     published = reference_case("ice-cream")["published"]
     trellis.choose("Ice cream and the weather", "α with ψ")
-    *_, alpha, beta, _, smoothed = table_columns(trellis)
+    *_, alpha, _, beta, _, smoothed = table_columns(trellis)
     for offset, state in enumerate("CH"):
         assert_printed_as(alpha[offset::2], published[f"alpha_{state}"])
         assert_printed_as(beta[offset::2], published[f"beta_{state}"])
@@ -77,7 +77,7 @@ def test_the_published_tables_of_the_ice_cream_diary(trellis):
 
 
 def test_the_published_viterbi_tables(trellis):
-    trellis.choose("Healthy or fever", "Viterbi", "α with ψ")
+    trellis.choose("Healthy or fever", "Viterbi", "δ with ψ")
     trellis.slider.fill("3")
     deltas = [f"δ {value}" for value in (0.3, 0.04, 0.084, 0.027, 0.00588, 0.01512)]
     expect(trellis.canvas.locator(".bp-alpha")).to_have_text(deltas)
@@ -101,6 +101,8 @@ def test_pointing_at_a_state_and_clicking_out_a_path(trellis):
     expect(trellis.canvas.locator(".bp-picked")).to_have_count(3)
     expect(trellis.explanation).to_contain_text("0.0048 = 1 · 0.02 · 2 · 0.3 · 2 · 0.2 · 1")
     expect(trellis.explanation).to_contain_text("0.0048 / 0.0228 ≈ 0.2105")
+    trellis.choose("Log")
+    expect(trellis.explanation).to_contain_text("The path n v n has log weight −5.3391")
     card(trellis, "X3", "v").click()
     expect(trellis.explanation).to_contain_text("The path n v v is impossible")
 
@@ -128,6 +130,20 @@ def test_building_an_hmm(trellis):
     trellis.click("Undo")
     trellis.go("Studio")
     assert trellis.names() == ["X1", "X2", "Y1", "Y2", "start", "trans2", "emit1", "emit2"]
+
+
+def test_an_hmm_that_the_studio_untied_can_be_tied_again(app):
+    app.open("Umbrella world")
+    app.type_table("trans3", ["0.6"])
+    app.go("Trellis")
+    expect(app.page.get_by_text("trans3 differs from the rest")).to_be_visible()
+    app.choose("Edit tables")
+    app.page.get_by_role("button", name="Use throughout").nth(3).click()
+    expect(app.page.get_by_label("Observations")).to_have_value("T T F T T")
+    app.choose("Normalise rows")
+    expect(app.page.get_by_label("transition at state=rain, next=rain")).to_have_value(
+        re.compile("2/3|0.666")
+    )
 
 
 def test_a_chain_from_the_studio_opens_here(app):

@@ -95,10 +95,10 @@ def test_every_message_and_belief_follows_from_those_before(model, schedule, mod
         before = dict(sent)
         for message in (m for m in messages if m.step == step):
             scope = model.scope(message.sender)
-            summed = tuple(axis for axis, name in enumerate(scope) if name != message.variable)
+            summed = tuple(axis for axis, name in enumerate(scope) if name not in message.scope)
             expected = gather(product(message.sender, before, but=message.recipient), axis=summed)
             np.testing.assert_allclose(message.values, expected, 1e-12)
-            sent[message.sender, message.recipient] = message.variable, expected
+            sent[message.sender, message.recipient] = message.scope[0], expected
         for node in model.nodes:
             np.testing.assert_allclose(trace.belief(node.id, step), product(node, sent), 1e-12)
     assert len(sent) == 2 * len(model.links)

@@ -18,7 +18,10 @@ from bpviz.inference.forest import CycleError
 from tests import oracle
 from tests.conftest import skip_unless
 
-TREE_CASES = [
+CASES = [
+    "asia",
+    "fault-loopy-is-approximate",
+    "misconception",
     "edinburgh-tree",
     "fault-axis-order",
     "fault-bif-row-order",
@@ -41,7 +44,7 @@ def reference_case(name):
     return json.loads((Path(folder) / "cases" / f"{name}.json").read_text())
 
 
-@pytest.mark.parametrize("name", TREE_CASES)
+@pytest.mark.parametrize("name", CASES)
 def test_reference_case(name):
     case = reference_case(name)
     expect, result = case["expect"], bpviz.infer(from_document(case["model"]), mode="max")

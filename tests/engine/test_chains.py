@@ -113,6 +113,14 @@ def test_a_free_chain_takes_another_sentence():
     assert tables == [[0.2, 0.2, 0], [0.3, 0.02, 0], [1, 1, 1], [0.2, 0.2, 0]]
 
 
+def test_a_free_chains_tables_outlast_a_shorter_sentence():
+    model = bpviz.load("find-preferred-tags")
+    for words in (["find", "tags"], ["tags"], ["find", "preferred", "tags"]):
+        model = free_chain.with_words(chain_of(model), words)
+    assert bpviz.infer(model).log_z == pytest.approx(math.log(0.0228))
+    assert "spare" not in model.about
+
+
 def test_a_list_of_states_is_matched_by_name_and_then_by_place():
     rain = edits.set_states(bpviz.load("rain"), ["Wet"], ["no", "damp", "yes"])
     assert rain.factor("link").table.tolist() == [[1, 1, 9], [8, 1, 2]]

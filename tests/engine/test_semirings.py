@@ -31,7 +31,11 @@ BY_LISTING = {
 
 
 @pytest.mark.parametrize("name", bpviz.SEMIRINGS)
-@given(model=oracle.forests(), schedule=st.sampled_from(["two-pass", "parallel"]), data=st.data())
+@given(
+    model=oracle.forests() | oracle.graphs(),
+    schedule=st.sampled_from(["two-pass", "parallel"]),
+    data=st.data(),
+)
 def test_every_semiring_agrees_with_enumeration(name, model, schedule, data):
     joint, root = oracle.joint(model), data.draw(st.sampled_from(model.nodes)).id
     found = bpviz.propagate(model, name, root=root, schedule=schedule)
@@ -74,7 +78,7 @@ def test_plain_floats_refuse_to_underflow_silently():
     assert bpviz.propagate(long, "log-sum").total == pytest.approx(400 * math.log(0.005))
 
 
-@given(oracle.forests(), st.integers(1, 30))
+@given(oracle.forests() | oracle.graphs(), st.integers(1, 30))
 def test_the_best_few_agree_with_enumeration(model, count):
     joint = oracle.joint(model)
     assume(any(joint.values()))
@@ -91,7 +95,7 @@ def test_the_best_few_agree_with_enumeration(model, count):
     assert found[0].assignment == result.map
 
 
-@given(oracle.forests(), st.sampled_from([1, 0.5]))
+@given(oracle.forests() | oracle.graphs(), st.sampled_from([1, 0.5]))
 def test_samples_follow_the_joint_distribution(model, temperature):
     joint = oracle.joint(model)
     assume(any(joint.values()))
@@ -103,7 +107,7 @@ def test_samples_follow_the_joint_distribution(model, temperature):
         assert abs(seen - count * p) <= 5 * math.sqrt(count * p * max(1 - p, 0)) + (3 if p else 0)
 
 
-@given(oracle.forests())
+@given(oracle.forests() | oracle.graphs())
 def test_a_sweep_agrees_with_enumeration_at_every_temperature(model):
     joint = oracle.joint(model)
     assume(any(joint.values()))

@@ -46,11 +46,12 @@ def test_after_a_refusal_the_current_model_is_still_shown(rain, operation, cause
 
 
 def test_a_link_restores_model_view_and_step(rain):
-    view = {"mode": "anneal", "temperature": 0.25, "notation": "log", "schedule": "parallel"}
+    view = {"mode": "anneal", "temperature": 0.25, "notation": "log", "method": "parallel"}
     code = ask("share", model=rain, view=view, step=2)["code"]
     reply = ask("scene", operations=[{"op": "open_link", "code": code}])
-    assert (reply["outcomes"][0]["model"], reply["step"]) == (rain, 2)
-    assert view.items() <= reply["view"].items()
+    (outcome,) = reply["outcomes"]
+    assert (outcome["model"], outcome["opened"]["position"]) == (rain, 2)
+    assert view.items() <= outcome["opened"]["look"].items()
 
 
 def test_a_table_cannot_grow_past_what_the_app_can_show(rain):

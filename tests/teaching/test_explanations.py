@@ -20,7 +20,7 @@ views = st.builds(
     mode=st.sampled_from(["sum", "max", "anneal"]),
     temperature=st.sampled_from([0.0, 0.4, 1.0, 2.0]),
     notation=st.sampled_from(["raw", "normalised", "log"]),
-    schedule=st.sampled_from(["two-pass", "parallel"]),
+    method=st.sampled_from(["two-pass", "parallel", "elimination", "junction", "loopy"]),
     page=st.sampled_from(["studio", "trellis"]),
     alpha=st.sampled_from(["lecture", "textbook"]),
 )
@@ -48,7 +48,7 @@ def logs_in(table, notation):
     return dict(zip(map(frozenset, itertools.product(*labels)), logs, strict=True))
 
 
-@given(oracle.forests(), views)
+@given(oracle.forests() | oracle.graphs(), views)
 def test_the_numbers_on_show_give_the_result_on_show(model, view):
     """Does each step by hand, from nothing but the text in its tables."""
     temperature = view.arithmetic.temperature if view.page == "studio" else view.mode != "max"
@@ -91,7 +91,13 @@ def test_every_comparison_of_any_forest_passes_its_own_checks(topic, model, semi
 def test_every_example_has_every_scene(name):
     model = placed(bpviz.load(name))
     views = [View(page="compare", topic=topic) for topic in ("beside", "temperature", "samples")]
-    for view in [View(), View(page="trellis"), View(page="trellis", mode="max"), *views]:
+    for view in [
+        View(),
+        *(View(method=m) for m in ("elimination", "junction", "loopy")),
+        View(page="trellis"),
+        View(page="trellis", mode="max"),
+        *views,
+    ]:
         scene = scene_for(model, view)
         assert all(panel["sentence"] for panel in every_panel(scene))
         for stage in scene.outline()["stages"]:

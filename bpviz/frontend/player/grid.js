@@ -81,7 +81,14 @@ export function grid(table, options = {}) {
           "tr",
           {},
           names.length > 0 && h("th", { colspan: names.length }, label),
-          h("th", { class: "bp-axis bp-across", colspan: width }, columns.name),
+          h(
+            "th",
+            {
+              class: width > 8 ? "bp-axis bp-across bp-wide" : "bp-axis bp-across",
+              colspan: width,
+            },
+            columns.name,
+          ),
         ),
         h("tr", {}, ...names, ...columns.states.map((state) => h("th", { scope: "col" }, state))),
       ]

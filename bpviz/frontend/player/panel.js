@@ -40,8 +40,13 @@ function draw(block, player) {
     case "chart":
       return chart(block, player.plotly);
     case "choices": {
-      const options = block.options.map(({ label, key, chosen, operation }) => {
-        const onclick = () => (operation ? player.ask(operation) : player.seek(player.step, key));
+      const options = block.options.map(({ label, key, chosen, operation, look }) => {
+        const onclick = () =>
+          operation
+            ? player.ask("operation", operation)
+            : look
+              ? player.ask("look", look)
+              : player.seek(player.step, key);
         const attributes = {
           class: "bp-button bp-outlined",
           "aria-pressed": chosen || null,

@@ -3,21 +3,27 @@
 import { flashingChanges, h, isTyping } from "../dom.js";
 import { ChartStage } from "../stage/chart-stage.js";
 import { GraphStage } from "../stage/graph-stage.js";
+import { PictureStage } from "../stage/picture-stage.js";
 import { TrellisStage } from "../stage/trellis-stage.js";
 import { panelContent } from "./panel.js";
 import { PanelStore } from "./panel-store.js";
 import { Transport } from "./transport.js";
 
-/** @import {Operation, Panel, Scene, Stage} from "../types.js" */
+/** @import {Panel, Scene, Stage} from "../types.js" */
 
 const MILLISECONDS_PER_STEP = 1900;
 const LONGEST_FLIGHT = 650;
-const STAGES = { graph: GraphStage, trellis: TrellisStage, chart: ChartStage };
+const STAGES = {
+  graph: GraphStage,
+  trellis: TrellisStage,
+  chart: ChartStage,
+  picture: PictureStage,
+};
 
 /** Stands for the last step, whatever its number. */
 export const END = 1e9;
 
-/** Fires `step`, `scene`, `panels` (more have arrived), `play`, and `operation` for a panel's button. */
+/** Fires `step`, `scene`, `panels` (more have arrived), `play`, `operation` and `look`. */
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
@@ -66,6 +72,11 @@ export class Player extends EventTarget {
     this.explanation.onpointerleave = () => (this.element.dataset.pointed = "");
   }
 
+  /** Which panel is on show. */
+  get key() {
+    return this.#key;
+  }
+
   get step() {
     return Math.min(this.position, this.scene?.steps ?? 0);
   }
@@ -73,16 +84,18 @@ export class Player extends EventTarget {
   /**
    * @param {Scene} scene
    * @param {import("./panel-store.js").FetchPanels} fetchPanels
-   * @param {{position?: number, refit?: boolean, edited?: boolean}} [how]
+   * @param {{position?: number, key?: string, refit?: boolean, edited?: boolean}} [how]
    */
-  show(scene, fetchPanels, { position, refit = false, edited = false } = {}) {
+  show(scene, fetchPanels, { position, key, refit = false, edited = false } = {}) {
     if (position !== undefined || !scene.steps) this.pause();
     this.position = position ?? this.position;
     this.scene = scene;
     this.panels?.close();
     this.panels = new PanelStore(scene, fetchPanels, () => this.#panelsArrived());
     const fresh = this.#arrangeStages(scene) || refit;
-    this.#key = `step:${this.step}`;
+    // A path that was clicked out outlasts a change of notation, or of a table.
+    const kept = position === undefined && this.#key.startsWith("path:") ? this.#key : undefined;
+    this.#key = key ?? kept ?? `step:${this.step}`;
     const redraw = () => {
       scene.stages.forEach((data, place) =>
         this.stages[place].show(data, { refit: fresh, edited }),
@@ -116,9 +129,12 @@ export class Player extends EventTarget {
     for (const stage of this.stages) stage.point(entry);
   }
 
-  /** @param {Operation} operation */
-  ask(operation) {
-    this.dispatchEvent(new CustomEvent("operation", { detail: operation }));
+  /**
+   * Pass on what a panel's button asks for.
+   * @type {(type: "operation" | "look", detail: object) => void}
+   */
+  ask(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
   toggle() {

@@ -14,7 +14,7 @@ const MOST_TERMS = 9;
  * @param {(entry: number) => void} onPoint Answers with a `spell-out` event on the element.
  */
 export function working(block, onPoint) {
-  const tables = [...block.inputs, ...(block.leftOut ? [block.leftOut] : []), block.result];
+  const tables = [...block.inputs, block.leftOut ?? [], block.product ?? [], block.result].flat();
   const grids = gridsInRow(tables);
   const leadsTo = h("span", { class: "bp-leads-to", "aria-hidden": true }, "→");
   const last = h("div", { class: "bp-outcome" }, tables.length > 1 && leadsTo, grids.at(-1));
@@ -50,7 +50,12 @@ export function working(block, onPoint) {
   last.addEventListener("focusin", point);
   for (const cell of last.querySelectorAll("td")) cell.tabIndex = 0;
   spellOut(block.entry);
-  const element = h("div", { class: "bp-working" }, row, line);
+  // Under large tables, the sum would be out of sight.
+  const element = h(
+    "div",
+    { class: "bp-working" },
+    ...(tables.some((table) => table.cells.length > 36) ? [line, row] : [row, line]),
+  );
   element.addEventListener("spell-out", (event) =>
     spellOut(/** @type {CustomEvent} */ (event).detail),
   );

@@ -51,9 +51,9 @@ export class Badges {
     const { badge, states, observed } = this.data.nodes[variable];
     const [left, top, right, bottom] = badge ?? [0, 0, 0, 0];
     const [width, height] = [right - left, bottom - top];
-    if (version < 0) return svg("g");
-    const { bars, cells } = this.data.beliefs[variable][version];
-    const final = this.data.settled || version === this.data.beliefs[variable].length - 1;
+    if (version < 0 && observed === null) return svg("g");
+    const { bars, cells } = this.data.beliefs[variable][Math.max(version, 0)];
+    const final = this.data.settled ?? version === this.data.beliefs[variable].length - 1;
     const look = final ? "bp-bar bp-final" : "bp-bar";
     const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
     const group = svg("g", { class: `bp-badge ${kind}`, transform: `translate(${left} ${top})` });

@@ -17,7 +17,7 @@ export class Camera {
   scale = 1;
   /** @type {Box} */
   box = [0, 0, 1, 1];
-  /** @type {Box | undefined} The part to fit, where the whole would be too small to read. */
+  /** @type {Box | null | undefined} The part to fit, where the whole would be too small to read. */
   home;
   onmove = () => {};
   /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
@@ -86,7 +86,7 @@ export class Camera {
     const [[left, right], [first, , last]] = [this.across, this.box];
     if (left <= Math.max(x - room, first) && Math.min(x + room, last) <= right) return;
     const half = (right - left) / 2 - PADDING;
-    const middle = Math.min(Math.max(x, first + half), Math.max(last - half, first + half));
+    const middle = within(x, first, last, half);
     this.#centreOn(
       { x: middle, y: this.centre.y },
       this.scale,
@@ -112,7 +112,16 @@ export class Camera {
     const { x, y } = this.toViewport(point);
     const margin = Math.min(110 * scale, height / 4);
     const inView = x > margin && x < width - margin && y > margin && y < height - margin;
-    if (scale !== this.scale || !(inView || this.#fitted)) this.#centreOn(point, scale, true);
+    if (scale === this.scale && (inView || (this.#fitted && !this.home))) return;
+    const [left, top, right, bottom] = this.box;
+    const [across, down] = [width, height - this.#size.top].map(
+      (length) => length / scale / 2 - PADDING,
+    );
+    this.#centreOn(
+      { x: within(point.x, left, right, across), y: within(point.y, top, bottom, down) },
+      scale,
+      true,
+    );
   }
 
   /**
@@ -207,4 +216,14 @@ export class Camera {
       Math.hypot(point.x - other.x, point.y - other.y) || 1;
     this.zoom(spread(to) / spread(from), other);
   }
+}
+
+/**
+ * The centre nearest to `wanted` for a view of this half-length that shows no more margin than it must.
+ * @type {(wanted: number, first: number, last: number, half: number) => number}
+ */
+function within(wanted, first, last, half) {
+  return last - first < 2 * half
+    ? (first + last) / 2
+    : Math.min(Math.max(wanted, first + half), last - half);
 }

@@ -4,6 +4,7 @@ import { h, svg } from "../dom.js";
 import { Arrows } from "./arrows.js";
 import { Badges } from "./badges.js";
 import { fly, sentAt } from "./flights.js";
+import { marksAt } from "./marks.js";
 import { endsOf, outline, stretchOf } from "./shapes.js";
 import { spotlight } from "./spotlight.js";
 import { Surface } from "./surface.js";
@@ -24,13 +25,14 @@ export class GraphStage extends Surface {
   #run = svg("g");
   #nodes = svg("g", { class: "bp-nodes" });
   #roots = svg("g");
+  #marks = svg("g");
   /** For the drawing tools. */
   sketchLayer = svg("g");
 
   /** @param {import("../player/player.js").Player} player */
   constructor(player) {
     super(player);
-    this.over.append(this.#roots, this.#run, this.#nodes, this.sketchLayer);
+    this.over.append(this.#marks, this.#roots, this.#run, this.#nodes, this.sketchLayer);
     this.#run.onpointerover = (event) => this.#describe(this.#messageAt(event));
     this.#run.onpointerout = () => this.#describe(undefined);
     this.#run.onclick = (event) => {
@@ -80,6 +82,7 @@ export class GraphStage extends Surface {
     this.#flashChanges?.();
     this.#flashChanges = undefined;
     this.under.replaceChildren(...spotlight(data, this.#outgoing, focus));
+    if (data.marks || this.#marks.firstChild) this.#marks.replaceChildren(...marksAt(data, step));
     const featured = focus.message ?? (numbers.length === 1 ? numbers[0] : undefined);
     fly(this.air, data, numbers, featured, flight, focus.tag);
     if (!follow) return;

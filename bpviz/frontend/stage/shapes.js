@@ -20,7 +20,7 @@ export function stretchOf(data, edge) {
   const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const along = { x: (to.x - from.x) / distance, y: (to.y - from.y) / distance };
   const rim = (/** @type {GraphNode} */ node) =>
-    node.kind === "variable"
+    node.kind !== "factor"
       ? node.radius
       : node.radius / (Math.max(Math.abs(along.x), Math.abs(along.y)) || 1);
   const length = distance - rim(from) - rim(to);
@@ -38,7 +38,7 @@ export function stretchOf(data, edge) {
  */
 export function outline({ kind, x, y, radius }, margin, attributes) {
   const r = radius + margin;
-  if (kind === "variable") return svg("circle", { cx: x, cy: y, r, ...attributes });
+  if (kind !== "factor") return svg("circle", { cx: x, cy: y, r, ...attributes });
   return svg("rect", {
     x: x - r,
     y: y - r,

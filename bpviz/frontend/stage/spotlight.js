@@ -19,10 +19,15 @@ export function spotlight(data, outgoing, focus) {
   }
   if (focus.node !== undefined)
     shapes.push(outline(data.nodes[focus.node], 7, { class: "bp-at-work" }));
-  if (focus.group) {
-    const points = focus.group.map((node) => `${data.nodes[node].x} ${data.nodes[node].y}`);
-    shapes.push(svg("path", { class: "bp-shade", d: `M${points.join("L")}` }));
-  }
+  if (focus.group?.length)
+    shapes.push(
+      svg("path", {
+        class: "bp-shade bp-group",
+        d: around(focus.group.map((node) => data.nodes[node])),
+      }),
+    );
+  for (const node of focus.ringed ?? [])
+    shapes.push(outline(data.nodes[node], 7, { class: "bp-at-work" }));
   const alarmed = (focus.alarm ?? []).map((node) => data.nodes[node]);
   if (focus.ring) {
     shapes.push(
@@ -53,4 +58,18 @@ function behind(data, outgoing, edge, depth) {
     }
   }
   return path.join("");
+}
+
+/**
+ * A closed path through some points, taken in turn about their middle.
+ * @param {import("../types.js").Point[]} points
+ */
+function around(points) {
+  const [x, y] = /** @type {const} */ (["x", "y"]).map(
+    (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length,
+  );
+  const inTurn = points.toSorted(
+    (a, b) => Math.atan2(a.y - y, a.x - x) - Math.atan2(b.y - y, b.x - x),
+  );
+  return `M${[...inTurn, inTurn[0]].map((point) => `${point.x} ${point.y}`).join("L")}`;
 }

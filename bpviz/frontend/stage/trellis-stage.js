@@ -53,6 +53,7 @@ export class TrellisStage extends GraphStage {
     this.#lattice = new Lattice(/** @type {TrellisData} */ (data));
     [this.#focus, this.#picked] = [{}, []];
     this.#drawn.clear();
+    this.#reach.replaceChildren();
     this.#cards.replaceChildren();
     super.show(data, how);
   }
@@ -62,6 +63,8 @@ export class TrellisStage extends GraphStage {
     if (!this.#lattice) return;
     // A panel that is still on its way has no focus, and must not undo quick clicks.
     if (step !== this.#step || Object.keys(focus).length) this.#picked = focus.picked ?? [];
+    // The card under the pointer may be about to go, and would take its pointerout with it.
+    if (step !== this.#step) this.#pointAt(null);
     [this.#step, this.#focus] = [step, focus];
     super.showStep(step, focus, flight, false);
     const { columns, card } = this.#lattice.data;
@@ -124,10 +127,18 @@ export class TrellisStage extends GraphStage {
     if (column !== undefined && pass) marks.push(this.#ring(column, this.#entry, "bp-on-path"));
     if (active !== undefined) {
       const [open, forward] = [lattice.open(active), pass === "forward"];
+      const { winners } = lattice.data.gaps[active];
       const feeding = open.filter((crossing) => crossing[Number(forward)] === this.#entry);
-      edges.push(
+      edges.unshift(
         svg("path", { class: "bp-in-play", d: lattice.outline(active, open) }),
-        svg("path", { class: "bp-feeding", d: lattice.outline(active, feeding) }),
+        svg("path", {
+          class: winners ? "bp-feeding bp-beaten" : "bp-feeding",
+          d: lattice.outline(active, feeding),
+        }),
+        svg("path", {
+          class: "bp-path",
+          d: lattice.outline(active, winners?.filter(([, to]) => to === this.#entry) ?? []),
+        }),
       );
       marks.push(...lattice.weights(active, feeding, forward ? 0.36 : 0.64));
     }
@@ -187,7 +198,7 @@ export class TrellisStage extends GraphStage {
         .flatMap(([role, text]) => [product.times, h("span", { "data-role": role }, text)])
         .slice(1),
       h("strong", {}, ` ${product.scaled ? "∝" : exact ? "=" : "≈"} ${belief[s]}`),
-      h("small", {}, posterior ? `  posterior ${posterior[s]}` : "  the best path through it"),
+      h("small", {}, posterior ? `  posterior ${posterior[s]}` : ""),
     );
   }
 

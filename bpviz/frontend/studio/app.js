@@ -125,6 +125,9 @@ export class App {
     player.addEventListener("operation", (event) =>
       workspace.perform(/** @type {CustomEvent} */ (event).detail),
     );
+    player.addEventListener("look", (event) =>
+      workspace.look(/** @type {CustomEvent} */ (event).detail),
+    );
     player.stageRow.onclick = (event) => this.#choosePlotted(event);
     player.stageRow.onkeydown = (event) =>
       void (event.key === "Enter" && this.#choosePlotted(event));
@@ -160,7 +163,12 @@ export class App {
       return;
     this.editor = new Editor(this.workspace, stage);
     this.inspector = new Inspector(this.editor);
-    this.editor.addEventListener("change", () => this.draw());
+    this.editor.addEventListener("change", () => {
+      const subject = this.editor?.selected?.match(/^variable:(.*)/)?.[1];
+      if (subject && this.player.scene?.subject && subject !== this.workspace.view.subject)
+        this.workspace.look({ subject });
+      this.draw();
+    });
     attachGestures(this.editor);
   }
 
@@ -170,15 +178,19 @@ export class App {
       target instanceof Element &&
       target.matches("[data-kind=variable]") &&
       target.getAttribute("data-node");
-    if (subject && this.player.scene?.subject) this.workspace.look({ subject });
+    if (subject && this.player.scene?.subject && !this.#drawing) this.workspace.look({ subject });
   }
 
   draw() {
     const [{ workspace }, editor] = [this, this.#drawing];
     this.toolbar.draw();
+    if (editor?.tool === "order" && !this.player.scene?.order) editor.tool = "select";
     editor?.draw();
     for (const drawer of this.#drawers) drawer.draw();
-    patch(this.tools, editor ? canvasTools(editor) : pageTools(this));
+    patch(
+      this.tools,
+      workspace.view.page === "studio" ? canvasTools(workspace, editor) : pageTools(this),
+    );
     this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";

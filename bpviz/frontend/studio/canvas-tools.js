@@ -1,4 +1,4 @@
-// What floats over the canvas in the studio: the drawing tools and the temperature.
+// What floats over the canvas in the studio: the drawing tools, and the settings of the method.
 
 import { button, segments } from "../controls.js";
 import { h } from "../dom.js";
@@ -12,11 +12,32 @@ const HINTS = {
   variable: "Click to add a variable.",
   factor: "Click a variable to put a factor on it, or the canvas for a free factor.",
   connect: "Drag from one node to another, or click them in turn.",
+  merge: "Click two variables, to make them one with a state for each pair.",
+  order: "",
 };
 
+/**
+ * @param {Workspace} workspace
+ * @param {Editor | undefined} editor There is none where the model is shown as a picture.
+ */
+export function canvasTools(workspace, editor) {
+  const { mode, method } = workspace.view;
+  const settings = [
+    ...(method === "loopy" ? loopyControls(workspace) : []),
+    ...(editor && ["elimination", "junction"].includes(method) ? orderControls(editor) : []),
+    ...(mode === "anneal" ? [temperatureControl(workspace)] : []),
+  ];
+  const hint = h("p", { class: "bp-hint" }, editor && HINTS[editor.tool]);
+  return h(
+    "div",
+    { class: "bp-overlay" },
+    h("div", { class: "bp-tools" }, ...(editor ? drawingTools(editor) : [])),
+    settings.length ? h("div", { class: "bp-settings" }, ...settings) : hint,
+  );
+}
+
 /** @param {Editor} editor */
-export function canvasTools(editor) {
-  const { workspace, stage } = editor;
+function drawingTools(editor) {
   const tools = segments(
     "Tool",
     [
@@ -24,6 +45,7 @@ export function canvasTools(editor) {
       ["variable", "Variable", "Add variables (V)", "variable"],
       ["factor", "Factor", "Add factors (F)", "factor"],
       ["connect", "Connect", "Add edges (C)", "connect"],
+      ["merge", "Merge", "Make two variables one (M)", "merge"],
     ],
     editor.tool,
     (tool) => editor.use(/** @type {Tool} */ (tool)),
@@ -31,20 +53,79 @@ export function canvasTools(editor) {
   const arrange = h(
     "div",
     { class: "bp-segments" },
-    button("Tidy", () => workspace.perform({ op: "tidied" }), {
+    button("Tidy", () => editor.workspace.perform({ op: "tidied" }), {
       icon: "tidy",
       hint: "Tidy the layout (T)",
     }),
-    button("Fit", () => stage.camera.fit(), { icon: "fit", hint: "Fit the graph in view (0)" }),
+    button("Fit", () => editor.stage.camera.fit(), {
+      icon: "fit",
+      hint: "Fit the graph in view (0)",
+    }),
   );
-  return h(
-    "div",
-    { class: "bp-overlay" },
-    h("div", { class: "bp-tools" }, tools, arrange),
-    workspace.view.mode === "anneal"
-      ? temperatureControl(workspace)
-      : h("p", { class: "bp-hint" }, HINTS[editor.tool]),
+  return [tools, arrange];
+}
+
+/** @param {Editor} editor */
+function orderControls(editor) {
+  const { workspace } = editor;
+  /** @param {string} choice */
+  function choose(choice) {
+    editor.use(choice === "hand" ? "order" : "select");
+    workspace.look({ order: [], ...(choice !== "hand" && { heuristic: choice }) }, 0);
+  }
+  const byHand = editor.tool === "order" || workspace.view.order.length > 0;
+  const orders = segments(
+    "Order",
+    [
+      ["min-fill", "Min-fill", "Next, the variable that adds the fewest edges"],
+      ["min-degree", "Min-degree", "Next, the variable with the fewest neighbours"],
+      ["hand", "Click an order", "Click the variables, in the order to eliminate them"],
+    ],
+    byHand ? "hand" : workspace.view.heuristic,
+    choose,
   );
+  const keep = () => workspace.look({ rival: editor.stage.player.scene?.order ?? [] }, 0);
+  return [
+    orders,
+    ...(workspace.view.method === "elimination"
+      ? [button("Keep to compare", keep, { class: "bp-button bp-outlined" })]
+      : []),
+  ];
+}
+
+/** @param {Workspace} workspace */
+function loopyControls(workspace) {
+  const { sweep, damping } = workspace.view;
+  const schedules = segments(
+    "Schedule",
+    [
+      ["parallel", "Parallel", "Every factor at once"],
+      ["sequential", "Sequential", "One factor after another"],
+      ["residual", "Residual", "The message that would change most goes first"],
+    ],
+    sweep,
+    (choice) => workspace.look({ sweep: choice }),
+  );
+  const oninput = (/** @type {{currentTarget: HTMLInputElement}} */ event) =>
+    workspace.look({ damping: event.currentTarget.valueAsNumber });
+  const range = {
+    type: "range",
+    class: "bp-scrubber bp-free",
+    min: 0,
+    max: 0.95,
+    step: 0.05,
+    value: damping,
+  };
+  const slider = h("input", {
+    ...range,
+    style: `--progress: ${damping / 0.95}`,
+    "aria-label": "Damping",
+    oninput,
+  });
+  return [
+    schedules,
+    h("div", { class: "bp-temperature" }, "Damping", slider, h("strong", {}, damping.toFixed(2))),
+  ];
 }
 
 /** @param {Workspace} workspace */
@@ -64,6 +145,9 @@ function temperatureControl(workspace) {
     workspace.look({ temperature: event.currentTarget.valueAsNumber });
   const slider = h("input", {
     type: "range",
+    dir: "rtl",
+    class: "bp-scrubber bp-free",
+    style: `--progress: ${Math.max(0, 1 - temperature)}`,
     min: 0,
     max: 1,
     step: 0.01,
@@ -74,9 +158,9 @@ function temperatureControl(workspace) {
   return h(
     "div",
     { class: "bp-temperature" },
-    "max",
-    slider,
     "sum",
+    slider,
+    "max",
     h("strong", {}, "T ="),
     field("T", String(temperature), type),
   );

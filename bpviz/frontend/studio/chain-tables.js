@@ -41,11 +41,7 @@ export class ChainTables extends Drawer {
     };
     const paged = chain.pages > 1;
     const header = [
-      h(
-        "span",
-        { class: "bp-title" },
-        chain.kind === "hmm" ? "Hidden Markov model" : "Chain of free potentials",
-      ),
+      h("span", { class: "bp-title" }, chain.kind === "hmm" ? "HMM" : "Chain of free potentials"),
       paged &&
         button("Earlier tables", turn(-1), { icon: "previous", bare: true, disabled: !this.#page }),
       paged &&
@@ -53,6 +49,11 @@ export class ChainTables extends Drawer {
           icon: "next",
           bare: true,
           disabled: this.#page + 1 >= chain.pages,
+        }),
+      chain.normalised === false &&
+        button("Normalise rows", () => this.edit({ op: "normalise_rows" }), {
+          class: "bp-button bp-outlined",
+          hint: "They do not sum to 1. That is allowed, but then Z is no probability.",
         }),
       button(chain.hasStop ? "Remove stop" : "Add stop", () => this.edit({ op: "toggle_stop" })),
       button("Close", () => this.close(), { icon: "close", bare: true }),
@@ -64,7 +65,7 @@ export class ChainTables extends Drawer {
           : { op: "enter", node: `factor:${name}` };
       const repeat =
         repeatable &&
-        button("Use throughout", () => this.edit({ op: "repeat_transition", factor: name }));
+        button("Use throughout", () => this.edit({ op: "use_throughout", factor: name }));
       return h(
         "div",
         {},

@@ -47,6 +47,7 @@ export function handleDrawingKey(editor, event) {
     v: () => editor.use("variable"),
     f: () => editor.use("factor"),
     c: () => editor.use("connect"),
+    m: () => editor.use("merge"),
     n: () => {
       const { name } = editor.add(
         "variable",

@@ -6,7 +6,7 @@ import { rim, Sketch } from "./sketch.js";
 
 /** @import {NodeKind, Operation, Point} from "../types.js" */
 /** @import {Link, Shape} from "./sketch.js" */
-/** @typedef {"select" | "variable" | "factor" | "connect"} Tool */
+/** @typedef {"select" | "variable" | "factor" | "connect" | "merge" | "order"} Tool */
 
 const GRID = 8;
 
@@ -98,6 +98,7 @@ export class Editor extends EventTarget {
    * @param {Shape} other
    */
   join(one, other) {
+    if (this.tool === "merge") return this.#merge(one, other);
     if (one.kind === "factor" && other.kind === "factor") {
       return this.workspace.viewer.complain(
         "An edge joins a factor to a variable, never two factors.",
@@ -129,7 +130,9 @@ export class Editor extends EventTarget {
    */
   activate(node, at) {
     const anchor = this.sketch().find(this.anchor);
-    if (this.tool === "connect") {
+    if (this.tool === "order")
+      return void (node?.kind === "variable" && this.#eliminateNext(node.name));
+    if (this.tool === "connect" || this.tool === "merge") {
       this.anchor = node && !anchor ? node.id : null;
       if (node && anchor && node.id !== anchor.id) this.join(anchor, node);
       return this.#changed();
@@ -193,6 +196,27 @@ export class Editor extends EventTarget {
     this.stage.element.append(field);
     field.focus();
     field.select();
+  }
+
+  /** @type {(one: Shape, other: Shape) => void} */
+  #merge(one, other) {
+    if (one.kind === "factor" || other.kind === "factor")
+      return this.workspace.viewer.complain("Only variables can be merged.");
+    this.use("select");
+    this.announce(
+      { op: "merge", one: one.name, other: other.name },
+      `${one.name} and ${other.name} are now one variable, with a state for each pair.`,
+    );
+  }
+
+  /**
+   * Add a variable to the chosen order or, if it is there already, cut the order back to before it.
+   * @param {string} name
+   */
+  #eliminateNext(name) {
+    const chosen = this.workspace.view.order;
+    const order = chosen.includes(name) ? chosen.slice(0, chosen.indexOf(name)) : [...chosen, name];
+    this.workspace.look({ order }, order.length);
   }
 
   #changed() {

@@ -28,7 +28,7 @@ export function attachGestures(editor) {
   function doubleClick(at) {
     const node = editor.sketch().nodeAt(at);
     if (editor.tool === "select" && node) editor.renameInPlace(node);
-    if (!node) editor.add("variable", at);
+    if (!node && editor.tool !== "order") editor.add("variable", at);
   }
 
   /** @param {PointerEvent} event */
@@ -97,7 +97,7 @@ export function attachGestures(editor) {
 }
 
 /** @type {(editor: Editor, event: MouseEvent) => boolean} */
-const connects = (editor, event) => editor.tool === "connect" || event.shiftKey;
+const connects = (editor, event) => ["connect", "merge"].includes(editor.tool) || event.shiftKey;
 
 /** @type {(node: Shape, from: Point, at: Point) => Operation} */
 const moved = (node, from, at) => ({
@@ -111,7 +111,8 @@ function drop(editor, node, from, at, connecting) {
   const target = editor.sketch().nodeAt(at, node.id);
   if (target) editor.join(node, target);
   else if (!connecting) editor.workspace.perform(moved(node, from, at));
-  else if (distance(node, at) > 3 * node.radius) editor.join(node, editor.add("variable", at));
+  else if (editor.tool !== "merge" && distance(node, at) > 3 * node.radius)
+    editor.join(node, editor.add("variable", at));
   editor.draw();
 }
 

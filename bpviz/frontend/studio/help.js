@@ -19,7 +19,7 @@ const HELP = {
   "Drawing with the keyboard": [
     ["N", "new variable"],
     ["[ ]", "go from node to node"],
-    ["S V F C", "choose a tool; Enter uses it"],
+    ["S V F C M", "choose a tool; Enter uses it"],
     ["Shift+arrows", "move the node"],
     ["F2 R Delete", "rename, make root, delete"],
     ["T", "tidy the layout"],

@@ -67,7 +67,9 @@ function sequenceControls(app, { label, text }) {
     onkeyup: (event) => void (event.key === "Enter" && event.currentTarget.blur()),
   });
   return [
-    text === null ? h("span") : h("label", { class: "bp-list" }, h("span", {}, label), box),
+    text === null
+      ? h("span", { class: "bp-list bp-caption" }, label)
+      : h("label", { class: "bp-list" }, h("span", {}, label), box),
     button("Edit tables", () => chainTables.toggle(), {
       class: "bp-button bp-outlined",
       "aria-pressed": chainTables.open,

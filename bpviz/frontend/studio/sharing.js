@@ -45,11 +45,11 @@ export async function saveFile(workspace) {
 /**
  * @param {Element} anchor
  * @param {Workspace} workspace
- * @param {number} step
+ * @param {{step: number, key: string}} player
  */
-export async function share(anchor, workspace, step) {
+export async function share(anchor, workspace, { step, key }) {
   const reply = await workspace
-    .request("share", step)
+    .request("share", { step, keys: [key] })
     .catch((error) => workspace.viewer.complain(error.message));
   if (!reply) return;
   const link = location.origin + location.pathname + SHARE + reply.code;

@@ -61,7 +61,7 @@ export class Toolbar {
       }),
       button(
         "Share",
-        under((control) => share(control, workspace, app.player.step)),
+        under((control) => share(control, workspace, app.player)),
       ),
       button(
         "File",

@@ -29,11 +29,14 @@ const SWITCHES = {
     ],
     NUMBERS,
     [
-      "Schedule",
-      "schedule",
+      "Method",
+      "method",
       [
         ["two-pass", "Two passes", "Leaves to root, then root to leaves"],
         ["parallel", "All at once", "Every node sends in every round"],
+        ["elimination", "Elimination", "Variable elimination: exact on any graph"],
+        ["junction", "Junction tree", "Exact on any graph"],
+        ["loopy", "Loopy", "Loopy BP: approximate, on any graph"],
       ],
     ],
   ],
@@ -82,6 +85,15 @@ export function viewControls(workspace) {
   return apply.map(([label, field, options]) => {
     // A page with no such option, as the trellis has no annealing, falls back on its first.
     const [chosen] = options.find(([value]) => value === view[field]) ?? options[0];
-    return segments(label, options, chosen, (value) => workspace.look({ [field]: value }));
+    // Viterbi's α goes by the name δ.
+    const named = options.map(
+      ([value, text, hint]) =>
+        /** @type {[string, string, string]} */ ([
+          value,
+          view.mode === "max" ? text.replace("α", "δ") : text,
+          hint,
+        ]),
+    );
+    return segments(label, named, chosen, (value) => workspace.look({ [field]: value }));
   });
 }

@@ -8,7 +8,7 @@ import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js"
 
 /** @import {Operation, Scene, View} from "../types.js" */
 /** @import {Task, Work} from "./autosave.js" */
-/** @typedef {{position?: number, refit?: boolean, edited?: boolean}} Change */
+/** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 
 const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
@@ -95,13 +95,17 @@ export class Workspace extends EventTarget {
     return !error;
   }
 
-  /** @param {Partial<View>} changes */
-  look(changes) {
+  /**
+   * @param {Partial<View>} changes
+   * @param {number} [position] The step to show it at.
+   */
+  look(changes, position) {
     const [from, to] = [this.view, { ...this.view, ...changes }].map(timelineOf);
     if (from !== to) {
       this.#positions.set(from, this.#change.position ?? this.viewer.looking().step);
       this.#change = { position: this.#positions.get(to) ?? 0, refit: this.#change.refit };
     }
+    if (position !== undefined) this.#change.position = position;
     this.view = { ...this.view, ...changes };
     this.#stale = true;
     this.#save();
@@ -109,11 +113,11 @@ export class Workspace extends EventTarget {
   }
 
   /** @param {"share" | "file"} action */
-  async request(action, step = 0) {
+  async request(action, where = {}) {
     while (this.tasks.length && !this.offline) {
       await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
     }
-    return ask(action, { model: this.work?.model, view: this.view, step });
+    return ask(action, { model: this.work?.model, view: this.view, ...where });
   }
 
   /** Work through the queue, until the scene on show is that of the current model and view. */
@@ -157,28 +161,27 @@ export class Workspace extends EventTarget {
   /**
    * @param {Task[]} batch
    * @param {View} asked
-   * @param {{outcomes: any[], view: View, step: number, scene: Scene | null}} reply
+   * @param {{outcomes: any[], scene: Scene | null}} reply
    */
   #accept(batch, asked, reply) {
     this.offline = false;
     this.tasks.splice(0, batch.length);
+    let shown = asked;
     reply.outcomes.forEach(({ error, model, title, opened }, place) => {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
       if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.work];
       this.future = [];
       this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });
-      if (opened) this.#change = { position: reply.step, refit: true };
-      if (opened) this.#positions.clear();
-      if (operation.op === "open_link") this.view = { ...reply.view, page: this.view.page };
+      if (opened) {
+        this.#change = { position: opened.position, key: opened.key ?? undefined, refit: true };
+        this.#positions.clear();
+        [this.view, shown] = [this.view, shown].map((view) => ({ ...view, ...opened.look }));
+      }
       this.#change.refit ||= RESHAPING.includes(operation.op);
     });
     this.#save();
-    if (reply.scene)
-      this.#show(
-        reply.scene,
-        batch.some(({ operation }) => operation.op === "open_link") ? reply.view : asked,
-      );
+    if (reply.scene) this.#show(reply.scene, shown);
     batch.forEach((task, place) => this.#settle(task, reply.outcomes[place].error ?? null));
   }
 
@@ -271,8 +274,8 @@ function isTimeTravel({ operation }) {
  * Views with the same steps share a name, and a place on their timeline.
  * @param {View} view
  */
-function timelineOf({ page, topic, schedule, mode }) {
-  return `${page} ${{ studio: schedule, trellis: mode === "max", compare: topic }[page]}`;
+function timelineOf({ page, topic, method, mode }) {
+  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic }[page]}`;
 }
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

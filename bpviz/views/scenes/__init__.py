@@ -9,6 +9,9 @@ from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.annealing import AnnealingScene
 from bpviz.views.scenes.beside import BesideScene
 from bpviz.views.scenes.chains import chain_scene
+from bpviz.views.scenes.elimination import EliminationScene
+from bpviz.views.scenes.junction import JunctionScene
+from bpviz.views.scenes.loopy import LoopyScene
 from bpviz.views.scenes.samples import SamplesScene
 from bpviz.views.scenes.semirings import SemiringScene
 from bpviz.views.scenes.still import StillScene
@@ -16,7 +19,11 @@ from bpviz.views.scenes.studio import studio_scene
 from bpviz.views.scenes.underflow import UnderflowScene
 
 _SCENES: dict[str, Callable[[FactorGraph, View], Scene]] = {
-    "studio": studio_scene,
+    "two-pass": studio_scene,
+    "parallel": studio_scene,
+    "elimination": EliminationScene,
+    "junction": JunctionScene,
+    "loopy": LoopyScene,
     "trellis": chain_scene,
     "beside": BesideScene,
     "temperature": AnnealingScene,
@@ -28,11 +35,12 @@ _SCENES: dict[str, Callable[[FactorGraph, View], Scene]] = {
 
 def scene_for(model: FactorGraph, view: View) -> Scene:
     """Whatever stands in the way of a run is shown, on the model, in the run's place."""
-    name = view.topic if view.page == "compare" else view.page
-    stage = "studio" if name == "studio" else "still"
+    name = {"studio": view.method, "trellis": "trellis", "compare": view.topic}[view.page]
+    in_studio = view.page == "studio"
+    stage = "studio" if in_studio else "still"
     if not model.variables and name not in ("trellis", "underflow"):
-        return StillScene(model, stage, overview.explain_blank(drawable=name == "studio"))
+        return StillScene(model, stage, overview.explain_blank(in_studio))
     try:
         return _SCENES[name](model, view)
     except InputError as error:
-        return StillScene(model, stage, overview.explain_obstacle(error))
+        return StillScene(model, stage, overview.explain_obstacle(error, in_studio))

@@ -25,6 +25,8 @@ _MOST_FLIPS_MARKED = 12
 _WIDEST_LINEAR_RANGE = math.log(1e3)
 _MILLISECONDS_PER_STEP = 90
 _ALMOST_ZERO = 1e-300
+# A sweep is over a hundred runs, so a cyclic model gets a share of the usual room.
+_BUDGET = limits.APP._replace(table=2**14, tables=2**17)
 
 
 class AnnealingScene(Scene):
@@ -102,7 +104,7 @@ class AnnealingScene(Scene):
     def _flip_list(self, temperature: float) -> Block:
         if not self.flips:
             return markup.aside(
-                "Decisions that flip", markup.text("None: here cooling only sharpens.")
+                "Decisions that flip", markup.text("No variable’s likeliest state changes.")
             )
         rows = (
             [
@@ -172,7 +174,7 @@ def _cooled(model: FactorGraph) -> tuple[list[Floats], list[Floats], list[Flip]]
     """For each variable, its powered log beliefs and its marginals, a row per temperature."""
     states = sum(map(len, model.variables.values()))
     limits.refuse_above(_MOST_STATES, states, "To plot them all, the model has too many:", "states")
-    frozen = infer(model, temperature=_ALMOST_ZERO).marginals.values()
+    frozen = infer(model, temperature=_ALMOST_ZERO, budget=_BUDGET).marginals.values()
     powered = powered_beliefs(model, TEMPERATURES)
     annealed = [
         np.vstack([probabilities(logs[:-1] / TEMPERATURES[:-1, None]), limit])

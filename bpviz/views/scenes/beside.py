@@ -22,7 +22,7 @@ _MARGINS = 150
 
 class BesideScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.best = model, infer(model, "max")
+        self.model, self.best = model, infer(model, "max", method="tree")
         self.sums = Narrator(infer(model).trace, Arithmetic(1, view.notation), self._conclude)
         self.maxes = Narrator(self.best.trace, Arithmetic(0, view.notation), self._conclude)
         self.phases = phases(self.maxes.steps)

@@ -25,7 +25,7 @@ _MOST_HISTOGRAMS = 60
 
 class SamplesScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.result = model, infer(model)
+        self.model, self.result = model, infer(model, method="tree")
         trace = self.result.trace
         table = self.result.sample(COUNTS[-1], view.seed)
         codes = {variable: table[variable].cat.codes.to_numpy() for variable in model.variables}
@@ -74,7 +74,9 @@ class SamplesScene(Scene):
 
     def step(self, taken: int) -> Block:
         if taken == 0:
-            sentence = ["Press Play. Once the messages are in, exact samples cost one sweep each."]
+            sentence: Rich = [
+                "Press Play. Once the messages are in, exact samples cost one sweep each."
+            ]
             said = markup.text(
                 "Draw the root from its marginal. Then, working outwards, draw each factor’s other "
                 "variables from its belief, given what is drawn. It is backtracking, with chance "

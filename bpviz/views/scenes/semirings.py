@@ -1,6 +1,7 @@
 """The same run in each semiring."""
 
 from bpviz.inference.engine import trace_of
+from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup, results
 from bpviz.teaching.arithmetic import BY_SEMIRING, Arithmetic
@@ -15,7 +16,8 @@ from bpviz.views.scenes.studio import NarratedScene
 class SemiringScene(NarratedScene):
     def __init__(self, model: FactorGraph, view: View) -> None:
         self._name, arithmetic = view.semiring, BY_SEMIRING[view.semiring]
-        trace = trace_of(model, arithmetic.semiring)
+        self._structure = structure_of(model, "tree")
+        trace = trace_of(model, arithmetic.semiring, self._structure)
         narrator = Narrator(trace, arithmetic, self._conclude)
         super().__init__(narrator, "semiring", total_of(arithmetic, trace.total))
 
@@ -42,7 +44,7 @@ class SemiringScene(NarratedScene):
                 [name],
                 *_operations(arithmetic),
                 *([number.text] for number in arithmetic.write(identities)),
-                total_of(arithmetic, trace_of(self.model, semiring).total),
+                total_of(arithmetic, trace_of(self.model, semiring, self._structure).total),
             ]
             rows.append([[mark("out", *cell)] for cell in cells] if name == self._name else cells)
         return markup.sheet(["", "⊕", "⊗", "zero", "one", "answer"], rows)

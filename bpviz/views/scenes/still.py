@@ -3,11 +3,10 @@
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.markup import Block
 from bpviz.views.graph_stage import graph_stage
-from bpviz.views.inspector import inspect
-from bpviz.views.scene import Scene
+from bpviz.views.scenes.studio import DrawnScene
 
 
-class StillScene(Scene):
+class StillScene(DrawnScene):
     def __init__(self, model: FactorGraph, stage: str, panel: Block) -> None:
         self.model, self._stage, self._panel = model, stage, panel
 
@@ -16,7 +15,3 @@ class StillScene(Scene):
 
     def step(self, taken: int) -> Block:
         return self._panel
-
-    def detail(self, kind: str, subject: str) -> Block | None:
-        node = self.model.find(subject) if kind == "node" else None
-        return node and inspect(self.model, node, None)

@@ -14,7 +14,20 @@ from bpviz.views.inspector import inspect
 from bpviz.views.scene import Scene, View, number_below
 
 
-class NarratedScene(Scene):
+class DrawnScene(Scene):
+    """A scene on a graph whose nodes can be opened for editing."""
+
+    model: FactorGraph
+    narrator: Narrator | None = None
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        node = self.model.find(subject) if kind == "node" else None
+        return node and inspect(self.model, node, self.narrator)
+
+
+class NarratedScene(DrawnScene):
+    narrator: Narrator
+
     def __init__(self, narrator: Narrator, stage: str, headline: Rich) -> None:
         self.narrator, self.model = narrator, narrator.trace.model
         self.phases = phases(narrator.steps)
@@ -28,11 +41,10 @@ class NarratedScene(Scene):
         return self.narrator.step(taken)
 
     def detail(self, kind: str, subject: str) -> Block | None:
-        if kind == "node":
-            node = self.model.find(subject)
-            return node and inspect(self.model, node, self.narrator)
+        if kind != "message":
+            return super().detail(kind, subject)
         number = number_below(len(self.narrator.trace.run.schedule.edge), subject)
-        return self.narrator.message(number) if kind == "message" and number is not None else None
+        return self.narrator.message(number) if number is not None else None
 
 
 def studio_scene(model: FactorGraph, view: View) -> Scene:
@@ -40,8 +52,9 @@ def studio_scene(model: FactorGraph, view: View) -> Scene:
     result = infer(
         model,
         temperature=arithmetic.temperature,
-        schedule=view.schedule,
-        most_entries=limits.APP_TRACE_ENTRIES,
+        schedule=view.method,
+        method="tree",
+        budget=limits.APP,
     )
     conclude = partial(results.explain_results, result, arithmetic)
     narrator = Narrator(result.trace, arithmetic, conclude)

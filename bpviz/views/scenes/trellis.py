@@ -108,7 +108,11 @@ class TrellisScene(Scene):
     def _posteriors(self, kicker: str) -> Block:
         trellis, chain, arithmetic = self.trellis, self.chain, self.arithmetic
         total = mark("strong", *total_of(arithmetic, trellis.trace.total))
-        sentence = ["Smoothing uses the whole sequence; filtering, only the past. ", total, "."]
+        sentence = [
+            "Smoothing uses the whole sequence; filtering, only what has been seen so far. ",
+            total,
+            ".",
+        ]
         rows = (
             [str(t + 1) * (not s), chain.labels[t] * (not s), *cells]
             for t in range(len(chain))
@@ -116,6 +120,7 @@ class TrellisScene(Scene):
                 zip(
                     chain.states(t),
                     arithmetic.texts(self.columns.log_alpha[t]),
+                    [number.text for number in arithmetic.write(trellis.log_psi[t])],
                     arithmetic.texts(trellis.log_beta[t]),
                     probability_texts(trellis.filtered[t]),
                     probability_texts(trellis.smoothed[t]),
@@ -128,6 +133,7 @@ class TrellisScene(Scene):
             "seen",
             "state",
             f"{arithmetic.prefix}α",
+            f"{arithmetic.prefix}ψ",
             f"{arithmetic.prefix}β",
             "filtered",
             "smoothed",
@@ -172,10 +178,11 @@ class TrellisScene(Scene):
                     xs, curve(trellis.filtered, state), n + single, "filtered" * single, dashed=True
                 )
             )
+        which = "Posteriors" if len(drawn) == len(states) else f"The {len(drawn)} likeliest states"
         title = (
             f"p({markup.shortened(drawn[0])})"
             if single
-            else "Posteriors: smoothed, and filtered (dotted)"
+            else f"{which}: smoothed, and filtered (dotted)"
         )
         axis = {"title": {"text": "position", "standoff": 4}} | (
             {"dtick": 1} if len(chain) < 12 else {}

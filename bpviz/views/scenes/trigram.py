@@ -1,13 +1,14 @@
 """The trigram trick: merge a second-order chain into pairs, run the trellis, and decode."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import log_of
-from bpviz.inference.engine import hung
 from bpviz.inference.forest import CycleError
+from bpviz.inference.structure import structure_of
 from bpviz.model.chain import Chain
 from bpviz.model.graph import FactorGraph, Node, Point
 from bpviz.model.pairs import merge_pairs
@@ -31,13 +32,18 @@ class TrigramScene(Scene):
         names = list(merged.variables)
         moves = merged.factors[: len(names) - 1]
         sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in names]
-        self.inner = TrellisScene(Chain(merged, names, [None, *moves, None], sides), view)
+        self.inner = TrellisScene(
+            Chain(merged, names, [None, *moves, None], sides, _headings(model)), view
+        )
         self.lead = len(names) + 1
         self.phases = [("merge", self.lead), *self.inner.phases[:-1], ("", 1), ("decode", 1)]
 
     def outline(self) -> Block:
         inner, result = self.inner.outline(), self.inner.trellis.result
-        marginals = self.pairs.marginals(result.marginals).values()
+        marginals = list(self.pairs.marginals(result.marginals).values())
+        if result.map:
+            decoded = self.pairs.decode(result.map)
+            marginals = list(map(self.model.observing(decoded).likelihood, decoded))
         original = graph_stage(_zigzag(self.model), "second-order") | {
             "hiddenDuring": [self.lead, self.steps - 1],
             "beliefs": [[bars(self.steps, marginal.tolist())] for marginal in marginals],
@@ -68,7 +74,7 @@ class TrigramScene(Scene):
 
     def _start(self) -> Block:
         try:
-            hung(self.model)
+            structure_of(self.model, "tree")
             sentence, focus = "A factor on three variables has no place in a trellis.", {}
         except CycleError as error:
             sentence = (
@@ -76,7 +82,8 @@ class TrigramScene(Scene):
             )
             focus = {"alarm": error.cycle, "ring": True}
         said = markup.text(
-            "Press Play. Merging each variable with the next turns it into a plain chain."
+            "Press Play. Merging each variable with the next turns it into a plain chain. "
+            "Its tables can be edited in the studio."
         )
         return markup.panel(
             overview.title_of(self.model), [sentence], [said, *overview.note_of(self.model)], focus
@@ -117,7 +124,7 @@ class TrigramScene(Scene):
         sentence = [
             "Neighbouring pairs must agree on ",
             name(shared),
-            ". Those that do not get weight 0.",
+            ". Pairs that disagree get weight 0.",
         ]
         said = markup.text(
             " ".join(examples), f" The trellis has no edge for the {(~legal).sum()} illegal ones."
@@ -146,10 +153,23 @@ class TrigramScene(Scene):
             )
             for variable, p in self.pairs.marginals(trellis.result.marginals).items()
         ]
-        blocks = [markup.heading("Marginals"), results.distributions(rows)]
+        blocks = [results.distributions(rows)]
+        if trellis.result.map:
+            chance = results.probability_of(float(trellis.trace.total[0]), trellis.result.log_z)
+            blocks = [
+                markup.text(
+                    f"That is the original model’s best assignment, with probability {chance}."
+                )
+            ]
         return markup.panel(
             kicker, sentence, blocks, {}, {"path": self.inner.path} if self.inner.path else {}
         )
+
+
+def _headings(model: FactorGraph) -> list[str]:
+    """For each pair, the words of both its halves."""
+    words = {f.scope[0]: f.name for f in model.factors if len(f.scope) == 1}
+    return [" ".join(words.get(v, "") for v in pair).strip() for pair in pairwise(model.variables)]
 
 
 def _below(panel: Block) -> Block:

@@ -89,7 +89,9 @@ class UnderflowScene(Scene):
             "which stay in range."
         )
         blocks = [markup.tables(*shown), markup.aside("Why logs", markup.text(said))]
-        return markup.panel(f"Step {taken} of {self.steps} · press Play", [*where, verdict], blocks)
+        return markup.panel(
+            f"Step {taken} of {self.steps} · the forward pass, α with ψ", [*where, verdict], blocks
+        )
 
 
 @lru_cache(maxsize=4)
@@ -101,7 +103,9 @@ def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
         length = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
         if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
             return None
-        logs = trellis(unrolled(tables, list(islice(cycle(observations_of(chain)), length))))
+        logs = trellis(
+            unrolled(tables, list(islice(cycle(observations_of(chain)), length)), like=chain)
+        )
         # With nothing heard from the right yet, a variable's belief is its α.
         run = Propagation(logs.trace.run.graph, logs.trace.run.schedule, SUM_PRODUCT)
         plain = run.beliefs_at(np.array(logs.clusters), np.arange(1, length + 1))

@@ -1,0 +1,69 @@
+// How the graph itself changes during a run: what is gone or yet to come, and what has been added.
+
+import { svg } from "../dom.js";
+import { outline, segment, shifted, stretchOf } from "./shapes.js";
+
+/** @import {GraphData, GraphNode} from "../types.js" */
+
+/** @type {(data: GraphData, step: number) => SVGElement[]} */
+export function marksAt(data, step) {
+  const { veils = [], cuts = [], chords = [], made = [] } = data.marks ?? {};
+  /** @type {<T extends any[]>(marks: T[]) => T[]} */
+  const current = (marks) => marks.filter((mark) => mark.at(-2) <= step && step < mark.at(-1));
+  const look = (/** @type {string} */ name, /** @type {number} */ from) =>
+    from === step ? `${name} bp-new` : name;
+
+  const cutLinks = current(cuts).map(([link]) => {
+    const { middle, along, length } = stretchOf(data, 2 * link);
+    return segment(shifted(middle, along, 1 - length / 2), shifted(middle, along, length / 2 - 1));
+  });
+  const veiled = current(veils).flatMap(([number]) => {
+    const node = data.nodes[number];
+    const [left, top, right, bottom] = node.caption ?? [0, 0, 0, 0];
+    const caption = svg("rect", {
+      class: "bp-veil",
+      x: left,
+      y: top,
+      width: right - left,
+      height: bottom - top,
+    });
+    return [outline(node, 0, { class: "bp-veil" }), caption];
+  });
+  const factors = current(made).map(([at, scope, label, from]) => {
+    const { x, y } = data.nodes[at];
+    const edges = scope.map((variable) =>
+      segment({ x, y }, rim(data.nodes[variable], data.nodes[at])),
+    );
+    const square = outline({ kind: "factor", x, y, radius: 18 }, 0, {});
+    return svg(
+      "g",
+      { class: look("bp-made", from) },
+      svg("path", { d: edges.join("") }),
+      square,
+      svg("text", { x, y: y + 6 }, label),
+    );
+  });
+  const fill = current(chords).map(([one, other, from]) =>
+    svg("path", { class: look("bp-chord", from), d: bowed(data.nodes[one], data.nodes[other]) }),
+  );
+  return [svg("path", { class: "bp-veil", d: cutLinks.join("") }), ...veiled, ...fill, ...factors];
+}
+
+/** @type {(node: GraphNode, towards: import("../types.js").Point) => import("../types.js").Point} */
+function rim(node, towards) {
+  const share = (node.radius + 1) / (Math.hypot(towards.x - node.x, towards.y - node.y) || 1);
+  return { x: node.x + (towards.x - node.x) * share, y: node.y + (towards.y - node.y) * share };
+}
+
+/**
+ * A slight curve, which clears whatever stands on the straight line between two nodes.
+ * @type {(one: GraphNode, other: GraphNode) => string}
+ */
+function bowed(one, other) {
+  const bend = {
+    x: (one.x + other.x) / 2 + (other.y - one.y) / 5,
+    y: (one.y + other.y) / 2 - (other.x - one.x) / 5,
+  };
+  const [from, to] = [rim(one, bend), rim(other, bend)];
+  return `M${from.x} ${from.y}Q${bend.x} ${bend.y} ${to.x} ${to.y}`;
+}

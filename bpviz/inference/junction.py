@@ -1,0 +1,120 @@
+"""Trees of cliques: the bucket tree of an elimination order, and the junction tree within it.
+
+The model's own nodes keep their numbers and hang from the cliques as leaves. So the rule itself
+multiplies factors together, in the run's semiring, and every node still has its belief.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.algebra.semirings import Axes
+from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.orderings import WAY_OUT, Bucket, TooLargeError, fixed_states
+from bpviz.model.graph import Factor, FactorGraph
+
+
+@dataclass(frozen=True, eq=False)
+class CliqueTree:
+    buckets: Sequence[Bucket]
+    cliques: list[Bucket]
+    """The buckets that remain, in the order of elimination."""
+    links: list[tuple[int, int]]
+    """A child and its parent, by their places in `cliques`."""
+    home: dict[str, int]
+    """The clique in which each free variable is eliminated."""
+
+    @property
+    def roots(self) -> list[int]:
+        children = {child for child, _ in self.links}
+        return [place for place in reversed(range(len(self.cliques))) if place not in children]
+
+    def separator(self, link: int) -> tuple[str, ...]:
+        one, other = (self.cliques[end].clique for end in self.links[link])
+        return tuple(name for name in one if name in other)
+
+
+def bucket_tree(buckets: Sequence[Bucket]) -> CliqueTree:
+    """Each bucket hands its result to that of the next of its variables to go."""
+    home = {bucket.variable: place for place, bucket in enumerate(buckets)}
+    links = [
+        (n, min(home[v] for v in bucket.rest)) for n, bucket in enumerate(buckets) if bucket.rest
+    ]
+    return CliqueTree(buckets, list(buckets), links, home)
+
+
+def junction_tree(buckets: Sequence[Bucket]) -> CliqueTree:
+    """The bucket tree, with each clique that lies inside one of its children's merged into it."""
+    tree = bucket_tree(buckets)
+    merged_into = list(range(len(buckets)))
+    for child, parent in tree.links:
+        if merged_into[parent] == parent and len(buckets[parent].clique) == len(
+            buckets[child].rest
+        ):
+            merged_into[parent] = merged_into[child]
+    kept = [place for place, into in enumerate(merged_into) if into == place]
+    number = dict(zip(kept, range(len(kept)), strict=True))
+    ends = (
+        (number[merged_into[child]], number[merged_into[parent]]) for child, parent in tree.links
+    )
+    return CliqueTree(
+        buckets,
+        [buckets[place] for place in kept],
+        [(child, parent) for child, parent in ends if child != parent],
+        {variable: number[merged_into[place]] for variable, place in tree.home.items()},
+    )
+
+
+def clusters_with(model: FactorGraph, tree: CliqueTree, most_entries: int) -> ClusterGraph:
+    """The model's nodes and then the cliques. Edge 2k runs from the child of `tree.links[k]`."""
+    entries = sum(bucket.entries for bucket in tree.cliques)
+    if entries > most_entries:
+        raise TooLargeError(
+            f"Exact inference is out of reach: its tables would hold {entries:,} entries in all, "
+            f"and the limit is {most_entries:,}. {WAY_OUT}"
+        )
+    fixed, first = fixed_states(model), len(model.nodes)
+    place = {name: number for number, name in enumerate(model.variables)}
+    turn = {bucket.variable: number for number, bucket in enumerate(tree.buckets)}
+    sliced = [_sliced(factor, fixed, place) for factor in model.factors]
+    scopes = [*((name,) for name in model.variables), *(scope for scope, _ in sliced)]
+    links = [(first + child, first + parent) for child, parent in tree.links]
+    for leaf, scope in enumerate(scopes):
+        if scope and scope[0] not in fixed:
+            links.append((leaf, first + tree.home[min(scope, key=turn.__getitem__)]))
+    scopes += [bucket.clique for bucket in tree.cliques]
+    shapes = ([len(model.variables[name]) for name in bucket.clique] for bucket in tree.cliques)
+    weights = [
+        *map(model.likelihood, model.variables),
+        *(table for _, table in sliced),
+        *(np.broadcast_to(1.0, shape) for shape in shapes),
+    ]
+    return _linked(scopes, weights, links)
+
+
+def _sliced(
+    factor: Factor, fixed: dict[str, int], place: dict[str, int]
+) -> tuple[tuple[str, ...], Floats]:
+    """A table at the fixed states, with its other axes in the model's order, as a clique's are."""
+    table = factor.table[(*(fixed.get(name, slice(None)) for name in factor.scope), ...)]
+    free = [name for name in factor.scope if name not in fixed]
+    scope = tuple(sorted(free, key=place.__getitem__))
+    return scope, table.transpose([free.index(name) for name in scope])
+
+
+def _linked(
+    scopes: list[tuple[str, ...]], weights: list[Floats], links: list[tuple[int, int]]
+) -> ClusterGraph:
+    senders = [end for link in links for end in link]
+    shared: list[Axes] = [
+        tuple(axis for axis, name in enumerate(scopes[one]) if name in scopes[senders[edge ^ 1]])
+        for edge, one in enumerate(senders)
+    ]
+    found: list[set[Axes]] = [set() for _ in scopes]
+    for sender, axes in zip(senders, shared, strict=True):
+        found[sender].add(axes)
+    ports = [tuple(sorted(axes)) for axes in found]
+    port = [ports[sender].index(axes) for sender, axes in zip(senders, shared, strict=True)]
+    return ClusterGraph(scopes, weights, ports, np.array(senders, np.intp), np.array(port, np.intp))

@@ -1,0 +1,164 @@
+"""Loopy belief propagation: the same rule on a graph with cycles, round after round.
+
+In a round, variables tell their factors what they have heard and then factors answer. Every
+message is scaled to sum to 1, and damping mixes the factors' new messages with their old in logs.
+"""
+
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.algebra.annealing import at_temperature
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.inference.batches import Batch
+from bpviz.inference.clusters import ClusterGraph, Ints
+from bpviz.inference.propagation import Propagation
+from bpviz.inference.schedules import Schedule
+
+SCHEDULES = ("parallel", "sequential", "residual")
+
+# The residual schedule sends one message at a time up to this many; past it, this many bundles.
+_TURNS_PER_ROUND = 48
+
+
+class ContradictionError(InputError):
+    """A message that is all zeros. Unlike loopy BP's other answers, this one is certain."""
+
+    def __init__(self) -> None:
+        super().__init__("Z is 0: the zeros in the tables and evidence rule out every assignment.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    schedule: str = "parallel"
+    damping: float = 0.0
+    rounds: int = 200
+    tolerance: float = 1e-9
+
+
+class Loops(NamedTuple):
+    run: Propagation
+    """Step r holds the messages as they stood at the end of round r."""
+    residuals: list[float]
+    """For each round, the most that any factor's message asked to change, before damping."""
+    converged: bool
+
+
+def loop(graph: ClusterGraph, temperature: float, settings: Settings, most_entries: int) -> Loops:
+    """Once the record would pass `most_entries`, only the newest round is added to it."""
+    sweep, semiring = _sweep(graph, settings.schedule == "sequential"), at_temperature(temperature)
+    live = _Live(Propagation(graph, sweep, semiring, send=False), settings.damping)
+    # An annealed marginal magnifies a change in its powered messages by 1/T.
+    tolerance = (
+        settings.tolerance * min(max(temperature, 1e-4), 1) if temperature else settings.tolerance
+    )
+    most_kept = max(
+        1, most_entries // max(1, sum(store.size for store in live.run.stores.values()))
+    )
+    kept: dict[int, dict[tuple[int, ...], Floats]] = {}
+    residuals: list[float] = []
+    while len(residuals) < settings.rounds and not (residuals and residuals[-1] < tolerance):
+        residuals.append(
+            live.by_residual(tolerance) if settings.schedule == "residual" else live.in_turn()
+        )
+        if len(kept) == most_kept:
+            kept.popitem()
+        kept[len(residuals)] = {shape: store[1:].copy() for shape, store in live.run.stores.items()}
+    steps = np.repeat(list(kept), len(sweep.edge)).astype(np.intp)
+    record = Propagation(
+        graph, Schedule("loopy", np.tile(sweep.edge, len(kept)), steps, steps), semiring, send=False
+    )
+    for shape, store in record.stores.items():
+        store[1:] = np.concatenate([messages[shape] for messages in kept.values()])
+    return Loops(record, residuals, residuals[-1] < tolerance)
+
+
+class _Live:
+    """One message on each edge, overwritten in place."""
+
+    def __init__(self, run: Propagation, damping: float) -> None:
+        self.run, self.damping = run, damping
+        for store in run.stores.values():
+            store[1:] = _normalised(store[1:])
+        # Even edges leave factors.
+        self.batches = [
+            (batch, not edges[0] % 2) for batches, edges, _ in run.rounds() for batch in batches
+        ]
+
+    def in_turn(self) -> float:
+        residual = 0.0
+        for batch, from_factors in self.batches:
+            fresh = _normalised(self.run.compute(batch))
+            if from_factors:
+                residual = max(residual, float(self._gaps(batch, fresh).max()))
+                self._blend(batch, fresh, slice(None))
+            else:
+                self.run.store_of(batch)[batch.slots] = fresh
+        return residual
+
+    def by_residual(self, tolerance: float) -> float:
+        """Again and again, send the factor's message that would change most."""
+        messages = sum(len(batch.slots) for batch, from_factors in self.batches if from_factors)
+        bundle, residual = -(-messages // _TURNS_PER_ROUND), 0.0
+        for _ in range(min(messages, _TURNS_PER_ROUND)):
+            offers = []
+            for batch, from_factors in self.batches:
+                fresh = _normalised(self.run.compute(batch))
+                if from_factors:
+                    offers.append((batch, fresh, self._gaps(batch, fresh)))
+                else:
+                    self.run.store_of(batch)[batch.slots] = fresh
+            gaps = np.concatenate([gaps for _, _, gaps in offers])
+            residual = max(residual, float(gaps.max()))
+            if gaps.max() < tolerance:
+                break
+            urgent = np.zeros(messages, bool)
+            urgent[(-gaps).argsort(kind="stable")[:bundle]] = True
+            for batch, fresh, _ in offers:
+                self._blend(batch, fresh, urgent[: len(fresh)])
+                urgent = urgent[len(fresh) :]
+        return residual
+
+    def _gaps(self, batch: Batch, fresh: Floats) -> Floats:
+        gaps: Floats = abs(np.exp(fresh) - np.exp(self.run.store_of(batch)[batch.slots])).max(
+            axis=1
+        )
+        return gaps
+
+    def _blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:
+        store, slots, fresh = self.run.store_of(batch), batch.slots[chosen], fresh[chosen]
+        if self.damping:
+            fresh = _normalised((1 - self.damping) * fresh + self.damping * store[slots])
+        store[slots] = fresh
+
+
+def _normalised(logs: Floats) -> Floats:
+    totals = np.logaddexp.reduce(logs, axis=1, keepdims=True)
+    if np.isneginf(totals).any():
+        raise ContradictionError
+    scaled: Floats = logs - totals
+    return scaled
+
+
+def _sweep(graph: ClusterGraph, sequential: bool) -> Schedule:
+    """Every edge once. Each factor hears from its variables and then answers them."""
+    factors, variables = graph.sender[::2], graph.sender[1::2]
+    turn = _turns(factors.tolist(), variables.tolist()) if sequential else np.zeros_like(factors)
+    rounds: Ints = np.add.outer(2 * turn, [2, 1]).ravel()
+    edges = rounds.argsort(kind="stable")
+    return Schedule("loopy", edges, rounds[edges], rounds[edges])
+
+
+def _turns(factors: list[int], variables: list[int]) -> Ints:
+    """Factors go in the model's order, but those that share no variable can go together."""
+    free_at: dict[int, int] = {}
+    turn: dict[int, int] = {}
+    for factor, links in groupby(zip(factors, variables, strict=True), itemgetter(0)):
+        scope = [variable for _, variable in links]
+        turn[factor] = max(free_at.get(variable, 0) for variable in scope)
+        free_at.update(dict.fromkeys(scope, turn[factor] + 1))
+    return np.array([turn[factor] for factor in factors], np.intp)

@@ -1,0 +1,124 @@
+"""Eliminating variables on the graph alone: which tables an order will need, before any is made."""
+
+import heapq
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from bpviz.errors import InputError, listing
+from bpviz.model.graph import FactorGraph
+
+HEURISTICS = ("min-fill", "min-degree")
+WAY_OUT = "Loopy BP (the method loopy) gives approximate answers."
+
+# Past this many neighbours a variable's table is far over any limit, so its fill is not counted.
+_CROWDED = 48
+
+
+class TooLargeError(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """Eliminating `variable` makes a table over `clique`, and joins the pairs in `fill`."""
+
+    variable: str
+    clique: tuple[str, ...]
+    """In the model's order."""
+    entries: int
+    fill: tuple[tuple[str, str], ...]
+
+    @cached_property
+    def rest(self) -> tuple[str, ...]:
+        return tuple(name for name in self.clique if name != self.variable)
+
+
+def fixed_states(model: FactorGraph) -> dict[str, int]:
+    """The variables that have only one state left. They slice tables instead of widening them."""
+    single = {name: 0 for name, states in model.variables.items() if len(states) == 1}
+    seen = {name: state for name, state in model.evidence.items() if isinstance(state, str)}
+    return single | {name: model.state_number(name, state) for name, state in seen.items()}
+
+
+def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:
+    """Two free variables are neighbours if they share a factor."""
+    fixed = fixed_states(model)
+    near: dict[str, set[str]] = {name: set() for name in model.variables if name not in fixed}
+    for factor in model.factors:
+        for one, other in combinations([name for name in factor.scope if name in near], 2):
+            near[one].add(other)
+            near[other].add(one)
+    return near
+
+
+def eliminate(
+    model: FactorGraph, first: Sequence[str], heuristic: str, too_many_entries: float
+) -> list[Bucket]:
+    """Eliminate `first` in that order, and then the rest greedily. Ties go to the smaller table."""
+    near = neighbours_of(model)
+    place = {name: number for number, name in enumerate(model.variables)}
+    sizes = {name: len(states) for name, states in model.variables.items()}
+
+    def missing(variable: str) -> Iterable[tuple[str, str]]:
+        return ((a, b) for a, b in combinations(near[variable], 2) if b not in near[a])
+
+    def score(variable: str) -> tuple[float, float, int, str]:
+        degree = len(near[variable])
+        if degree > _CROWDED:
+            return math.inf, degree, place[variable], variable
+        cost = sum(1 for _ in missing(variable)) if heuristic == "min-fill" else degree
+        return cost, math.prod(sizes[n] for n in near[variable]), place[variable], variable
+
+    scores = {name: score(name) for name in near}
+    heap = sorted(scores.values())
+    chosen = [name for name in reversed(_checked(model, first)) if name in near]
+    buckets = []
+    while near:
+        while not chosen and scores.get(heap[0][3]) != heap[0]:
+            heapq.heappop(heap)
+        variable = chosen.pop() if chosen else heap[0][3]
+        clique = tuple(sorted({variable, *near[variable]}, key=place.__getitem__))
+        entries = math.prod(sizes[name] for name in clique)
+        if entries >= too_many_entries:
+            raise TooLargeError(_too_large(variable, clique, entries, too_many_entries))
+        fill = tuple(
+            sorted((a, b) if place[a] < place[b] else (b, a) for a, b in missing(variable))
+        )
+        buckets.append(Bucket(variable, clique, entries, fill))
+        del scores[variable]
+        for name in _remove(near, variable, fill):
+            scores[name] = score(name)
+            heapq.heappush(heap, scores[name])
+    return buckets
+
+
+def _remove(near: dict[str, set[str]], variable: str, fill: Iterable[tuple[str, str]]) -> set[str]:
+    """Take a variable out of the graph, and return those whose scores may have changed."""
+    touched = near.pop(variable)
+    for name in touched:
+        near[name].discard(variable)
+    for one, other in fill:
+        near[one].add(other)
+        near[other].add(one)
+        touched |= near[one] & near[other]
+    return touched
+
+
+def _checked(model: FactorGraph, order: Sequence[str]) -> Sequence[str]:
+    for name in order:
+        model.states(name)
+    if len(set(order)) < len(order):
+        raise InputError(f"The order names a variable twice: {listing(order)}.")
+    return order
+
+
+def _too_large(variable: str, clique: Sequence[str], entries: int, limit: float) -> str:
+    size = f"{entries:,}" if entries < 10**15 else f"about 10^{math.log10(entries):.0f}"
+    return (
+        f"Exact inference is out of reach in this order: eliminating {variable} needs a table over "
+        f"{len(clique)} variables, with {size} entries, and a table must have fewer than "
+        f"{limit:,.0f}. {WAY_OUT}"
+    )

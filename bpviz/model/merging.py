@@ -1,0 +1,72 @@
+"""Merging two variables into one whose states are their pairs: a junction tree, made by hand."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.model.graph import Factor, FactorGraph, Node, shape_of
+from bpviz.model.pairs import joined_names, multiply_into
+
+
+def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:
+    """Z stays the same. Factors that would now form a cycle between themselves are multiplied."""
+    if one == other:
+        raise InputError("Choose two different variables to merge.")
+    name = joined_names([(one, other)], short=False)[0]
+    if name in graph.variables:
+        raise InputError(f"There is already a variable named {name}.")
+    states = joined_names(
+        [(a, b) for a in graph.states(one) for b in graph.states(other)], short=True
+    )
+    renamed = {
+        name if v == one else v: states if v == one else s for v, s in graph.variables.items()
+    }
+    variables = {v: s for v, s in renamed.items() if v != other}
+    factors = [_rescoped(graph, factor, (one, other), name, variables) for factor in graph.factors]
+    factors = _without_nested(factors, name)
+    evidence = {v: seen for v, seen in graph.evidence.items() if v not in (one, other)}
+    if graph.evidence.keys() & {one, other}:
+        evidence[name] = np.outer(graph.likelihood(one), graph.likelihood(other)).ravel().tolist()
+    merged = FactorGraph(variables, factors, evidence, about=graph.about)
+    positions = {node: at for node, at in graph.positions.items() if node in merged.number}
+    ends = [at for v in (one, other) if (at := graph.positions.get(Node("variable", v)))]
+    positions |= {Node("variable", name): ends[-1]} if ends else {}
+    return replace(
+        merged, positions=positions, root=graph.root if graph.root in merged.number else None
+    )
+
+
+def _rescoped(
+    graph: FactorGraph,
+    factor: Factor,
+    pair: tuple[str, str],
+    name: str,
+    variables: Mapping[str, Sequence[str]],
+) -> Factor:
+    if not set(pair) & set(factor.scope):
+        return factor
+    rest = [variable for variable in factor.scope if variable not in pair]
+    shape = shape_of(variables, factor.name, [name, *rest])
+    sizes = [len(graph.variables[variable]) for variable in (*pair, *rest)]
+    table = np.broadcast_to(factor.lined_up((*pair, *rest)), sizes)
+    return Factor(factor.name, [name, *rest], table.reshape(shape))
+
+
+def _without_nested(factors: list[Factor], merged: str) -> list[Factor]:
+    """Multiply each factor on the merged variable and others into one whose scope holds its own."""
+    touched = sorted(
+        (f for f in factors if merged in f.scope[:1] and len(f.scope) > 1),
+        key=lambda f: -len(f.scope),
+    )
+    hosts: dict[Factor, Floats] = {}
+    for factor in touched:
+        host = next((host for host in hosts if set(factor.scope) <= set(host.scope)), None)
+        if host:
+            multiply_into(hosts[host], factor.lined_up(host.scope), factor)
+        else:
+            hosts[factor] = factor.table.copy()
+    absorbed = set(touched) - hosts.keys()
+    return [Factor(f.name, f.scope, hosts.get(f, f.table)) for f in factors if f not in absorbed]

@@ -1,0 +1,137 @@
+"""What to say about variable elimination. A bucket's result is its message up the bucket tree."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.errors import counted
+from bpviz.inference.clusters import NO_EDGE
+from bpviz.inference.orderings import Bucket
+from bpviz.inference.trace import Trace
+from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.calculation import Operand
+from bpviz.teaching.markup import Block, Rich, mark, name, names, symbol
+from bpviz.teaching.working import Working, message_symbol
+
+
+class Cost(NamedTuple):
+    largest: int
+    total: int
+    fill: int
+
+    @staticmethod
+    def of(buckets: Sequence[Bucket]) -> "Cost":
+        sizes = [bucket.entries for bucket in buckets]
+        return Cost(max(sizes, default=0), sum(sizes), sum(len(bucket.fill) for bucket in buckets))
+
+
+class Eliminations:
+    """`on_tree` is the same model's run of BP, if it is a forest."""
+
+    def __init__(self, trace: Trace, arithmetic: Arithmetic, on_tree: Trace | None) -> None:
+        self.trace, self.arithmetic, self.on_tree = trace, arithmetic, on_tree
+        self.buckets = trace.structure.cliques.buckets if trace.structure.cliques else []
+        self.first = len(trace.model.nodes)
+        sizes = [bucket.entries for bucket in self.buckets]
+        self._spent, self._largest = list(accumulate(sizes)), list(accumulate(sizes, max))
+
+    def gathered(self, turn: int) -> list[int]:
+        """The clusters that a bucket multiplies: the model's nodes, and earlier buckets."""
+        graph, cluster = self.trace.run.graph, self.first + turn
+        edges = (edge for edge in graph.outgoing(cluster) if edge != self.trace.forest.up[cluster])
+        return [int(graph.recipient[edge]) for edge in edges]
+
+    def explain(self, turn: int, kicker: str) -> Block:
+        trace, bucket, cluster = self.trace, self.buckets[turn], self.first + turn
+        up = trace.forest.up[cluster]
+        number = (
+            None if up == NO_EDGE else int(trace.run.newest(np.array([up]), trace.run.steps)[0])
+        )
+        working = Working(trace, self.arithmetic, cluster, number, self._symbol)
+        values = trace.run.total(cluster) if number is None else working.calculation.result.values
+        result = Operand(symbol("τ", str(turn + 1)), bucket.rest, values, "out")
+        calculation = replace(working.calculation, result=result, left_out=None)
+        count = counted(len(calculation.inputs), "table")
+        does = f"gather the {count} that {'has' if len(calculation.inputs) == 1 else 'have'} it"
+        verb = "maximise it out" if self.arithmetic.selects else "sum it out"
+        sentence = ["Eliminate ", name(bucket.variable), f": {does}, multiply, and {verb}."]
+        blocks = [
+            calculation.formula(),
+            calculation.block(with_product=True),
+            *self._as_message(turn, result),
+            self._cost(turn),
+        ]
+        place = {variable: n for n, variable in enumerate(trace.model.variables)}
+        factors = [n for n in self.gathered(turn) if len(place) <= n < self.first]
+        focus = {
+            "node": place[bucket.variable],
+            "group": [*(place[v] for v in bucket.clique), *factors],
+        }
+        return markup.panel(kicker, sentence, blocks, focus)
+
+    def _symbol(self, trace: Trace, edge: int) -> Rich:
+        sender = int(trace.run.graph.sender[edge])
+        return (
+            symbol("τ", str(sender - self.first + 1))
+            if sender >= self.first
+            else message_symbol(trace, edge)
+        )
+
+    def _cost(self, turn: int) -> Block:
+        bucket = self.buckets[turn]
+        fill = [f"{one} – {other}" for one, other in bucket.fill]
+        joins: Rich = (
+            [f"Fill-in edge{'s' * (len(fill) > 1)}: ", *names(fill), ". "]
+            if fill
+            else ["No fill-in. "]
+        )
+        said = (
+            f"The product has {counted(bucket.entries, 'entry', 'entries')}. So far: "
+            f"{self._spent[turn]:,} in all, and {self._largest[turn]:,} in the largest table."
+        )
+        return markup.aside("The cost", markup.text(*joins, said))
+
+    def _as_message(self, turn: int, result: Operand) -> list[Block]:
+        """On a tree, the message of BP's that this result is, if it is one."""
+        tree, model, bucket = self.on_tree, self.trace.model, self.buckets[turn]
+        if tree is None or len(bucket.rest) != 1:
+            return []
+        graph = tree.run.graph
+        for out in graph.outgoing(list(model.variables).index(bucket.rest[0])):
+            sent = tree.run.message(
+                out ^ 1, int(tree.run.newest(np.array([out ^ 1]), tree.run.steps)[0])
+            )
+            if bucket.variable in graph.scopes[graph.recipient[out]] and self.arithmetic.agree(
+                sent, result.values
+            ):
+                same = mark("out", *message_symbol(tree, out ^ 1))
+                return [
+                    markup.text(
+                        *result.symbol,
+                        " is ",
+                        same,
+                        ", a message of BP’s inward pass.",
+                        tone="good",
+                    )
+                ]
+        return []
+
+    def against_bp(self) -> list[Block]:
+        """On a tree, the work for all the marginals: by elimination, and by two passes."""
+        if self.on_tree is None or not self.buckets:
+            return []
+        once, runs = self._spent[-1], len(self.buckets)
+        rows = [
+            ["One elimination (BP’s inward pass)", "Z and one marginal", f"{once:,}"],
+            [
+                f"One like it for each of {counted(runs, 'variable')}",
+                "every marginal",
+                f"{once * runs:,}",
+            ],
+            ["BP: in, and back out", "every marginal", f"{2 * once:,}"],
+        ]
+        return [markup.heading("On a tree"), markup.sheet(["", "gives", "entries"], rows)]

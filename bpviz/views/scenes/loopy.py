@@ -1,0 +1,270 @@
+"""Loopy BP, round by round, beside the exact answers where those can be had."""
+
+import contextlib
+from functools import cached_property, lru_cache
+from itertools import islice
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats, probabilities
+from bpviz.inference.engine import approximately, infer
+from bpviz.inference.loopy import Settings
+from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.result import Result
+from bpviz.model.graph import FactorGraph
+from bpviz.model.pictures import picture_of
+from bpviz.teaching import markup, overview
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.markup import Block, Rich, mark, name
+from bpviz.teaching.messages import ends_of
+from bpviz.teaching.numbers import Notation, probability_texts
+from bpviz.teaching.working import Working
+from bpviz.views.charts import COLOURS, Plot, chart_stage, line
+from bpviz.views.graph_stage import bars, carried, graph_stage
+from bpviz.views.picture_stage import picture_stage
+from bpviz.views.scene import View, number_below
+from bpviz.views.scenes.studio import DrawnScene
+
+_MOST_ROUNDS = 200
+_MOST_ENTRIES = 4_000_000
+_MOST_BAR_ENTRIES = 100_000
+_MOST_ARROWS = 12_000
+_MOST_VARIABLES_LISTED = 40
+_PICTURE_ROUNDS = 50
+_MILLISECONDS_PER_ROUND = 600
+
+
+class LoopyScene(DrawnScene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model, self.picture, self.view = model, picture_of(model), view
+        # Loopy BP rescales every message, so there are no raw numbers to show.
+        notation: Notation = "log" if view.notation == "log" else "normalised"
+        self.arithmetic = Arithmetic(view.arithmetic.temperature, notation)
+        temperature, rounds = (
+            self.arithmetic.temperature,
+            _PICTURE_ROUNDS if self.picture else _affordable(model),
+        )
+        self.result = _looped(model, temperature, view.sweep, view.damping, rounds)
+        self.exact = None if self.picture else _exact(model, temperature)
+        self.phases = (("rounds", len(self.result.residuals)),)
+
+    @cached_property
+    def shares(self) -> list[Floats]:
+        """For each variable, the lengths of its bars, with a row for each round from 0."""
+        count, rounds = len(self.model.variables), self.steps + 1
+        history = self.result.trace.run.history(np.arange(count), np.arange(rounds))
+        return [_shares(logs, self.arithmetic.temperature) for logs in history]
+
+    @cached_property
+    def targets(self) -> list[Floats] | None:
+        """The same bars for the exact answer."""
+        if self.exact is None:
+            return None
+        beliefs = (self.exact.trace.run.belief(n)[None] for n in range(len(self.model.variables)))
+        return [_shares(logs, self.arithmetic.temperature)[0] for logs in beliefs]
+
+    @cached_property
+    def errors(self) -> Floats:
+        """For each variable and round, its bars' largest distance from the exact ones."""
+        pairs = zip(self.shares, self.targets or [], strict=False)
+        return np.array([abs(shares - target).max(axis=1) for shares, target in pairs])
+
+    @cached_property
+    def subject(self) -> int:
+        names = list(self.model.variables)
+        if self.view.subject in names:
+            return names.index(self.view.subject)
+        return int(self.errors[:, -1].round(9).argmax()) if self.targets else 0
+
+    def outline(self) -> Block:
+        if self.picture:
+            shares = np.array(self.shares)
+            stage = picture_stage(self.picture, list((shares[..., 1] / shares.sum(axis=2)).T))
+        else:
+            beliefs = [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.shares]
+            stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}
+            stage |= {
+                "messages": self._arrows(),
+                "settled": None if self.result.converged else False,
+            }
+        chart = chart_stage("rounds", self._plots(), list(range(self.steps + 1)), (840, 215))
+        return {
+            "stages": [stage, chart | {"grow": 0.62}],
+            "stacked": True,
+            "headline": ["approximate", "" if self.result.converged else ", not converged"],
+            "pace": _MILLISECONDS_PER_ROUND,
+            "subject": list(self.model.variables)[self.subject],
+        }
+
+    def step(self, taken: int) -> Block:
+        result, kicker = self.result, f"Step {taken} of {self.steps} · loopy BP, approximate"
+        if taken == 0:
+            sentence: Rich = [
+                "Press Play. Loopy BP ignores the cycles, and sends every message again and again."
+            ]
+            said = "It may never settle, and where it does settle need not be the truth."
+            blocks = [markup.text(said), *overview.note_of(self.model)]
+            return markup.panel(overview.title_of(self.model), sentence, blocks)
+        change = f"{result.residuals[taken - 1]:.2g}"
+        sentence = [
+            f"In round {taken}, the largest change that a message asked for was ",
+            mark("strong", change),
+            ".",
+        ]
+        if taken == self.steps:
+            sentence = ["Loopy BP ", mark("strong", result.verdict), "."]
+            sentence += (
+                []
+                if result.converged
+                else [" Do not trust these beliefs; try more damping, or another schedule."]
+            )
+        return markup.panel(
+            kicker,
+            sentence,
+            self._about_the_picture(taken) if self.picture else self._beliefs(taken),
+        )
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        trace = self.result.trace
+        number = number_below(len(trace.run.schedule.edge), subject) if kind == "message" else None
+        if number is None:
+            return super().detail(kind, subject)
+        edge, step = int(trace.run.schedule.edge[number]), int(trace.run.schedule.step[number])
+        working = Working(
+            trace, self.arithmetic, int(trace.run.graph.sender[edge]), number, again=True
+        )
+        sender, recipient = ends_of(trace, number)
+        now = ", ".join(self.arithmetic.texts(trace.run.message(edge, number), 8))
+        sentence = [
+            f"From the messages as they stand after round {step}, ",
+            sender,
+            " would tell ",
+            recipient,
+            " this.",
+        ]
+        said = markup.text(
+            f"The message on that edge is now ({now}). At a fixed point the two agree."
+        )
+        return markup.panel(
+            "A message, approximate",
+            sentence,
+            [*working.blocks(), said],
+            working.focus() | {"message": number},
+        )
+
+    def _arrows(self) -> list[list[object]]:
+        run = self.result.trace.run
+        if len(run.schedule.edge) > _MOST_ARROWS:
+            return []
+        sent = enumerate(zip(run.schedule.edge.tolist(), run.schedule.step.tolist(), strict=True))
+        return [
+            [edge, step, carried(self.arithmetic, run.message(edge, n))] for n, (edge, step) in sent
+        ]
+
+    def _beliefs(self, taken: int) -> list[Block]:
+        variables = self.model.variables
+        free = (
+            n for n, v in enumerate(variables) if not isinstance(self.model.evidence.get(v), str)
+        )
+        names, kind = (
+            list(variables),
+            "max-marginal, scaled to 1" if self.arithmetic.selects else "marginal",
+        )
+        rows = (
+            [names[n] * (not s), state, *(cells[s] for cells in columns)]
+            for n in islice(free, _MOST_VARIABLES_LISTED)
+            for columns in [
+                [
+                    probability_texts(p)
+                    for p in (self.shares[n][taken], *(self.targets or [])[n : n + 1])
+                ]
+            ]
+            for s, state in enumerate(variables[names[n]])
+        )
+        if self.targets is None:
+            said: Rich = [
+                "The exact answers are out of reach here, so there is nothing to check against."
+            ]
+        else:
+            worst = int(self.errors[:, taken].round(9).argmax())
+            said = [
+                f"The largest error is {self.errors[worst, taken]:.3f}, at ",
+                name(names[worst]),
+                ". Click a variable to plot it.",
+            ]
+        header = ["", "", "loopy belief", *([f"exact {kind}"] if self.targets else [])]
+        return [markup.text(*said), markup.sheet(header, rows)]
+
+    def _about_the_picture(self, taken: int) -> list[Block]:
+        picture = self.picture
+        if picture is None or picture.truth is None:
+            return []
+        guess = np.array([shares[taken].argmax() for shares in self.shares])
+        wrong = [
+            int((image.ravel() != picture.truth.ravel()).sum()) for image in (picture.noisy, guess)
+        ]
+        rows = [["as seen", f"{wrong[0]:,}"], [f"after round {taken}", f"{wrong[1]:,}"]]
+        return [markup.sheet(["", f"wrong pixels, of {guess.size:,}"], rows)]
+
+    def _plots(self) -> list[Plot]:
+        rounds = list(range(self.steps + 1))
+        axis = {"range": [0, self.steps], "title": {"text": "round", "standoff": 2}}
+        residuals = line(rounds[1:], [residual or None for residual in self.result.residuals], 0)
+        plots = [
+            Plot(
+                "Residual",
+                [residuals],
+                axis,
+                {"type": "log", "nticks": 5, "minorloglabels": "none"},
+            )
+        ]
+        if self.picture:
+            return plots
+        variable, shares = list(self.model.variables)[self.subject], self.shares[self.subject]
+        states, traces = self.model.variables[variable], []
+        # Of two probabilities, the second's curve is the first's upside down.
+        for s in range(
+            1
+            if len(states) == 2 and not self.arithmetic.selects
+            else min(len(states), len(COLOURS))
+        ):
+            traces.append(
+                line(rounds, shares[:, s].tolist(), s + 1, markup.shortened(states[s], 8))
+            )
+            if self.targets:
+                exact = [float(self.targets[self.subject][s])] * 2
+                traces.append(line([0, self.steps], exact, s + 1, "exact" * (s == 0), dashed=True))
+        return [
+            *plots,
+            Plot(f"Belief in {markup.shortened(variable)}", traces, axis, {"range": [-0.04, 1.04]}),
+        ]
+
+
+def _shares(logs: Floats, temperature: float) -> Floats:
+    peaks: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return probabilities(logs, temperature) if temperature else peaks
+
+
+def _affordable(model: FactorGraph) -> int:
+    """As many rounds as the page can show."""
+    states = sum(map(len, model.variables.values()))
+    work = sum(factor.table.size * len(factor.scope) for factor in model.factors) + 1
+    return max(5, min(_MOST_ROUNDS, _MOST_BAR_ENTRIES // states, _MOST_ENTRIES // (2 * work)))
+
+
+@lru_cache(maxsize=8)
+def _looped(
+    model: FactorGraph, temperature: float, sweep: str, damping: float, rounds: int
+) -> LoopyResult:
+    budget = limits.APP._replace(trace=limits.FULL.trace)
+    mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
+    return approximately(model, mode, warmth, Settings(sweep, damping, rounds), budget)
+
+
+@lru_cache(maxsize=8)
+def _exact(model: FactorGraph, temperature: float) -> Result | None:
+    with contextlib.suppress(TooLargeError):
+        return infer(model, temperature=temperature, budget=limits.APP)
+    return None
