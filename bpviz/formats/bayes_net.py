@@ -1,0 +1,88 @@
+"""What BIF and XMLBIF share: named variables, each with one table given its parents."""
+
+import re
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, counted, listing, quoted
+from bpviz.formats.budget import Budget
+from bpviz.formats.words import LineError
+from bpviz.model.graph import Factor, FactorGraph, check_names
+
+_PLACEHOLDER_TITLES = {"", "unknown", "unnamed", "untitled"}
+_OBSERVED = re.compile(r"observed[\s=]+(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class BayesNet:
+    """A network as it is read: every variable first, then the tables."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.title = ""
+        self.variables: dict[str, Sequence[str]] = {}
+        self._budget = budget
+        self._state_numbers: dict[str, dict[str, int]] = {}
+        self._factors: dict[str, Factor] = {}
+        self._evidence: dict[str, str] = {}
+        self._lines: dict[str, int] = {}
+
+    def add_variable(self, name: str, states: Sequence[str], line: int) -> None:
+        check_names([name], "variable")
+        if name in self.variables:
+            raise InputError(f"Variable {name} is already declared, on line {self._lines[name]}.")
+        if not states:
+            raise InputError(f"Variable {name} has no states; give it at least one.")
+        self._budget.admit_variable(len(states))
+        check_names(states, "state", f" of {name}")
+        self.variables[name] = states
+        self._state_numbers[name] = {state: number for number, state in enumerate(states)}
+        self._lines[name] = line
+
+    def add_property(self, variable: str, text: str) -> None:
+        """Of all properties, only `observed` bears on the answer."""
+        if observed := _OBSERVED.fullmatch(text.strip().strip('"').strip()):
+            self.observe(variable, observed[1].strip('"'))
+
+    def observe(self, variable: str, state: str) -> None:
+        self.state_number(variable, state)
+        if self._evidence.setdefault(variable, state) != state:
+            raise InputError(f"Variable {variable} is observed in two different states.")
+
+    def state_number(self, variable: str, state: str) -> int:
+        if state not in self._state_numbers[variable]:
+            known = listing(self.variables[variable])
+            raise InputError(f"{variable} has no state {quoted(state)}; its states are {known}.")
+        return self._state_numbers[variable][state]
+
+    def admit_table(self, child: str, parents: Sequence[str], line: int) -> tuple[int, ...]:
+        """The shape that the child's table must have, with the child last."""
+        check_names([child], "variable")
+        if child in self._factors:
+            raise InputError(f"{child} already has a table, on line {self._lines[child]}.")
+        self._lines[child] = line
+        return self._budget.admit_table(self.variables, child, [*parents, child])
+
+    def add_table(self, child: str, parents: Sequence[str], table: Floats) -> None:
+        self._factors[child] = Factor(child, [*parents, child], table)
+
+    def model(self) -> FactorGraph:
+        if not self.variables:
+            raise LineError(1, "The file declares no variables.")
+        for name in self.variables:
+            if name not in self._factors:
+                raise LineError(self._lines[name], f"Variable {name} has no table.")
+        try:
+            TopologicalSorter({name: f.scope[:-1] for name, f in self._factors.items()}).prepare()
+        except CycleError as error:
+            name, *others = error.args[1][:-1]
+            cause = f"{name} is its own ancestor, by way of {listing(others)}."
+            raise LineError(self._lines[name], cause) from None
+        title = " ".join(self.title.split())
+        about = {} if title.lower() in _PLACEHOLDER_TITLES else {"title": title}
+        return FactorGraph(self.variables, [*self._factors.values()], self._evidence, about=about)
+
+
+def check_count(subject: str, found: int, needed: int) -> None:
+    if found != needed:
+        verb = "is" if needed == 1 else "are"
+        raise InputError(f"{subject} has {counted(found, 'value')} where {needed:,} {verb} needed.")

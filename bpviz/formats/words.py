@@ -1,0 +1,120 @@
+"""A text file as a stream of words that knows its line: what BIF, UAI and libDAI share."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, quoted
+from bpviz.formats.weights import read_float
+
+_MOST_DIGITS = 18
+
+
+class LineError(InputError):
+    def __init__(self, line: int, cause: object) -> None:
+        super().__init__(line, str(cause))
+
+    def __str__(self) -> str:
+        line, cause = self.args
+        return f"Line {line}: {cause}"
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Give this line to any fault that has none yet."""
+    try:
+        yield
+    except LineError:
+        raise
+    except InputError as error:
+        raise LineError(line, error) from None
+
+
+def decoded(content: bytes) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LineError(line, "The file is not UTF-8 text; save it again as UTF-8.") from None
+
+
+def plain_weight(word: str) -> float:
+    """A weight as programs write it. Unlike a typed one, it has no fraction or decimal comma."""
+    try:
+        weight = math.nan if "_" in word else float(word)
+    except ValueError:
+        weight = math.nan
+    if 0 < weight < math.inf:
+        return weight
+    if math.isnan(weight):
+        raise InputError(f"{quoted(word)} is not a number such as 2, 0.25 or 1e-9.")
+    if weight < 0:
+        raise InputError(f"{quoted(word)} is negative, and weights must be 0 or more.")
+    try:
+        return abs(read_float(word))
+    except InputError as error:
+        raise InputError(f"{error}.") from None
+
+
+class Words:
+    """Inside `with`, a fault is given the line of the word that was taken last."""
+
+    def __init__(self, lines: Iterable[tuple[int, Iterable[str]]]) -> None:
+        self.line = 1
+        self._rest = self._flattened(lines)
+
+    def _flattened(self, lines: Iterable[tuple[int, Iterable[str]]]) -> Iterator[str]:
+        for self.line, words in lines:
+            yield from words
+
+    def __iter__(self) -> Iterator[str]:
+        return self._rest
+
+    def __enter__(self) -> "Words":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError) and not isinstance(error, LineError):
+            raise LineError(self.line, error) from None
+
+    def take(self, wanted: str) -> str:
+        word = next(self._rest, None)
+        if word is None:
+            raise InputError(f"The file ends where {wanted} should be.")
+        return word
+
+    def expect(self, wanted: str) -> None:
+        word = self.take(quoted(wanted))
+        if word.lower() != wanted:
+            raise unexpected(word, quoted(wanted))
+
+    def whole_number(self, wanted: str) -> int:
+        word = self.take(wanted)
+        if not (word.isascii() and word.isdigit() and len(word) <= _MOST_DIGITS):
+            raise unexpected(word, f"{wanted} (a whole number)")
+        return int(word)
+
+    def weights(self, most: int) -> Floats:
+        """Fewer than `most` if the file ends first."""
+        return np.fromiter(map(plain_weight, islice(self._rest, most)), np.float64)
+
+    def finish(self, last: str) -> None:
+        for word in self._rest:
+            raise InputError(f"The file goes on after {last}, with {quoted(word)}.")
+
+
+def spaced_words(text: str) -> Words:
+    """Words parted by white space, with comments from `#` to the end of the line."""
+    lines = enumerate(text.split("\n"), start=1)
+    split = ((number, line.partition("#")[0].split()) for number, line in lines)
+    return Words((number, words) for number, words in split if words)
+
+
+def unexpected(word: str, wanted: str) -> InputError:
+    shown = word.strip('"') if word.isprintable() else ascii(word)[1:-1]
+    return InputError(f"Expected {wanted}, but found {quoted(shown)}.")
