@@ -1,16 +1,37 @@
-"""Models by path, or by the name of a built-in example."""
+"""Models by path, or by the name of a built-in example. Formats go by the files' endings."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from bpviz import limits
-from bpviz.errors import InputError, quoted, suggestion
+from bpviz.errors import InputError, listing, quoted, suggestion
+from bpviz.formats.bif import read_bif
+from bpviz.formats.budget import Budget
+from bpviz.formats.libdai import read_fg, write_fg
 from bpviz.formats.model_file import read_model, write_model
+from bpviz.formats.uai import NO_EVIDENCE, read_uai, write_uai, write_uai_evidence
+from bpviz.formats.uai import with_uai_evidence as with_uai_evidence
+from bpviz.formats.xmlbif import read_xmlbif
 from bpviz.model.graph import FactorGraph
 from bpviz.resources import ASSETS
 
 FIRST_EXAMPLE = "edinburgh-tree"
+
+_READERS = {
+    ".bif": read_bif,
+    ".xml": read_xmlbif,
+    ".xmlbif": read_xmlbif,
+    ".bifxml": read_xmlbif,
+    ".uai": read_uai,
+    ".fg": read_fg,
+}
+_WRITERS = {".json": write_model, ".uai": write_uai, ".fg": write_fg}
+
+ENDINGS = (".json", *_READERS)
+WRITTEN_ENDINGS = tuple(_WRITERS)
+EVIDENCE_ENDING = ".evid"
 
 
 @cache
@@ -27,26 +48,87 @@ def load_example(name: str) -> FactorGraph:
     return read_model(example_files()[name].read_bytes())
 
 
+def read_file(
+    name: str, content: bytes, most_entries: int = limits.IMPORTED_ENTRIES
+) -> FactorGraph:
+    """Read by the ending of `name`, and as JSON if that is unknown.
+
+    `most_entries` bounds the tables of the other formats, which can declare more than they list.
+    """
+    limits.refuse_above(limits.FILE_BYTES, len(content), "The file has", "bytes")
+    ending = _ending(name)
+    if ending == EVIDENCE_ENDING:
+        raise InputError("This file holds only evidence. Open the .uai model that it goes with.")
+    if ending in _READERS:
+        return _READERS[ending](content, Budget(most_entries))
+    return read_model(content)
+
+
+def written(model: FactorGraph, ending: str) -> dict[str, str]:
+    """The text of each file that the model needs in this format, by that file's ending."""
+    known = ending.lower()
+    if known not in _WRITERS:
+        asked = f"a {quoted(ending)} file" if ending else "a file with no ending"
+        raise InputError(f"Cannot write {asked}; use {listing(WRITTEN_ENDINGS, 'or')}.")
+    texts = {known: _WRITERS[known](model)}
+    size = len(texts[known].encode(errors="replace"))
+    limits.refuse_above(limits.FILE_BYTES, size, "The file would have", "bytes")
+    if known == ".uai" and (evidence := write_uai_evidence(model)) != NO_EVIDENCE:
+        texts[known + EVIDENCE_ENDING] = evidence
+    return texts
+
+
 def load(source: str | os.PathLike[str]) -> FactorGraph:
     """Read a model file or, if there is no such file, the built-in example of that name."""
     path = Path(source)
     try:
         if not path.exists():
             return load_example(str(source))
-        with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+        model = _read(path, lambda content: read_file(path.name, content))
+        if evidence := _evidence_beside(path):
+            return _read(evidence, lambda content: with_uai_evidence(model, content))
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    return model
+
+
+def save(model: FactorGraph, path: str | os.PathLike[str]) -> None:
+    """Write a model file and, for UAI, its evidence file."""
+    target = Path(path)
+    ending = _ending(target.name)
+    texts = written(model, ending)
+    try:
+        evidence = texts.get(ending + EVIDENCE_ENDING)
+        # An evidence file left from before would otherwise be loaded with the new model.
+        if evidence is None and _evidence_beside(target):
+            evidence = NO_EVIDENCE
+        target.write_text(texts[ending], encoding="utf-8")
+        if evidence:
+            Path(f"{target}{EVIDENCE_ENDING}").write_text(evidence, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+
+
+def _ending(name: str) -> str:
+    return Path(name).suffix.lower()
+
+
+def _read(path: Path, reader: Callable[[bytes], FactorGraph]) -> FactorGraph:
+    with path.open("rb") as file:
+        content = file.read(limits.FILE_BYTES + 1)
     limits.refuse_above(limits.FILE_BYTES, len(content), f"{path} has at least", "bytes")
     try:
-        return read_model(content)
+        return reader(content)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def save(model: FactorGraph, path: str | os.PathLike[str]) -> None:
-    """Write a model file."""
-    try:
-        Path(path).write_text(write_model(model), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+def _evidence_beside(path: Path) -> Path | None:
+    """`x.uai.evid` or else `x.evid`, with the endings in any case."""
+    if _ending(path.name) != ".uai":
+        return None
+    if (as_saved := Path(f"{path}{EVIDENCE_ENDING}")).exists():
+        return as_saved
+    related = sorted(file for file in path.parent.iterdir() if file.name.startswith(path.stem))
+    by_ending = {file.name.removeprefix(path.stem).lower(): file for file in related}
+    return by_ending.get(f".uai{EVIDENCE_ENDING}") or by_ending.get(EVIDENCE_ENDING)

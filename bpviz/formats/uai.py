@@ -1,0 +1,127 @@
+"""UAI models and their evidence files. docs/other-formats.md describes them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bpviz.errors import InputError, counted
+from bpviz.formats.bayes_net import check_count
+from bpviz.formats.budget import Budget, check_arity
+from bpviz.formats.numbered import NumberedVariables, check_readable, evidence_factors, spaced
+from bpviz.formats.words import Words, decoded, spaced_words, unexpected
+from bpviz.model.graph import Factor, FactorGraph
+
+NO_EVIDENCE = "0\n"
+
+
+def read_uai(content: bytes, budget: Budget) -> FactorGraph:
+    with spaced_words(decoded(content)) as words:
+        kind = words.take("MARKOV or BAYES")
+        if kind.upper() not in ("MARKOV", "BAYES"):
+            raise unexpected(kind, "MARKOV or BAYES")
+        variables = NumberedVariables(budget)
+        for number in range(words.whole_number("the number of variables")):
+            size = words.whole_number(f"the number of states of variable {number}")
+            variables.declare(str(number), size)
+        scopes, shapes = [], []
+        for number in range(words.whole_number("the number of factors")):
+            scopes.append(_read_scope(words, f"f{number}", len(variables)))
+            shapes.append(budget.admit_table(variables, f"f{number}", scopes[-1]))
+        names = _factor_names(kind.upper(), scopes)
+        factors = []
+        for name, scope, shape in zip(names, scopes, shapes, strict=True):
+            subject, size = f"The table of factor {name}", math.prod(shape)
+            check_count(subject, words.whole_number(f"the size of factor {name}"), size)
+            weights = words.weights(size)
+            check_count(subject, len(weights), size)
+            factors.append(Factor(name, scope, weights.reshape(shape)))
+        words.finish("its last table")
+    return FactorGraph(variables, factors)
+
+
+def _read_scope(words: Words, factor: str, variable_count: int) -> list[str]:
+    arity = words.whole_number(f"the number of variables of factor {factor}")
+    check_arity(factor, arity)
+    wanted = f"a variable of factor {factor}"
+    numbers = [words.whole_number(wanted) for _ in range(arity)]
+    if numbers and max(numbers) >= variable_count:
+        raise InputError(
+            f"Factor {factor} names variable {max(numbers)}, but the model has "
+            f"{counted(variable_count, 'variable')}, numbered from 0."
+        )
+    return [*map(str, numbers)]
+
+
+def _factor_names(kind: str, scopes: Sequence[Sequence[str]]) -> list[str]:
+    children = [scope[-1] for scope in scopes if scope]
+    if kind == "BAYES" and len(set(children)) == len(scopes):
+        return children
+    return [f"f{number}" for number in range(len(scopes))]
+
+
+def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
+    """The model with the evidence of a UAI evidence file in place of its own."""
+    text = decoded(content)
+    length = sum(1 for _ in spaced_words(text))
+    # Numbered variables keep their numbers when one of them is deleted, or when labels have gaps.
+    numbered = all(name.isdecimal() for name in model.variables)
+    names = {name if numbered else str(place): name for place, name in enumerate(model.variables)}
+    evidence: dict[str, str] = {}
+    with spaced_words(text) as words:
+        for _ in range(_read_observation_count(words, length)):
+            number = words.whole_number("a variable")
+            if str(number) not in names:
+                raise InputError(f"The evidence names variable {number}, which the model lacks.")
+            name = names[str(number)]
+            states, state = model.variables[name], words.whole_number("a state")
+            if state >= len(states):
+                raise InputError(
+                    f"The evidence gives variable {number} state {state}, but it has "
+                    f"{counted(len(states), 'state')}, numbered from 0."
+                )
+            if evidence.setdefault(name, states[state]) != states[state]:
+                raise InputError(f"Variable {number} is observed in two different states.")
+    return replace(model, evidence=evidence)
+
+
+def _read_observation_count(words: Words, length: int) -> int:
+    """Only the length of the file tells whether it opens with a count of samples."""
+    if length == 0:
+        raise InputError("The evidence file is empty; for no evidence, write 0 in it or delete it.")
+    wanted = "the number of observed variables"
+    count = words.whole_number(wanted)
+    if count == 0:
+        return 0
+    following = length - 1
+    if count == 1 and length % 2 == 0:
+        count, following = words.whole_number(wanted), length - 2
+    if following != 2 * count:
+        raise InputError(
+            f"The evidence announces {counted(count, 'observation')}, which takes {2 * count:,} "
+            f"more numbers, not {following:,}. A file may hold only one sample."
+        )
+    return count
+
+
+def write_uai(model: FactorGraph) -> str:
+    """Soft evidence becomes factors. Hard evidence is left to `write_uai_evidence`."""
+    soft = (name for name, seen in model.evidence.items() if not isinstance(seen, str))
+    factors = [*model.factors, *evidence_factors(model, soft)]
+    check_readable(model, factors)
+    number = {name: place for place, name in enumerate(model.variables)}
+    sizes = spaced(map(len, model.variables.values()))
+    lines = ["MARKOV", str(len(number)), sizes, str(len(factors))]
+    lines += (spaced([len(f.scope), *(number[name] for name in f.scope)]) for f in factors)
+    for factor in factors:
+        rows = factor.table.reshape(-1, factor.table.shape[-1] if factor.scope else 1)
+        lines += ["", str(rows.size), *(spaced(row.tolist()) for row in rows)]
+    return "\n".join(lines) + "\n"
+
+
+def write_uai_evidence(model: FactorGraph) -> str:
+    observed = [
+        f"{number} {states.index(seen)}"
+        for number, (name, states) in enumerate(model.variables.items())
+        if isinstance(seen := model.evidence.get(name), str)
+    ]
+    return " ".join([str(len(observed)), *observed]) + "\n"
