@@ -1,7 +1,7 @@
 import importlib
 import sys
 
-SUITES = ["page", "engine", "chains", "command_line"]
+SUITES = ["page", "engine", "chains", "networks", "command_line"]
 
 for name in sys.argv[1:] or SUITES:
     if name not in SUITES:

@@ -2,6 +2,7 @@
 
 from bpviz.algebra.semirings import SEMIRINGS, Semiring
 from bpviz.errors import InputError
+from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
 from bpviz.formats.loading import load, save
 from bpviz.inference.engine import infer, propagate
 from bpviz.inference.result import Result
@@ -21,11 +22,15 @@ __all__ = [
     "Result",
     "Semiring",
     "Trace",
+    "from_networkx",
+    "from_pandas",
     "hmm",
     "infer",
     "load",
     "merge_pairs",
     "propagate",
     "save",
+    "to_networkx",
+    "to_pandas",
     "trellis",
 ]

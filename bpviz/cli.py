@@ -9,7 +9,8 @@ import click
 
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.loading import example_files, load, load_example
+from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.loading import load, save
 from bpviz.formats.result_json import result_document, totals_document
 from bpviz.formats.sequences import read_names
 from bpviz.formats.weights import read_weight
@@ -129,10 +130,18 @@ def _print(output: str | dict[str, Any]) -> None:
 
 
 @main.command()
+@click.argument("source", metavar="IN")
+@click.argument("target", metavar="OUT")
+def convert(source: str, target: str) -> None:
+    """Read IN and write OUT, in the formats that their endings name."""
+    save(load(source), target)
+
+
+@main.command()
 def examples() -> None:
     """List the built-in examples."""
-    width = max(map(len, example_files()))
-    for name in example_files():
+    width = max(map(len, example_names()))
+    for name in example_names():
         click.echo(f"{name:{width}}  {load_example(name).about['title']}")
 
 

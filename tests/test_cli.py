@@ -94,3 +94,23 @@ def test_semirings_and_the_best_few():
         ("yes", 9),
         ("no", 8),
     ]
+
+
+def test_cycles_are_exact_unless_loopy_bp_is_asked_for():
+    for method, ran in [("auto", "junction"), ("elimination", "elimination")]:
+        answer = inferred("misconception", "--method", method, "--order", "B,D", "--trace")
+        assert (answer["method"], answer["exact"]) == (ran, True)
+        assert answer["log_z"] == pytest.approx(math.log(7201840))
+    swinging = inferred("frustrated", "--method", "loopy", "--mode", "max")
+    assert (swinging["exact"], swinging["converged"]) == (False, False)
+    assert "APPROXIMATE, did NOT converge" in run("infer", "frustrated", "--method", "loopy").stdout
+    assert inferred("frustrated", "--method", "loopy", "--damping", 0.5)["converged"]
+    refused = run("infer", "denoise")
+    assert (refused.exit_code, "Loopy BP" in refused.stderr) == (2, True)
+
+
+def test_convert(tmp_path):
+    for name in ("asia.uai", "asia.fg", "asia.json"):
+        assert run("convert", "asia", tmp_path / name).exit_code == 0
+        assert inferred(tmp_path / name)["log_z"] == pytest.approx(math.log(0.004501375))
+    assert "Cannot write" in run("convert", "asia", tmp_path / "asia.bif").stderr

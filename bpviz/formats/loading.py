@@ -2,22 +2,19 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from bpviz import limits
-from bpviz.errors import InputError, listing, quoted, suggestion
+from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.bif import read_bif
 from bpviz.formats.budget import Budget
+from bpviz.formats.examples import load_example
 from bpviz.formats.libdai import read_fg, write_fg
 from bpviz.formats.model_file import read_model, write_model
 from bpviz.formats.uai import NO_EVIDENCE, read_uai, write_uai, write_uai_evidence
 from bpviz.formats.uai import with_uai_evidence as with_uai_evidence
 from bpviz.formats.xmlbif import read_xmlbif
 from bpviz.model.graph import FactorGraph
-from bpviz.resources import ASSETS
-
-FIRST_EXAMPLE = "edinburgh-tree"
 
 _READERS = {
     ".bif": read_bif,
@@ -32,20 +29,6 @@ _WRITERS = {".json": write_model, ".uai": write_uai, ".fg": write_fg}
 ENDINGS = (".json", *_READERS)
 WRITTEN_ENDINGS = tuple(_WRITERS)
 EVIDENCE_ENDING = ".evid"
-
-
-@cache
-def example_files() -> dict[str, Path]:
-    """The built-in examples by name. A number before each file's name gives their order."""
-    paths = sorted((ASSETS / "examples").glob("*.json"))
-    return {path.stem.partition("-")[2]: path for path in paths}
-
-
-def load_example(name: str) -> FactorGraph:
-    if name not in example_files():
-        hint = suggestion(name, example_files()) or " `bpviz examples` lists the built-in ones."
-        raise InputError(f"There is no file or built-in example named {quoted(name)}.{hint}")
-    return read_model(example_files()[name].read_bytes())
 
 
 def read_file(

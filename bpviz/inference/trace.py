@@ -76,9 +76,9 @@ class Trace(Sequence[Message | Choice]):
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
-        """The model's nodes and then any cliques, each named after its variables."""
-        cliques = self.run.graph.scopes[len(self.model.nodes) :]
-        return (*self.model.nodes, *(Node("clique", ",".join(scope)) for scope in cliques))
+        """The model's nodes and then any cliques, named C1, C2 and so on."""
+        cliques = range(1, len(self.run.graph) - len(self.model.nodes) + 1)
+        return (*self.model.nodes, *(Node("clique", f"C{number}") for number in cliques))
 
     def message(self, number: int) -> Message:
         graph, schedule = self.run.graph, self.run.schedule

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bpviz.errors import InputError
 from bpviz.formats import share_link
-from bpviz.formats.model_file import describe, to_document, write_model
+from bpviz.formats.loading import written
+from bpviz.formats.model_file import describe, to_document
 from bpviz.service import operations
 from bpviz.service.documents import from_text, to_text
 from bpviz.teaching.markup import Block
@@ -24,6 +25,7 @@ _SHORT_RUN = 40
 class Request(BaseModel):
     model: str = ""
     view: View = View()
+    ending: str = ".json"
     step: Annotated[int, Field(ge=0)] = 0
     operations: Annotated[list[dict[str, Any]], Field(max_length=50)] = []
     keys: Annotated[list[str], Field(max_length=200)] = []
@@ -37,11 +39,11 @@ def scene(request: Request) -> Block:
         try:
             model, opening = operations.perform(operation, partial(from_text, text))
             # The browser is only ever handed text that is known to read back.
-            from_text(written := to_text(model))
+            from_text(changed := to_text(model))
         except InputError as error:
             outcomes.append({"error": str(error)})
             continue
-        text = written
+        text = changed
         outcomes.append({"model": text, "title": title_of(model)})
         if opening:
             view, step = view.model_copy(update=opening.look), opening.step
@@ -78,7 +80,7 @@ def share(request: Request) -> Block:
 
 
 def file(request: Request) -> Block:
-    return {"text": write_model(from_text(request.model))}
+    return {"texts": written(from_text(request.model), request.ending)}
 
 
 ACTIONS: dict[str, Callable[[Request], Block]] = {

@@ -4,9 +4,8 @@ An operation is a JSON object with the function's name under `op` and its argume
 """
 
 import base64
-import binascii
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -16,7 +15,8 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats import share_link
-from bpviz.formats.loading import load_example
+from bpviz.formats.examples import load_example
+from bpviz.formats.loading import read_file, with_uai_evidence
 from bpviz.formats.model_file import describe, from_document, read_model
 from bpviz.formats.pasted import pasted_over
 from bpviz.model import edits, templates
@@ -73,6 +73,10 @@ def soften(graph: FactorGraph, variable: str) -> FactorGraph:
     return graph.observing({variable: graph.likelihood(variable).tolist()})
 
 
+def evidence_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
+    return _from_upload(name, content, partial(with_uai_evidence, graph))
+
+
 def open_example(name: str) -> Opened:
     return _as_it_asks(load_example(name))
 
@@ -92,13 +96,9 @@ def open_text(text: str) -> Opened:
 
 
 def open_file(name: str, content: str) -> Opened:
-    """`content` is the file's bytes in base 64."""
-    try:
-        data = base64.b64decode(content)
-        limits.refuse_above(limits.APP_FILE_BYTES, len(data), "The file has", "bytes")
-        model = read_model(data)
-    except (InputError, binascii.Error) as error:
-        raise InputError(f"{name}: {error}") from None
+    model = _from_upload(
+        name, content, partial(read_file, name, most_entries=limits.APP_TOTAL_ENTRIES)
+    )
     titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
     return _as_it_asks(titled)
 
@@ -108,6 +108,16 @@ def open_link(code: str) -> Opened:
     shared = _checked_view(view, "the link's view")
     look = shared.model_dump(exclude={"step", "key", "page"})
     return Opened(from_document(document), look, shared.step, shared.key)
+
+
+def _from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) -> FactorGraph:
+    """`content` is the file's bytes in base 64."""
+    try:
+        data = base64.b64decode(content)
+        limits.refuse_above(limits.APP_FILE_BYTES, len(data), "The file has", "bytes")
+        return read(data)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _as_it_asks(model: FactorGraph) -> Opened:
@@ -131,7 +141,7 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
         *(edits.rename, edits.delete, edits.set_root, edits.set_title),
         *(edits.add_state, edits.remove_state, edits.rename_state),
         *chain_operations.EDITS,
-        *(merge, enter, fill, observe, soften, tidied),
+        *(evidence_file, merge, enter, fill, observe, soften, tidied),
     )
 }
 _OPENINGS: dict[str, Callable[..., Opened]] = {

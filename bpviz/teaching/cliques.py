@@ -14,12 +14,12 @@ Told = tuple[Rich, list[Block]]
 """A sentence, and the blocks under it."""
 
 
-def braced(variables: Sequence[str]) -> Rich:
-    return name(f"{{{', '.join(variables)}}}")
+def called(place: int) -> Rich:
+    return name(f"C{place + 1}")
 
 
 def triangulate(bucket: Bucket) -> Told:
-    fill = names([f"{one} – {other}" for one, other in bucket.fill])
+    fill = names([f"{one}\u00a0–\u00a0{other}" for one, other in bucket.fill])
     sentence = [
         "Eliminating ",
         name(bucket.variable),
@@ -39,11 +39,16 @@ def already_triangulated() -> Told:
     return ["In this order, the graph needs no fill-in edges."], [markup.text(why)]
 
 
-def find_clique(bucket: Bucket, factors: Sequence[str]) -> Told:
-    sentence = [braced(bucket.clique), " is a clique: all neighbours, and part of no larger one."]
+def find_clique(place: int, bucket: Bucket, factors: Sequence[str]) -> Told:
+    sentence = [
+        called(place),
+        " is ",
+        *names(bucket.clique),
+        ": all neighbours, and in no larger clique.",
+    ]
     size = f"Its table has {counted(bucket.entries, 'entry', 'entries')}"
     holds: Rich = (
-        [", and is the product of ", *names(factors), "."]
+        [", and takes in ", *names(factors), "."]
         if factors
         else [", all ones: its factors are in other cliques."]
     )
@@ -51,7 +56,7 @@ def find_clique(bucket: Bucket, factors: Sequence[str]) -> Told:
 
 
 def join(tree: CliqueTree, link: int) -> Told:
-    one, other = (braced(tree.cliques[end].clique) for end in tree.links[link])
+    one, other = map(called, tree.links[link])
     sentence = ["Join ", one, " to ", other, ". They share ", *names(tree.separator(link)), "."]
     why = (
         "What two cliques share is their separator, and their messages are tables over it. Links "

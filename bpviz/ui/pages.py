@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from bpviz import limits
-from bpviz.formats.loading import FIRST_EXAMPLE, example_files, load_example
+from bpviz.formats.examples import FIRST_EXAMPLE, example_names, load_example
 from bpviz.resources import ASSETS, FRONTEND
 from bpviz.ui.routes import static_files, static_folder
 from bpviz.views.scene import View
@@ -37,7 +37,7 @@ def _loader() -> str:
 
 @cache
 def _settings() -> dict[str, Any]:
-    examples = {name: load_example(name).about for name in example_files()}
+    examples = {name: load_example(name).about for name in example_names()}
     return {
         "folder": static_folder(),
         "files": list(static_files()),

@@ -93,12 +93,19 @@ def _domains(count: int) -> list[list[float]]:
 
 
 def _figure(plots: Sequence[Plot], size: Block) -> Figure:
+    keyed = next((n for n, plot in enumerate(plots) if any(t["name"] for t in plot.traces)), 0)
     layout: dict[str, Any] = size | {
         "margin": _MARGIN | {"autoexpand": False},
         "font": {"family": FONT, "size": 14},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+        "legend": {
+            "orientation": "h",
+            "x": _domains(len(plots))[keyed][0],
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+        },
         "annotations": [],
         "shapes": [],
     }

@@ -20,6 +20,7 @@ _BESIDE_LINK = 30
 
 def clique_stage(tree: CliqueTree) -> Block:
     labels = [_lines(bucket.clique) for bucket in tree.cliques]
+    tags = [f"C{number}" for number in range(1, len(labels) + 1)]
     radii = [
         round(math.hypot(max(map(len, lines)) * 4.6, len(lines) * _LINE / 2 - 5)) + 9
         for lines in labels
@@ -39,25 +40,29 @@ def clique_stage(tree: CliqueTree) -> Block:
     discs["marker"] |= {"size": [2 * radius for radius in radii], "opacity": 1}
     names = figure.texts("names", [(at, "", _TYPE_SIZE) for at in points])
     names["text"] = ["<br>".join(map(html.escape, lines)) for lines in labels]
+    corners = (
+        (x - 0.75 * r - 12, y - 0.75 * r - 10) for (x, y), r in zip(points, radii, strict=True)
+    )
+    captions = [*separators, *((at, tag, 17) for at, tag in zip(corners, tags, strict=True))]
     reach = max(radii, default=0) + 50
     (left, top), (right, bottom) = (
         np.min(points or [(0, 0)], axis=0).tolist(),
         np.max(points or [(0, 0)], axis=0).tolist(),
     )
-    box = Box(left - reach, top - reach + 36, right + reach, bottom + reach - 36)
+    box = Box(left - reach, top - reach + 20, right + reach, bottom + reach - 36)
     edges = figure.lines("edges", [(points[one], points[other]) for one, other in tree.links])
-    drawn = figure.drawing([edges, discs, names, figure.texts("separators", separators)], box)
+    drawn = figure.drawing([edges, discs, names, figure.texts("captions", captions)], box)
     nodes = [
         {
             "id": f"clique:{n}",
             "kind": "clique",
-            "name": ",".join(bucket.clique),
+            "name": tags[n],
             "x": x,
             "y": y,
             "radius": radius,
         }
         | {"badge": None, "caption": None, "states": (), "observed": None}
-        for n, (bucket, (x, y), radius) in enumerate(zip(tree.cliques, points, radii, strict=True))
+        for n, ((x, y), radius) in enumerate(zip(points, radii, strict=True))
     ]
     return bare_stage("cliques", "Junction tree", drawn, box, nodes, tree.links)
 

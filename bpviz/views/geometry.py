@@ -21,6 +21,7 @@ _CAPTION_HEIGHT = 20
 _GAP = 9
 _MARGIN = 46
 _CELL = 160
+_USUAL_CANVAS = (840, 530)
 _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
 
 
@@ -163,3 +164,13 @@ def _around(point: Point, radius: float) -> Box:
 
 def _caption_width(label: str) -> float:
     return len(label) * CAPTION_SIZE * 0.56 + 4
+
+
+def fits_better_stacked(*boxes: Box) -> bool:
+    """Whether drawings come out larger one above another than side by side."""
+
+    def scale(width: float, height: float) -> float:
+        return min(min(width / (b.right - b.left), height / (b.bottom - b.top)) for b in boxes)
+
+    width, height = _USUAL_CANVAS
+    return scale(width, height / len(boxes)) > scale(width / len(boxes), height)

@@ -88,11 +88,17 @@ def _total(name: str, log: float) -> str:
 
 
 def _trace(trace: Trace, write: Callable[[Table], list[str]]) -> Iterator[str]:
+    on_cliques = trace.structure.cliques is not None
     rows = [
-        [str(m.step), f"{m.sender.name} -> {m.recipient.name}", "  ".join(write(m.elements))]
+        [
+            str(m.step),
+            f"{m.sender.name} -> {m.recipient.name}",
+            *[",".join(m.scope)] * on_cliques,
+            "  ".join(write(m.elements)),
+        ]
         for m in trace.messages
     ]
-    yield _table(["step", "message", "values"], rows)
+    yield _table(["step", "message", *["over"] * on_cliques, "values"], rows)
     rows = [
         [str(c.step), c.node.name, _assignment(c.given), _assignment(c.chosen)]
         for c in trace.choices

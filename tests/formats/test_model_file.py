@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import bpviz
 from bpviz import InputError
 from bpviz.formats import share_link
-from bpviz.formats.loading import example_files
+from bpviz.formats.examples import example_names
 from bpviz.formats.model_file import from_document, read_model, to_document, write_model
 from bpviz.model.edits import set_root
 from bpviz.views.layout import placed
@@ -132,7 +132,7 @@ def test_any_value_anywhere_gives_a_model_or_a_clear_error(key, value):
     assert outcome.endswith(("}\n", ".", "?"))
 
 
-@pytest.mark.parametrize("name", example_files())
+@pytest.mark.parametrize("name", example_names())
 def test_every_example_says_what_to_notice(name):
     assert {"title", "note"} <= bpviz.load(name).about.keys()
 

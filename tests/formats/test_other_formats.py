@@ -120,7 +120,17 @@ def test_reference_file(answer_file):
     log_z, marginals = answers(model)
     if "error" in expect:
         assert (expect["error"], log_z) == ("the evidence has probability zero", -math.inf)
+        with pytest.raises(InputError, match="has probability zero"):
+            bpviz.infer(model)
         return
+    for method in ("auto", "elimination"):
+        result = bpviz.infer(model, "max", method=method)
+        assert result.log_z == pytest.approx(expect["log_z"], abs=1e-11)
+        assert model.log_weight(result.map) == pytest.approx(
+            expect.get("map_log_score", result.map_log_score)
+        )
+        for name, expected in expect["marginals"].items():
+            np.testing.assert_allclose(result.marginals[name], [*expected.values()], atol=1e-11)
     assert log_z == pytest.approx(expect["log_z"], abs=1e-11)
     assert marginals.keys() == expect["marginals"].keys()
     for name, expected in expect["marginals"].items():

@@ -97,6 +97,7 @@ export class Player extends EventTarget {
     const kept = position === undefined && this.#key.startsWith("path:") ? this.#key : undefined;
     this.#key = key ?? kept ?? `step:${this.step}`;
     const redraw = () => {
+      this.#hideStages();
       scene.stages.forEach((data, place) =>
         this.stages[place].show(data, { refit: fresh, edited }),
       );
@@ -219,8 +220,8 @@ export class Player extends EventTarget {
     const panel = (this.#panel = panels?.get(this.#key));
     if (follow && this.explanation.scrollTop) this.explanation.scrollTop = 0;
     this.transport.showStep(step);
-    this.scene?.stages.forEach(({ offset = 0, hiddenDuring: [from, to] = [NaN, NaN] }, place) => {
-      this.stages[place].element.hidden = from <= step && step <= to;
+    this.#hideStages();
+    this.scene?.stages.forEach(({ offset = 0 }, place) => {
       this.stages[place].showStep(step - offset, panel?.focus[place] ?? {}, flight, follow);
     });
     // Until a far-off panel arrives, the old one stays, dimmed.
@@ -233,6 +234,12 @@ export class Player extends EventTarget {
     const working = panel.blocks.find((block) => block.type === "working");
     for (const stage of working ? this.stages : []) stage.point(working?.entry ?? 0);
     this.announcer.textContent = `${panel.kicker}. ${content[1].textContent}`;
+  }
+
+  #hideStages() {
+    this.scene?.stages.forEach(({ hiddenDuring: [from, to] = [NaN, NaN] }, place) => {
+      this.stages[place].element.hidden = from <= this.step && this.step <= to;
+    });
   }
 
   #panelsArrived() {

@@ -20,6 +20,7 @@ export class Camera {
   /** @type {Box | null | undefined} The part to fit, where the whole would be too small to read. */
   home;
   onmove = () => {};
+  onzoom = () => {};
   /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
   #fitted = true;
   #zoomedByHand = false;
@@ -72,6 +73,11 @@ export class Camera {
     return { x: (width / 2 - this.x) / this.scale, y: ((height + top) / 2 - this.y) / this.scale };
   }
 
+  /** Whether the figure's own labels are too small to read. */
+  get far() {
+    return this.scale < READABLE;
+  }
+
   /** The least and greatest x in view. */
   get across() {
     return [0, this.#size.width].map((x) => (x - this.x) / this.scale);
@@ -108,7 +114,7 @@ export class Camera {
    */
   follow(point) {
     const { width, height } = this.#size;
-    const scale = this.scale < READABLE && !this.#zoomedByHand ? FOLLOWING : this.scale;
+    const scale = this.far && !this.#zoomedByHand ? FOLLOWING : this.scale;
     const { x, y } = this.toViewport(point);
     const margin = Math.min(110 * scale, height / 4);
     const inView = x > margin && x < width - margin && y > margin && y < height - margin;
@@ -169,13 +175,14 @@ export class Camera {
   #move(x, y, scale, glide = false) {
     // Gliding through a large change of scale would redraw the whole graph on every frame.
     const gentle = Math.max(scale / this.scale, this.scale / scale) < 2;
+    const zoomed = scale !== this.scale;
     Object.assign(this, { x, y, scale });
     this.#fitted = false;
     this.world.style.transition =
       glide && gentle && !prefersStillness() ? "transform 0.35s ease" : "none";
     this.world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    this.viewport.classList.toggle("bp-far", scale < 0.42);
-    this.viewport.classList.toggle("bp-distant", scale < READABLE);
+    this.viewport.classList.toggle("bp-far", this.far);
+    if (zoomed) this.onzoom();
     this.onmove();
   }
 

@@ -3,6 +3,7 @@
 import { h, svg } from "../dom.js";
 import { Arrows } from "./arrows.js";
 import { Badges } from "./badges.js";
+import { farNames } from "./far-names.js";
 import { fly, sentAt } from "./flights.js";
 import { marksAt } from "./marks.js";
 import { endsOf, outline, stretchOf } from "./shapes.js";
@@ -26,13 +27,22 @@ export class GraphStage extends Surface {
   #nodes = svg("g", { class: "bp-nodes" });
   #roots = svg("g");
   #marks = svg("g");
+  #farNames = svg("g", { class: "bp-far-names", "aria-hidden": true });
   /** For the drawing tools. */
   sketchLayer = svg("g");
 
   /** @param {import("../player/player.js").Player} player */
   constructor(player) {
     super(player);
-    this.over.append(this.#marks, this.#roots, this.#run, this.#nodes, this.sketchLayer);
+    this.over.append(
+      this.#marks,
+      this.#roots,
+      this.#run,
+      this.#farNames,
+      this.#nodes,
+      this.sketchLayer,
+    );
+    this.camera.onzoom = () => this.#nameFromAfar();
     this.#run.onpointerover = (event) => this.#describe(this.#messageAt(event));
     this.#run.onpointerout = () => this.#describe(undefined);
     this.#run.onclick = (event) => {
@@ -61,6 +71,7 @@ export class GraphStage extends Surface {
       ends.forEach((node, end) => this.#outgoing[node].push(2 * link + end)),
     );
     this.showTooltip(null);
+    this.#nameFromAfar();
     this.#flashChanges = () => {
       if (edited && before) arrows.flashChanges(before);
       if (edited && oldBadges) badges.flashChanges(oldBadges);
@@ -89,6 +100,11 @@ export class GraphStage extends Surface {
     if (featured !== undefined)
       this.camera.follow(stretchOf(data, data.messages[featured][0]).middle);
     else if (focus.node !== undefined) this.camera.follow(data.nodes[focus.node]);
+  }
+
+  #nameFromAfar() {
+    const { far, scale } = this.camera;
+    this.#farNames.replaceChildren(...(far && this.data ? farNames(this.data.nodes, scale) : []));
   }
 
   /** @param {string} id */

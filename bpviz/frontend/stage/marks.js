@@ -41,6 +41,8 @@ export function marksAt(data, step) {
       svg("path", { d: edges.join("") }),
       square,
       svg("text", { x, y: y + 6 }, label),
+      from === step &&
+        svg("text", { x, y: y - 28, class: "bp-instead" }, `was ${data.nodes[at].name}`),
     );
   });
   const fill = current(chords).map(([one, other, from]) =>

@@ -12,7 +12,7 @@ import { attachGestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
 import { Notices } from "./notices.js";
 import { pageTools } from "./page-tools.js";
-import { followLink, openFile } from "./sharing.js";
+import { followLink, openFiles } from "./sharing.js";
 import { Toolbar } from "./toolbar.js";
 import { Workspace } from "./workspace.js";
 
@@ -146,9 +146,9 @@ export class App {
     element.onfullscreenchange = () => this.editor?.select(null);
     element.ondragover = (event) => event.preventDefault();
     element.ondrop = (event) => {
-      const file = event.dataTransfer?.files[0];
-      if (file) event.preventDefault();
-      if (file) openFile(workspace, file, this.settings.largestFile);
+      if (!event.dataTransfer?.files.length) return;
+      event.preventDefault();
+      openFiles(workspace, event.dataTransfer.files, this.settings.largestFile);
     };
   }
 

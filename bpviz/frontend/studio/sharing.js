@@ -8,38 +8,63 @@ import { openPopover } from "./menu.js";
 const SHARE = "#share=";
 
 /**
+ * Open a model, and then any UAI evidence file that came with it.
  * @param {Workspace} workspace
- * @param {File} file
+ * @param {FileList} files
  * @param {number} largest
  */
-export function openFile(workspace, file, largest) {
+export async function openFiles(workspace, files, largest) {
   const { complain } = workspace.viewer;
-  if (file.size > largest) {
-    return complain(
-      `${file.name} has ${file.size.toLocaleString("en")} bytes; the limit is ${largest.toLocaleString("en")}.`,
-    );
+  const isEvidence = (/** @type {File} */ { name }) => /\.evid$/i.test(name);
+  const [models, evidence] = [false, true].map((kind) =>
+    [...files].filter((file) => isEvidence(file) === kind),
+  );
+  if (models.length > 1 || evidence.length > 1)
+    return complain("Open one model at a time, with at most one evidence file.");
+  for (const file of [...models, ...evidence]) {
+    const [size, limit] = [file.size, largest].map((bytes) => bytes.toLocaleString("en"));
+    if (file.size > largest)
+      return complain(`${file.name} has ${size} bytes; the limit is ${limit}.`);
+    const content = await inBase64(file);
+    if (content === null) return complain(`${file.name} could not be read.`);
+    const op = isEvidence(file) ? "evidence_file" : "open_file";
+    if (!(await workspace.perform({ op, name: file.name, content }))) return;
   }
-  const reader = new FileReader();
-  reader.onload = () => {
-    const content = String(reader.result).split("base64,")[1] ?? "";
-    workspace.perform({ op: "open_file", name: file.name, content });
-  };
-  reader.onerror = () => complain(`${file.name} could not be read.`);
-  reader.readAsDataURL(file);
 }
 
-/** @param {Workspace} workspace */
-export async function saveFile(workspace) {
-  // With no server, the model as the browser holds it is still a valid file.
-  const { text } = await workspace.request("file").catch(() => ({ text: workspace.work?.model }));
+/** @type {(file: File) => Promise<string | null>} */
+function inBase64(file) {
+  return new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onloadend = () =>
+      resolve(reader.error ? null : (String(reader.result).split("base64,")[1] ?? ""));
+    reader.readAsDataURL(file);
+  });
+}
+
+/**
+ * @param {Workspace} workspace
+ * @param {string} ending
+ */
+export async function saveFile(workspace, ending) {
+  /** @param {Error} error */
+  function fallBack(error) {
+    // With no server, the model as the browser holds it is still a valid model file.
+    if (ending === ".json") return { texts: { [ending]: workspace.work?.model } };
+    workspace.viewer.complain(error.message);
+    return { texts: {} };
+  }
+  const { texts } = await workspace.request("file", { ending }).catch(fallBack);
   const name =
     (workspace.work?.title ?? "")
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu)
       ?.join("-") ?? "model";
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  h("a", { href, download: `${name}.json` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  for (const [suffix, text] of Object.entries(texts)) {
+    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+    h("a", { href, download: name + suffix }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
 }
 
 /**

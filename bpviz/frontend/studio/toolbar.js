@@ -5,7 +5,7 @@ import { h, patch } from "../dom.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
 import { openMenu } from "./menu.js";
-import { openFile, saveFile, share } from "./sharing.js";
+import { openFiles, saveFile, share } from "./sharing.js";
 import { viewControls } from "./view-controls.js";
 
 /** @typedef {{currentTarget: HTMLElement}} FromControl */
@@ -16,10 +16,14 @@ export class Toolbar {
   /** @param {import("./app.js").App} app */
   constructor(app) {
     this.app = app;
-    this.picker = h("input", { type: "file", hidden: true, "aria-label": "Model file" });
+    this.picker = h("input", {
+      type: "file",
+      multiple: true,
+      hidden: true,
+      "aria-label": "Model file",
+    });
     this.picker.onchange = () => {
-      for (const file of this.picker.files ?? [])
-        openFile(app.workspace, file, app.settings.largestFile);
+      if (this.picker.files) openFiles(app.workspace, this.picker.files, app.settings.largestFile);
       this.picker.value = "";
     };
   }
@@ -43,8 +47,14 @@ export class Toolbar {
       icon("down"),
     );
     const files = [
-      { label: "Open a model file…", choose: () => this.picker.click() },
-      { label: "Save this model", choose: () => saveFile(workspace) },
+      {
+        label: "Open a model file…",
+        detail: "JSON, BIF, XMLBIF, UAI (with its .evid) or libDAI",
+        choose: () => this.picker.click(),
+      },
+      { label: "Save this model", choose: () => saveFile(workspace, ".json") },
+      { label: "Save as UAI", choose: () => saveFile(workspace, ".uai") },
+      { label: "Save as libDAI", choose: () => saveFile(workspace, ".fg") },
     ];
     const actions = h(
       "div",

@@ -10,6 +10,7 @@ from bpviz.teaching import beliefs, cliques, markup, overview, results
 from bpviz.teaching.markup import Block, names
 from bpviz.teaching.messages import working_of
 from bpviz.views.clique_stage import clique_stage
+from bpviz.views.geometry import fits_better_stacked
 from bpviz.views.graph_stage import carried, final_bars, graph_stage
 from bpviz.views.scene import View
 from bpviz.views.scenes.elimination import run_on_cliques
@@ -72,10 +73,9 @@ class JunctionScene(DrawnScene):
                 "cuts": [[link, 0, opens["join"] + n] for n, link in enumerate(self.links)],
             },
         }
-        left, top, right, bottom = graph["box"]
         return {
             "stages": [graph | {"marks": {"chords": chords}, "roots": []}, tree],
-            "stacked": right - left > bottom - top,
+            "stacked": fits_better_stacked(graph["box"], tree["box"]),
             "headline": results.headline(self.result, self.arithmetic),
             "order": [bucket.variable for bucket in self.tree.buckets],
         }
@@ -110,7 +110,9 @@ class JunctionScene(DrawnScene):
     def _clique(self, place: int, kicker: str) -> Block:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
         leaves = (self.trace.nodes[n] for n in graph.recipient[graph.outgoing(self.first + place)])
-        told = cliques.find_clique(bucket, [node.name for node in leaves if node.kind == "factor"])
+        told = cliques.find_clique(
+            place, bucket, [node.name for node in leaves if node.kind == "factor"]
+        )
         return markup.panel(
             kicker, *told, self._group(bucket.clique, bucket.clique), {"node": place}
         )
@@ -133,13 +135,13 @@ class JunctionScene(DrawnScene):
     def _message(self, place: int, kicker: str) -> Block:
         number, edge = self.sent[place]
         working, graph = working_of(self.trace, self.arithmetic, number), self.trace.run.graph
-        calculation, recipient = working.calculation, graph.scopes[graph.recipient[edge]]
+        calculation, recipient = working.calculation, int(graph.recipient[edge])
         sentence = [
-            cliques.braced(calculation.scope),
+            cliques.called(working.cluster - self.first),
             f" {self.arithmetic.words.eliminates} ",
             *names(calculation.summed),
             ", and tells ",
-            cliques.braced(recipient),
+            cliques.called(recipient - self.first),
             " about ",
             *names(calculation.result.scope),
             ".",
@@ -154,7 +156,7 @@ class JunctionScene(DrawnScene):
         panel = beliefs.explain_belief(self.trace, self.arithmetic, self.first + place, kicker)
         clique = self.tree.cliques[place].clique
         sentence = [
-            cliques.braced(clique),
+            cliques.called(place),
             " has heard from every side. Its belief covers all its variables.",
         ]
         return panel | {

@@ -33,6 +33,7 @@ _MOST_BAR_ENTRIES = 100_000
 _MOST_ARROWS = 12_000
 _MOST_VARIABLES_LISTED = 40
 _PICTURE_ROUNDS = 50
+_ENOUGH_SWINGS = 40
 _MILLISECONDS_PER_ROUND = 600
 
 
@@ -89,7 +90,7 @@ class LoopyScene(DrawnScene):
                 "messages": self._arrows(),
                 "settled": None if self.result.converged else False,
             }
-        chart = chart_stage("rounds", self._plots(), list(range(self.steps + 1)), (840, 215))
+        chart = chart_stage("rounds", self._plots(), list(range(self.steps + 1)), (900, 215))
         return {
             "stages": [stage, chart | {"grow": 0.62}],
             "stacked": True,
@@ -260,7 +261,12 @@ def _looped(
 ) -> LoopyResult:
     budget = limits.APP._replace(trace=limits.FULL.trace)
     mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
-    return approximately(model, mode, warmth, Settings(sweep, damping, rounds), budget)
+    result = approximately(model, mode, warmth, Settings(sweep, damping, rounds), budget)
+    late = result.residuals[_ENOUGH_SWINGS:]
+    if late and not result.converged and max(late[len(late) // 2 :]) > 0.9 * max(late):
+        # It is getting nowhere, and more swings would only blur the plot.
+        return approximately(model, mode, warmth, Settings(sweep, damping, _ENOUGH_SWINGS), budget)
+    return result
 
 
 @lru_cache(maxsize=8)

@@ -1,0 +1,36 @@
+"""The built-in examples."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from bpviz.errors import InputError, quoted, suggestion
+from bpviz.formats.model_file import read_model
+from bpviz.model.graph import FactorGraph
+from bpviz.model.pictures import denoising
+from bpviz.resources import ASSETS
+
+FIRST_EXAMPLE = "edinburgh-tree"
+
+
+@cache
+def _makers() -> dict[str, Callable[[], FactorGraph]]:
+    """A number before each file's name gives the order of the examples."""
+    paths = sorted((ASSETS / "examples").glob("*.json"))
+    return {**{p.stem.partition("-")[2]: partial(_read, p) for p in paths}, "denoise": denoising}
+
+
+def example_names() -> list[str]:
+    return list(_makers())
+
+
+@cache
+def load_example(name: str) -> FactorGraph:
+    if name not in _makers():
+        hint = suggestion(name, _makers()) or " `bpviz examples` lists the built-in ones."
+        raise InputError(f"There is no file or built-in example named {quoted(name)}.{hint}")
+    return _makers()[name]()
+
+
+def _read(path: Path) -> FactorGraph:
+    return read_model(path.read_bytes())
