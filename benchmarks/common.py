@@ -64,6 +64,6 @@ def beside(theirs: float, ours: float) -> str:
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    print(f"\n{title}\n")
+    print(f"\n### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
         print(f"| {' | '.join(map(str, row))} |", flush=True)

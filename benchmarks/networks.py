@@ -1,5 +1,6 @@
 """All marginals of classic Bayes nets, beside pgmpy and pyAgrum; and denoising."""
 
+import json
 import os
 import warnings
 from dataclasses import replace
@@ -15,37 +16,47 @@ from bpviz.inference.loopy import Settings
 from bpviz.limits import FULL
 
 
-def compare(path: Path) -> list[str]:
+def compare(path: Path, observed: bool) -> list[str]:
     warnings.simplefilter("ignore")
     from pgmpy.inference import VariableElimination
     from pgmpy.readwrite import BIFReader
 
-    model, theirs = bpviz.load(path), BIFReader(str(path)).get_model()
+    evidence = json.loads(Path(f"{path}.expected.json").read_text())["evidence"] if observed else {}
+    model, theirs = bpviz.load(path).observing(evidence), BIFReader(str(path)).get_model()
+    free = [name for name in model.variables if name not in evidence]
     network = pyagrum.loadBN(str(path))
 
     def with_pgmpy() -> list[np.ndarray]:
         engine = VariableElimination(theirs)
-        return [engine.query([name], show_progress=False).values for name in model.variables]
+        return [engine.query([name], evidence, show_progress=False).values for name in free]
 
     def with_pyagrum() -> list[np.ndarray]:
         engine = pyagrum.LazyPropagation(network)
+        engine.setEvidence(evidence)
         engine.makeInference()
-        return [engine.posterior(name).toarray() for name in model.variables]
+        return [engine.posterior(name).toarray() for name in free]
 
-    jobs = [lambda: list(bpviz.infer(replace(model)).marginals.values()), with_pgmpy, with_pyagrum]
+    def with_bpviz() -> list[np.ndarray]:
+        marginals = bpviz.infer(replace(model)).marginals
+        return [marginals[name] for name in free]
+
+    jobs = [with_bpviz, with_pgmpy, with_pyagrum]
     ours, *answers = (np.concatenate(job()) for job in jobs)
     for answer in answers:
         np.testing.assert_allclose(answer, ours, atol=1e-6)
-    taken, *peers = race(*jobs)
-    return [path.stem, ms(taken), *(beside(peer, taken) for peer in peers)]
+    taken, *peers = race(*jobs, rounds=21)
+    return [path.stem, str(len(evidence)), ms(taken), *(beside(peer, taken) for peer in peers)]
 
 
 def run() -> None:
     if folder := os.environ.get("BPVIZ_REFERENCE"):
-        rows = [
-            compare(Path(folder) / "files" / f"{n}.bif") for n in ("alarm", "insurance", "hepar2")
-        ]
-        print_table("All marginals", ["Network", "bpviz", "pgmpy", "pyAgrum"], rows)
+        paths = (Path(folder) / "files" / f"{n}.bif" for n in ("alarm", "insurance", "hepar2"))
+        rows = [compare(path, observed) for path in paths for observed in (False, True)]
+        print_table(
+            "All marginals of Bayes nets",
+            ["Network", "Observed", "bpviz", "pgmpy", "pyAgrum"],
+            rows,
+        )
     picture, schedules = bpviz.load("denoise"), ("parallel", "sequential", "residual")
     # With no tolerance it cannot stop early.
     jobs = [

@@ -6,7 +6,7 @@ variables. That is what lets one NumPy call send many messages.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -53,9 +53,19 @@ class Semiring:
         ufuncs = (cast(np.ufunc, np.frompyfunc(operation, 2, 1)) for operation in (plus, times))
         return Semiring(name, next(ufuncs), next(ufuncs), zero, one, lift_all)
 
+    @cached_property
+    def _element(self) -> Table:
+        """A table of one entry, which tells an element's type and any axes of its own."""
+        return self.lift(np.ones(1))
+
+    @cached_property
+    def lifts_identities(self) -> bool:
+        """Whether the weights 0 and 1 become `zero` and `one`. Under (max, min), 1 does not."""
+        lifted = self.lift(np.array([0.0, 1.0]))
+        return lifted.ndim > 1 or lifted.tolist() == [self.zero, self.one]
+
     def ones(self, shape: tuple[int, ...]) -> Table:
-        like = self.lift(np.ones((1,) * len(shape)))
-        table = np.empty(shape + like.shape[len(shape) :], like.dtype)
+        table = np.empty(shape + self._element.shape[1:], self._element.dtype)
         table.fill(self.one)
         return table
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Family:
     shape: tuple[int, ...]
     weights: Floats
     ports: tuple[Axes, ...]
-    inboxes: tuple[Ints, ...]
+    inboxes: list[Ints]
     """For each port, the edges that arrive there: one row per cluster, padded with NO_EDGE."""
 
     @cached_property
@@ -53,7 +53,10 @@ class ClusterGraph:
         ports: Sequence[tuple[Axes, ...]],
         sender: Ints,
         port: Ints,
+        weighted: NDArray[np.bool_],
     ) -> None:
+        self.weighted = weighted
+        """Whether a cluster's table holds weights, or only says which states are allowed."""
         self.scopes = scopes
         self.weights = weights
         self.ports = ports
@@ -98,20 +101,45 @@ class ClusterGraph:
         for number, clusters in enumerate(members.values()):
             self.family[clusters] = number
             self.row[clusters] = np.arange(len(clusters))
-        edges = groups_of(self.family[self.sender], len(members))
-        return [self._family(*pair) for pair in zip(members.values(), edges, strict=True)]
+        return self._with_inboxes(list(members.values()))
 
-    def _family(self, clusters: list[int], leaving: Ints) -> Family:
-        ports = self.ports[clusters[0]]
-        inboxes = []
-        for port in range(len(ports)):
-            edges = leaving[self.port[leaving] == port]
-            columns = self.column[edges]
-            inbox = np.full((len(clusters), columns.max(initial=0) + 1), NO_EDGE)
-            inbox[self.row[self.sender[edges]], columns] = edges ^ 1
-            inboxes.append(inbox)
-        weights = np.array([self.weights[cluster] for cluster in clusters])
-        return Family(np.array(clusters), weights.shape[1:], weights, ports, tuple(inboxes))
+    def _with_inboxes(self, members: list[list[int]]) -> list[Family]:
+        """Lay every family's inboxes end to end, and note where each edge arrives."""
+        ports = [self.ports[clusters[0]] for clusters in members]
+        first_inbox = np.array([0, *accumulate(map(len, ports))], np.intp)
+        inbox = first_inbox[self.family[self.sender]] + self.port
+        widths = np.ones(first_inbox[-1], np.intp)
+        np.maximum.at(widths, inbox, self.column + 1)
+        heights = np.array([*map(len, members)], np.intp).repeat(np.diff(first_inbox))
+        starts = np.append(0, (heights * widths).cumsum())
+        back = np.arange(len(inbox)) ^ 1
+        self.inbox = inbox[back]
+        """For each edge, the number of the inbox that it arrives in, counted over all families."""
+        self.pigeonhole = (starts[inbox] + self.row[self.sender] * widths[inbox] + self.column)[
+            back
+        ]
+        self._spans = list(zip(starts.tolist(), starts[1:].tolist(), widths.tolist(), strict=False))
+        self._first_inbox = first_inbox.tolist()
+        edges = self.by_pigeonhole(np.arange(len(inbox)), NO_EDGE)
+        families = []
+        for clusters, own_ports, inboxes in zip(
+            members, ports, self.as_inboxes(edges), strict=True
+        ):
+            weights = np.array([self.weights[cluster] for cluster in clusters])
+            families.append(
+                Family(np.array(clusters), weights.shape[1:], weights, own_ports, inboxes)
+            )
+        return families
+
+    def by_pigeonhole(self, per_edge: Ints | int, padding: int) -> Ints:
+        laid_out = np.full(self._spans[-1][1] if self._spans else 0, padding, np.intp)
+        laid_out[self.pigeonhole] = per_edge
+        return laid_out
+
+    def as_inboxes(self, laid_out: Ints) -> list[list[Ints]]:
+        """Views of an array with an entry per pigeonhole: one for each port of each family."""
+        views = [laid_out[start:stop].reshape(-1, width) for start, stop, width in self._spans]
+        return [views[first:last] for first, last in pairwise(self._first_inbox)]
 
 
 def clusters_of(graph: FactorGraph) -> ClusterGraph:
@@ -134,7 +162,17 @@ def clusters_of(graph: FactorGraph) -> ClusterGraph:
         ports=[_single_axes(len(scope)) for scope in scopes],
         sender=sender,
         port=port,
+        weighted=weighted_nodes(graph, len(scopes)),
     )
+
+
+def weighted_nodes(graph: FactorGraph, clusters: int) -> NDArray[np.bool_]:
+    """The factors, and the variables with soft evidence."""
+    count, weighted = len(graph.variables), np.zeros(clusters, bool)
+    weighted[count : count + len(graph.factors)] = True
+    if graph.evidence:
+        weighted[:count] = [isinstance(graph.evidence.get(name), tuple) for name in graph.variables]
+    return weighted
 
 
 @cache

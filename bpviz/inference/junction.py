@@ -4,6 +4,8 @@ The model's own nodes keep their numbers and hang from the cliques as leaves. So
 multiplies factors together, in the run's semiring, and every node still has its belief.
 """
 
+from bisect import insort
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,9 +13,11 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.semirings import Axes
-from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.clusters import ClusterGraph, weighted_nodes
 from bpviz.inference.orderings import WAY_OUT, Bucket, TooLargeError, fixed_states
 from bpviz.model.graph import Factor, FactorGraph
+
+_HOSTS_TRIED = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +60,50 @@ def junction_tree(buckets: Sequence[Bucket]) -> CliqueTree:
             merged_into[parent] = merged_into[child]
     kept = [place for place, into in enumerate(merged_into) if into == place]
     number = dict(zip(kept, range(len(kept)), strict=True))
-    ends = (
-        (number[merged_into[child]], number[merged_into[parent]]) for child, parent in tree.links
-    )
+    # From the roots down, a clique may hang from any that is already there and has what it shares.
+    # The smallest is the cheapest to talk to.
+    cliques, links = [buckets[place] for place in kept], []
+    hosts, parents = _Hosts(cliques), dict(tree.links)
+    for place in reversed(range(len(buckets))):
+        clique = number[merged_into[place]]
+        if place not in parents:
+            hosts.add(clique)
+        elif merged_into[parents[place]] != merged_into[place]:
+            links.append(
+                (clique, hosts.smallest(buckets[place].rest, number[merged_into[parents[place]]]))
+            )
+            hosts.add(clique)
     return CliqueTree(
-        buckets,
-        [buckets[place] for place in kept],
-        [(child, parent) for child, parent in ends if child != parent],
-        {variable: number[merged_into[place]] for variable, place in tree.home.items()},
+        buckets, cliques, links[::-1], {v: number[merged_into[n]] for v, n in tree.home.items()}
     )
 
 
-def clusters_with(model: FactorGraph, tree: CliqueTree, most_entries: int) -> ClusterGraph:
+class _Hosts:
+    """For each variable, the few smallest cliques that have it."""
+
+    def __init__(self, cliques: Sequence[Bucket]) -> None:
+        self._cliques = cliques
+        self._having: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def add(self, place: int) -> None:
+        for variable in self._cliques[place].clique:
+            insort(self._having[variable], (self._cliques[place].entries, place))
+            del self._having[variable][_HOSTS_TRIED:]
+
+    def smallest(self, scope: Sequence[str], otherwise: int) -> int:
+        """`otherwise` is a clique that is known to have all of `scope`."""
+        most, wanted = self._cliques[otherwise].entries, set(scope)
+        fits = (
+            place
+            for entries, place in self._having[scope[0]]
+            if entries < most and wanted.issubset(self._cliques[place].clique)
+        )
+        return next(fits, otherwise)
+
+
+def clusters_with(
+    model: FactorGraph, tree: CliqueTree, most_entries: int, anywhere: bool
+) -> ClusterGraph:
     """The model's nodes and then the cliques. Edge 2k runs from the child of `tree.links[k]`."""
     entries = sum(bucket.entries for bucket in tree.cliques)
     if entries > most_entries:
@@ -81,9 +117,14 @@ def clusters_with(model: FactorGraph, tree: CliqueTree, most_entries: int) -> Cl
     sliced = [_sliced(factor, fixed, place) for factor in model.factors]
     scopes = [*((name,) for name in model.variables), *(scope for scope, _ in sliced)]
     links = [(first + child, first + parent) for child, parent in tree.links]
+    # In a bucket tree a factor belongs to the first of its variables to go; otherwise anywhere.
+    hosts = _Hosts(tree.cliques)
+    for clique in range(len(tree.cliques) if anywhere else 0):
+        hosts.add(clique)
     for leaf, scope in enumerate(scopes):
         if scope and scope[0] not in fixed:
-            links.append((leaf, first + tree.home[min(scope, key=turn.__getitem__)]))
+            home = tree.home[min(scope, key=turn.__getitem__)]
+            links.append((leaf, first + hosts.smallest(scope, home)))
     scopes += [bucket.clique for bucket in tree.cliques]
     shapes = ([len(model.variables[name]) for name in bucket.clique] for bucket in tree.cliques)
     weights = [
@@ -91,7 +132,7 @@ def clusters_with(model: FactorGraph, tree: CliqueTree, most_entries: int) -> Cl
         *(table for _, table in sliced),
         *(np.broadcast_to(1.0, shape) for shape in shapes),
     ]
-    return _linked(scopes, weights, links)
+    return _linked(model, scopes, weights, links)
 
 
 def _sliced(
@@ -105,7 +146,10 @@ def _sliced(
 
 
 def _linked(
-    scopes: list[tuple[str, ...]], weights: list[Floats], links: list[tuple[int, int]]
+    model: FactorGraph,
+    scopes: list[tuple[str, ...]],
+    weights: list[Floats],
+    links: list[tuple[int, int]],
 ) -> ClusterGraph:
     senders = [end for link in links for end in link]
     shared: list[Axes] = [
@@ -117,4 +161,11 @@ def _linked(
         found[sender].add(axes)
     ports = [tuple(sorted(axes)) for axes in found]
     port = [ports[sender].index(axes) for sender, axes in zip(senders, shared, strict=True)]
-    return ClusterGraph(scopes, weights, ports, np.array(senders, np.intp), np.array(port, np.intp))
+    return ClusterGraph(
+        scopes,
+        weights,
+        ports,
+        np.array(senders, np.intp),
+        np.array(port, np.intp),
+        weighted_nodes(model, len(scopes)),
+    )

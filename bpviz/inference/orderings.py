@@ -11,6 +11,9 @@ from bpviz.errors import InputError, listing
 from bpviz.model.graph import FactorGraph
 
 HEURISTICS = ("min-fill", "min-degree")
+WEIGHTED = "weighted min-fill"
+"""The default: each fill-in edge weighs its ends' states, times the size of the table made."""
+
 WAY_OUT = "Loopy BP (the method loopy) gives approximate answers."
 
 # Past this many neighbours a variable's table is far over any limit, so its fill is not counted.
@@ -69,8 +72,12 @@ def eliminate(
         degree = len(near[variable])
         if degree > _CROWDED:
             return math.inf, degree, place[variable], variable
-        cost = sum(1 for _ in missing(variable)) if heuristic == "min-fill" else degree
-        return cost, math.prod(sizes[n] for n in near[variable]), place[variable], variable
+        made = math.prod(sizes[name] for name in near[variable])
+        if heuristic == WEIGHTED:
+            cost = made * sum(sizes[one] * sizes[other] for one, other in missing(variable))
+        else:
+            cost = sum(1 for _ in missing(variable)) if heuristic == "min-fill" else degree
+        return cost, made, place[variable], variable
 
     scores = {name: score(name) for name in near}
     heap = sorted(scores.values())

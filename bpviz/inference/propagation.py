@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 import numpy as np
 
 from bpviz.algebra.semirings import Semiring, Table
 from bpviz.inference import rule
 from bpviz.inference.batches import Batch, rounds_of
-from bpviz.inference.clusters import NO_EDGE, ClusterGraph, Family, Ints, groups_of, ranks_within
+from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
 
 UNSENT = -1
@@ -28,16 +27,18 @@ class Propagation:
     ) -> None:
         """Without `send`, every message stays all ones, for the caller to fill in."""
         self.graph, self.schedule, self.semiring = graph, schedule, semiring
-        self.potentials = [semiring.lift(family.weights) for family in graph.families]
+        self.potentials = [self._lifted(family) for family in graph.families]
         self._allocate()
-        self._open_inboxes()
+        # Each pigeonhole holds the slot of the newest message on its edge.
+        self._delivered = graph.by_pigeonhole(0, 0)
+        self._inboxes = graph.as_inboxes(self._delivered)
         if not send:
-            np.maximum.at(self._delivered, self._pigeonhole[schedule.edge], self._slot[:-1])
+            np.maximum.at(self._delivered, graph.pigeonhole[schedule.edge], self._slot[:-1])
             return
         for batches, edges, slots in self.rounds():
             for batch in batches:
                 self.store_of(batch)[batch.slots] = self.compute(batch)
-            self._delivered[self._pigeonhole[edges]] = slots
+            self._delivered[graph.pigeonhole[edges]] = slots
 
     def rounds(self) -> Iterator[tuple[list[Batch], Ints, Ints]]:
         return rounds_of(self.graph, self.schedule, self._slot)
@@ -118,15 +119,21 @@ class Propagation:
         heard = [store[at] for store, at in zip(self._stores[number], slots, strict=True)]
         return rule.belief(self.semiring, potential, len(family.shape), family.ports, heard)
 
+    def _lifted(self, family: Family) -> Table:
+        table = self.semiring.lift(family.weights)
+        if self.semiring.lifts_identities:
+            return table
+        plain = ~self.graph.weighted[family.clusters].reshape(-1, *[1] * len(family.shape))
+        identities = self.semiring.ones((2,))
+        identities[:1].fill(self.semiring.zero)
+        return np.where(plain, identities[(family.weights > 0).astype(int)], table)
+
     def _allocate(self) -> None:
         families = self.graph.families
         distinct = dict.fromkeys(shape for family in families for shape in family.port_shapes)
         shapes = {shape: number for number, shape in enumerate(distinct)}
-        shape_of_edge = np.empty(len(self.graph.sender) + 1, np.intp)
-        for family in families:
-            for shape, inbox in zip(family.port_shapes, family.inboxes, strict=True):
-                shape_of_edge[inbox] = shapes[shape]
-        kinds = shape_of_edge[self.schedule.edge]
+        shape_of_inbox = [shapes[shape] for family in families for shape in family.port_shapes]
+        kinds = np.array(shape_of_inbox, np.intp)[self.graph.inbox[self.schedule.edge]]
         counts = np.bincount(kinds, minlength=len(shapes)).tolist()
         self.stores = {
             s: self.semiring.ones((n + 1, *s)) for s, n in zip(shapes, counts, strict=True)
@@ -134,19 +141,6 @@ class Propagation:
         self._stores = [[self.stores[shape] for shape in family.port_shapes] for family in families]
         self._slot = np.append(ranks_within(kinds) + 1, 0)
         self._final: dict[int, Table] = {}
-
-    def _open_inboxes(self) -> None:
-        """Lay every inbox end to end in `_delivered`, which holds each edge's newest slot."""
-        inboxes = [inbox for family in self.graph.families for inbox in family.inboxes]
-        edges = np.concatenate([[NO_EDGE], *(inbox.ravel() for inbox in inboxes)])
-        self._pigeonhole = np.empty(len(self.graph.sender) + 1, np.intp)
-        self._pigeonhole[edges] = np.arange(len(edges))
-        self._delivered = np.zeros(len(edges), np.intp)
-        spans = pairwise(accumulate((inbox.size for inbox in inboxes), initial=1))
-        self._inboxes = [
-            [self._delivered[slice(*next(spans))].reshape(inbox.shape) for inbox in family.inboxes]
-            for family in self.graph.families
-        ]
 
     def _key(self, edges: Ints, step: int | Ints) -> Ints:
         return edges * (self.steps + 1) + step

@@ -12,6 +12,9 @@ Both functions work on a stack of like clusters: `potential` has shape (clusters
 """
 
 from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
 
 from bpviz.algebra.semirings import Axes, Semiring, Table
 
@@ -25,12 +28,13 @@ def belief(
     but: int | None = None,
 ) -> Table:
     """The potential times everything heard, `but` for what arrived at one port."""
-    product = potential
-    for port, axes in enumerate(ports):
-        if port != but:
-            incoming = semiring.combine_all(heard[port])
-            product = semiring.combine(product, semiring.spread(incoming, axes, rank))
-    return product
+    incoming = [
+        semiring.spread(semiring.combine_all(heard[port]), axes, rank)
+        for port, axes in enumerate(ports)
+        if port != but
+    ]
+    # Smallest first, so that few of the products are as large as the potential.
+    return reduce(semiring.combine, [*sorted(incoming, key=np.size), potential])
 
 
 def messages(

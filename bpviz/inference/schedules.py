@@ -37,11 +37,8 @@ def two_pass(forest: Forest) -> Schedule:
 def parallel(forest: Forest, graph: ClusterGraph, most_entries: int) -> Schedule:
     """Every message at once, in rounds. One that can no longer change is not sent again."""
     edges = np.arange(len(forest.reach))
-    sizes = np.empty(len(edges) + 1, np.intp)
-    for family in graph.families:
-        for shape, inbox in zip(family.port_shapes, family.inboxes, strict=True):
-            sizes[inbox] = math.prod(shape)
-    entries = int(forest.reach @ sizes[:-1])
+    sizes = [math.prod(shape) for family in graph.families for shape in family.port_shapes]
+    entries = int(forest.reach @ np.array(sizes, np.intp)[graph.inbox])
     subject, advice = "Sending everything at once would record", "Use two passes instead."
     limits.refuse_above(most_entries, entries, subject, "numbers", advice)
     edge = edges.repeat(forest.reach)

@@ -8,11 +8,11 @@ from bpviz.errors import InputError
 from bpviz.inference.clusters import ClusterGraph, clusters_of
 from bpviz.inference.forest import CycleError, Forest, hang
 from bpviz.inference.junction import CliqueTree, bucket_tree, clusters_with, junction_tree
-from bpviz.inference.orderings import HEURISTICS, Bucket, eliminate
+from bpviz.inference.orderings import HEURISTICS, WEIGHTED, Bucket, eliminate
 from bpviz.model.graph import FactorGraph
 
 Order = str | Sequence[str]
-"""A heuristic's name, or the variables to eliminate first, after which min-fill takes over."""
+"""A heuristic's name, or the variables to eliminate first, after which the default takes over."""
 
 
 class Structure(NamedTuple):
@@ -29,7 +29,10 @@ def structure_of(
     budget: limits.Budget = limits.FULL,
 ) -> Structure:
     """`auto` is the factor graph if that is a forest, and the junction tree otherwise."""
-    if method == "tree" or (method == "auto" and order is None):
+    # A forest has fewer edges than nodes.
+    edges = sum(len(factor.scope) for factor in model.factors)
+    may_be_forest = edges < len(model.variables) + len(model.factors) or not edges
+    if method == "tree" or (method == "auto" and order is None and may_be_forest):
         try:
             graph = clusters_of(model)
             return Structure("tree", graph, hang(graph, _root(model), _names(model)))
@@ -38,7 +41,7 @@ def structure_of(
                 raise
     if isinstance(order, str) and order not in HEURISTICS:
         raise InputError(f"The order must be {', '.join(HEURISTICS)} or a list of variables.")
-    first, heuristic = ([], order) if isinstance(order, str) else (order or [], HEURISTICS[0])
+    first, heuristic = ([], order) if isinstance(order, str) else (order or [], WEIGHTED)
     return on_cliques(model, method, eliminate(model, first, heuristic, budget.table), budget)
 
 
@@ -47,7 +50,7 @@ def on_cliques(
 ) -> Structure:
     method = "elimination" if method == "elimination" else "junction"
     tree = bucket_tree(buckets) if method == "elimination" else junction_tree(buckets)
-    graph, first = clusters_with(model, tree, budget.tables), len(model.nodes)
+    graph, first = clusters_with(model, tree, budget.tables, method == "junction"), len(model.nodes)
     # The order decides where elimination ends; a junction tree may be hung from anywhere.
     chosen = model.scope(model.root) if model.root and method == "junction" else ()
     roots = [*(tree.home[name] for name in chosen if name in tree.home), *tree.roots]

@@ -1,3 +1,4 @@
+import itertools
 import math
 import operator
 from fractions import Fraction
@@ -61,6 +62,21 @@ def test_semirings_of_a_users_own(model):
         lift=lambda weight: (Fraction(weight),),
     )
     assert bpviz.propagate(model, top_two).total == tuple(sorted(joint.values())[-2:])
+
+
+@given(oracle.forests() | oracle.graphs())
+def test_only_tables_and_soft_evidence_are_lifted(model):
+    """Under (max, min), lifting the 1 of an unobserved variable would cap every answer at 1."""
+    widths = [0]
+    for states in itertools.product(*(range(len(s)) for s in model.variables.values())):
+        at = dict(zip(model.variables, states, strict=True))
+        entries = [f.table[tuple(at[name] for name in f.scope)] for f in model.factors]
+        for name, seen in model.evidence.items():
+            allowed = math.inf if model.variables[name][at[name]] == seen else 0
+            entries.append(allowed if isinstance(seen, str) else seen[at[name]])
+        widths.append(min(entries, default=math.inf))
+    widest = Semiring.of("bottleneck", max, min, 0, math.inf, float)
+    assert bpviz.propagate(model, widest).total == max(widths)
 
 
 def test_counts_are_exact_however_large():

@@ -61,7 +61,7 @@ class JunctionScene(DrawnScene):
         graph = graph_stage(self.model, "studio") | final_bars(
             self.result, self.arithmetic, self.steps
         )
-        tree = clique_stage(self.tree) | {
+        tree: Block = clique_stage(self.tree) | {
             "hiddenDuring": [0, opens["cliques"] - 1],
             "roots": [root - self.first for root in self.trace.forest.roots if root >= self.first],
             "messages": [
