@@ -77,3 +77,19 @@ export function segments(label, options, chosen, choose) {
   );
   return h("div", { class: "bp-segments", role: "group", "aria-label": label }, ...buttons);
 }
+
+/**
+ * A slider that cools from 1 on the left to 0 on the right, as a timeline does.
+ * @param {number} temperature
+ * @param {(temperature: number) => unknown} choose
+ */
+export function temperatureRange(temperature, choose) {
+  const range = { type: "range", dir: "rtl", min: 0, max: 1, step: 0.01, value: temperature };
+  const look = { class: "bp-scrubber", style: `--progress: ${Math.max(0, 1 - temperature)}` };
+  return h("input", {
+    ...range,
+    ...look,
+    "aria-label": "Temperature",
+    oninput: (event) => choose(event.currentTarget.valueAsNumber),
+  });
+}

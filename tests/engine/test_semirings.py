@@ -59,9 +59,9 @@ def test_semirings_of_a_users_own(model):
         times=lambda a, b: tuple(sorted(x * y for x in a for y in b)[-2:]),
         zero=(),
         one=(1,),
-        lift=lambda weight: (Fraction(weight),),
+        lift=lambda weight: (Fraction(weight),) if weight else (),
     )
-    assert bpviz.propagate(model, top_two).total == tuple(sorted(joint.values())[-2:])
+    assert bpviz.propagate(model, top_two).total == tuple(sorted(filter(None, joint.values()))[-2:])
 
 
 @given(oracle.forests() | oracle.graphs())

@@ -1,6 +1,6 @@
 // What floats over the canvas in the studio: the drawing tools, and the settings of the method.
 
-import { button, segments } from "../controls.js";
+import { button, segments, temperatureRange } from "../controls.js";
 import { h } from "../dom.js";
 import { field } from "./fields.js";
 
@@ -141,20 +141,8 @@ function temperatureControl(workspace) {
       );
     workspace.look(usable ? { temperature: typed } : {});
   }
-  const oninput = (/** @type {{currentTarget: HTMLInputElement}} */ event) =>
-    workspace.look({ temperature: event.currentTarget.valueAsNumber });
-  const slider = h("input", {
-    type: "range",
-    dir: "rtl",
-    class: "bp-scrubber bp-free",
-    style: `--progress: ${Math.max(0, 1 - temperature)}`,
-    min: 0,
-    max: 1,
-    step: 0.01,
-    value: temperature,
-    "aria-label": "Temperature",
-    oninput,
-  });
+  const slider = temperatureRange(temperature, (cooled) => workspace.look({ temperature: cooled }));
+  slider.classList.add("bp-free");
   return h(
     "div",
     { class: "bp-temperature" },

@@ -1,6 +1,6 @@
 // The controls on the canvas of the trellis and compare pages.
 
-import { button, segments } from "../controls.js";
+import { button, segments, temperatureRange } from "../controls.js";
 import { h } from "../dom.js";
 import { field } from "./fields.js";
 import { randomSeed } from "./workspace.js";
@@ -84,20 +84,9 @@ function sequenceControls(app, { label, text }) {
  */
 function temperatureSlider(player, temperatures) {
   const now = temperatures[player.step];
-  const oninput = (/** @type {{currentTarget: HTMLInputElement}} */ event) =>
-    player.seek(Math.round((1 - event.currentTarget.valueAsNumber) * (temperatures.length - 1)));
-  const slider = h("input", {
-    type: "range",
-    class: "bp-scrubber",
-    style: `--progress: ${1 - now}`,
-    dir: "rtl",
-    min: 0,
-    max: 1,
-    step: 0.01,
-    value: now,
-    "aria-label": "Temperature",
-    oninput,
-  });
+  const slider = temperatureRange(now, (t) =>
+    player.seek(Math.round((1 - t) * (temperatures.length - 1))),
+  );
   return h(
     "div",
     { class: "bp-temperature" },
