@@ -23,11 +23,19 @@ class Propagation:
     """
 
     def __init__(
-        self, graph: ClusterGraph, schedule: Schedule, semiring: Semiring, send: bool = True
+        self,
+        graph: ClusterGraph,
+        schedule: Schedule,
+        semiring: Semiring,
+        send: bool = True,
+        potentials: list[Table] | None = None,
     ) -> None:
-        """Without `send`, every message stays all ones, for the caller to fill in."""
+        """Without `send`, every message stays all ones, for the caller to fill in.
+
+        `potentials` has a stack of tables for each family, to use in place of the graph's own.
+        """
         self.graph, self.schedule, self.semiring = graph, schedule, semiring
-        self.potentials = [self._lifted(family) for family in graph.families]
+        self.potentials = potentials or [self._lifted(family) for family in graph.families]
         self._allocate()
         # Each pigeonhole holds the slot of the newest message on its edge.
         self._delivered = graph.by_pigeonhole(0, 0)

@@ -1,0 +1,1 @@
+"""Learning from fully observed data, with belief propagation as the subroutine."""

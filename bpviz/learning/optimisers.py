@@ -1,0 +1,103 @@
+"""Gradient methods. Each climbs an objective from its start, and reports every point it moves to."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import optimize
+
+from bpviz.algebra.logs import Floats
+from bpviz.learning.objectives import Likelihood
+
+_BATCH = 16
+
+
+class Move(NamedTuple):
+    theta: Floats
+    rate: float | None = None
+    """The multiple of `direction` that was added, for the methods that are that simple."""
+    direction: Floats | None = None
+
+
+Report = Callable[[Move], None]
+
+
+def gradient_ascent(
+    objective: Likelihood, iterations: int, tolerance: float, report: Report
+) -> None:
+    """Try twice the last step size, and halve it until the step goes uphill."""
+    theta, rate = objective.parameters.start(), 1 / objective.total
+    value, gradient = objective(theta)
+    for _ in range(iterations):
+        if abs(gradient).max(initial=0) <= tolerance:
+            return
+        while True:
+            higher, onward = objective(theta + rate * gradient)
+            # Near the top, values are lost in rounding; a slope that is still upward is not.
+            if higher >= value + 0.3 * rate * (
+                gradient @ gradient
+            ) or onward @ gradient >= 0 <= higher - value + 1e-9 * abs(value):
+                break
+            rate /= 2
+        theta = theta + rate * gradient
+        report(Move(theta, rate, gradient))
+        value, gradient, rate = higher, onward, 2 * rate
+
+
+def by_scipy(
+    method: str,
+    objective: Likelihood,
+    iterations: int,
+    tolerance: float,
+    report: Report,
+    scale: Floats | float = 1.0,
+) -> None:
+    """Conjugate gradient ("CG") or "L-BFGS-B". A good `scale` for each parameter saves iterations."""
+
+    def downhill(scaled: Floats) -> tuple[float, Floats]:
+        value, gradient = objective(scaled * scale)
+        return -value, -gradient * scale
+
+    start = objective.parameters.start() / scale
+    options: Any = {"maxiter": iterations, "gtol": tolerance} | (
+        {} if method == "CG" else {"ftol": 0}
+    )
+    minimise: Any = optimize.minimize
+    if len(start):
+        minimise(
+            downhill,
+            start,
+            jac=True,
+            method=method,
+            options=options,
+            callback=lambda x: report(Move(x * scale)),
+        )
+
+
+def stochastic(objective: Likelihood, iterations: int, report: Report, seed: int = 0) -> None:
+    """Each step follows the gradient of a few rows, drawn at random.
+
+    Its steps shrink with time, so that their noise dies away.
+    """
+    rng, theta, total = np.random.default_rng(seed), objective.parameters.start(), objective.total
+    chances, reach = objective.weights / total, 2 / _curvature(objective, theta)
+    # The prior is shared out among the rows.
+    sigma = objective.sigma and objective.sigma * (total / _BATCH) ** 0.5
+    for step in range(iterations):
+        rows = objective.rows[rng.choice(len(chances), _BATCH, p=chances)]
+        gradient = replace(objective, rows=rows, weights=np.ones(_BATCH), sigma=sigma)(theta)[1]
+        rate = reach / _BATCH / 2 / (1 + step / 25) ** 0.75
+        theta = theta + rate * gradient
+        report(Move(theta, rate, gradient))
+
+
+def _curvature(objective: Likelihood, theta: Floats) -> float:
+    """The objective's greatest curvature per row, by a few steps of the power method."""
+    direction = np.random.default_rng(0).normal(size=len(theta))
+    gradient, size = objective(theta)[1], 1.0
+    for _ in range(6):
+        direction /= np.linalg.norm(direction) or 1
+        direction = (gradient - objective(theta + 1e-4 * direction)[1]) / 1e-4
+        size = float(np.linalg.norm(direction))
+    return max(size / objective.total, 0.1)
