@@ -2,6 +2,7 @@
 
 from bpviz.algebra.semirings import SEMIRINGS, Semiring
 from bpviz.errors import InputError
+from bpviz.fit_api import fit
 from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
 from bpviz.formats.loading import load, save
 from bpviz.inference.engine import infer, propagate
@@ -24,7 +25,7 @@ __all__ = [
     "Trace",
     "from_networkx",
     "from_pandas",
-    "hmm",
+    "hmm", "fit",
     "infer",
     "load",
     "merge_pairs",

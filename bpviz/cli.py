@@ -7,17 +7,19 @@ from typing import Any
 
 import click
 
+from bpviz import fit_api
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.loading import load, save
-from bpviz.formats.result_json import result_document, totals_document
+from bpviz.formats.result_json import fit_document, result_document, totals_document
 from bpviz.formats.sequences import read_names
 from bpviz.formats.weights import read_weight
 from bpviz.inference import engine, loopy
 from bpviz.inference.orderings import HEURISTICS
+from bpviz.learning.methods import ITERATIONS, METHODS, POTENTIALS
 from bpviz.model.graph import FactorGraph, Observation
-from bpviz.views.report import report, totals_report
+from bpviz.views.report import fit_report, report, totals_report
 
 
 class _BadInput(click.ClickException):
@@ -127,6 +129,27 @@ def infer(
 
 def _print(output: str | dict[str, Any]) -> None:
     click.echo(output if isinstance(output, str) else json.dumps(output, allow_nan=False))
+
+
+@main.command()
+@click.argument("model")
+@click.argument("data")
+@click.option("--method", **_one_of(list(METHODS)))
+@click.option("--potentials", type=click.Choice(POTENTIALS, case_sensitive=False), help="Default: table.")
+@click.option("--feature", multiple=True, metavar="'NAME = F(a,b)'", help="For log-linear potentials. May be repeated.")
+@click.option("--sigma", type=float, help="Add a Gaussian prior with this standard deviation.")
+@click.option("--fixed", multiple=True, metavar="FACTOR", help="Keep this factor's table. May be repeated.")
+@click.option("--iterations", type=int, default=ITERATIONS, show_default=True, help="At most this many.")
+@click.option("-o", "--output", metavar="FITTED", help="Write the fitted model here.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+def fit(
+    model: str, data: str, feature: Sequence[str], fixed: Sequence[str], output: str | None, as_json: bool, **how: Any
+) -> None:
+    """Fit the tables of MODEL to DATA, a CSV file with a column for each variable."""
+    found = fit_api.fit(load(model), data, features="\n".join(feature) or None, fixed=fixed or None, **how)
+    if output:
+        save(found.model, output)
+    _print(fit_document(found) if as_json else fit_report(found))
 
 
 @main.command()

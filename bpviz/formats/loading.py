@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
@@ -15,6 +16,8 @@ from bpviz.formats.uai import NO_EVIDENCE, read_uai, write_uai, write_uai_eviden
 from bpviz.formats.uai import with_uai_evidence as with_uai_evidence
 from bpviz.formats.xmlbif import read_xmlbif
 from bpviz.model.graph import FactorGraph
+
+_Read = TypeVar("_Read")
 
 _READERS = {
     ".bif": read_bif,
@@ -67,9 +70,9 @@ def load(source: str | os.PathLike[str]) -> FactorGraph:
     try:
         if not path.exists():
             return load_example(str(source))
-        model = _read(path, lambda content: read_file(path.name, content))
+        model = read_bytes(path, lambda content: read_file(path.name, content))
         if evidence := _evidence_beside(path):
-            return _read(evidence, lambda content: with_uai_evidence(model, content))
+            return read_bytes(evidence, lambda content: with_uai_evidence(model, content))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     return model
@@ -96,9 +99,13 @@ def _ending(name: str) -> str:
     return Path(name).suffix.lower()
 
 
-def _read(path: Path, reader: Callable[[bytes], FactorGraph]) -> FactorGraph:
-    with path.open("rb") as file:
-        content = file.read(limits.FILE_BYTES + 1)
+def read_bytes(path: str | os.PathLike[str], reader: Callable[[bytes], _Read]) -> _Read:
+    """What `reader` makes of a file, with the file named in any error."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     limits.refuse_above(limits.FILE_BYTES, len(content), f"{path} has at least", "bytes")
     try:
         return reader(content)

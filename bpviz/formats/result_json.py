@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpviz.algebra.logs import Floats, weight_of
 from bpviz.algebra.semirings import Table
+from bpviz.formats.model_file import to_document
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Message
+
+if TYPE_CHECKING:
+    from bpviz.learning.fitting import Fit
 
 
 def result_document(result: Result, with_trace: bool, best: int) -> dict[str, Any]:
@@ -69,6 +73,19 @@ def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
             _route(m) | {"message": elements(m.elements)} for m in totals.trace.messages
         ]
     return document
+
+
+def fit_document(fit: "Fit") -> dict[str, Any]:
+    weights = dict(zip(fit.problem.feature_names, _logs(fit.moves[-1].theta), strict=False))
+    return {
+        "method": fit.method,
+        "log_likelihood": fit.log_likelihood,
+        "rows": round(fit.problem.likelihood.total),
+        "updates": fit.updates,
+        "converged": fit.converged,
+        **({"weights": weights} if weights else {}),
+        "model": to_document(fit.model),
+    }
 
 
 def _route(message: Message) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class Likelihood:
         gradient = pullback(self.observed - expected)
         if self.sigma is None:
             return value, gradient
-        return value - theta @ theta / (2 * self.sigma**2), gradient - theta / self.sigma**2
+        return value - float(theta @ theta) / (2 * self.sigma**2), gradient - theta / self.sigma**2
 
     def of_logs(self, logs: Floats) -> tuple[float, Floats]:
         """The value without the prior, and the expected counts."""
@@ -73,7 +73,8 @@ class PseudoLikelihood(Likelihood):
         scores -= np.logaddexp.reduce(scores, axis=2, keepdims=True)
         taken = np.take_along_axis(scores, self.rows[..., None], axis=2).sum(axis=(1, 2))
         shares = (np.exp(scores) * self.weights[:, None, None]).ravel()
-        return float(self.weights @ taken), np.bincount(entries, shares[options], len(logs))
+        expected = np.bincount(entries, shares[options], len(logs)).astype(float)
+        return float(self.weights @ taken), expected
 
     @cached_property
     def _alternatives(self) -> tuple[Ints, Ints, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Gradient methods. Each climbs an objective from its start, and reports every point it moves to."""
+"""Gradient methods. Each climbs an objective, and reports every point that it moves to."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +18,10 @@ class Move(NamedTuple):
     rate: float | None = None
     """The multiple of `direction` that was added, for the methods that are that simple."""
     direction: Floats | None = None
+    factor: str | None = None
+    """The one factor that changed, for the methods that take them in turn."""
+    given: tuple[str, ...] = ()
+    """For inspection, the separator that its counts were divided by."""
 
 
 Report = Callable[[Move], None]
@@ -34,10 +38,9 @@ def gradient_ascent(
             return
         while True:
             higher, onward = objective(theta + rate * gradient)
-            # Near the top, values are lost in rounding; a slope that is still upward is not.
-            if higher >= value + 0.3 * rate * (
-                gradient @ gradient
-            ) or onward @ gradient >= 0 <= higher - value + 1e-9 * abs(value):
+            climbed = higher >= value + 0.3 * rate * (gradient @ gradient)
+            # Near the top, a gain is lost in rounding, but a slope that is still upward is not.
+            if climbed or (onward @ gradient >= 0 and higher >= value - 1e-9 * abs(value)):
                 break
             rate /= 2
         theta = theta + rate * gradient
@@ -53,7 +56,7 @@ def by_scipy(
     report: Report,
     scale: Floats | float = 1.0,
 ) -> None:
-    """Conjugate gradient ("CG") or "L-BFGS-B". A good `scale` for each parameter saves iterations."""
+    """Conjugate gradient ("CG") or "L-BFGS-B". A good `scale` per parameter saves iterations."""
 
     def downhill(scaled: Floats) -> tuple[float, Floats]:
         value, gradient = objective(scaled * scale)

@@ -2,16 +2,23 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from typing import TYPE_CHECKING
+
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Trace
+from bpviz.learning.methods import METHODS
 from bpviz.teaching.arithmetic import BY_SEMIRING
 from bpviz.teaching.numbers import probability_texts, texts, write_weight
 from bpviz.teaching.results import ranks
 
+if TYPE_CHECKING:
+    from bpviz.learning.fitting import Fit
+
+_MOST_ENTRIES_LISTED = 200
 _WIDEST_PADDING = 40
 _METHODS = {
     "tree": "on a tree",
@@ -57,6 +64,25 @@ def totals_report(totals: Totals, with_trace: bool) -> str:
     return "\n\n".join(
         filter(None, [headline, *steps, _table(["variable", "state", "belief"], rows)])
     )
+
+
+def fit_report(fit: "Fit") -> str:
+    problem, theta = fit.problem, fit.moves[-1].theta
+    ending = "converged" if fit.converged else "NOT converged"
+    headline = (
+        f"{METHODS[fit.method]} on {counted(round(problem.likelihood.total), 'row')}: "
+        f"{counted(fit.updates, 'update')}, {ending}\nlog-likelihood = {fit.log_likelihood:.10g}"
+    )
+    weights = [[name, f"{weight:.6g}"] for name, weight in zip(problem.feature_names, theta, strict=False)]
+    expected, logs = fit.measured(-1)[1], problem.likelihood.parameters.logs(theta)[0]
+    rows = [
+        [problem.entry_name(n), write_weight(logs[n]).text, f"{problem.likelihood.observed[n]:g}", f"{expected[n]:.4f}"]
+        for n in problem.free_entries[:_MOST_ENTRIES_LISTED].tolist()
+    ]
+    more = len(problem.free_entries) - len(rows)
+    rest = f"… and {more:,} more; -o writes them all." if more else ""
+    tables = _table(["feature", "weight"], weights), _table(["entry", "potential", "observed", "expected"], rows)
+    return "\n\n".join(filter(None, [headline, *tables, rest]))
 
 
 def _headline(result: Result) -> str:

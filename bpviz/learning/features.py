@@ -1,0 +1,87 @@
+"""Features that a user writes, one to a line: `agree = AB(same) + BC(same)`.
+
+A term is a factor, or `*` for all that it fits, with the entries that it picks out: a state or `_`
+for each variable, or `same`, or `different`. A number before it, as in `2 * AB(0, 1)`, scales it.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, counted, listing, quoted
+from bpviz.model.graph import Factor, FactorGraph
+
+Feature = dict[str, Floats]
+"""Its table on each factor that it has a part in."""
+
+_TERM = re.compile(r"\s*([+-])?\s*(?:(\d{1,9}(?:\.\d+)?)\s*\*\s*)?([^()]+?)\(([^()]*)\)\s*")
+_LONGEST_LINE = 5_000
+_MOST_FEATURES = 1_000
+
+
+def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
+    features: dict[str, Feature] = {}
+    for number, line in enumerate(text.splitlines(), start=1):
+        name, equals, terms = (part.strip() for part in line.partition("="))
+        try:
+            if not line.strip() or name.startswith("#"):
+                continue
+            if not (name and equals and terms):
+                raise InputError("Write a feature as NAME = FACTOR(states).")
+            if name in features:
+                raise InputError(f"There is already a feature named {quoted(name)}.")
+            if len(line) > _LONGEST_LINE or len(features) == _MOST_FEATURES:
+                raise InputError(f"The limit is {_MOST_FEATURES:,} features of {_LONGEST_LINE:,} characters.")
+            features[name] = {}
+            for factor, table in _terms(model, terms):
+                features[name][factor] = features[name].get(factor, 0) + table
+        except InputError as error:
+            raise InputError(f"Features, line {number}: {error}") from None
+    if not features:
+        raise InputError("Log-linear potentials need at least one feature.")
+    return features
+
+
+def usual_features(model: FactorGraph) -> str:
+    """Two features that suit most models, as a start for the user's own."""
+    lines = ["agree = *(same)"] * any(len(factor.scope) > 1 for factor in model.factors)
+    for factor in [f for f in model.factors if f.scope][: 2 - len(lines)]:
+        pattern = ", ".join([model.variables[factor.scope[0]][0], *"_" * (len(factor.scope) - 1)])
+        lines.append(f"{'lean' if 'bias' in ''.join(lines) else 'bias'} = {factor.name}({pattern})")
+    return "\n".join(lines)
+
+
+def _terms(model: FactorGraph, text: str) -> Iterator[tuple[str, Floats]]:
+    place = 0
+    while place < len(text):
+        term = _TERM.match(text, place)
+        if not term or (place and not term[1]):
+            raise InputError(f"{quoted(text[place:])} is not a term such as + FACTOR(states).")
+        place, pattern = term.end(), [word.strip() for word in term[4].split(",")]
+        scale, target = float(term[2] or 1) * (-1 if term[1] == "-" else 1), term[3].strip()
+        factors = model.factors if target == "*" else [model.factor(target)]
+        fitting = [(f.name, table) for f in factors if (table := _picked(model, f, pattern)) is not None]
+        if not fitting:
+            wanted = "" if target == "*" else _wanted(model, factors[0])
+            raise InputError(f"({term[4]}) fits no entry of {'any factor' if target == '*' else target}.{wanted}")
+        yield from ((name, scale * table) for name, table in fitting)
+
+
+def _picked(model: FactorGraph, factor: Factor, pattern: list[str]) -> Floats | None:
+    states = [model.variables[name] for name in factor.scope]
+    if pattern in (["same"], ["different"]) and len(states) > 1:
+        index = np.indices(factor.table.shape)
+        same: Floats = ((index == index[0]).all(axis=0) == (pattern == ["same"])).astype(float)
+        return same
+    if len(pattern) != len(states) or any(w != "_" and w not in s for w, s in zip(pattern, states, strict=True)):
+        return None
+    table = np.zeros(factor.table.shape)
+    table[tuple(s.index(w) if w in s else slice(None) for w, s in zip(pattern, states, strict=True))] = 1
+    return table
+
+
+def _wanted(model: FactorGraph, factor: Factor) -> str:
+    parts = [f"{name} ({listing(model.variables[name], 'or')})" for name in factor.scope]
+    return f" It takes {counted(len(parts), 'state')}: {'; '.join(parts)}."

@@ -1,0 +1,156 @@
+"""A drawn graph and some data, set up as an objective to climb."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats, log_of
+from bpviz.errors import InputError
+from bpviz.inference.clusters import Ints
+from bpviz.learning.features import read_features
+from bpviz.learning.field import Field, Group
+from bpviz.learning.objectives import Likelihood
+from bpviz.learning.parameters import Linear, Neural, Parameterisation
+from bpviz.model.graph import Factor, FactorGraph
+
+
+
+class Problem:
+    """The model gives the structure. Its evidence is not used, nor its tables unless `fixed`.
+
+    `rows` has a row for each example and the number of a state for each variable.
+    """
+
+    def __init__(
+        self,
+        model: FactorGraph,
+        rows: Ints,
+        potentials: str = "table",
+        features: str | None = None,
+        sigma: float | None = None,
+        fixed: Collection[str] | None = None,
+        budget: limits.Budget = limits.FULL,
+    ) -> None:
+        if not len(rows):
+            raise InputError("There are no rows of data to fit.")
+        self.model, self.potentials = replace(model, evidence={}), potentials
+        held = {model.factor(name).name for name in (fixed_in(model) if fixed is None else fixed)}
+        self.free = [factor for factor in model.factors if factor.name not in held]
+        if not self.free:
+            raise InputError("The model has no factor to fit.")
+        starts = [0, *accumulate(factor.table.size for factor in model.factors)]
+        self.span = {f.name: slice(*starts[n : n + 2]) for n, f in enumerate(model.factors)}
+        """Where each factor's entries are in the vector of log-potentials."""
+        self.base = np.zeros(starts[-1])
+        for name in held:
+            self.base[self.span[name]] = log_of(model.factor(name).table).ravel()
+        self.feature_names: list[str] = []
+        distinct, counts = np.unique(rows, axis=0, return_counts=True)
+        field = self._field(budget)
+        self.likelihood = Likelihood(field, self._parameters(str(model.about.get("features", "")) if features is None else features), distinct, counts.astype(float), sigma)
+        self._check_possible(rows)
+
+    def table(self, vector: Floats, factor: Factor) -> Floats:
+        """A factor's part of any vector with an entry for each log-potential."""
+        return vector[self.span[factor.name]].reshape(factor.table.shape)
+
+    def model_at(self, theta: Floats) -> FactorGraph:
+        logs = self.likelihood.parameters.logs(theta)[0]
+        fitted = {factor: Factor(factor.name, factor.scope, _in_range(self.table(logs, factor))) for factor in self.free}
+        return replace(self.model, factors=[fitted.get(factor, factor) for factor in self.model.factors])
+
+    def entry_name(self, entry: int) -> str:
+        factor = next(f for f in self.model.factors if entry < self.span[f.name].stop)
+        index = np.unravel_index(entry - self.span[factor.name].start, factor.table.shape)
+        states = (self.model.variables[v][int(i)] for v, i in zip(factor.scope, index, strict=True))
+        return f"{factor.name}({', '.join(states)})"
+
+    def parameter_name(self, number: int) -> str:
+        if self.potentials == "table":
+            return self.entry_name(int(self.free_entries[number]))
+        return self.feature_names[number] if self.feature_names else f"w{number + 1}"
+
+    @cached_property
+    def free_entries(self) -> Ints:
+        return np.concatenate([self._entries(factor) for factor in self.free])
+
+    def _entries(self, factor: Factor) -> Ints:
+        return np.arange(self.span[factor.name].start, self.span[factor.name].stop)
+
+    def _field(self, budget: limits.Budget) -> Field:
+        place = {name: number for number, name in enumerate(self.model.variables)}
+        alike: dict[tuple[int, ...], list[Factor]] = {}
+        for factor in self.model.factors:
+            alike.setdefault(factor.table.shape, []).append(factor)
+        groups = [
+            Group(
+                np.array([[place[name] for name in factor.scope] for factor in factors], np.intp),
+                np.array([self.span[factor.name].start for factor in factors], np.intp),
+            )
+            for factors in alike.values()
+        ]
+        return Field(np.array([*map(len, self.model.variables.values())], np.intp), groups, budget)
+
+    def _parameters(self, features: str) -> Parameterisation:
+        if self.potentials == "neural":
+            return Neural(self._descriptions(), base=self.base, hidden=_hidden_units(self.free))
+        if self.potentials == "table":
+            entries = self.free_entries
+            cells = [(entries, np.arange(len(entries)), np.ones(len(entries)))]
+            return Linear(self._matrix(cells, len(entries)), self.base)
+        defined, free = read_features(self.model, features), {factor.name for factor in self.free}
+        self.feature_names, cells = list(defined), []
+        for column, feature in enumerate(defined.values()):
+            for name in feature.keys() & free:
+                used = np.flatnonzero(feature[name])
+                cells.append((self.span[name].start + used, np.full_like(used, column), feature[name].ravel()[used]))
+        return Linear(self._matrix(cells, len(defined)), self.base)
+
+    def _descriptions(self) -> Any:
+        """What the network is told of an entry: its factor, and the state of each variable.
+
+        A fixed factor's entries are told nothing, so they all move together, which changes nothing.
+        """
+        cells, width = [], 0
+        for factor in self.free:
+            entries = self._entries(factor)
+            states = np.indices(factor.table.shape).reshape(-1, len(entries)) if factor.scope else []
+            for column, size in zip([0 * entries, *states], [1, *factor.table.shape], strict=True):
+                cells.append((entries, width + column, np.ones(len(entries))))
+                width += size
+        return self._matrix(cells, width)
+
+    def _matrix(self, cells: list[Any], width: int) -> Any:
+        nothing = (np.empty(0, np.intp),) * 3
+        rows, columns, values = map(np.concatenate, zip(nothing, *cells, strict=True))
+        return sparse.csr_array((values.astype(float), (rows, columns)), (len(self.base), width))
+
+    def _check_possible(self, rows: Ints) -> None:
+        if np.isneginf(self.base[self.likelihood.observed > 0]).any():
+            used = np.concatenate(self.likelihood.field.used(rows), axis=1)
+            row, column = np.argwhere(np.isneginf(self.base[used]))[0]
+            raise InputError(f"Example {row + 1} is impossible: the fixed entry {self.entry_name(used[row, column])} is 0.")
+
+
+def fixed_in(model: FactorGraph) -> list[str]:
+    """The factors that the model's file says are not to be fitted, and that it still has."""
+    named = model.about.get("fixed")
+    return [factor.name for factor in model.factors if isinstance(named, list) and factor.name in named]
+
+
+def _hidden_units(factors: list[Factor]) -> int:
+    return min(32, max(8, 2 * math.isqrt(max(factor.table.size for factor in factors))))
+
+
+def _in_range(logs: Floats) -> Floats:
+    """Scaling a table changes no probability, so one that would overflow is scaled down."""
+    peak = float(logs.max())
+    weights: Floats = np.exp(logs - (peak if abs(peak) > 300 else 0))
+    return weights
