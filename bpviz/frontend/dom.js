@@ -52,7 +52,7 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {Element} fresh
  */
 export function patch(live, fresh) {
-  const typing = live instanceof HTMLInputElement && isBeingEdited(live);
+  const typing = isField(live) && isBeingEdited(live);
   for (const name of live.getAttributeNames()) {
     if (!fresh.hasAttribute(name)) live.removeAttribute(name);
   }
@@ -63,9 +63,6 @@ export function patch(live, fresh) {
   handlerNames.set(live, handlerNames.get(fresh) ?? []);
   for (const name of handlerNames.get(fresh) ?? [])
     Reflect.set(live, name, Reflect.get(fresh, name));
-  if (live instanceof HTMLInputElement && !typing && live.value !== live.defaultValue) {
-    live.value = live.defaultValue;
-  }
   const children = [...fresh.childNodes];
   while (live.childNodes.length > children.length) live.lastChild?.remove();
   children.forEach((child, place) => {
@@ -75,9 +72,14 @@ export function patch(live, fresh) {
     else if (old instanceof Element) patch(old, /** @type {Element} */ (child));
     else if (old.nodeValue !== child.nodeValue) old.nodeValue = child.nodeValue;
   });
+  if (isField(live) && !typing && live.value !== live.defaultValue) live.value = live.defaultValue;
+  if (live instanceof HTMLSelectElement) live.selectedIndex = [...live.options].findIndex((option) => option.defaultSelected);
 }
 
-/** @param {HTMLInputElement} input */
+/** @type {(target: unknown) => target is HTMLInputElement | HTMLTextAreaElement} */
+export const isField = (target) => target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} input */
 function isBeingEdited(input) {
   return input === document.activeElement && input.value !== input.defaultValue;
 }

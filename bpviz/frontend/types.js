@@ -4,7 +4,7 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Box */
 /** @typedef {{name: string, states: string[]}} Axis */
-/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[]}} Table */
+/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[], lit?: number[]}} Table */
 
 /**
  * @typedef {object} Working
@@ -31,7 +31,7 @@
  *   | {type: "tables", tables: Table[]}
  *   | {type: "aside", heading: string, blocks: Block[]}
  *   | {type: "distributions", rows: Distribution[]}
- *   | {type: "choices", options: {label: Rich, key?: string, chosen?: boolean, operation?: Operation, look?: Partial<View>}[]}
+ *   | {type: "choices", options: Option[]}
  *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
  *   | {type: "chart", label: string, figure: Figure}
  *   | {type: "legend"}} Block
@@ -47,6 +47,7 @@
  * @property {boolean} [back] Whether a backpointer is being followed against the edge.
  * @property {number[]} [alarm]
  * @property {number[]} [group] Nodes to shade together.
+ * @property {boolean} [shadeColumn]
  * @property {number[]} [ringed]
  * @property {Rich} [tag]
  * @property {number} [column]
@@ -55,6 +56,29 @@
  * @property {(number | null)[]} [path]
  * @property {(number | null)[]} [picked]
  * @property {boolean} [ring] Whether the alarmed nodes are a cycle, in order.
+ */
+
+/**
+ * @typedef {object} Option A button in a panel, which does one of these things.
+ * @property {Rich} [label]
+ * @property {boolean} [chosen]
+ * @property {string} [key]
+ * @property {Operation} [operation]
+ * @property {Partial<View>} [look]
+ * @property {Control} [control]
+ * @property {string} [fetch] The key of a panel with some text.
+ * @property {string} [to] The page to open that text on, or the name to save it as.
+ */
+
+/**
+ * @typedef {object} Control
+ * @property {"select" | "segments" | "toggles" | "text" | "seed" | "file" | "form"} kind
+ * @property {string} label
+ * @property {keyof View} field
+ * @property {[value: any, label: string][]} options
+ * @property {any} [otherwise] What an unset field stands for.
+ * @property {string} op
+ * @property {Partial<View>} then
  */
 
 /** @typedef {{kicker: string, sentence: Rich, blocks: Block[], focus: Focus[]}} Panel */
@@ -102,7 +126,7 @@
  * @property {number} [grow] Its share of the canvas.
  */
 
-/** @typedef {StageData & {kind: "chart", cursor: number[][], span: [top: number, bottom: number]}} ChartData */
+/** @typedef {StageData & {kind: "chart", cursor: number[][], trails: [colour: string, points: number[][]][], span: [top: number, bottom: number]}} ChartData */
 /** @typedef {StageData & {kind: "picture", frames: string[], at: Box, width: number}} PictureData */
 /** @typedef {StageData & Run} GraphData */
 
@@ -164,6 +188,7 @@
  * @property {number} top
  * @property {string} letter
  * @property {{name: string, times: string, folded: boolean, scaled: boolean}} product
+ * @property {Pick<Trellis, "columns" | "gaps" | "patterns">[]} [frames] Other numbers for each step.
  * @property {Column[]} columns
  * @property {{from: [number, number[]], to: [number, number[]], pattern: number, winners?: [number, number][]}[]} gaps
  * @property {{cells: string[], open: number[]}[]} patterns
@@ -190,13 +215,14 @@
  * @property {number} [pace] Milliseconds per step when playing.
  * @property {{label: string, text: string | null}} [sequence]
  * @property {number[]} [temperatures] The temperature at each step.
+ * @property {Control[][]} [controls]
  * @property {string[]} [order] The elimination order in use.
  * @property {string} [subject] The variable being plotted.
  * @property {Record<string, any>} panels
  */
 
 /**
- * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject", string>
+ * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "upload" | "tagger", string>
  *   & {temperature: number, seed: number, damping: number, order: string[], rival: string[]}} View
  */
 
@@ -208,6 +234,7 @@
  * @property {string} folder
  * @property {string[]} files
  * @property {{name: string, title: string, note: string}[]} examples
+ * @property {Record<string, string>} pages Their titles.
  * @property {string} firstExample
  * @property {View} view
  * @property {number} largestFile

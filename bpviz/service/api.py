@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from bpviz.background import PendingError
 from bpviz.errors import InputError
 from bpviz.formats import share_link
 from bpviz.formats.loading import written
@@ -52,7 +53,11 @@ def scene(request: Request) -> Block:
                 "position": step,
                 "key": opening.key,
             }
-    shown = _first_look(_scene(text, view), step, request.keys) if text else None
+    try:
+        shown = _first_look(_scene(text, view), step, request.keys) if text else None
+    except PendingError as pending:
+        progress = {"label": pending.label, "share": pending.share}
+        return {"outcomes": outcomes, "scene": None, "progress": progress}
     return {"outcomes": outcomes, "scene": shown}
 
 
@@ -71,11 +76,14 @@ def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
 
 
 def panels(request: Request) -> Block:
-    return {"panels": _scene(request.model, request.view).panels(request.keys)}
+    try:
+        return {"panels": _scene(request.model, request.view).panels(request.keys)}
+    except PendingError:
+        return {"panels": {}}
 
 
 def share(request: Request) -> Block:
-    view = request.view.model_dump() | {"step": request.step, "key": next(iter(request.keys), None)}
+    view = request.view.model_dump(exclude={"upload", "tagger"}) | {"step": request.step, "key": next(iter(request.keys), None)}
     return {"code": share_link.pack(to_document(from_text(request.model), compact=True), view)}
 
 

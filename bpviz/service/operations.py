@@ -5,6 +5,7 @@ An operation is a JSON object with the function's name under `op` and its argume
 
 import base64
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
@@ -18,6 +19,7 @@ from bpviz.formats import share_link
 from bpviz.formats.examples import load_example
 from bpviz.formats.loading import read_file, with_uai_evidence
 from bpviz.formats.model_file import describe, from_document, read_model
+from bpviz.formats.observations import read_observations, write_observations
 from bpviz.formats.pasted import pasted_over
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
@@ -26,6 +28,8 @@ from bpviz.service import chain_operations
 from bpviz.service.documents import admitted
 from bpviz.views.layout import tidied
 from bpviz.views.scene import View
+
+_NOT_ASKED_FOR = {"step", "key", "page", "upload", "tagger"}
 
 Seed = Annotated[int, Field(ge=0)]
 
@@ -77,6 +81,20 @@ def evidence_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
     return _from_upload(name, content, partial(with_uai_evidence, graph))
 
 
+def data_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
+    def with_data(data: bytes) -> FactorGraph:
+        return set_text(graph, "data", write_observations(graph, read_observations(graph, data)))
+
+    return _from_upload(name, content, with_data)
+
+
+def set_text(graph: FactorGraph, key: Literal["data", "features"], text: str) -> FactorGraph:
+    """Typed text is kept even if it is wrong, so that it can be mended. The scene says why."""
+    limits.refuse_above(limits.APP_DATA_CHARACTERS, len(text), f"The {key} come to", "characters", "Use `bpviz fit`.")
+    about = {other: value for other, value in graph.about.items() if other != key}
+    return replace(graph, about=about | ({key: text} if text.strip() else {}))
+
+
 def open_example(name: str) -> Opened:
     return _as_it_asks(load_example(name))
 
@@ -106,7 +124,7 @@ def open_file(name: str, content: str) -> Opened:
 def open_link(code: str) -> Opened:
     document, view = share_link.unpack(code)
     shared = _checked_view(view, "the link's view")
-    look = shared.model_dump(exclude={"step", "key", "page"})
+    look = shared.model_dump(exclude=_NOT_ASKED_FOR)
     return Opened(from_document(document), look, shared.step, shared.key)
 
 
@@ -123,7 +141,7 @@ def _from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) 
 def _as_it_asks(model: FactorGraph) -> Opened:
     """A model file's `view` key says how it is best looked at."""
     asked = _checked_view(model.about.get("view", {}), "the model's view")
-    look = asked.model_dump(exclude={"step", "key", "page"}, exclude_unset=True)
+    look = asked.model_dump(exclude=_NOT_ASKED_FOR, exclude_unset=True)
     return Opened(model, {"method": "two-pass", "order": (), "rival": (), "subject": ""} | look)
 
 
@@ -141,7 +159,7 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
         *(edits.rename, edits.delete, edits.set_root, edits.set_title),
         *(edits.add_state, edits.remove_state, edits.rename_state),
         *chain_operations.EDITS,
-        *(evidence_file, merge, enter, fill, observe, soften, tidied),
+        *(data_file, set_text, evidence_file, merge, enter, fill, observe, soften, tidied),
     )
 }
 _OPENINGS: dict[str, Callable[..., Opened]] = {

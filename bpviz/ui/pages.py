@@ -11,7 +11,7 @@ from bpviz.resources import ASSETS, FRONTEND
 from bpviz.ui.routes import static_files, static_folder
 from bpviz.views.scene import View
 
-PAGES = {"studio": "Studio", "trellis": "Trellis", "compare": "Compare"}
+PAGES = {"studio": "Studio", "trellis": "Trellis", "compare": "Compare", "learning": "Learning"}
 
 
 def show(launched_with: str | None = None) -> None:
@@ -45,6 +45,7 @@ def _settings() -> dict[str, Any]:
             {"name": name, "title": about["title"], "note": about["note"]}
             for name, about in examples.items()
         ],
+        "pages": PAGES,
         "firstExample": FIRST_EXAMPLE,
         "view": View().model_dump(),
         "largestFile": limits.APP_FILE_BYTES,

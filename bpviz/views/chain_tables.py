@@ -56,6 +56,7 @@ def tables_panel(chain: Chain, page: int) -> Block:
     along += filter(None, chain.crossings[-1:])
     alike = len({chain.states(t) for t in range(len(chain))}) == 1
     links = {factor for group in tied_groups(chain) if len(group) > 1 for factor in group}
+    page = page if page * _FACTORS_PER_PAGE < len(along) else 0
     shown = along[page * _FACTORS_PER_PAGE :][:_FACTORS_PER_PAGE]
     return {
         "kind": "free",

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bpviz.algebra.logs import Floats
 from bpviz.teaching.markup import Block
 from bpviz.views.figure import FONT, Figure
 
 # Mid-tones, which read on the light theme and the dark.
-COLOURS = ("#3b82d6", "#e2701f", "#1a9e77", "#c2579c", "#a08c00", "#7b6ad8")
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
+COLOURS = ("#3b82d6", "#e2701f", "#1a9e77", "#c2579c", "#a08c00", "#7b6ad8", "#2aa5c4", "#d4504a")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 _GREY = "#8b96a6"
 _MARGIN = {"l": 62, "r": 16, "t": 58, "b": 44}
 _BETWEEN = 0.1
+_KEY_WIDTH = 175
 _MOST_MARKERS = 12
 
 
@@ -26,6 +28,8 @@ class Plot:
     y: Block = field(default_factory=dict)
     marks: Sequence[tuple[float, str]] = ()
     """Labelled upright lines."""
+    trails: Sequence[Floats] = ()
+    """For a stage: paths that grow by a point at each step. They need a `range` for y too."""
 
 
 def line(
@@ -64,26 +68,40 @@ def chart_block(plot: Plot, height: int) -> Block:
 
 
 def chart_stage(
-    identity: str, plots: Sequence[Plot], at: Sequence[float], size: tuple[int, int]
+    identity: str, plots: Sequence[Plot], at: Sequence[float], size: tuple[int, int], key_at_side: bool = False
 ) -> Block:
     """`at` is the x of the cursor at each step."""
     width, height = size
-    inner = width - _MARGIN["l"] - _MARGIN["r"]
+    margin = _MARGIN | ({"r": _KEY_WIDTH, "t": 40} if key_at_side else {})
+    inner = width - margin["l"] - margin["r"]
 
     def pixel(plot: Plot, domain: list[float], x: float) -> float:
         first, last = plot.x["range"]
         along = domain[0] + (domain[1] - domain[0]) * (x - first) / (last - first)
         return round(float(_MARGIN["l"] + inner * along), 1)
 
+    def level(y: float) -> float:
+        low, high = plots[0].y["range"]
+        return round(float(height - margin["b"] - (height - margin["b"] - margin["t"]) * (y - low) / (high - low)), 1)
+
+    figure = _figure(plots, {"width": width, "height": height})
+    if key_at_side:
+        figure["layout"] |= {"margin": margin | {"autoexpand": False}, "legend": {"x": 1.02, "y": 1}}
+        figure["layout"]["annotations"][0]["yshift"] = 8
+    trails = [
+        [COLOURS[n % len(COLOURS)], [[pixel(plots[0], [0, 1], x), level(y)] for x, y in trail.tolist()]]
+        for n, trail in enumerate(plots[0].trails)
+    ]
     placed = list(zip(plots, _domains(len(plots)), strict=True))
     return {
         "kind": "chart",
         "id": identity,
         "label": "; ".join(plot.title for plot in plots),
-        "figure": _figure(plots, {"width": width, "height": height}),
+        "figure": figure,
+        "trails": trails,
         "box": [0, 0, width, height],
         "cursor": [[pixel(plot, domain, x) for plot, domain in placed] for x in at],
-        "span": [_MARGIN["t"], height - _MARGIN["b"]],
+        "span": [margin["t"], height - _MARGIN["b"]],
     }
 
 

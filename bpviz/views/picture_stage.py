@@ -13,11 +13,11 @@ from bpviz.views.geometry import Box
 _SIDE, _GAP, _CAPTION = 256, 24, 30
 
 
-def picture_stage(picture: Picture, frames: Sequence[Floats]) -> Block:
+def picture_stage(picture: Picture, frames: Sequence[Floats], caption: str) -> Block:
     """`frames` has, for each step, every pixel's belief in its second state."""
     pixel = _SIDE / max(picture.noisy.shape)
     height, width = (length * pixel for length in picture.noisy.shape)
-    shown = [("what was seen", picture.noisy), ("the beliefs (approximate)", None)]
+    shown = [("what was seen", picture.noisy), (caption, None)]
     shown += [] if picture.truth is None else [("the truth", picture.truth)]
     lefts = [place * (width + _GAP) for place in range(len(shown))]
     captions = [

@@ -23,7 +23,7 @@ class View(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    page: Literal["studio", "trellis", "compare"] = "studio"
+    page: Literal["studio", "trellis", "compare", "learning"] = "studio"
     mode: Literal["sum", "max", "anneal"] = "sum"
     temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
     notation: Notation = "raw"
@@ -43,6 +43,20 @@ class View(BaseModel):
     subject: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
     """The variable to plot."""
     seed: Annotated[int, Field(ge=0)] = 0
+    lesson: Literal["fit", "race", "surface", "tagger", "hmm", "bayes", "graphs"] = "fit"
+    learner: Literal["inspection", "ipf", "gis", "gradient", "cg", "lbfgs", "sgd", "pseudo"] = "ipf"
+    potentials: Literal["table", "log-linear", "neural"] = "table"
+    sigma: Annotated[float, Field(ge=0, le=1e6)] = 0.0
+    """Of the prior; 0 for none."""
+    rows: Annotated[int, Field(ge=1, le=10_000)] = 200
+    corpus: Literal["parts-of-speech", "names", "uploaded"] = "parts-of-speech"
+    templates: Annotated[tuple[str, ...], Field(max_length=50)] | None = None
+    neural: bool = False
+    sentence: Annotated[str, Field(max_length=5_000)] = ""
+    task: Literal["tree", "grid"] = "tree"
+    upload: str = ""
+    tagger: str = ""
+    """A corpus and a saved tagger, in base 64. They are left out of links and autosaves."""
 
     @property
     def arithmetic(self) -> Arithmetic:

@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import log_of
+from bpviz.inference.trellis import Trellis
 from bpviz.model.chain import Chain
 from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.columns import Columns
 from bpviz.teaching.markup import Block, shortened
 from bpviz.teaching.numbers import probability_texts, two_places
 from bpviz.views import figure
 from bpviz.views.geometry import Box
-from bpviz.views.graph_stage import graph_stage, run_on_stage
+from bpviz.views.graph_stage import bare_stage, graph_stage, run_on_stage
 
 _MOST_TALL_CARDS = 5
 _MOST_EDGES_DRAWN = 15_000
@@ -48,54 +50,60 @@ def _card(columns: list[Block]) -> _Card:
 
 def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
     """`path` is the best one, in max mode."""
-    trellis, chain = columns.trellis, columns.chain
-    most, length = max(len(chain.states(t)) for t in range(len(chain))), len(chain)
+    trellis, chain, length = columns.trellis, columns.chain, len(columns.chain)
     numbers = [_column(columns, t) for t in range(length)]
     size = _card(numbers)
-    half = (most - 1) * size.row / 2 + size.height / 2
-    ends = [-size.width / 2 - 46, (length - 1) * size.pitch + size.width / 2 + 46]
-    box = Box(ends[0] - 30, -half - _HEADER, ends[1] + 30, half)
+    box, traces, lattice = _lattice(columns, numbers, size)
     chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(path or [])]
-    stage = graph_stage(_lined_up(chain, size.pitch, half + _ABOVE_GRAPH), "trellis", box)
-    stage |= run_on_stage(trellis.trace, columns.arithmetic, chosen) | {"roots": []}
-    rows = [
-        [(s - (len(chain.states(t)) - 1) / 2) * size.row for s in range(len(chain.states(t)))]
-        for t in range(length)
-    ]
+    stage = graph_stage(_lined_up(chain, size.pitch, box.bottom + _ABOVE_GRAPH), "trellis", box)
+    stage["figure"]["data"] += traces
+    for gap, crossing in enumerate(lattice["gaps"] if path else []):
+        crossing["winners"] = trellis.winners(gap)
+    return stage | run_on_stage(trellis.trace, columns.arithmetic, chosen) | {"roots": []} | lattice
+
+
+def brief_trellis(identity: str, frames: Sequence[Trellis]) -> Block:
+    """Only the posteriors, on the same trellis with other numbers at each step."""
+    size, lattices = _Card(150, 96, 20, 23), []
+    for frame in frames:
+        columns = Columns(frame, Arithmetic(1, "normalised"), folded=False)
+        done = dict.fromkeys(("alphaStep", "betaStep", "posteriorStep"), 0)
+        numbers = [_column(columns, t) | done for t in range(len(frame.chain))]
+        box, traces, lattice = _lattice(columns, numbers, size)
+        lattices.append({key: lattice[key] for key in ("columns", "gaps", "patterns")})
+    stage = bare_stage(identity, "Trellis of the sentence", figure.drawing(traces, box), box, [], [])
+    return stage | lattice | {"frames": lattices}
+
+
+def _lattice(columns: Columns, numbers: list[Block], size: _Card) -> tuple[Box, list[figure.Figure], Block]:
+    """Where a trellis lies, what Plotly draws of it, and what the player does."""
+    chain, length = columns.chain, len(columns.chain)
+    counts = [len(chain.states(t)) for t in range(length)]
+    rows = [[(s - (count - 1) / 2) * size.row for s in range(count)] for count in counts]
+    half = (max(counts) - 1) * size.row / 2 + size.height / 2
+    ends = [-size.width / 2 - 46, (length - 1) * size.pitch + size.width / 2 + 46]
     # What lies either side of each gap: the x of its edge, and the y of each state.
-    lefts = [
-        (ends[0], [0.0]),
-        *((t * size.pitch + size.width / 2, ys) for t, ys in enumerate(rows)),
-    ]
-    rights = [
-        *((t * size.pitch - size.width / 2, ys) for t, ys in enumerate(rows)),
-        (ends[1], [0.0]),
-    ]
+    lefts = [(ends[0], [0.0]), *((t * size.pitch + size.width / 2, ys) for t, ys in enumerate(rows))]
+    rights = [*((t * size.pitch - size.width / 2, ys) for t, ys in enumerate(rows)), (ends[1], [0.0])]
     points = [(t * size.pitch, y) for t, ys in enumerate(rows) for y in ys]
     traces = [
         *_edges(chain, lefts, rights),
         figure.markers("states", points, "square", size.height * 0.8),
         figure.markers("ends", [(x, 0) for x in ends], "circle", 12),
-        figure.texts(
-            "terminals", [((ends[0] - 12, -20), "start", 14), ((ends[1] + 12, -20), "stop", 14)]
-        ),
+        figure.texts("terminals", [((ends[0] - 12, -20), "start", 14), ((ends[1] + 12, -20), "stop", 14)]),
     ]
-    stage["figure"]["data"] += traces
     patterns: dict[bytes, tuple[int, Block]] = {}
-    return stage | {
+    lattice = {
         "kind": "trellis",
         "card": size._asdict(),
         "top": -half,
         "letter": columns.letter,
         "product": _product(columns),
         "columns": [numbers[t] | {"x": t * size.pitch, "ys": rows[t]} for t in range(length)],
-        "gaps": [
-            {"from": lefts[gap], "to": rights[gap], "pattern": _pattern(columns, gap, patterns)}
-            | ({"winners": trellis.winners(gap)} if path else {})
-            for gap in range(length + 1)
-        ],
+        "gaps": [{"from": lefts[gap], "to": rights[gap], "pattern": _pattern(columns, gap, patterns)} for gap in range(length + 1)],
         "patterns": [pattern for _, pattern in patterns.values()],
     }
+    return Box(ends[0] - 30, -half - _HEADER, ends[1] + 30, half), traces, lattice
 
 
 def _lined_up(chain: Chain, pitch: int, y: float) -> FactorGraph:

@@ -44,14 +44,14 @@ export const cellName = (axes, cell) =>
  */
 export function grid(table, options = {}) {
   const { across = false, headless = false, page = 0 } = options;
-  const struck = new Set(table.struck);
+  const [struck, lit] = [new Set(table.struck), new Set(table.lit)];
   const draw =
     options.draw ??
     ((text, cell) =>
       h(
         "td",
         {
-          class: `bp-number${cell === table.marked ? " bp-won" : ""}${struck.has(cell) ? " bp-illegal" : ""}`,
+          class: `bp-number${cell === table.marked ? " bp-won" : ""}${struck.has(cell) ? " bp-illegal" : ""}${lit.has(cell) ? " bp-won" : ""}`,
           "data-cell": cell,
         },
         text,

@@ -58,7 +58,9 @@ export class PanelStore {
     this.#busy = true;
     for (let keys; !this.#closed && (keys = this.#missing()).length; ) {
       try {
-        Object.assign(this.scene.panels, await this.fetchPanels(keys));
+        const panels = await this.fetchPanels(keys);
+        if (!Object.keys(panels).length) throw new Error("The server is still at work.");
+        Object.assign(this.scene.panels, panels);
         if (!this.#closed) this.onArrival();
       } catch {
         await new Promise((resume) => setTimeout(resume, PAUSE_AFTER_A_FAILURE));

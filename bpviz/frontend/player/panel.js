@@ -40,18 +40,10 @@ function draw(block, player) {
     case "chart":
       return chart(block, player.plotly);
     case "choices": {
-      const options = block.options.map(({ label, key, chosen, operation, look }) => {
-        const onclick = () =>
-          operation
-            ? player.ask("operation", operation)
-            : look
-              ? player.ask("look", look)
-              : player.seek(player.step, key);
-        const attributes = {
-          class: "bp-button bp-outlined",
-          "aria-pressed": chosen || null,
-          onclick,
-        };
+      const options = block.options.map((option) => {
+        const { label = [option.control?.label ?? ""], key, chosen } = option;
+        const onclick = () => (key ? player.seek(player.step, key) : player.ask(option));
+        const attributes = { class: "bp-button bp-outlined", "aria-pressed": chosen || null, onclick };
         return h("button", attributes, h("span", {}, ...rich(label)));
       });
       return h("div", { class: "bp-choices" }, ...options);

@@ -23,7 +23,7 @@ const STAGES = {
 /** Stands for the last step, whatever its number. */
 export const END = 1e9;
 
-/** Fires `step`, `scene`, `panels` (more have arrived), `play`, `operation` and `look`. */
+/** Fires `step`, `scene`, `panels` (more have arrived), `play` and `request`. */
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
@@ -131,11 +131,11 @@ export class Player extends EventTarget {
   }
 
   /**
-   * Pass on what a panel's button asks for.
-   * @type {(type: "operation" | "look", detail: object) => void}
+   * Pass on what a button asks for that is beyond the player.
+   * @param {import("../types.js").Option} detail
    */
-  ask(type, detail) {
-    this.dispatchEvent(new CustomEvent(type, { detail }));
+  ask(detail) {
+    this.dispatchEvent(new CustomEvent("request", { detail }));
   }
 
   toggle() {

@@ -33,11 +33,11 @@ export function columnOfCards(data, t, progress) {
         posterior: [width - 6, 54],
       }
     : {
-        name: [6, 16],
+        name: [6, height - 5.5],
         psi: [tabs[0], 16],
         alpha: [tabs[1], 16],
         beta: [tabs[2], 16],
-        posterior: [0, 0],
+        posterior: [width - 4, 15],
       };
   /** @type {(part: keyof places, text: string, role?: string) => SVGElement} */
   const part = (name, text, role) =>
@@ -45,7 +45,7 @@ export function columnOfCards(data, t, progress) {
 
   const cards = column.states.map((state, s) => {
     const psi = `ψ ${column.psi[s]}`;
-    const room = tall ? Math.max(2, 15 - psi.length) : 10;
+    const room = tall ? Math.max(2, 15 - psi.length) : data.frames ? 7 : 10;
     return svg(
       "g",
       {
@@ -68,10 +68,10 @@ export function columnOfCards(data, t, progress) {
           rx: tall ? 7 : 4,
         }),
       part("name", shortened(state, room)),
-      part("psi", psi, "in2"),
-      progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
-      progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
-      progress > 2 && tall && part("posterior", column.short?.[s] ?? ""),
+      !data.frames && part("psi", psi, "in2"),
+      !data.frames && progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
+      !data.frames && progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
+      progress > 2 && (tall || data.frames) && part("posterior", column.short?.[s] ?? ""),
     );
   });
   const headings = [

@@ -6,6 +6,7 @@ import { Surface } from "./surface.js";
 export class ChartStage extends Surface {
   /** @type {import("../types.js").ChartData | undefined} */
   #data;
+  #trails = svg("g", { class: "bp-trails" });
   #cursor = svg("path", { class: "bp-cursor" });
 
   /**
@@ -15,7 +16,7 @@ export class ChartStage extends Surface {
   show(data, { refit }) {
     this.#data = data;
     this.element.classList.add("bp-chart");
-    this.over.append(this.#cursor);
+    this.over.append(this.#cursor, this.#trails);
     this.drawFigure(data, refit);
   }
 
@@ -23,9 +24,14 @@ export class ChartStage extends Surface {
   showStep(step) {
     if (!this.#data) return;
     const [top, bottom] = this.#data.span;
+    const trails = this.#data.trails.flatMap(([colour, points]) => {
+      const [cx, cy] = points[Math.min(step, points.length - 1)];
+      return [svg("polyline", { points: points.slice(0, step + 1).join(" "), stroke: colour }), svg("circle", { cx, cy, r: 5, fill: colour })];
+    });
+    this.#trails.replaceChildren(...trails);
     this.#cursor.setAttribute(
       "d",
-      this.#data.cursor[step].map((x) => `M${x} ${top}V${bottom}`).join(""),
+      (this.#data.cursor[step] ?? []).map((x) => `M${x} ${top}V${bottom}`).join(""),
     );
   }
 }

@@ -61,6 +61,13 @@ export class TrellisStage extends GraphStage {
   /** @type {GraphStage["showStep"]} */
   showStep(step, focus, flight, follow) {
     if (!this.#lattice) return;
+    const { frames } = this.#lattice.data;
+    const frame = frames?.[Math.min(step, frames.length - 1)];
+    if (frame && frame.columns !== this.#lattice.data.columns) {
+      this.#lattice = new Lattice({ ...this.#lattice.data, ...frame });
+      this.#drawn.clear();
+      this.#cards.replaceChildren();
+    }
     // A panel that is still on its way has no focus, and must not undo quick clicks.
     if (step !== this.#step || Object.keys(focus).length) this.#picked = focus.picked ?? [];
     // The card under the pointer may be about to go, and would take its pointerout with it.
@@ -122,7 +129,10 @@ export class TrellisStage extends GraphStage {
         marks.push(this.#ring(gap, to, this.#picked[gap] === to ? "bp-picked" : "bp-on-path"));
       if (from == null || to == null) continue;
       edges.push(svg("path", { class: "bp-path", d: lattice.outline(gap, [[from, to]]) }));
-      if (detailed) marks.push(...lattice.weights(gap, [[from, to]], 0.5));
+      if (detailed && !lattice.data.frames) marks.push(...lattice.weights(gap, [[from, to]], 0.5));
+    }
+    if (column !== undefined && this.#focus.shadeColumn) {
+      marks.push(...lattice.data.columns[column].ys.map((_, state) => this.#ring(column, state, "bp-on-path")));
     }
     if (column !== undefined && pass) marks.push(this.#ring(column, this.#entry, "bp-on-path"));
     if (active !== undefined) {
@@ -205,6 +215,7 @@ export class TrellisStage extends GraphStage {
   /** @param {Crossing | null} card */
   #pick(card) {
     if (!card || !this.#lattice || this.camera.panned) return;
+    if (this.#lattice.data.frames) return this.player.ask({ look: { subject: String(card[0]) } });
     const before = this.#picked;
     const picked = this.#lattice.data.columns.map((_, t) =>
       t !== card[0] ? (before[t] ?? null) : before[t] === card[1] ? null : card[1],

@@ -1,6 +1,6 @@
 // The app: one workspace and one player, which outlive Streamlit's reruns and changes of page.
 
-import { h, isTyping, patch } from "../dom.js";
+import { h, isField, isTyping, patch } from "../dom.js";
 import { Player } from "../player/player.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { isNewLaunch } from "./autosave.js";
@@ -12,7 +12,9 @@ import { attachGestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
 import { Notices } from "./notices.js";
 import { pageTools } from "./page-tools.js";
+import { fulfil } from "./requests.js";
 import { followLink, openFiles } from "./sharing.js";
+import { TextForm } from "./text-form.js";
 import { Toolbar } from "./toolbar.js";
 import { Workspace } from "./workspace.js";
 
@@ -49,6 +51,7 @@ export class App {
     });
     this.toolbar = new Toolbar(this);
     this.chainTables = new ChainTables("Tables", this.workspace, this.player);
+    this.form = new TextForm("Data and features", this.workspace, this.player);
     this.player.canvas.prepend(this.tools);
     this.player.canvas.append(this.notices.element);
     this.element = h(
@@ -63,7 +66,7 @@ export class App {
 
   /** @returns {import("./drawer.js").Drawer[]} */
   get #drawers() {
-    return this.inspector ? [this.inspector, this.chainTables] : [this.chainTables];
+    return [this.inspector ?? [], this.chainTables, this.form].flat();
   }
 
   /** The editor, while its stage is on show. */
@@ -122,12 +125,7 @@ export class App {
       this.inspector?.draw();
       if (player.scene?.temperatures) patch(this.tools, pageTools(this));
     });
-    player.addEventListener("operation", (event) =>
-      workspace.perform(/** @type {CustomEvent} */ (event).detail),
-    );
-    player.addEventListener("look", (event) =>
-      workspace.look(/** @type {CustomEvent} */ (event).detail),
-    );
+    player.addEventListener("request", (event) => fulfil(this, /** @type {CustomEvent} */ (event).detail));
     player.stageRow.onclick = (event) => this.#choosePlotted(event);
     player.stageRow.onkeydown = (event) =>
       void (event.key === "Enter" && this.#choosePlotted(event));
@@ -135,7 +133,7 @@ export class App {
     addEventListener("keydown", (event) => this.#key(event), { capture: true });
     // Text still in a field counts as an edit, and must be in the queue before the page goes.
     addEventListener("beforeunload", (event) => {
-      if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+      if (isField(document.activeElement)) document.activeElement.blur();
       if (workspace.unsaved) event.preventDefault();
     });
     // A clicked button gives up the focus, or Space would press it again instead of playing.
@@ -191,6 +189,8 @@ export class App {
       this.tools,
       workspace.view.page === "studio" ? canvasTools(workspace, editor) : pageTools(this),
     );
+    this.notices.showWork(workspace);
+    this.player.element.classList.toggle("bp-outdated", Boolean(workspace.progress) || workspace.cancelled);
     this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";
@@ -213,7 +213,7 @@ export class App {
   #shortcut(event) {
     const { target } = event;
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-    const midEdit = target instanceof HTMLInputElement && target.value !== target.defaultValue;
+    const midEdit = isField(target) && target.value !== target.defaultValue;
     if (command && !midEdit && (key === "z" || key === "y")) {
       this.travel(key === "y" || event.shiftKey ? "redo" : "undo");
       return true;

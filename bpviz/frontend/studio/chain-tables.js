@@ -2,24 +2,14 @@
 
 import { button } from "../controls.js";
 import { h } from "../dom.js";
-import { Drawer } from "./drawer.js";
+import { ToggledDrawer } from "./drawer.js";
 import { field } from "./fields.js";
 
-export class ChainTables extends Drawer {
-  open = false;
+export class ChainTables extends ToggledDrawer {
   #page = 0;
 
   get key() {
     return this.open ? `tables:${this.#page}` : null;
-  }
-
-  toggle() {
-    [this.open, this.#page] = [!this.open, 0];
-    this.workspace.dispatchEvent(new Event("change"));
-  }
-
-  close() {
-    if (this.open) this.toggle();
   }
 
   /** @param {import("../types.js").ChainPanel | null} chain */

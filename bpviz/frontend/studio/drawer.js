@@ -115,3 +115,17 @@ export class Drawer {
     );
   }
 }
+
+/** A drawer that a button opens and closes. */
+export class ToggledDrawer extends Drawer {
+  open = false;
+
+  toggle() {
+    this.open = !this.open;
+    this.workspace.dispatchEvent(new Event("change"));
+  }
+
+  close() {
+    if (this.open) this.toggle();
+  }
+}

@@ -1,14 +1,15 @@
 // Short messages over the canvas.
 
 import { button } from "../controls.js";
-import { h } from "../dom.js";
+import { h, patch } from "../dom.js";
 
 const NEWS_STAYS = 5000;
 
 export class Notices {
   #standing = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
   #passing = h("div");
-  element = h("div", { class: "bp-notices" }, this.#standing, this.#passing);
+  #work = h("div");
+  element = h("div", { class: "bp-notices" }, this.#work, this.#standing, this.#passing);
 
   /**
    * An error stays until it is dismissed, or something else is done.
@@ -27,6 +28,16 @@ export class Notices {
   tell(message) {
     const notice = this.#show(message, "", "status");
     setTimeout(() => notice.remove(), NEWS_STAYS);
+  }
+
+  /** @param {import("./workspace.js").Workspace} workspace */
+  showWork(workspace) {
+    const { progress, cancelled } = workspace;
+    const look = { class: "bp-button bp-outlined" };
+    const content = progress
+      ? [h("span", {}, progress.label), h("progress", { value: progress.share, "aria-label": "Progress" }), button("Cancel", () => workspace.cancel(), look)]
+      : [h("span", {}, "Cancelled."), button("Start again", () => workspace.look({}), look)];
+    patch(this.#work, h("div", { class: "bp-notice", hidden: !progress && !cancelled }, ...content));
   }
 
   /** An error is out of date once something else has been done. */

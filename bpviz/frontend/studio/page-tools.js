@@ -1,8 +1,9 @@
-// The controls on the canvas of the trellis and compare pages.
+// The controls on the canvas of every page but the studio.
 
 import { button, segments, temperatureRange } from "../controls.js";
 import { h } from "../dom.js";
 import { field } from "./fields.js";
+import { sceneControl } from "./scene-controls.js";
 import { randomSeed } from "./workspace.js";
 
 /** @import {App} from "./app.js" */
@@ -25,6 +26,7 @@ export function pageTools(app) {
   const bar = (...controls) => h("div", { class: "bp-page-tools" }, ...controls);
   if (page === "trellis" && player.scene?.sequence)
     return bar(...sequenceControls(app, player.scene.sequence));
+  if (page === "learning") return h("div", {}, ...(player.scene?.controls ?? []).map((row) => bar(...row.map((control) => sceneControl(app, control)))));
   if (page !== "compare") return h("div");
   if (player.scene?.temperatures) return bar(temperatureSlider(player, player.scene.temperatures));
   if (topic === "semirings")

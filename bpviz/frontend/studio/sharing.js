@@ -22,24 +22,38 @@ export async function openFiles(workspace, files, largest) {
   if (models.length > 1 || evidence.length > 1)
     return complain("Open one model at a time, with at most one evidence file.");
   for (const file of [...models, ...evidence]) {
-    const [size, limit] = [file.size, largest].map((bytes) => bytes.toLocaleString("en"));
-    if (file.size > largest)
-      return complain(`${file.name} has ${size} bytes; the limit is ${limit}.`);
-    const content = await inBase64(file);
-    if (content === null) return complain(`${file.name} could not be read.`);
+    const content = await contentOf(workspace, file, largest);
+    if (content === null) return;
     const op = isEvidence(file) ? "evidence_file" : "open_file";
     if (!(await workspace.perform({ op, name: file.name, content }))) return;
   }
 }
 
-/** @type {(file: File) => Promise<string | null>} */
-function inBase64(file) {
+/**
+ * A file's bytes in base 64, or null once the user has been told why not.
+ * @type {(workspace: Workspace, file: File, largest: number) => Promise<string | null>}
+ */
+export function contentOf({ viewer }, file, largest) {
   return new Promise((resolve) => {
+    /** @param {string} why */
+    function refuse(why) {
+      viewer.complain(`${file.name} ${why}.`);
+      resolve(null);
+    }
+    const [size, limit] = [file.size, largest].map((bytes) => bytes.toLocaleString("en"));
+    if (file.size > largest) return refuse(`has ${size} bytes; the limit is ${limit}`);
     const reader = new FileReader();
-    reader.onloadend = () =>
-      resolve(reader.error ? null : (String(reader.result).split("base64,")[1] ?? ""));
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
+    reader.onerror = () => refuse("could not be read");
     reader.readAsDataURL(file);
   });
+}
+
+/** @type {(name: string, text: string) => void} */
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**
@@ -60,11 +74,7 @@ export async function saveFile(workspace, ending) {
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu)
       ?.join("-") ?? "model";
-  for (const [suffix, text] of Object.entries(texts)) {
-    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-    h("a", { href, download: name + suffix }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  }
+  for (const [suffix, text] of Object.entries(texts)) download(name + suffix, text);
 }
 
 /**

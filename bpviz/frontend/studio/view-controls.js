@@ -59,6 +59,21 @@ const SWITCHES = {
       ],
     ],
   ],
+  learning: [
+    [
+      "Lesson",
+      "lesson",
+      [
+        ["fit", "Fit", "Fit the current model to data"],
+        ["race", "Race", "Every method at once"],
+        ["surface", "Surface", "Their paths, for two parameters"],
+        ["tagger", "Tagger", "A linear-chain CRF"],
+        ["hmm", "HMM and CRF", "Generative beside discriminative"],
+        ["bayes", "One output", "Naive Bayes beside logistic regression"],
+        ["graphs", "Other graphs", "CRFs on trees and grids"],
+      ],
+    ],
+  ],
   compare: [
     [
       "Topic",

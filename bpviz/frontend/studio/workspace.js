@@ -28,6 +28,10 @@ const RESHAPING = ["tidied", "set_sequence", "set_chain_states"];
 export class Workspace extends EventTarget {
   offline = false;
   unsaved = false;
+  /** @type {{label: string, share: number} | null} How far the server's long work has come. */
+  progress = null;
+  /** Whether that work was cancelled, which leaves the scene on show out of date. */
+  cancelled = false;
   /** @type {WeakMap<Task, (error: string | null) => void>} */
   #waiting = new WeakMap();
   /** @type {Map<string, Scene>} */
@@ -112,7 +116,7 @@ export class Workspace extends EventTarget {
     this.sync();
   }
 
-  /** @param {"share" | "file"} action */
+  /** @param {"share" | "file" | "panels"} action */
   async request(action, where = {}) {
     while (this.tasks.length && !this.offline) {
       await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
@@ -120,8 +124,14 @@ export class Workspace extends EventTarget {
     return ask(action, { model: this.work?.model, view: this.view, ...where });
   }
 
+  cancel() {
+    [this.cancelled, this.progress, this.#stale] = [true, null, false];
+    this.#announce();
+  }
+
   /** Work through the queue, until the scene on show is that of the current model and view. */
   async sync() {
+    this.cancelled = false;
     this.#announce();
     if (this.#working) return;
     this.#working = true;
@@ -161,7 +171,7 @@ export class Workspace extends EventTarget {
   /**
    * @param {Task[]} batch
    * @param {View} asked
-   * @param {{outcomes: any[], scene: Scene | null}} reply
+   * @param {{outcomes: any[], scene: Scene | null, progress?: Workspace["progress"]}} reply
    */
   #accept(batch, asked, reply) {
     this.offline = false;
@@ -181,7 +191,11 @@ export class Workspace extends EventTarget {
       this.#change.refit ||= RESHAPING.includes(operation.op);
     });
     this.#save();
+    // Asking again is what keeps the work going.
+    this.progress = this.cancelled ? null : (reply.progress ?? null);
+    this.#stale ||= Boolean(this.progress);
     if (reply.scene) this.#show(reply.scene, shown);
+    else this.#announce();
     batch.forEach((task, place) => this.#settle(task, reply.outcomes[place].error ?? null));
   }
 
@@ -194,6 +208,7 @@ export class Workspace extends EventTarget {
       return new Promise((resume) => setTimeout(resume, RETRY_AFTER));
     }
     const message = error instanceof Error ? error.message : String(error);
+    this.progress = null;
     this.tasks = this.tasks.filter((task) => task !== batch[0]);
     this.#save();
     this.#announce();
@@ -232,7 +247,7 @@ export class Workspace extends EventTarget {
     for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
     // The user has moved to another timeline meanwhile, and its scene is next.
     if (timelineOf(view) !== timelineOf(this.view)) return;
-    this.#change = {};
+    [this.#change, this.progress, this.cancelled] = [{}, null, false];
     this.viewer.show(
       scene,
       async (keys) => (await ask("panels", { model, view, keys })).panels,
@@ -255,9 +270,10 @@ export class Workspace extends EventTarget {
 
   #save() {
     // A file that is still on its way is safe on disk, and might not fit.
-    const tasks = this.tasks.filter(({ operation }) => operation.op !== "open_file");
+    const tasks = this.tasks.filter(({ operation }) => !operation.op.endsWith("_file"));
+    const view = { ...this.view, upload: "", tagger: "" };
     const position = this.#change.position ?? this.viewer.looking().step;
-    if (!saveSession({ work: this.work, tasks, view: this.view, position })) this.unsaved = true;
+    if (!saveSession({ work: this.work, tasks, view, position })) this.unsaved = true;
   }
 
   #announce() {
@@ -274,8 +290,8 @@ function isTimeTravel({ operation }) {
  * Views with the same steps share a name, and a place on their timeline.
  * @param {View} view
  */
-function timelineOf({ page, topic, method, mode }) {
-  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic }[page]}`;
+function timelineOf({ page, topic, method, mode, lesson }) {
+  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson }[page]}`;
 }
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

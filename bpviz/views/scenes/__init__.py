@@ -35,6 +35,11 @@ _SCENES: dict[str, Callable[[FactorGraph, View], Scene]] = {
 
 def scene_for(model: FactorGraph, view: View) -> Scene:
     """Whatever stands in the way of a run is shown, on the model, in the run's place."""
+    if view.page == "learning":
+        # It needs SciPy, which the other pages should not wait for.
+        from bpviz.views.scenes.learning import LearningScene
+
+        return LearningScene(model, view)
     name = {"studio": view.method, "trellis": "trellis", "compare": view.topic}[view.page]
     in_studio = view.page == "studio"
     stage = "studio" if in_studio else "still"

@@ -82,7 +82,7 @@ class LoopyScene(DrawnScene):
     def outline(self) -> Block:
         if self.picture:
             shares = np.array(self.shares)
-            stage = picture_stage(self.picture, list((shares[..., 1] / shares.sum(axis=2)).T))
+            stage = picture_stage(self.picture, list((shares[..., 1] / shares.sum(axis=2)).T), "the beliefs (approximate)")
         else:
             beliefs = [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.shares]
             stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}

@@ -11,11 +11,12 @@ from bpviz.teaching.beliefs import total_of
 from bpviz.teaching.columns import BACKWARD, FORWARD, OWN, Columns
 from bpviz.teaching.markup import Block, mark, name
 from bpviz.teaching.numbers import probability_texts
-from bpviz.views.charts import COLOURS, Plot, chart_block, line
+from bpviz.views.charts import Plot, chart_block, line
 from bpviz.views.scene import Scene, View, number_below
 from bpviz.views.trellis_stage import trellis_stage
 
 _BEST_FEW = 5
+_MOST_CURVES = 4
 
 
 class TrellisScene(Scene):
@@ -166,7 +167,7 @@ class TrellisScene(Scene):
         drawn = (
             states[:1]
             if len(states) == 2
-            else sorted(states, key=lambda s: -mass[s])[: len(COLOURS) - 2]
+            else sorted(states, key=lambda s: -mass[s])[: _MOST_CURVES]
         )
         xs, single = [t + 1 for t in positions], len(drawn) == 1
         traces = []

@@ -1,0 +1,51 @@
+// What the buttons in panels and controls ask of the app.
+
+import { h } from "../dom.js";
+import { contentOf, download } from "./sharing.js";
+
+/** @import {App} from "./app.js" */
+
+/**
+ * @param {App} app
+ * @param {import("../types.js").Option} option
+ */
+export async function fulfil(app, { operation, look, control, fetch: key, to = "" }) {
+  const { workspace, settings } = app;
+  if (operation) workspace.perform(operation);
+  if (look) workspace.look(look);
+  if (control) chooseFile(app, control);
+  if (!key) return;
+  const reply = await workspace.request("panels", { keys: [key] }).catch(() => null);
+  const text = reply?.panels[key]?.text;
+  if (!text) return app.notices.complain("The server does not have that just now. Try again in a moment.");
+  if (!(to in settings.pages)) return download(to, text);
+  // The page turns first, or this one would start training on the model being opened.
+  turnPage(app, to);
+  if (await workspace.perform({ op: "open_text", text })) app.notices.tell("This is that step's model. Undo brings back the one before.");
+}
+
+/** @type {(app: App, page: string) => void} */
+function turnPage(app, page) {
+  app.turnTo(page);
+  const link = [...document.querySelectorAll("a")].find((a) => a.textContent === app.settings.pages[page]);
+  // A narrow window has no such link on show. The work is saved, so a whole new page loses nothing.
+  if (link) link.click();
+  else setTimeout(() => location.assign(page === Object.keys(app.settings.pages)[0] ? "." : page));
+}
+
+/**
+ * @param {App} app
+ * @param {import("../types.js").Control} control
+ */
+export function chooseFile({ workspace, settings }, { field, op, then }) {
+  const picker = h("input", { type: "file" });
+  picker.onchange = async () => {
+    const file = picker.files?.[0];
+    const content = file ? await contentOf(workspace, file, settings.largestFile) : null;
+    if (!file || content === null) return;
+    if (op) workspace.perform({ op, name: file.name, content });
+    else if (content) workspace.look({ [field]: content, ...then });
+    else workspace.viewer.complain(`${file.name} is empty.`);
+  };
+  picker.click();
+}

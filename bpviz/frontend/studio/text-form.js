@@ -1,0 +1,30 @@
+// Longer texts that belong to the model: its data, and its features.
+
+import { button } from "../controls.js";
+import { h } from "../dom.js";
+import { ToggledDrawer } from "./drawer.js";
+
+export class TextForm extends ToggledDrawer {
+  get key() {
+    return this.open ? "form:" : null;
+  }
+
+  /** @param {{title: string, fields: Record<string, string>[]} | null} form */
+  content(form) {
+    if (!form) return null;
+    const boxes = form.fields.map(({ key, label, hint, text, placeholder }) => {
+      /** @param {{currentTarget: HTMLTextAreaElement}} event */
+      const onblur = ({ currentTarget: box }) => {
+        if (box.value === box.defaultValue) return;
+        box.defaultValue = box.value;
+        this.edit({ op: "set_text", key, text: box.value });
+      };
+      const attributes = { class: "bp-field", rows: key === "data" ? 6 : 3, "aria-label": label, placeholder, spellcheck: "false", onblur };
+      return h("div", {}, h("p", { class: "bp-caption" }, h("strong", {}, `${label}. `), hint), h("textarea", attributes, text));
+    });
+    // Leaving a box is what applies it, so the button only has to take the focus.
+    const apply = button("Apply", () => {}, { class: "bp-button bp-outlined" });
+    const close = button("Close", () => this.close(), { icon: "close", bare: true });
+    return { header: [h("span", { class: "bp-title" }, form.title), apply, close], body: boxes };
+  }
+}

@@ -1,0 +1,109 @@
+"""What to say about one update of a fit."""
+
+import math
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.learning.fitting import Fit, objective_of
+from bpviz.teaching import markup, results
+from bpviz.teaching.markup import Block, Rich, mark, name, names, symbol
+from bpviz.teaching.numbers import probability_texts, texts
+
+_MOST_PARAMETERS = 6
+_MOST_FACTORS = 12
+_MOST_CELLS = 64
+
+_SENTENCES = {
+    "gis": "Every weight moves at once, by the log of its observed count over its expected one.",
+    "gradient": "Every weight moves by a multiple of its observed count minus its expected one.",
+    "cg": "The step follows the gradient, bent by the last direction so as not to undo it.",
+    "lbfgs": "The step follows the gradient, corrected for the curvature seen in the last few.",
+    "sgd": "The step follows the gradient of a few random rows, which is cheap and noisy.",
+    "pseudo": "Each variable is predicted from all the others, so this step ran no inference.",
+}
+
+
+def number(value: float) -> str:
+    return f"{value:.4g}".replace("-", "−").replace("inf", "∞")
+
+
+def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
+    if fit.moves[taken].factor:
+        return _one_factor(fit, taken)
+    return [_SENTENCES[fit.method]], _every_weight(fit, taken)
+
+
+def counts(fit: Fit, expected: Floats) -> list[Block]:
+    """Each entry's expected count as a bar, closing on a tick at its observed count."""
+    problem, rows = fit.problem, []
+    for factor in [f for f in problem.free if f.table.size <= 16][:_MOST_FACTORS]:
+        span, total = problem.span[factor.name], problem.likelihood.total
+        seen, hoped = problem.likelihood.observed[span], expected[span]
+        states = [problem.entry_name(n)[len(factor.name) + 1 : -1] for n in range(span.start, span.stop)]
+        cells = [f"{e:.1f} of {o:g}" for e, o in zip(hoped, seen, strict=True)]
+        rows.append(results.distribution(factor.name, states, cells, (hoped / total).tolist()) | {"targets": (seen / total).tolist()})
+    return [markup.heading("Expected counts (bars), of those observed (ticks)"), results.distributions(rows)] if rows else []
+
+
+def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
+    problem, move = fit.problem, fit.moves[taken]
+    factor, likelihood = problem.model.factor(str(move.factor)), problem.likelihood
+    before, after = (problem.table(likelihood.parameters.logs(m.theta)[0], factor) for m in (fit.moves[taken - 1], move))
+    seen = problem.table(likelihood.observed, factor) / likelihood.total
+    psi = symbol("ψ", factor.name)
+    if fit.method == "ipf":
+        below = problem.table(fit.measured(taken - 1)[1], factor) / likelihood.total
+        sentence = ["Scale ", name(factor.name), " so that its marginal, found by BP, becomes the data’s."]
+        formula = [mark("out", *psi), " ← ", *psi, " · ", mark("in0", "P̂"), " / ", mark("in1", "P")]
+        parts = [(psi, texts(before), "own"), (["P̂"], probability_texts(seen), "in0"), (["P"], probability_texts(below), "in1")]
+    else:
+        summed = tuple(axis for axis, v in enumerate(factor.scope) if v not in move.given)
+        below = np.broadcast_to(seen.sum(summed, keepdims=True), seen.shape)
+        given = [", divided by those of ", *names(move.given), ", which an earlier factor has counted"] if move.given else []
+        sentence = [name(factor.name), " is simply the data’s frequencies", *given, "."]
+        shared = f"P̂({', '.join(move.given)})"
+        formula = [mark("out", *psi), " = ", mark("in0", f"P̂({', '.join(factor.scope)})"), *([" / ", mark("in1", shared)] if move.given else [])]
+        parts = [(["P̂"], probability_texts(seen), "in0"), *([([shared], probability_texts(below), "in1")] if move.given else [])]
+    cell, new = int(seen.argmax()), texts(after)
+    operators = ["", " · ", " / "] if fit.method == "ipf" else ["", " / "]
+    worked = [part for sign, (_, cells, role) in zip(operators, parts, strict=False) for part in (sign, mark(role, cells[cell]))]
+    shown = [
+        markup.table(problem.model.variables, label, factor.scope, cells, role) | {"marked": cell}
+        for label, cells, role in (*parts, (["new"], new, "out"))
+    ]
+    tables = [markup.tables(*shown)] if factor.table.size <= _MOST_CELLS else []
+    return sentence, [markup.formula(*formula), *tables, markup.formula(mark("out", new[cell]), " ≈ ", *worked)]
+
+
+def _every_weight(fit: Fit, taken: int) -> list[Block]:
+    problem, move, before = fit.problem, fit.moves[taken], fit.moves[taken - 1].theta
+    objective = objective_of(problem, fit.method)
+    logs, pullback = objective.parameters.logs(before)
+    seen, hoped = pullback(objective.observed), pullback(objective.of_logs(logs)[1])
+    with np.errstate(invalid="ignore"):
+        change = np.nan_to_num(move.theta - before, nan=0.0, neginf=-math.inf)
+    shown = np.argsort(-abs(change), kind="stable")[:_MOST_PARAMETERS].tolist()
+    rows = [
+        [problem.parameter_name(k), number(before[k]), [mark("in0", number(seen[k]))], [mark("in1", number(hoped[k]))], [mark("out", number(move.theta[k]))]]
+        for k in shown
+    ]
+    k = shown[0]
+    observed, expected = mark("in0", number(seen[k])), mark("in1", number(hoped[k]))
+    prior = f" − {number(before[k])}/{objective.sigma:g}²" if objective.sigma else ""
+    step: Rich
+    if fit.method == "gis" and move.rate and move.direction is not None:
+        padding = math.log(seen[k] / hoped[k]) - move.direction[k] if seen[k] > 0 else 0
+        padded = f" − {number(padding)} for the padding".replace("− −", "+ ") if abs(padding) > 1e-9 else ""
+        step = ["(log(", observed, " / ", expected, f"){padded}) / {number(1 / move.rate)}"]
+    elif fit.method == "gradient" and move.rate:
+        step = [f"{number(move.rate)} · (", observed, " − ", expected, f"{prior})"]
+    elif move.rate and move.direction is not None:
+        step = [f"{number(move.rate)} · {number(move.direction[k])}", mark("remark", "  (the gradient of those rows)")]
+    else:
+        slope = seen[k] - hoped[k] - (before[k] / objective.sigma**2 if objective.sigma else 0)
+        step = [number(change[k]), mark("remark", "  (its gradient is ", observed, " − ", expected, f"{prior} = {number(slope)})")]
+    worked = markup.formula(mark("out", number(move.theta[k])), f" ≈ {number(before[k])} + ", *step)
+    counted_as = "through the network" if problem.potentials == "neural" else "count"
+    header = ["moved most", "θ", f"observed {counted_as}", "expected", "new θ"]
+    return [markup.sheet(header, rows), worked]

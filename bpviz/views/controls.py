@@ -1,0 +1,41 @@
+"""Controls that a scene describes and the page draws. Each reads and sets one field of the view."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bpviz.teaching.markup import Block
+
+
+def choice(label: str, field: str, options: Mapping[Any, str], compact: bool = False) -> Block:
+    """A row of buttons or, if `compact`, a drop-down."""
+    kind = "select" if compact else "segments"
+    return {"kind": kind, "label": label, "field": field, "options": list(options.items())}
+
+
+def toggles(label: str, field: str, options: list[str]) -> Block:
+    return {"kind": "toggles", "label": label, "field": field, "options": [[o, o] for o in options]}
+
+
+def text_box(label: str, field: str, otherwise: str) -> Block:
+    return {"kind": "text", "label": label, "field": field, "otherwise": otherwise}
+
+
+def redraw() -> Block:
+    return {"kind": "seed", "label": "Draw again"}
+
+
+def upload(label: str, *, field: str = "", op: str = "", then: Block | None = None) -> Block:
+    """A file's bytes go to a field of the view, along with `then`, or else to an operation."""
+    return {"kind": "file", "label": label, "field": field, "op": op, "then": then or {}}
+
+
+def form_button(label: str) -> Block:
+    """Opens the scene's `form` panel."""
+    return {"kind": "form", "label": label}
+
+
+def fetch_buttons(*buttons: tuple[str, str, str]) -> Block:
+    """Each has a label, the key of a panel with some `text`, and a page to open that model on or
+    else the name to download it as."""
+    options = [{"label": [label], "fetch": key, "to": to} for label, key, to in buttons]
+    return {"type": "choices", "options": options}

@@ -1,0 +1,126 @@
+"""One method fitting the current model, update by update."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz import background, limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import counted
+from bpviz.formats.model_file import write_model
+from bpviz.inference.engine import infer
+from bpviz.learning.fitting import Fit
+from bpviz.learning.methods import METHODS
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.teaching import markup, overview, updates
+from bpviz.teaching.markup import Block, mark
+from bpviz.views.charts import Plot, chart_stage, line
+from bpviz.views.controls import fetch_buttons
+from bpviz.views.graph_stage import graph_stage
+from bpviz.views.scene import Scene, View, number_below
+from bpviz.views.scenes.learning.problems import Setup, has_data, trained
+
+_MILLISECONDS_PER_UPDATE = 700
+
+
+class Run(NamedTuple):
+    fit: Fit
+    measured: list[tuple[float, Floats]]
+
+
+def fitted(progress: background.Progress, setup: Setup, method: str) -> Run:
+    fit, measured = trained(setup.problem(), method, progress, (0, 2)), []
+    for step in range(len(fit.moves)):
+        measured.append(fit.measured(step))
+        progress("Measuring each step", 0.5 + step / len(fit.moves) / 2)
+    return Run(fit, measured)
+
+
+class FitScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model = model
+        self.fit, self.measured = background.outcome(fitted, Setup.of(model, view), view.learner)
+        self.problem, self.updates = self.fit.problem, len(self.fit.moves) - 1
+        self.phases = (("updates", self.updates), ("", 1))
+
+    @cached_property
+    def _truth(self) -> Floats | None:
+        """How likely each entry really is, if the data were sampled from the model."""
+        if has_data(self.model):
+            return None
+        marginals = infer(self.problem.model, budget=limits.APP).factor_marginals.values()
+        return np.concatenate([table.ravel() for table in marginals])
+
+    def outline(self) -> Block:
+        xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
+        axis = {"range": [0, max(self.updates, 1)], "title": {"text": "update", "standoff": 2}}
+        gaps = [line(xs, [self._gap(step, self.problem.likelihood.observed / total) or None for step in xs], 1, "from the data")]
+        if self._truth is not None:
+            gaps.append(line(xs, [self._gap(step, self._truth) or None for step in xs], 2, "from the truth", dashed=True))
+        plots = [
+            Plot("Log-likelihood", [line(xs, [value for value, _ in self.measured], 0)], axis),
+            Plot("Largest gap in a marginal", gaps, axis, {"type": "log", "nticks": 5, "minorloglabels": "none"}),
+        ]
+        return {
+            "stages": [
+                graph_stage(replace(self.problem.model, positions=self.model.positions, root=None), "fit"),
+                chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
+            ],
+            "stacked": True,
+            "headline": ["ℓ = ", f"{self.measured[-1][0]:.4f}".replace("-", "−")],
+            "pace": _MILLISECONDS_PER_UPDATE,
+        }
+
+    def step(self, taken: int) -> Block:
+        at = min(taken, self.updates)
+        value, expected = self.measured[at]
+        opening = fetch_buttons(("Open this model in the studio", f"model:{at}", "studio"), ("In the trellis", f"model:{at}", "trellis"))
+        below = [*updates.counts(self.fit, expected), opening]
+        if taken == 0:
+            return markup.panel(overview.title_of(self.model), ["Press Play. Learning moves the tables until expected counts match observed ones."], [self._introduction(), *below])
+        kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
+        if taken > self.updates:
+            return markup.panel(kicker, self._verdict(), [*self._against_the_truth(), *below])
+        sentence, blocks = updates.explain_update(self.fit, taken)
+        factor = self.fit.moves[taken].factor
+        focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
+        return markup.panel(kicker, sentence, [*blocks, *below], focus)
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        step = number_below(self.updates + 1, subject)
+        if kind != "model" or step is None:
+            return None
+        title = f"{overview.title_of(self.model)}: {METHODS[self.fit.method]}, update {step}"
+        about = {key: value for key, value in self.model.about.items() if key in ("data", "features", "fixed")}
+        model = replace(self.fit.model_at(step), positions=self.model.positions, about={"title": title} | about)
+        return {"text": write_model(model)}
+
+    def _gap(self, step: int, shares: Floats) -> float:
+        gaps = abs(self.measured[step][1] / self.problem.likelihood.total - shares)
+        return float(gaps[self.problem.free_entries].max())
+
+    def _introduction(self) -> Block:
+        rows = counted(round(self.problem.likelihood.total), "row")
+        source = "yours" if has_data(self.model) else "sampled from the model’s own tables, which are the truth"
+        return markup.text(f"The {rows} of data are {source}. The fit starts afresh, and ignores the model’s evidence.")
+
+    def _verdict(self) -> markup.Rich:
+        done = f"{METHODS[self.fit.method]} made {counted(self.updates, 'update')}"
+        if not self.fit.converged:
+            return [done, ", and ", mark("strong", "has not reached the top"), "."]
+        balance = "the prior balances what is left between the counts" if self.problem.likelihood.sigma else "observed and expected counts match"
+        where = {"log-linear": " for every feature", "neural": " as far as the network can tell"}.get(self.problem.potentials, "")
+        if self.fit.method == "pseudo":
+            return [done, ", to the top of the pseudo-likelihood, which is near the likelihood’s."]
+        return [done, f", and is at the top: {balance}{where}."]
+
+    def _against_the_truth(self) -> list[Block]:
+        if self._truth is None:
+            return []
+        said = (
+            f"Its factors’ marginals are within {self._gap(self.updates, self._truth):.3f} of the true ones. The tables "
+            "themselves may differ, because many tables give one distribution."
+        )
+        return [markup.text(said)]

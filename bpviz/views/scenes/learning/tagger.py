@@ -1,0 +1,122 @@
+"""A linear-chain CRF being trained, seen through the trellis of one sentence."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz import background
+from bpviz.formats.model_file import write_model
+from bpviz.formats.tagger_file import read_tagger, write_tagger
+from bpviz.inference.trellis import trellis
+from bpviz.learning.scoring import Score, score
+from bpviz.learning.tagger import Tagger, train_tagger
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Block, name
+from bpviz.views.charts import Plot, chart_stage, line
+from bpviz.views.controls import fetch_buttons, upload
+from bpviz.views.scene import Scene, View, number_below
+from bpviz.views.scenes.learning import corpora
+from bpviz.views.trellis_stage import brief_trellis
+
+_ITERATIONS = 60
+_SNAPSHOTS = 16
+_MILLISECONDS_PER_STEP = 700
+
+
+class Snapshot(NamedTuple):
+    iteration: int
+    tagger: Tagger
+    held_out: Score
+
+
+def trained(progress: background.Progress, source: str, templates: tuple[str, ...], neural: bool) -> list[Snapshot]:
+    """Snapshots close together at first, where most changes, and then further apart."""
+    training, held_out = corpora.halves(source)
+    wanted = {round(n) for n in np.geomspace(1, _ITERATIONS, _SNAPSHOTS)}
+    kept: dict[int, Tagger] = {}
+    done = 0
+
+    def report(tagger: Tagger) -> None:
+        nonlocal done
+        done += 1
+        progress(f"Training, iteration {done}", 0.8 * done / _ITERATIONS)
+        kept.update({done: tagger} if done in wanted else {})
+
+    final = train_tagger(training, templates, neural=neural, iterations=_ITERATIONS, report=report)
+    snapshots = []
+    for iteration, tagger in (kept | {done: final}).items():
+        progress("Scoring held-out sentences", 0.8 + 0.2 * len(snapshots) / len(wanted))
+        snapshots.append(Snapshot(iteration, tagger, score(held_out, tagger.tag([s.words for s in held_out]))))
+    return snapshots
+
+
+def opened(progress: background.Progress, source: str, file: str) -> list[Snapshot]:
+    tagger, held_out = read_tagger(corpora.decoded(file)), corpora.halves(source)[1]
+    return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
+
+
+def snapshots_for(view: View) -> list[Snapshot]:
+    if view.tagger:
+        return background.outcome(opened, corpora.source_of(view), view.tagger)
+    return background.outcome(trained, corpora.source_of(view), corpora.templates_of(view), view.neural)
+
+
+class TaggerScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.view, self.words, self.snapshots = view, corpora.words_of(view), snapshots_for(view)
+        self.position = corpora.position_of(view, self.words)
+        self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
+        self.trellises = [trellis(graph) for graph in self.graphs]
+        self.phases = (("iterations", len(self.snapshots) - 1), ("", 1))
+
+    def outline(self) -> Block:
+        xs = [snapshot.iteration for snapshot in self.snapshots]
+        axis = {"range": [0, xs[-1] + 1], "title": {"text": "iteration", "standoff": 2}}
+        plots = [
+            Plot("Penalised log-likelihood", [line(xs, [s.tagger.objective for s in self.snapshots], 0)], axis),
+            Plot("Held-out accuracy", [line(xs, [s.held_out.accuracy for s in self.snapshots], 2)], axis, {"tickformat": ".0%"}),
+        ]
+        chart = [] if self.view.tagger else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
+        return {
+            "stages": [brief_trellis("tagger", self.trellises), *chart],
+            "stacked": True,
+            "headline": [f"{self.snapshots[-1].held_out.accuracy:.1%} right"],
+            "pace": _MILLISECONDS_PER_STEP,
+        }
+
+    def step(self, taken: int) -> Block:
+        at = min(taken, len(self.snapshots) - 1)
+        (iteration, tagger, held_out), t = self.snapshots[at], self.position
+        best = trellis(self.graphs[at], "max")
+        path = best.path_of(best.result.map or {})
+        focus = {"path": path, "column": t, "picked": [state if n == t else None for n, state in enumerate(path)]}
+        buttons = fetch_buttons(
+            ("Open in the trellis", f"model:{at}", "trellis"),
+            ("In the studio", f"model:{at}", "studio"),
+            ("Save the tagger", f"tagger:{at}", "tagger.json"),
+        )
+        buttons["options"].append({"label": ["Train again"], "look": {"tagger": ""}} if self.view.tagger else {"control": upload("Open a tagger", field="tagger")})
+        if taken == self.steps:
+            tags = {"true": held_out.tags, "predicted": held_out.tags}
+            confusion = markup.table(tags, [""], list(tags), [str(n or "·") for n in held_out.confusion.ravel()], "in0")
+            blocks = [corpora.scores_sheet({"CRF": held_out}), markup.tables(confusion), *corpora.provenance(self.view), buttons]
+            return markup.panel(self.kicker(taken), ["On sentences that it never saw, this is how it does."], blocks, focus)
+        when = "The saved tagger" if self.view.tagger else f"After iteration {iteration}, it"
+        sentence = [f"{when} says ", name(" ".join(tagger.tags[state] for state in path)), "."]
+        sheet = corpora.contributions_sheet(
+            tagger.tags, tagger.contributions(self.words, t), self.trellises[at].smoothed[t], "hidden unit" if tagger.neural else "feature"
+        )
+        said = ["What makes the potential at ", name(self.words[t]), ". The probability has the neighbours’ say too. Click another word’s column for its own."]
+        kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
+        return markup.panel(kicker, sentence, [markup.text(*said), sheet, buttons], focus)
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        at = number_below(len(self.snapshots), subject)
+        if at is None or kind not in ("model", "tagger"):
+            return None
+        if kind == "tagger":
+            return {"text": write_tagger(self.snapshots[at].tagger)}
+        title = f"“{' '.join(self.words)}”, iteration {self.snapshots[at].iteration}"
+        return {"text": write_model(replace(self.graphs[at], about={"title": title}))}
