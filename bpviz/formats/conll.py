@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from bpviz import limits
@@ -15,6 +15,7 @@ from bpviz.resources import ASSETS
 
 CORPORA = ("parts-of-speech", "names")
 
+_OPENING_LINES = 20
 _CONLLU_COLUMNS = 10
 _CONLLU_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 _METADATA = re.compile(r"# +\w[\w. ]* = ")
@@ -26,8 +27,9 @@ _Token = tuple[int, str, str]
 
 def read_corpus(content: bytes) -> list[Sentence]:
     limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", "bytes")
+    text = decoded(content).replace("\N{NO-BREAK SPACE}", " ")
     # The empty line ends the last sentence like any other.
-    lines = [*decoded(content).split("\n"), ""]
+    lines = [*text.split("\n"), ""]
     tokens = _conllu_tokens(lines) if _is_conllu(lines) else _column_tokens(lines)
     sentences = list(_sentences(tokens))
     if not sentences:
@@ -71,12 +73,12 @@ def _plain_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _is_conllu(lines: Sequence[str]) -> bool:
-    """Numbered words count even with columns missing, or the numbers would be read as words."""
-    opening = [_cells(line) for line in islice(_plain_lines(lines), 2)]
-    numbered = [len(cells) > 2 and bool(_CONLLU_ID.fullmatch(cells[0])) for cells in opening]
-    return (any(len(cells) == _CONLLU_COLUMNS for cells in opening) and any(numbered)) or (
-        numbered == [True, True]
-    )
+    opening = [_cells(line) for line in islice(_plain_lines(lines), _OPENING_LINES)]
+    numbered = [cells for cells in opening if len(cells) > 2 and _CONLLU_ID.fullmatch(cells[0])]
+    if any(len(cells) == _CONLLU_COLUMNS for cells in numbered[:2]):
+        return True
+    # Numbered words with columns missing must be refused, or the numbers would be read as words.
+    return numbered == opening and {"1", "2"} <= {cells[0] for cells in numbered}
 
 
 def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
@@ -112,8 +114,8 @@ def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
 
 def _column_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
     """None stands for an empty line."""
-    first = next(_plain_lines(lines), "")
-    width = max(len(_cells(first)), 2)
+    first = _cells(next(chain(_plain_lines(lines), filter(str.strip, lines)), ""))
+    width = max(len(first), 2)
     for number, line in enumerate(lines, start=1):
         cells = _cells(line)
         if not cells or cells[0] == _DOCUMENT_START:
@@ -131,8 +133,8 @@ def _column_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
         else:
             raise LineError(
                 number,
-                f"This line has {counted(len(cells), 'column')}, but the file's first word, "
-                f"{quoted(first)}, has {width}.",
+                f"This line has {counted(len(cells), 'column')}, but a line such as "
+                f"{quoted(' '.join(first))} sets the file's width at {width}.",
             )
 
 
