@@ -1,0 +1,315 @@
+"""Examples to learn from, as CSV or a data frame: a row for each, and a column per variable."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache
+from itertools import islice
+from operator import getitem
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.errors import InputError, counted, listing, quoted, suggestion
+from bpviz.formats.words import decoded
+from bpviz.inference.clusters import Ints
+from bpviz.model.graph import FactorGraph
+
+if TYPE_CHECKING:
+    import pandas
+
+# Commas come last: where the header has no separator, the comma of `1,0` is a decimal mark.
+_SEPARATORS = ";\t,"
+_DECLARED_SEPARATOR = re.compile(r"sep=([,;\t|])[,;\t ]*(?:\r\n?|\n)", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([., ])[0-9]{3}(?:\1[0-9]{3})*")
+_TOTALS = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean) ?:?")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_NEEDS_QUOTES = re.compile(r'[,;|"]|^ | $')
+
+_Cells = Sequence[str]
+
+
+def read_observations(model: FactorGraph, content: bytes | str) -> Ints:
+    """State numbers, with a row for each example and a column for each of the model's variables."""
+    unit = "bytes" if isinstance(content, bytes) else "characters"
+    limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", unit)
+    text = decoded(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
+    separators = _SEPARATORS
+    if declared := _DECLARED_SEPARATOR.match(text):
+        # A spreadsheet hides this line, so it has no row number.
+        separators, text = declared[1], text[declared.end() :]
+    lines = io.StringIO(text, newline=None).readlines()
+    header = _find_header(model, lines, separators)
+    columns = _Columns(model, header.cells, f"Row {header.row}, the header,")
+    for number, cells in enumerate(header.above, start=1):
+        if columns.resemble_example(cells):
+            raise InputError(
+                f"Row {number} looks like an example, but is above the header in row "
+                f"{header.row}. Move the header to the top."
+            )
+    return columns.read(_filled_rows("".join(lines[header.lines :]), header))
+
+
+def from_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Ints:
+    """As `read_observations`, with rows named by their index.
+
+    An empty row is refused here, because pandas may have made it out of states such as `NA`.
+    """
+    # The index goes in as an unnamed first column, which is where a totals row has its label.
+    columns = _Columns(model, ["", *map(str, frame.columns)], "The data frame")
+    labels = [str(label) for label in frame.index]
+    texts = [np.where(cells.isna(), "", cells.astype(str)).tolist() for _, cells in frame.items()]
+    names = (f"with index {label}" for label in labels)
+    return columns.read(zip(names, zip(labels, *texts, strict=True), strict=True))
+
+
+def write_observations(model: FactorGraph, rows: Ints) -> str:
+    sizes = [len(states) for states in model.variables.values()]
+    if rows.shape[1:] != (len(sizes),) or ((rows < 0) | (rows >= sizes)).any():
+        raise InputError("Each row must hold the number of one state for each variable.")
+    cells = [_written(states) for states in model.variables.values()]
+    lines = (",".join(map(getitem, cells, row)) for row in rows.tolist())
+    return "\n".join([",".join(_written(list(model.variables))), *lines, ""])
+
+
+def _written(names: Sequence[str]) -> list[str]:
+    return [
+        '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        for text in _as_text(names)
+    ]
+
+
+def _as_text(names: Sequence[str]) -> Iterator[str]:
+    """Each name, behind an apostrophe if a spreadsheet would run it as a formula."""
+    taken = set(names)
+    for name in names:
+        text = name
+        if name.lstrip().startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(name):
+            while text in taken:
+                text = f"'{text}"
+        yield text
+
+
+def _tidied(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _shown(cell: str) -> str:
+    return quoted(cell if cell.isprintable() else repr(cell)[1:-1])
+
+
+def _value(text: str) -> Decimal | None:
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+class _Names(dict[str, int]):
+    """The place of each name by any spelling that fits it alone. Spellings met are remembered."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__()
+        self._tidy: defaultdict[str, set[int]] = defaultdict(set)
+        self._loose: defaultdict[str | Decimal, set[int]] = defaultdict(set)
+        for place, spellings in enumerate(zip(names, _as_text(names), strict=True)):
+            for spelling in spellings:
+                self[spelling] = place
+                tidy = _tidied(spelling)
+                self._tidy[tidy].add(place)
+                self._loose[_folded(tidy)].add(place)
+                if (value := _value(_folded(tidy))) is not None:
+                    self._loose[value].add(place)
+
+    def __missing__(self, text: str) -> int:
+        places = self.fitting(text)
+        if len(places) != 1:
+            raise KeyError(text)
+        self[text] = places[0]
+        return places[0]
+
+    def fitting(self, text: str) -> list[int]:
+        """The places of the names that the text could mean, by the strictest reading with any."""
+        if text in self:
+            return [self[text]]
+        tidy = _tidied(text)
+        folded = _folded(tidy)
+        if places := self._tidy.get(tidy) or self._loose.get(folded):
+            return sorted(places)
+        values = [_value(folded)]
+        if grouped := _THOUSANDS.fullmatch(folded):
+            values.append(_value(folded.replace(grouped[1], "")))
+        return sorted({p for v in values if v is not None for p in self._loose.get(v, ())})
+
+
+def _variable_names(model: FactorGraph) -> _Names:
+    if not model.variables:
+        raise InputError("The model has no variables, so there are no columns to read.")
+    return _Names(list(model.variables))
+
+
+class _Header(NamedTuple):
+    cells: _Cells
+    separator: str
+    above: Sequence[_Cells]
+    lines: int
+    """How many lines of the file end with it or before it: a quoted cell can span several."""
+
+    @property
+    def row(self) -> int:
+        return len(self.above) + 1
+
+
+def _find_header(model: FactorGraph, lines: Sequence[str], separators: str) -> _Header:
+    """The first of the rows that name the most variables, under whichever separator."""
+    variables = _variable_names(model)
+    ranked: list[tuple[tuple[int, int, bool], _Header]] = []
+    for separator in separators:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        above: list[_Cells] = []
+        # The wrong separator can make nonsense of a sound file.
+        with suppress(csv.Error):
+            for cells in islice(reader, limits.HEADER_ROW):
+                named = len({place for cell in cells for place in variables.fitting(cell)})
+                if named:
+                    header = _Header(cells, separator, tuple(above), reader.line_num)
+                    ranked.append(((named, -header.row, len(cells) > 1), header))
+                if named == len(model.variables):
+                    break
+                above.append(cells)
+    if not ranked:
+        raise InputError(
+            f"The data has no header. One of its first {limits.HEADER_ROW} rows must name "
+            f"{listing(list(model.variables))}, parted by commas, semicolons or tabs."
+        )
+    return max(ranked, key=lambda entry: entry[0])[1]
+
+
+def _filled_rows(body: str, header: _Header) -> Iterator[tuple[int, _Cells]]:
+    separator = re.escape(header.separator)
+    if re.search(rf'" +(?:{separator}|$)', body, re.MULTILINE):
+        # Strict reading keeps a stray quote from swallowing rows, but allows no space after one.
+        quoted_cell = rf'(?<![^\n{separator}])( *+"(?:[^"]++|"")*+") *'
+        body = re.sub(quoted_cell, lambda match: match[1], body)
+    reader = csv.reader(
+        io.StringIO(body), delimiter=header.separator, skipinitialspace=True, strict=True
+    )
+    number = header.row
+    try:
+        for number, cells in enumerate(reader, start=header.row + 1):
+            if any(map(str.strip, cells)):
+                yield number, cells
+    except csv.Error:
+        raise InputError(
+            f"Row {number + 1} has a quotation mark that does not close at the end of its cell, "
+            f"or a cell of more than {csv.field_size_limit():,} characters."
+        ) from None
+
+
+class _Columns:
+    """Which column holds each variable, and how its cells are read."""
+
+    def __init__(self, model: FactorGraph, header: _Cells, subject: str) -> None:
+        self._model = model
+        self._variables = _variable_names(model)
+        self._places = self._placed(header, subject)
+        self._width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
+        shared_names = cache(_Names)
+        self._states = [shared_names(tuple(states)) for states in model.variables.values()]
+
+    def _placed(self, header: _Cells, subject: str) -> list[int]:
+        names = list(self._model.variables)
+        places: dict[str, int] = {}
+        others = []
+        for place, cell in enumerate(header):
+            fitting = [names[number] for number in self._variables.fitting(cell)]
+            if len(fitting) != 1:
+                others.append(cell.strip())
+            elif (first := places.setdefault(fitting[0], place)) != place:
+                raise InputError(
+                    f"{subject} has two columns for {fitting[0]}, {_shown(header[first])} and "
+                    f"{_shown(cell)}. Remove or rename one."
+                )
+        if missing := [name for name in names if name not in places]:
+            rest = listing([_shown(cell) for cell in others if cell])
+            hint = f" No variable goes by {rest}." if rest else ""
+            raise InputError(f"{subject} has no column for {listing(missing, 'or')}.{hint}")
+        return [places[name] for name in names]
+
+    def read(self, rows: Iterable[tuple[int | str, _Cells]]) -> Ints:
+        numbers: list[int] = []
+        label_columns = min(self._places)
+        for row, cells in rows:
+            if len(cells) > self._width:
+                self._refuse_surplus(row, cells)
+            try:
+                numbers += map(getitem, self._states, map(cells.__getitem__, self._places))
+            except LookupError:
+                raise self._fault(row, cells) from None
+            # Sums of states that are numbers can be states themselves.
+            if _has_totals_label(cells[:label_columns]) and self._all_numbers(cells):
+                raise _totals_error(row)
+        if not numbers:
+            raise InputError("The data has a header, but no examples under it.")
+        return np.array(numbers, dtype=np.intp).reshape(-1, len(self._places))
+
+    def resemble_example(self, cells: _Cells) -> bool:
+        known = sum(map(bool, map(_Names.fitting, self._states, self._picked(cells))))
+        return 2 * known > len(self._places)
+
+    def _picked(self, cells: _Cells) -> list[str]:
+        return [cells[place] if place < len(cells) else "" for place in self._places]
+
+    def _all_numbers(self, cells: _Cells) -> bool:
+        return all(_NUMBER.fullmatch(cell.strip()) for cell in self._picked(cells))
+
+    def _refuse_surplus(self, row: int | str, cells: _Cells) -> None:
+        for column, cell in enumerate(cells[self._width :], start=self._width + 1):
+            if cell.strip():
+                raise InputError(
+                    f"Row {row} has too many cells: {_shown(cell)} is in column {column:,}, but "
+                    f"the header has {counted(self._width, 'column')}."
+                )
+
+    def _fault(self, row: int | str, cells: _Cells) -> InputError:
+        picked = self._picked(cells)
+        if all(number in self._variables.fitting(cell) for number, cell in enumerate(picked)):
+            return InputError(f"Row {row} repeats the header. Remove it.")
+        unread = [
+            (variable, cell, fitting)
+            for variable, states, cell in zip(
+                self._model.variables, self._states, picked, strict=True
+            )
+            if len(fitting := states.fitting(cell)) != 1
+        ]
+        if _has_totals_label([*cells[: min(self._places)], *(cell for _, cell, _ in unread)]):
+            return _totals_error(row)
+        variable, cell, fitting = unread[0]
+        states = self._model.variables[variable]
+        if not cell.strip():
+            cause = "The value is missing. Fill it in, or remove the row."
+        elif fitting:
+            meant = listing([quoted(states[number]) for number in fitting], "or")
+            cause = f"{_shown(cell)} could be {meant}. Write it as the model does."
+        else:
+            cause = (
+                f"{_shown(cell.strip())} is not a state of {variable}; its states are "
+                f"{listing(states)}.{suggestion(cell.strip(), states)}"
+            )
+        return InputError(f"Row {row}, column {variable}: {cause}")
+
+
+def _has_totals_label(cells: _Cells) -> bool:
+    return any(_TOTALS.fullmatch(cell.strip().casefold()) for cell in cells)
+
+
+def _totals_error(row: int | str) -> InputError:
+    return InputError(f"Row {row} looks like a totals row, not an example. Remove it.")
