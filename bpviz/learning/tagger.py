@@ -1,0 +1,180 @@
+"""A linear-chain CRF: p(y|x) ∝ ∏_t exp(score(y_t, x, t)) · ∏_t exp(transitions[y_t, y_t+1])."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.inference.clusters import Ints
+from bpviz.learning.chains import best_tags, chain_field, chain_graph, followed, numbered_tags
+from bpviz.learning.climbing import climb
+from bpviz.learning.objectives import Likelihood
+from bpviz.learning.parameters import Neural, Pullback
+from bpviz.learning.sentences import Sentence
+from bpviz.learning.templates import (
+    DEFAULT_TEMPLATES,
+    Words,
+    checked_templates,
+    features_at,
+    inputs_of,
+)
+from bpviz.model.graph import FactorGraph
+
+SIGMA = math.sqrt(5)
+"""The prior then takes 0.1 |θ|² from the log-likelihood."""
+ITERATIONS = 40
+HIDDEN_UNITS = 16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tagger:
+    tags: tuple[str, ...]
+    templates: tuple[str, ...]
+    features: Mapping[str, int]
+    """The row of `weights` that each feature has."""
+    weights: Floats
+    """Features down. Across are the tags or, in a neural tagger, the hidden units."""
+    transitions: Floats
+    """Log-potentials, with the earlier tag down."""
+    objective: float
+    """The log-likelihood of the training data, less the prior's penalty."""
+    hidden_bias: Floats | None = None
+    output: Floats | None = None
+    """Hidden units down, tags across."""
+
+    def __post_init__(self) -> None:
+        for table in (self.weights, self.transitions, self.hidden_bias, self.output):
+            if table is not None:
+                table.flags.writeable = False
+
+    def __repr__(self) -> str:
+        return f"<Tagger: {len(self.tags):,} tags, {len(self.features):,} features>"
+
+    @property
+    def neural(self) -> bool:
+        return self.output is not None
+
+    def scores(self, sentences: Sequence[Words]) -> Floats:
+        """The log-potentials of every word, with the tags across."""
+        first = self._first_layer(sentences)
+        return first if self.output is None else first @ self.output
+
+    def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+        """The most probable tags of each sentence."""
+        return best_tags(sentences, self.tags, self.scores(sentences), self.transitions)
+
+    def graph(self, words: Words) -> FactorGraph:
+        return chain_graph(words, self.tags, self.scores([words]), self.transitions)
+
+    def contributions(self, words: Words, position: int) -> list[tuple[str, Floats]]:
+        """Named rows that sum to a word's log-potentials. A feature never seen has none."""
+        if self.output is None:
+            names = features_at(self.templates, words, position)
+            return [(n, self.weights[self.features[n]]) for n in names if n in self.features]
+        rows = self._first_layer([words])[position, :, None] * self.output
+        return [(f"unit {number}", row) for number, row in enumerate(rows, start=1)]
+
+    def _first_layer(self, sentences: Sequence[Words]) -> Floats:
+        sums: Floats = inputs_of(self.templates, sentences, self.features)[0] @ self.weights
+        return sums if self.hidden_bias is None else np.tanh(sums + self.hidden_bias)
+
+
+class SeenPairs:
+    """A weight for each feature and tag seen together, and for each transition seen."""
+
+    def __init__(self, inputs: sparse.csr_array, counts: Floats, move_counts: Floats) -> None:
+        self._inputs, self._shape, self._moves = inputs, counts.shape, move_counts.size
+        self._pairs, self._seen_moves = np.flatnonzero(counts), np.flatnonzero(move_counts)
+        self.counts = np.append(counts.flat[self._pairs], move_counts.flat[self._seen_moves])
+
+    def start(self) -> Floats:
+        return np.zeros(len(self.counts))
+
+    def tables(self, theta: Floats) -> tuple[Floats, Floats]:
+        weights, moves = np.zeros(math.prod(self._shape)), np.zeros(self._moves)
+        weights[self._pairs], moves[self._seen_moves] = np.split(theta, [len(self._pairs)])
+        return weights.reshape(self._shape), moves
+
+    def logs(self, theta: Floats) -> tuple[Floats, Pullback]:
+        weights, moves = self.tables(theta)
+        return np.append(self._inputs @ weights, moves), self._pullback
+
+    def _pullback(self, gradient: Floats) -> Floats:
+        at_words, at_moves = np.split(gradient, [len(gradient) - self._moves])
+        at_weights = self._inputs.T @ at_words.reshape(-1, self._shape[1])
+        return np.append(at_weights.take(self._pairs), at_moves[self._seen_moves])
+
+
+class Training:
+    """A corpus made ready to learn from. Unless it is `linked`, each word stands alone."""
+
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        templates: Sequence[str] = DEFAULT_TEMPLATES,
+        neural: bool = False,
+        sigma: float = SIGMA,
+        linked: bool = True,
+    ) -> None:
+        if not 1e-6 <= sigma <= 1e6:
+            raise InputError("The prior's σ must be between 0.000001 and 1,000,000.")
+        self._templates, texts = checked_templates(templates), [s.words for s in sentences]
+        self._tags, labels = numbered_tags(sentences)
+        inputs, self._features = inputs_of(self._templates, texts)
+        size, before = len(self._tags), followed(texts if linked else [])
+        self._moves = size**2 if len(before) else 0
+        self._parameters: Neural | SeenPairs
+        self._scale: Floats | float = 1.0
+        if neural:
+            self._parameters = Neural(inputs, HIDDEN_UNITS, size, self._moves)
+            uses = np.append(inputs.sum(axis=0), np.full(1 + size, len(labels)))
+            counts = np.append(uses.repeat(HIDDEN_UNITS), np.full(self._moves, len(labels) / size))
+            self._scale = 1 / np.sqrt(counts / size + 1)
+        else:
+            moves = np.bincount(labels[before] * size + labels[before + 1], minlength=self._moves)
+            pairs = counts_with_tags(inputs, labels, size)
+            self._parameters = SeenPairs(inputs, pairs, moves.astype(float))
+            # The objective curves most along the weights used most, so those take smaller steps.
+            self._scale = 1 / np.sqrt(self._parameters.counts / 4 + 1 / sigma**2)
+        field = chain_field(texts, size, linked)
+        self.objective = Likelihood(field, self._parameters, labels[None], np.ones(1), sigma)
+
+    def run(self, iterations: int, report: Callable[[Tagger], None] | None = None) -> Tagger:
+        def reached(theta: Floats, value: float) -> None:
+            if report:
+                report(self.tagger(theta, value))
+
+        return self.tagger(*climb(self.objective, iterations, reached, self._scale))
+
+    def tagger(self, theta: Floats, value: float) -> Tagger:
+        size, layers = len(self._tags), list[Floats]()
+        if isinstance(self._parameters, SeenPairs):
+            weights, moves = self._parameters.tables(theta)
+        else:
+            ends = HIDDEN_UNITS * np.cumsum([len(self._features), 1, size])
+            first, bias, second, moves = np.split(theta.copy(), ends)
+            weights, layers = first.reshape(-1, HIDDEN_UNITS), [bias, second.reshape(-1, size)]
+        table = moves.reshape(size, size) if self._moves else np.zeros((size, size))
+        return Tagger(self._tags, self._templates, self._features, weights, table, value, *layers)
+
+
+def train_tagger(
+    sentences: Sequence[Sentence],
+    templates: Sequence[str] = DEFAULT_TEMPLATES,
+    neural: bool = False,
+    sigma: float = SIGMA,
+    iterations: int = ITERATIONS,
+    report: Callable[[Tagger], None] | None = None,
+) -> Tagger:
+    """`report` gets the tagger after each iteration, and may raise an exception to stop."""
+    return Training(sentences, templates, neural, sigma).run(iterations, report)
+
+
+def counts_with_tags(inputs: sparse.csr_array, labels: Ints, tags: int) -> Floats:
+    """How often each feature (down) comes with each tag (across)."""
+    counts: Floats = inputs.T @ np.eye(tags)[labels]
+    return counts

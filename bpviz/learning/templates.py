@@ -1,0 +1,88 @@
+"""Feature templates. Each reads a sentence at one position, and gives a value or nothing."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from bpviz.errors import InputError, listing, quoted
+
+Words = Sequence[str]
+Template = Callable[[Sequence[str], int], str | None]
+"""The empty string is a feature that is simply on. None is one that is off."""
+
+
+@lru_cache(maxsize=2**16)
+def _shape_of(word: str) -> str:
+    """McCoy-2 has the shape XxXx-9."""
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word
+    )
+    return re.sub(r"(.)\1+", r"\1", "".join(kinds))
+
+
+TEMPLATES: dict[str, Template] = {
+    "bias": lambda words, at: "",
+    "word": lambda words, at: words[at].lower(),
+    "suffix2": lambda words, at: words[at][-2:].lower(),
+    "suffix3": lambda words, at: words[at][-3:].lower(),
+    "capital": lambda words, at: "" if words[at][:1].isupper() else None,
+    "previous": lambda words, at: words[at - 1].lower() if at else "<start>",
+    "next": lambda words, at: words[at + 1].lower() if at + 1 < len(words) else "<end>",
+    "shape": lambda words, at: _shape_of(words[at]),
+    "prefix": lambda words, at: words[at][:3].lower(),
+    "suffix1": lambda words, at: words[at][-1:].lower(),
+}
+DEFAULT_TEMPLATES = ("bias", "word", "suffix2", "suffix3", "capital", "previous", "next", "shape")
+
+
+def checked_templates(names: Sequence[str]) -> tuple[str, ...]:
+    for name in names:
+        if name not in TEMPLATES:
+            known = ", ".join(TEMPLATES)
+            raise InputError(f"There is no template named {quoted(name)}. There are: {known}.")
+    if not names:
+        raise InputError(
+            f"Choose at least one template, such as {listing(['word', 'bias'], 'or')}."
+        )
+    return tuple(dict.fromkeys(names))
+
+
+def features_at(templates: Sequence[str], words: Words, position: int) -> list[str]:
+    values = ((name, TEMPLATES[name](words, position)) for name in templates)
+    return [_feature(name, value) for name, value in values if value is not None]
+
+
+def inputs_of(
+    templates: Sequence[str], sentences: Sequence[Words], known: Mapping[str, int] | None = None
+) -> tuple[sparse.csr_array, Mapping[str, int]]:
+    """A row for each word, with a 1 for each of its features, and the features' columns.
+
+    With `known` columns, other features are left out.
+    """
+    found: dict[str, int] = {}
+    columns = []
+    for name in templates:
+        read = TEMPLATES[name]
+        values = [read(words, at) for words in sentences for at in range(len(words))]
+        column: dict[str | None, int] = dict.fromkeys(values, -1)
+        for value in column:
+            if value is not None:
+                feature = _feature(name, value)
+                column[value] = (
+                    found.setdefault(feature, len(found))
+                    if known is None
+                    else known.get(feature, -1)
+                )
+        columns.append(np.fromiter(map(column.__getitem__, values), np.int32, len(values)))
+    numbers, table = found if known is None else known, np.column_stack(columns)
+    active = table >= 0
+    starts = np.append(0, active.sum(axis=1).cumsum()).astype(np.int32)
+    ones = np.ones(starts[-1])
+    return sparse.csr_array((ones, table[active], starts), (len(table), len(numbers))), numbers
+
+
+def _feature(template: str, value: str) -> str:
+    return f"{template}={value}" if value else template
