@@ -120,7 +120,7 @@ export function prefersStillness() {
  * @param {KeyboardEvent} event
  */
 export function isTyping({ target }) {
-  const typed = "input:not(.bp-scrubber), .bp-free, select, textarea, [popover] *, [role=dialog] *";
+  const typed = "input:not(.bp-scrubber), .bp-free, select, textarea, [popover], [popover] *, [role=dialog] *";
   return target instanceof Element && target.matches(typed);
 }
 

@@ -22,7 +22,9 @@ from bpviz.inference.schedules import Schedule
 SCHEDULES = ("parallel", "sequential", "residual")
 
 # The residual schedule sends one message at a time up to this many; past it, this many bundles.
-_TURNS_PER_ROUND = 48
+TURNS_PER_ROUND = 48
+# Any colder, and ties would be lost to rounding.
+_COLDEST = 1e-6
 
 
 class ContradictionError(InputError):
@@ -36,7 +38,7 @@ class ContradictionError(InputError):
 class Settings:
     schedule: str = "parallel"
     damping: float = 0.0
-    rounds: int = 200
+    rounds: int = 300
     tolerance: float = 1e-9
 
 
@@ -50,6 +52,8 @@ class Loops(NamedTuple):
 
 def loop(graph: ClusterGraph, temperature: float, settings: Settings, most_entries: int) -> Loops:
     """Once the record would pass `most_entries`, only the newest round is added to it."""
+    if 0 < temperature < _COLDEST:
+        raise InputError(f"Loopy BP takes a temperature of 0, or of at least {_COLDEST:g}.")
     sweep, semiring = _sweep(graph, settings.schedule == "sequential"), at_temperature(temperature)
     live = _Live(Propagation(graph, sweep, semiring, send=False), settings.damping)
     # An annealed marginal magnifies a change in its powered messages by 1/T.
@@ -84,6 +88,15 @@ class _Live:
         self.run, self.damping = run, damping
         for store in run.stores.values():
             store[1:] = _normalised(store[1:])
+        slot = np.zeros(len(run.graph.sender), np.intp)
+        for _, edges, slots in run.rounds():
+            slot[edges] = slots
+        # For each port of each factor, the slot of the message that comes in there.
+        self._back = {
+            (number, port): slot[inbox[:, 0]]
+            for number, family in enumerate(run.graph.families if len(slot) else ())
+            for port, inbox in enumerate(family.inboxes)
+        }
         # Even edges leave factors.
         self.batches = [
             (batch, not edges[0] % 2) for batches, edges, _ in run.rounds() for batch in batches
@@ -103,8 +116,8 @@ class _Live:
     def by_residual(self, tolerance: float) -> float:
         """Again and again, send the factor's message that would change most."""
         messages = sum(len(batch.slots) for batch, from_factors in self.batches if from_factors)
-        bundle, residual = -(-messages // _TURNS_PER_ROUND), 0.0
-        for _ in range(min(messages, _TURNS_PER_ROUND)):
+        bundle, residual = -(-messages // TURNS_PER_ROUND), 0.0
+        for _ in range(min(messages, TURNS_PER_ROUND)):
             offers = []
             for batch, from_factors in self.batches:
                 fresh = _normalised(self.run.compute(batch))
@@ -124,9 +137,19 @@ class _Live:
         return residual
 
     def _gaps(self, batch: Batch, fresh: Floats) -> Floats:
-        gaps: Floats = abs(np.exp(fresh) - np.exp(self.run.store_of(batch)[batch.slots])).max(
-            axis=1
-        )
+        """How much each message asks to change.
+
+        An entry of 1e-10 that falls to 1e-12 hardly moves as a probability, yet may decide a belief.
+        So its log counts too, unless it is falling on a state that its variable has given up.
+        """
+        store = self.run.store_of(batch)
+        old = store[batch.slots]
+        with np.errstate(invalid="ignore"):
+            change = np.nan_to_num(fresh - old, nan=0.0, neginf=-1.0).clip(-1, 1)
+            belief = old + store[self._back[batch.family, batch.port][batch.senders]]
+            held = np.exp(belief - belief.max(axis=1, keepdims=True))
+        weights = np.where(change > 0, 1.0, np.fmax(held, np.exp(old)))
+        gaps: Floats = (abs(np.expm1(-abs(change))) * weights).max(axis=1)
         return gaps
 
     def _blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:

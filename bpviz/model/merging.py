@@ -29,7 +29,9 @@ def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:
     factors = _without_nested(factors, name)
     evidence = {v: seen for v, seen in graph.evidence.items() if v not in (one, other)}
     if graph.evidence.keys() & {one, other}:
-        evidence[name] = np.outer(graph.likelihood(one), graph.likelihood(other)).ravel().tolist()
+        weights = np.outer(graph.likelihood(one), graph.likelihood(other)).ravel()
+        hard = all(isinstance(graph.evidence.get(variable), str) for variable in (one, other))
+        evidence[name] = states[weights.argmax()] if hard else weights.tolist()
     merged = FactorGraph(variables, factors, evidence, about=graph.about)
     positions = {node: at for node, at in graph.positions.items() if node in merged.number}
     ends = [at for v in (one, other) if (at := graph.positions.get(Node("variable", v)))]

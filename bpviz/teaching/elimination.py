@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz.errors import counted
 from bpviz.inference.clusters import NO_EDGE
-from bpviz.inference.orderings import Bucket
+from bpviz.inference.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
@@ -124,9 +124,11 @@ class Eliminations:
         """On a tree, the work for all the marginals: by elimination, and by two passes."""
         if self.on_tree is None or not self.buckets:
             return []
-        once, runs = self._spent[-1], len(self.buckets)
+        # BP's inward pass is the order that goes from the leaves in, whatever order is on show.
+        once = Cost.of(eliminate(self.trace.model, [], "min-fill", np.inf)).total
+        runs = len(self.buckets)
         rows = [
-            ["One elimination (BP’s inward pass)", "Z and one marginal", f"{once:,}"],
+            ["Eliminating leaves first (BP’s inward pass)", "Z and one marginal", f"{once:,}"],
             [
                 f"One like it for each of {counted(runs, 'variable')}",
                 "every marginal",

@@ -1,7 +1,8 @@
 """Line charts, for a panel or as a stage with a cursor that follows the timeline."""
 
 import html
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,6 +62,13 @@ def line(
             "maxdisplayed": 0 if len(x) <= 40 else _MOST_MARKERS,
         },
     }
+
+
+def decades(values: Iterable[float | None]) -> Block:
+    """A log axis that spans at least one power of ten, so that rounding noise stays flat."""
+    powers = [math.log10(value) for value in values if value] or [0.0]
+    low, high = math.floor(min(powers) - 0.05), math.ceil(max(powers))
+    return {"type": "log", "range": [low, high + 0.1], "dtick": max(1, -(-(high - low) // 4))}
 
 
 def chart_block(plot: Plot, height: int) -> Block:

@@ -63,7 +63,7 @@ def bare_stage(
         "label": label,
         "figure": figure,
         "box": box,
-        "home": None if identity == "studio" else _readable_part(box),
+        "home": None if identity in ("studio", "cliques") else _readable_part(box),
         "nodes": nodes,
         "links": links,
         "roots": [],

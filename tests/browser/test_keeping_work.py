@@ -83,6 +83,32 @@ def test_two_tabs_that_edit_one_model_both_keep_their_work(app, visit, server):
     assert sorted(kept) == [6, 7]
 
 
+def test_work_that_does_not_fit_is_warned_of_until_it_is_saved(app):
+    warning = app.page.get_by_text("no room to keep")
+    app.page.evaluate(
+        """() => { for (let size = 1 << 22, n = 0; size; n++) {
+            try { localStorage["filler" + n] = "x".repeat(size); } catch { size >>= 1; } } }"""
+    )
+    app.type_table("A", ["5"])
+    app.page.evaluate("localStorage.removeItem('filler0')")
+    app.open("Rain and wet grass")
+    app.type_table("prior", ["2"])
+    expect(warning).to_be_visible()
+    app.press("Escape", "Control+z", "Control+z")
+    assert app.saved()["factors"][0]["table"] == [5, 4]
+    expect(warning).to_be_hidden()
+
+
+def test_undo_goes_back_to_a_model_with_its_method_and_escape_closes_a_menu(app):
+    app.choose("Elimination")
+    app.open("Asia: the chest clinic")
+    app.click("File")
+    app.press("Escape")
+    expect(app.page.locator(".bp-popover")).to_have_count(0)
+    app.press("Control+z")
+    expect(app.explanation).to_contain_text("Any order gives the same answer")
+
+
 def test_a_broken_file_or_link_is_named_and_the_work_stays(app, visit, server):
     app.type_table("A", ["9"])
     work = app.saved()

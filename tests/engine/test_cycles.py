@@ -149,6 +149,17 @@ def test_loopy_bp_settles_on_the_published_wrong_answers(schedule):
     assert round(bpviz.infer(result.model).marginals["A"][0], 3) == 0.819
 
 
+@pytest.mark.parametrize("schedule", LOOPY_SCHEDULES)
+@pytest.mark.parametrize(("one", "other"), [(1e-10, 1e-12), (1e-200, 1e-202)])
+def test_loopy_bp_has_not_converged_while_tiny_entries_still_decide(schedule, one, other):
+    factors = [Factor("a", "A", [1, one]), Factor("c", "C", [other, 1])]
+    factors += [Factor(pair, pair, np.eye(2)) for pair in ("AB", "BC")]
+    model = FactorGraph(dict.fromkeys("ABC", "01"), factors)
+    result = bpviz.infer(model, method="loopy", schedule=schedule, damping=0.5)
+    assert result.converged
+    np.testing.assert_allclose([*result.marginals.values()], [[1 / 101, 100 / 101]] * 3, 1e-6)
+
+
 def test_the_reference_case_for_loopy_bp():
     case = reference_case("fault-loopy-is-approximate")
     result = bpviz.infer(from_document(case["model"]), method="loopy")
@@ -181,7 +192,7 @@ def test_what_the_loopy_examples_claim_is_so():
     frustrated = bpviz.load("frustrated")
     swinging = bpviz.infer(frustrated, method="loopy")
     assert not swinging.converged
-    assert "did NOT converge in 200 rounds" in swinging.verdict
+    assert "did NOT converge in 300 rounds" in swinging.verdict
     assert bpviz.infer(frustrated, method="loopy", damping=0.5).converged
     code = bpviz.load("parity-code")
     received = [int(np.argmax(code.evidence[bit])) for bit in code.variables]
@@ -218,6 +229,11 @@ def test_merging_two_variables_keeps_the_distribution(model, data):
     np.testing.assert_allclose(
         result.marginals["·".join(pair)], oracle.marginal(model, weights, pair).ravel() / z, 1e-11
     )
+
+
+def test_merging_two_observed_variables_gives_an_observed_one():
+    model = bpviz.load("misconception").observing({"A": "0", "B": "1"})
+    assert merge(model, "A", "B").evidence == {"A·B": "01"}
 
 
 def test_merging_opposite_corners_turns_a_square_into_a_chain():

@@ -45,6 +45,13 @@ def test_after_a_refusal_the_current_model_is_still_shown(rain, operation, cause
     assert reply["scene"]["headline"][-1] == "17"
 
 
+def test_a_models_text_is_the_same_after_being_opened_again(rain):
+    """Otherwise the browser takes it for a change made in another tab, and keeps both."""
+    edits = [{"op": "add_variable", "name": "x", "at": [5, 5.5]}, {"op": "soften", "variable": "x"}]
+    text = ask("scene", model=rain, operations=edits)["outcomes"][-1]["model"]
+    assert ask("scene", operations=[{"op": "open_text", "text": text}])["outcomes"][0]["model"] == text
+
+
 def test_a_link_restores_model_view_and_step(rain):
     view = {"mode": "anneal", "temperature": 0.25, "notation": "log", "method": "parallel"}
     code = ask("share", model=rain, view=view, step=2)["code"]

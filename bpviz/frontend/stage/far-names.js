@@ -4,6 +4,7 @@ import { shortened, svg } from "../dom.js";
 
 const TYPE_SIZE = 12;
 const LETTER_WIDTH = 0.6;
+const SMALLEST_RADIUS = 4.5;
 const MOST_NODES = 400;
 
 /**
@@ -14,7 +15,7 @@ export function farNames(nodes, scale) {
   const size = TYPE_SIZE / scale;
   /** @type {import("../types.js").Box[]} */
   const taken = [];
-  const named = nodes.length > MOST_NODES ? [] : nodes.filter(({ kind }) => kind === "variable");
+  const named = nodes.length > MOST_NODES ? [] : nodes.filter(({ kind, radius }) => kind !== "factor" && radius * scale > SMALLEST_RADIUS);
   return named.flatMap(({ name, x, y, radius }) => {
     const text = shortened(name, 14);
     const half = (text.length * LETTER_WIDTH * size) / 2;

@@ -85,6 +85,10 @@ export class App {
   travel(op) {
     for (const drawer of this.#drawers) drawer.forgetProblem();
     this.notices.dismiss();
+    const { order } = this.workspace.view;
+    if (op === "undo" && this.#drawing?.tool === "order" && order.length) {
+      return this.workspace.look({ order: order.slice(0, -1) }, order.length - 1);
+    }
     this.workspace.perform({ op });
   }
 
@@ -194,7 +198,7 @@ export class App {
     this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";
-    const unsaved = "This browser has no room to keep your work. Use File to save it.";
+    const unsaved = "This browser has no room to keep a model that you edited. Save it with File; Undo goes back to it.";
     this.notices.stand(workspace.unsaved ? unsaved : workspace.offline ? offline : "");
   }
 

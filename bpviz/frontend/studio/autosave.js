@@ -4,7 +4,7 @@
 // edited also has a place on the shelf, where it stays until its owner removes it.
 
 /** @import {Operation, View} from "../types.js" */
-/** @typedef {{id: string, title: string, model: string}} Work */
+/** @typedef {{id: string, title: string, model: string, view?: Partial<View>}} Work */
 /** @typedef {{operation: Operation, id?: string}} Task */
 /** @typedef {{work: Work | null, tasks: Task[], view: View, position: number}} Session */
 /** @typedef {{past: Work[], future: Work[]}} History */
@@ -63,12 +63,12 @@ export function saveHistory({ past, future }, model) {
  * Put a changed model on the shelf. If another tab has changed it too, this one gets a place of its
  * own, so that neither is lost.
  * @param {Work} work
- * @param {string} previousModel
+ * @param {string | null} previousModel Null if what is on the shelf is known to be this tab's own.
  */
 export function shelve(work, previousModel) {
   const stored = read("localStorage", SHELF + work.id);
   const own =
-    stored && ![previousModel, work.model].includes(stored.model) ? { ...work, id: newId() } : work;
+    stored && previousModel !== null && ![previousModel, work.model].includes(stored.model) ? { ...work, id: newId() } : work;
   return { work: own, saved: write("localStorage", SHELF + own.id, { ...own, saved: Date.now() }) };
 }
 

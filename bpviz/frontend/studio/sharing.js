@@ -75,6 +75,7 @@ export async function saveFile(workspace, ending) {
       .match(/[\p{L}\p{N}]+/gu)
       ?.join("-") ?? "model";
   for (const [suffix, text] of Object.entries(texts)) download(name + suffix, text);
+  if (ending === ".json") workspace.markSaved();
 }
 
 /**

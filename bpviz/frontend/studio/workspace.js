@@ -14,7 +14,7 @@ const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
 const MOST_UNDOS = 500;
 const SCENES_KEPT = 12;
-const RESHAPING = ["tidied", "set_sequence", "set_chain_states"];
+const RESHAPING = ["tidied", "set_sequence", "set_chain_states", "merge"];
 
 /**
  * @typedef {object} Viewer What the workspace needs of the page.
@@ -27,7 +27,9 @@ const RESHAPING = ["tidied", "set_sequence", "set_chain_states"];
 /** Fires `change` whenever its queue, view, history or connection changes. */
 export class Workspace extends EventTarget {
   offline = false;
-  unsaved = false;
+  /** @type {Set<string>} The ids of the models that there was no room to keep. */
+  #unkept = new Set();
+  #sessionKept = true;
   /** @type {{label: string, share: number} | null} How far the server's long work has come. */
   progress = null;
   /** Whether that work was cancelled, which leaves the scene on show out of date. */
@@ -42,6 +44,7 @@ export class Workspace extends EventTarget {
   #positions = new Map();
   #stale = true;
   #working = false;
+  #hadWork;
 
   /**
    * @param {View} defaults
@@ -52,6 +55,7 @@ export class Workspace extends EventTarget {
     const saved = restore();
     this.viewer = viewer;
     this.work = saved.work ?? null;
+    this.#hadWork = Boolean(this.work);
     this.tasks = saved.tasks ?? [];
     this.past = saved.past ?? [];
     this.future = saved.future ?? [];
@@ -61,6 +65,17 @@ export class Workspace extends EventTarget {
       this.#save();
       saveHistory(this, this.work?.model ?? "");
     });
+  }
+
+  get unsaved() {
+    return this.#unkept.size > 0 || !this.#sessionKept;
+  }
+
+  /** The current model has been saved as a file. */
+  markSaved() {
+    this.#unkept.delete(this.work?.id ?? "");
+    this.#sessionKept = true;
+    this.#announce();
   }
 
   /** Whether the scene on show is out of date. */
@@ -180,7 +195,9 @@ export class Workspace extends EventTarget {
     reply.outcomes.forEach(({ error, model, title, opened }, place) => {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
-      if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.work];
+      // A link arrives unasked, so what it displaces is kept even if it was never edited.
+      if (this.work && operation.op === "open_link" && this.#hadWork) this.#keep(this.work, this.work.model);
+      if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.#leaving(this.work)];
       this.future = [];
       this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });
       if (opened) {
@@ -222,12 +239,25 @@ export class Workspace extends EventTarget {
       task.operation.op === "undo" ? [this.past, this.future] : [this.future, this.past];
     const work = from.pop();
     if (work && this.work) {
-      to.push(this.work);
-      if (work.id !== this.work.id) this.#change = { position: 0, refit: true };
-      this.#become(work);
+      const { view, ...model } = work;
+      to.push(this.#leaving(this.work));
+      if (work.id !== this.work.id) {
+        this.#change = { position: 0, refit: true };
+        this.view = { ...this.view, ...view };
+      }
+      this.#become(model);
     }
     this.#save();
     this.#settle(task, null);
+  }
+
+  /**
+   * A model for the history, with the settings that belong to it rather than to the viewer.
+   * @param {Work} work
+   */
+  #leaving(work) {
+    const { method, order, rival, sweep, damping } = this.view;
+    return { ...work, view: { method, order, rival, sweep, damping } };
   }
 
   /** @param {Work} work */
@@ -235,9 +265,16 @@ export class Workspace extends EventTarget {
     const before = this.work;
     this.work = work;
     if (before?.id !== work.id) return;
-    const shelved = shelve(work, before.model);
-    [this.work, this.unsaved] = [shelved.work, !shelved.saved];
+    this.#keep(work, before.model);
     this.#change.edited = true;
+  }
+
+  /** @type {(work: Work, previousModel: string) => void} */
+  #keep(work, previousModel) {
+    const { work: kept, saved } = shelve(work, this.#unkept.has(work.id) ? null : previousModel);
+    this.work = kept;
+    if (saved) this.#unkept.delete(kept.id);
+    else this.#unkept.add(kept.id);
   }
 
   /** @type {(scene: Scene, view: View) => void} */
@@ -247,6 +284,7 @@ export class Workspace extends EventTarget {
     for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
     // The user has moved to another timeline meanwhile, and its scene is next.
     if (timelineOf(view) !== timelineOf(this.view)) return;
+    this.#hadWork = true;
     [this.#change, this.progress, this.cancelled] = [{}, null, false];
     this.viewer.show(
       scene,
@@ -273,7 +311,7 @@ export class Workspace extends EventTarget {
     const tasks = this.tasks.filter(({ operation }) => !operation.op.endsWith("_file"));
     const view = { ...this.view, upload: "", tagger: "" };
     const position = this.#change.position ?? this.viewer.looking().step;
-    if (!saveSession({ work: this.work, tasks, view, position })) this.unsaved = true;
+    this.#sessionKept = saveSession({ work: this.work, tasks, view, position });
   }
 
   #announce() {

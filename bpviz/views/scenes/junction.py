@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from bpviz.errors import listing
 from bpviz.inference.junction import junction_tree
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import beliefs, cliques, markup, overview, results
@@ -90,6 +91,9 @@ class JunctionScene(DrawnScene):
             isinstance(seen, str) for seen in self.model.evidence.values()
         )
         said = "It is exact on any graph. The Merge tool does the same by hand." + sliced
+        scopes = self.trace.run.graph.scopes[len(self.place) : self.first]
+        constants = [f.name for f, scope in zip(self.model.factors, scopes, strict=True) if not scope]
+        said += f" That leaves just a number of {listing(constants)}, by which Z is multiplied." * bool(constants)
         blocks = [markup.text(said), *overview.note_of(self.model)]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 

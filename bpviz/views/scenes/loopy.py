@@ -9,7 +9,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.inference.engine import approximately, infer
-from bpviz.inference.loopy import Settings
+from bpviz.inference.loopy import TURNS_PER_ROUND, Settings
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.orderings import TooLargeError
 from bpviz.inference.result import Result
@@ -19,15 +19,16 @@ from bpviz.teaching import markup, overview
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block, Rich, mark, name
 from bpviz.teaching.messages import ends_of
-from bpviz.teaching.numbers import Notation, probability_texts
+from bpviz.teaching.numbers import Notation, probability_texts, write_weight
 from bpviz.teaching.working import Working
-from bpviz.views.charts import COLOURS, Plot, chart_stage, line
-from bpviz.views.graph_stage import bars, carried, graph_stage
+from bpviz.views.charts import COLOURS, Plot, chart_stage, decades, line
+from bpviz.views.graph_stage import bars, carried, final_bars, graph_stage
 from bpviz.views.picture_stage import picture_stage
 from bpviz.views.scene import View, number_below
 from bpviz.views.scenes.studio import DrawnScene
 
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 300
+_MOST_BATCHES = 40_000
 _MOST_ENTRIES = 4_000_000
 _MOST_BAR_ENTRIES = 100_000
 _MOST_ARROWS = 12_000
@@ -45,7 +46,7 @@ class LoopyScene(DrawnScene):
         self.arithmetic = Arithmetic(view.arithmetic.temperature, notation)
         temperature, rounds = (
             self.arithmetic.temperature,
-            _PICTURE_ROUNDS if self.picture else _affordable(model),
+            _affordable(model, view.sweep, bool(self.picture)),
         )
         self.result = _looped(model, temperature, view.sweep, view.damping, rounds)
         self.exact = None if self.picture else _exact(model, temperature)
@@ -86,6 +87,7 @@ class LoopyScene(DrawnScene):
         else:
             beliefs = [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.shares]
             stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}
+            stage["chosen"] = final_bars(self.result, self.arithmetic, self.steps)["chosen"]
             stage |= {
                 "messages": self._arrows(),
                 "settled": None if self.result.converged else False,
@@ -119,7 +121,7 @@ class LoopyScene(DrawnScene):
             sentence += (
                 []
                 if result.converged
-                else [" Do not trust these beliefs; try more damping, or another schedule."]
+                else [self._advice()]
             )
         return markup.panel(
             kicker,
@@ -154,6 +156,18 @@ class LoopyScene(DrawnScene):
             [*working.blocks(), said],
             working.focus() | {"message": number},
         )
+
+    def _advice(self) -> str:
+        if _falling(self.result.residuals[self.steps // 2 :]):
+            return f" It was still settling{', and less damping would be quicker' * bool(self.view.damping)}."
+        return " Do not trust these beliefs. If they swing, try more damping or another schedule."
+
+    def _answer(self) -> Block:
+        result = self.result
+        if result.map is None or result.map_log_score is None:
+            return markup.text(f"Bethe’s estimate of Z is {write_weight(result.log_z).text}", f"; Z itself is {write_weight(self.exact.log_z).text}." if self.exact else ".")
+        best = f" The best weighs {write_weight(self.exact.map_log_score or 0).text}." if self.exact else ""
+        return markup.text(f"The starred assignment, decoded from them, weighs {write_weight(result.map_log_score).text}.{best}")
 
     def _arrows(self) -> list[list[object]]:
         run = self.result.trace.run
@@ -196,7 +210,7 @@ class LoopyScene(DrawnScene):
                 ". Click a variable to plot it.",
             ]
         header = ["", "", "loopy belief", *([f"exact {kind}"] if self.targets else [])]
-        return [markup.text(*said), markup.sheet(header, rows)]
+        return [markup.text(*said), *([self._answer()] if taken == self.steps else []), markup.sheet(header, rows)]
 
     def _about_the_picture(self, taken: int) -> list[Block]:
         picture = self.picture
@@ -243,16 +257,26 @@ class LoopyScene(DrawnScene):
         ]
 
 
+def _falling(residuals: list[float]) -> bool:
+    return max(residuals[-len(residuals) // 4 :]) < 0.9 * max(residuals[: -len(residuals) // 2] or residuals)
+
+
 def _shares(logs: Floats, temperature: float) -> Floats:
     peaks: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
     return probabilities(logs, temperature) if temperature else peaks
 
 
-def _affordable(model: FactorGraph) -> int:
-    """As many rounds as the page can show."""
+def _affordable(model: FactorGraph, sweep: str, is_picture: bool) -> int:
+    """As many rounds as the page can show, and work out in a second or so."""
+    if is_picture:
+        return _PICTURE_ROUNDS // (5 if sweep == "residual" else 1)
     states = sum(map(len, model.variables.values()))
     work = sum(factor.table.size * len(factor.scope) for factor in model.factors) + 1
-    return max(5, min(_MOST_ROUNDS, _MOST_BAR_ENTRIES // states, _MOST_ENTRIES // (2 * work)))
+    together = 3 + sum(map(len, {factor.table.shape for factor in model.factors}))
+    turns = min(len(model.links), TURNS_PER_ROUND) if sweep == "residual" else 1
+    batches = 2 * len(model.links) + 1 if sweep == "sequential" else together * (turns or 1)
+    bounds = _MOST_BAR_ENTRIES // states, _MOST_ENTRIES // (2 * work), _MOST_BATCHES // batches
+    return max(5, min(_MOST_ROUNDS, *bounds))
 
 
 @lru_cache(maxsize=8)
@@ -263,7 +287,8 @@ def _looped(
     mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
     result = approximately(model, mode, warmth, Settings(sweep, damping, rounds), budget)
     late = result.residuals[_ENOUGH_SWINGS:]
-    if late and not result.converged and max(late[len(late) // 2 :]) > 0.9 * max(late):
+    # In a larger graph, news may simply still be on its way.
+    if late and not result.converged and not _falling(late) and len(model.nodes) <= _ENOUGH_SWINGS:
         # It is getting nowhere, and more swings would only blur the plot.
         return approximately(model, mode, warmth, Settings(sweep, damping, _ENOUGH_SWINGS), budget)
     return result

@@ -16,7 +16,7 @@ from bpviz.learning.methods import METHODS
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching import markup, overview, updates
 from bpviz.teaching.markup import Block, mark
-from bpviz.views.charts import Plot, chart_stage, line
+from bpviz.views.charts import Plot, chart_stage, decades, line
 from bpviz.views.controls import fetch_buttons
 from bpviz.views.graph_stage import graph_stage
 from bpviz.views.scene import Scene, View, number_below
@@ -61,7 +61,7 @@ class FitScene(Scene):
             gaps.append(line(xs, [self._gap(step, self._truth) or None for step in xs], 2, "from the truth", dashed=True))
         plots = [
             Plot("Log-likelihood", [line(xs, [value for value, _ in self.measured], 0)], axis),
-            Plot("Largest gap in a marginal", gaps, axis, {"type": "log", "nticks": 5, "minorloglabels": "none"}),
+            Plot("Largest gap in a marginal", gaps, axis, decades(gap for trace in gaps for gap in trace["y"])),
         ]
         return {
             "stages": [
