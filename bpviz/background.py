@@ -1,7 +1,7 @@
 """Long work, in other processes, so that it holds up nobody else.
 
 A job is known by its function and arguments, so asking again is how to see its progress, and a job
-that nobody asks after any more is stopped. Nothing is lost with the server: the job just starts again.
+that nobody asks after any more is stopped. After a restart, the job just starts again.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ import time
 import traceback
 from collections import OrderedDict
 from collections.abc import Callable
+from io import BufferedReader
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from bpviz.errors import InputError
@@ -58,10 +59,14 @@ _idle: list["subprocess.Popen[bytes]"] = []
 
 
 def outcome(
-    function: Callable[Concatenate[Progress, _Arguments], _Outcome], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+    function: Callable[Concatenate[Progress, _Arguments], _Outcome],
+    *args: _Arguments.args,
+    **kwargs: _Arguments.kwargs,
 ) -> _Outcome:
     """What `function` returns, or `PendingError`. Its arguments must be plain values."""
-    key = hashlib.sha256(repr((function.__module__, function.__name__, args, kwargs)).encode(errors="replace")).digest()
+    key = hashlib.sha256(
+        repr((function.__module__, function.__name__, args, kwargs)).encode(errors="replace")
+    ).digest()
     with _lock:
         job = _jobs.get(key)
         if job is None or (job.ended.is_set() and job.message[0] == "stopped"):
@@ -120,9 +125,19 @@ def _worker() -> "subprocess.Popen[bytes]":
             if (worker := _idle.pop()).poll() is None:
                 return worker
     threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    environment = {**os.environ, **threads, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    environment = {
+        **os.environ,
+        **threads,
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+    }
     command = [sys.executable, "-P", "-c", "from bpviz.background import work; work()"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True)
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+    )
 
 
 def work() -> None:
@@ -142,7 +157,7 @@ def work() -> None:
             reported = time.monotonic()
             send("progress", (label, min(share, 1.0)))
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while cast(BufferedReader, sys.stdin.buffer).peek(1):
         function, args, kwargs = pickle.load(sys.stdin.buffer)
         try:
             send("done", function(progress, *args, **kwargs))

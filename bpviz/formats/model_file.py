@@ -118,7 +118,10 @@ def to_document(graph: FactorGraph, compact: bool = False) -> Document:
             for name, seen in graph.evidence.items()
         },
         "root": graph.root and graph.reference(graph.root),
-        "positions": {graph.reference(node): [int(c) if c == int(c) else c for c in at] for node, at in graph.positions.items()},
+        "positions": {
+            graph.reference(node): [int(c) if c == int(c) else c for c in at]
+            for node, at in graph.positions.items()
+        },
     }
     return {
         "format": FORMAT,

@@ -73,11 +73,13 @@ export function patch(live, fresh) {
     else if (old.nodeValue !== child.nodeValue) old.nodeValue = child.nodeValue;
   });
   if (isField(live) && !typing && live.value !== live.defaultValue) live.value = live.defaultValue;
-  if (live instanceof HTMLSelectElement) live.selectedIndex = [...live.options].findIndex((option) => option.defaultSelected);
+  if (live instanceof HTMLSelectElement)
+    live.selectedIndex = [...live.options].findIndex((option) => option.defaultSelected);
 }
 
 /** @type {(target: unknown) => target is HTMLInputElement | HTMLTextAreaElement} */
-export const isField = (target) => target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+export const isField = (target) =>
+  target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
 
 /** @param {HTMLInputElement | HTMLTextAreaElement} input */
 function isBeingEdited(input) {
@@ -120,7 +122,8 @@ export function prefersStillness() {
  * @param {KeyboardEvent} event
  */
 export function isTyping({ target }) {
-  const typed = "input:not(.bp-scrubber), .bp-free, select, textarea, [popover], [popover] *, [role=dialog] *";
+  const typed =
+    "input:not(.bp-scrubber), .bp-free, select, textarea, [popover], [popover] *, [role=dialog] *";
   return target instanceof Element && target.matches(typed);
 }
 

@@ -139,7 +139,7 @@ class _Live:
     def _gaps(self, batch: Batch, fresh: Floats) -> Floats:
         """How much each message asks to change.
 
-        An entry of 1e-10 that falls to 1e-12 hardly moves as a probability, yet may decide a belief.
+        An entry that falls from 1e-10 to 1e-12 hardly moves, and yet may decide a belief.
         So its log counts too, unless it is falling on a state that its variable has given up.
         """
         store = self.run.store_of(batch)

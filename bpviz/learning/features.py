@@ -33,7 +33,9 @@ def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
             if name in features:
                 raise InputError(f"There is already a feature named {quoted(name)}.")
             if len(line) > _LONGEST_LINE or len(features) == _MOST_FEATURES:
-                raise InputError(f"The limit is {_MOST_FEATURES:,} features of {_LONGEST_LINE:,} characters.")
+                raise InputError(
+                    f"The limit is {_MOST_FEATURES:,} features of {_LONGEST_LINE:,} characters."
+                )
             features[name] = {}
             for factor, table in _terms(model, terms):
                 features[name][factor] = features[name].get(factor, 0) + table
@@ -62,10 +64,14 @@ def _terms(model: FactorGraph, text: str) -> Iterator[tuple[str, Floats]]:
         place, pattern = term.end(), [word.strip() for word in term[4].split(",")]
         scale, target = float(term[2] or 1) * (-1 if term[1] == "-" else 1), term[3].strip()
         factors = model.factors if target == "*" else [model.factor(target)]
-        fitting = [(f.name, table) for f in factors if (table := _picked(model, f, pattern)) is not None]
+        fitting = [
+            (f.name, table) for f in factors if (table := _picked(model, f, pattern)) is not None
+        ]
         if not fitting:
             wanted = "" if target == "*" else _wanted(model, factors[0])
-            raise InputError(f"({term[4]}) fits no entry of {'any factor' if target == '*' else target}.{wanted}")
+            raise InputError(
+                f"({term[4]}) fits no entry of {'any factor' if target == '*' else target}.{wanted}"
+            )
         yield from ((name, scale * table) for name, table in fitting)
 
 
@@ -75,10 +81,14 @@ def _picked(model: FactorGraph, factor: Factor, pattern: list[str]) -> Floats | 
         index = np.indices(factor.table.shape)
         same: Floats = ((index == index[0]).all(axis=0) == (pattern == ["same"])).astype(float)
         return same
-    if len(pattern) != len(states) or any(w != "_" and w not in s for w, s in zip(pattern, states, strict=True)):
+    if len(pattern) != len(states) or any(
+        w != "_" and w not in s for w, s in zip(pattern, states, strict=True)
+    ):
         return None
     table = np.zeros(factor.table.shape)
-    table[tuple(s.index(w) if w in s else slice(None) for w, s in zip(pattern, states, strict=True))] = 1
+    table[
+        tuple(s.index(w) if w in s else slice(None) for w, s in zip(pattern, states, strict=True))
+    ] = 1
     return table
 
 

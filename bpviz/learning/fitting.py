@@ -56,7 +56,9 @@ class Fit:
     def converged(self) -> bool:
         """Whether the gradient of what the method climbs is, per row, within a millionth of 0."""
         objective = objective_of(self.problem, self.method)
-        return float(abs(objective(self.moves[-1].theta)[1]).max()) <= _CLOSE_ENOUGH * objective.total
+        return (
+            float(abs(objective(self.moves[-1].theta)[1]).max()) <= _CLOSE_ENOUGH * objective.total
+        )
 
 
 def objective_of(problem: Problem, method: str) -> Likelihood:
@@ -70,7 +72,9 @@ def check_settings(method: str, potentials: str, sigma: object, iterations: obje
     check_choice("method", method, list(METHODS))
     check_choice("potentials", potentials, POTENTIALS_OF["lbfgs"])
     if potentials not in POTENTIALS_OF[method]:
-        raise InputError(f"{METHODS[method]} cannot fit {potentials} potentials; a gradient method can.")
+        raise InputError(
+            f"{METHODS[method]} cannot fit {potentials} potentials; a gradient method can."
+        )
     if sigma is not None and not (isinstance(sigma, Real) and 1e-6 <= float(sigma) < math.inf):
         raise InputError(f"The prior's σ must be a number from 0.000001 up, not {sigma}.")
     if sigma is not None and method in ("inspection", "ipf", "gis"):
@@ -109,5 +113,7 @@ def train(
         case "sgd":
             optimisers.stochastic(objective, iterations, report)
         case _:
-            optimisers.by_scipy("CG" if method == "cg" else "L-BFGS-B", objective, iterations, tolerance, report)
+            optimisers.by_scipy(
+                "CG" if method == "cg" else "L-BFGS-B", objective, iterations, tolerance, report
+            )
     return Fit(problem, method, moves, updates)

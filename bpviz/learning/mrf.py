@@ -21,7 +21,6 @@ from bpviz.learning.parameters import Linear, Neural, Parameterisation
 from bpviz.model.graph import Factor, FactorGraph
 
 
-
 class Problem:
     """The model gives the structure. Its evidence is not used, nor its tables unless `fixed`.
 
@@ -54,7 +53,15 @@ class Problem:
         self.feature_names: list[str] = []
         distinct, counts = np.unique(rows, axis=0, return_counts=True)
         field = self._field(budget)
-        self.likelihood = Likelihood(field, self._parameters(str(model.about.get("features", "")) if features is None else features), distinct, counts.astype(float), sigma)
+        self.likelihood = Likelihood(
+            field,
+            self._parameters(
+                str(model.about.get("features", "")) if features is None else features
+            ),
+            distinct,
+            counts.astype(float),
+            sigma,
+        )
         self._check_possible(rows)
 
     def table(self, vector: Floats, factor: Factor) -> Floats:
@@ -63,8 +70,13 @@ class Problem:
 
     def model_at(self, theta: Floats) -> FactorGraph:
         logs = self.likelihood.parameters.logs(theta)[0]
-        fitted = {factor: Factor(factor.name, factor.scope, _in_range(self.table(logs, factor))) for factor in self.free}
-        return replace(self.model, factors=[fitted.get(factor, factor) for factor in self.model.factors])
+        fitted = {
+            factor: Factor(factor.name, factor.scope, _in_range(self.table(logs, factor)))
+            for factor in self.free
+        }
+        return replace(
+            self.model, factors=[fitted.get(factor, factor) for factor in self.model.factors]
+        )
 
     def entry_name(self, entry: int) -> str:
         factor = next(f for f in self.model.factors if entry < self.span[f.name].stop)
@@ -110,7 +122,13 @@ class Problem:
         for column, feature in enumerate(defined.values()):
             for name in feature.keys() & free:
                 used = np.flatnonzero(feature[name])
-                cells.append((self.span[name].start + used, np.full_like(used, column), feature[name].ravel()[used]))
+                cells.append(
+                    (
+                        self.span[name].start + used,
+                        np.full_like(used, column),
+                        feature[name].ravel()[used],
+                    )
+                )
         return Linear(self._matrix(cells, len(defined)), self.base)
 
     def _descriptions(self) -> Any:
@@ -121,7 +139,9 @@ class Problem:
         cells, width = [], 0
         for factor in self.free:
             entries = self._entries(factor)
-            states = np.indices(factor.table.shape).reshape(-1, len(entries)) if factor.scope else []
+            states: Any = (
+                np.indices(factor.table.shape).reshape(-1, len(entries)) if factor.scope else []
+            )
             for column, size in zip([0 * entries, *states], [1, *factor.table.shape], strict=True):
                 cells.append((entries, width + column, np.ones(len(entries))))
                 width += size
@@ -136,13 +156,18 @@ class Problem:
         if np.isneginf(self.base[self.likelihood.observed > 0]).any():
             used = np.concatenate(self.likelihood.field.used(rows), axis=1)
             row, column = np.argwhere(np.isneginf(self.base[used]))[0]
-            raise InputError(f"Example {row + 1} is impossible: the fixed entry {self.entry_name(used[row, column])} is 0.")
+            raise InputError(
+                f"Example {row + 1} is impossible: the fixed entry "
+                f"{self.entry_name(used[row, column])} is 0."
+            )
 
 
 def fixed_in(model: FactorGraph) -> list[str]:
     """The factors that the model's file says are not to be fitted, and that it still has."""
     named = model.about.get("fixed")
-    return [factor.name for factor in model.factors if isinstance(named, list) and factor.name in named]
+    return [
+        factor.name for factor in model.factors if isinstance(named, list) and factor.name in named
+    ]
 
 
 def _hidden_units(factors: list[Factor]) -> int:

@@ -21,12 +21,17 @@ def by_inspection(problem: Problem, report: Report) -> None:
     """p = ∏ P̂(clique) / ∏ P̂(separator). Each clique's factor takes its share of both."""
     if len(problem.free) < len(problem.model.factors):
         raise InputError("Inspection sets every factor, so none can be fixed; try ipf.")
-    theta, shares = problem.likelihood.parameters.start(), problem.likelihood.observed / problem.likelihood.total
+    theta, shares = (
+        problem.likelihood.parameters.start(),
+        problem.likelihood.observed / problem.likelihood.total,
+    )
     for factor, separator in _cliques(problem):
         joint = problem.table(shares, factor)
         summed = tuple(axis for axis, name in enumerate(factor.scope) if name not in separator)
         theta = theta.copy()
-        theta[problem.span[factor.name]] = _log_ratio(joint, joint.sum(summed, keepdims=True)).ravel()
+        theta[problem.span[factor.name]] = _log_ratio(
+            joint, joint.sum(summed, keepdims=True)
+        ).ravel()
         report(Move(theta, factor=factor.name, given=separator))
 
 
@@ -40,7 +45,9 @@ def proportional(problem: Problem, sweeps: int, tolerance: float, report: Report
             return
         span = problem.span[factor.name]
         theta = theta.copy()
-        theta[slice(*entries.searchsorted([span.start, span.stop]))] += _log_ratio(likelihood.observed[span], expected[span])
+        theta[slice(*entries.searchsorted([span.start, span.stop]))] += _log_ratio(
+            likelihood.observed[span], expected[span]
+        )
         report(Move(theta, factor=factor.name))
 
 
@@ -74,17 +81,21 @@ def _log_ratio(above: Floats, below: Floats) -> Floats:
 
 def _cliques(problem: Problem) -> Iterator[tuple[Factor, tuple[str, ...]]]:
     """For each clique, from the roots down, the factor that covers it and its separator."""
-    model, network = problem.model, nx.Graph(neighbours_of(problem.model))
+    model, near = problem.model, neighbours_of(problem.model)
+    network = nx.from_dict_of_lists({variable: sorted(others) for variable, others in near.items()})
     buckets = eliminate(model, [], "min-fill", np.inf)
     if any(bucket.fill for bucket in buckets):
         ring = next(ring for ring in nx.chordless_cycles(network) if len(ring) > 3)
         raise InputError(
-            f"The model is not decomposable: the cycle {' – '.join([*ring, ring[0]])} has no chord, "
+            f"The model is not decomposable: the cycle {' – '.join([*ring, ring[0]])} has "
+            "no chord, "
             "so no product of counts matches every factor at once. Try ipf."
         )
     tree = junction_tree(buckets)
     separators = {child: tree.separator(link) for link, (child, _) in enumerate(tree.links)}
-    covering = {frozenset(v for v in factor.scope if v in network): factor for factor in model.factors}
+    covering = {
+        frozenset(v for v in factor.scope if v in network): factor for factor in model.factors
+    }
     for place in reversed(range(len(tree.cliques))):
         clique = tree.cliques[place].clique
         if factor := covering.get(frozenset(clique)):

@@ -83,7 +83,10 @@ def panels(request: Request) -> Block:
 
 
 def share(request: Request) -> Block:
-    view = request.view.model_dump(exclude={"upload", "tagger"}) | {"step": request.step, "key": next(iter(request.keys), None)}
+    view = request.view.model_dump(exclude={"upload", "tagger"}) | {
+        "step": request.step,
+        "key": next(iter(request.keys), None),
+    }
     return {"code": share_link.pack(to_document(from_text(request.model), compact=True), view)}
 
 

@@ -90,7 +90,13 @@ def data_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
 
 def set_text(graph: FactorGraph, key: Literal["data", "features"], text: str) -> FactorGraph:
     """Typed text is kept even if it is wrong, so that it can be mended. The scene says why."""
-    limits.refuse_above(limits.APP_DATA_CHARACTERS, len(text), f"The {key} come to", "characters", "Use `bpviz fit`.")
+    limits.refuse_above(
+        limits.APP_DATA_CHARACTERS,
+        len(text),
+        f"The {key} come to",
+        "characters",
+        "Use `bpviz fit`.",
+    )
     about = {other: value for other, value in graph.about.items() if other != key}
     return replace(graph, about=about | ({key: text} if text.strip() else {}))
 

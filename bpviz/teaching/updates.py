@@ -40,40 +40,83 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
     for factor in [f for f in problem.free if f.table.size <= 16][:_MOST_FACTORS]:
         span, total = problem.span[factor.name], problem.likelihood.total
         seen, hoped = problem.likelihood.observed[span], expected[span]
-        states = [problem.entry_name(n)[len(factor.name) + 1 : -1] for n in range(span.start, span.stop)]
+        states = [
+            problem.entry_name(n)[len(factor.name) + 1 : -1] for n in range(span.start, span.stop)
+        ]
         cells = [f"{e:.1f} of {o:g}" for e, o in zip(hoped, seen, strict=True)]
-        rows.append(results.distribution(factor.name, states, cells, (hoped / total).tolist()) | {"targets": (seen / total).tolist()})
-    return [markup.heading("Expected counts (bars), of those observed (ticks)"), results.distributions(rows)] if rows else []
+        rows.append(
+            results.distribution(factor.name, states, cells, (hoped / total).tolist())
+            | {"targets": (seen / total).tolist()}
+        )
+    return (
+        [
+            markup.heading("Expected counts (bars), of those observed (ticks)"),
+            results.distributions(rows),
+        ]
+        if rows
+        else []
+    )
 
 
 def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
     problem, move = fit.problem, fit.moves[taken]
     factor, likelihood = problem.model.factor(str(move.factor)), problem.likelihood
-    before, after = (problem.table(likelihood.parameters.logs(m.theta)[0], factor) for m in (fit.moves[taken - 1], move))
+    before, after = (
+        problem.table(likelihood.parameters.logs(m.theta)[0], factor)
+        for m in (fit.moves[taken - 1], move)
+    )
     seen = problem.table(likelihood.observed, factor) / likelihood.total
     psi = symbol("ψ", factor.name)
     if fit.method == "ipf":
         below = problem.table(fit.measured(taken - 1)[1], factor) / likelihood.total
-        sentence = ["Scale ", name(factor.name), " so that its marginal, found by BP, becomes the data’s."]
+        sentence = [
+            "Scale ",
+            name(factor.name),
+            " so that its marginal, found by BP, becomes the data’s.",
+        ]
         formula = [mark("out", *psi), " ← ", *psi, " · ", mark("in0", "P̂"), " / ", mark("in1", "P")]
-        parts = [(psi, texts(before), "own"), (["P̂"], probability_texts(seen), "in0"), (["P"], probability_texts(below), "in1")]
+        parts = [
+            (psi, texts(before), "own"),
+            (["P̂"], probability_texts(seen), "in0"),
+            (["P"], probability_texts(below), "in1"),
+        ]
     else:
         summed = tuple(axis for axis, v in enumerate(factor.scope) if v not in move.given)
         below = np.broadcast_to(seen.sum(summed, keepdims=True), seen.shape)
-        given = [", divided by those of ", *names(move.given), ", which an earlier factor has counted"] if move.given else []
+        given = (
+            [", divided by those of ", *names(move.given), ", which an earlier factor has counted"]
+            if move.given
+            else []
+        )
         sentence = [name(factor.name), " is simply the data’s frequencies", *given, "."]
         shared = f"P̂({', '.join(move.given)})"
-        formula = [mark("out", *psi), " = ", mark("in0", f"P̂({', '.join(factor.scope)})"), *([" / ", mark("in1", shared)] if move.given else [])]
-        parts = [(["P̂"], probability_texts(seen), "in0"), *([([shared], probability_texts(below), "in1")] if move.given else [])]
+        formula = [
+            mark("out", *psi),
+            " = ",
+            mark("in0", f"P̂({', '.join(factor.scope)})"),
+            *([" / ", mark("in1", shared)] if move.given else []),
+        ]
+        parts = [
+            (["P̂"], probability_texts(seen), "in0"),
+            *([([shared], probability_texts(below), "in1")] if move.given else []),
+        ]
     cell, new = int(seen.argmax()), texts(after)
     operators = ["", " · ", " / "] if fit.method == "ipf" else ["", " / "]
-    worked = [part for sign, (_, cells, role) in zip(operators, parts, strict=False) for part in (sign, mark(role, cells[cell]))]
+    worked = [
+        part
+        for sign, (_, cells, role) in zip(operators, parts, strict=False)
+        for part in (sign, mark(role, cells[cell]))
+    ]
     shown = [
         markup.table(problem.model.variables, label, factor.scope, cells, role) | {"marked": cell}
         for label, cells, role in (*parts, (["new"], new, "out"))
     ]
     tables = [markup.tables(*shown)] if factor.table.size <= _MOST_CELLS else []
-    return sentence, [markup.formula(*formula), *tables, markup.formula(mark("out", new[cell]), " ≈ ", *worked)]
+    return sentence, [
+        markup.formula(*formula),
+        *tables,
+        markup.formula(mark("out", new[cell]), " ≈ ", *worked),
+    ]
 
 
 def _every_weight(fit: Fit, taken: int) -> list[Block]:
@@ -85,7 +128,13 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
         change = np.nan_to_num(move.theta - before, nan=0.0, neginf=-math.inf)
     shown = np.argsort(-abs(change), kind="stable")[:_MOST_PARAMETERS].tolist()
     rows = [
-        [problem.parameter_name(k), number(before[k]), [mark("in0", number(seen[k]))], [mark("in1", number(hoped[k]))], [mark("out", number(move.theta[k]))]]
+        [
+            problem.parameter_name(k),
+            number(before[k]),
+            [mark("in0", number(seen[k]))],
+            [mark("in1", number(hoped[k]))],
+            [mark("out", number(move.theta[k]))],
+        ]
         for k in shown
     ]
     k = shown[0]
@@ -94,15 +143,32 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
     step: Rich
     if fit.method == "gis" and move.rate and move.direction is not None:
         padding = math.log(seen[k] / hoped[k]) - move.direction[k] if seen[k] > 0 else 0
-        padded = f" − {number(padding)} for the padding".replace("− −", "+ ") if abs(padding) > 1e-9 else ""
+        padded = (
+            f" − {number(padding)} for the padding".replace("− −", "+ ")
+            if abs(padding) > 1e-9
+            else ""
+        )
         step = ["(log(", observed, " / ", expected, f"){padded}) / {number(1 / move.rate)}"]
     elif fit.method == "gradient" and move.rate:
         step = [f"{number(move.rate)} · (", observed, " − ", expected, f"{prior})"]
     elif move.rate and move.direction is not None:
-        step = [f"{number(move.rate)} · {number(move.direction[k])}", mark("remark", "  (the gradient of those rows)")]
+        step = [
+            f"{number(move.rate)} · {number(move.direction[k])}",
+            mark("remark", "  (the gradient of those rows)"),
+        ]
     else:
         slope = seen[k] - hoped[k] - (before[k] / objective.sigma**2 if objective.sigma else 0)
-        step = [number(change[k]), mark("remark", "  (its gradient is ", observed, " − ", expected, f"{prior} = {number(slope)})")]
+        step = [
+            number(change[k]),
+            mark(
+                "remark",
+                "  (its gradient is ",
+                observed,
+                " − ",
+                expected,
+                f"{prior} = {number(slope)})",
+            ),
+        ]
     worked = markup.formula(mark("out", number(move.theta[k])), f" ≈ {number(before[k])} + ", *step)
     counted_as = "through the network" if problem.potentials == "neural" else "count"
     header = ["moved most", "θ", f"observed {counted_as}", "expected", "new θ"]

@@ -76,7 +76,11 @@ def chart_block(plot: Plot, height: int) -> Block:
 
 
 def chart_stage(
-    identity: str, plots: Sequence[Plot], at: Sequence[float], size: tuple[int, int], key_at_side: bool = False
+    identity: str,
+    plots: Sequence[Plot],
+    at: Sequence[float],
+    size: tuple[int, int],
+    key_at_side: bool = False,
 ) -> Block:
     """`at` is the x of the cursor at each step."""
     width, height = size
@@ -90,14 +94,27 @@ def chart_stage(
 
     def level(y: float) -> float:
         low, high = plots[0].y["range"]
-        return round(float(height - margin["b"] - (height - margin["b"] - margin["t"]) * (y - low) / (high - low)), 1)
+        return round(
+            float(
+                height
+                - margin["b"]
+                - (height - margin["b"] - margin["t"]) * (y - low) / (high - low)
+            ),
+            1,
+        )
 
     figure = _figure(plots, {"width": width, "height": height})
     if key_at_side:
-        figure["layout"] |= {"margin": margin | {"autoexpand": False}, "legend": {"x": 1.02, "y": 1}}
+        figure["layout"] |= {
+            "margin": margin | {"autoexpand": False},
+            "legend": {"x": 1.02, "y": 1},
+        }
         figure["layout"]["annotations"][0]["yshift"] = 8
     trails = [
-        [COLOURS[n % len(COLOURS)], [[pixel(plots[0], [0, 1], x), level(y)] for x, y in trail.tolist()]]
+        [
+            COLOURS[n % len(COLOURS)],
+            [[pixel(plots[0], [0, 1], x), level(y)] for x, y in trail.tolist()],
+        ]
         for n, trail in enumerate(plots[0].trails)
     ]
     placed = list(zip(plots, _domains(len(plots)), strict=True))

@@ -1,7 +1,6 @@
 """A result as text for a terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
-
 from typing import TYPE_CHECKING
 
 from bpviz.algebra.semirings import Table
@@ -73,15 +72,25 @@ def fit_report(fit: "Fit") -> str:
         f"{METHODS[fit.method]} on {counted(round(problem.likelihood.total), 'row')}: "
         f"{counted(fit.updates, 'update')}, {ending}\nlog-likelihood = {fit.log_likelihood:.10g}"
     )
-    weights = [[name, f"{weight:.6g}"] for name, weight in zip(problem.feature_names, theta, strict=False)]
+    weights = [
+        [name, f"{weight:.6g}"] for name, weight in zip(problem.feature_names, theta, strict=False)
+    ]
     expected, logs = fit.measured(-1)[1], problem.likelihood.parameters.logs(theta)[0]
     rows = [
-        [problem.entry_name(n), write_weight(logs[n]).text, f"{problem.likelihood.observed[n]:g}", f"{expected[n]:.4f}"]
+        [
+            problem.entry_name(n),
+            write_weight(logs[n]).text,
+            f"{problem.likelihood.observed[n]:g}",
+            f"{expected[n]:.4f}",
+        ]
         for n in problem.free_entries[:_MOST_ENTRIES_LISTED].tolist()
     ]
     more = len(problem.free_entries) - len(rows)
     rest = f"… and {more:,} more; -o writes them all." if more else ""
-    tables = _table(["feature", "weight"], weights), _table(["entry", "potential", "observed", "expected"], rows)
+    tables = (
+        _table(["feature", "weight"], weights),
+        _table(["entry", "potential", "observed", "expected"], rows),
+    )
     return "\n\n".join(filter(None, [headline, *tables, rest]))
 
 

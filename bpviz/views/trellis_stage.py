@@ -71,11 +71,15 @@ def brief_trellis(identity: str, frames: Sequence[Trellis]) -> Block:
         numbers = [_column(columns, t) | done for t in range(len(frame.chain))]
         box, traces, lattice = _lattice(columns, numbers, size)
         lattices.append({key: lattice[key] for key in ("columns", "gaps", "patterns")})
-    stage = bare_stage(identity, "Trellis of the sentence", figure.drawing(traces, box), box, [], [])
+    stage = bare_stage(
+        identity, "Trellis of the sentence", figure.drawing(traces, box), box, [], []
+    )
     return stage | lattice | {"frames": lattices}
 
 
-def _lattice(columns: Columns, numbers: list[Block], size: _Card) -> tuple[Box, list[figure.Figure], Block]:
+def _lattice(
+    columns: Columns, numbers: list[Block], size: _Card
+) -> tuple[Box, list[figure.Figure], Block]:
     """Where a trellis lies, what Plotly draws of it, and what the player does."""
     chain, length = columns.chain, len(columns.chain)
     counts = [len(chain.states(t)) for t in range(length)]
@@ -83,14 +87,22 @@ def _lattice(columns: Columns, numbers: list[Block], size: _Card) -> tuple[Box, 
     half = (max(counts) - 1) * size.row / 2 + size.height / 2
     ends = [-size.width / 2 - 46, (length - 1) * size.pitch + size.width / 2 + 46]
     # What lies either side of each gap: the x of its edge, and the y of each state.
-    lefts = [(ends[0], [0.0]), *((t * size.pitch + size.width / 2, ys) for t, ys in enumerate(rows))]
-    rights = [*((t * size.pitch - size.width / 2, ys) for t, ys in enumerate(rows)), (ends[1], [0.0])]
+    lefts = [
+        (ends[0], [0.0]),
+        *((t * size.pitch + size.width / 2, ys) for t, ys in enumerate(rows)),
+    ]
+    rights = [
+        *((t * size.pitch - size.width / 2, ys) for t, ys in enumerate(rows)),
+        (ends[1], [0.0]),
+    ]
     points = [(t * size.pitch, y) for t, ys in enumerate(rows) for y in ys]
     traces = [
         *_edges(chain, lefts, rights),
         figure.markers("states", points, "square", size.height * 0.8),
         figure.markers("ends", [(x, 0) for x in ends], "circle", 12),
-        figure.texts("terminals", [((ends[0] - 12, -20), "start", 14), ((ends[1] + 12, -20), "stop", 14)]),
+        figure.texts(
+            "terminals", [((ends[0] - 12, -20), "start", 14), ((ends[1] + 12, -20), "stop", 14)]
+        ),
     ]
     patterns: dict[bytes, tuple[int, Block]] = {}
     lattice = {
@@ -100,7 +112,10 @@ def _lattice(columns: Columns, numbers: list[Block], size: _Card) -> tuple[Box, 
         "letter": columns.letter,
         "product": _product(columns),
         "columns": [numbers[t] | {"x": t * size.pitch, "ys": rows[t]} for t in range(length)],
-        "gaps": [{"from": lefts[gap], "to": rights[gap], "pattern": _pattern(columns, gap, patterns)} for gap in range(length + 1)],
+        "gaps": [
+            {"from": lefts[gap], "to": rights[gap], "pattern": _pattern(columns, gap, patterns)}
+            for gap in range(length + 1)
+        ],
         "patterns": [pattern for _, pattern in patterns.values()],
     }
     return Box(ends[0] - 30, -half - _HEADER, ends[1] + 30, half), traces, lattice

@@ -49,7 +49,9 @@ def test_a_models_text_is_the_same_after_being_opened_again(rain):
     """Otherwise the browser takes it for a change made in another tab, and keeps both."""
     edits = [{"op": "add_variable", "name": "x", "at": [5, 5.5]}, {"op": "soften", "variable": "x"}]
     text = ask("scene", model=rain, operations=edits)["outcomes"][-1]["model"]
-    assert ask("scene", operations=[{"op": "open_text", "text": text}])["outcomes"][0]["model"] == text
+    assert (
+        ask("scene", operations=[{"op": "open_text", "text": text}])["outcomes"][0]["model"] == text
+    )
 
 
 def test_a_link_restores_model_view_and_step(rain):

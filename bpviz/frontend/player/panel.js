@@ -43,7 +43,11 @@ function draw(block, player) {
       const options = block.options.map((option) => {
         const { label = [option.control?.label ?? ""], key, chosen } = option;
         const onclick = () => (key ? player.seek(player.step, key) : player.ask(option));
-        const attributes = { class: "bp-button bp-outlined", "aria-pressed": chosen || null, onclick };
+        const attributes = {
+          class: "bp-button bp-outlined",
+          "aria-pressed": chosen || null,
+          onclick,
+        };
         return h("button", attributes, h("span", {}, ...rich(label)));
       });
       return h("div", { class: "bp-choices" }, ...options);

@@ -26,7 +26,10 @@ export class ChartStage extends Surface {
     const [top, bottom] = this.#data.span;
     const trails = this.#data.trails.flatMap(([colour, points]) => {
       const [cx, cy] = points[Math.min(step, points.length - 1)];
-      return [svg("polyline", { points: points.slice(0, step + 1).join(" "), stroke: colour }), svg("circle", { cx, cy, r: 5, fill: colour })];
+      return [
+        svg("polyline", { points: points.slice(0, step + 1).join(" "), stroke: colour }),
+        svg("circle", { cx, cy, r: 5, fill: colour }),
+      ];
     });
     this.#trails.replaceChildren(...trails);
     this.#cursor.setAttribute(

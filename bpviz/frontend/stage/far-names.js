@@ -15,7 +15,10 @@ export function farNames(nodes, scale) {
   const size = TYPE_SIZE / scale;
   /** @type {import("../types.js").Box[]} */
   const taken = [];
-  const named = nodes.length > MOST_NODES ? [] : nodes.filter(({ kind, radius }) => kind !== "factor" && radius * scale > SMALLEST_RADIUS);
+  const named =
+    nodes.length > MOST_NODES
+      ? []
+      : nodes.filter(({ kind, radius }) => kind !== "factor" && radius * scale > SMALLEST_RADIUS);
   return named.flatMap(({ name, x, y, radius }) => {
     const text = shortened(name, 14);
     const half = (text.length * LETTER_WIDTH * size) / 2;

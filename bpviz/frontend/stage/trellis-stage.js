@@ -132,7 +132,11 @@ export class TrellisStage extends GraphStage {
       if (detailed && !lattice.data.frames) marks.push(...lattice.weights(gap, [[from, to]], 0.5));
     }
     if (column !== undefined && this.#focus.shadeColumn) {
-      marks.push(...lattice.data.columns[column].ys.map((_, state) => this.#ring(column, state, "bp-on-path")));
+      marks.push(
+        ...lattice.data.columns[column].ys.map((_, state) =>
+          this.#ring(column, state, "bp-on-path"),
+        ),
+      );
     }
     if (column !== undefined && pass) marks.push(this.#ring(column, this.#entry, "bp-on-path"));
     if (active !== undefined) {

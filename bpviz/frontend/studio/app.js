@@ -129,7 +129,9 @@ export class App {
       this.inspector?.draw();
       if (player.scene?.temperatures) patch(this.tools, pageTools(this));
     });
-    player.addEventListener("request", (event) => fulfil(this, /** @type {CustomEvent} */ (event).detail));
+    player.addEventListener("request", (event) =>
+      fulfil(this, /** @type {CustomEvent} */ (event).detail),
+    );
     player.stageRow.onclick = (event) => this.#choosePlotted(event);
     player.stageRow.onkeydown = (event) =>
       void (event.key === "Enter" && this.#choosePlotted(event));
@@ -194,11 +196,15 @@ export class App {
       workspace.view.page === "studio" ? canvasTools(workspace, editor) : pageTools(this),
     );
     this.notices.showWork(workspace);
-    this.player.element.classList.toggle("bp-outdated", Boolean(workspace.progress) || workspace.cancelled);
+    this.player.element.classList.toggle(
+      "bp-outdated",
+      Boolean(workspace.progress) || workspace.cancelled,
+    );
     this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";
-    const unsaved = "This browser has no room to keep a model that you edited. Save it with File; Undo goes back to it.";
+    const unsaved =
+      "This browser has no room to keep a model that you edited. Save it with File; Undo goes back to it.";
     this.notices.stand(workspace.unsaved ? unsaved : workspace.offline ? offline : "");
   }
 

@@ -68,7 +68,9 @@ export function saveHistory({ past, future }, model) {
 export function shelve(work, previousModel) {
   const stored = read("localStorage", SHELF + work.id);
   const own =
-    stored && previousModel !== null && ![previousModel, work.model].includes(stored.model) ? { ...work, id: newId() } : work;
+    stored && previousModel !== null && ![previousModel, work.model].includes(stored.model)
+      ? { ...work, id: newId() }
+      : work;
   return { work: own, saved: write("localStorage", SHELF + own.id, { ...own, saved: Date.now() }) };
 }
 

@@ -35,9 +35,16 @@ export class Notices {
     const { progress, cancelled } = workspace;
     const look = { class: "bp-button bp-outlined" };
     const content = progress
-      ? [h("span", {}, progress.label), h("progress", { value: progress.share, "aria-label": "Progress" }), button("Cancel", () => workspace.cancel(), look)]
+      ? [
+          h("span", {}, progress.label),
+          h("progress", { value: progress.share, "aria-label": "Progress" }),
+          button("Cancel", () => workspace.cancel(), look),
+        ]
       : [h("span", {}, "Cancelled."), button("Start again", () => workspace.look({}), look)];
-    patch(this.#work, h("div", { class: "bp-notice", hidden: !progress && !cancelled }, ...content));
+    patch(
+      this.#work,
+      h("div", { class: "bp-notice", hidden: !progress && !cancelled }, ...content),
+    );
   }
 
   /** An error is out of date once something else has been done. */

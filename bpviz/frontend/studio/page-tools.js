@@ -26,7 +26,14 @@ export function pageTools(app) {
   const bar = (...controls) => h("div", { class: "bp-page-tools" }, ...controls);
   if (page === "trellis" && player.scene?.sequence)
     return bar(...sequenceControls(app, player.scene.sequence));
-  if (page === "learning") return h("div", {}, ...(player.scene?.controls ?? []).map((row) => bar(...row.map((control) => sceneControl(app, control)))));
+  if (page === "learning")
+    return h(
+      "div",
+      {},
+      ...(player.scene?.controls ?? []).map((row) =>
+        bar(...row.map((control) => sceneControl(app, control))),
+      ),
+    );
   if (page !== "compare") return h("div");
   if (player.scene?.temperatures) return bar(temperatureSlider(player, player.scene.temperatures));
   if (topic === "semirings")

@@ -17,17 +17,21 @@ export async function fulfil(app, { operation, look, control, fetch: key, to = "
   if (!key) return;
   const reply = await workspace.request("panels", { keys: [key] }).catch(() => null);
   const text = reply?.panels[key]?.text;
-  if (!text) return app.notices.complain("The server does not have that just now. Try again in a moment.");
+  if (!text)
+    return app.notices.complain("The server does not have that just now. Try again in a moment.");
   if (!(to in settings.pages)) return download(to, text);
   // The page turns first, or this one would start training on the model being opened.
   turnPage(app, to);
-  if (await workspace.perform({ op: "open_text", text })) app.notices.tell("This is that step's model. Undo brings back the one before.");
+  if (await workspace.perform({ op: "open_text", text }))
+    app.notices.tell("This is that step's model. Undo brings back the one before.");
 }
 
 /** @type {(app: App, page: string) => void} */
 function turnPage(app, page) {
   app.turnTo(page);
-  const link = [...document.querySelectorAll("a")].find((a) => a.textContent === app.settings.pages[page]);
+  const link = [...document.querySelectorAll("a")].find(
+    (a) => a.textContent === app.settings.pages[page],
+  );
   // A narrow window has no such link on show. The work is saved, so a whole new page loses nothing.
   if (link) link.click();
   else setTimeout(() => location.assign(page === Object.keys(app.settings.pages)[0] ? "." : page));

@@ -23,20 +23,39 @@ export function sceneControl(app, control) {
     case "segments":
       return segments(label, options, value, set);
     case "select": {
-      const onchange = (/** @type {{currentTarget: HTMLSelectElement}} */ event) => set(options[event.currentTarget.selectedIndex][0]);
-      const chosen = Math.max(0, options.findIndex(([option]) => option === value));
-      const list = options.map(([, text], place) => h("option", { selected: place === chosen }, text));
-      return h("label", { class: "bp-select" }, `${label} `, h("select", { class: "bp-field", "aria-label": label, onchange }, ...list));
+      const onchange = (/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
+        set(options[event.currentTarget.selectedIndex][0]);
+      const chosen = Math.max(
+        0,
+        options.findIndex(([option]) => option === value),
+      );
+      const list = options.map(([, text], place) =>
+        h("option", { selected: place === chosen }, text),
+      );
+      return h(
+        "label",
+        { class: "bp-select" },
+        `${label} `,
+        h("select", { class: "bp-field", "aria-label": label, onchange }, ...list),
+      );
     }
     case "toggles": {
       /** @type {string[]} */
       const on = value ?? otherwise;
-      const flip = (/** @type {string} */ name) => set(on.includes(name) ? on.filter((other) => other !== name) : [...on, name]);
-      const switches = options.map(([name, text]) => button(text, () => flip(name), { "aria-pressed": on.includes(name) }));
+      const flip = (/** @type {string} */ name) =>
+        set(on.includes(name) ? on.filter((other) => other !== name) : [...on, name]);
+      const switches = options.map(([name, text]) =>
+        button(text, () => flip(name), { "aria-pressed": on.includes(name) }),
+      );
       return h("div", { class: "bp-segments", role: "group", "aria-label": label }, ...switches);
     }
     case "text":
-      return h("label", { class: "bp-list" }, h("span", {}, label), field(label, value || otherwise, set));
+      return h(
+        "label",
+        { class: "bp-list" },
+        h("span", {}, label),
+        field(label, value || otherwise, set),
+      );
     case "seed":
       return button(label, () => workspace.look({ seed: randomSeed() }), OUTLINED);
     case "file":

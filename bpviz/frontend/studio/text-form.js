@@ -19,8 +19,20 @@ export class TextForm extends ToggledDrawer {
         box.defaultValue = box.value;
         this.edit({ op: "set_text", key, text: box.value });
       };
-      const attributes = { class: "bp-field", rows: key === "data" ? 6 : 3, "aria-label": label, placeholder, spellcheck: "false", onblur };
-      return h("div", {}, h("p", { class: "bp-caption" }, h("strong", {}, `${label}. `), hint), h("textarea", attributes, text));
+      const attributes = {
+        class: "bp-field",
+        rows: key === "data" ? 6 : 3,
+        "aria-label": label,
+        placeholder,
+        spellcheck: "false",
+        onblur,
+      };
+      return h(
+        "div",
+        {},
+        h("p", { class: "bp-caption" }, h("strong", {}, `${label}. `), hint),
+        h("textarea", attributes, text),
+      );
     });
     // Leaving a box is what applies it, so the button only has to take the focus.
     const apply = button("Apply", () => {}, { class: "bp-button bp-outlined" });

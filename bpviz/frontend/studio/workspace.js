@@ -196,7 +196,8 @@ export class Workspace extends EventTarget {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
       // A link arrives unasked, so what it displaces is kept even if it was never edited.
-      if (this.work && operation.op === "open_link" && this.#hadWork) this.#keep(this.work, this.work.model);
+      if (this.work && operation.op === "open_link" && this.#hadWork)
+        this.#keep(this.work, this.work.model);
       if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.#leaving(this.work)];
       this.future = [];
       this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });

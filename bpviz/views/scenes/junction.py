@@ -92,8 +92,13 @@ class JunctionScene(DrawnScene):
         )
         said = "It is exact on any graph. The Merge tool does the same by hand." + sliced
         scopes = self.trace.run.graph.scopes[len(self.place) : self.first]
-        constants = [f.name for f, scope in zip(self.model.factors, scopes, strict=True) if not scope]
-        said += f" That leaves just a number of {listing(constants)}, by which Z is multiplied." * bool(constants)
+        constants = [
+            f.name for f, scope in zip(self.model.factors, scopes, strict=True) if not scope
+        ]
+        said += (
+            f" That leaves just a number of {listing(constants)}, by which Z is multiplied."
+            * bool(constants)
+        )
         blocks = [markup.text(said), *overview.note_of(self.model)]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 

@@ -83,7 +83,11 @@ class LoopyScene(DrawnScene):
     def outline(self) -> Block:
         if self.picture:
             shares = np.array(self.shares)
-            stage = picture_stage(self.picture, list((shares[..., 1] / shares.sum(axis=2)).T), "the beliefs (approximate)")
+            stage = picture_stage(
+                self.picture,
+                list((shares[..., 1] / shares.sum(axis=2)).T),
+                "the beliefs (approximate)",
+            )
         else:
             beliefs = [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.shares]
             stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}
@@ -118,11 +122,7 @@ class LoopyScene(DrawnScene):
         ]
         if taken == self.steps:
             sentence = ["Loopy BP ", mark("strong", result.verdict), "."]
-            sentence += (
-                []
-                if result.converged
-                else [self._advice()]
-            )
+            sentence += [] if result.converged else [self._advice()]
         return markup.panel(
             kicker,
             sentence,
@@ -159,15 +159,28 @@ class LoopyScene(DrawnScene):
 
     def _advice(self) -> str:
         if _falling(self.result.residuals[self.steps // 2 :]):
-            return f" It was still settling{', and less damping would be quicker' * bool(self.view.damping)}."
+            return (
+                " It was still "
+                f"settling{', and less damping would be quicker' * bool(self.view.damping)}."
+            )
         return " Do not trust these beliefs. If they swing, try more damping or another schedule."
 
     def _answer(self) -> Block:
         result = self.result
         if result.map is None or result.map_log_score is None:
-            return markup.text(f"Bethe’s estimate of Z is {write_weight(result.log_z).text}", f"; Z itself is {write_weight(self.exact.log_z).text}." if self.exact else ".")
-        best = f" The best weighs {write_weight(self.exact.map_log_score or 0).text}." if self.exact else ""
-        return markup.text(f"The starred assignment, decoded from them, weighs {write_weight(result.map_log_score).text}.{best}")
+            return markup.text(
+                f"Bethe’s estimate of Z is {write_weight(result.log_z).text}",
+                f"; Z itself is {write_weight(self.exact.log_z).text}." if self.exact else ".",
+            )
+        best = (
+            f" The best weighs {write_weight(self.exact.map_log_score or 0).text}."
+            if self.exact
+            else ""
+        )
+        return markup.text(
+            "The starred assignment, decoded from them, weighs "
+            f"{write_weight(result.map_log_score).text}.{best}"
+        )
 
     def _arrows(self) -> list[list[object]]:
         run = self.result.trace.run
@@ -210,7 +223,11 @@ class LoopyScene(DrawnScene):
                 ". Click a variable to plot it.",
             ]
         header = ["", "", "loopy belief", *([f"exact {kind}"] if self.targets else [])]
-        return [markup.text(*said), *([self._answer()] if taken == self.steps else []), markup.sheet(header, rows)]
+        return [
+            markup.text(*said),
+            *([self._answer()] if taken == self.steps else []),
+            markup.sheet(header, rows),
+        ]
 
     def _about_the_picture(self, taken: int) -> list[Block]:
         picture = self.picture
@@ -232,7 +249,7 @@ class LoopyScene(DrawnScene):
                 "Residual",
                 [residuals],
                 axis,
-                {"type": "log", "nticks": 5, "minorloglabels": "none"},
+                decades(self.result.residuals),
             )
         ]
         if self.picture:
@@ -258,7 +275,9 @@ class LoopyScene(DrawnScene):
 
 
 def _falling(residuals: list[float]) -> bool:
-    return max(residuals[-len(residuals) // 4 :]) < 0.9 * max(residuals[: -len(residuals) // 2] or residuals)
+    return max(residuals[-len(residuals) // 4 :]) < 0.9 * max(
+        residuals[: -len(residuals) // 2] or residuals
+    )
 
 
 def _shares(logs: Floats, temperature: float) -> Floats:

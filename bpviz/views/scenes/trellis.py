@@ -167,7 +167,7 @@ class TrellisScene(Scene):
         drawn = (
             states[:1]
             if len(states) == 2
-            else sorted(states, key=lambda s: -mass[s])[: _MOST_CURVES]
+            else sorted(states, key=lambda s: -mass[s])[:_MOST_CURVES]
         )
         xs, single = [t + 1 for t in positions], len(drawn) == 1
         traces = []

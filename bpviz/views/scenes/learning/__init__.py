@@ -36,7 +36,11 @@ class LearningScene(Scene):
         try:
             self.shown = lesson(model, view)
         except InputError as error:
-            panel = markup.panel("Nothing to train", ["This cannot be fitted as it stands."], [markup.text(str(error), tone="warning")])
+            panel = markup.panel(
+                "Nothing to train",
+                ["This cannot be fitted as it stands."],
+                [markup.text(str(error), tone="warning")],
+            )
             drawn = model if self._controls is problems.controls_for else FactorGraph({}, [])
             self.shown = StillScene(drawn, "still", panel)
         self.phases = self.shown.phases

@@ -18,7 +18,10 @@ from bpviz.teaching.markup import Block, mark
 from bpviz.views import controls
 from bpviz.views.scene import View, number_below
 
-_SENTENCES = {"parts-of-speech": "time flies like an arrow", "names": "Nadia Paris flew to New York"}
+_SENTENCES = {
+    "parts-of-speech": "time flies like an arrow",
+    "names": "Nadia Paris flew to New York",
+}
 _MOST_WORDS = 40
 _MOST_TAGS = 64
 _MOST_TAGS_SHOWN = 5
@@ -26,8 +29,14 @@ _MOST_FEATURES_SHOWN = 10
 
 
 def source_of(view: View) -> str:
-    """A built-in corpus's name, or an uploaded file's bytes in base 64, which outlast no refresh."""
-    return view.upload if view.corpus == "uploaded" and view.upload else view.corpus if view.corpus in CORPORA else CORPORA[0]
+    """A built-in corpus's name, or an uploaded file's bytes in base 64."""
+    return (
+        view.upload
+        if view.corpus == "uploaded" and view.upload
+        else view.corpus
+        if view.corpus in CORPORA
+        else CORPORA[0]
+    )
 
 
 def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
@@ -65,13 +74,17 @@ def position_of(view: View, words: Sequence[str]) -> int:
 
 
 def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
-    corpora = {"parts-of-speech": "Parts of speech", "names": "Names"} | ({"uploaded": "Your corpus"} if view.upload else {})
+    corpora = {"parts-of-speech": "Parts of speech", "names": "Names"} | (
+        {"uploaded": "Your corpus"} if view.upload else {}
+    )
     first = [
         controls.choice("Corpus", "corpus", corpora, compact=True),
         controls.text_box("Sentence", "sentence", _usual_sentence(view)),
         controls.upload("Open a corpus", field="upload", then={"corpus": "uploaded", "tagger": ""}),
     ]
-    features = controls.toggles("Features", "templates", list(TEMPLATES)) | {"otherwise": list(DEFAULT_TEMPLATES)}
+    features = controls.toggles("Features", "templates", list(TEMPLATES)) | {
+        "otherwise": list(DEFAULT_TEMPLATES)
+    }
     kind = controls.choice("Potentials", "neural", {False: "Linear", True: "Neural"}, compact=True)
     return [first, [features, *([kind] if view.lesson != "bayes" else [])]]
 
@@ -84,12 +97,16 @@ def contributions_sheet(
     total = sum((weights for _, weights in rows), np.zeros(len(tags)))
     listed = rows[:_MOST_FEATURES_SHOWN]
     if rest := rows[_MOST_FEATURES_SHOWN:]:
-        listed.append((f"{len(rest)} more", sum((weights for _, weights in rest), np.zeros(len(tags)))))
+        listed.append(
+            (f"{len(rest)} more", sum((weights for _, weights in rest), np.zeros(len(tags))))
+        )
 
     def cells(values: Floats, form: str = "+.2f") -> list[str]:
         return [f"{value:{form}}".replace("-", "−") for value in values[shown]]
 
-    lines: list[list[object]] = [[markup.shortened(name, 22), *cells(weights)] for name, weights in listed]
+    lines: list[list[object]] = [
+        [markup.shortened(name, 22), *cells(weights)] for name, weights in listed
+    ]
     lines.append([[mark("in2", text)] for text in ("log ψ, their sum", *cells(total))])
     lines.append([[mark("strong", text)] for text in ("probability", *cells(shares, ".3f"))])
     return markup.sheet([first, *(tags[tag] for tag in shown)], lines)
@@ -97,13 +114,23 @@ def contributions_sheet(
 
 def scores_sheet(scores: dict[str, Score]) -> Block:
     names = any(score.entity_f1 is not None for score in scores.values())
-    rows = [[label, f"{score.accuracy:.1%}", *[f"{score.entity_f1 or 0:.1%}"] * names] for label, score in scores.items()]
+    rows = [
+        [label, f"{score.accuracy:.1%}", *[f"{score.entity_f1 or 0:.1%}"] * names]
+        for label, score in scores.items()
+    ]
     return markup.sheet(["held out", "accuracy", *["entity F1"] * names], rows)
 
 
 def provenance(view: View) -> list[Block]:
-    said = "This corpus was written for bpviz and is model-labelled. Every fifth sentence is held out."
-    return [markup.text(said if source_of(view) in CORPORA else "Every fifth sentence is held out.", tone="quiet")]
+    said = (
+        "This corpus was written for bpviz and is model-labelled. Every fifth sentence is held out."
+    )
+    return [
+        markup.text(
+            said if source_of(view) in CORPORA else "Every fifth sentence is held out.",
+            tone="quiet",
+        )
+    ]
 
 
 def _usual_sentence(view: View) -> str:

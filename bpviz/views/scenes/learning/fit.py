@@ -56,16 +56,38 @@ class FitScene(Scene):
     def outline(self) -> Block:
         xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
         axis = {"range": [0, max(self.updates, 1)], "title": {"text": "update", "standoff": 2}}
-        gaps = [line(xs, [self._gap(step, self.problem.likelihood.observed / total) or None for step in xs], 1, "from the data")]
+        gaps = [
+            line(
+                xs,
+                [self._gap(step, self.problem.likelihood.observed / total) or None for step in xs],
+                1,
+                "from the data",
+            )
+        ]
         if self._truth is not None:
-            gaps.append(line(xs, [self._gap(step, self._truth) or None for step in xs], 2, "from the truth", dashed=True))
+            gaps.append(
+                line(
+                    xs,
+                    [self._gap(step, self._truth) or None for step in xs],
+                    2,
+                    "from the truth",
+                    dashed=True,
+                )
+            )
         plots = [
             Plot("Log-likelihood", [line(xs, [value for value, _ in self.measured], 0)], axis),
-            Plot("Largest gap in a marginal", gaps, axis, decades(gap for trace in gaps for gap in trace["y"])),
+            Plot(
+                "Largest gap in a marginal",
+                gaps,
+                axis,
+                decades(gap for trace in gaps for gap in trace["y"]),
+            ),
         ]
         return {
             "stages": [
-                graph_stage(replace(self.problem.model, positions=self.model.positions, root=None), "fit"),
+                graph_stage(
+                    replace(self.problem.model, positions=self.model.positions, root=None), "fit"
+                ),
                 chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
             ],
             "stacked": True,
@@ -76,10 +98,20 @@ class FitScene(Scene):
     def step(self, taken: int) -> Block:
         at = min(taken, self.updates)
         value, expected = self.measured[at]
-        opening = fetch_buttons(("Open this model in the studio", f"model:{at}", "studio"), ("In the trellis", f"model:{at}", "trellis"))
+        opening = fetch_buttons(
+            ("Open this model in the studio", f"model:{at}", "studio"),
+            ("In the trellis", f"model:{at}", "trellis"),
+        )
         below = [*updates.counts(self.fit, expected), opening]
         if taken == 0:
-            return markup.panel(overview.title_of(self.model), ["Press Play. Learning moves the tables until expected counts match observed ones."], [self._introduction(), *below])
+            return markup.panel(
+                overview.title_of(self.model),
+                [
+                    "Press Play. Learning moves the tables until expected counts match "
+                    "observed ones."
+                ],
+                [self._introduction(), *below],
+            )
         kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
         if taken > self.updates:
             return markup.panel(kicker, self._verdict(), [*self._against_the_truth(), *below])
@@ -93,8 +125,14 @@ class FitScene(Scene):
         if kind != "model" or step is None:
             return None
         title = f"{overview.title_of(self.model)}: {METHODS[self.fit.method]}, update {step}"
-        about = {key: value for key, value in self.model.about.items() if key in ("data", "features", "fixed")}
-        model = replace(self.fit.model_at(step), positions=self.model.positions, about={"title": title} | about)
+        about = {
+            key: value
+            for key, value in self.model.about.items()
+            if key in ("data", "features", "fixed")
+        }
+        model = replace(
+            self.fit.model_at(step), positions=self.model.positions, about={"title": title} | about
+        )
         return {"text": write_model(model)}
 
     def _gap(self, step: int, shares: Floats) -> float:
@@ -103,15 +141,29 @@ class FitScene(Scene):
 
     def _introduction(self) -> Block:
         rows = counted(round(self.problem.likelihood.total), "row")
-        source = "yours" if has_data(self.model) else "sampled from the model’s own tables, which are the truth"
-        return markup.text(f"The {rows} of data are {source}. The fit starts afresh, and ignores the model’s evidence.")
+        source = (
+            "yours"
+            if has_data(self.model)
+            else "sampled from the model’s own tables, which are the truth"
+        )
+        return markup.text(
+            f"The {rows} of data are {source}. The fit starts afresh, and ignores the "
+            "model’s evidence."
+        )
 
     def _verdict(self) -> markup.Rich:
         done = f"{METHODS[self.fit.method]} made {counted(self.updates, 'update')}"
         if not self.fit.converged:
             return [done, ", and ", mark("strong", "has not reached the top"), "."]
-        balance = "the prior balances what is left between the counts" if self.problem.likelihood.sigma else "observed and expected counts match"
-        where = {"log-linear": " for every feature", "neural": " as far as the network can tell"}.get(self.problem.potentials, "")
+        balance = (
+            "the prior balances what is left between the counts"
+            if self.problem.likelihood.sigma
+            else "observed and expected counts match"
+        )
+        where = {
+            "log-linear": " for every feature",
+            "neural": " as far as the network can tell",
+        }.get(self.problem.potentials, "")
         if self.fit.method == "pseudo":
             return [done, ", to the top of the pseudo-likelihood, which is near the likelihood’s."]
         return [done, f", and is at the top: {balance}{where}."]
@@ -120,7 +172,8 @@ class FitScene(Scene):
         if self._truth is None:
             return []
         said = (
-            f"Its factors’ marginals are within {self._gap(self.updates, self._truth):.3f} of the true ones. The tables "
+            "Its factors’ marginals are within "
+            f"{self._gap(self.updates, self._truth):.3f} of the true ones. The tables "
             "themselves may differ, because many tables give one distribution."
         )
         return [markup.text(said)]

@@ -26,9 +26,14 @@ def counted_hmm(progress: background.Progress, source: str) -> tuple[HmmTagger, 
     return hmm, score(held_out, hmm.tag([sentence.words for sentence in held_out]))
 
 
-def one_output(progress: background.Progress, source: str, templates: tuple[str, ...]) -> dict[str, tuple[Any, Score]]:
-    (training, held_out), found = corpora.halves(source), {}
-    for label, train in (("Naive Bayes", train_naive_bayes), ("Logistic regression", train_logistic)):
+def one_output(
+    progress: background.Progress, source: str, templates: tuple[str, ...]
+) -> dict[str, tuple[Any, Score]]:
+    (training, held_out), found = corpora.halves(source), dict[str, tuple[Any, Score]]()
+    for label, train in (
+        ("Naive Bayes", train_naive_bayes),
+        ("Logistic regression", train_logistic),
+    ):
         progress(label, len(found) / 2)
         model = train(training, templates)
         found[label] = model, score(held_out, model.tag([sentence.words for sentence in held_out]))
@@ -50,15 +55,30 @@ class _WordByWord(Scene):
         return ("words", len(self.words)), ("", 1)
 
     def outline(self) -> Block:
-        stages = [brief_trellis(label, [shown]) | {"title": [label]} for label, shown in self.trellises.items()]
+        stages = [
+            brief_trellis(label, [shown]) | {"title": [label]}
+            for label, shown in self.trellises.items()
+        ]
         return {"stages": stages, "stacked": True, "headline": []}
 
     def step(self, taken: int) -> Block:
         if 0 < taken < self.steps:
-            return markup.panel(self.kicker(taken), *self.explain(taken - 1), *[{"column": taken - 1, "shadeColumn": True}] * 2)
-        blocks = [markup.text(self.lesson), corpora.scores_sheet(self.scores), *corpora.provenance(self.view)]
+            return markup.panel(
+                self.kicker(taken),
+                *self.explain(taken - 1),
+                *[{"column": taken - 1, "shadeColumn": True}] * 2,
+            )
+        blocks = [
+            markup.text(self.lesson),
+            corpora.scores_sheet(self.scores),
+            *corpora.provenance(self.view),
+        ]
         if taken:
-            return markup.panel(self.kicker(taken), ["Both were trained on the same sentences, and tested on the same others."], blocks)
+            return markup.panel(
+                self.kicker(taken),
+                ["Both were trained on the same sentences, and tested on the same others."],
+                blocks,
+            )
         return markup.panel("Generative and discriminative", [self.opening], blocks)
 
     def explain(self, t: int) -> tuple[markup.Rich, list[Block]]:
@@ -68,7 +88,8 @@ class _WordByWord(Scene):
 class HmmScene(_WordByWord):
     opening = "Press Play. Once the words are given, an HMM is a chain just like a CRF’s."
     lesson = (
-        "An HMM models p(words, tags), so each tag’s row of emissions must sum to 1 and can look at "
+        "An HMM models p(words, tags), so each tag’s row of emissions must sum to 1 and "
+        "can look at "
         "one word only. A CRF models p(tags | words), so its potentials are free, and its features "
         "may overlap and read the whole sentence."
     )
@@ -78,17 +99,36 @@ class HmmScene(_WordByWord):
         self.hmm, hmm_score = background.outcome(counted_hmm, corpora.source_of(view))
         _, self.crf, crf_score = snapshots_for(view)[-1]
         self.scores = {"HMM": hmm_score, "CRF": crf_score}
-        self.trellises = {"HMM": trellis(self.hmm.graph(self.words)), "CRF": trellis(self.crf.graph(self.words))}
+        self.trellises = {
+            "HMM": trellis(self.hmm.graph(self.words)),
+            "CRF": trellis(self.crf.graph(self.words)),
+        }
 
     def explain(self, t: int) -> tuple[markup.Rich, list[Block]]:
         hmm, word = self.hmm, self.words[t]
         first = max(0, min(t - _SYMBOLS_SHOWN // 2, len(self.words) - _SYMBOLS_SHOWN))
-        symbols = list(dict.fromkeys(map(hmm.symbol_of, self.words[first : first + _SYMBOLS_SHOWN])))
-        cells = probability_texts(hmm.emission[:, [hmm.symbols.index(symbol) for symbol in symbols]].round(4))
-        table = markup.table({"tag": hmm.tags, "word": symbols}, ["emit"], ["tag", "word"], cells, "in2")
+        symbols = list(
+            dict.fromkeys(map(hmm.symbol_of, self.words[first : first + _SYMBOLS_SHOWN]))
+        )
+        cells = probability_texts(
+            hmm.emission[:, [hmm.symbols.index(symbol) for symbol in symbols]].round(4)
+        )
+        table = markup.table(
+            {"tag": hmm.tags, "word": symbols}, ["emit"], ["tag", "word"], cells, "in2"
+        )
         table["lit"] = list(range(symbols.index(hmm.symbol_of(word)), len(cells), len(symbols)))
-        sentence = ["Seeing ", name(word), f" keeps one of the emission table’s {len(hmm.symbols):,} columns. That is the HMM’s ψ here."]
-        weights = corpora.contributions_sheet(self.crf.tags, self.crf.contributions(self.words, t), self.trellises["CRF"].smoothed[t], "the CRF’s ψ")
+        sentence = [
+            "Seeing ",
+            name(word),
+            f" keeps one of the emission table’s {len(hmm.symbols):,} columns. That is "
+            "the HMM’s ψ here.",
+        ]
+        weights = corpora.contributions_sheet(
+            self.crf.tags,
+            self.crf.contributions(self.words, t),
+            self.trellises["CRF"].smoothed[t],
+            "the CRF’s ψ",
+        )
         return sentence, [markup.tables(table), weights]
 
 
@@ -105,7 +145,9 @@ class BayesScene(_WordByWord):
         found = background.outcome(one_output, corpora.source_of(view), corpora.templates_of(view))
         self.models = {label: model for label, (model, _) in found.items()}
         self.scores = {label: held_out for label, (_, held_out) in found.items()}
-        self.trellises = {label: trellis(self._apart(model)) for label, model in self.models.items()}
+        self.trellises = {
+            label: trellis(self._apart(model)) for label, model in self.models.items()
+        }
 
     def outline(self) -> Block:
         outline = super().outline()
@@ -115,14 +157,26 @@ class BayesScene(_WordByWord):
 
     def explain(self, t: int) -> tuple[markup.Rich, list[Block]]:
         sheets = [
-            corpora.contributions_sheet(model.tags, model.contributions(self.words, t), model.posterior(self.words, t), label)
+            corpora.contributions_sheet(
+                model.tags,
+                model.contributions(self.words, t),
+                model.posterior(self.words, t),
+                label,
+            )
             for label, model in self.models.items()
         ]
-        return ["The same features of ", name(self.words[t]), ", with weights found in two ways."], sheets
+        return [
+            "The same features of ",
+            name(self.words[t]),
+            ", with weights found in two ways.",
+        ], sheets
 
     def _apart(self, model: Any) -> FactorGraph:
         """A chain whose transitions are all ones, which is the same as having none."""
         names, ones = [f"X{t + 1}" for t in range(len(self.words))], np.ones((len(model.tags),) * 2)
         factors = [Factor(f"trans{t}", names[t - 1 : t + 1], ones) for t in range(1, len(names))]
-        factors += [Factor(f"{word}#{t}", [names[t]], model.posterior(self.words, t)) for t, word in enumerate(self.words)]
+        factors += [
+            Factor(f"{word}#{t}", [names[t]], model.posterior(self.words, t))
+            for t, word in enumerate(self.words)
+        ]
         return FactorGraph(dict.fromkeys(names, model.tags), factors)

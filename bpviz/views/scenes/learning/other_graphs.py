@@ -44,36 +44,68 @@ class OtherGraphsScene(Scene):
     def outline(self) -> Block:
         task, xs = self.task, list(range(self.steps + 1))
         if task.width:
-            images = (np.reshape(values, (-1, task.width)).astype(float) for values in (task.example_inputs, task.example_truth))
+            images = (
+                np.reshape(values, (-1, task.width)).astype(float)
+                for values in (task.example_inputs, task.example_truth)
+            )
             frames = [np.array(marginals)[:, 1] for marginals in self.marginals]
             stage = picture_stage(Picture(*images), frames, "the CRF’s marginals")
         else:
-            beliefs = [[bars(step, p.tolist()) for step, p in enumerate(rows)] for rows in zip(*self.marginals, strict=True)]
+            beliefs = [
+                [bars(step, p.tolist()) for step, p in enumerate(rows)]
+                for rows in zip(*self.marginals, strict=True)
+            ]
             truth = [[n, 0, state] for n, state in enumerate(task.example_truth.tolist())]
-            stage = graph_stage(placed(task.graph(task.history[0])), "labels") | {"beliefs": beliefs, "settled": True, "chosen": truth}
+            stage = graph_stage(placed(task.graph(task.history[0])), "labels") | {
+                "beliefs": beliefs,
+                "settled": True,
+                "chosen": truth,
+            }
         axis = {"range": [0, self.steps], "title": {"text": "iteration", "standoff": 2}}
-        accuracies = [line(xs, task.accuracy, 2, "CRF"), line([0, self.steps], [task.baseline_accuracy] * 2, 1, "each node alone", dashed=True)]
-        plots = [Plot("Penalised log-likelihood", [line(xs, task.objective, 0)], axis), Plot("Held-out accuracy", accuracies, axis, {"tickformat": ".0%"})]
+        accuracies = [
+            line(xs, task.accuracy, 2, "CRF"),
+            line([0, self.steps], [task.baseline_accuracy] * 2, 1, "each node alone", dashed=True),
+        ]
+        plots = [
+            Plot("Penalised log-likelihood", [line(xs, task.objective, 0)], axis),
+            Plot("Held-out accuracy", accuracies, axis, {"tickformat": ".0%"}),
+        ]
         chart = chart_stage("training", plots, xs, (900, 200)) | {"grow": 0.55}
-        return {"stages": [stage, chart], "stacked": True, "headline": [], "pace": _MILLISECONDS_PER_STEP}
+        return {
+            "stages": [stage, chart],
+            "stacked": True,
+            "headline": [],
+            "pace": _MILLISECONDS_PER_STEP,
+        }
 
     def step(self, taken: int) -> Block:
         task = self.task
         sentence = [
             f"After iteration {taken}, " if taken else "Press Play. Untrained, ",
             mark("strong", f"{task.accuracy[taken]:.1%}"),
-            f" of held-out labels are right; from its own input alone, a node gets {task.baseline_accuracy:.1%}.",
+            " of held-out labels are right; from its own input alone, a node gets "
+            f"{task.baseline_accuracy:.1%}.",
         ]
         inference = "the junction tree" if task.width else "two passes"
         said = (
             "Each node has a noisy input and a hidden label, and a few weights are shared by every "
             f"node and edge. The gradient is observed minus expected counts, by {inference} on "
-            f"each example: the tagger’s code, on another graph. {'' if task.width else 'Stars mark the true labels. '}"
+            "each example: the tagger’s code, on another graph. "
+            f"{'' if task.width else 'Stars mark the true labels. '}"
             "The data are synthetic."
         )
-        weights = markup.sheet(["feature", "weight"], ([n, number(w)] for n, w in zip(task.feature_names, task.history[taken], strict=True)))
-        opening = controls.fetch_buttons(("Open this example in the studio", f"model:{taken}", "studio"))
-        return markup.panel(f"Step {taken} of {self.steps} · training", sentence, [weights, markup.text(said), opening])
+        weights = markup.sheet(
+            ["feature", "weight"],
+            ([n, number(w)] for n, w in zip(task.feature_names, task.history[taken], strict=True)),
+        )
+        opening = controls.fetch_buttons(
+            ("Open this example in the studio", f"model:{taken}", "studio")
+        )
+        return markup.panel(
+            f"Step {taken} of {self.steps} · training",
+            sentence,
+            [weights, markup.text(said), opening],
+        )
 
     def detail(self, kind: str, subject: str) -> Block | None:
         step = number_below(self.steps + 1, subject)
@@ -81,4 +113,8 @@ class OtherGraphsScene(Scene):
             return None
         about = {"title": f"A CRF {_TASKS[self.name].lower()}, iteration {step}"}
         about_view = {"view": {"method": "junction"}} if self.task.width else {}
-        return {"text": write_model(replace(self.task.graph(self.task.history[step]), about=about | about_view))}
+        return {
+            "text": write_model(
+                replace(self.task.graph(self.task.history[step]), about=about | about_view)
+            )
+        }

@@ -46,9 +46,13 @@ class Setup(NamedTuple):
     def problem(self) -> Problem:
         model = read_model(self.model)
         entries = sum(factor.table.size for factor in model.factors)
-        limits.refuse_above(_MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`.")
+        limits.refuse_above(
+            _MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`."
+        )
         rows = rows_of(model, self.rows, self.seed)
-        return Problem(model, rows, self.potentials, self.features, self.sigma or None, budget=limits.APP)
+        return Problem(
+            model, rows, self.potentials, self.features, self.sigma or None, budget=limits.APP
+        )
 
 
 def has_data(model: FactorGraph) -> bool:
@@ -62,7 +66,9 @@ def features_of(model: FactorGraph) -> str:
 def rows_of(model: FactorGraph, count: int, seed: int) -> Ints:
     """The model's own data or, if it has none, samples from it as it stands."""
     if not model.variables:
-        raise InputError("The model has no variables yet. Draw one in the studio, or open an example.")
+        raise InputError(
+            "The model has no variables yet. Draw one in the studio, or open an example."
+        )
     if has_data(model):
         return read_observations(model, str(model.about["data"]))
     limits.refuse_above(_MOST_CELLS, count * len(model.variables), "The data would have", "cells")
@@ -70,7 +76,9 @@ def rows_of(model: FactorGraph, count: int, seed: int) -> Ints:
     return np.array([table[name].cat.codes for name in model.variables], np.intp).T
 
 
-def trained(problem: Problem, method: str, progress: Progress, part: tuple[int, int] = (0, 1)) -> Fit:
+def trained(
+    problem: Problem, method: str, progress: Progress, part: tuple[int, int] = (0, 1)
+) -> Fit:
     """A fit of a length that suits a timeline. It is `part[0]` of `part[1]` for the progress bar."""
     iterations = max(2, UPDATES // len(problem.free)) if method == "ipf" else UPDATES
 
@@ -84,12 +92,24 @@ def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
     potentials = {"table": "Tables", "log-linear": "Log-linear", "neural": "Neural"}
     priors = {0: "none", 10: "σ = 10", 1: "σ = 1", 0.3: "σ = 0.3", 0.1: "σ = 0.1"}
     counts = {count: f"{count:,} samples" for count in (10, 50, 200, 1_000, 10_000)}
-    how = [controls.choice("Method", "learner", METHODS, compact=True)] if view.lesson == "fit" else []
-    how += [controls.choice("Potentials", "potentials", potentials)] if view.lesson != "surface" else []
+    how = (
+        [controls.choice("Method", "learner", METHODS, compact=True)]
+        if view.lesson == "fit"
+        else []
+    )
+    how += (
+        [controls.choice("Potentials", "potentials", potentials)]
+        if view.lesson != "surface"
+        else []
+    )
     sampled = [controls.choice("Data", "rows", counts, compact=True), controls.redraw()]
     return [
         [*how, controls.choice("Prior", "sigma", priors, compact=True)],
-        [*([] if has_data(model) else sampled), controls.upload("Open a CSV file", op="data_file"), controls.form_button("Data and features")],
+        [
+            *([] if has_data(model) else sampled),
+            controls.upload("Open a CSV file", op="data_file"),
+            controls.form_button("Data and features"),
+        ],
     ]
 
 
@@ -101,14 +121,19 @@ def form_for(model: FactorGraph, view: View) -> Block:
             {
                 "key": "data",
                 "label": "Data",
-                "hint": "A header and a row for each example. Leave it empty to sample from the model itself.",
+                "hint": (
+                    "A header and a row for each example. Leave it empty to sample from the "
+                    "model itself."
+                ),
                 "text": str(model.about.get("data", "")),
                 "placeholder": example[:_ROWS_SHOWN],
             },
             {
                 "key": "features",
                 "label": "Features",
-                "hint": "For log-linear potentials: name = F(state, _) + 2 * G(same) + *(different)",
+                "hint": (
+                    "For log-linear potentials: name = F(state, _) + 2 * G(same) + *(different)"
+                ),
                 "text": features_of(model),
                 "placeholder": "",
             },

@@ -1,4 +1,4 @@
-"""Several methods on one problem: their curves, and for two parameters their paths on the surface."""
+"""Several methods on one problem: their curves and, for two parameters, their paths."""
 
 import html
 from typing import NamedTuple
@@ -47,10 +47,17 @@ def raced(progress: background.Progress, setup: Setup, with_surface: bool) -> Ra
             continue
         path = np.array([move.theta for move in fit.moves])
         runners[label] = Runner(path[:, :2], [problem.likelihood(theta)[0] for theta in path])
-    return Race(runners, excuses, problem.feature_names, _surface(problem, runners, progress) if with_surface else None)
+    return Race(
+        runners,
+        excuses,
+        problem.feature_names,
+        _surface(problem, runners, progress) if with_surface else None,
+    )
 
 
-def _surface(problem: Problem, runners: dict[str, Runner], progress: background.Progress) -> tuple[Floats, Floats, Floats]:
+def _surface(
+    problem: Problem, runners: dict[str, Runner], progress: background.Progress
+) -> tuple[Floats, Floats, Floats]:
     points = np.concatenate([runner.path for runner in runners.values()])
     points = points[np.isfinite(points).all(axis=1)]
     margin = 0.3 * np.ptp(points, axis=0).max() + 0.05
@@ -68,7 +75,9 @@ class RaceScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
         self.model, self.race = model, self._run(Setup.of(model, view), model)
         self.best = max(max(runner.values) for runner in self.race.runners.values())
-        self.phases = (("updates", max(1, *(len(r.values) - 1 for r in self.race.runners.values()))),)
+        self.phases = (
+            ("updates", max(1, *(len(r.values) - 1 for r in self.race.runners.values()))),
+        )
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
         return background.outcome(raced, setup, False)
@@ -76,24 +85,45 @@ class RaceScene(Scene):
     def outline(self) -> Block:
         floor = _ROUNDING * max(1, abs(self.best))
         traces = [
-            line(list(range(len(runner.values))), [max(self.best - value, floor) for value in runner.values], n, label)
+            line(
+                list(range(len(runner.values))),
+                [max(self.best - value, floor) for value in runner.values],
+                n,
+                label,
+            )
             for n, (label, runner) in enumerate(self.race.runners.items())
         ]
         axis = {"range": [0, self.steps], "title": {"text": "update"}}
-        plot = Plot("How far the log-likelihood is below the best found", traces, axis, {"type": "log"})
-        return self._outline(chart_stage("race", [plot], list(range(self.steps + 1)), (840, 470), key_at_side=True))
+        plot = Plot(
+            "How far the log-likelihood is below the best found", traces, axis, {"type": "log"}
+        )
+        return self._outline(
+            chart_stage("race", [plot], list(range(self.steps + 1)), (840, 470), key_at_side=True)
+        )
 
     def _outline(self, stage: Block) -> Block:
-        return {"stages": [stage], "headline": [f"best ℓ = {self.best:.4f}".replace("-", "−")], "pace": _MILLISECONDS_PER_UPDATE}
+        return {
+            "stages": [stage],
+            "headline": [f"best ℓ = {self.best:.4f}".replace("-", "−")],
+            "pace": _MILLISECONDS_PER_UPDATE,
+        }
 
     def step(self, taken: int) -> Block:
-        now = {label: r.values[min(taken, len(r.values) - 1)] for label, r in self.race.runners.items()}
+        now = {
+            label: r.values[min(taken, len(r.values) - 1)] for label, r in self.race.runners.items()
+        }
         rows = [
-            [label, f"{value:.4f}".replace("-", "−"), number(self.best - value), *self._more(label, taken)]
+            [
+                label,
+                f"{value:.4f}".replace("-", "−"),
+                number(self.best - value),
+                *self._more(label, taken),
+            ]
             for label, value in sorted(now.items(), key=lambda pair: -round(pair[1], 7))
         ]
         caveat = (
-            "Updates differ in cost: IPF’s is one inference, a line search takes several, SGD looks "
+            "Updates differ in cost: IPF’s is one inference, a line search takes "
+            "several, SGD looks "
             "at 16 rows, and pseudo-likelihood needs no inference but climbs a different hill."
         )
         blocks = [
@@ -104,8 +134,12 @@ class RaceScene(Scene):
         if not taken:
             return markup.panel(overview.title_of(self.model), [self.opening], blocks)
         there = [label for label, value in now.items() if self.best - value < 1e-6]
-        news = ["at the top: ", *markup.names(there)] if there else [markup.name(rows[0][0]), " leads"]
-        return markup.panel(self.kicker(taken), [f"After {counted(taken, 'update')}, ", *news, "."], blocks)
+        news = (
+            ["at the top: ", *markup.names(there)] if there else [markup.name(rows[0][0]), " leads"]
+        )
+        return markup.panel(
+            self.kicker(taken), [f"After {counted(taken, 'update')}, ", *news, "."], blocks
+        )
 
     def _more_headings(self) -> list[str]:
         return [""]
@@ -119,27 +153,44 @@ class SurfaceScene(RaceScene):
     opening = "Press Play. The log-likelihood is concave, so every way up leads to the one top."
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
-        lines = [text for text in setup.features.splitlines() if "=" in text and not text.lstrip().startswith("#")]
+        lines = [
+            text
+            for text in setup.features.splitlines()
+            if "=" in text and not text.lstrip().startswith("#")
+        ]
         features = setup.features if len(lines) == 2 else usual_features(model)
         if len(lines) != 2 and features.count("\n") != 1:
-            raise InputError("The surface needs exactly two features. Write them under Data and features.")
-        return background.outcome(raced, setup._replace(potentials="log-linear", features=features), True)
+            raise InputError(
+                "The surface needs exactly two features. Write them under Data and features."
+            )
+        return background.outcome(
+            raced, setup._replace(potentials="log-linear", features=features), True
+        )
 
     def outline(self) -> Block:
         xs, ys, heights = self.race.surface or (np.zeros(1),) * 3
         contours = {
             "type": "contour",
             "name": "",
-            **{axis: values.round(4).tolist() for axis, values in zip("xyz", (xs, ys, heights), strict=True)},
+            **{
+                axis: values.round(4).tolist()
+                for axis, values in zip("xyz", (xs, ys, heights), strict=True)
+            },
             "ncontours": 24,
             "colorscale": [[0, "rgba(139,150,166,0.45)"], [1, "rgba(139,150,166,0)"]],
             "line": {"color": "rgba(139,150,166,0.7)", "width": 0.7},
             "showscale": False,
         }
-        paths = [np.clip(r.path, [xs[0], ys[0]], [xs[-1], ys[-1]]) for r in self.race.runners.values()]
+        paths = [
+            np.clip(r.path, [xs[0], ys[0]], [xs[-1], ys[-1]]) for r in self.race.runners.values()
+        ]
         keys = [line([xs[0]], [None], n, label) for n, label in enumerate(self.race.runners)]
         x, y = (
-            {"range": [float(values[0]), float(values[-1])], "title": {"text": html.escape(f"θ of {feature}")}, "showgrid": False}
+            {
+                "range": [float(values[0]), float(values[-1])],
+                "title": {"text": html.escape(f"θ of {feature}")},
+                "showgrid": False,
+            }
             for values, feature in zip((xs, ys), self.race.names, strict=True)
         )
         plot = Plot("Contours of the log-likelihood", [contours, *keys], x, y, trails=paths)

@@ -31,7 +31,9 @@ class Snapshot(NamedTuple):
     held_out: Score
 
 
-def trained(progress: background.Progress, source: str, templates: tuple[str, ...], neural: bool) -> list[Snapshot]:
+def trained(
+    progress: background.Progress, source: str, templates: tuple[str, ...], neural: bool
+) -> list[Snapshot]:
     """Snapshots close together at first, where most changes, and then further apart."""
     training, held_out = corpora.halves(source)
     wanted = {round(n) for n in np.geomspace(1, _ITERATIONS, _SNAPSHOTS)}
@@ -45,10 +47,12 @@ def trained(progress: background.Progress, source: str, templates: tuple[str, ..
         kept.update({done: tagger} if done in wanted else {})
 
     final = train_tagger(training, templates, neural=neural, iterations=_ITERATIONS, report=report)
-    snapshots = []
+    snapshots: list[Snapshot] = []
     for iteration, tagger in (kept | {done: final}).items():
         progress("Scoring held-out sentences", 0.8 + 0.2 * len(snapshots) / len(wanted))
-        snapshots.append(Snapshot(iteration, tagger, score(held_out, tagger.tag([s.words for s in held_out]))))
+        snapshots.append(
+            Snapshot(iteration, tagger, score(held_out, tagger.tag([s.words for s in held_out])))
+        )
     return snapshots
 
 
@@ -60,7 +64,9 @@ def opened(progress: background.Progress, source: str, file: str) -> list[Snapsh
 def snapshots_for(view: View) -> list[Snapshot]:
     if view.tagger:
         return background.outcome(opened, corpora.source_of(view), view.tagger)
-    return background.outcome(trained, corpora.source_of(view), corpora.templates_of(view), view.neural)
+    return background.outcome(
+        trained, corpora.source_of(view), corpora.templates_of(view), view.neural
+    )
 
 
 class TaggerScene(Scene):
@@ -75,10 +81,23 @@ class TaggerScene(Scene):
         xs = [snapshot.iteration for snapshot in self.snapshots]
         axis = {"range": [0, xs[-1] + 1], "title": {"text": "iteration", "standoff": 2}}
         plots = [
-            Plot("Penalised log-likelihood", [line(xs, [s.tagger.objective for s in self.snapshots], 0)], axis),
-            Plot("Held-out accuracy", [line(xs, [s.held_out.accuracy for s in self.snapshots], 2)], axis, {"tickformat": ".0%"}),
+            Plot(
+                "Penalised log-likelihood",
+                [line(xs, [s.tagger.objective for s in self.snapshots], 0)],
+                axis,
+            ),
+            Plot(
+                "Held-out accuracy",
+                [line(xs, [s.held_out.accuracy for s in self.snapshots], 2)],
+                axis,
+                {"tickformat": ".0%"},
+            ),
         ]
-        chart = [] if self.view.tagger else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
+        chart = (
+            []
+            if self.view.tagger
+            else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
+        )
         return {
             "stages": [brief_trellis("tagger", self.trellises), *chart],
             "stacked": True,
@@ -91,24 +110,52 @@ class TaggerScene(Scene):
         (iteration, tagger, held_out), t = self.snapshots[at], self.position
         best = trellis(self.graphs[at], "max")
         path = best.path_of(best.result.map or {})
-        focus = {"path": path, "column": t, "picked": [state if n == t else None for n, state in enumerate(path)]}
+        focus = {
+            "path": path,
+            "column": t,
+            "picked": [state if n == t else None for n, state in enumerate(path)],
+        }
         buttons = fetch_buttons(
             ("Open in the trellis", f"model:{at}", "trellis"),
             ("In the studio", f"model:{at}", "studio"),
             ("Save the tagger", f"tagger:{at}", "tagger.json"),
         )
-        buttons["options"].append({"label": ["Train again"], "look": {"tagger": ""}} if self.view.tagger else {"control": upload("Open a tagger", field="tagger")})
+        buttons["options"].append(
+            {"label": ["Train again"], "look": {"tagger": ""}}
+            if self.view.tagger
+            else {"control": upload("Open a tagger", field="tagger")}
+        )
         if taken == self.steps:
             tags = {"true": held_out.tags, "predicted": held_out.tags}
-            confusion = markup.table(tags, [""], list(tags), [str(n or "·") for n in held_out.confusion.ravel()], "in0")
-            blocks = [corpora.scores_sheet({"CRF": held_out}), markup.tables(confusion), *corpora.provenance(self.view), buttons]
-            return markup.panel(self.kicker(taken), ["On sentences that it never saw, this is how it does."], blocks, focus)
+            confusion = markup.table(
+                tags, [""], list(tags), [str(n or "·") for n in held_out.confusion.ravel()], "in0"
+            )
+            blocks = [
+                corpora.scores_sheet({"CRF": held_out}),
+                markup.tables(confusion),
+                *corpora.provenance(self.view),
+                buttons,
+            ]
+            return markup.panel(
+                self.kicker(taken),
+                ["On sentences that it never saw, this is how it does."],
+                blocks,
+                focus,
+            )
         when = "The saved tagger" if self.view.tagger else f"After iteration {iteration}, it"
         sentence = [f"{when} says ", name(" ".join(tagger.tags[state] for state in path)), "."]
         sheet = corpora.contributions_sheet(
-            tagger.tags, tagger.contributions(self.words, t), self.trellises[at].smoothed[t], "hidden unit" if tagger.neural else "feature"
+            tagger.tags,
+            tagger.contributions(self.words, t),
+            self.trellises[at].smoothed[t],
+            "hidden unit" if tagger.neural else "feature",
         )
-        said = ["What makes the potential at ", name(self.words[t]), ". The probability has the neighbours’ say too. Click another word’s column for its own."]
+        said = [
+            "What makes the potential at ",
+            name(self.words[t]),
+            ". The probability has the neighbours’ say too. Click another word’s column "
+            "for its own.",
+        ]
         kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
         return markup.panel(kicker, sentence, [markup.text(*said), sheet, buttons], focus)
 
