@@ -4,9 +4,9 @@ Every method takes a stack of tables: axis 0 counts the tables, and the axes aft
 variables. That is what lets one NumPy call send many messages.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Any, cast
 
 import numpy as np
@@ -73,6 +73,9 @@ class Semiring:
         product: Table = self.times(left, right)
         return product
 
+    def product(self, tables: Sequence[Table]) -> Table:
+        return reduce(self.combine, tables)
+
     def combine_all(self, rows: Table) -> Table:
         """The product along axis 1."""
         return rows[:, 0] if rows.shape[1] == 1 else self.times.reduce(rows, 1, rows.dtype)
@@ -101,6 +104,10 @@ class Semiring:
             if axis - 1 not in axes:
                 tables = self.total(tables, axis)
         return tables
+
+    def project_product(self, tables: Sequence[Table], axes: Axes, rank: int) -> Table:
+        """The projection of a product, which a semiring may find without forming the product."""
+        return self.project(reduce(self.combine, tables), axes, rank)
 
     def total(self, tables: Table, axis: int) -> Table:
         totals: Table = self.plus.reduce(tables, axis, tables.dtype)

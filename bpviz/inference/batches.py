@@ -1,13 +1,17 @@
 """A schedule cut into the pieces that one NumPy call each can send."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.inference.clusters import ClusterGraph, Ints
+from bpviz.inference.clusters import ClusterGraph, Family, Ints
 from bpviz.inference.schedules import Schedule
+
+# The most entries that the products of one planned batch may have.
+_MOST_ENTRIES = 2**21
 
 
 class Batch(NamedTuple):
@@ -21,6 +25,46 @@ class Batch(NamedTuple):
     """Which sender, and which of its edges, each message is."""
     slots: Ints
     """Where each message is to be stored."""
+
+
+class Planned(NamedTuple):
+    """A batch with its look-ups done, for a schedule that is run many times."""
+
+    family: int
+    port: int
+    senders: Ints
+    reads: list[Ints]
+    """For each port, the slots of the messages that the senders have heard there."""
+    wanted: tuple[Ints, Ints] | tuple[slice, int]
+    slots: Ints | slice
+
+
+def planned(batch: Batch, family: Family, inboxes: list[Ints]) -> Iterator[Planned]:
+    """The batch in pieces of bounded size. `inboxes` has the slots that the family reads."""
+    which, columns = batch.wanted
+    for rows in pieces_of(len(batch.senders), family.shape):
+        senders, own = batch.senders[rows], slice(*which.searchsorted([rows.start, rows.stop]))
+        reads, slots = [inbox[senders] for inbox in inboxes], as_slice(batch.slots[own])
+        if inboxes[batch.port].shape[1] > 1:
+            wanted = which[own] - rows.start, columns[own]
+            yield Planned(batch.family, batch.port, senders, reads, wanted, slots)
+        else:
+            # The rule leaves out the recipient's own message, so none need be fetched.
+            reads[batch.port] = reads[batch.port][:0]
+            yield Planned(batch.family, batch.port, senders, reads, (slice(None), 0), slots)
+
+
+def pieces_of(count: int, shape: tuple[int, ...]) -> list[slice]:
+    """Stretches of a stack of tables, each small enough to hold in memory at once."""
+    most = max(1, _MOST_ENTRIES // math.prod(shape))
+    return [slice(start, start + most) for start in range(0, count, most)]
+
+
+def as_slice(places: Ints) -> Ints | slice:
+    """Places that follow each other are read and written faster as a slice."""
+    if len(places) and (places[1:] - places[:-1] == 1).all():
+        return slice(int(places[0]), int(places[-1]) + 1)
+    return places
 
 
 def rounds_of(

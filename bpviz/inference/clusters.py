@@ -67,7 +67,11 @@ class ClusterGraph:
         """Where the edge's way back stands in the sender's inbox."""
         self.family = np.empty(len(scopes), np.intp)
         self.row = np.empty(len(scopes), np.intp)
-        self.families = self._group_into_families()
+        members = self._members()
+        for number, clusters in enumerate(members):
+            self.family[clusters] = number
+            self.row[clusters] = np.arange(len(clusters))
+        self.families = self._with_inboxes(members)
 
     def __len__(self) -> int:
         return len(self.scopes)
@@ -90,20 +94,21 @@ class ClusterGraph:
         scope = self.scopes[int(self.sender[edge])]
         return tuple(scope[axis] for axis in self.axes(edge))
 
-    def _group_into_families(self) -> list[Family]:
+    def _members(self) -> list[Ints]:
+        """The clusters of each family."""
         width = np.ones(len(self), np.intp)
         np.maximum.at(width, self.sender, self.column + 1)
-        bands = (np.log(width) // np.log(_DEGREE_SPREAD)).tolist()
+        bands = band_of(width).tolist()
         shapes = [table.shape for table in self.weights]
         members: defaultdict[object, list[int]] = defaultdict(list)
         for cluster, likeness in enumerate(zip(shapes, self.ports, bands, strict=True)):
             members[likeness].append(cluster)
-        for number, clusters in enumerate(members.values()):
-            self.family[clusters] = number
-            self.row[clusters] = np.arange(len(clusters))
-        return self._with_inboxes(list(members.values()))
+        return [np.array(clusters) for clusters in members.values()]
 
-    def _with_inboxes(self, members: list[list[int]]) -> list[Family]:
+    def _stacked(self, clusters: Ints) -> Floats:
+        return np.array([self.weights[cluster] for cluster in clusters.tolist()])
+
+    def _with_inboxes(self, members: list[Ints]) -> list[Family]:
         """Lay every family's inboxes end to end, and note where each edge arrives."""
         ports = [self.ports[clusters[0]] for clusters in members]
         first_inbox = np.array([0, *accumulate(map(len, ports))], np.intp)
@@ -125,10 +130,8 @@ class ClusterGraph:
         for clusters, own_ports, inboxes in zip(
             members, ports, self.as_inboxes(edges), strict=True
         ):
-            weights = np.array([self.weights[cluster] for cluster in clusters])
-            families.append(
-                Family(np.array(clusters), weights.shape[1:], weights, own_ports, inboxes)
-            )
+            weights = self._stacked(clusters)
+            families.append(Family(clusters, weights.shape[1:], weights, own_ports, inboxes))
         return families
 
     def by_pigeonhole(self, per_edge: Ints | int, padding: int) -> Ints:
@@ -178,6 +181,12 @@ def weighted_nodes(graph: FactorGraph, clusters: int) -> NDArray[np.bool_]:
 @cache
 def _single_axes(rank: int) -> tuple[Axes, ...]:
     return tuple((axis,) for axis in range(rank))
+
+
+def band_of(widths: Ints) -> Ints:
+    """Clusters whose inboxes are this wide can share a family if they are in the same band."""
+    bands: Ints = (np.log(widths) // np.log(_DEGREE_SPREAD)).astype(np.intp)
+    return bands
 
 
 def ranks_within(keys: Ints) -> Ints:

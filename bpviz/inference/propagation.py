@@ -1,13 +1,14 @@
 """Run a schedule: apply the rule to each round's like messages at once, and keep every one."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 
 from bpviz.algebra.semirings import Semiring, Table
 from bpviz.inference import rule
-from bpviz.inference.batches import Batch, rounds_of
+from bpviz.inference.batches import Batch, Planned, planned, rounds_of
 from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
 
@@ -47,6 +48,24 @@ class Propagation:
             for batch in batches:
                 self.store_of(batch)[batch.slots] = self.compute(batch)
             self._delivered[graph.pigeonhole[edges]] = slots
+
+    def again(self, semiring: Semiring, potentials: list[Table]) -> "Propagation":
+        """Another run of a schedule that sends once on each edge, with its batches planned once.
+
+        Clusters with several ports may share a table, given as a stack of one.
+        """
+        plan, run = self._plan, copy(self)
+        run.semiring, run.potentials = semiring, potentials
+        run._make_stores()
+        for batch in plan:
+            family, stores = self.graph.families[batch.family], run._stores[batch.family]
+            heard = [store.take(at, 0) for store, at in zip(stores, batch.reads, strict=True)]
+            tables = potentials[batch.family]
+            potential = tables if len(tables) == 1 else tables.take(batch.senders, 0)
+            rank = len(family.shape)
+            sent = rule.messages(semiring, potential, rank, family.ports, heard, batch.port)
+            stores[batch.port][batch.slots] = sent[batch.wanted]
+        return run
 
     def rounds(self) -> Iterator[tuple[list[Batch], Ints, Ints]]:
         return rounds_of(self.graph, self.schedule, self._slot)
@@ -113,6 +132,11 @@ class Propagation:
             self._final[family] = self._beliefs(family, self.potentials[family], slots)
         return self._final[family]
 
+    def heard(self, family: int, rows: Ints | slice) -> list[Table]:
+        """The last messages to some rows of a family, port by port."""
+        ports = zip(self._stores[family], self._inboxes[family], strict=True)
+        return [store.take(inbox[rows], 0) for store, inbox in ports]
+
     def total(self, cluster: int) -> Table:
         """A cluster's final belief summed over all its states: on a tree, Z."""
         rank = len(self.graph.scopes[cluster])
@@ -143,12 +167,24 @@ class Propagation:
         shape_of_inbox = [shapes[shape] for family in families for shape in family.port_shapes]
         kinds = np.array(shape_of_inbox, np.intp)[self.graph.inbox[self.schedule.edge]]
         counts = np.bincount(kinds, minlength=len(shapes)).tolist()
-        self.stores = {
-            s: self.semiring.ones((n + 1, *s)) for s, n in zip(shapes, counts, strict=True)
-        }
-        self._stores = [[self.stores[shape] for shape in family.port_shapes] for family in families]
+        self._counts = dict(zip(shapes, counts, strict=True))
         self._slot = np.append(ranks_within(kinds) + 1, 0)
+        self._make_stores()
+
+    def _make_stores(self) -> None:
+        self.stores = {s: self.semiring.ones((n + 1, *s)) for s, n in self._counts.items()}
+        self._stores = [[self.stores[s] for s in f.port_shapes] for f in self.graph.families]
         self._final: dict[int, Table] = {}
+
+    @cached_property
+    def _plan(self) -> list[Planned]:
+        families = self.graph.families
+        return [
+            piece
+            for batches, _, _ in self.rounds()
+            for batch in batches
+            for piece in planned(batch, families[batch.family], self._inboxes[batch.family])
+        ]
 
     def _key(self, edges: Ints, step: int | Ints) -> Ints:
         return edges * (self.steps + 1) + step

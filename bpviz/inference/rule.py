@@ -12,7 +12,6 @@ Both functions work on a stack of like clusters: `potential` has shape (clusters
 """
 
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -20,21 +19,10 @@ from bpviz.algebra.semirings import Axes, Semiring, Table
 
 
 def belief(
-    semiring: Semiring,
-    potential: Table,
-    rank: int,
-    ports: Sequence[Axes],
-    heard: Sequence[Table],
-    but: int | None = None,
+    semiring: Semiring, potential: Table, rank: int, ports: Sequence[Axes], heard: Sequence[Table]
 ) -> Table:
-    """The potential times everything heard, `but` for what arrived at one port."""
-    incoming = [
-        semiring.spread(semiring.combine_all(heard[port]), axes, rank)
-        for port, axes in enumerate(ports)
-        if port != but
-    ]
-    # Smallest first, so that few of the products are as large as the potential.
-    return reduce(semiring.combine, [*sorted(incoming, key=np.size), potential])
+    """The potential times everything heard."""
+    return semiring.product(_terms(semiring, potential, rank, ports, heard))
 
 
 def messages(
@@ -46,10 +34,28 @@ def messages(
     port: int,
 ) -> Table:
     """The message out along each edge of `port`, in the shape of `heard[port]`."""
-    product = belief(semiring, potential, rank, ports, heard, but=port)
-    summed = semiring.project(product, ports[port], rank)[:, None]
+    terms = _terms(semiring, potential, rank, ports, heard, but=port)
+    summed = semiring.project_product(terms, ports[port], rank)[:, None]
     if heard[port].shape[1] == 1:
         return summed
     # Messages at this port mention no summed variable, so they move outside the sum.
     # Each recipient gets all of them but its own.
     return semiring.combine(summed, semiring.combine_all_but_each(heard[port]))
+
+
+def _terms(
+    semiring: Semiring,
+    potential: Table,
+    rank: int,
+    ports: Sequence[Axes],
+    heard: Sequence[Table],
+    but: int | None = None,
+) -> list[Table]:
+    """What is multiplied: everything heard, `but` for what arrived at one port, and ψ."""
+    incoming = [
+        semiring.spread(semiring.combine_all(heard[port]), axes, rank)
+        for port, axes in enumerate(ports)
+        if port != but
+    ]
+    # Smallest first, so that few of the products are as large as the potential.
+    return [*sorted(incoming, key=np.size), potential]

@@ -93,7 +93,7 @@ def train_hmm(sentences: Sequence[Sentence]) -> HmmTagger:
     symbols = (*sorted(uses.keys() - {UNKNOWN}), UNKNOWN)
     column = {symbol: number for number, symbol in enumerate(symbols)}
     emitted, moved = np.zeros((len(tags), len(symbols))), np.zeros((len(tags), len(tags)))
-    np.add.at(emitted, (labels, [column[word] for word in words]), 1)
+    np.add.at(emitted, (labels, np.array([column[word] for word in words])), 1)
     # Words seen once are the best guide to the tags of words never seen.
     np.add.at(emitted[:, -1], labels[[uses[word] == 1 for word in words]], 1)
     before = followed([sentence.words for sentence in sentences])
