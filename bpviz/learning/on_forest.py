@@ -66,7 +66,9 @@ class OnForest:
                 rows = graph.row[clusters[graph.family[clusters] == number]]
                 for piece in pieces_of(len(rows), graph.families[number].shape):
                     scope = scopes[rows[piece]]
-                    states[scope] = _best_given(self._beliefs(run, number, rows[piece]), states[scope])
+                    states[scope] = _best_given(
+                        self._beliefs(run, number, rows[piece]), states[scope]
+                    )
         return states
 
     @property

@@ -90,7 +90,7 @@ def stochastic(objective: Likelihood, iterations: int, report: Report, seed: int
     for step in range(iterations):
         rows = objective.rows[rng.choice(len(chances), _BATCH, p=chances)]
         gradient = replace(objective, rows=rows, weights=np.ones(_BATCH), sigma=sigma)(theta)[1]
-        rate = reach / _BATCH / 2 / (1 + step / 25) ** 0.75
+        rate = reach / _BATCH / 5 / (1 + step / 25) ** 0.75
         theta = theta + rate * gradient
         report(Move(theta, rate, gradient))
 

@@ -37,16 +37,18 @@ def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
 def counts(fit: Fit, expected: Floats) -> list[Block]:
     """Each entry's expected count as a bar, closing on a tick at its observed count."""
     problem, rows = fit.problem, []
-    for factor in [f for f in problem.free if f.table.size <= 16][:_MOST_FACTORS]:
+    for factor in [f for f in problem.model.factors if f.table.size <= 16][:_MOST_FACTORS]:
         span, total = problem.span[factor.name], problem.likelihood.total
         seen, hoped = problem.likelihood.observed[span], expected[span]
         states = [
             problem.entry_name(n)[len(factor.name) + 1 : -1] for n in range(span.start, span.stop)
         ]
-        cells = [f"{e:.1f} of {o:g}" for e, o in zip(hoped, seen, strict=True)]
+        # Nothing moves a fixed factor's counts towards the data's.
+        free = factor in problem.free
+        cells = [f"{e:.1f}{f' of {o:g}' * free}" for e, o in zip(hoped, seen, strict=True)]
         rows.append(
             results.distribution(factor.name, states, cells, (hoped / total).tolist())
-            | {"targets": (seen / total).tolist()}
+            | {"targets": (seen / total).tolist() if free else None}
         )
     return (
         [

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,8 +29,8 @@ class Plot:
     y: Block = field(default_factory=dict)
     marks: Sequence[tuple[float, str]] = ()
     """Labelled upright lines."""
-    trails: Sequence[Floats] = ()
-    """For a stage: paths that grow by a point at each step. They need a `range` for y too."""
+    trails: Mapping[int, Floats] = field(default_factory=dict)
+    """For a stage, by series: paths that grow by a point a step. They need a `range` for y."""
 
 
 def line(
@@ -115,7 +115,7 @@ def chart_stage(
             COLOURS[n % len(COLOURS)],
             [[pixel(plots[0], [0, 1], x), level(y)] for x, y in trail.tolist()],
         ]
-        for n, trail in enumerate(plots[0].trails)
+        for n, trail in plots[0].trails.items()
     ]
     placed = list(zip(plots, _domains(len(plots)), strict=True))
     return {
@@ -155,7 +155,12 @@ def _figure(plots: Sequence[Plot], size: Block) -> Figure:
     data = []
     for number, (plot, domain) in enumerate(zip(plots, _domains(len(plots)), strict=True)):
         n = str(number + 1) if number else ""
-        plain = {"fixedrange": True, "zeroline": False, "exponentformat": "e"}
+        plain = {
+            "fixedrange": True,
+            "zeroline": False,
+            "exponentformat": "e",
+            "ticklabelstandoff": 4,
+        }
         layout[f"xaxis{n}"] = (
             plain | {"domain": domain, "anchor": f"y{n}", "showgrid": False} | plot.x
         )

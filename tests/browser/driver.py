@@ -34,7 +34,12 @@ class Driver:
 
     def go(self, title):
         self.page.get_by_role("link", name=title, exact=True).click()
-        switch = {"Studio": "Anneal", "Trellis": "Viterbi", "Compare": "Semirings"}[title]
+        switch = {
+            "Studio": "Anneal",
+            "Trellis": "Viterbi",
+            "Compare": "Semirings",
+            "Learning": "Race",
+        }[title]
         self.page.get_by_role("button", name=switch, exact=True).wait_for()
         self.settle()
 
@@ -63,11 +68,19 @@ class Driver:
             self.page.get_by_label("Model file").set_input_files(file)
         self.settle()
 
+    def pick_file(self, button, name, content):
+        with self.page.expect_file_chooser() as chooser:
+            self.click(button)
+        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+    def downloaded(self, button):
+        with self.page.expect_download() as download:
+            self.click(button)
+        return Path(download.value.path()).read_bytes()
+
     def saved(self):
         self.click("File")
-        with self.page.expect_download() as download:
-            self.click("Save this model")
-        return json.loads(Path(download.value.path()).read_text(encoding="utf-8"))
+        return json.loads(self.downloaded("Save this model"))
 
     def node(self, name):
         return self.canvas.locator(f"[data-node={json.dumps(name)}]")

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from playwright.sync_api import expect
 
 from tests.formats.samples import BNLEARN, UAI
@@ -87,9 +85,7 @@ def test_other_formats_open_and_save(app):
     app.choose("Junction tree")
     marginals = list(app.results().values())
     app.click("File")
-    with app.page.expect_download() as download:
-        app.click("Save as UAI")
-    app.upload(Path(download.value.path()).read_bytes(), "again.uai")
+    app.upload(app.downloaded("Save as UAI"), "again.uai")
     app.choose("Elimination")
     assert list(app.results().values()) == marginals
     files = [("m.uai.evid", b"1 0 1"), ("m.uai", UAI.encode())]

@@ -102,7 +102,7 @@ def contributions_sheet(
         )
 
     def cells(values: Floats, form: str = "+.2f") -> list[str]:
-        return [f"{value:{form}}".replace("-", "−") for value in values[shown]]
+        return [f"{value:{form}}".replace("-", "−") if value else "·" for value in values[shown]]
 
     lines: list[list[object]] = [
         [markup.shortened(name, 22), *cells(weights)] for name, weights in listed

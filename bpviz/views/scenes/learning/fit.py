@@ -102,7 +102,7 @@ class FitScene(Scene):
             ("Open this model in the studio", f"model:{at}", "studio"),
             ("In the trellis", f"model:{at}", "trellis"),
         )
-        below = [*updates.counts(self.fit, expected), opening]
+        below = [opening, *updates.counts(self.fit, expected)]
         if taken == 0:
             return markup.panel(
                 overview.title_of(self.model),

@@ -11,7 +11,6 @@ from bpviz.learning.scoring import Score, score
 from bpviz.model.graph import Factor, FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, name
-from bpviz.teaching.numbers import probability_texts
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.learning import corpora
 from bpviz.views.scenes.learning.tagger import snapshots_for
@@ -110,9 +109,8 @@ class HmmScene(_WordByWord):
         symbols = list(
             dict.fromkeys(map(hmm.symbol_of, self.words[first : first + _SYMBOLS_SHOWN]))
         )
-        cells = probability_texts(
-            hmm.emission[:, [hmm.symbols.index(symbol) for symbol in symbols]].round(4)
-        )
+        columns = hmm.emission[:, [hmm.symbols.index(symbol) for symbol in symbols]]
+        cells = [f"{p:.2g}".replace("e-0", "e-") for p in columns.ravel()]
         table = markup.table(
             {"tag": hmm.tags, "word": symbols}, ["emit"], ["tag", "word"], cells, "in2"
         )

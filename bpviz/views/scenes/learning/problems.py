@@ -79,7 +79,7 @@ def rows_of(model: FactorGraph, count: int, seed: int) -> Ints:
 def trained(
     problem: Problem, method: str, progress: Progress, part: tuple[int, int] = (0, 1)
 ) -> Fit:
-    """A fit of a length that suits a timeline. It is `part[0]` of `part[1]` for the progress bar."""
+    """A fit short enough for a timeline. For the progress bar, it is `part[0]` of `part[1]`."""
     iterations = max(2, UPDATES // len(problem.free)) if method == "ipf" else UPDATES
 
     def tell(updates: int) -> None:

@@ -69,6 +69,11 @@ def _surface(
     return xs, ys, np.array(heights)
 
 
+def _series(label: str) -> int:
+    """A method keeps its colour whichever others run."""
+    return list(METHODS.values()).index(label)
+
+
 class RaceScene(Scene):
     opening = "Press Play. Every method starts from the same tables, on the same data."
 
@@ -88,10 +93,10 @@ class RaceScene(Scene):
             line(
                 list(range(len(runner.values))),
                 [max(self.best - value, floor) for value in runner.values],
-                n,
+                _series(label),
                 label,
             )
-            for n, (label, runner) in enumerate(self.race.runners.items())
+            for label, runner in self.race.runners.items()
         ]
         axis = {"range": [0, self.steps], "title": {"text": "update"}}
         plot = Plot(
@@ -116,7 +121,7 @@ class RaceScene(Scene):
             [
                 label,
                 f"{value:.4f}".replace("-", "−"),
-                number(self.best - value),
+                number(round(self.best - value, 9)),
                 *self._more(label, taken),
             ]
             for label, value in sorted(now.items(), key=lambda pair: -round(pair[1], 7))
@@ -177,14 +182,15 @@ class SurfaceScene(RaceScene):
                 for axis, values in zip("xyz", (xs, ys, heights), strict=True)
             },
             "ncontours": 24,
-            "colorscale": [[0, "rgba(139,150,166,0.45)"], [1, "rgba(139,150,166,0)"]],
-            "line": {"color": "rgba(139,150,166,0.7)", "width": 0.7},
+            "contours": {"coloring": "none"},
+            "line": {"color": "#8b96a6", "width": 1},
+            "showlegend": False,
             "showscale": False,
         }
         paths = [
             np.clip(r.path, [xs[0], ys[0]], [xs[-1], ys[-1]]) for r in self.race.runners.values()
         ]
-        keys = [line([xs[0]], [None], n, label) for n, label in enumerate(self.race.runners)]
+        keys = [line([xs[0]], [None], _series(label), label) for label in self.race.runners]
         x, y = (
             {
                 "range": [float(values[0]), float(values[-1])],
@@ -193,7 +199,13 @@ class SurfaceScene(RaceScene):
             }
             for values, feature in zip((xs, ys), self.race.names, strict=True)
         )
-        plot = Plot("Contours of the log-likelihood", [contours, *keys], x, y, trails=paths)
+        plot = Plot(
+            "Contours of the log-likelihood",
+            [contours, *keys],
+            x,
+            y,
+            trails=dict(zip(map(_series, self.race.runners), paths, strict=True)),
+        )
         return self._outline(chart_stage("surface", [plot], [], (840, 470), key_at_side=True))
 
     def _more_headings(self) -> list[str]:

@@ -1,0 +1,107 @@
+import math
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.fixture
+def learning(visit, server):
+    return visit(f"{server.url}learning")
+
+
+def select(app, label, option):
+    app.page.get_by_label(label, exact=True).select_option(option)
+    app.settle()
+
+
+def test_fitting_a_spreadsheets_data_and_opening_a_step_in_the_studio(learning):
+    learning.open("Rain and wet grass")
+    learning.pick_file(
+        "Open a CSV file", "diary.csv", b"Diary\n\nwet;RAIN\nYes;yes\nno;no\nyes;no\nno;no\n"
+    )
+    expect(learning.headline).to_have_text(f"ℓ = −{-2 * math.log(1 / 4) - 2 * math.log(1 / 2):.4f}")
+    learning.press("ArrowRight")
+    expect(learning.explanation).to_contain_text("1.5 ≈ 1 · 0.75 / 0.5")
+    learning.click("Open this model in the studio")
+    expect(learning.page.get_by_role("button", name="Anneal")).to_be_visible()
+    learning.settle()
+    assert learning.results()["Rain"] == ["0.25", "0.75"]
+
+
+def test_typed_data_is_kept_while_its_fault_is_named(learning):
+    learning.open("Rain and wet grass")
+    learning.choose("Data and features")
+    box = learning.page.get_by_role("textbox", name="Data")
+    box.fill("Rain,Wet\nyes,yes\nno,damp")
+    learning.choose("Apply")
+    expect(learning.explanation).to_contain_text("damp")
+    expect(box).to_have_value("Rain,Wet\nyes,yes\nno,damp")
+    box.fill("Rain,Wet\nyes,yes\nno,no")
+    learning.choose("Apply")
+    expect(learning.headline).to_have_text("ℓ = −1.3863")
+
+
+def test_inspection_says_why_not_and_the_others_race_to_one_top(learning):
+    learning.open("Frustrated: it swings until damped")
+    select(learning, "Method", "Inspection")
+    expect(learning.explanation).to_contain_text("not decomposable")
+    learning.choose("Race", "Go to end")
+    below = {row[0]: float(row[2]) for row in learning.sheet()}
+    assert max(below[method] for method in ("L-BFGS", "Conjugate gradient", "IPF")) < 1e-3
+    learning.choose("Surface", "Go to end")
+    expect(learning.page.locator(".bp-trails polyline")).to_have_count(6)
+
+
+def test_a_tagger_is_trained_saved_and_opened_again(learning):
+    learning.choose("Tagger")
+    learning.slider.fill("8")
+    expect(learning.explanation).to_contain_text("NOUN VERB PREP DET NOUN")
+    learning.page.get_by_role("button", name="X5 = NOUN").click()
+    expect(learning.explanation).to_contain_text("word=arrow")
+    learning.choose("word")
+    expect(learning.explanation).not_to_contain_text("word=arrow")
+    select(learning, "Corpus", "Names")
+    learning.click("Go to end")
+    expect(learning.explanation).to_contain_text("entity F1")
+    scores, saved = learning.sheet(), learning.downloaded("Save the tagger")
+    learning.choose("capital", "shape")
+    learning.pick_file("Open a tagger", "tagger.json", saved)
+    expect(learning.page.get_by_role("button", name="Train again")).to_be_visible()
+    assert learning.sheet() == scores
+    learning.click("Open in the trellis")
+    expect(learning.page.get_by_label("Sentence")).to_have_value("Nadia Paris flew to New York")
+    expect(learning.page.get_by_role("button", name="Viterbi")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("choices", "said"),
+    [
+        (["HMM and CRF"], "keeps one of the emission table’s"),
+        (["One output"], "weights found in two ways"),
+        (["Other graphs"], "by two passes"),
+        (["Other graphs", "On a grid of pixels"], "by the junction tree"),
+    ],
+)
+def test_the_other_lessons(learning, choices, said):
+    learning.choose(*choices, "Next step")
+    expect(learning.explanation).to_contain_text(said)
+    learning.click("Go to end")
+    expect(learning.explanation).to_contain_text("%")
+
+
+def test_long_work_shows_progress_can_be_cancelled_and_holds_up_nobody(learning, visit, server):
+    rng = random.Random(0)
+    sentences = (
+        "".join(f"w{rng.randrange(9000)}\tT{rng.randrange(40)}\n" for _ in range(20))
+        for _ in range(5000)
+    )
+    learning.choose("Tagger")
+    learning.pick_file("Open a corpus", "long.txt", "\n".join(sentences).encode())
+    expect(learning.page.get_by_text("Training, iteration")).to_be_visible(timeout=60_000)
+    assert visit(server.url).results()["x1"] == ["0.2776", "0.7224"]
+    learning.click("Cancel")
+    expect(learning.page.get_by_text("Cancelled.")).to_be_visible()
+    select(learning, "Corpus", "Names")
+    expect(learning.page.get_by_text("Cancelled.")).to_be_hidden()
+    expect(learning.explanation).to_contain_text("B-PER")
