@@ -10,8 +10,8 @@ import numpy as np
 from bpviz.inference.clusters import ClusterGraph, Family, Ints
 from bpviz.inference.schedules import Schedule
 
-# The most entries that the products of one planned batch may have.
 _MOST_ENTRIES = 2**21
+_CACHED_ENTRIES = 2**14
 
 
 class Batch(NamedTuple):
@@ -55,8 +55,8 @@ def planned(batch: Batch, family: Family, inboxes: list[Ints]) -> Iterator[Plann
 
 
 def pieces_of(count: int, shape: tuple[int, ...]) -> list[slice]:
-    """Stretches of a stack of tables, each small enough to hold in memory at once."""
-    most = max(1, _MOST_ENTRIES // math.prod(shape))
+    """Stretches of a stack of tables, whose products fit in memory and messages in the cache."""
+    most = max(1, min(_MOST_ENTRIES // math.prod(shape), _CACHED_ENTRIES // max(shape, default=1)))
     return [slice(start, start + most) for start in range(0, count, most)]
 
 

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import cast
 
 import numpy as np
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from bpviz.algebra.logs import Floats
 from bpviz.learning.objectives import Likelihood
 from bpviz.learning.optimisers import Move, by_scipy
 
 _TOLERANCE = 1e-4
+_THREADS = ThreadpoolController()
 
 
 class _Remembering:
@@ -33,13 +35,17 @@ def climb(
 ) -> tuple[Floats, float]:
     """The last θ and its value. `report` gets those of each iteration."""
     remembering, start = _Remembering(objective), objective.parameters.start()
-    reached = start, float(remembering(start)[0])
+    reached: tuple[Floats, float]
 
     def moved(move: Move) -> None:
         nonlocal reached
         reached = move.theta, float(remembering(move.theta)[0])
         report(*reached)
 
-    if iterations > 0:
-        by_scipy("L-BFGS-B", cast(Likelihood, remembering), iterations, _TOLERANCE, moved, scale)
+    # The products are small, and NumPy's and SciPy's threads would fight over the cores.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        reached = start, float(remembering(start)[0])
+        if iterations > 0:
+            climbed = cast(Likelihood, remembering)
+            by_scipy("L-BFGS-B", climbed, iterations, _TOLERANCE, moved, scale)
     return reached

@@ -66,7 +66,9 @@ class OnForest:
                 rows = graph.row[clusters[graph.family[clusters] == number]]
                 for piece in pieces_of(len(rows), graph.families[number].shape):
                     scope = scopes[rows[piece]]
-                    states[scope] = _best_given(self._beliefs(run, number, rows[piece]), states[scope])
+                    states[scope] = _best_given(
+                        self._beliefs(run, number, rows[piece]), states[scope]
+                    )
         return states
 
     @property
@@ -94,22 +96,24 @@ class OnForest:
         On a forest, Z = ∏_factors Z_f / ∏_variables Z_v^(degree − 1), where each Z_c is the sum of
         a belief, however the factors' messages are scaled.
         """
-        run, log_z, shares = self._blank.again(RESCALED, [*map(np.exp, tables)]), 0.0, []
+        run, log_z = self._blank.again(RESCALED, [*map(np.exp, tables)]), 0.0
+        # Each table is read once more and then gives way to its marginal, which saves memory.
+        shares = [np.zeros_like(stack) if len(stack) == 1 else stack for stack in run.potentials]
         for number, family in enumerate(self._graph.families):
-            shares.append(np.zeros_like(tables[number]))
-            for rows in pieces_of(len(family.clusters), family.shape):
+            totals = np.empty(len(family.clusters))
+            for rows in pieces_of(len(totals), family.shape):
                 if len(tables[number]) == 1 and len(family.shape) == 2:
                     # The sum of these beliefs is a matrix product, so none of them is formed.
-                    (left, right), table = run.heard(number, rows), run.potentials[number][0]
-                    totals = np.einsum("ij,ij->i", left[:, 0] @ table, right[:, 0])
-                    shares[number] += table * ((left[:, 0] / totals[:, None]).T @ right[:, 0])
+                    left, right = map(RESCALED.combine_all, run.heard(number, rows))
+                    table = run.potentials[number][0]
+                    totals[rows] = totals_of(left @ table * right)
+                    shares[number] += table * ((left.T * (1 / totals[rows])) @ right)
                 else:
                     beliefs = self._beliefs(run, number, rows)
-                    totals = totals_of(beliefs)
-                    _add(shares[number], rows, (beliefs.T / totals).T)
-                is_factor = number in self._entries
-                powers = 1 if is_factor else 1 - self._graph.degree[family.clusters[rows]]
-                log_z += float(np.sum(powers * np.log(totals)))
+                    totals[rows] = totals_of(beliefs)
+                    _add(shares[number], rows, (beliefs.T * (1 / totals[rows])).T)
+            powers = 1 if number in self._entries else 1 - self._graph.degree[family.clusters]
+            log_z += float(np.sum(powers * np.log(totals)))
         return log_z, shares
 
     def _in_logs(self, tables: list[Floats]) -> tuple[float, list[Floats]]:
@@ -117,7 +121,7 @@ class OnForest:
         graph, roots = self._graph, self._peeling.roots
         run, log_z, shares = self._blank.again(LOG_SUM, tables), 0.0, []
         for number, family in enumerate(graph.families):
-            shares.append(np.zeros_like(tables[number]))
+            shares.append(np.zeros(tables[number].shape))
             is_root = np.isin(family.clusters, roots)
             for rows in pieces_of(len(family.clusters), family.shape):
                 beliefs = self._beliefs(run, number, rows)
@@ -159,6 +163,8 @@ class _Unary:
 
 
 def _summed(places: Ints | slice, values: Floats, length: int) -> Floats:
+    if isinstance(places, slice) and len(values) == length:
+        return values
     sums = np.zeros(length)
     if isinstance(places, slice):
         sums[places] = values

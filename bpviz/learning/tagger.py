@@ -139,7 +139,8 @@ class Training:
             pairs = counts_with_tags(inputs, labels, size)
             self._parameters = SeenPairs(inputs, pairs, moves.astype(float))
             # The objective curves most along the weights used most, so those take smaller steps.
-            self._scale = 1 / np.sqrt(self._parameters.counts / 4 + 1 / sigma**2)
+            # Once most words are tagged with confidence, it grows about as the count's root does.
+            self._scale = 1 / np.sqrt(np.sqrt(self._parameters.counts) / 3 + 1 / sigma**2)
         field = chain_field(texts, size, linked)
         self.objective = Likelihood(field, self._parameters, labels[None], np.ones(1), sigma)
 
