@@ -1,0 +1,112 @@
+"""`bpviz tag`. Learning is imported only when it runs, because SciPy is slow to load."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bpviz import limits
+from bpviz.errors import InputError
+
+if TYPE_CHECKING:
+    from bpviz.learning.scoring import Score
+    from bpviz.learning.tagger import Tagger
+
+
+@click.command()
+@click.argument("train")
+@click.option("--test", required=True, metavar="TEST", help="The corpus to score the tagger on.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@click.option("-o", "--output", metavar="TAGGER.json", help="Save the tagger.")
+@click.option("--neural", is_flag=True, help="Put a hidden layer between features and tags.")
+@click.option("--templates", metavar="A,B", help="The feature templates, such as word,suffix2.")
+@click.option("--iterations", type=click.IntRange(0), metavar="N", help="Of L-BFGS; default 40.")
+def tag(
+    train: str,
+    test: str,
+    as_json: bool,
+    output: str | None,
+    neural: bool,
+    templates: str | None,
+    iterations: int | None,
+) -> None:
+    """Train a linear-chain CRF on TRAIN and score it.
+
+    A corpus is a CoNLL-U file, a file of words and tags in columns, or a built-in one:
+    parts-of-speech or names. TRAIN may also be a saved tagger, ending .json.
+    """
+    from bpviz.formats.conll import load_corpus
+    from bpviz.learning.scoring import score
+
+    saved = train.lower().endswith(".json")
+    if saved and (neural or templates is not None or iterations is not None):
+        raise InputError("--neural, --templates and --iterations do not go with a saved tagger.")
+    # Whatever can be refused is refused before training.
+    if output is not None and not output.lower().endswith(".json"):
+        raise InputError(f"A tagger is saved as JSON, so {output} must end in .json.")
+    if output is not None and not Path(output).parent.is_dir():
+        raise InputError(f"Cannot write {output}: there is no such folder.")
+    truth = load_corpus(test)
+    tagger = _opened(train) if saved else _trained(train, templates, neural, iterations)
+    if output is not None:
+        _save(tagger, output)
+    result = score(truth, tagger.tag([sentence.words for sentence in truth]))
+    document = result._asdict() | {"confusion": result.confusion.tolist()}
+    click.echo(json.dumps(document) if as_json else _report(result))
+
+
+def _trained(corpus: str, templates: str | None, neural: bool, iterations: int | None) -> "Tagger":
+    from bpviz.formats.conll import load_corpus
+    from bpviz.learning.tagger import ITERATIONS, train_tagger
+    from bpviz.learning.templates import DEFAULT_TEMPLATES
+
+    names = DEFAULT_TEMPLATES if templates is None else templates.replace(",", " ").split()
+    most, done = ITERATIONS if iterations is None else iterations, 0
+
+    def show(tagger: "Tagger") -> None:
+        nonlocal done
+        done += 1
+        line = f"Iteration {done} of {most}: objective {tagger.objective:,.1f}"
+        click.echo(f"\r{line:60}", nl=False, err=True)
+
+    report = show if sys.stderr.isatty() else None
+    try:
+        return train_tagger(load_corpus(corpus), names, neural, iterations=most, report=report)
+    finally:
+        if done:
+            click.echo(err=True)
+
+
+def _opened(path: str) -> "Tagger":
+    from bpviz.formats.tagger_file import read_tagger
+
+    try:
+        with Path(path).open("rb") as file:
+            return read_tagger(file.read(limits.FILE_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _save(tagger: "Tagger", path: str) -> None:
+    from bpviz.formats.tagger_file import write_tagger
+
+    try:
+        Path(path).write_text(write_tagger(tagger), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _report(result: "Score") -> str:
+    right, words = result.confusion.trace(), result.confusion.sum()
+    lines = [f"Accuracy   {result.accuracy:.1%} ({right:,} of {words:,} words)"]
+    if result.entity_f1 is not None:
+        lines.append(f"Entity F1  {result.entity_f1:.1%}")
+    rows = [["", *result.tags]]
+    rows += [[t, *map(str, row)] for t, row in zip(result.tags, result.confusion, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = (" ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join([*lines, "", "The true tag is down, and the predicted one across.", *table])

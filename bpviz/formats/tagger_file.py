@@ -1,0 +1,126 @@
+"""A trained tagger as JSON. Reading one runs no code: templates are only named."""
+
+import json
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, counted, quoted
+from bpviz.formats.words import decoded
+from bpviz.learning.tagger import Tagger
+from bpviz.learning.templates import checked_templates
+from bpviz.model.graph import check_names
+
+FORMAT = 1
+
+# Bounded, so that no sum of weights can overflow.
+_Row = list[Annotated[float, Field(ge=-1e9, le=1e9)]]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class _Network(_Strict):
+    bias: _Row = Field(min_length=1)
+    output: list[_Row]
+
+
+class _Document(_Strict):
+    format: int
+    tags: list[str] = Field(min_length=1, max_length=limits.TAGS)
+    templates: list[str]
+    objective: float
+    transitions: list[_Row]
+    network: _Network | None = None
+    features: dict[str, _Row]
+
+
+def write_tagger(tagger: Tagger) -> str:
+    """With a line for each feature."""
+    head: dict[str, Any] = {
+        "format": FORMAT,
+        "tags": tagger.tags,
+        "templates": tagger.templates,
+        "objective": tagger.objective,
+        "transitions": tagger.transitions.tolist(),
+    }
+    if tagger.hidden_bias is not None and tagger.output is not None:
+        head["network"] = {"bias": tagger.hidden_bias.tolist(), "output": tagger.output.tolist()}
+    rows, compact = tagger.weights.tolist(), json.JSONEncoder(separators=(",", ":")).encode
+    lines = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
+    features = (f"    {compact(name)}: {compact(rows[n])}" for name, n in tagger.features.items())
+    return "\n".join(["{", *lines, '  "features": {', ",\n".join(features), "  }", "}", ""])
+
+
+def read_tagger(content: bytes | str) -> Tagger:
+    document = _document(content)
+    tags, network = tuple(document.tags), document.network
+    check_names(tags, "tag")
+    templates = checked_templates(document.templates)
+    if len(templates) < len(document.templates):
+        raise InputError('The tagger\'s "templates" names one template twice.')
+    for feature in document.features:
+        if feature.partition("=")[0] not in templates:
+            raise InputError(f"The feature {quoted(feature)} comes from none of the templates.")
+    by_tag = len(tags), "tag"
+    by_column = (len(network.bias), "hidden unit") if network else by_tag
+    weights = _stacked(
+        [(f"Feature {quoted(n)}", r) for n, r in document.features.items()], by_column
+    )
+    transitions = _table("transitions", document.transitions, by_tag, by_tag)
+    layers = (
+        [np.array(network.bias), _table("output", network.output, by_column, by_tag)]
+        if network
+        else []
+    )
+    features = {name: row for row, name in enumerate(document.features)}
+    return Tagger(tags, templates, features, weights, transitions, document.objective, *layers)
+
+
+def _document(content: bytes | str) -> _Document:
+    limits.refuse_above(limits.FILE_BYTES, len(content), "The file has", "bytes")
+    text = decoded(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
+    try:
+        raw = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"The tagger is not valid JSON at line {error.lineno}, column {error.colno}: "
+            f"{error.msg}."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError("The JSON is nested too deeply, or has too long a number.") from None
+    if not isinstance(raw, dict) or not raw.keys() & {"tags", "templates"}:
+        raise InputError('This is not a saved tagger: it has no "tags" and no "templates".')
+    if raw.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"The tagger's format is {quoted(raw['format'])}, but this bpviz reads format {FORMAT}."
+        )
+    try:
+        return _Document.model_validate(raw)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        steps = (f"item {at + 1}" if isinstance(at, int) else quoted(at) for at in fault["loc"])
+        wrong = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
+        raise InputError(f"In the tagger, at {', '.join(steps)}: {wrong}.") from None
+
+
+def _table(name: str, rows: list[_Row], down: tuple[int, str], across: tuple[int, str]) -> Floats:
+    _check_length(quoted(name), len(rows), "row", down)
+    return _stacked([(f"Row {n} of {quoted(name)}", row) for n, row in enumerate(rows, 1)], across)
+
+
+def _stacked(rows: list[tuple[str, _Row]], across: tuple[int, str]) -> Floats:
+    for name, row in rows:
+        _check_length(name, len(row), "weight", across)
+    return np.array([row for _, row in rows], np.float64).reshape(len(rows), across[0])
+
+
+def _check_length(owner: str, length: int, item: str, needed: tuple[int, str]) -> None:
+    if length != needed[0]:
+        raise InputError(
+            f"{owner} has {counted(length, item)}, but the tagger has {counted(*needed)}."
+        )
