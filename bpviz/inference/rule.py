@@ -12,8 +12,7 @@ Both functions work on a stack of like clusters: `potential` has shape (clusters
 """
 
 from collections.abc import Sequence
-
-import numpy as np
+from operator import attrgetter
 
 from bpviz.algebra.semirings import Axes, Semiring, Table
 
@@ -58,4 +57,4 @@ def _terms(
         if port != but
     ]
     # Smallest first, so that few of the products are as large as the potential.
-    return [*sorted(incoming, key=np.size), potential]
+    return [*sorted(incoming, key=attrgetter("size")), potential]
