@@ -9,6 +9,7 @@ import click
 
 from bpviz import fit_api
 from bpviz.algebra.semirings import SEMIRINGS
+from bpviz.cli_tag import tag
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.loading import load, save
@@ -177,6 +178,9 @@ def fit(
 def convert(source: str, target: str) -> None:
     """Read IN and write OUT, in the formats that their endings name."""
     save(load(source), target)
+
+
+main.add_command(tag)
 
 
 @main.command()

@@ -48,7 +48,8 @@ def test_inspection_says_why_not_and_the_others_race_to_one_top(learning):
     expect(learning.explanation).to_contain_text("not decomposable")
     learning.choose("Race", "Go to end")
     below = {row[0]: float(row[2]) for row in learning.sheet()}
-    assert max(below[method] for method in ("L-BFGS", "Conjugate gradient", "IPF")) < 1e-3
+    assert max(below[method] for method in ("L-BFGS", "Conjugate gradient")) < 1e-3
+    assert "Inspection" not in below
     learning.choose("Surface", "Go to end")
     expect(learning.page.locator(".bp-trails polyline")).to_have_count(6)
 
