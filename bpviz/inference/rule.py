@@ -12,6 +12,7 @@ Both functions work on a stack of like clusters: `potential` has shape (clusters
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from operator import attrgetter
 
 from bpviz.algebra.semirings import Axes, Semiring, Table
@@ -52,9 +53,16 @@ def _terms(
 ) -> list[Table]:
     """What is multiplied: everything heard, `but` for what arrived at one port, and ψ."""
     incoming = [
-        semiring.spread(semiring.combine_all(heard[port]), axes, rank)
+        (axes, semiring.spread(semiring.combine_all(heard[port]), axes, rank))
         for port, axes in enumerate(ports)
         if port != but
     ]
+    if len(incoming) > rank:
+        # A crowded clique. Products of the terms that end on one axis stay small the longest.
+        incoming.sort(key=lambda term: term[0][::-1])
+        ending = groupby(incoming, lambda term: term[0][-1:])
+        terms = [semiring.product([table for _, table in group]) for _, group in ending]
+    else:
+        terms = [table for _, table in incoming]
     # Smallest first, so that few of the products are as large as the potential.
-    return [*sorted(incoming, key=attrgetter("size")), potential]
+    return [*sorted(terms, key=attrgetter("size")), potential]
