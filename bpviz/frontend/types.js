@@ -30,7 +30,7 @@
  *   | {type: "formula", text: Rich}
  *   | {type: "tables", tables: Table[]}
  *   | {type: "aside", heading: string, blocks: Block[]}
- *   | {type: "distributions", rows: Distribution[]}
+ *   | {type: "distributions", rows: Distribution[], width?: number}
  *   | {type: "choices", options: Option[]}
  *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
  *   | {type: "chart", label: string, figure: Figure}
@@ -72,7 +72,7 @@
 
 /**
  * @typedef {object} Control
- * @property {"select" | "segments" | "toggles" | "text" | "seed" | "file" | "form"} kind
+ * @property {"select" | "segments" | "toggles" | "text" | "seed" | "clear" | "file" | "form"} kind
  * @property {string} label
  * @property {keyof View} field
  * @property {[value: any, label: string][]} options

@@ -78,6 +78,11 @@ class Problem:
             self.model, factors=[fitted.get(factor, factor) for factor in self.model.factors]
         )
 
+    def feature_counts(self, counts: Floats) -> Floats:
+        """From a count for each entry to one for each log-linear feature."""
+        parameters = self.likelihood.parameters
+        return parameters.logs(parameters.start())[1](counts)
+
     def entry_name(self, entry: int) -> str:
         factor = next(f for f in self.model.factors if entry < self.span[f.name].stop)
         index = np.unravel_index(entry - self.span[factor.name].start, factor.table.shape)

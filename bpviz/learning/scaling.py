@@ -96,7 +96,7 @@ def _cliques(problem: Problem) -> Iterator[tuple[Factor, tuple[str, ...]]]:
     covering = {
         frozenset(v for v in factor.scope if v in network): factor for factor in model.factors
     }
-    for place in reversed(range(len(tree.cliques))):
+    for place in [*tree.roots, *(child for child, _ in reversed(tree.links))]:
         clique = tree.cliques[place].clique
         if factor := covering.get(frozenset(clique)):
             yield factor, separators.get(place, ())

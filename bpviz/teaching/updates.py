@@ -1,17 +1,21 @@
 """What to say about one update of a fit."""
 
 import math
+from itertools import product
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.learning.fitting import Fit, objective_of
+from bpviz.learning.mrf import Problem
+from bpviz.model.graph import Factor
 from bpviz.teaching import markup, results
 from bpviz.teaching.markup import Block, Rich, mark, name, names, symbol
 from bpviz.teaching.numbers import probability_texts, texts
 
 _MOST_PARAMETERS = 6
 _MOST_FACTORS = 12
+_MOST_BARS = 16
 _MOST_CELLS = 64
 
 _SENTENCES = {
@@ -25,7 +29,7 @@ _SENTENCES = {
 
 
 def number(value: float) -> str:
-    return f"{value:.4g}".replace("-", "−").replace("inf", "∞")
+    return f"{value:.4g}".replace("e-0", "e-").replace("-", "−").replace("inf", "∞")
 
 
 def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
@@ -35,29 +39,45 @@ def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
 
 
 def counts(fit: Fit, expected: Floats) -> list[Block]:
-    """Each entry's expected count as a bar, closing on a tick at its observed count."""
-    problem, rows = fit.problem, []
-    for factor in [f for f in problem.model.factors if f.table.size <= 16][:_MOST_FACTORS]:
-        span, total = problem.span[factor.name], problem.likelihood.total
-        seen, hoped = problem.likelihood.observed[span], expected[span]
-        states = [
-            problem.entry_name(n)[len(factor.name) + 1 : -1] for n in range(span.start, span.stop)
-        ]
-        # Nothing moves a fixed factor's counts towards the data's.
-        free = factor in problem.free
-        cells = [f"{e:.1f}{f' of {o:g}' * free}" for e, o in zip(hoped, seen, strict=True)]
-        rows.append(
-            results.distribution(factor.name, states, cells, (hoped / total).tolist())
-            | {"targets": (seen / total).tolist() if free else None}
-        )
-    return (
-        [
-            markup.heading("Expected counts (bars), of those observed (ticks)"),
-            results.distributions(rows),
-        ]
-        if rows
-        else []
+    """Each expected count as a bar, closing on a tick at its observed count."""
+    problem = fit.problem
+    small = [factor for factor in problem.model.factors if factor.table.size <= _MOST_BARS]
+    rows = (
+        [_feature_counts(problem, expected)]
+        if problem.feature_names
+        else [_entry_counts(problem, factor, expected) for factor in small[:_MOST_FACTORS]]
     )
+    if not rows:
+        return []
+    letters = max(len(state) for row in rows for state in row["states"])
+    return [
+        markup.heading("Expected counts (bars), of those observed (ticks)"),
+        results.distributions(rows) | {"width": round(7 + 0.5 * letters, 1)},
+    ]
+
+
+def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
+    span, total = problem.span[factor.name], problem.likelihood.total
+    seen, hoped = problem.likelihood.observed[span], expected[span]
+    states = [*map(", ".join, product(*(problem.model.variables[v] for v in factor.scope)))]
+    # Nothing moves a fixed factor's counts towards the data's.
+    free = factor in problem.free
+    cells = [f"{e:.1f}{f' of {o:g}' * free}" for e, o in zip(hoped, seen, strict=True)]
+    bars = results.distribution(factor.name, states, cells, (hoped / total).tolist())
+    return bars | {"targets": (seen / total).tolist() if free else None}
+
+
+def _feature_counts(problem: Problem, expected: Floats) -> Block:
+    seen, hoped = (
+        problem.feature_counts(entries)[:_MOST_BARS]
+        for entries in (problem.likelihood.observed, expected)
+    )
+    full = np.maximum(problem.likelihood.total, 1.25 * abs(seen))
+    cells = [f"{e:.1f} of {o:g}".replace("-", "−") for e, o in zip(hoped, seen, strict=True)]
+    bars = results.distribution(
+        "features", problem.feature_names[:_MOST_BARS], cells, (abs(hoped) / full).tolist()
+    )
+    return bars | {"targets": (abs(seen) / full).tolist()}
 
 
 def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
@@ -174,4 +194,9 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
     worked = markup.formula(mark("out", number(move.theta[k])), f" ≈ {number(before[k])} + ", *step)
     counted_as = "through the network" if problem.potentials == "neural" else "count"
     header = ["moved most", "θ", f"observed {counted_as}", "expected", "new θ"]
-    return [markup.sheet(header, rows), worked]
+    again = "Here a row counts once for each of a factor’s variables, as each is predicted in turn."
+    return [
+        markup.sheet(header, rows),
+        worked,
+        *[markup.text(again, tone="quiet")] * (fit.method == "pseudo"),
+    ]

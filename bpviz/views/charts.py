@@ -84,7 +84,7 @@ def chart_stage(
 ) -> Block:
     """`at` is the x of the cursor at each step."""
     width, height = size
-    margin = _MARGIN | ({"r": _KEY_WIDTH, "t": 40} if key_at_side else {})
+    margin = _MARGIN | ({"r": _KEY_WIDTH, "t": 40, "b": 58} if key_at_side else {})
     inner = width - margin["l"] - margin["r"]
 
     def pixel(plot: Plot, domain: list[float], x: float) -> float:
@@ -126,7 +126,7 @@ def chart_stage(
         "trails": trails,
         "box": [0, 0, width, height],
         "cursor": [[pixel(plot, domain, x) for plot, domain in placed] for x in at],
-        "span": [margin["t"], height - _MARGIN["b"]],
+        "span": [margin["t"], height - margin["b"]],
     }
 
 

@@ -24,6 +24,10 @@ def redraw() -> Block:
     return {"kind": "seed", "label": "Draw again"}
 
 
+def clear(label: str, field: str) -> Block:
+    return {"kind": "clear", "label": label, "field": field}
+
+
 def upload(label: str, *, field: str = "", op: str = "", then: Block | None = None) -> Block:
     """A file's bytes go to a field of the view, along with `then`, or else to an operation."""
     return {"kind": "file", "label": label, "field": field, "op": op, "then": then or {}}

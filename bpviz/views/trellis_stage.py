@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import log_of
-from bpviz.inference.trellis import Trellis
+from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.chain import Chain
-from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.model.graph import Factor, FactorGraph, Node, Point
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.columns import Columns
 from bpviz.teaching.markup import Block, shortened
@@ -62,19 +62,39 @@ def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
     return stage | run_on_stage(trellis.trace, columns.arithmetic, chosen) | {"roots": []} | lattice
 
 
-def brief_trellis(identity: str, frames: Sequence[Trellis]) -> Block:
-    """Only the posteriors, on the same trellis with other numbers at each step."""
+def brief_trellis(identity: str, frames: Sequence[Trellis], rows: Sequence[int] = ()) -> Block:
+    """Only the posteriors, on the same trellis with other numbers at each step.
+
+    `rows` are the states to draw, if not all. Their numbers are still those of the whole chain.
+    """
     size, lattices = _Card(150, 96, 20, 23), []
     for frame in frames:
         columns = Columns(frame, Arithmetic(1, "normalised"), folded=False)
         done = dict.fromkeys(("alphaStep", "betaStep", "posteriorStep"), 0)
         numbers = [_column(columns, t) | done for t in range(len(frame.chain))]
+        if rows:
+            part = trellis(_only(frame.chain.model, rows))
+            columns = Columns(part, columns.arithmetic, folded=False)
+            numbers = [
+                {
+                    k: [v[row] for row in rows] if isinstance(v, list | tuple) else v
+                    for k, v in n.items()
+                }
+                for n in numbers
+            ]
         box, traces, lattice = _lattice(columns, numbers, size)
         lattices.append({key: lattice[key] for key in ("columns", "gaps", "patterns")})
     stage = bare_stage(
         identity, "Trellis of the sentence", figure.drawing(traces, box), box, [], []
     )
     return stage | lattice | {"frames": lattices}
+
+
+def _only(model: FactorGraph, rows: Sequence[int]) -> FactorGraph:
+    return FactorGraph(
+        {name: [states[row] for row in rows] for name, states in model.variables.items()},
+        [Factor(f.name, f.scope, f.table[np.ix_(*[rows] * len(f.scope))]) for f in model.factors],
+    )
 
 
 def _lattice(

@@ -68,11 +68,13 @@ def test_a_tagger_is_trained_saved_and_opened_again(learning):
     scores, saved = learning.sheet(), learning.downloaded("Save the tagger")
     learning.choose("capital", "shape")
     learning.pick_file("Open a tagger", "tagger.json", saved)
-    expect(learning.page.get_by_role("button", name="Train again")).to_be_visible()
+    expect(
+        learning.page.get_by_role("button", name="Close this tagger and train again")
+    ).to_be_visible()
     assert learning.sheet() == scores
     learning.click("Open in the trellis")
-    expect(learning.page.get_by_label("Sentence")).to_have_value("Nadia Paris flew to New York")
     expect(learning.page.get_by_role("button", name="Viterbi")).to_be_visible()
+    expect(learning.page.get_by_label("Sentence")).to_have_value("Nadia Paris flew to New York")
 
 
 @pytest.mark.parametrize(
@@ -106,3 +108,19 @@ def test_long_work_shows_progress_can_be_cancelled_and_holds_up_nobody(learning,
     select(learning, "Corpus", "Names")
     expect(learning.page.get_by_text("Cancelled.")).to_be_hidden()
     expect(learning.explanation).to_contain_text("B-PER")
+
+
+def test_a_broken_tagger_file_can_be_closed(learning):
+    learning.choose("Tagger")
+    learning.pick_file("Open a tagger", "tagger.json", b'{"tags": [')
+    expect(learning.explanation).to_contain_text("cannot")
+    learning.choose("Close this tagger and train again")
+    expect(learning.explanation).to_contain_text("After iteration 1")
+
+
+def test_the_contours_follow_a_change_of_data(learning):
+    learning.open("Rain and wet grass")
+    learning.choose("Surface")
+    learning.pick_file("Open a CSV file", "two.csv", b"Rain,Wet\nyes,yes\nno,no\n")
+    expect(learning.explanation).to_contain_text("not one point")
+    expect(learning.page.locator(".contourlevel path").nth(10)).to_be_attached()

@@ -1,4 +1,6 @@
+import base64
 import json
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
@@ -19,10 +21,12 @@ OTHERS = [
 ]
 
 
-def trained(name, **settings):
+def trained(name, about=None, **settings):
+    model = placed(bpviz.load(name))
+    model = replace(model, about={**model.about, **(about or {})})
     for _ in range(500):
         try:
-            return scene_for(placed(bpviz.load(name)), View(page="learning", **settings))
+            return scene_for(model, View(page="learning", **settings))
         except PendingError:
             continue
     pytest.fail("the training did not finish")
@@ -51,3 +55,75 @@ def test_the_published_table_of_ipf_appears_on_the_page():
     (counts,) = [b for b in scene.step(scene.steps)["blocks"] if b["type"] == "distributions"]
     seed = next(row for row in counts["rows"] if row["name"] == "seed")
     assert [cell.split()[0] for cell in seed["cells"][:4]] == ["64.6", "46.2", "35.4", "3.8"]
+
+
+def said(panel):
+    return json.dumps(panel, ensure_ascii=False)
+
+
+@pytest.mark.parametrize(("name", "far"), [("edinburgh-tree", False), ("asia", True)])
+def test_pseudo_likelihood_is_held_against_the_likelihood(name, far):
+    scene, rival = trained(name, learner="pseudo"), trained(name, learner="lbfgs").shown
+    verdict = said(scene.step(scene.steps))
+    assert f"reaches ℓ = −{-rival.fit.log_likelihood:.4f}" in verdict
+    assert ("far below" in verdict) == far
+
+
+def test_inspection_divides_only_by_what_an_earlier_factor_counted():
+    for name in ("edinburgh-tree", "find-preferred-tags"):
+        fit, counted = trained(name, learner="inspection").shown.fit, set()
+        for move in fit.moves[1:]:
+            assert set(move.given) <= counted
+            counted |= set(fit.problem.model.factor(move.factor).scope)
+
+
+def test_a_log_linear_fit_shows_its_features_counts_meeting():
+    about = {"data": "Rain,Wet\nyes,yes\nyes,no\nno,no\nno,no", "features": "agree = *(same)"}
+    scene = trained("rain", about, learner="lbfgs", potentials="log-linear")
+    bars = [scene.step(step)["blocks"][-1]["rows"][0] for step in (0, scene.steps)]
+    assert [(row["states"], row["cells"]) for row in bars] == [
+        (["agree"], ["2.0 of 3"]),
+        (["agree"], ["3.0 of 3"]),
+    ]
+
+
+def test_the_surface_uses_the_models_own_features_and_names_a_ridge():
+    def surface(features, **settings):
+        scene = trained("edinburgh-tree", {"features": features}, lesson="surface", **settings)
+        return said(scene.step(0))
+
+    assert "exactly two features, and the model has 1" in surface("a = D(same)")
+    assert "not one point" not in surface("a = D(same)\nb = E(same)")
+    assert "not one point" in surface("a = D(same)\nb = D(different)")
+    with_prior = surface("a = D(same)\nb = D(different)", sigma=1)
+    assert ("not one point" in with_prior, "penalised ℓ" in with_prior) == (False, True)
+
+
+def test_the_trained_tagger_is_saved_and_an_opened_one_stays_out_of_the_comparison():
+    scene = trained("rain", lesson="tagger")
+    (save,) = [o for o in scene.step(0)["blocks"][-1]["options"] if o.get("to") == "tagger.json"]
+    text = scene.shown.detail(*save["fetch"].split(":"))["text"]
+    file = base64.b64encode(text.encode()).decode()
+    assert (
+        trained("rain", lesson="tagger", tagger=file).outline()["headline"]
+        == scene.outline()["headline"]
+    )
+    assert "never gives" in said(
+        trained("rain", lesson="tagger", corpus="names", tagger=file).step(0)
+    )
+    one, other = (
+        trained("rain", lesson="hmm", corpus="names", tagger=t).step(0) for t in ("", file)
+    )
+    assert one == other
+
+
+def test_a_large_tag_set_is_drawn_by_its_likeliest_tags_with_their_own_posteriors():
+    corpus = "\n".join(
+        f"w{n % 14}\tT{n % 14}\nw{(n + 1) % 14}\tT{(n + 1) % 14}\n" for n in range(70)
+    )
+    upload = base64.b64encode(corpus.encode()).decode()
+    scene = trained("rain", lesson="hmm", corpus="uploaded", upload=upload, sentence="w8 w9")
+    column, crf = scene.outline()["stages"][1]["columns"][0], scene.shown.crf
+    exact = dict(zip(crf.tags, bpviz.infer(crf.graph(["w8", "w9"])).marginals["X1"], strict=True))
+    assert ("T8" in column["states"], len(column["states"])) == (True, 9)
+    assert column["bars"] == pytest.approx([exact[tag] for tag in column["states"]], abs=6e-4)

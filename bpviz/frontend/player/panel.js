@@ -32,7 +32,11 @@ function draw(block, player) {
     case "working":
       return working(block, (entry) => player.point(entry));
     case "distributions":
-      return h("div", { class: "bp-distributions" }, ...block.rows.map(distribution));
+      return h(
+        "div",
+        { class: "bp-distributions", style: `--width: ${block.width ?? 9}em` },
+        ...block.rows.map(distribution),
+      );
     case "legend":
       return legend();
     case "sheet":

@@ -58,6 +58,8 @@ export function sceneControl(app, control) {
       );
     case "seed":
       return button(label, () => workspace.look({ seed: randomSeed() }), OUTLINED);
+    case "clear":
+      return button(label, () => set(""), OUTLINED);
     case "file":
       return button(label, () => chooseFile(app, control), OUTLINED);
     case "form":

@@ -95,10 +95,13 @@ export async function share(anchor, workspace, { step, key }) {
     value: link,
     "aria-label": "Share link",
   });
+  const { page, upload, tagger } = workspace.view;
   const status = h(
     "p",
     { class: "bp-text" },
-    "This link opens the model as you see it now, at this step.",
+    page === "learning" && (upload || tagger)
+      ? "This link leaves out the corpus or tagger that you opened: send that file too."
+      : "This link opens the model as you see it now, at this step.",
   );
   const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const caveat =

@@ -82,6 +82,8 @@ def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
         controls.text_box("Sentence", "sentence", _usual_sentence(view)),
         controls.upload("Open a corpus", field="upload", then={"corpus": "uploaded", "tagger": ""}),
     ]
+    if view.tagger and view.lesson == "tagger":
+        return [first, [controls.clear("Close this tagger and train again", "tagger")]]
     features = controls.toggles("Features", "templates", list(TEMPLATES)) | {
         "otherwise": list(DEFAULT_TEMPLATES)
     }

@@ -23,11 +23,14 @@ from bpviz.views.scene import Scene, View, number_below
 from bpviz.views.scenes.learning.problems import Setup, has_data, trained
 
 _MILLISECONDS_PER_UPDATE = 700
+_FAR_PER_ROW = 0.25
 
 
 class Run(NamedTuple):
     fit: Fit
     measured: list[tuple[float, Floats]]
+    rival: float | None
+    """Beside pseudo-likelihood, the ℓ that climbing the likelihood itself reaches."""
 
 
 def fitted(progress: background.Progress, setup: Setup, method: str) -> Run:
@@ -35,13 +38,15 @@ def fitted(progress: background.Progress, setup: Setup, method: str) -> Run:
     for step in range(len(fit.moves)):
         measured.append(fit.measured(step))
         progress("Measuring each step", 0.5 + step / len(fit.moves) / 2)
-    return Run(fit, measured)
+    rival = trained(fit.problem, "lbfgs", progress, (1, 2)) if method == "pseudo" else None
+    return Run(fit, measured, rival.log_likelihood if rival else None)
 
 
 class FitScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
         self.model = model
-        self.fit, self.measured = background.outcome(fitted, Setup.of(model, view), view.learner)
+        run = background.outcome(fitted, Setup.of(model, view), view.learner)
+        self.fit, self.measured, self.rival = run
         self.problem, self.updates = self.fit.problem, len(self.fit.moves) - 1
         self.phases = (("updates", self.updates), ("", 1))
 
@@ -77,7 +82,7 @@ class FitScene(Scene):
         plots = [
             Plot("Log-likelihood", [line(xs, [value for value, _ in self.measured], 0)], axis),
             Plot(
-                "Largest gap in a marginal",
+                f"Largest gap in {self._matched}",
                 gaps,
                 axis,
                 decades(gap for trace in gaps for gap in trace["y"]),
@@ -114,7 +119,11 @@ class FitScene(Scene):
             )
         kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
         if taken > self.updates:
-            return markup.panel(kicker, self._verdict(), [*self._against_the_truth(), *below])
+            return markup.panel(
+                kicker,
+                self._verdict(),
+                [*self._against_the_likelihood(), *self._against_the_truth(), *below],
+            )
         sentence, blocks = updates.explain_update(self.fit, taken)
         factor = self.fit.moves[taken].factor
         focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
@@ -136,8 +145,14 @@ class FitScene(Scene):
         return {"text": write_model(model)}
 
     def _gap(self, step: int, shares: Floats) -> float:
-        gaps = abs(self.measured[step][1] / self.problem.likelihood.total - shares)
-        return float(gaps[self.problem.free_entries].max())
+        gaps = self.measured[step][1] / self.problem.likelihood.total - shares
+        if self.problem.feature_names:
+            return float(abs(self.problem.feature_counts(gaps)).max())
+        return float(abs(gaps[self.problem.free_entries]).max())
+
+    @property
+    def _matched(self) -> str:
+        return "a feature’s mean" if self.problem.feature_names else "a marginal"
 
     def _introduction(self) -> Block:
         rows = counted(round(self.problem.likelihood.total), "row")
@@ -165,15 +180,30 @@ class FitScene(Scene):
             "neural": " as far as the network can tell",
         }.get(self.problem.potentials, "")
         if self.fit.method == "pseudo":
-            return [done, ", to the top of the pseudo-likelihood, which is near the likelihood’s."]
+            return [done, ", to the top of the pseudo-likelihood."]
         return [done, f", and is at the top: {balance}{where}."]
+
+    def _against_the_likelihood(self) -> list[Block]:
+        if self.rival is None:
+            return []
+        said = f"L-BFGS on the likelihood itself reaches ℓ = {self.rival:.4f}.".replace(
+            "= -", "= −"
+        )
+        if self.rival - self.measured[-1][0] <= _FAR_PER_ROW * self.problem.likelihood.total:
+            return [markup.text(said)]
+        why = (
+            " This fit is far below that. Pseudo-likelihood compares a row only with those that "
+            "differ in one variable, so where the data have gaps, nothing holds the rest down. "
+            "Try a prior."
+        )
+        return [markup.text(said, why, tone="warning")]
 
     def _against_the_truth(self) -> list[Block]:
         if self._truth is None:
             return []
         said = (
-            "Its factors’ marginals are within "
-            f"{self._gap(self.updates, self._truth):.3f} of the true ones. The tables "
+            f"The largest gap in {self._matched} from the true one is "
+            f"{self._gap(self.updates, self._truth):.3f}. The tables "
             "themselves may differ, because many tables give one distribution."
         )
         return [markup.text(said)]

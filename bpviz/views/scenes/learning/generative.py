@@ -13,10 +13,11 @@ from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, name
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.learning import corpora
-from bpviz.views.scenes.learning.tagger import snapshots_for
+from bpviz.views.scenes.learning.tagger import training_for
 from bpviz.views.trellis_stage import brief_trellis
 
 _SYMBOLS_SHOWN = 5
+_MOST_TAGS_DRAWN = 9
 
 
 def counted_hmm(progress: background.Progress, source: str) -> tuple[HmmTagger, Score]:
@@ -54,10 +55,13 @@ class _WordByWord(Scene):
         return ("words", len(self.words)), ("", 1)
 
     def outline(self) -> Block:
-        stages = [
-            brief_trellis(label, [shown]) | {"title": [label]}
-            for label, shown in self.trellises.items()
-        ]
+        stages = []
+        for label, shown in self.trellises.items():
+            peaks = np.max(shown.smoothed, axis=0)
+            rows = sorted(np.argsort(-peaks, kind="stable")[:_MOST_TAGS_DRAWN].tolist())
+            part = f": the likeliest {len(rows)} of {len(peaks)} tags" * (len(rows) < len(peaks))
+            identity = f"{label} {len(self.words)} {len(rows)}"
+            stages.append(brief_trellis(identity, [shown], rows) | {"title": [label, part]})
         return {"stages": stages, "stacked": True, "headline": []}
 
     def step(self, taken: int) -> Block:
@@ -96,7 +100,7 @@ class HmmScene(_WordByWord):
     def __init__(self, model: FactorGraph, view: View) -> None:
         self.view, self.words = view, corpora.words_of(view)
         self.hmm, hmm_score = background.outcome(counted_hmm, corpora.source_of(view))
-        _, self.crf, crf_score = snapshots_for(view)[-1]
+        _, self.crf, crf_score = training_for(view)[-1]
         self.scores = {"HMM": hmm_score, "CRF": crf_score}
         self.trellises = {
             "HMM": trellis(self.hmm.graph(self.words)),

@@ -8,7 +8,7 @@ import numpy as np
 from bpviz import background
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.learning.features import usual_features
+from bpviz.learning.features import read_features
 from bpviz.learning.methods import METHODS
 from bpviz.learning.mrf import Problem
 from bpviz.model.graph import FactorGraph
@@ -20,6 +20,9 @@ from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.learning.problems import Setup, trained
 
 _GRID = 21
+_LEVELS = 24
+_SAME_HEIGHT = 1e-6
+_APART = 0.05
 _MILLISECONDS_PER_UPDATE = 300
 _ROUNDING = 1e-12
 
@@ -79,6 +82,9 @@ class RaceScene(Scene):
 
     def __init__(self, model: FactorGraph, view: View) -> None:
         self.model, self.race = model, self._run(Setup.of(model, view), model)
+        self.score, self.climbed = (
+            ("penalised ℓ", "penalised log-likelihood") if view.sigma else ("ℓ", "log-likelihood")
+        )
         self.best = max(max(runner.values) for runner in self.race.runners.values())
         self.phases = (
             ("updates", max(1, *(len(r.values) - 1 for r in self.race.runners.values()))),
@@ -100,7 +106,7 @@ class RaceScene(Scene):
         ]
         axis = {"range": [0, self.steps], "title": {"text": "update"}}
         plot = Plot(
-            "How far the log-likelihood is below the best found", traces, axis, {"type": "log"}
+            f"How far the {self.climbed} is below the best found", traces, axis, {"type": "log"}
         )
         return self._outline(
             chart_stage("race", [plot], list(range(self.steps + 1)), (840, 470), key_at_side=True)
@@ -109,7 +115,7 @@ class RaceScene(Scene):
     def _outline(self, stage: Block) -> Block:
         return {
             "stages": [stage],
-            "headline": [f"best ℓ = {self.best:.4f}".replace("-", "−")],
+            "headline": [f"best {self.score} = {self.best:.4f}".replace("-", "−")],
             "pace": _MILLISECONDS_PER_UPDATE,
         }
 
@@ -132,19 +138,23 @@ class RaceScene(Scene):
             "at 16 rows, and pseudo-likelihood needs no inference but climbs a different hill."
         )
         blocks = [
-            markup.sheet(["", "ℓ", "below the best", *self._more_headings()], rows),
+            markup.sheet(["", self.score, "below the best", *self._more_headings()], rows),
+            *self._remarks(),
             markup.text(caveat, tone="quiet"),
             *(markup.text(excuse, tone="quiet") for excuse in self.race.excuses),
         ]
         if not taken:
             return markup.panel(overview.title_of(self.model), [self.opening], blocks)
-        there = [label for label, value in now.items() if self.best - value < 1e-6]
+        there = [label for label, value in now.items() if self.best - value < _SAME_HEIGHT]
         news = (
             ["at the top: ", *markup.names(there)] if there else [markup.name(rows[0][0]), " leads"]
         )
         return markup.panel(
             self.kicker(taken), [f"After {counted(taken, 'update')}, ", *news, "."], blocks
         )
+
+    def _remarks(self) -> list[Block]:
+        return []
 
     def _more_headings(self) -> list[str]:
         return [""]
@@ -155,25 +165,19 @@ class RaceScene(Scene):
 
 
 class SurfaceScene(RaceScene):
-    opening = "Press Play. The log-likelihood is concave, so every way up leads to the one top."
+    opening = "Press Play. The log-likelihood is concave, so no way up ends on a lesser hill."
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
-        lines = [
-            text
-            for text in setup.features.splitlines()
-            if "=" in text and not text.lstrip().startswith("#")
-        ]
-        features = setup.features if len(lines) == 2 else usual_features(model)
-        if len(lines) != 2 and features.count("\n") != 1:
+        if (count := len(read_features(model, setup.features))) != 2:
             raise InputError(
-                "The surface needs exactly two features. Write them under Data and features."
+                f"The surface needs exactly two features, and the model has {count}. "
+                "Write two under Data and features."
             )
-        return background.outcome(
-            raced, setup._replace(potentials="log-linear", features=features), True
-        )
+        return background.outcome(raced, setup._replace(potentials="log-linear"), True)
 
     def outline(self) -> Block:
         xs, ys, heights = self.race.surface or (np.zeros(1),) * 3
+        low, high = float(heights.min()), float(heights.max())
         contours = {
             "type": "contour",
             "name": "",
@@ -181,8 +185,14 @@ class SurfaceScene(RaceScene):
                 axis: values.round(4).tolist()
                 for axis, values in zip("xyz", (xs, ys, heights), strict=True)
             },
-            "ncontours": 24,
-            "contours": {"coloring": "none"},
+            # Levels that Plotly chooses itself outlive a change of data.
+            "autocontour": False,
+            "contours": {
+                "coloring": "none",
+                "start": low,
+                "end": high,
+                "size": (high - low) / _LEVELS or 1,
+            },
             "line": {"color": "#8b96a6", "width": 1},
             "showlegend": False,
             "showscale": False,
@@ -194,19 +204,34 @@ class SurfaceScene(RaceScene):
         x, y = (
             {
                 "range": [float(values[0]), float(values[-1])],
-                "title": {"text": html.escape(f"θ of {feature}")},
+                "title": {"text": html.escape(f"θ of {feature}"), "standoff": 10},
                 "showgrid": False,
             }
             for values, feature in zip((xs, ys), self.race.names, strict=True)
         )
         plot = Plot(
-            "Contours of the log-likelihood",
+            f"Contours of the {self.climbed}",
             [contours, *keys],
             x,
             y,
             trails=dict(zip(map(_series, self.race.runners), paths, strict=True)),
         )
         return self._outline(chart_stage("surface", [plot], [], (840, 470), key_at_side=True))
+
+    def _remarks(self) -> list[Block]:
+        tops = [
+            r.path[-1]
+            for r in self.race.runners.values()
+            if self.best - r.values[-1] < _SAME_HEIGHT
+        ]
+        if np.isfinite(tops).all() and np.ptp(tops, axis=0).max() < _APART:
+            return []
+        said = (
+            "The top is not one point here. Either the features overlap, so that it is a level "
+            "ridge, or the data are at a feature’s extreme, so that its weight grows without end. "
+            "A prior gives one top."
+        )
+        return [markup.text(said)]
 
     def _more_headings(self) -> list[str]:
         return [markup.shortened(feature) for feature in self.race.names]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz import background
+from bpviz.errors import listing
 from bpviz.formats.model_file import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.inference.trellis import trellis
@@ -61,9 +62,7 @@ def opened(progress: background.Progress, source: str, file: str) -> list[Snapsh
     return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
 
 
-def snapshots_for(view: View) -> list[Snapshot]:
-    if view.tagger:
-        return background.outcome(opened, corpora.source_of(view), view.tagger)
+def training_for(view: View) -> list[Snapshot]:
     return background.outcome(
         trained, corpora.source_of(view), corpora.templates_of(view), view.neural
     )
@@ -71,7 +70,12 @@ def snapshots_for(view: View) -> list[Snapshot]:
 
 class TaggerScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.view, self.words, self.snapshots = view, corpora.words_of(view), snapshots_for(view)
+        self.view, self.words = view, corpora.words_of(view)
+        self.snapshots = (
+            background.outcome(opened, corpora.source_of(view), view.tagger)
+            if view.tagger
+            else training_for(view)
+        )
         self.position = corpora.position_of(view, self.words)
         self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
         self.trellises = [trellis(graph) for graph in self.graphs]
@@ -98,8 +102,10 @@ class TaggerScene(Scene):
             if self.view.tagger
             else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
         )
+        # A trellis of another shape is another stage, which the camera fits afresh.
+        shape = len(self.words), len(self.snapshots[-1].tagger.tags), bool(chart)
         return {
-            "stages": [brief_trellis("tagger", self.trellises), *chart],
+            "stages": [brief_trellis(f"tagger {shape}", self.trellises), *chart],
             "stacked": True,
             "headline": [f"{self.snapshots[-1].held_out.accuracy:.1%} right"],
             "pace": _MILLISECONDS_PER_STEP,
@@ -108,8 +114,7 @@ class TaggerScene(Scene):
     def step(self, taken: int) -> Block:
         at = min(taken, len(self.snapshots) - 1)
         (iteration, tagger, held_out), t = self.snapshots[at], self.position
-        best = trellis(self.graphs[at], "max")
-        path = best.path_of(best.result.map or {})
+        path = self._best_path(at)
         focus = {
             "path": path,
             "column": t,
@@ -118,19 +123,16 @@ class TaggerScene(Scene):
         buttons = fetch_buttons(
             ("Open in the trellis", f"model:{at}", "trellis"),
             ("In the studio", f"model:{at}", "studio"),
-            ("Save the tagger", f"tagger:{at}", "tagger.json"),
+            ("Save the tagger", "tagger:", "tagger.json"),
         )
-        buttons["options"].append(
-            {"label": ["Train again"], "look": {"tagger": ""}}
-            if self.view.tagger
-            else {"control": upload("Open a tagger", field="tagger")}
-        )
+        buttons["options"].append({"control": upload("Open a tagger", field="tagger")})
         if taken == self.steps:
             tags = {"true": held_out.tags, "predicted": held_out.tags}
             confusion = markup.table(
                 tags, [""], list(tags), [str(n or "·") for n in held_out.confusion.ravel()], "in0"
             )
             blocks = [
+                *self._strange_tags(),
                 corpora.scores_sheet({"CRF": held_out}),
                 markup.tables(confusion),
                 *corpora.provenance(self.view),
@@ -138,7 +140,7 @@ class TaggerScene(Scene):
             ]
             return markup.panel(
                 self.kicker(taken),
-                ["On sentences that it never saw, this is how it does."],
+                ["On the held-out sentences, this is how it does."],
                 blocks,
                 focus,
             )
@@ -157,13 +159,33 @@ class TaggerScene(Scene):
             "for its own.",
         ]
         kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
-        return markup.panel(kicker, sentence, [markup.text(*said), sheet, buttons], focus)
+        blocks = [*self._strange_tags(), markup.text(*said), sheet, buttons]
+        if (final := self._best_path(-1)) != path:
+            sentence += [
+                " Fully trained, it says ",
+                name(" ".join(tagger.tags[s] for s in final)),
+                ".",
+            ]
+        return markup.panel(kicker, sentence, blocks, focus)
+
+    def _best_path(self, at: int) -> list[int]:
+        best = trellis(self.graphs[at], "max")
+        return best.path_of(best.result.map or {})
+
+    def _strange_tags(self) -> list[Block]:
+        """An opened tagger may be for another task than the corpus that it is scored on."""
+        _, tagger, held_out = self.snapshots[-1]
+        strange = [tag for tag in held_out.tags if tag not in tagger.tags]
+        if not (self.view.tagger and strange):
+            return []
+        said = f"The corpus has tags that this tagger never gives: {listing(strange)}."
+        return [markup.text(said, tone="warning")]
 
     def detail(self, kind: str, subject: str) -> Block | None:
-        at = number_below(len(self.snapshots), subject)
-        if at is None or kind not in ("model", "tagger"):
-            return None
         if kind == "tagger":
-            return {"text": write_tagger(self.snapshots[at].tagger)}
+            return {"text": write_tagger(self.snapshots[-1].tagger)}
+        at = number_below(len(self.snapshots), subject)
+        if at is None or kind != "model":
+            return None
         title = f"“{' '.join(self.words)}”, iteration {self.snapshots[at].iteration}"
         return {"text": write_model(replace(self.graphs[at], about={"title": title}))}
