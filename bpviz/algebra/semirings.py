@@ -17,7 +17,9 @@ from bpviz.algebra.logs import Floats, log_of
 Table = NDArray[Any]
 Axes = tuple[int, ...]
 
-_LARGE = 1024
+_LARGE = 512
+# A finite peak for a row of zeros, whose logs are all −inf.
+_LOWEST = np.finfo(float).min
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,11 +128,11 @@ class _LogSum(Semiring):
             return super().project(tables, axes, rank)
         summed = [axis + 1 for axis in range(rank) if axis not in axes]
         # With the summed axes first, NumPy adds whole rows at a time.
-        moved = np.moveaxis(tables, summed, range(len(summed)))
+        moved = tables.transpose(*summed, *(n for n in range(tables.ndim) if n not in summed))
         rows = moved.reshape(-1, *moved.shape[len(summed) :])
-        peak = rows.max(axis=0)
-        peak[peak == -np.inf] = 0.0
-        totals: Table = peak + log_of(np.exp(rows - peak).sum(axis=0))
+        peak = np.maximum.reduce(rows, initial=_LOWEST)
+        shifted = rows - peak
+        totals: Table = peak + log_of(np.add.reduce(np.exp(shifted, out=shifted)))
         return totals
 
 
