@@ -145,7 +145,7 @@ class _Live:
         store = self.run.store_of(batch)
         old = store[batch.slots]
         with np.errstate(invalid="ignore"):
-            change = np.nan_to_num(fresh - old, nan=0.0, neginf=-1.0).clip(-1, 1)
+            change = np.where(fresh == old, 0.0, fresh - old).clip(-1, 1)
             belief = old + store[self._back[batch.family, batch.port][batch.senders]]
             held = np.exp(belief - belief.max(axis=1, keepdims=True))
         weights = np.where(change > 0, 1.0, np.fmax(held, np.exp(old)))
@@ -161,7 +161,7 @@ class _Live:
 
 def _normalised(logs: Floats) -> Floats:
     totals = np.logaddexp.reduce(logs, axis=1, keepdims=True)
-    if np.isneginf(totals).any():
+    if (totals == -np.inf).any():
         raise ContradictionError
     scaled: Floats = logs - totals
     return scaled
