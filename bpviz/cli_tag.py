@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.formats.disk import read_bytes
 
 if TYPE_CHECKING:
     from bpviz.learning.scoring import Score
@@ -82,13 +82,7 @@ def _trained(corpus: str, templates: str | None, neural: bool, iterations: int |
 def _opened(path: str) -> "Tagger":
     from bpviz.formats.tagger_file import read_tagger
 
-    try:
-        with Path(path).open("rb") as file:
-            return read_tagger(file.read(limits.FILE_BYTES + 1))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_bytes(path, read_tagger)
 
 
 def _save(tagger: "Tagger", path: str) -> None:

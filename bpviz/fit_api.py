@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from bpviz.errors import InputError
-from bpviz.formats.loading import read_bytes
+from bpviz.formats.disk import read_bytes
 from bpviz.formats.observations import from_frame, read_observations
 from bpviz.learning.methods import ITERATIONS
 from bpviz.model.graph import FactorGraph

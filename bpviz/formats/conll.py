@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
+from bpviz.formats.disk import read_bytes
 from bpviz.formats.words import LineError, at_line, decoded
 from bpviz.learning.sentences import Sentence
 from bpviz.model.graph import check_names
@@ -40,23 +41,13 @@ def read_corpus(content: bytes) -> list[Sentence]:
 def load_corpus(source: str | os.PathLike[str]) -> list[Sentence]:
     """Read a file or, if there is no such file, the built-in corpus of that name."""
     path = Path(source)
-    try:
-        if str(source) in CORPORA and not path.is_file():
-            path = ASSETS / "corpora" / f"{source}.txt"
-        with path.open("rb") as file:
-            content = file.read(limits.DATA_BYTES + 1)
-    except FileNotFoundError:
+    if str(source) in CORPORA and not path.is_file():
+        path = ASSETS / "corpora" / f"{source}.txt"
+    # Path.exists raises on a name that is too long.
+    if not os.path.exists(path):  # noqa: PTH110
         hint = suggestion(str(source), CORPORA) or f" The built-in ones are {listing(CORPORA)}."
-        raise InputError(
-            f"There is no file or built-in corpus named {quoted(source)}.{hint}"
-        ) from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    limits.refuse_above(limits.DATA_BYTES, len(content), f"{path} has at least", "bytes")
-    try:
-        return read_corpus(content)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"There is no file or built-in corpus named {quoted(source)}.{hint}")
+    return read_bytes(path, read_corpus, limits.DATA_BYTES)
 
 
 def _cells(line: str) -> list[str]:

@@ -1,14 +1,13 @@
 """Models by path, or by the name of a built-in example. Formats go by the files' endings."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.bif import read_bif
 from bpviz.formats.budget import Budget
+from bpviz.formats.disk import read_bytes
 from bpviz.formats.examples import load_example
 from bpviz.formats.libdai import read_fg, write_fg
 from bpviz.formats.model_file import read_model, write_model
@@ -16,8 +15,6 @@ from bpviz.formats.uai import NO_EVIDENCE, read_uai, write_uai, write_uai_eviden
 from bpviz.formats.uai import with_uai_evidence as with_uai_evidence
 from bpviz.formats.xmlbif import read_xmlbif
 from bpviz.model.graph import FactorGraph
-
-_Read = TypeVar("_Read")
 
 _READERS = {
     ".bif": read_bif,
@@ -97,20 +94,6 @@ def save(model: FactorGraph, path: str | os.PathLike[str]) -> None:
 
 def _ending(name: str) -> str:
     return Path(name).suffix.lower()
-
-
-def read_bytes(path: str | os.PathLike[str], reader: Callable[[bytes], _Read]) -> _Read:
-    """What `reader` makes of a file, with the file named in any error."""
-    try:
-        with Path(path).open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    limits.refuse_above(limits.FILE_BYTES, len(content), f"{path} has at least", "bytes")
-    try:
-        return reader(content)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _evidence_beside(path: Path) -> Path | None:
