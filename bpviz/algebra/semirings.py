@@ -109,7 +109,7 @@ class Semiring:
 
     def project_product(self, tables: Sequence[Table], axes: Axes, rank: int) -> Table:
         """The projection of a product, which a semiring may find without forming the product."""
-        return self.project(reduce(self.combine, tables), axes, rank)
+        return self.project(self.product(tables), axes, rank)
 
     def total(self, tables: Table, axis: int) -> Table:
         totals: Table = self.plus.reduce(tables, axis, tables.dtype)

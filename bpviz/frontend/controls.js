@@ -79,17 +79,20 @@ export function segments(label, options, chosen, choose) {
 }
 
 /**
- * A slider that cools from 1 on the left to 0 on the right, as a timeline does.
+ * A slider that cools from sum on the left to max on the right, as a timeline does.
  * @param {number} temperature
  * @param {(temperature: number) => unknown} choose
+ * @param {HTMLElement[]} readout
+ * @param {string} [kind] The slider's classes.
  */
-export function temperatureRange(temperature, choose) {
+export function temperatureRange(temperature, choose, readout, kind = "bp-scrubber") {
   const range = { type: "range", dir: "rtl", min: 0, max: 1, step: 0.01, value: temperature };
-  const look = { class: "bp-scrubber", style: `--progress: ${Math.max(0, 1 - temperature)}` };
-  return h("input", {
+  const look = { class: kind, style: `--progress: ${Math.max(0, 1 - temperature)}` };
+  const slider = h("input", {
     ...range,
     ...look,
     "aria-label": "Temperature",
     oninput: (event) => choose(event.currentTarget.valueAsNumber),
   });
+  return h("div", { class: "bp-temperature" }, "sum", slider, "max", ...readout);
 }

@@ -4,6 +4,7 @@ In a round, variables tell their factors what they have heard and then factors a
 message is scaled to sum to 1, and damping mixes the factors' new messages with their old in logs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -104,13 +105,9 @@ class _Live:
 
     def in_turn(self) -> float:
         residual = 0.0
-        for batch, from_factors in self.batches:
-            fresh = _normalised(self.run.compute(batch))
-            if from_factors:
-                residual = max(residual, float(self._gaps(batch, fresh).max()))
-                self._blend(batch, fresh, slice(None))
-            else:
-                self.run.store_of(batch)[batch.slots] = fresh
+        for batch, fresh, gaps in self._offers():
+            residual = max(residual, float(gaps.max()))
+            self._blend(batch, fresh, slice(None))
         return residual
 
     def by_residual(self, tolerance: float) -> float:
@@ -118,13 +115,7 @@ class _Live:
         messages = sum(len(batch.slots) for batch, from_factors in self.batches if from_factors)
         bundle, residual = -(-messages // TURNS_PER_ROUND), 0.0
         for _ in range(min(messages, TURNS_PER_ROUND)):
-            offers = []
-            for batch, from_factors in self.batches:
-                fresh = _normalised(self.run.compute(batch))
-                if from_factors:
-                    offers.append((batch, fresh, self._gaps(batch, fresh)))
-                else:
-                    self.run.store_of(batch)[batch.slots] = fresh
+            offers = list(self._offers())
             gaps = np.concatenate([gaps for _, _, gaps in offers])
             residual = max(residual, float(gaps.max()))
             if gaps.max() < tolerance:
@@ -135,6 +126,15 @@ class _Live:
                 self._blend(batch, fresh, urgent[: len(fresh)])
                 urgent = urgent[len(fresh) :]
         return residual
+
+    def _offers(self) -> Iterator[tuple[Batch, Floats, Floats]]:
+        """Send the variables' messages as their turns come, and offer the factors' with gaps."""
+        for batch, from_factors in self.batches:
+            fresh = _normalised(self.run.compute(batch))
+            if from_factors:
+                yield batch, fresh, self._gaps(batch, fresh)
+            else:
+                self.run.store_of(batch)[batch.slots] = fresh
 
     def _gaps(self, batch: Batch, fresh: Floats) -> Floats:
         """How much each message asks to change.

@@ -49,8 +49,7 @@ class Fit:
 
     def measured(self, step: int) -> tuple[float, Floats]:
         """The log-likelihood at a step, and the expected count of each entry."""
-        likelihood = self.problem.likelihood
-        return likelihood.of_logs(likelihood.parameters.logs(self.moves[step].theta)[0])
+        return self.problem.likelihood.measured(self.moves[step].theta)
 
     @cached_property
     def converged(self) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bpviz.algebra.logs import Floats, probabilities
+from bpviz.algebra.logs import Floats, log_of, probabilities
 from bpviz.learning.chains import best_tags, chain_graph, followed, numbered_tags
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import ITERATIONS, Training, counts_with_tags
@@ -17,6 +17,7 @@ from bpviz.learning.templates import (
     checked_templates,
     features_at,
     inputs_of,
+    weights_at,
 )
 from bpviz.model.graph import FactorGraph
 
@@ -70,11 +71,14 @@ class WordClassifier:
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
         return best_tags(sentences, self.tags, self._scores(sentences), None)
 
+    def graph(self, words: Words) -> FactorGraph:
+        """A chain whose transitions are all ones, which is the same as having none."""
+        logs = log_of(probabilities(self._scores([words])))
+        return chain_graph(words, self.tags, logs, np.zeros((len(self.tags),) * 2))
+
     def contributions(self, words: Words, position: int) -> list[tuple[str, Floats]]:
         names = features_at(self.templates, words, position)
-        rows = [
-            (name, self.weights[self.features[name]]) for name in names if name in self.features
-        ]
+        rows = weights_at(names, self.features, self.weights)
         return rows if self.prior is None else [("prior", self.prior), *rows]
 
     def posterior(self, words: Words, position: int) -> Floats:

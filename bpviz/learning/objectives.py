@@ -42,6 +42,9 @@ class Likelihood:
             return value, gradient
         return value - float(theta @ theta) / (2 * self.sigma**2), gradient - theta / self.sigma**2
 
+    def measured(self, theta: Floats) -> tuple[float, Floats]:
+        return self.of_logs(self.parameters.logs(theta)[0])
+
     def of_logs(self, logs: Floats) -> tuple[float, Floats]:
         """The value without the prior, and the expected counts."""
         log_z, shares = self.field.expected(logs)

@@ -54,11 +54,15 @@ class Neural:
         size = (self.inputs.shape[1] + 1 + self.outputs) * self.hidden
         return np.append(np.random.default_rng(self.seed).normal(0, 0.3, size), np.zeros(self.free))
 
-    def logs(self, theta: Floats) -> tuple[Floats, Pullback]:
+    def layers(self, theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The weights into the hidden units, their bias, the weights out, and the free ones."""
         ends = self.hidden * np.cumsum([self.inputs.shape[1], 1, self.outputs])
         first, bias, second, free = np.split(theta, ends)
-        second = second.reshape(self.hidden, -1)
-        units = np.tanh(self.inputs @ first.reshape(-1, self.hidden) + bias)
+        return first.reshape(-1, self.hidden), bias, second.reshape(self.hidden, -1), free
+
+    def logs(self, theta: Floats) -> tuple[Floats, Pullback]:
+        first, bias, second, free = self.layers(theta)
+        units = np.tanh(self.inputs @ first + bias)
 
         def pullback(gradient: Floats) -> Floats:
             at_outputs = gradient[: len(gradient) - self.free].reshape(len(units), -1)

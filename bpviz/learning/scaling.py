@@ -40,7 +40,7 @@ def proportional(problem: Problem, sweeps: int, tolerance: float, report: Report
     likelihood, entries = problem.likelihood, problem.free_entries
     theta = likelihood.parameters.start()
     for factor in islice(cycle(problem.free), sweeps * len(problem.free)):
-        expected = likelihood.of_logs(likelihood.parameters.logs(theta)[0])[1]
+        expected = likelihood.measured(theta)[1]
         if abs(likelihood.observed - expected)[entries].max() <= tolerance:
             return
         span = problem.span[factor.name]
@@ -64,7 +64,7 @@ def generalised(problem: Problem, iterations: int, tolerance: float, report: Rep
     most = float(likelihood.field.observed(likelihood.field.best(sums)[None], np.ones(1)) @ sums)
     theta, observed = likelihood.parameters.start(), likelihood.observed @ features
     for _ in range(iterations):
-        expected = likelihood.of_logs(likelihood.parameters.logs(theta)[0])[1] @ features
+        expected = likelihood.measured(theta)[1] @ features
         if abs(observed - expected).max() <= tolerance:
             return
         seen, hoped = (most * likelihood.total - counts.sum() for counts in (observed, expected))

@@ -21,6 +21,7 @@ from bpviz.learning.templates import (
     checked_templates,
     features_at,
     inputs_of,
+    weights_at,
 )
 from bpviz.model.graph import FactorGraph
 
@@ -74,7 +75,7 @@ class Tagger:
         """Named rows that sum to a word's log-potentials. A feature never seen has none."""
         if self.output is None:
             names = features_at(self.templates, words, position)
-            return [(n, self.weights[self.features[n]]) for n in names if n in self.features]
+            return weights_at(names, self.features, self.weights)
         rows = self._first_layer([words])[position, :, None] * self.output
         return [(f"unit {number}", row) for number, row in enumerate(rows, start=1)]
 
@@ -156,9 +157,7 @@ class Training:
         if isinstance(self._parameters, SeenPairs):
             weights, moves = self._parameters.tables(theta)
         else:
-            ends = HIDDEN_UNITS * np.cumsum([len(self._features), 1, size])
-            first, bias, second, moves = np.split(theta.copy(), ends)
-            weights, layers = first.reshape(-1, HIDDEN_UNITS), [bias, second.reshape(-1, size)]
+            weights, *layers, moves = self._parameters.layers(theta.copy())
         table = moves.reshape(size, size) if self._moves else np.zeros((size, size))
         return Tagger(self._tags, self._templates, self._features, weights, table, value, *layers)
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing, quoted
 
 Words = Sequence[str]
@@ -53,6 +54,13 @@ def checked_templates(names: Sequence[str]) -> tuple[str, ...]:
 def features_at(templates: Sequence[str], words: Words, position: int) -> list[str]:
     values = ((name, TEMPLATES[name](words, position)) for name in templates)
     return [_feature(name, value) for name, value in values if value is not None]
+
+
+def weights_at(
+    names: Sequence[str], features: Mapping[str, int], weights: Floats
+) -> list[tuple[str, Floats]]:
+    """Each named feature's row of `weights`. One that was never seen has none."""
+    return [(name, weights[features[name]]) for name in names if name in features]
 
 
 def inputs_of(

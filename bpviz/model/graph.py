@@ -163,6 +163,10 @@ class FactorGraph:
         merged = {**self.evidence, **evidence}
         return replace(self, evidence={k: seen for k, seen in merged.items() if seen is not None})
 
+    def is_observed(self, variable: str) -> bool:
+        """Whether it has hard evidence."""
+        return isinstance(self.evidence.get(variable), str)
+
     def log_weight(self, assignment: Mapping[str, str]) -> float:
         """The log of an assignment's weight, evidence included."""
         at = {name: self.state_number(name, assignment[name]) for name in self.variables}

@@ -30,7 +30,7 @@ def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:
     evidence = {v: seen for v, seen in graph.evidence.items() if v not in (one, other)}
     if graph.evidence.keys() & {one, other}:
         weights = np.outer(graph.likelihood(one), graph.likelihood(other)).ravel()
-        hard = all(isinstance(graph.evidence.get(variable), str) for variable in (one, other))
+        hard = all(graph.is_observed(variable) for variable in (one, other))
         evidence[name] = states[weights.argmax()] if hard else weights.tolist()
     merged = FactorGraph(variables, factors, evidence, about=graph.about)
     positions = {node: at for node, at in graph.positions.items() if node in merged.number}

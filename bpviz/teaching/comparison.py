@@ -99,7 +99,7 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
             *names(apart),
             f".{tied}",
         ]
-    free = [v for v in best if not isinstance(model.evidence.get(v), str)]
+    free = [v for v in best if not model.is_observed(v)]
     shown = free if len(free) <= _MOST_SPELLED_OUT else []
 
     def row(label: str, chosen: dict[str, str], log: float) -> list[object]:
@@ -154,7 +154,7 @@ def _both(workings: list[Working]) -> list[Block]:
 
 def _best_few(result: Result) -> Block:
     found = result.best(_BEST_FEW + 1)
-    free = [v for v in result.model.variables if not isinstance(result.model.evidence.get(v), str)]
+    free = [v for v in result.model.variables if not result.model.is_observed(v)]
     narrow = len(free) <= _MOST_SPELLED_OUT
 
     def described(states: dict[str, str]) -> list[object]:
@@ -189,7 +189,7 @@ def _beliefs(result: Result, maxes: Narrator, separate: dict[str, str]) -> Block
     rows = (
         [f"{v} = {state}", starred(p, state == separate[v]), starred(weight, state == best[v])]
         for v, states in result.model.variables.items()
-        if not isinstance(result.model.evidence.get(v), str)
+        if not result.model.is_observed(v)
         for state, p, weight in zip(
             states,
             probability_texts(result.marginals[v]),

@@ -105,7 +105,7 @@ def run_lengths(states: Sequence[str]) -> str:
 
 def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
     """How many were listed, not counting those that contradict an observation."""
-    free = (size for v, size in listing.sizes.items() if not isinstance(model.evidence.get(v), str))
+    free = (size for v, size in listing.sizes.items() if not model.is_observed(v))
     return counted(math.prod(free), "assignment")
 
 

@@ -72,7 +72,7 @@ def brief_trellis(identity: str, frames: Sequence[Trellis], rows: Sequence[int] 
         columns = Columns(frame, Arithmetic(1, "normalised"), folded=False)
         done = dict.fromkeys(("alphaStep", "betaStep", "posteriorStep"), 0)
         numbers = [_column(columns, t) | done for t in range(len(frame.chain))]
-        if rows:
+        if 0 < len(rows) < len(frame.chain.states(0)):
             part = trellis(_only(frame.chain.model, rows))
             columns = Columns(part, columns.arithmetic, folded=False)
             numbers = [

@@ -141,15 +141,10 @@ function temperatureControl(workspace) {
       );
     workspace.look(usable ? { temperature: typed } : {});
   }
-  const slider = temperatureRange(temperature, (cooled) => workspace.look({ temperature: cooled }));
-  slider.classList.add("bp-free");
-  return h(
-    "div",
-    { class: "bp-temperature" },
-    "sum",
-    slider,
-    "max",
-    h("strong", {}, "T ="),
-    field("T", String(temperature), type),
+  return temperatureRange(
+    temperature,
+    (cooled) => workspace.look({ temperature: cooled }),
+    [h("strong", {}, "T ="), field("T", String(temperature), type)],
+    "bp-scrubber bp-free",
   );
 }

@@ -93,15 +93,9 @@ function sequenceControls(app, { label, text }) {
  */
 function temperatureSlider(player, temperatures) {
   const now = temperatures[player.step];
-  const slider = temperatureRange(now, (t) =>
-    player.seek(Math.round((1 - t) * (temperatures.length - 1))),
-  );
-  return h(
-    "div",
-    { class: "bp-temperature" },
-    "sum",
-    slider,
-    "max",
-    h("strong", {}, `T = ${now.toFixed(2)}`),
+  return temperatureRange(
+    now,
+    (t) => player.seek(Math.round((1 - t) * (temperatures.length - 1))),
+    [h("strong", {}, `T = ${now.toFixed(2)}`)],
   );
 }

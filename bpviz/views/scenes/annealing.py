@@ -35,9 +35,7 @@ class AnnealingScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
         self.model, self.names = model, list(model.variables)
         self.powered, self.annealed, self.flips = _cooled(model)
-        self.free = [
-            n for n, v in enumerate(self.names) if not isinstance(model.evidence.get(v), str)
-        ]
+        self.free = [n for n, v in enumerate(self.names) if not model.is_observed(v)]
         default = self.flips[0].variable if self.flips else next(iter(self.free), 0)
         self.subject = (
             self.names.index(view.subject) if view.subject in model.variables else default

@@ -193,9 +193,7 @@ class LoopyScene(DrawnScene):
 
     def _beliefs(self, taken: int) -> list[Block]:
         variables = self.model.variables
-        free = (
-            n for n, v in enumerate(variables) if not isinstance(self.model.evidence.get(v), str)
-        )
+        free = (n for n, v in enumerate(variables) if not self.model.is_observed(v))
         names, kind = (
             list(variables),
             "max-marginal, scaled to 1" if self.arithmetic.selects else "marginal",

@@ -49,7 +49,7 @@ class TrigramScene(Scene):
             "beliefs": [[bars(self.steps, marginal.tolist())] for marginal in marginals],
         }
         if result.map:
-            states = enumerate(self.pairs.decode(result.map).items())
+            states = enumerate(decoded.items())
             original["chosen"] = [[n, self.steps, self.model.state_number(*s)] for n, s in states]
         trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": [0, 0], "grow": 1.7}
         return inner | {"stages": [original, trellis], "stacked": True}

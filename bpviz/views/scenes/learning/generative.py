@@ -8,7 +8,7 @@ from bpviz import background
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.learning.generative import HmmTagger, train_hmm, train_logistic, train_naive_bayes
 from bpviz.learning.scoring import Score, score
-from bpviz.model.graph import Factor, FactorGraph
+from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, name
 from bpviz.views.scene import Scene, View
@@ -148,7 +148,7 @@ class BayesScene(_WordByWord):
         self.models = {label: model for label, (model, _) in found.items()}
         self.scores = {label: held_out for label, (_, held_out) in found.items()}
         self.trellises = {
-            label: trellis(self._apart(model)) for label, model in self.models.items()
+            label: trellis(model.graph(self.words)) for label, model in self.models.items()
         }
 
     def outline(self) -> Block:
@@ -172,13 +172,3 @@ class BayesScene(_WordByWord):
             name(self.words[t]),
             ", with weights found in two ways.",
         ], sheets
-
-    def _apart(self, model: Any) -> FactorGraph:
-        """A chain whose transitions are all ones, which is the same as having none."""
-        names, ones = [f"X{t + 1}" for t in range(len(self.words))], np.ones((len(model.tags),) * 2)
-        factors = [Factor(f"trans{t}", names[t - 1 : t + 1], ones) for t in range(1, len(names))]
-        factors += [
-            Factor(f"{word}#{t}", [names[t]], model.posterior(self.words, t))
-            for t, word in enumerate(self.words)
-        ]
-        return FactorGraph(dict.fromkeys(names, model.tags), factors)

@@ -79,6 +79,8 @@ class TaggerScene(Scene):
         self.position = corpora.position_of(view, self.words)
         self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
         self.trellises = [trellis(graph) for graph in self.graphs]
+        viterbi = (trellis(graph, "max") for graph in self.graphs)
+        self.paths = [best.path_of(best.result.map or {}) for best in viterbi]
         self.phases = (("iterations", len(self.snapshots) - 1), ("", 1))
 
     def outline(self) -> Block:
@@ -114,7 +116,7 @@ class TaggerScene(Scene):
     def step(self, taken: int) -> Block:
         at = min(taken, len(self.snapshots) - 1)
         (iteration, tagger, held_out), t = self.snapshots[at], self.position
-        path = self._best_path(at)
+        path = self.paths[at]
         focus = {
             "path": path,
             "column": t,
@@ -160,17 +162,13 @@ class TaggerScene(Scene):
         ]
         kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
         blocks = [*self._strange_tags(), markup.text(*said), sheet, buttons]
-        if (final := self._best_path(-1)) != path:
+        if (final := self.paths[-1]) != path:
             sentence += [
                 " Fully trained, it says ",
                 name(" ".join(tagger.tags[s] for s in final)),
                 ".",
             ]
         return markup.panel(kicker, sentence, blocks, focus)
-
-    def _best_path(self, at: int) -> list[int]:
-        best = trellis(self.graphs[at], "max")
-        return best.path_of(best.result.map or {})
 
     def _strange_tags(self) -> list[Block]:
         """An opened tagger may be for another task than the corpus that it is scored on."""
