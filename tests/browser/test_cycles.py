@@ -92,3 +92,16 @@ def test_other_formats_open_and_save(app):
     chosen = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files]
     app.page.get_by_label("Model file").set_input_files(chosen)
     expect(app.page.get_by_role("button", name="variable 0, observed 1")).to_be_attached()
+
+
+def test_a_small_junction_tree_is_whole_after_a_jump_to_its_messages(app):
+    app.open("Asia: the chest clinic")
+    app.choose("Junction tree")
+    app.slider.fill("14")
+    tree = app.page.get_by_role("group", name="Junction tree")
+    discs = tree.locator("[data-kind=clique]")
+    expect(discs).to_have_count(4)
+    # Long enough for a glide of the camera to end.
+    app.page.wait_for_timeout(600)
+    for disc in discs.all():
+        expect(disc).to_be_in_viewport(ratio=0.99)

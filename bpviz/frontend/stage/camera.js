@@ -113,6 +113,8 @@ export class Camera {
    * @param {Point} point
    */
   follow(point) {
+    // A stage that has only now come out of hiding was fitted to no room at all.
+    if (!this.#size.width) this.fit(false);
     const { width, height } = this.#size;
     const scale = this.far && !this.#zoomedByHand ? FOLLOWING : this.scale;
     const { x, y } = this.toViewport(point);
