@@ -20,6 +20,7 @@ class Driver:
 
     def settle(self):
         self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn", timeout=30_000)
+        self.page.wait_for_selector(".bp-explanation[aria-busy=false]", state="attached")
 
     def reload(self):
         self.page.reload()
@@ -50,6 +51,7 @@ class Driver:
 
     def sheet(self, place=0):
         """The rows of a table in the explanation."""
+        self.settle()
         rows = self.explanation.locator(".bp-sheet").nth(place).locator("tbody tr")
         rows.first.wait_for()
         return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(c => c.textContent))")
@@ -120,6 +122,7 @@ class Driver:
 
     def results(self):
         self.click("Go to end")
+        self.settle()
         expect(self.explanation).to_contain_text("results")
         return dict(
             self.explanation.locator("[data-variable]").evaluate_all(
