@@ -7,5 +7,6 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 ASSETS = _ROOT / "assets"
+LECTURES = _ROOT / "lectures"
 STREAMLIT_CONFIG = _ROOT / ".streamlit" / "config.toml"
 FRONTEND = _PACKAGE / "frontend"

@@ -1,9 +1,18 @@
 // The entry point under Streamlit.
 
+import { LessonsPage } from "./lessons/page.js";
+import { PracticePage } from "./practice/page.js";
 import { App } from "./studio/app.js";
 
 /** @type {App | undefined} */
 let app;
+/** @type {HTMLElement | undefined} */
+let onShow;
+
+// These have players of their own, so that what they show never displaces the user's model.
+const OWN_PAGES = { lessons: LessonsPage, practice: PracticePage };
+/** @type {Record<string, LessonsPage | PracticePage>} */
+const own = {};
 
 /** @returns {Promise<any>} */
 function loadPlotly() {
@@ -23,7 +32,14 @@ function loadPlotly() {
 export function mount(parent, settings) {
   const first = !app;
   app ??= new App(settings, loadPlotly());
-  if (app.element.parentElement !== parent) parent.append(app.element);
-  app.turnTo(settings.page);
+  const name = settings.page;
+  if (name === "lessons" || name === "practice") own[name] ??= new OWN_PAGES[name](app);
+  const { element } = own[name] ?? app;
+  if (element.parentElement !== parent) {
+    onShow?.remove();
+    parent.append((onShow = element));
+    own[name]?.enter();
+  }
+  if (!own[name]) app.turnTo(name);
   if (first) app.start();
 }

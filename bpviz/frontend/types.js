@@ -222,7 +222,7 @@
  */
 
 /**
- * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "upload" | "tagger", string>
+ * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "aspect" | "upload" | "tagger", string>
  *   & {temperature: number, seed: number, damping: number, order: string[], rival: string[]}} View
  */
 

@@ -1,19 +1,19 @@
 """The requests. The browser owns the model and sends it each time, so the server holds no one's
 work: it can be restarted, or run as several processes, without losing an edit."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from bpviz.background import PendingError
 from bpviz.errors import InputError
 from bpviz.formats import share_link
 from bpviz.formats.loading import written
-from bpviz.formats.model_file import describe, to_document
+from bpviz.formats.model_file import to_document
 from bpviz.service import operations
 from bpviz.service.documents import from_text, to_text
+from bpviz.service.requests import actions
 from bpviz.teaching.markup import Block
 from bpviz.teaching.overview import title_of
 from bpviz.views.scene import Scene, View
@@ -94,17 +94,7 @@ def file(request: Request) -> Block:
     return {"texts": written(from_text(request.model), request.ending)}
 
 
-ACTIONS: dict[str, Callable[[Request], Block]] = {
-    f.__name__: f for f in (scene, panels, share, file)
-}
-
-
-def answer(action: str, body: bytes) -> Block:
-    try:
-        request = Request.model_validate_json(body)
-    except ValidationError as error:
-        raise InputError(describe(error, "the request")) from None
-    return ACTIONS[action](request)
+ACTIONS = actions(Request, scene, panels, share, file)
 
 
 @lru_cache(maxsize=64)

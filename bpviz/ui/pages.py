@@ -11,7 +11,16 @@ from bpviz.resources import ASSETS, FRONTEND
 from bpviz.ui.routes import static_files, static_folder
 from bpviz.views.scene import View
 
-PAGES = {"studio": "Studio", "trellis": "Trellis", "compare": "Compare", "learning": "Learning"}
+PAGES = {
+    "studio": "Studio",
+    "trellis": "Trellis",
+    "compare": "Compare",
+    "gaussians": "Gaussians",
+    "families": "Families",
+    "learning": "Learning",
+    "lessons": "Lessons",
+    "practice": "Practice",
+}
 
 
 def show(launched_with: str | None = None) -> None:

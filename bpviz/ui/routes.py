@@ -19,8 +19,9 @@ from starlette.routing import Route
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.resources import FRONTEND
-from bpviz.service import api
+from bpviz.service import api, handouts, lessons, practice
 
+_ACTIONS = api.ACTIONS | handouts.ACTIONS | lessons.ACTIONS | practice.ACTIONS
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 # Room for the current model, and for a file at the limit in base 64.
 _LARGEST_REQUEST = 3 * limits.APP_FILE_BYTES
@@ -60,7 +61,7 @@ def _static(request: Request) -> Response:
 async def _api(request: Request) -> Response:
     action = request.path_params["action"]
     # Another site's page cannot send this content type without leave, which is never given.
-    if action not in api.ACTIONS or request.headers.get("content-type") != "application/json":
+    if action not in _ACTIONS or request.headers.get("content-type") != "application/json":
         return _json({"error": "There is no such request."}, 404)
     body = bytearray()
     async for chunk in request.stream():
@@ -72,7 +73,7 @@ async def _api(request: Request) -> Response:
 
 def _answer(action: str, body: bytes) -> Response:
     try:
-        return _json(api.answer(action, body), 200)
+        return _json(_ACTIONS[action](body), 200)
     except InputError as error:
         return _json({"error": str(error)}, 400)
     except Exception:

@@ -5,25 +5,26 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 from pydantic_core import to_json
 
 from bpviz import limits
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import Notation
+from bpviz.views.family_settings import FamilySettings
 
 _BYTES_AT_A_TIME = 200_000
 
 Order = Annotated[tuple[str, ...], Field(max_length=limits.APP_NODES)]
 
 
-class View(BaseModel):
+class View(FamilySettings):
     """How a model is being looked at. A link holds this, the model and the step."""
 
     model_config = ConfigDict(frozen=True)
 
-    page: Literal["studio", "trellis", "compare", "learning"] = "studio"
+    page: Literal["studio", "trellis", "compare", "gaussians", "families", "learning"] = "studio"
     mode: Literal["sum", "max", "anneal"] = "sum"
     temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
     notation: Notation = "raw"

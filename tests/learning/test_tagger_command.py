@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from bpviz import InputError
-from bpviz.cli_tag import tag
+from bpviz.cli.tag import tag
 
 
 def run(line):
@@ -65,5 +65,5 @@ def test_bad_input(line, message):
 
 
 def test_scipy_is_not_imported_until_the_command_runs(request):
-    code = "import sys, bpviz.cli_tag; assert 'scipy' not in sys.modules"
+    code = "import sys, bpviz.cli.tag; assert 'scipy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=request.config.rootpath)

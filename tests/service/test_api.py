@@ -8,7 +8,7 @@ from bpviz.service import api
 
 
 def ask(action, **request):
-    return api.answer(action, json.dumps(request).encode())
+    return api.ACTIONS[action](json.dumps(request).encode())
 
 
 @pytest.fixture

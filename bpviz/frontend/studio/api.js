@@ -2,7 +2,7 @@
 export class Offline extends Error {}
 
 /**
- * @param {"scene" | "panels" | "share" | "file"} action
+ * @param {string} action
  * @param {object} request
  * @returns {Promise<any>}
  */

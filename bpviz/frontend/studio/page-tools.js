@@ -26,7 +26,7 @@ export function pageTools(app) {
   const bar = (...controls) => h("div", { class: "bp-page-tools" }, ...controls);
   if (page === "trellis" && player.scene?.sequence)
     return bar(...sequenceControls(app, player.scene.sequence));
-  if (page === "learning")
+  if (page === "learning" || page === "families")
     return h(
       "div",
       {},

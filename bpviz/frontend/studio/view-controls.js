@@ -1,6 +1,7 @@
 // The switches in the toolbar, for each page. Each sets one field of the view.
 
 import { segments } from "../controls.js";
+import { FAMILY_SWITCHES } from "./family-switches.js";
 
 /** @typedef {[label: string, field: keyof import("../types.js").View, options: [string, string, string][]]} Switch */
 
@@ -59,6 +60,7 @@ const SWITCHES = {
       ],
     ],
   ],
+  families: FAMILY_SWITCHES,
   learning: [
     [
       "Lesson",

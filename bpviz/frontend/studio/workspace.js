@@ -42,6 +42,8 @@ export class Workspace extends EventTarget {
   #change;
   /** @type {Map<string, number>} Where each other timeline of this model was left. */
   #positions = new Map();
+  /** @type {View | undefined} That of the scene on show. */
+  #shown;
   #stale = true;
   #working = false;
   #hadWork;
@@ -131,7 +133,7 @@ export class Workspace extends EventTarget {
     this.sync();
   }
 
-  /** @param {"share" | "file" | "panels"} action */
+  /** @param {string} action */
   async request(action, where = {}) {
     while (this.tasks.length && !this.offline) {
       await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
@@ -228,10 +230,13 @@ export class Workspace extends EventTarget {
     const message = error instanceof Error ? error.message : String(error);
     this.progress = null;
     this.tasks = this.tasks.filter((task) => task !== batch[0]);
+    // A setting that is refused gives way to the last good one.
+    if (!batch.length && !this.#stale && this.#shown?.page === this.view.page)
+      this.view = this.#shown;
     this.#save();
     this.#announce();
-    if (batch.length) this.#settle(batch[0], message);
-    else this.viewer.complain(message);
+    if (batch.length) return this.#settle(batch[0], message);
+    this.viewer.complain(message);
   }
 
   /** @param {Task} task */
@@ -285,7 +290,7 @@ export class Workspace extends EventTarget {
     for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
     // The user has moved to another timeline meanwhile, and its scene is next.
     if (timelineOf(view) !== timelineOf(this.view)) return;
-    this.#hadWork = true;
+    [this.#hadWork, this.#shown] = [true, view];
     [this.#change, this.progress, this.cancelled] = [{}, null, false];
     this.viewer.show(
       scene,
@@ -329,8 +334,8 @@ function isTimeTravel({ operation }) {
  * Views with the same steps share a name, and a place on their timeline.
  * @param {View} view
  */
-function timelineOf({ page, topic, method, mode, lesson }) {
-  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson }[page]}`;
+function timelineOf({ page, topic, method, mode, lesson, aspect }) {
+  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect }[page]}`;
 }
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

@@ -40,6 +40,10 @@ def scene_for(model: FactorGraph, view: View) -> Scene:
         from bpviz.views.scenes.learning import LearningScene
 
         return LearningScene(model, view)
+    if view.page == "families":
+        from bpviz.views.scenes.families import family_scene
+
+        return family_scene(model, view)
     name = {"studio": view.method, "trellis": "trellis", "compare": view.topic}[view.page]
     in_studio = view.page == "studio"
     stage = "studio" if in_studio else "still"

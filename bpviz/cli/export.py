@@ -1,0 +1,8 @@
+"""`bpviz export`."""
+
+import click
+
+
+@click.command(hidden=True)
+def export() -> None:
+    raise click.UsageError("Not built yet.")

@@ -1,0 +1,112 @@
+"""`bpviz infer`."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from bpviz.algebra.semirings import SEMIRINGS
+from bpviz.cli.common import one_of, show
+from bpviz.errors import InputError, listing, quoted
+from bpviz.formats.loading import load
+from bpviz.formats.result_json import result_document, totals_document
+from bpviz.formats.sequences import read_names
+from bpviz.formats.weights import read_weight
+from bpviz.inference import engine, loopy
+from bpviz.inference.orderings import HEURISTICS
+from bpviz.model.graph import FactorGraph, Observation
+from bpviz.views.report import report, totals_report
+
+
+@click.command()
+@click.argument("model")
+@click.option("--mode", **one_of(engine.MODES), help="Sum-product or max-product.")
+@click.option("--temperature", type=float, default=1.0, metavar="T", help="Anneal; 0 is max.")
+@click.option(
+    "--evidence",
+    multiple=True,
+    metavar="X=a",
+    help="Observe a state, give weights (X=0.2,0.8) or withdraw the file's (X=). May be repeated.",
+)
+@click.option("--root", metavar="NODE", help="A variable or a factor.")
+@click.option("--method", **one_of(engine.METHODS), help="All but loopy are exact.")
+@click.option(
+    "--schedule",
+    type=click.Choice([*dict.fromkeys(engine.SCHEDULES + loopy.SCHEDULES)], case_sensitive=False),
+    help="Default: two-pass, or parallel for loopy BP.",
+)
+@click.option("--order", metavar="ORDER", help="For elimination: min-fill, min-degree, or A,B,C.")
+@click.option("--damping", type=float, help="For loopy BP: from 0 (the default) to 0.99.")
+@click.option(
+    "--rounds", type=int, help=f"For loopy BP: at most this many; default {loopy.Settings.rounds}."
+)
+@click.option(
+    "--semiring",
+    type=click.Choice(list(SEMIRINGS), case_sensitive=False),
+    help="Run in this semiring instead.",
+)
+@click.option(
+    "--best", type=click.IntRange(1, 10_000), metavar="K", help="List the K best assignments."
+)
+@click.option("--trace", "with_trace", is_flag=True, help="List every message.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+def infer(
+    model: str,
+    evidence: Sequence[str],
+    semiring: str | None,
+    best: int | None,
+    with_trace: bool,
+    as_json: bool,
+    **how: Any,
+) -> None:
+    """Run belief propagation on MODEL, a file or a built-in example."""
+    graph = load(model)
+    seen = _evidence(graph, evidence)
+    # A count can have more digits than Python prints by default.
+    sys.set_int_max_str_digits(0)
+    if semiring:
+        others = [best, *(how[name] for name in ("order", "damping", "rounds"))]
+        if any(others) or (how["mode"], how["temperature"]) != ("sum", 1):
+            raise InputError(
+                "--semiring goes only with --evidence, --root, --method and --schedule."
+            )
+        totals = engine.propagate(
+            graph, semiring, seen, how["root"], how["schedule"], how["method"]
+        )
+        show(totals_document(totals, with_trace) if as_json else totals_report(totals, with_trace))
+    else:
+        how["mode"] = "max" if best else how["mode"]
+        if how["order"] not in (None, *HEURISTICS):
+            how["order"] = read_names(how["order"])
+        result = engine.infer(graph, evidence=seen, **how)
+        show((result_document if as_json else report)(result, with_trace, best or 0))
+
+
+def _evidence(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
+    evidence: dict[str, Observation | None] = {}
+    for option in options:
+        # Names and states may hold "=" themselves, as the state ">=7.5" does.
+        cuts = [
+            (option[:i].strip(), option[i + 1 :].strip()) for i, c in enumerate(option) if c == "="
+        ]
+        if not cuts:
+            raise InputError(f"Write evidence as VARIABLE=STATE, not {quoted(option)}.")
+        name, text = next((cut for cut in cuts if cut[0] in graph.variables), cuts[0])
+        seen = _observation(graph, name, text)
+        if evidence.setdefault(name, seen) != seen:
+            raise InputError(f"--evidence gives {name} two different values.")
+    return evidence
+
+
+def _observation(graph: FactorGraph, name: str, text: str) -> Observation | None:
+    states = graph.states(name)
+    if text in states or "," not in text:
+        return text or None
+    try:
+        return [read_weight(weight) for weight in text.strip("[]").split(",")]
+    except InputError as error:
+        raise InputError(
+            f"The evidence on {name} is neither a state ({listing(states, 'or')}) "
+            f"nor a list of weights: {error}."
+        ) from None

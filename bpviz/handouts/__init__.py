@@ -1,0 +1,1 @@
+"""Runs as files: an offline player, worksheets, tables and pictures."""
