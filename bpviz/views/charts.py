@@ -13,7 +13,7 @@ from bpviz.views.figure import FONT, Figure
 # Mid-tones, which read on the light theme and the dark.
 COLOURS = ("#3b82d6", "#e2701f", "#1a9e77", "#c2579c", "#a08c00", "#7b6ad8", "#2aa5c4", "#d4504a")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
-_GREY = "#8b96a6"
+GREY = "#8b96a6"
 _MARGIN = {"l": 62, "r": 16, "t": 58, "b": 44}
 _BETWEEN = 0.1
 _KEY_WIDTH = 175
@@ -49,7 +49,7 @@ def line(
         "showlegend": bool(name),
     }
     if series is None:
-        faint = {"color": _GREY, "width": 1, "dash": "dash" if dashed else "solid"}
+        faint = {"color": GREY, "width": 1, "dash": "dash" if dashed else "solid"}
         return trace | {"mode": "lines", "line": faint, "opacity": 0.55, "hoverinfo": "skip"}
     symbol = _SYMBOLS[series % len(_SYMBOLS)] + ("-open" if dashed else "")
     stroke = {"color": COLOURS[series % len(COLOURS)], "width": 1.6 if dashed else 2.6}
@@ -72,7 +72,7 @@ def decades(values: Iterable[float | None]) -> Block:
 
 
 def chart_block(plot: Plot, height: int) -> Block:
-    return {"type": "chart", "label": plot.title, "figure": _figure([plot], {"height": height})}
+    return {"type": "chart", "label": plot.title, "figure": figure_of([plot], {"height": height})}
 
 
 def chart_stage(
@@ -103,7 +103,7 @@ def chart_stage(
             1,
         )
 
-    figure = _figure(plots, {"width": width, "height": height})
+    figure = figure_of(plots, {"width": width, "height": height})
     if key_at_side:
         figure["layout"] |= {
             "margin": margin | {"autoexpand": False},
@@ -135,7 +135,7 @@ def _domains(count: int) -> list[list[float]]:
     return [[n * (each + _BETWEEN), min(1.0, n * (each + _BETWEEN) + each)] for n in range(count)]
 
 
-def _figure(plots: Sequence[Plot], size: Block) -> Figure:
+def figure_of(plots: Sequence[Plot], size: Block) -> Figure:
     keyed = next((n for n, plot in enumerate(plots) if any(t["name"] for t in plot.traces)), 0)
     layout: dict[str, Any] = size | {
         "margin": _MARGIN | {"autoexpand": False},
@@ -180,7 +180,7 @@ def _figure(plots: Sequence[Plot], size: Block) -> Figure:
                 "y1": 1,
             }
             layout["shapes"].append(
-                upright | {"line": {"color": _GREY, "width": 1.5, "dash": "dash"}}
+                upright | {"line": {"color": GREY, "width": 1.5, "dash": "dash"}}
             )
             words = {
                 "text": html.escape(label),

@@ -4,21 +4,39 @@ import { button, segments } from "../controls.js";
 import { h } from "../dom.js";
 import { field } from "./fields.js";
 import { chooseFile } from "./requests.js";
+import { slider } from "./slider.js";
 import { randomSeed } from "./workspace.js";
+
+/**
+ * @typedef {import("../types.js").Control & {placeholder?: string}
+ *   | import("./slider.js").Slider
+ *   | {kind: "column", label: string, controls: SceneControl[]}
+ *   | {kind: "refusal", label: string}} SceneControl
+ */
 
 const OUTLINED = { class: "bp-button bp-outlined" };
 
 /**
  * @param {import("./app.js").App} app
- * @param {import("../types.js").Control} control
+ * @param {SceneControl} control
  * @returns {HTMLElement}
  */
 export function sceneControl(app, control) {
   const { workspace } = app;
-  const { kind, label, options, otherwise } = control;
+  if (control.kind === "slider") return slider(workspace, control);
+  if (control.kind === "refusal")
+    return h("p", { class: "bp-notice bp-error bp-refusal", role: "alert" }, control.label);
+  if (control.kind === "column")
+    return h(
+      "div",
+      { class: "bp-control-column", role: "group", "aria-label": control.label },
+      h("p", { class: "bp-kicker" }, control.label),
+      ...control.controls.map((inner) => sceneControl(app, inner)),
+    );
+  const { kind, label, options, otherwise, placeholder, then } = control;
   /** @type {any} */
   const value = workspace.view[control.field];
-  const set = (/** @type {unknown} */ to) => workspace.look({ [control.field]: to });
+  const set = (/** @type {unknown} */ to) => workspace.look({ ...then, [control.field]: to });
   switch (kind) {
     case "segments":
       return segments(label, options, value, set);
@@ -54,10 +72,10 @@ export function sceneControl(app, control) {
         "label",
         { class: "bp-list" },
         h("span", {}, label),
-        field(label, value || otherwise, set),
+        field(label, value || otherwise, set, { placeholder }),
       );
     case "seed":
-      return button(label, () => workspace.look({ seed: randomSeed() }), OUTLINED);
+      return button(label, () => workspace.look({ ...then, seed: randomSeed() }), OUTLINED);
     case "clear":
       return button(label, () => set(""), OUTLINED);
     case "file":

@@ -1,9 +1,33 @@
-"""The page on exponential families."""
+"""The page on exponential families: one scene for each topic."""
+
+from collections.abc import Callable
 
 from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
+from bpviz.teaching import overview
 from bpviz.views.scene import Scene, View
+from bpviz.views.scenes.families.entropy import EntropyScene
+from bpviz.views.scenes.families.graph import GraphScene
+from bpviz.views.scenes.families.likelihood import LikelihoodScene
+from bpviz.views.scenes.families.member import MemberScene
+from bpviz.views.scenes.families.prior import PriorScene
+from bpviz.views.scenes.families.settings import Settings
+from bpviz.views.scenes.still import StillScene
+
+_TOPICS: dict[str, Callable[[Settings], Scene]] = {
+    "family": MemberScene,
+    "likelihood": LikelihoodScene,
+    "prior": PriorScene,
+    "entropy": EntropyScene,
+}
 
 
 def family_scene(model: FactorGraph, view: View) -> Scene:
-    raise InputError("Not built yet.")
+    if view.aspect != "graph":
+        return _TOPICS[view.aspect](Settings(view))
+    if not model.variables:
+        return StillScene(model, "still", overview.explain_blank(drawable=False))
+    try:
+        return GraphScene(model)
+    except InputError as error:
+        return StillScene(model, "still", overview.explain_obstacle(error, in_studio=False))

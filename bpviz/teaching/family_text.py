@@ -1,0 +1,44 @@
+"""Signed numbers, vectors and formulas, as the panels on exponential families write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from bpviz.algebra.family import Member
+from bpviz.errors import listing
+from bpviz.teaching.markup import Rich, mark
+from bpviz.teaching.numbers import write_weight
+
+# Smaller than this, a number is what rounding left of 0.
+_DUST = 1e-13
+
+
+def number(value: float, beside: float = 0.0) -> str:
+    """`beside` is the size of the numbers that it was worked out from."""
+    if abs(value) <= _DUST * beside or not value:
+        return "0"
+    return "−" * bool(value < 0) + write_weight(math.log(abs(value))).text
+
+
+def vector(values: Iterable[float]) -> str:
+    return bracketed([number(value, 1) for value in values])
+
+
+def bracketed(items: Iterable[str]) -> str:
+    first, *rest = items
+    return f"({', '.join([first, *rest])})" if rest else first
+
+
+def usual_text(member: Member) -> str:
+    """`μ = 1 and σ = 2`."""
+    pairs = zip(member.family.usual, member.usual, strict=True)
+    return listing([f"{parameter.symbol} = {number(value, 1)}" for parameter, value in pairs])
+
+
+def typeset(formula: str) -> Rich:
+    """`e^{w}` has a superscript, and `x_{k}` a subscript."""
+    parts = re.split(r"([\^_])\{(.*?)\}", formula)
+    marked: Rich = [parts[0]]
+    for sign, small, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        marked += [mark("sup" if sign == "^" else "sub", small), rest]
+    return [mark("symbol", *marked)]

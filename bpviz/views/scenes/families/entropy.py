@@ -1,0 +1,240 @@
+"""Maximum entropy. Along the timeline, other distributions with the same moments blend into it."""
+
+import contextlib
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.learning.entropy import Tilted, max_entropy
+from bpviz.learning.supports import MOMENT_NAMES, SUPPORTS
+from bpviz.teaching import markup
+from bpviz.teaching.family_text import bracketed, number, vector
+from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.numbers import write_log
+from bpviz.views import controls
+from bpviz.views.chart_overlay import (
+    Frame,
+    Key,
+    Range,
+    Style,
+    overlaid_stage,
+    padded,
+    rounded_out,
+    titled,
+)
+from bpviz.views.family_settings import FamilySettings
+from bpviz.views.geometry import Box
+from bpviz.views.scenes.families.pictures import STAGE, distribution
+from bpviz.views.scenes.families.settings import Settings, value_of
+from bpviz.views.scenes.families.topic import Topic
+
+_TITLES = {
+    "die": "A die",
+    "counts": "Counts",
+    "unit": "0 to 1",
+    "positive": "Above 0",
+    "real": "Real line",
+}
+# Each moment's default and its slider's track. Any of the defaults can be met together.
+_TARGETS: dict[str, dict[str, tuple[float, Range]]] = {
+    "die": {"mean": (4.5, (1.1, 5.9)), "variance": (1.5, (0.3, 6))},
+    "counts": {"mean": (3, (0.5, 8)), "variance": (4, (0.3, 12))},
+    "unit": {
+        "mean": (0.35, (0.05, 0.95)),
+        "variance": (0.04, (0.005, 0.15)),
+        "mean_log": (-1.28, (-3, -0.1)),
+    },
+    "positive": {"mean": (2, (0.5, 5)), "variance": (1.5, (0.1, 5)), "mean_log": (0.48, (-1, 1.5))},
+    "real": {"mean": (0.5, (-3, 3)), "variance": (1, (0.2, 4)), "mean_abs": (0.85, (0.2, 3))},
+}
+_NAMES = {
+    "die": {
+        "": "uniform",
+        "mean": "a geometric progression",
+        "mean variance": "a discrete Gaussian",
+    },
+    "counts": {"mean": "geometric", "mean variance": "a discrete Gaussian"},
+    "unit": {
+        "": "uniform",
+        "mean": "a truncated exponential",
+        "mean variance": "the exponential of a quadratic",
+        "mean_log": "a power of x",
+    },
+    "positive": {
+        "mean": "exponential",
+        "mean variance": "a truncated Gaussian",
+        "mean mean_log": "a gamma distribution",
+    },
+    "real": {
+        "mean variance": "Gaussian",
+        "mean_abs": "a Laplace distribution",
+        "mean mean_abs": "a lopsided Laplace distribution",
+    },
+}
+_STATISTICS = {"mean": "x", "variance": "(x − E[x])²", "mean_log": "log x", "mean_abs": "|x|"}
+_FIELDS = ("constraints", *(f"target_{name}" for name in MOMENT_NAMES))
+_STYLES: tuple[Style, ...] = ("thin", "dashed", "thin")
+_STEPS = 50
+_MILLISECONDS_PER_STEP = 70
+_MOST_STEMS = 60
+
+
+class EntropyScene(Topic):
+    phases = (("blending into the maximum", _STEPS),)
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.support = settings, settings.good.support
+        self.best = settings.read(_FIELDS, _solved)
+        self.rivals = self.best.rivals()
+        self.x = self._grid()
+        self.stems = self.best.support.discrete and len(self.x) <= _MOST_STEMS
+        self.top = self.best.density(self.x)
+        self.curves = [rival.density(self.x) for rival in self.rivals.values()]
+        self.blends = np.linspace(0, 1, 26)
+        self.climbs = [
+            [self.best.entropy_of(self._blend(rival.shares, t)) for t in self.blends]
+            for rival in self.rivals.values()
+        ]
+        keys: list[Key] = [("Maximum", "area", 0)]
+        keys += [(name, _STYLES[n], n + 1) for n, name in enumerate(self.rivals)]
+        # A density may be infinite at 0.
+        skipped = 0 if self.best.support.discrete else 3
+        height = 1.06 * max(float(y[skipped:].max()) for y in (self.top, *self.curves))
+        span = (self.x[0] - 0.5 * self.stems, self.x[-1] + 0.5 * self.stems)
+        title = "Distributions with these moments"
+        self.left = Frame(0, Box(50, 56, 530, 384), title, span, (0, height), keys, titled("x"))
+        self.right = Frame(
+            1,
+            Box(600, 56, 800, 384),
+            "Their entropy",
+            (0, 1),
+            padded([self.best.entropy, *np.ravel(self.climbs)]),
+            [("the most possible", "dashed", 0)],
+            titled("blended in", tickformat=".0%", dtick=0.5),
+        )
+
+    def control_rows(self) -> list[list[Block]]:
+        asked, offered = self.settings.asked, _TARGETS[self.support]
+        afresh = {"constraints": None} | dict.fromkeys(_FIELDS[1:], "")
+        toggles = controls.toggles("Fix", "constraints", {n: MOMENT_NAMES[n] for n in offered})
+        chosen = _chosen(asked)
+        if not offered.keys() >= {*chosen}:
+            # No switch could turn off one that is not on offer, so they all start again.
+            toggles = controls.clear("Start again", "target_mean") | {"then": afresh}
+        moments = [self._slider(name) for name in offered if name in chosen]
+        return [
+            [
+                controls.choice("Support", "support", _TITLES) | {"then": afresh},
+                toggles | {"otherwise": chosen},
+            ],
+            [controls.column("Moments to meet", *moments)] if moments else [],
+        ]
+
+    def staged(self) -> Block:
+        shapes = [
+            *distribution(self.left, self.x, self.top, self.stems, filled=True),
+            self.right.path([0, 1], self.best.entropy, "dashed", 0),
+            *(
+                self.right.path(self.blends, climb, _STYLES[n], n + 1)
+                for n, climb in enumerate(self.climbs)
+            ),
+        ]
+        return {
+            "stages": [overlaid_stage("entropy", [self.left, self.right], shapes, STAGE)],
+            "headline": [f"H = {write_log(self.best.entropy).text} nats"],
+            "pace": _MILLISECONDS_PER_STEP,
+        }
+
+    def step(self, taken: int) -> Block:
+        best, t = self.best, taken / _STEPS
+        rows, shapes = [self._row("Maximum", "in0", best.shares)], []
+        for n, (name, rival) in enumerate(self.rivals.items()):
+            shares, y = self._blend(rival.shares, t), (1 - t) * self.curves[n] + t * self.top
+            rows.append(self._row(name, ("out", "in1", "in2")[n], shares))
+            shapes += [
+                self.left.path(self.x, y, _STYLES[n], n + 1),
+                self.right.dots(t, best.entropy_of(shares), "dots", n + 1),
+                *([self.left.dots(self.x, y, "dots", n + 1, 3)] if self.stems else []),
+            ]
+            if taken < _STEPS * 0.6:
+                shapes.append(self._name_beside(name, t, n))
+        kind = _NAMES[self.support].get(" ".join(best.asked), "the family’s own member")
+        lead = "With these moments" if best.asked else "With nothing fixed"
+        sentence = [
+            f"{lead}, the distribution on {best.support.words} with the most entropy is ",
+            mark("strong", kind),
+            ".",
+        ]
+        blocks = [
+            *self._solution(),
+            markup.sheet(["", *(MOMENT_NAMES[name] for name in best.asked), "entropy"], rows),
+            markup.aside(
+                "Why none can do better",
+                markup.text(
+                    "For any q with the same E[φ], H(p) − H(q) = KL(q ‖ p), which is 0 only "
+                    "if q is p. Play blends p into the others: the moments hold, and the entropy "
+                    "only rises."
+                ),
+            ),
+        ]
+        return markup.panel(self.kicker(taken), sentence, blocks, {"shapes": shapes})
+
+    def _name_beside(self, name: str, t: float, rival: int) -> Block:
+        """Colour alone must not tell the rivals apart, so each is named at its highest point."""
+        y = (1 - t) * self.curves[rival] + t * self.top
+        place = int(np.argmax(np.where(y < 0.97 * self.left.y[1], y - self.top, -np.inf)))
+        anchor = "end" if place > 0.75 * len(y) else "start"
+        return self.left.label(self.x[place], y[place], name, anchor, (0, -10))
+
+    def _solution(self) -> list[Block]:
+        if not self.best.asked:
+            return [markup.formula("p(x) = exp(−A), the same everywhere")]
+        phi = bracketed(_STATISTICS[name] for name in self.best.asked)
+        # What is left of a w that should be 0 is too small to change a digit of p.
+        w = vector(self.best.w.round(10))
+        return [
+            markup.formula("p(x) = exp(wᵀφ(x) − A(w))"),
+            markup.text(f"Here φ = {phi} and w = {w}."),
+        ]
+
+    def _row(self, name: str, role: str, shares: Floats) -> list[object]:
+        moments = (number(moment, 1e4) for moment in self.best.moments_of(shares))
+        entropy = write_log(self.best.entropy_of(shares)).text
+        return [[mark(role, name)], *moments, [mark("strong", entropy)]]
+
+    def _blend(self, shares: Floats, t: float) -> Floats:
+        return (1 - t) * shares + t * self.best.shares
+
+    def _slider(self, name: str) -> Block:
+        (value, track), symbol = _TARGETS[self.support][name], MOMENT_NAMES[name]
+        text = typed = getattr(self.settings.asked, f"target_{name}")
+        with contextlib.suppress(InputError):
+            value = value_of(typed, symbol, value)
+            text = number(value)
+        return controls.slider(symbol, "moment to meet", f"target_{name}", value, text, track)
+
+    def _grid(self) -> Floats:
+        best, support = self.best, SUPPORTS[self.support]
+        bulk = best.points[np.searchsorted(np.cumsum(best.shares), [0.0005, 0.997])]
+        low, high = rounded_out(*bulk)
+        low = support.low if np.isfinite(support.low) and low < high / 4 else low
+        low, high = (support.low, support.high) if np.isfinite(support.high) else (low, high)
+        x = np.linspace(low, high, 301)
+        return np.unique(x.round()) if support.discrete else np.where(x == 0, 1e-4 * x[1], x)
+
+
+def _chosen(settings: FamilySettings) -> list[str]:
+    usual = ("mean", "variance") if settings.support == "real" else ("mean",)
+    return list(usual if settings.constraints is None else settings.constraints)
+
+
+def _solved(settings: FamilySettings) -> Tilted:
+    defaults = {name: default for name, (default, _) in _TARGETS[settings.support].items()}
+    moments = {
+        name: value_of(
+            getattr(settings, f"target_{name}"), MOMENT_NAMES[name], defaults.get(name, 0)
+        )
+        for name in _chosen(settings)
+    }
+    return max_entropy(settings.support, **moments)

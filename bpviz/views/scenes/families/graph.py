@@ -1,0 +1,168 @@
+"""The current model as a member of the family. Each step differentiates log Z at one node."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats, log_of
+from bpviz.errors import counted
+from bpviz.inference.engine import infer
+from bpviz.learning.nudging import NUDGE, log_z_slope
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.family_text import typeset
+from bpviz.teaching.markup import Block, mark, name
+from bpviz.teaching.numbers import write_log
+from bpviz.teaching.overview import title_of
+from bpviz.views.chart_overlay import Frame, overlaid_stage, titled
+from bpviz.views.geometry import Box
+from bpviz.views.graph_stage import final_bars, graph_stage
+from bpviz.views.scene import Scene
+
+_MOST_NODES = 500
+_MOST_ENTRIES = 9
+# Every entry on show takes two runs, so a cyclic model gets a share of the usual room.
+_BUDGET = limits.APP._replace(table=2**16, tables=2**18)
+_SECONDS_AT_A_TIME = 0.05
+_AGREEMENT = 1e-6
+_REACH = 2.0
+_LINE_HEIGHT = 15
+
+
+class GraphScene(Scene):
+    def __init__(self, model: FactorGraph) -> None:
+        subject = "Every slope takes two runs of BP, and the model has"
+        limits.refuse_above(_MOST_NODES, len(model.nodes), subject, "nodes")
+        self.model, self.result = model, infer(model, budget=_BUDGET)
+        free = [Node("variable", v) for v in model.variables if not model.is_observed(v)]
+        self.nodes = [*model.nodes[len(model.variables) :], *free]
+        stretches = (("factors", len(model.factors)), ("variables", len(free)))
+        self.phases = [stretch for stretch in stretches if stretch[1]]
+        log_z = self.result.log_z
+        self.frame = Frame(
+            0,
+            Box(70, 31, 620, 216),
+            "A(w) = log Z, as one w moves",
+            (-_REACH, _REACH),
+            (log_z - 1.2, log_z + _REACH),
+            [("A", "line", 0), ("tangent", "dashed", 1)],
+            titled("change in w"),
+            key_beside_title=True,
+        )
+
+    def outline(self) -> Block:
+        graph = graph_stage(self.model, "family-graph") | {"settled": True, "roots": []}
+        here = [self.frame.dots(0, self.result.log_z, "dots", None)]
+        return {
+            "stages": [
+                graph | final_bars(self.result, Arithmetic(1, "normalised"), 0) | {"grow": 1.2},
+                overlaid_stage("log-z", [self.frame], here, (820, 260)),
+            ],
+            "stacked": True,
+            "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
+            "controls": [],
+        }
+
+    def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
+        """These are small but slow, so it is time that keeps a reply short."""
+        deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Block | None]()
+        for key in keys:
+            found |= super().panels([key])
+            if time.monotonic() > deadline:
+                break
+        return found
+
+    def step(self, taken: int) -> Block:
+        if not taken:
+            return self._introduction()
+        node, model = self.nodes[taken - 1], self.model
+        is_factor, scope = node.kind == "factor", model.scope(node)
+        table = model.factor(node.name).table if is_factor else model.likelihood(node.name)
+        beliefs = (self.result.factor_marginals if is_factor else self.result.marginals)[node.name]
+        shown = np.sort(np.argsort(-beliefs.ravel(), kind="stable")[:_MOST_ENTRIES]).tolist()
+        slopes = [log_z_slope(model, node.id, entry, _BUDGET) for entry in shown]
+        shares, logs = beliefs.ravel()[shown], log_of(table).ravel()[shown]
+        labels = [self._label(scope, np.unravel_index(entry, table.shape)) for entry in shown]
+        rows = (
+            [
+                label,
+                write_log(log).text,
+                [mark("out", f"{abs(slope):.6f}")],
+                [mark("in0", f"{p:.6f}")],
+            ]
+            for label, log, slope, p in zip(labels, logs.tolist(), slopes, shares, strict=True)
+        )
+        worst = float(abs(shares - slopes).max())
+        agree = worst < _AGREEMENT
+        left_out = table.size - len(shown)
+        header = ", ".join(map(markup.shortened, scope[:3])) + ", …" * (len(scope) > 3)
+        blocks = [
+            markup.formula("∂A/∂w ≈ (A(w + ε) − A(w − ε)) / 2ε"),
+            markup.sheet([header, "w", "slope of A", "BP’s marginal"], rows),
+            markup.text(
+                f"They {'agree to within' if agree else 'differ by'} {max(worst, 1e-16):.0e}. Each "
+                f"slope took two more runs, with ε = {NUDGE:g}."
+                + f" Left out: {counted(left_out, 'less likely entry', 'less likely entries')}."
+                * bool(left_out),
+                tone="good" if agree else "warning",
+            ),
+        ]
+        sentence = (
+            ["Nudge the log of an entry of ", name(node.name), ", and log Z moves by its marginal."]
+            if is_factor
+            else [
+                "Put a small weight on a state of ",
+                name(node.name),
+                ": the slope is its belief.",
+            ]
+        )
+        focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels)}
+        return markup.panel(self.kicker(taken), sentence, blocks, *focus)
+
+    def _introduction(self) -> Block:
+        count = sum(factor.table.size for factor in self.model.factors)
+        parts = (
+            ("base measure", "h(x) = the evidence" if self.model.evidence else "h(x) = 1"),
+            ("sufficient statistics", "φ(x) = 1 where x picks an entry, else 0"),
+            ("natural parameters", "w = log ψ, entry by entry"),
+            ("log-partition", f"A(w) = log Z = {write_log(self.result.log_z).text}"),
+        )
+        how = "BP" if self.result.method == "tree" else "BP on the junction tree"
+        blocks = [
+            markup.formula("p(x) = (1/Z) ∏ ψ(x) = exp(wᵀφ(x) − A(w))"),
+            markup.sheet([], ([meaning, typeset(formula)] for meaning, formula in parts)),
+            markup.aside(
+                "∇A = E[φ]",
+                markup.text(
+                    f"The mean of an indicator is a probability, so the marginals that {how} "
+                    "computes are the gradient of log Z. Press Play to check that, node by node."
+                ),
+            ),
+        ]
+        sentence = [
+            "This graph is a member of an exponential family with ",
+            mark("strong", counted(count, "natural parameter")),
+            ", one for each entry of its tables.",
+        ]
+        return markup.panel(title_of(self.model), sentence, blocks, {}, {"shapes": []})
+
+    def _label(self, scope: Sequence[str], index: Iterable[np.intp]) -> str:
+        states = (self.model.variables[v][int(i)] for v, i in zip(scope, index, strict=True))
+        return markup.shortened(", ".join(states), 22) or "its only entry"
+
+    def _curves(self, shares: Floats, slopes: list[float], labels: list[str]) -> list[Block]:
+        frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
+        # Z is linear in any one entry, so one marginal gives the whole curve.
+        curves = log_z + np.log1p(np.outer(shares, np.expm1(t)))
+        order = np.argsort(-shares, kind="stable").tolist()
+        shapes = [frame.path(t, curves[n], "line" if n == order[0] else "thin", 0) for n in order]
+        shapes.append(frame.path(t, log_z + slopes[order[0]] * t, "dashed", 1))
+        below = 0.0
+        for n in order:
+            end = float(frame.pixels(_REACH, curves[n, -1])[0, 1])
+            below = max(end, below + _LINE_HEIGHT)
+            shapes.append(frame.label(_REACH, curves[n, -1], labels[n], shift=(10, below - end)))
+        return shapes

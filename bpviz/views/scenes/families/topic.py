@@ -1,0 +1,30 @@
+"""What the scenes of this page share: their controls, and the way a refusal is shown."""
+
+from abc import abstractmethod
+
+from bpviz.teaching.markup import Block
+from bpviz.views import controls
+from bpviz.views.scene import Scene
+from bpviz.views.scenes.families.settings import Settings
+
+
+class Topic(Scene):
+    settings: Settings
+
+    @abstractmethod
+    def staged(self) -> Block:
+        """The outline, but for the controls."""
+
+    @abstractmethod
+    def control_rows(self) -> list[list[Block]]: ...
+
+    def outline(self) -> Block:
+        carried = self.settings.carried()
+        rows = [
+            [controls.also_setting(control, carried) for control in row]
+            for row in self.control_rows()
+            if row
+        ]
+        if self.settings.problem:
+            rows[-1].append(controls.refusal(self.settings.problem))
+        return self.staged() | {"controls": rows}
