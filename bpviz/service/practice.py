@@ -1,5 +1,162 @@
-"""The requests for practice."""
+"""The requests for practice. The browser keeps the progress, and sends all of it each time."""
 
-from bpviz.service.requests import Action
+import contextlib
+import hashlib
+import json
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Annotated, Literal
+from urllib.parse import urlencode
 
-ACTIONS: dict[str, Action] = {}
+from pydantic import BaseModel, ConfigDict, Field
+
+from bpviz.errors import InputError
+from bpviz.formats import share_link
+from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.model_file import to_document
+from bpviz.inference.forest import CycleError
+from bpviz.model.chain import chain_of
+from bpviz.model.graph import FactorGraph
+from bpviz.practice.be_the_node import quiz
+from bpviz.practice.exercises import check_suitable, exercise_on
+from bpviz.practice.generate import Level, generated
+from bpviz.practice.homework import check_homework
+from bpviz.practice.progress import Progress
+from bpviz.practice.questions import Exercise
+from bpviz.practice.scheduler import schedule
+from bpviz.service.documents import admitted, from_text, to_text
+from bpviz.service.requests import actions
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.overview import title_of
+from bpviz.views.graph_stage import graph_stage
+from bpviz.views.practice_stage import practice_stage, signposts
+
+_ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
+
+
+class Setup(BaseModel):
+    """Which exercise. A link holds these fields."""
+
+    model_config = ConfigDict(frozen=True)
+
+    activity: Literal["scheduler", "node", "homework"] = "scheduler"
+    form: Literal["graph", "trellis"] = "graph"
+    mode: Literal["sum", "max"] = "sum"
+    alpha: Literal["lecture", "textbook"] = "lecture"
+    level: Level = "easy"
+    seed: Annotated[int, Field(ge=0, le=999_999_999)] = 1
+    example: str = ""
+    code: str = ""
+    """A model, packed as in a share link. With neither this nor an example, one is generated."""
+
+
+class Request(BaseModel):
+    setup: Setup = Setup()
+    model: str = ""
+    progress: Progress = Progress()
+
+
+def open_exercise(request: Request) -> Block:
+    """The exercise that a setup names or, given a `model`, the one on that."""
+    setup = request.setup
+    model = from_text(request.model) if request.model else admitted(_named_model(setup))
+    is_generated = not (request.model or setup.example or setup.code)
+    has_trellis = setup.activity != "scheduler" and (is_generated or _is_chain(model))
+    form = setup.form if has_trellis else "graph"
+    ways: dict[str, str] = {"activity": setup.activity, "form": form, "mode": setup.mode}
+    ways |= {"alpha": setup.alpha} if form == "trellis" else {}
+    source = {"level": setup.level, "seed": str(setup.seed)}
+    if not is_generated:
+        source = {"example": setup.example} if setup.example else {"code": setup.code}
+    # Moving a node or changing the title leaves it the same exercise.
+    content = to_document(replace(model, positions={}, about={}), compact=True)
+    identity = hashlib.sha256(json.dumps([content, ways]).encode()).hexdigest()[:16]
+    if request.model:
+        source = {"code": ""}
+        with contextlib.suppress(InputError):
+            check_suitable(model)
+            source = {"code": share_link.pack(to_document(model, compact=True), {})}
+    return {
+        "id": identity,
+        "title": title_of(model),
+        "model": to_text(model),
+        "setup": setup.model_dump(),
+        "form": form,
+        "generated": is_generated,
+        "hasTrellis": has_trellis,
+        "link": urlencode(ways | source) if all(source.values()) else None,
+        "examples": _suitable_examples(),
+    }
+
+
+def mark_exercise(request: Request) -> Block:
+    setup = request.setup
+    on_trellis = setup.form == "trellis" and setup.activity != "scheduler"
+    try:
+        exercise = _exercise(request.model, setup.mode, on_trellis, setup.alpha == "textbook")
+    except InputError as error:
+        return _obstacle(from_text(request.model), error)
+    turn = _ACTIVITIES[setup.activity](exercise, request.progress)
+    return turn.controls | {
+        "stage": practice_stage(exercise, turn),
+        "panel": turn.panel,
+        "signposts": signposts(exercise, turn),
+        "tally": turn.tally,
+    }
+
+
+ACTIONS = actions(Request, open_exercise, mark_exercise)
+
+
+def _named_model(setup: Setup) -> FactorGraph:
+    if setup.example:
+        return load_example(setup.example)
+    if setup.code:
+        return from_text(json.dumps(share_link.unpack(setup.code)[0]))
+    return generated(setup.seed, setup.level, chain=setup.form == "trellis")
+
+
+def _is_chain(model: FactorGraph) -> bool:
+    try:
+        check_suitable(model)
+        chain_of(model)
+    except InputError:
+        return False
+    return True
+
+
+@cache
+def _suitable_examples() -> list[str]:
+    suitable = []
+    for name in example_names():
+        with contextlib.suppress(InputError):
+            exercise_on(load_example(name))
+            suitable.append(name)
+    return suitable
+
+
+@lru_cache(maxsize=64)
+def _exercise(text: str, mode: str, on_trellis: bool, folded: bool) -> Exercise:
+    return exercise_on(from_text(text), mode, on_trellis, folded)
+
+
+def _obstacle(model: FactorGraph, error: InputError) -> Block:
+    blocks, focus, drawn = [markup.text(str(error))], {}, FactorGraph({}, [])
+    if isinstance(error, CycleError):
+        said = "Around a cycle every node waits for the one before it. Practice needs a tree."
+        blocks = [markup.text("This graph has a cycle:"), markup.formula(mark("out", error.path))]
+        blocks.append(markup.text(said))
+        focus, drawn = {"alarm": error.cycle, "ring": True}, model
+    blocks.append(
+        markup.text("Choose another from the menu above, or have one generated.", tone="quiet")
+    )
+    sentence = ["There is no exercise on this model."]
+    return {
+        "stage": graph_stage(drawn, "practice"),
+        "panel": markup.panel(title_of(model), sentence, blocks, focus),
+        "signposts": [],
+        "tally": "",
+        "at": "",
+        "done": True,
+    }

@@ -1,0 +1,78 @@
+// The fields that an answer is typed or chosen in.
+
+import { h } from "../dom.js";
+import { cellName, grid, statesAt } from "../player/grid.js";
+import { plain } from "../player/markup.js";
+
+/** @import {Blanks} from "./types.js" */
+/** @import {Session} from "./session.js" */
+
+const LONGEST_ENTRY = 400;
+
+/**
+ * What is in an answer's fields, with an item for each.
+ * @type {(session: Session, blanks: Blanks) => string[]}
+ */
+export const draftOf = ({ progress }, { key, table }) =>
+  table.cells.map((_, cell) => progress.drafts[key]?.[cell] ?? "");
+
+/** @type {(session: Session, blanks: Blanks, cell: number, text: string) => void} */
+export function enter(session, blanks, cell, text) {
+  session.progress.drafts[blanks.key] = draftOf(session, blanks).with(cell, text);
+  session.save();
+}
+
+/** @type {(session: Session, blanks: Blanks, cell: number) => HTMLElement} */
+function field(session, blanks, cell) {
+  const { key, table, chooses, entries } = blanks;
+  const text = draftOf(session, blanks)[cell];
+  const shared = {
+    class: "bp-field bp-blank",
+    "data-key": key,
+    "data-entry": cell,
+    oninput: (/** @type {{currentTarget: HTMLInputElement}} */ { currentTarget }) => {
+      currentTarget.removeAttribute("aria-invalid");
+      enter(session, blanks, cell, currentTarget.value);
+    },
+  };
+  if (chooses) {
+    const { name, states } = table.axes[cell];
+    const options = ["", ...states].map((state) =>
+      h("option", { value: state, selected: state === text }, state || "?"),
+    );
+    return h("select", { ...shared, "aria-label": `State of ${name}` }, ...options);
+  }
+  const where = table.axes.length ? ` at ${cellName(table.axes, cell)}` : "";
+  return h("input", {
+    ...shared,
+    value: text,
+    maxlength: LONGEST_ENTRY,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    "aria-label": plain(table.label) + where,
+    "aria-invalid": entries[cell] === false || null,
+  });
+}
+
+/**
+ * In a line, each with its state before it.
+ * @type {(session: Session, blanks: Blanks) => HTMLElement}
+ */
+export function blanksInLine(session, blanks) {
+  const { table, chooses } = blanks;
+  const labelled = table.cells.map((_, cell) => {
+    const states = statesAt(table.axes, cell).map((state, axis) => table.axes[axis].states[state]);
+    const label = chooses ? table.axes[cell].name : states.join(" ");
+    return h("label", {}, h("span", {}, label), field(session, blanks, cell));
+  });
+  return h("div", { class: "bp-blanks" }, ...labelled);
+}
+
+/**
+ * As the table that the answer will be.
+ * @type {(session: Session, blanks: Blanks) => HTMLElement}
+ */
+export function blanksInTable(session, blanks) {
+  return grid(blanks.table, { draw: (_, cell) => h("td", {}, field(session, blanks, cell)) });
+}

@@ -1,0 +1,150 @@
+// The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
+
+import { ask, Offline } from "../studio/api.js";
+import { read, write } from "./storage.js";
+
+/** @import {Opened, Progress, Setup, Turn} from "./types.js" */
+
+const CHOICE = "bpviz.practice";
+const RETRY_AFTER = 600;
+
+/** @returns {Progress} */
+const noProgress = () => ({ at: "", tries: {}, drafts: {}, hints: {}, shown: [], clicks: [] });
+
+/** Fires `turn` when there is a new one, `status` when busy or offline changes, and `refusal`. */
+export class Session extends EventTarget {
+  /** @type {Opened | undefined} */
+  opened;
+  /** @type {Turn | undefined} */
+  turn;
+  progress = noProgress();
+  offline = false;
+  unsaved = false;
+  /** @type {Partial<Setup>} */
+  setup;
+  /** @type {boolean} Whether the model is the studio's. */
+  own;
+  #queue = Promise.resolve();
+  #waiting = 0;
+
+  /** @param {import("../studio/workspace.js").Workspace} workspace */
+  constructor(workspace) {
+    super();
+    this.workspace = workspace;
+    const saved = read("sessionStorage", CHOICE) ?? read("localStorage", CHOICE);
+    this.setup = saved?.setup ?? {};
+    this.own = saved?.own ?? false;
+  }
+
+  get busy() {
+    return this.#waiting > 0;
+  }
+
+  /**
+   * Open the exercise that differs from this one by `changes`. If it is refused, this one stays.
+   * @param {Partial<Setup> | ((setup: Partial<Setup>) => Partial<Setup>)} changes
+   * @param {boolean} [own]
+   */
+  open(changes, own) {
+    this.#inTurn(async () => {
+      const setup =
+        typeof changes === "function" ? changes(this.setup) : { ...this.setup, ...changes };
+      await this.#open(setup, own ?? this.own).catch((error) => {
+        this.#refuse(error);
+        // There must be something on show, even if what was saved no longer opens.
+        if (!this.opened)
+          return this.#open(this.setup, this.own).catch(() => this.#open({}, false));
+      });
+    });
+  }
+
+  /**
+   * Change the progress, and have it marked. `change` waits for the turn before, so it never acts
+   * on a question that has gone.
+   * @param {(progress: Progress, turn: Turn) => unknown} change
+   */
+  act(change) {
+    this.#inTurn(async () => {
+      if (!this.turn || !this.opened) return;
+      const { opened } = this;
+      change(this.progress, this.turn);
+      this.save();
+      this.#show(await this.#marked(opened, this.progress));
+    });
+  }
+
+  startAgain() {
+    this.act((progress) => Object.assign(progress, noProgress()));
+  }
+
+  save() {
+    const unsaved = !write("localStorage", `${CHOICE}.${this.opened?.id}`, this.progress);
+    if (unsaved === this.unsaved) return;
+    this.unsaved = unsaved;
+    this.dispatchEvent(new Event("status"));
+  }
+
+  /** @type {(setup: Partial<Setup>, own: boolean) => Promise<void>} */
+  async #open(setup, own) {
+    const model = own ? await this.#studioModel() : "";
+    /** @type {Opened} */
+    const opened = await this.#ask("open_exercise", { setup, model });
+    const progress = { ...noProgress(), ...read("localStorage", `${CHOICE}.${opened.id}`) };
+    const turn = await this.#marked(opened, progress);
+    Object.assign(this, { opened, progress, own, setup: opened.setup });
+    for (const area of /** @type {const} */ (["sessionStorage", "localStorage"]))
+      write(area, CHOICE, { setup: this.setup, own });
+    this.#show(turn);
+  }
+
+  async #studioModel() {
+    const { workspace } = this;
+    while (!workspace.work || workspace.tasks.length)
+      await new Promise((resume) => workspace.addEventListener("change", resume, { once: true }));
+    return workspace.work.model;
+  }
+
+  /** @type {(opened: Opened, progress: Progress) => Promise<Turn>} */
+  #marked({ setup, form, model }, progress) {
+    return this.#ask("mark_exercise", { setup: { ...setup, form, code: "" }, model, progress });
+  }
+
+  /** @type {(action: string, request: object) => Promise<any>} */
+  async #ask(action, request) {
+    for (;;) {
+      try {
+        return await ask(action, request);
+      } catch (error) {
+        if (!(error instanceof Offline)) throw error;
+        this.offline = true;
+        this.dispatchEvent(new Event("status"));
+        await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+      }
+    }
+  }
+
+  /** @param {() => Promise<void>} task */
+  #inTurn(task) {
+    this.#waiting++;
+    this.dispatchEvent(new Event("status"));
+    this.#queue = this.#queue
+      .then(task)
+      .catch((error) => this.#refuse(error))
+      .then(() => {
+        this.#waiting--;
+        this.offline = false;
+        this.dispatchEvent(new Event("status"));
+      });
+  }
+
+  /** @param {Turn} turn */
+  #show(turn) {
+    this.turn = turn;
+    this.dispatchEvent(new Event("turn"));
+  }
+
+  /** @param {Error} error */
+  #refuse(error) {
+    this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
+  }
+}

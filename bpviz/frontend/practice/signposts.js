@@ -1,0 +1,116 @@
+// How each question stands: as an arrow on the graph, and as a mark in the strip under it.
+
+import { h, svg } from "../dom.js";
+import { plain, rich } from "../player/markup.js";
+import { shifted, stretchOf } from "../stage/shapes.js";
+
+/** @import {Signpost, Turn} from "./types.js" */
+
+const OFFSET = 10;
+
+/** @type {Record<string, [sign: string, meaning: string]>} */
+const STATUSES = {
+  open: ["", "not done"],
+  right: ["✓", "right"],
+  helped: ["✓", "right in the end"],
+  shown: ["–", "shown"],
+  wrong: ["✕", "wrong"],
+  follows: ["↳", "follows from an earlier error"],
+  unclear: ["?", "could not be marked"],
+  awaited: ["", "awaited"],
+};
+
+/** @param {Signpost} signpost */
+const described = ({ label, status }) => `${plain(label)}, ${STATUSES[status][1]}`;
+
+/** @param {string} status */
+export function statusMark(status) {
+  const [sign, meaning] = STATUSES[status];
+  const attributes = { class: "bp-mark", "data-status": status, title: meaning };
+  return h("span", { ...attributes, role: "img", "aria-label": meaning }, sign);
+}
+
+/**
+ * The stage draws the messages that are known. These lie over them, and stand in for the rest.
+ * @param {import("../stage/graph-stage.js").GraphStage} stage
+ * @param {Turn} turn
+ * @param {(signpost: Signpost) => void} choose
+ */
+export function signpostArrows(stage, { stage: data, signposts }, choose) {
+  const values = new Map(data.messages.map(([edge, , texts]) => [edge, texts]));
+  // In the order of the edges, since that of the questions would give a schedule away.
+  const onEdges = signposts.toSorted((one, other) => (one.edge ?? 0) - (other.edge ?? 0));
+  const arrows = onEdges.flatMap((signpost) => {
+    const { key, edge, status, label } = signpost;
+    if (edge === null) return [];
+    const { along, side, middle, length } = stretchOf(data, edge);
+    const half = Math.max(7, Math.min(16, length / 2 - 7));
+    const { x, y } = shifted(middle, side, OFFSET);
+    const turned = `matrix(${along.x} ${along.y} ${-along.y} ${along.x} ${x} ${y})`;
+    const known = values.get(edge);
+    const describe = () =>
+      stage.showTooltip(
+        middle,
+        h("span", { class: "bp-symbol" }, ...rich(label)),
+        h("strong", {}, known ? ` (${known.join(", ")})` : ""),
+      );
+    const flagged = ["wrong", "follows", "unclear"].includes(status);
+    const flag = shifted(middle, side, OFFSET + 14);
+    const attributes = {
+      class: known ? "bp-signpost" : "bp-signpost bp-unsent",
+      "data-key": key,
+      "data-edge": edge,
+      "data-status": status,
+      role: "button",
+      tabindex: 0,
+      "aria-label": described(signpost),
+      onpointerover: describe,
+      onpointerout: () => stage.showTooltip(null),
+      onclick: () => stage.camera.panned || choose(signpost),
+      onkeydown: (/** @type {KeyboardEvent} */ event) =>
+        void (["Enter", " "].includes(event.key) && choose(signpost)),
+    };
+    return svg(
+      "g",
+      attributes,
+      svg(
+        "g",
+        { transform: turned },
+        svg("rect", { x: -half - 6, y: -14, width: 2 * half + 12, height: 23, rx: 7 }),
+        svg("path", { class: "bp-shaft", d: `M${-half} 0H${half - 7}` }),
+        svg("path", { d: `M${half} 0l-7-3.5v7z` }),
+      ),
+      svg("text", { x: flag.x, y: flag.y + 6 }, flagged ? STATUSES[status][0] : ""),
+    );
+  });
+  return svg("g", {}, ...arrows);
+}
+
+/**
+ * @param {Turn} turn
+ * @param {string} current
+ * @param {(signpost: Signpost) => void} choose
+ */
+export function signpostStrip({ signposts }, current, choose) {
+  const parts = [...new Set(signposts.map(({ part }) => part))].map((name) => {
+    const within = signposts.filter(({ part }) => part === name);
+    const marks = within.map((signpost) =>
+      h(
+        "button",
+        {
+          type: "button",
+          class: "bp-mark",
+          "data-status": signpost.status,
+          "aria-current": signpost.key === current || null,
+          "aria-label": `Go to ${described(signpost)}`,
+          title: described(signpost),
+          onclick: () => choose(signpost),
+        },
+        STATUSES[signpost.status][0],
+      ),
+    );
+    const look = { style: `--count: ${within.length}` };
+    return h("div", look, h("div", {}, ...marks), h("span", {}, name));
+  });
+  return h("div", { class: "bp-strip", role: "group", "aria-label": "Questions" }, ...parts);
+}

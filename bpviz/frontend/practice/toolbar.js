@@ -1,0 +1,154 @@
+// The bar above an exercise: which model, which activity, and its link.
+
+import { button, icon, segments } from "../controls.js";
+import { h } from "../dom.js";
+import { menuItem, openPopover } from "../studio/menu.js";
+import { turnPage } from "../studio/requests.js";
+
+/** @import {PracticePage} from "./page.js" */
+/** @import {Opened} from "./types.js" */
+/** @typedef {{currentTarget: HTMLElement}} FromControl */
+
+export const LINK = "#exercise&";
+export const GENERATED = { example: "", code: "" };
+
+const LEVELS = [
+  ["easy", "Easy", "Three variables, and numbers up to 3"],
+  ["medium", "Medium", "Four variables, and numbers up to 4"],
+  ["hard", "Hard", "A three-way factor, three states and evidence"],
+];
+
+/** @type {(page: PracticePage, opened: Opened) => HTMLElement} */
+export function toolbar(page, opened) {
+  const { session, app } = page;
+  const { setup, form, hasTrellis } = opened;
+  /** @type {(label: string, field: "activity" | "form" | "mode" | "alpha", options: [string, string, string?][]) => HTMLElement} */
+  const choice = (label, field, options) =>
+    segments(label, options, field === "form" ? form : setup[field], (value) =>
+      session.open({ [field]: value }),
+    );
+  const forms = choice("Form", "form", [
+    ["graph", "Graph"],
+    [
+      "trellis",
+      "Trellis",
+      hasTrellis ? "α and β, column by column" : "For chains, as the node or as homework",
+    ],
+  ]);
+  forms.lastElementChild?.toggleAttribute("disabled", !hasTrellis);
+  const letter = setup.mode === "max" ? "δ" : "α";
+  const library = h(
+    "button",
+    {
+      type: "button",
+      class: "bp-button bp-model",
+      title: "Generated exercises, examples and your own model",
+      "aria-haspopup": "dialog",
+      onclick: (/** @type {FromControl} */ event) => openSources(event.currentTarget, page, opened),
+    },
+    h("span", { class: "bp-unseen" }, "Exercises: "),
+    h("span", {}, opened.title),
+    icon("down"),
+  );
+  function toStudio() {
+    turnPage(app, form === "trellis" ? "trellis" : "studio");
+    if (!session.own) app.workspace.perform({ op: "open_text", text: opened.model });
+    app.workspace.look({ mode: setup.mode, alpha: setup.alpha });
+  }
+  return h(
+    "div",
+    { class: "bp-toolbar" },
+    library,
+    choice("Activity", "activity", [
+      ["scheduler", "Be the scheduler"],
+      ["node", "Be the node"],
+      ["homework", "Check my homework"],
+    ]),
+    choice("Mode", "mode", [
+      ["sum", "Sum"],
+      ["max", "Max"],
+    ]),
+    forms,
+    form === "trellis" &&
+      choice("Convention", "alpha", [
+        ["lecture", `${letter} without ψ`, "As in the lecture"],
+        ["textbook", "with ψ", "As in most textbooks"],
+      ]),
+    h(
+      "div",
+      { class: "bp-row bp-actions" },
+      button("Start again", () => page.startAgain()),
+      button("Share", (event) => share(/** @type {Element} */ (event.currentTarget), opened), {
+        disabled: !opened.link,
+      }),
+      button("Studio", toStudio, {
+        hint: "Open this model in the studio, where every answer shows",
+      }),
+    ),
+  );
+}
+
+/** @type {(anchor: Element, page: PracticePage, opened: Opened) => void} */
+function openSources(anchor, { session, app }, opened) {
+  const seed = h("input", {
+    class: "bp-field",
+    inputmode: "numeric",
+    value: opened.setup.seed,
+    maxlength: 9,
+  });
+  const generate = (/** @type {string} */ level) =>
+    session.open({ ...GENERATED, level, seed: seed.value.trim() }, false);
+  const levels = LEVELS.map(([level, label, detail]) =>
+    menuItem({ label, detail, choose: () => generate(level) }),
+  );
+  seed.onkeydown = ({ key }) =>
+    void (
+      key === "Enter" && levels[LEVELS.findIndex(([level]) => level === opened.setup.level)].click()
+    );
+  const examples = app.settings.examples
+    .filter(({ name }) => opened.examples.includes(name))
+    .map(({ name, title }) =>
+      menuItem({ label: title, choose: () => session.open({ example: name, code: "" }, false) }),
+    );
+  const own = menuItem({
+    label: "My model",
+    detail: app.workspace.work?.title,
+    choose: () => session.open(GENERATED, true),
+  });
+  const heading = (/** @type {string} */ words) => h("p", { class: "bp-kicker" }, words);
+  const made = [
+    heading("Generated"),
+    ...levels,
+    h("label", { class: "bp-caption" }, "Seed ", seed),
+  ];
+  openPopover(anchor, "Exercises", [
+    h(
+      "div",
+      { class: "bp-library bp-sources" },
+      h("div", {}, ...made, heading("From the studio"), own),
+      h("div", {}, heading("Examples"), ...examples),
+    ),
+  ]);
+}
+
+/** @type {(anchor: Element, opened: Opened) => void} */
+function share(anchor, { link }) {
+  const value = location.origin + location.pathname + LINK + link;
+  const box = h("input", {
+    class: "bp-field",
+    readonly: true,
+    value,
+    "aria-label": "Exercise link",
+  });
+  const said = h(
+    "p",
+    {},
+    "For anyone who can reach this server, the link opens this exercise, without your answers.",
+  );
+  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, said, box)]);
+  box.select();
+  navigator.clipboard?.writeText(value).then(
+    () => said.prepend(h("strong", {}, "Copied. ")),
+    () => {},
+  );
+}

@@ -1,0 +1,105 @@
+"""Models to practise on, made from a seed: small whole numbers, in tables that show up a slip."""
+
+import math
+from itertools import combinations, pairwise
+from random import Random
+from string import ascii_uppercase
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.model.graph import Factor, FactorGraph
+
+Level = Literal["easy", "medium", "hard"]
+
+
+class _Plan(NamedTuple):
+    arities: tuple[int, ...]
+    """Of a tree's factors that join variables."""
+    unary: int
+    columns: int
+    states: str
+    """Of a chain's variables."""
+    largest: int
+
+
+_PLANS = {
+    "easy": _Plan((2, 2), 2, 3, "ab", 3),
+    "medium": _Plan((2, 2, 2), 3, 4, "ab", 4),
+    "hard": _Plan((3, 2, 2), 3, 4, "abc", 4),
+}
+
+
+def generated(seed: int, level: Level, chain: bool = False) -> FactorGraph:
+    """The same arguments always give the same model."""
+    dice = _Dice(f"{level} {seed}")
+    about = {"title": f"{level.capitalize()} {'chain' if chain else 'tree'} {seed}"}
+    variables, factors, evidence = (_chain if chain else _tree)(dice, level)
+    return FactorGraph(variables, factors, evidence, about=about)
+
+
+class _Dice:
+    """Of Python's generator, only `random` is promised to stay the same from version to version."""
+
+    def __init__(self, seed: str) -> None:
+        self._random = Random(seed).random
+
+    def below(self, count: int) -> int:
+        return int(self._random() * count)
+
+    def shuffled(self, names: list[str]) -> list[str]:
+        return sorted(names, key=lambda _: self._random())
+
+    def table(self, shape: list[int], largest: int, with_zero: bool = False) -> Floats:
+        while True:
+            table = np.array([1.0 + self.below(largest) for _ in range(math.prod(shape))])
+            if with_zero:
+                table[self.below(table.size)] = 0
+            if _is_telling(table := table.reshape(shape)):
+                return table
+
+
+def _is_telling(table: Floats) -> bool:
+    """Flat sums, a symmetry or a table that is a product would let a slip pass for right."""
+    if table.ndim == 1:
+        return bool(np.ptp(table))
+    rows = [np.moveaxis(table, axis, 0).reshape(size, -1) for axis, size in enumerate(table.shape)]
+    turned = (table.swapaxes(*axes) for axes in combinations(range(table.ndim), 2))
+    uneven = all(np.ptp(row.sum(1)) and np.linalg.matrix_rank(row) > 1 for row in rows)
+    return uneven and not any(np.array_equal(table, other) for other in turned)
+
+
+_Parts = tuple[dict[str, str], list[Factor], dict[str, str]]
+
+
+def _tree(dice: _Dice, level: Level) -> _Parts:
+    plan, names, scopes = _PLANS[level], ["x1"], []
+    for arity in plan.arities:
+        fresh = [f"x{len(names) + n}" for n in range(1, arity)]
+        scopes.append([names[dice.below(len(names))], *fresh])
+        names += fresh
+    variables, evidence = dict.fromkeys(names, "01"), {}
+    if level == "hard":
+        # The last variable is a leaf, and the one before it is outside the three-way factor.
+        evidence[names[-1]] = "01"[dice.below(2)]
+        variables[names[-2]] = "012"
+    free = [name for name in names if name not in evidence]
+    scopes = [*([name] for name in sorted(dice.shuffled(free)[: plan.unary])), *scopes]
+    factors = [
+        Factor(letter, scope, dice.table([len(variables[v]) for v in scope], plan.largest))
+        for letter, scope in zip(ascii_uppercase, scopes, strict=False)
+    ]
+    return variables, factors, evidence
+
+
+def _chain(dice: _Dice, level: Level) -> _Parts:
+    plan = _PLANS[level]
+    names, size = [f"x{t + 1}" for t in range(plan.columns)], len(plan.states)
+    moves = dice.table([size, size], 3, with_zero=level == "hard")
+    factors = [
+        Factor(f"w{t + 1}", [v], dice.table([size], plan.largest)) for t, v in enumerate(names)
+    ]
+    factors += [Factor(f"t{t + 1}{t + 2}", pair, moves) for t, pair in enumerate(pairwise(names))]
+    factors.append(Factor("start", names[:1], dice.table([size], 3)))
+    return dict.fromkeys(names, plan.states), factors, {}

@@ -1,0 +1,46 @@
+"""The tables that an exercise gives, and the blanks that it leaves."""
+
+from collections.abc import Sequence
+
+from bpviz.model.graph import Node
+from bpviz.practice.questions import Decoding, Exercise, Question, potential_of
+from bpviz.teaching import markup
+from bpviz.teaching.calculation import Calculation, Operand
+from bpviz.teaching.markup import Block
+
+
+def table_of(exercise: Exercise, operand: Operand) -> Block:
+    cells = exercise.arithmetic.texts(operand.values)
+    return markup.table(
+        exercise.model.variables, operand.symbol, operand.scope, cells, operand.role
+    )
+
+
+def worked(work: Calculation) -> list[Block]:
+    return [work.formula(), work.block()]
+
+
+def blanks_for(exercise: Exercise, item: Question | Decoding, entries: Sequence[bool]) -> Block:
+    """What the browser needs to take an answer. `entries` says which of the last were right."""
+    if isinstance(item, Decoding):
+        table = markup.table(item.states, item.symbol, list(item.states), [""] * len(item.states))
+    else:
+        scope, cells = item.calculation.result.scope, [""] * item.truth.size
+        table = markup.table(exercise.model.variables, item.symbol, scope, cells, "out")
+    chooses = isinstance(item, Decoding)
+    return {"key": item.key, "table": table, "chooses": chooses, "entries": entries}
+
+
+def given_tables(exercise: Exercise) -> list[Block]:
+    """The numbers that the stage does not show, and that are needed to work on paper."""
+    model = exercise.model
+    if exercise.columns:
+        chain = exercise.columns.chain
+        moves = range(1, len(chain))
+        repeats = moves[1:] if len({chain.crossing(gap).tobytes() for gap in moves}) == 1 else ()
+        crossings = (f for gap, f in enumerate(chain.crossings) if f and gap not in repeats)
+        nodes = [Node("factor", factor.name) for factor in crossings]
+    else:
+        soft = [Node("variable", v) for v in model.evidence if not model.is_observed(v)]
+        nodes = [*model.nodes[len(model.variables) :], *soft]
+    return [table_of(exercise, potential_of(exercise.trace, node)) for node in nodes]

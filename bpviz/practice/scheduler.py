@@ -1,0 +1,110 @@
+"""Be the scheduler: send the messages in any order in which each is ready."""
+
+from bpviz.errors import counted
+from bpviz.practice.hints import clue
+from bpviz.practice.papers import worked
+from bpviz.practice.progress import Progress, Turn
+from bpviz.practice.questions import Exercise, Question
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Block, Rich, mark, name, names, prose
+
+_RULE = "A node sends along an edge only once it has heard along all its other edges."
+
+
+def schedule(exercise: Exercise, progress: Progress) -> Turn:
+    messages = {q.edge: q for q in exercise.questions if q.edge is not None}
+    sent: dict[str, Question] = {}
+    early, last, outcome = [], None, ""
+    for last in (messages[edge] for edge in progress.clicks if edge in messages):
+        outcome = "again" if last.key in sent else "early" if _awaited(last, sent) else "sent"
+        if outcome == "early":
+            early.append(last.key)
+        else:
+            sent[last.key] = last
+    ready = [q for q in messages.values() if q.key not in sent and not _awaited(q, sent)]
+    statuses = {q.key: "open" for q in messages.values()}
+    statuses |= {key: "helped" if key in early else "right" for key in sent}
+    blocks: list[Block] = []
+    focus: Block = {}
+    if last is None:
+        sentence: Rich = ["Click an arrow to send its message. Which can go first?"]
+        blocks = [
+            markup.text(
+                "Every edge carries two messages, one each way. A dashed arrow is "
+                "still to be sent, and a solid one has arrived."
+            ),
+            markup.text(
+                "Any order that works is right. Once a variable has heard from all its "
+                "neighbours, its belief appears."
+            ),
+        ]
+    elif outcome == "early":
+        awaited = [exercise.by_key[key] for key in _awaited(last, sent)]
+        sender, recipient = _ends(exercise, last)
+        sentence = [name(sender), " cannot tell ", name(recipient), " anything yet."]
+        senders = names([_ends(exercise, q)[0] for q in awaited])
+        symbols = prose([mark("symbol", *q.symbol) for q in awaited])
+        said = [
+            mark("strong", "Not ready. "),
+            "It is waiting to hear from ",
+            *senders,
+            ": ",
+            *symbols,
+            ".",
+        ]
+        blocks = [markup.text(*said, tone="wrong"), last.calculation.formula()]
+        statuses |= {last.key: "wrong"} | {q.key: "awaited" for q in awaited}
+        focus = {"node": last.focus["node"]}
+    else:
+        sender, recipient = _ends(exercise, last)
+        told = " has already told " if outcome == "again" else " had all it needed, and tells "
+        sentence, focus = [name(sender), told, name(recipient), "."], last.focus
+        blocks = worked(last.calculation)
+
+    hint_key = f"sent:{len(sent)}"
+    stage = progress.hints.get(hint_key, 0)
+    hints = _hints(exercise, ready) if ready else []
+    if ready and stage > 1:
+        focus = {"ringed": sorted({q.focus["node"] for q in ready})}
+    if not ready:
+        blocks.insert(0, markup.text(*_conclusion(len(sent), len(early)), tone="right"))
+        sentence = (
+            sentence if messages else ["This model has no edges, so there is nothing to send."]
+        )
+    heard_all = (q for q in exercise.questions if q.kind == "belief" and not _awaited(q, sent))
+    tally = f"{len(sent)} of {len(messages)} sent"
+    return Turn(
+        markup.panel(f"Be the scheduler · {tally}", sentence, [*blocks, *hints[:stage]], focus),
+        {q.key: q.truth for q in (*sent.values(), *heard_all)},
+        statuses,
+        tally + (f", {len(early)} too early" if early else ""),
+        {"at": hint_key, "hints": max(len(hints) - stage, 0), "done": not ready},
+        last.key if last and outcome != "early" else "",
+    )
+
+
+def _awaited(question: Question, sent: dict[str, Question]) -> list[str]:
+    return [key for key in question.sources.values() if key not in sent]
+
+
+def _ends(exercise: Exercise, message: Question) -> tuple[str, str]:
+    graph, nodes = exercise.trace.run.graph, exercise.model.nodes
+    edge = message.edge or 0
+    return nodes[graph.sender[edge]].name, nodes[graph.recipient[edge]].name
+
+
+def _hints(exercise: Exercise, ready: list[Question]) -> list[Block]:
+    sender, recipient = _ends(exercise, ready[0])
+    return [
+        clue(_RULE, " A leaf has no others."),
+        clue(f"{counted(len(ready), 'message')} could go now, from the ringed nodes."),
+        clue("Try the one from ", name(sender), " to ", name(recipient), "."),
+    ]
+
+
+def _conclusion(sent: int, early: int) -> Rich:
+    record = f"{counted(early, 'click')} came too early" if early else "none too early"
+    return [
+        mark("strong", f"All {sent} are sent; {record}. "),
+        "Every belief is now exact, and any other order would have given the same numbers.",
+    ]
