@@ -1,4 +1,4 @@
-"""For `streamlit run app.py`."""
+"""For `streamlit run app.py`. BPVIZ_COURSE names a folder of your own lessons and examples."""
 
 import streamlit as st
 

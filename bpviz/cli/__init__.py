@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bpviz.cli import export, fit, infer, serve, tag
+from bpviz.cli import check, export, fit, infer, serve, tag
 from bpviz.errors import InputError
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.loading import load, save
@@ -47,5 +47,5 @@ def examples() -> None:
         click.echo(f"{name:{width}}  {load_example(name).about['title']}")
 
 
-for command in (serve.serve, infer.infer, export.export, fit.fit, tag.tag):
+for command in (serve.serve, infer.infer, export.export, fit.fit, tag.tag, check.check):
     main.add_command(command)

@@ -1,10 +1,11 @@
-"""The built-in examples."""
+"""The built-in examples, and those of an instructor's course."""
 
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
 from bpviz.errors import InputError, quoted, suggestion
+from bpviz.formats.course import PREFIX, Course
 from bpviz.formats.model_file import read_model
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import denoising
@@ -24,8 +25,13 @@ def example_names() -> list[str]:
     return list(_makers())
 
 
-@cache
 def load_example(name: str) -> FactorGraph:
+    course, own = Course.chosen() if name.startswith(PREFIX) else None, name.removeprefix(PREFIX)
+    return course.example(own) if course and own in course.examples else _built_in(name)
+
+
+@cache
+def _built_in(name: str) -> FactorGraph:
     if name not in _makers():
         hint = suggestion(name, _makers()) or " `bpviz examples` lists the built-in ones."
         raise InputError(f"There is no file or built-in example named {quoted(name)}.{hint}")

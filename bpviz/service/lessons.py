@@ -1,5 +1,54 @@
-"""The requests for lessons."""
+"""The requests for lessons. A course's files are looked at afresh, so an edit needs no restart."""
 
-from bpviz.service.requests import Action
+from pydantic import BaseModel
 
-ACTIONS: dict[str, Action] = {}
+from bpviz.errors import InputError, quoted
+from bpviz.formats.course import PREFIX, Course
+from bpviz.resources import LECTURES
+from bpviz.service.lesson_plans import examples_of, plan_of, text_of
+from bpviz.service.requests import actions
+from bpviz.teaching.markup import Block
+
+
+class Request(BaseModel):
+    name: str = ""
+
+
+def lessons(_: Request) -> Block:
+    """The built-in lessons, the instructor's, and the mistakes in the instructor's folder."""
+    built_in = Course.at(LECTURES)
+    listed = {"builtIn": [_entry(built_in, name) for name in built_in.lessons]}
+    try:
+        course = Course.chosen()
+    except InputError as error:
+        return listed | {"own": [], "mistakes": [str(error)]}
+    if not course:
+        return listed | {"own": [], "mistakes": []}
+    plans = {name: plan_of(course, name, "quick") for name in course.lessons}
+    mistakes = [mistake for plan in plans.values() for mistake in plan.mistakes]
+    return listed | {
+        "own": [_entry(course, name, PREFIX) for name, plan in plans.items() if plan.lesson],
+        "mistakes": [*mistakes, *examples_of(course)[1]],
+    }
+
+
+def lesson(request: Request) -> Block:
+    own, name = request.name.startswith(PREFIX), request.name.removeprefix(PREFIX)
+    course = Course.chosen() if own else Course.at(LECTURES)
+    if not course or name not in course.lessons:
+        raise InputError(f"There is no lesson named {quoted(name)} here.")
+    plan = plan_of(course, name, "quick" if own else "none")
+    if not plan.lesson:
+        raise InputError(plan.mistakes[0])
+    return plan.lesson | {"name": request.name}
+
+
+ACTIONS = actions(Request, lessons, lesson)
+
+
+def _entry(course: Course, name: str, prefix: str = "") -> Block:
+    text, mistakes = text_of(course, name)
+    if not text:
+        raise mistakes[0]
+    scenes = [scene.id for scene in text.scenes]
+    return {"name": prefix + name, "title": text.title, "summary": text.summary, "scenes": scenes}

@@ -1,13 +1,17 @@
 """The pages. Each mounts the one component, which then talks to `routes` directly."""
 
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
 import streamlit as st
 
 from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.formats.course import PREFIX, Course
 from bpviz.formats.examples import FIRST_EXAMPLE, example_names, load_example
 from bpviz.resources import ASSETS, FRONTEND
+from bpviz.service.lesson_plans import examples_of
 from bpviz.ui.routes import static_files, static_folder
 from bpviz.views.scene import View
 
@@ -36,7 +40,8 @@ def show(launched_with: str | None = None) -> None:
 
 def _mount(page: str, launched_with: str | None) -> None:
     component = st.components.v2.component("bpviz", js=_loader(), isolate_styles=False)
-    component(key="bpviz", data=_settings() | {"page": page, "launchedWith": launched_with})
+    visit = {"page": page, "launchedWith": launched_with, "examples": _examples()}
+    component(key="bpviz", data=_settings() | visit)
 
 
 @cache
@@ -44,16 +49,23 @@ def _loader() -> str:
     return (FRONTEND / "loader.js").read_text(encoding="utf-8")
 
 
+def _examples() -> list[dict[str, str]]:
+    """The instructor's come first. The lessons page reports whatever is wrong with them."""
+    models = {name: load_example(name) for name in example_names()}
+    with suppress(InputError):
+        if course := Course.chosen():
+            models = {PREFIX + name: own for name, own in examples_of(course)[0].items()} | models
+    return [
+        {"name": name, "title": model.about["title"], "note": model.about.get("note", "")}
+        for name, model in models.items()
+    ]
+
+
 @cache
 def _settings() -> dict[str, Any]:
-    examples = {name: load_example(name).about for name in example_names()}
     return {
         "folder": static_folder(),
         "files": list(static_files()),
-        "examples": [
-            {"name": name, "title": about["title"], "note": about["note"]}
-            for name, about in examples.items()
-        ],
         "pages": PAGES,
         "firstExample": FIRST_EXAMPLE,
         "view": View().model_dump(),

@@ -1,13 +1,93 @@
+// The lessons page: the list, or one lesson, as the address says.
+
 import { h } from "../dom.js";
+import { ask } from "../studio/api.js";
+import { addressOf, placeInAddress } from "./address.js";
+import { catalogue } from "./catalogue.js";
+import { Reader } from "./reader.js";
+
+/** @import {Catalogue} from "./types.js" */
+
+const NO_LESSONS = { own: [], builtIn: [], mistakes: [] };
 
 export class LessonsPage {
-  element = h("div", { class: "bp bp-app" });
+  element = h("div", { class: "bp bp-app", "aria-busy": true });
+  /** Counts the changes of address, so that a slow reply cannot overtake a later one. */
+  #visit = 0;
+  #loading = false;
 
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
-    this.app = app;
+    const { element } = this;
+    this.reader = new Reader(app, {
+      present: () =>
+        document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen(),
+      leave: (by) => this.#leave(by),
+    });
+    this.reader.live.addEventListener("change", () => this.#showBusy());
+    addEventListener("hashchange", () => element.isConnected && this.#follow());
+    addEventListener("keydown", (event) => this.#key(event), { capture: true });
+    // After a click, Space should play rather than press the same button again.
+    element.onclick = ({ detail }) => {
+      const focused = document.activeElement;
+      if (detail && focused instanceof HTMLButtonElement) focused.blur();
+    };
   }
 
-  /** Called whenever the page is turned to. */
-  enter() {}
+  get #reading() {
+    return this.element.contains(this.reader.element);
+  }
+
+  /** Called whenever the page is turned to. A lesson that was left for the studio is still open. */
+  enter() {
+    if (!this.#reading || placeInAddress()) this.#follow();
+    else history.replaceState(history.state, "", this.reader.address);
+  }
+
+  async #follow() {
+    const [place, visit] = [placeInAddress(), ++this.#visit];
+    let problem = "";
+    /** @type {(action: string, request: object) => Promise<any>} */
+    const request = (action, request) =>
+      ask(action, request).catch((error) => void (problem = error.message));
+    this.#loading = true;
+    this.#showBusy();
+    const lesson = place && (await request("lesson", { name: place.lesson }));
+    const lessons = lesson ? null : await request("lessons", {});
+    if (visit !== this.#visit) return;
+    this.#loading = false;
+    if (!this.element.isConnected) return;
+    this.reader.live.player.pause();
+    if (!lesson) this.element.replaceChildren(catalogue(lessons ?? NO_LESSONS, problem));
+    else if (!this.#reading) this.element.replaceChildren(this.reader.element);
+    if (place && lesson) this.reader.open(lesson, place);
+    this.#showBusy();
+  }
+
+  /**
+   * Go to the list or, while presenting, straight on to the next lesson.
+   * @param {number} by
+   */
+  async #leave(by) {
+    /** @type {Catalogue} */
+    const { own, builtIn } =
+      by && document.fullscreenElement
+        ? await ask("lessons", {}).catch(() => NO_LESSONS)
+        : NO_LESSONS;
+    const lessons = [...own, ...builtIn];
+    const next = lessons[lessons.findIndex(({ name }) => name === this.reader.lesson.name) + by];
+    location.hash = next ? addressOf({ lesson: next.name }) : "";
+  }
+
+  #showBusy() {
+    this.element.ariaBusy = String(this.#loading || (this.#reading && this.reader.live.busy));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    if (!this.element.isConnected || !this.#reading || !this.reader.handleKey(event)) return;
+    event.preventDefault();
+    // Streamlit has single-key shortcuts of its own.
+    event.stopPropagation();
+  }
 }

@@ -1,0 +1,85 @@
+"""A folder of lessons and example models. Nothing outside it is ever read."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.formats.disk import read_bytes
+from bpviz.formats.model_file import read_model
+from bpviz.model.graph import FactorGraph
+
+VARIABLE = "BPVIZ_COURSE"
+PREFIX = "course:"
+"""Sets the names of an instructor's lessons and examples apart from the built-in ones."""
+LESSON_BYTES = 200_000
+MOST_FILES = 500
+
+
+def slug(title: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))
+
+
+@dataclass(frozen=True)
+class Course:
+    """A folder as it stood when it was listed. An edit makes another, so it can key a cache."""
+
+    folder: Path
+    files: tuple[tuple[Path, int], ...]
+    """Each with the time of its last change."""
+
+    @staticmethod
+    def at(folder: str | os.PathLike[str]) -> "Course":
+        top = Path(folder).expanduser().resolve()
+        try:
+            paths = [*top.iterdir(), *(top / "examples").glob("*")]
+            kept = [p for p in paths if p.suffix.lower() in (".md", ".json") and p.is_file()]
+            files = [(p, p.stat().st_mtime_ns) for p in kept if not p.name.startswith(".")]
+        except OSError as error:
+            raise InputError(f"Cannot read the course folder {folder}: {error.strerror}.") from None
+        limits.refuse_above(MOST_FILES, len(files), "The course folder has", "lessons and models")
+        return Course(top, tuple(sorted(files, key=lambda file: _in_order(file[0]))))
+
+    @staticmethod
+    def chosen() -> "Course | None":
+        """The instructor's, if the app was pointed at one."""
+        return Course.at(folder) if (folder := os.environ.get(VARIABLE)) else None
+
+    @property
+    def lessons(self) -> dict[str, Path]:
+        return {name: path for name, path in self._named(".md").items() if name != "readme"}
+
+    @property
+    def examples(self) -> dict[str, Path]:
+        return self._named(".json")
+
+    def label(self, path: Path) -> str:
+        """How a file is named to students, who have no need of the server's paths."""
+        return path.relative_to(self.folder).as_posix()
+
+    def read(self, path: Path, most: int) -> bytes:
+        if not path.resolve().is_relative_to(self.folder):
+            raise InputError("It is a link to a file outside the course folder. Copy the file in.")
+        try:
+            return read_bytes(path, bytes, most)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), self.label(path))) from None
+
+    def example(self, name: str) -> FactorGraph:
+        model = read_model(self.read(self.examples[name], limits.APP_FILE_BYTES))
+        return replace(model, about={"title": name, **model.about})
+
+    def _named(self, ending: str) -> dict[str, Path]:
+        """A number in front only gives the order, unless it alone tells two files apart."""
+        named: dict[str, Path] = {}
+        for path in (path for path, _ in self.files if path.suffix.lower() == ending):
+            names = re.sub(r"^\d+-", "", slug(path.stem)), slug(path.stem), self.label(path)
+            named[next(name for name in names if name and name not in named)] = path
+        return named
+
+
+def _in_order(path: Path) -> str:
+    """Week 2 comes before week 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.casefold())

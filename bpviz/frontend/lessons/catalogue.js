@@ -1,0 +1,73 @@
+// The list of lessons.
+
+import { button } from "../controls.js";
+import { h } from "../dom.js";
+import { addressOf } from "./address.js";
+import { forget, progressIn } from "./progress.js";
+
+/** @import {Catalogue, Entry} from "./types.js" */
+
+/**
+ * @param {Catalogue} lessons
+ * @param {string} problem Why the lesson that was asked for is not on show.
+ * @returns {HTMLElement}
+ */
+export function catalogue(lessons, problem) {
+  const { own, builtIn, mistakes } = lessons;
+  const started = [...own, ...builtIn].filter(({ name }) => progressIn(name).at);
+  const forGood = button(
+    "Forget it for good",
+    () => {
+      for (const { name } of started) forget(name);
+      element.replaceWith(catalogue(lessons, ""));
+    },
+    { class: "bp-button bp-outlined" },
+  );
+  const reset = button("Forget my progress", () => (reset.replaceWith(forGood), forGood.focus()));
+  const element = h(
+    "div",
+    { class: "bp-catalogue" },
+    h(
+      "header",
+      {},
+      h("h1", {}, "Lessons"),
+      h("p", {}, "Read a little, predict what will happen, then watch it happen."),
+      started.length > 0 && reset,
+    ),
+    problem && h("p", { class: "bp-text bp-error", role: "alert" }, problem),
+    mistakes.length > 0 &&
+      h(
+        "section",
+        { class: "bp-mistakes", "aria-label": "Mistakes in the course" },
+        h("p", { class: "bp-kicker" }, "These files are left out until they are mended"),
+        h("ul", {}, ...mistakes.map((mistake) => h("li", {}, mistake))),
+      ),
+    ...(own.length ? [h("h2", {}, "Your course"), cards(own), h("h2", {}, "Built in")] : []),
+    cards(builtIn),
+  );
+  return element;
+}
+
+/** @param {Entry[]} entries */
+function cards(entries) {
+  return h("ol", {}, ...entries.map((entry, place) => h("li", {}, card(entry, place + 1))));
+}
+
+/** @type {(entry: Entry, number: number) => HTMLElement} */
+function card({ name, title, summary, scenes }, number) {
+  const { at = "", done } = progressIn(name);
+  const marks = scenes.filter((id) => Object.hasOwn(done, id)).map((id) => done[id]);
+  const finished = marks.length === scenes.length;
+  const [right, made] = [marks.filter(Boolean), marks.filter((mark) => mark !== null)];
+  const total = `${scenes.length} scene${scenes.length === 1 ? "" : "s"}`;
+  const reach = finished ? "✓ Done" : at ? `${marks.length} of ${total}` : total;
+  const score = made.length ? ` · ${right.length} of ${made.length} right` : "";
+  const scene = !finished && scenes.includes(at) ? at : undefined;
+  return h(
+    "a",
+    { href: addressOf({ lesson: name, scene }), class: finished ? "bp-finished" : null },
+    h("strong", {}, h("span", {}, String(number)), " ", title),
+    h("p", {}, summary),
+    h("small", { style: `--share: ${marks.length / scenes.length}` }, reach + score),
+  );
+}

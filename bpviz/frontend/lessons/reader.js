@@ -1,0 +1,202 @@
+// One lesson: a cursor over its scenes, each of which may ask a question and then answer it.
+
+import { button } from "../controls.js";
+import { h, isTyping, patch } from "../dom.js";
+import { openPopover } from "../studio/menu.js";
+import { addressOf } from "./address.js";
+import { LiveView } from "./live-view.js";
+import { progressIn, record } from "./progress.js";
+import { LETTERS, script } from "./script.js";
+
+/** @import {Lesson} from "./types.js" */
+
+const ALSO_IN_THE_STUDIO = ["trellis", "compare", "learning"];
+
+export class Reader {
+  /** @type {Lesson} */
+  lesson = { name: "", title: "", scenes: [], models: [] };
+  #number = 0;
+  #answered = false;
+  /** @type {number | null} */
+  #picked = null;
+  #bar = h("div");
+  #script = h("div", { class: "bp-script-place", "aria-live": "polite" });
+
+  /**
+   * @param {import("../studio/app.js").App} app
+   * @param {{present: () => void, leave: (by: number) => void}} page `leave` goes to another lesson.
+   */
+  constructor(app, page) {
+    this.app = app;
+    this.page = page;
+    this.live = new LiveView(app);
+    this.live.player.canvas.prepend(this.#script);
+    this.live.player.addEventListener("step", () => this.#drawBar());
+    this.live.player.addEventListener("scene", () => this.#drawBar());
+    this.element = h("div", { class: "bp-lesson" }, this.#bar, this.live.player.element);
+  }
+
+  get #scene() {
+    return this.lesson.scenes[this.#number];
+  }
+
+  get #part() {
+    return (this.#answered && this.#scene.answer) || this.#scene.opening;
+  }
+
+  get #asking() {
+    return Boolean(this.#scene.answer) && !this.#answered;
+  }
+
+  /** The stops before and after the step on show. An open question has only its first. */
+  get #stops() {
+    const { position, busy, player } = this.live;
+    const last = busy ? Infinity : (player.scene?.steps ?? 0);
+    const [here, stops] = [Math.min(position, last), this.#asking ? [] : this.#part.stops];
+    return {
+      before: stops.findLast((stop) => Math.min(stop, last) < here),
+      after: stops.find((stop) => Math.min(stop, last) > here),
+    };
+  }
+
+  get address() {
+    return addressOf({ lesson: this.lesson.name, scene: this.#scene.id, answered: this.#answered });
+  }
+
+  /**
+   * @param {Lesson} lesson
+   * @param {import("./address.js").Place} place
+   */
+  open(lesson, { scene, answered }) {
+    this.lesson = lesson;
+    const number = lesson.scenes.findIndex(({ id }) => id === scene);
+    this.#go(Math.max(number, 0), number >= 0 && answered);
+    if (scene && number < 0)
+      this.live.notices.tell("That scene is no longer in this lesson, so here is its first.");
+  }
+
+  forwards() {
+    const { after } = this.#stops;
+    if (this.#asking) this.#go(this.#number, true);
+    else if (after !== undefined) this.live.seek(after);
+    else if (this.#number + 1 < this.lesson.scenes.length) this.#go(this.#number + 1);
+    else this.page.leave(1);
+  }
+
+  backwards() {
+    const { before } = this.#stops;
+    if (before !== undefined) this.live.seek(before);
+    else if (this.#answered) this.#go(this.#number);
+    else if (this.#number) this.#go(this.#number - 1, true, -1);
+  }
+
+  /**
+   * Returns whether the key was the lesson's.
+   * @param {KeyboardEvent} event
+   */
+  handleKey(event) {
+    const { key } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (isTyping(event) && !key.startsWith("Page")) return false;
+    // Some clickers send arrows.
+    const clicker = Boolean(document.fullscreenElement);
+    const choice = LETTERS.indexOf(key.toLowerCase());
+    if (key === "PageDown" || (clicker && key === "ArrowRight")) this.forwards();
+    else if (key === "PageUp" || (clicker && key === "ArrowLeft")) this.backwards();
+    else if (key.toLowerCase() === "p") this.page.present();
+    else if (choice in this.#scene.opening.choices) this.#pick(choice);
+    else return !(this.#asking && key === " ") && this.live.player.handleKey(event);
+    return true;
+  }
+
+  /** @param {number} choice */
+  #pick(choice) {
+    if (this.#asking) this.#go(this.#number, true, 0, choice);
+  }
+
+  /** @type {(number: number, answered?: boolean, stop?: number, picked?: number | null) => void} */
+  #go(number, answered = false, stop = 0, picked = null) {
+    const { name, models, scenes } = this.lesson;
+    [this.#number, this.#picked] = [number, picked];
+    this.#answered = answered && Boolean(this.#scene.answer);
+    const [scene, part] = [this.#scene, this.#part];
+    record(name, (progress) => {
+      progress.at = scene.id;
+      const right = picked === null ? null : scene.opening.choices[picked].right;
+      if (!this.#asking && !Object.hasOwn(progress.done, scene.id)) progress.done[scene.id] = right;
+    });
+    history.replaceState(history.state, "", this.address);
+    for (const popover of this.element.closest(".bp")?.querySelectorAll("[popover]") ?? [])
+      popover.remove();
+    const hadFocus = this.#script.contains(document.activeElement);
+    const text = script(scene, this.#answered, this.#picked, (choice) => this.#pick(choice));
+    this.#script.replaceChildren(text);
+    const position = part.stops.at(stop) ?? 0;
+    this.live.open(models[part.model], part, { held: this.#asking, position });
+    this.#drawBar();
+    if (hadFocus) /** @type {HTMLElement | null} */ (this.#bar.querySelector(".bp-next"))?.focus();
+    const next = this.#asking ? scene.answer : scenes[number + 1]?.opening;
+    if (next) this.live.prepare(models[next.model], next);
+  }
+
+  #drawBar() {
+    const { name, title, scenes } = this.lesson;
+    const { done } = progressIn(name);
+    const dots = scenes.map((scene, number) =>
+      button(String(number + 1), () => this.#go(number), {
+        class: `bp-button${Object.hasOwn(done, scene.id) ? " bp-done" : ""}`,
+        hint: scene.title,
+        "aria-label": `Scene ${number + 1}: ${scene.title}`,
+        "aria-current": number === this.#number ? "step" : null,
+      }),
+    );
+    const { before, after } = this.#stops;
+    const last = this.#number === scenes.length - 1;
+    const onwards = last ? "Finish" : "Next scene";
+    const next = this.#asking ? "Show the answer" : after === undefined ? onwards : "Continue";
+    const bar = h(
+      "div",
+      { class: "bp-toolbar bp-lesson-bar" },
+      button("All lessons", () => this.page.leave(0), { icon: "previous" }),
+      h("h1", {}, title),
+      h("nav", { "aria-label": "Scenes" }, ...dots),
+      h(
+        "div",
+        { class: "bp-row bp-actions" },
+        ...this.#waysOut(),
+        button("Link", ({ currentTarget }) => showLink(/** @type {Element} */ (currentTarget))),
+        button("Present", this.page.present, { icon: "present", bare: true, hint: "Present (P)" }),
+      ),
+      button("Back", () => this.backwards(), {
+        class: `bp-button bp-outlined${!this.#number && !this.#answered && before === undefined ? " bp-spent" : ""}`,
+        hint: "Page Up",
+      }),
+      button(next, () => this.forwards(), {
+        class: `bp-button bp-next ${this.#asking ? "bp-outlined" : "bp-primary"}`,
+        hint: "Page Down",
+      }),
+    );
+    patch(this.#bar, bar);
+  }
+
+  #waysOut() {
+    const [{ page }, { pages }] = [this.#part.view, this.app.settings];
+    const both = this.#part.hasModel && ALSO_IN_THE_STUDIO.includes(page);
+    return (both ? ["studio", page] : [page]).map((to) =>
+      button(`Open in ${to === "studio" ? "the studio" : pages[to]}`, () => this.live.takeTo(to)),
+    );
+  }
+}
+
+/** @param {Element} anchor */
+function showLink(anchor) {
+  const look = { class: "bp-field bp-link", readonly: true, "aria-label": "Link to this scene" };
+  const box = h("input", { ...look, value: location.href });
+  const status = h("p", { class: "bp-text" }, "This link opens the lesson at this scene.");
+  openPopover(anchor, "Link", [h("div", { class: "bp-share" }, status, box)]);
+  box.select();
+  navigator.clipboard?.writeText(box.value).then(
+    () => status.prepend(h("strong", {}, "Copied. ")),
+    () => {},
+  );
+}

@@ -1,0 +1,53 @@
+// A scene's words: its text on the left, and its question on the right.
+
+import { h } from "../dom.js";
+import { prose, words } from "./prose.js";
+
+/** The keys that pick the choices. Digits would pass for part of an answer. */
+export const LETTERS = [..."abcdefghi"];
+
+/**
+ * @param {import("./types.js").LessonScene} scene
+ * @param {boolean} answered
+ * @param {number | null} picked
+ * @param {(choice: number) => void} pick
+ */
+export function script({ title, opening, answer }, answered, picked, pick) {
+  const shown = answered && answer?.prose.length ? answer : opening;
+  const text = h(
+    "div",
+    { class: shown === answer ? "bp-prose bp-answer" : "bp-prose" },
+    h("h2", {}, title),
+    ...prose(shown.prose),
+  );
+  const choices = opening.choices.map(({ text, right }, place) => {
+    const mine = place === picked;
+    const [verdict, sign] = right ? ["right", "✓"] : mine ? ["wrong", "✗"] : ["other", ""];
+    const attributes = {
+      type: "button",
+      class: answered ? `bp-choice bp-${verdict}` : "bp-choice",
+      "aria-pressed": mine,
+      "aria-disabled": answered,
+      onclick: () => pick(place),
+    };
+    const key = h("kbd", { "aria-hidden": !answered }, (answered && sign) || LETTERS[place]);
+    return h("button", attributes, key, h("span", {}, ...words(text)));
+  });
+  const question =
+    answer &&
+    h(
+      "div",
+      { class: "bp-question", role: "group", "aria-label": "Prediction" },
+      h("p", {}, ...words(opening.question)),
+      h("div", { class: "bp-options" }, ...choices),
+      picked !== null && feedback(opening.choices[picked].right, answer.feedback[picked]),
+    );
+  return h("section", { class: "bp-script", "aria-label": "Lesson" }, text, question);
+}
+
+/** @type {(right: boolean, said: import("./types.js").Prose) => HTMLElement} */
+function feedback(right, said) {
+  const verdict = h("strong", {}, right ? "Right. " : "Not quite. ");
+  const look = `bp-feedback ${right ? "bp-right" : "bp-wrong"}`;
+  return h("div", { class: look, role: "status" }, verdict, ...prose(said));
+}

@@ -1,0 +1,30 @@
+// The shapes of what bpviz/service/lessons.py sends.
+
+/** @import {Panel, Rich, View} from "../types.js" */
+
+/** @typedef {({text: Rich} | {items: Prose[], ordered: boolean})[]} Prose */
+
+/**
+ * @typedef {object} Part Some words, and the view beside them.
+ * @property {Prose} prose
+ * @property {number} model Its place among the lesson's models.
+ * @property {boolean} hasModel
+ * @property {View} view
+ * @property {number[]} stops The steps that a clicker goes through.
+ * @property {Panel | string | null} panel What explains the first stop, if not its own panel.
+ * @property {string[] | null} controls The labels of those to offer, if not all.
+ */
+
+/**
+ * @typedef {object} LessonScene
+ * @property {string} id
+ * @property {string} title
+ * @property {Part & {question: Rich, choices: {text: Rich, right: boolean}[]}} opening
+ * @property {(Part & {feedback: Prose[]}) | null} answer
+ */
+
+/** @typedef {{name: string, title: string, scenes: LessonScene[], models: string[]}} Lesson */
+/** @typedef {{name: string, title: string, summary: string, scenes: string[]}} Entry */
+/** @typedef {{own: Entry[], builtIn: Entry[], mistakes: string[]}} Catalogue */
+
+export {};

@@ -1,0 +1,192 @@
+"""From a lesson's file to what the browser plays, or else to the mistakes in the file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from bpviz.background import PendingError
+from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.formats.course import LESSON_BYTES, Course, slug
+from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.lesson_file import LessonText, Part, SceneText, noting, read_lesson
+from bpviz.formats.lesson_text import Figure
+from bpviz.formats.words import LineError
+from bpviz.model.graph import FactorGraph
+from bpviz.service import operations
+from bpviz.service.documents import to_text
+from bpviz.teaching.figures import Figures
+from bpviz.teaching.markup import Block
+from bpviz.views.lesson_view import END, LessonView
+from bpviz.views.scene import Scene, View
+
+Checking = Literal["none", "quick", "full"]
+"""How many views are run to check them: none, all but those that train, or all."""
+
+
+class Plan(NamedTuple):
+    lesson: Block | None
+    mistakes: list[str]
+    """Each names its file and, where it has one, its line. With any, there is no lesson."""
+
+
+@lru_cache(maxsize=256)
+def text_of(course: Course, name: str) -> tuple[LessonText | None, tuple[InputError, ...]]:
+    mistakes: list[LineError] = []
+    try:
+        text = read_lesson(course.read(course.lessons[name], LESSON_BYTES), mistakes)
+    except InputError as error:
+        return None, (error,)
+    return None if mistakes else text, tuple(mistakes)
+
+
+@lru_cache(maxsize=256)
+def plan_of(course: Course, name: str, checking: Checking) -> Plan:
+    text, mistakes = text_of(course, name)
+    planner = _Planner(course, checking)
+    lesson = text and planner.lesson(text)
+    path = course.lessons[name]
+    found = [_placed(course, path, mistake) for mistake in (*mistakes, *planner.mistakes)]
+    return Plan(None if found else lesson, list(dict.fromkeys(found)))
+
+
+@lru_cache(maxsize=4)
+def examples_of(course: Course) -> tuple[dict[str, FactorGraph], list[str]]:
+    """The examples that the app can open, and the mistakes in the rest."""
+    models, mistakes = {}, []
+    for name, path in course.examples.items():
+        try:
+            models[name] = _opened(course.example(name))[0]
+        except InputError as error:
+            mistakes.append(_placed(course, path, error))
+    return models, mistakes
+
+
+def _placed(course: Course, path: Path, mistake: InputError) -> str:
+    if isinstance(mistake, LineError):
+        return "{}, line {}: {}".format(course.label(path), *mistake.args)
+    return f"{course.label(path)}: {mistake}"
+
+
+def _opened(model: FactorGraph) -> tuple[FactorGraph, View]:
+    laid_out, opening = operations.perform(
+        {"op": "open_text", "text": to_text(model)}, lambda: model
+    )
+    return laid_out, View.model_validate(opening.look if opening else {})
+
+
+@lru_cache(maxsize=64)
+def _example(course: Course, given: str) -> tuple[FactorGraph, View]:
+    """Looked up among the names listed, so that no lesson can name a path."""
+    known = {course.label(path).lower(): name for name, path in course.examples.items()}
+    name = known.get(given.lower(), slug(given.removesuffix(".json")))
+    if name in course.examples:
+        try:
+            model = course.example(name)
+        except InputError as error:
+            raise InputError(_placed(course, course.examples[name], error)) from None
+    elif name in example_names():
+        model = load_example(name)
+    else:
+        hint = suggestion(given, [*course.examples, *example_names()])
+        advice = " A model is a .json file in the course folder, or a built-in example."
+        raise InputError(f"There is no model named {quoted(given)}.{hint or advice}")
+    # An example's note says what to notice, which is what a lesson is about to ask.
+    about = {key: value for key, value in model.about.items() if key != "note"}
+    return _opened(replace(model, about=about))
+
+
+class _Planner:
+    def __init__(self, course: Course, checking: Checking) -> None:
+        self.course, self.checking = course, checking
+        self.mistakes: list[LineError] = []
+        self.models: dict[str, int] = {}
+        self.shown: LessonView | None = None
+        """The view above, unless that has a mistake: whatever builds on it is then passed over."""
+
+    def lesson(self, text: LessonText) -> Block:
+        first = text.scenes[0].opening
+        if not first.settings:
+            self.mistakes.append(LineError(first.line, "The first scene needs a ```view block."))
+        else:
+            self.shown = LessonView()
+        scenes = [self._scene(scene) for scene in text.scenes]
+        return {"title": text.title, "scenes": scenes, "models": list(self.models)}
+
+    def _scene(self, scene: SceneText) -> Block:
+        choices = [{"text": choice.text, "right": choice.right} for choice in scene.choices]
+        opening = self._part(scene.opening, question=scene.question, choices=choices)
+        feedback = [choice.feedback for choice in scene.choices]
+        answer = scene.answer and self._part(scene.answer, feedback=feedback)
+        return {"id": scene.id, "title": scene.title, "opening": opening, "answer": answer}
+
+    def _part(self, part: Part, **more: Any) -> Block:
+        before, self.shown = self.shown, None
+        if before or any(setting.key == "model" for setting in part.settings):
+            with noting(self.mistakes, part.line):
+                opener = partial(_example, self.course)
+                self.shown = (before or LessonView()).changed(part.settings, opener)
+        if not (shown := self.shown):
+            return {}
+        figures, quotes = Figures(shown.model, shown.view.arithmetic), list[Figure]()
+        words: Block = self._filled({"prose": part.prose, **more}, figures, quotes)
+        if self.checking == "full" or (self.checking == "quick" and shown.view.page != "learning"):
+            with noting(self.mistakes, part.line):
+                self._check(shown, quotes)
+        return words | {
+            "model": self.models.setdefault(to_text(shown.model), len(self.models)),
+            "hasModel": bool(shown.model.variables),
+            "view": shown.view.model_dump(),
+            "stops": shown.stops,
+            "panel": shown.panel,
+            "controls": shown.controls,
+        }
+
+    def _filled(self, content: Any, figures: Figures, quotes: list[Figure]) -> Any:
+        """The content with its figures written out. Those copied from the view go in `quotes`."""
+        if isinstance(content, Figure):
+            with noting(self.mistakes, content.line):
+                written = figures.written(content.request)
+                quotes += [Figure(content.line, figures.quoted.pop())] if figures.quoted else []
+                return ["figure", written]
+        if isinstance(content, dict):
+            return {key: self._filled(value, figures, quotes) for key, value in content.items()}
+        if isinstance(content, list):
+            return [self._filled(item, figures, quotes) for item in content]
+        return content
+
+    def _check(self, shown: LessonView, quotes: list[Figure]) -> None:
+        scene = _when_ready(shown)
+        if late := [stop for stop in shown.stops if scene.steps < stop < END]:
+            steps = counted(scene.steps, "step")
+            raise LineError(shown.step_line, f"There is no step {late[0]}; this run has {steps}.")
+        outline = scene.outline()
+        labels = [control["label"] for row in outline.get("controls", ()) for control in row]
+        for label in set(shown.controls or ()).difference(labels):
+            raise InputError(f"The view has no control {quoted(label)}.{suggestion(label, labels)}")
+        panels = [scene.step(min(stop, scene.steps)) for stop in shown.stops] if quotes else []
+        if isinstance(shown.panel, str):
+            panels.append(scene.panels([shown.panel]))
+        on_show = " ".join(_strings([outline["headline"], shown.panel, panels]))
+        for line, figure in quotes:
+            if not re.search(rf"(?<![\d.−]){re.escape(figure)}(?!\.?\d)", on_show):
+                said = f"The view does not show {figure} at the steps where it stops."
+                self.mistakes.append(LineError(line, said))
+
+
+def _when_ready(shown: LessonView) -> Scene:
+    while True:
+        try:
+            return shown.scene
+        except PendingError:
+            continue
+
+
+def _strings(content: Any) -> Iterator[str]:
+    if isinstance(content, str):
+        yield content
+    elif isinstance(content, dict | list | tuple):
+        for item in content.values() if isinstance(content, dict) else content:
+            yield from _strings(item)

@@ -1,0 +1,121 @@
+"""The figures that a lesson quotes, such as `{{P(Rain=yes)}}`, worked out by the engine."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, listing, quoted, suggestion
+from bpviz.inference.conflicts import ImpossibleError
+from bpviz.inference.engine import infer
+from bpviz.inference.trace import Message, Trace
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.numbers import write_weight
+
+_REQUEST = re.compile(r"(\w+)\s*(?:\((.*)\))?")
+
+
+def listed(text: str) -> list[str]:
+    return [item.strip() for item in re.split("[,;]", text) if item.strip()]
+
+
+def assignment_of(items: Sequence[str]) -> dict[str, str]:
+    """Read items such as `Rain=yes`."""
+    pairs = [[side.strip() for side in item.partition("=")] for item in items]
+    for name, _, state in pairs:
+        if not name or not state:
+            raise InputError(f"Write a variable and its state as X=a, not {quoted(name or state)}.")
+    return {name: state for name, _, state in pairs}
+
+
+def message_between(trace: Trace, sender: str, recipient: str) -> Message:
+    """The last that is sent, which under any schedule is the final one."""
+    ends = trace.model.node(sender), trace.model.node(recipient)
+    for message in reversed(trace.messages):
+        if (message.sender, message.recipient) == ends:
+            return message
+    raise InputError(f"No message goes from {sender} to {recipient}; they are not neighbours.")
+
+
+class Figures:
+    def __init__(self, model: FactorGraph, arithmetic: Arithmetic) -> None:
+        self.model, self.arithmetic = model, arithmetic
+        self.quoted: list[str] = []
+        """The figures that were copied from the view, which only the view can confirm."""
+
+    def written(self, request: str) -> str:
+        kinds: dict[str, tuple[Callable[[list[str]], str], str]] = {
+            "Z": (self._total, "Z"),
+            "P": (self._probability, "P(X=a)"),
+            "weight": (self._total, "weight(X=a, Y=b)"),
+            "best": (self._best, "best(X=a)"),
+            "message": (self._message, "message(F, X)"),
+            "belief": (self._belief, "belief(X)"),
+            "assignments": (self._assignments, "assignments"),
+            "shown": (self._shown, "shown(0.5)"),
+        }
+        found = _REQUEST.fullmatch(request)
+        word = found[1] if found else request
+        kind = next((kind for kind in kinds if kind.lower() == word.lower()), None)
+        if not found or not kind:
+            hint = suggestion(word, kinds) or f" There are {listing(list(kinds))}."
+            raise InputError(f"There is no figure named {quoted(word)}.{hint}")
+        write, example = kinds[kind]
+        arguments = [found[2].strip()] if kind == "shown" and found[2] else listed(found[2] or "")
+        needed = {"message": 2, "belief": 1, "shown": 1}.get(kind, len(arguments))
+        if len(arguments) != needed or (kind == "P" and not arguments):
+            raise InputError(f"Write this figure as in {{{{{example}}}}}.")
+        return write(arguments)
+
+    def _log_total(self, items: Sequence[str], mode: str = "sum") -> float:
+        """Over the assignments that agree with these states and with the evidence."""
+        evidence = {}
+        for name, state in assignment_of(items).items():
+            at, weights = self.model.state_number(name, state), self.model.likelihood(name)
+            evidence[name] = [weight * (place == at) for place, weight in enumerate(weights)]
+        try:
+            result = infer(self.model, mode, evidence=evidence, budget=limits.APP)
+        except ImpossibleError:
+            return -math.inf
+        return float(result.trace.total[0])
+
+    def _total(self, items: Sequence[str]) -> str:
+        return write_weight(self._log_total(items)).text
+
+    def _best(self, items: Sequence[str]) -> str:
+        return write_weight(self._log_total(items, "max")).text
+
+    def _probability(self, items: Sequence[str]) -> str:
+        log_z = infer(self.model, budget=limits.APP).log_z
+        return write_weight(self._log_total(items) - log_z).text
+
+    def _assignments(self, _: Sequence[str]) -> str:
+        free = (s for v, s in self.model.variables.items() if not self.model.is_observed(v))
+        return write_weight(math.fsum(math.log(len(states)) for states in free)).text
+
+    def _message(self, ends: Sequence[str]) -> str:
+        recipient, _, state = (side.strip() for side in ends[1].partition("="))
+        message = message_between(self._trace, ends[0], recipient)
+        return self._entries(message.log_values, message.scope[0], state)
+
+    def _belief(self, items: Sequence[str]) -> str:
+        name, _, state = (side.strip() for side in items[0].partition("="))
+        return self._entries(self._trace.log_belief(name), name, state)
+
+    def _shown(self, items: Sequence[str]) -> str:
+        self.quoted.append(items[0].replace("-", "−", items[0].startswith("-")))
+        return self.quoted[-1]
+
+    def _entries(self, logs: Floats, variable: str, state: str) -> str:
+        cells = self.arithmetic.texts(logs)
+        if state:
+            return cells[self.model.state_number(variable, state)]
+        return f"({', '.join(cells)})"
+
+    @cached_property
+    def _trace(self) -> Trace:
+        temperature = self.arithmetic.temperature
+        return infer(self.model, temperature=temperature, method="tree", budget=limits.APP).trace

@@ -1,0 +1,57 @@
+"""Panels that state a model and give no answer away, for a lesson to ask its question beside."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import log_of
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Block, symbol
+from bpviz.teaching.numbers import texts, write_weight
+from bpviz.teaching.overview import title_of
+
+_MOST_ROWS = 64
+
+
+def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
+    """The tables of these factors, or of all."""
+    factors = [*map(model.factor, names)] or model.factors
+    limits.refuse_above(_MOST_ROWS, len(factors), "This would show", "tables", "Name a few.")
+    tables = (
+        markup.table(model.variables, symbol("ψ", f.name), f.scope, texts(log_of(f.table)), "own")
+        for f in factors
+    )
+    one = len(factors) == 1
+    said = ["The table of " if one else "The tables of ", *markup.names([f.name for f in factors])]
+    blocks = [markup.tables(*tables), {"type": "legend"}]
+    return markup.panel(title_of(model), [*said, "."] if names else ["The tables."], blocks)
+
+
+def assignments(model: FactorGraph) -> Block:
+    """Every assignment, with the product that is its weight."""
+    count = math.prod(map(len, model.variables.values()))
+    limits.refuse_above(_MOST_ROWS, count, "This would list", "assignments")
+    rows = []
+    for states in product(*model.variables.values()):
+        at = dict(zip(model.variables, states, strict=True))
+        cells = (
+            f.table[tuple(model.state_number(v, at[v]) for v in f.scope)] for f in model.factors
+        )
+        terms = " · ".join(texts(log_of(np.array([*cells]))))
+        row = [*states, terms, write_weight(model.log_weight(at)).text]
+        ruled_out = any(model.is_observed(v) and model.evidence[v] != at[v] for v in at)
+        rows.append(
+            [[markup.mark("struck", cell)] for cell in row[:-1]] + ["0"] if ruled_out else row
+        )
+    product_of = [part for f in model.factors for part in (" · ", *symbol("ψ", f.name))][1:]
+    header = [*model.variables, product_of, "weight"]
+    said = ["Every assignment, and its weight."]
+    return markup.panel(title_of(model), said, [markup.sheet(header, rows), {"type": "legend"}])
+
+
+def withheld() -> Block:
+    return markup.panel("Your prediction", ["The explanation comes with the answer."], [])

@@ -1,0 +1,158 @@
+"""What a lesson's `view` block asks for: a model, a way to look at it, and the steps to stop at."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from pydantic import ValidationError
+
+from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.formats.lesson_file import Setting
+from bpviz.formats.model_file import describe
+from bpviz.formats.pasted import pasted_over
+from bpviz.formats.words import at_line
+from bpviz.model import edits
+from bpviz.model.chain import chain_of
+from bpviz.model.graph import FactorGraph
+from bpviz.teaching import givens
+from bpviz.teaching.figures import assignment_of, listed, message_between
+from bpviz.teaching.markup import Block
+from bpviz.teaching.timeline import Step
+from bpviz.views.scene import Scene, View
+from bpviz.views.scenes import scene_for
+from bpviz.views.scenes.studio import NarratedScene
+
+END = 10**9
+"""The last step, as the player knows it."""
+
+_OWN_KEYS = ("model", "evidence", "root", "table", "step", "panel", "controls")
+_FIELDS = tuple(field for field in View.model_fields if field not in ("upload", "tagger"))
+_MOST_STOPS = 1_000
+_NO_MODEL = FactorGraph({}, [])
+
+Opener = Callable[[str], tuple[FactorGraph, View]]
+"""From an example's name to its model, laid out, and the view that it asks for."""
+
+
+@dataclass(frozen=True, eq=False)
+class LessonView:
+    model: FactorGraph = _NO_MODEL
+    view: View = View()  # noqa: RUF009
+    stops: tuple[int, ...] = (0,)
+    """The steps that a clicker goes through."""
+    step_line: int = 1
+    panel: Block | str | None = None
+    """In place of the first stop's explanation: a panel, or the key of one of the scene's."""
+    controls: tuple[str, ...] | None = None
+    """The labels of the scene's controls to offer, if not all."""
+
+    @cached_property
+    def scene(self) -> Scene:
+        return scene_for(self.model, self.view)
+
+    def changed(self, settings: Sequence[Setting], open_example: Opener) -> "LessonView":
+        """A block that names a model starts afresh. Any other alters the view above it."""
+        shown = replace(self, stops=self.stops[-1:], panel=None)
+        # Steps and panels are looked up in the run that all the other settings describe.
+        rank = {"model": 0, "step": 2, "panel": 2}
+        for setting in sorted(settings, key=lambda setting: rank.get(setting.key, 1)):
+            with at_line(setting.line):
+                shown = shown._with(setting, open_example)
+        return shown
+
+    def _with(self, setting: Setting, open_example: Opener) -> "LessonView":
+        (line, key, value), model = setting, self.model
+        nothing = value.lower() in ("", "none")
+        match key.split(maxsplit=1):
+            case ["model"]:
+                return LessonView() if nothing else LessonView(*open_example(value))
+            case ["evidence"]:
+                seen = {} if nothing else assignment_of(listed(value))
+                return replace(self, model=replace(model, evidence=seen))
+            case ["root"]:
+                return replace(self, model=edits.set_root(model, value))
+            case ["table", name]:
+                return replace(self, model=_with_table(model, name, value))
+            case ["table"]:
+                raise InputError('Name the factor, as in "table F: 1 8".')
+            case ["step"]:
+                return replace(self, stops=self._stops(value), step_line=line)
+            case ["panel"]:
+                return replace(self, panel=self._panel(value))
+            case ["controls"]:
+                return replace(self, controls=() if nothing else tuple(listed(value)))
+        if key not in _FIELDS:
+            hint = suggestion(key, (*_OWN_KEYS, *_FIELDS))
+            raise InputError(f"A view has no setting named {quoted(key)}.{hint}")
+        return replace(self, view=_with_field(self.view, key, value))
+
+    def _stops(self, text: str) -> tuple[int, ...]:
+        stops = tuple(stop for item in listed(text) for stop in self._stretch(item))
+        if not stops or any(one >= other for one, other in pairwise(stops)):
+            raise InputError('Give one step, or several in rising order, as in "2 to 5, end".')
+        return stops
+
+    def _stretch(self, text: str) -> Iterator[int]:
+        ends = [self._step(end) for end in re.split(r"\s+to\s+", text, maxsplit=1)]
+        first, last = ends[0], ends[-1]
+        if not 0 <= last - first <= _MOST_STOPS:
+            most = counted(_MOST_STOPS, "step")
+            raise InputError(f'A stretch goes forwards, by up to {most}; "end" stands by itself.')
+        yield from range(first, last + 1)
+
+    def _step(self, text: str) -> int:
+        if text.lower() == "end":
+            return END
+        if re.fullmatch("[0-9]{1,8}", text):
+            return int(text)
+        ends, belief = re.split(r"\s*(?:->|→)\s*", text), re.fullmatch(r"(?i)belief\s+(.+)", text)
+        if len(ends) != 2 and not belief:
+            raise InputError(f'A step is a number, "end", "F -> X" or "belief X": {quoted(text)}.')
+        if self.view.page != "studio" or not isinstance(self.scene, NarratedScene):
+            raise InputError("Only steps on a tree in the studio have names. Give a number.")
+        narrator = self.scene.narrator
+        if not belief:
+            return message_between(narrator.trace, *ends).step
+        step = Step("belief", self.model.number[self.model.node(belief[1])], "beliefs")
+        if step not in narrator.steps:
+            raise InputError(f"The belief of {belief[1]} is its variable's. Name the variable.")
+        return narrator.steps.index(step)
+
+    def _panel(self, text: str) -> Block | str:
+        word, _, rest = text.partition(" ")
+        match word.lower():
+            case "tables" | "table":
+                return givens.factor_tables(self.model, listed(rest))
+            case "assignments":
+                return givens.assignments(self.model)
+            case "none":
+                return givens.withheld()
+            case "path":
+                return self._path(listed(rest))
+        raise InputError(f"A panel is tables, assignments, path or none, not {quoted(word)}.")
+
+    def _path(self, states: Sequence[str]) -> str:
+        names = chain_of(self.model).variables
+        if self.view.page != "trellis" or len(states) != len(names):
+            raise InputError(f"A path needs the trellis page, and {counted(len(names), 'state')}.")
+        return "path:" + ",".join(map(str, map(self.model.state_number, names, states)))
+
+
+def _with_table(model: FactorGraph, name: str, text: str) -> FactorGraph:
+    factor = model.factor(name)
+    table = pasted_over(model, f"Factor {name}", factor.scope, factor.table, 0, text)
+    return edits.set_table(model, name, table)
+
+
+def _with_field(view: View, field: str, text: str) -> View:
+    others = view.model_dump()
+    for value in (text, text.lower(), listed(text)):
+        with contextlib.suppress(ValidationError):
+            return View.model_validate(others | {field: value})
+    try:
+        return View.model_validate(others | {field: text})
+    except ValidationError as error:
+        raise InputError(describe(error, "this view")) from None
