@@ -23,6 +23,7 @@ _RIVALS: dict[str, Shape] = {
     "A spike": lambda z: 1 + 5 * np.exp(-(z**2) / 0.12),
     "Ripples": lambda z: 1 - 0.85 * np.sin(5 * z),
 }
+_REACH = 4
 _TOLERANCE = 1e-6
 _LARGEST = 1e6
 
@@ -38,7 +39,7 @@ class Tilted:
     points: Floats
     weights: Floats
     """A rule for summing or integrating over the support."""
-    base: Shape = np.ones_like
+    log_base: Shape = np.zeros_like
 
     @cached_property
     def log_partition(self) -> float:
@@ -48,7 +49,7 @@ class Tilted:
         """At points of the support."""
         at = np.array(x, dtype=np.float64, ndmin=1)
         tilt = _statistics(self.asked, at) @ self.w - self.log_partition
-        return np.asarray(self.base(at) * np.exp(tilt))
+        return np.asarray(np.exp(self.log_base(at) + tilt))
 
     @cached_property
     def shares(self) -> Floats:
@@ -71,7 +72,12 @@ class Tilted:
         mean, deviation = self.spread
 
         def reshaped(shape: Shape) -> Tilted | None:
-            return replace(self, base=lambda x: shape((x - mean) / deviation))._matched()
+            def log_base(x: Floats) -> Floats:
+                # Without thin tails, the tilt could meet a variance with a speck of mass far away.
+                z = (x - mean) / deviation
+                return np.asarray(np.log(shape(z)) - (z / _REACH) ** 4)
+
+            return replace(self, log_base=log_base)._matched()
 
         return {name: rival for name, shape in _RIVALS.items() if (rival := reshaped(shape))}
 
@@ -83,7 +89,7 @@ class Tilted:
 
     @cached_property
     def _family(self) -> Tabulated:
-        log_h = np.log(self.weights * self.base(self.points))
+        log_h = np.log(self.weights) + self.log_base(self.points)
         return Tabulated(_statistics(self.asked, self.points), log_h)
 
     def _matched(self) -> "Tilted | None":
@@ -105,7 +111,10 @@ def max_entropy(support: str, **moments: float) -> Tilted:
     deviation = math.sqrt(asked.get("variance", 0))
     scale = (mean if space.low == 0 else max(deviation, distance)) if space.anchors else 1.0
     if not (1 / _LARGEST <= scale <= _LARGEST and abs(mean) <= _LARGEST):
-        raise InputError(f"These moments are too large or too small: keep within {_LARGEST:,.0f}×.")
+        raise InputError(
+            f"These moments are out of range: the mean must be within {_LARGEST:,.0f} of 0, and "
+            f"the spread from {1 / _LARGEST:f} to {_LARGEST:,.0f}."
+        )
     landmarks = [0, mean, distance, -distance, *[space.high] * math.isfinite(space.high)]
     # Start from tails that already fall away.
     falling = {
@@ -137,7 +146,7 @@ def _no_maximum(support: str, asked: Mapping[str, float]) -> InputError:
                 f"the most entropy: given the others, Var[x] can be at most {widest:.4g}."
             )
     return InputError(
-        f"These moments cannot be met together on {space.words}, or only by a distribution too "
+        "These moments are so near the edge of what can be met that the distribution is too "
         "sharply peaked to compute."
     )
 

@@ -20,6 +20,11 @@ def number(value: float, beside: float = 0.0) -> str:
     return "−" * bool(value < 0) + write_weight(math.log(abs(value))).text
 
 
+def roughly(value: float, beside: float = 0.0) -> str:
+    """A number found numerically, without the digits that its method cannot vouch for."""
+    return number(float(f"{value:.7g}"), 1e4 * beside)
+
+
 def vector(values: Iterable[float]) -> str:
     return bracketed([number(value, 1) for value in values])
 
@@ -32,7 +37,11 @@ def bracketed(items: Iterable[str]) -> str:
 def usual_text(member: Member) -> str:
     """`μ = 1 and σ = 2`."""
     pairs = zip(member.family.usual, member.usual, strict=True)
-    return listing([f"{parameter.symbol} = {number(value, 1)}" for parameter, value in pairs])
+    return listing([unbroken(f"{p.symbol} = {number(value, 1)}") for p, value in pairs])
+
+
+def unbroken(words: str) -> str:
+    return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def typeset(formula: str) -> Rich:

@@ -15,13 +15,12 @@ from bpviz.views.charts import COLOURS, GREY, Plot, figure_of
 from bpviz.views.figure import Figure
 from bpviz.views.geometry import Box
 
-Style = Literal["line", "dashed", "thin", "area", "dots", "rings"]
+Style = Literal["line", "dashed", "dotted", "thin", "area", "dots", "discs", "rings"]
 Range = tuple[float, float]
 Key = tuple[str, Style, int | None]
 """An entry of the legend: a name, a style and a series, which is None for grey."""
 
 _FAR_OUTSIDE = 20
-_ONE_LINE_WIDE = 30
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,6 @@ def overlaid_stage(
             "orientation": "h",
             "y": top,
             "yanchor": "bottom",
-            "itemwidth": _ONE_LINE_WIDE,
         }
     return {
         "kind": "chart",
@@ -154,7 +152,9 @@ def _legend(frame: Frame) -> str:
 def _key_trace(frame: Frame, key: Key) -> Figure:
     name, style, series = key
     colour = _colour(series)
-    symbol = {"area": "square", "dots": "circle", "rings": "circle-open"}.get(style)
+    symbol = {"area": "square", "dots": "circle", "discs": "circle", "rings": "circle-open"}.get(
+        style
+    )
     return {
         "type": "scatter",
         "x": [None],
@@ -163,12 +163,12 @@ def _key_trace(frame: Frame, key: Key) -> Figure:
         "showlegend": bool(name),
         "legend": _legend(frame),
         "mode": "markers" if symbol else "lines",
-        "opacity": 0.4 if style == "area" else 1,
+        "opacity": 0.4 if style in ("area", "discs") else 1,
         "marker": {"symbol": symbol or "circle", "size": 11, "color": colour, "line": {"width": 0}}
         | ({"line": {"width": 1.6}} if style == "rings" else {}),
         "line": {
             "color": colour,
             "width": 2.6 if style == "line" else 1.8,
-            "dash": "6px,5px" if style == "dashed" else "solid",
+            "dash": {"dashed": "6px,5px", "dotted": "2px,3px"}.get(style, "solid"),
         },
     }

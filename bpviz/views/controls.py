@@ -72,7 +72,7 @@ def column(label: str, *controls: Block) -> Block:
 
 
 def refusal(message: str) -> Block:
-    """Says why what is on show is not what was asked for."""
+    """Tells a screen reader at once why what is on show is not what was asked for."""
     return {"kind": "refusal", "label": message}
 
 

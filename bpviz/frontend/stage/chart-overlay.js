@@ -4,7 +4,7 @@ import { svg } from "../dom.js";
 
 /**
  * @typedef {object} Shape Its points are in the figure's pixels. A dot's third number is its radius.
- * @property {"line" | "dashed" | "thin" | "area" | "dots" | "rings" | "label"} style
+ * @property {"line" | "dashed" | "dotted" | "thin" | "area" | "dots" | "discs" | "rings" | "label"} style
  * @property {number} frame
  * @property {string} colour
  * @property {number[][]} points
@@ -57,7 +57,7 @@ function path({ style, colour, points }) {
   /** @type {(point: number[]) => string} */
   const circle = ([x, y, r]) =>
     `M${x - r} ${y}a${r} ${r} 0 0 0 ${2 * r} 0a${r} ${r} 0 0 0 ${-2 * r} 0`;
-  const d = ["dots", "rings"].includes(style)
+  const d = ["dots", "discs", "rings"].includes(style)
     ? points.map(circle).join("")
     : points.map((point, place) => `${place ? "L" : "M"}${point}`).join("");
   return svg("path", { "data-style": style, color: colour, d });

@@ -25,7 +25,7 @@ export function sceneControl(app, control) {
   const { workspace } = app;
   if (control.kind === "slider") return slider(workspace, control);
   if (control.kind === "refusal")
-    return h("p", { class: "bp-notice bp-error bp-refusal", role: "alert" }, control.label);
+    return h("p", { class: "bp-unseen", role: "alert" }, control.label);
   if (control.kind === "column")
     return h(
       "div",

@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     known: Known | None = None
 
 
+_NAMELESS = "This prior has no common name, and updating it needs none."
 _RING = LogLinear(
     (2, 2, 2, 2),
     {"ones": sum, "agreements": lambda x: sum(x[i] == x[i - 1] for i in range(len(x)))},
@@ -100,7 +101,7 @@ CATALOGUE = {
         lambda _: Gamma(),
         ("1", "(log x, x)", "(k − 1, −λ)", "log Γ(w₁ + 1) − (w₁ + 1) log(−w₂)"),
         "x is above 0. For a whole k, it is the wait for k events at a rate of λ.",
-        "This prior has no common name, and updating it needs none.",
+        _NAMELESS,
         usual=(3, 1.5),
         guess=(2, 2.5),
         usual_tracks=((0.5, 8), (0.5, 4)),
@@ -125,7 +126,7 @@ CATALOGUE = {
         lambda _: ChiSquare(),
         ("e^{−x/2}", "log x", "ν/2 − 1", "log Γ(w + 1) + (w + 1) log 2"),
         "x is a sum of ν squared standard normals: a gamma whose rate of ½ has moved into h.",
-        "This prior has no common name, and updating it needs none.",
+        _NAMELESS,
         usual=(4,),
         guess=(8,),
         usual_tracks=((1, 12),),
@@ -137,7 +138,7 @@ CATALOGUE = {
         lambda _: Dirichlet(),
         ("1", "(log x₁, log x₂, log x₃)", "a − 1", "Σ log Γ(w_{k} + 1) − log Γ(Σ (w_{k} + 1))"),
         "x is three shares that sum to 1: a point of the triangle.",
-        "This prior has no common name. Its contours are a slice through the peak.",
+        _NAMELESS,
         usual=(5, 3, 2),
         guess=(2, 2, 2),
         usual_tracks=((0.5, 10),) * 3,
@@ -165,7 +166,7 @@ CATALOGUE = {
             "log Σ_{x} exp(wᵀφ(x)) = log Z",
         ),
         "x is four bits in a ring. Each 1 has a weight of ψ₁, and each agreeing pair of ψ₂.",
-        "This prior has no common name, and updating it needs none.",
+        _NAMELESS,
         usual=(1.3, 1.6),
         guess=(0.8, 0.9),
         usual_tracks=((0.2, 5), (0.2, 5)),

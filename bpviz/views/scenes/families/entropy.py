@@ -9,7 +9,7 @@ from bpviz.errors import InputError
 from bpviz.learning.entropy import Tilted, max_entropy
 from bpviz.learning.supports import MOMENT_NAMES, SUPPORTS
 from bpviz.teaching import markup
-from bpviz.teaching.family_text import bracketed, number, vector
+from bpviz.teaching.family_text import bracketed, number, roughly, vector
 from bpviz.teaching.markup import Block, mark
 from bpviz.teaching.numbers import write_log
 from bpviz.views import controls
@@ -74,7 +74,7 @@ _NAMES = {
 }
 _STATISTICS = {"mean": "x", "variance": "(x − E[x])²", "mean_log": "log x", "mean_abs": "|x|"}
 _FIELDS = ("constraints", *(f"target_{name}" for name in MOMENT_NAMES))
-_STYLES: tuple[Style, ...] = ("thin", "dashed", "thin")
+_STYLES: tuple[Style, ...] = ("thin", "dashed", "dotted")
 _STEPS = 50
 _MILLISECONDS_PER_STEP = 70
 _MOST_STEMS = 60
@@ -110,7 +110,7 @@ class EntropyScene(Topic):
             "Their entropy",
             (0, 1),
             padded([self.best.entropy, *np.ravel(self.climbs)]),
-            [("the most possible", "dashed", 0)],
+            [("the most possible", "line", 0)],
             titled("blended in", tickformat=".0%", dtick=0.5),
         )
 
@@ -134,7 +134,7 @@ class EntropyScene(Topic):
     def staged(self) -> Block:
         shapes = [
             *distribution(self.left, self.x, self.top, self.stems, filled=True),
-            self.right.path([0, 1], self.best.entropy, "dashed", 0),
+            self.right.path([0, 1], self.best.entropy, "line", 0),
             *(
                 self.right.path(self.blends, climb, _STYLES[n], n + 1)
                 for n, climb in enumerate(self.climbs)
@@ -146,7 +146,7 @@ class EntropyScene(Topic):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def step(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Block:
         best, t = self.best, taken / _STEPS
         rows, shapes = [self._row("Maximum", "in0", best.shares)], []
         for n, (name, rival) in enumerate(self.rivals.items()):
@@ -157,9 +157,7 @@ class EntropyScene(Topic):
                 self.right.dots(t, best.entropy_of(shares), "dots", n + 1),
                 *([self.left.dots(self.x, y, "dots", n + 1, 3)] if self.stems else []),
             ]
-            if taken < _STEPS * 0.6:
-                shapes.append(self._name_beside(name, t, n))
-        kind = _NAMES[self.support].get(" ".join(best.asked), "the family’s own member")
+        kind = _NAMES[self.support].get(" ".join(best.asked), "the exponential family’s")
         lead = "With these moments" if best.asked else "With nothing fixed"
         sentence = [
             f"{lead}, the distribution on {best.support.words} with the most entropy is ",
@@ -168,7 +166,14 @@ class EntropyScene(Topic):
         ]
         blocks = [
             *self._solution(),
-            markup.sheet(["", *(MOMENT_NAMES[name] for name in best.asked), "entropy"], rows),
+            markup.sheet(
+                [
+                    f"{t:.0%} blended" * bool(t),
+                    *(MOMENT_NAMES[name] for name in best.asked),
+                    "entropy",
+                ],
+                rows,
+            ),
             markup.aside(
                 "Why none can do better",
                 markup.text(
@@ -180,13 +185,6 @@ class EntropyScene(Topic):
         ]
         return markup.panel(self.kicker(taken), sentence, blocks, {"shapes": shapes})
 
-    def _name_beside(self, name: str, t: float, rival: int) -> Block:
-        """Colour alone must not tell the rivals apart, so each is named at its highest point."""
-        y = (1 - t) * self.curves[rival] + t * self.top
-        place = int(np.argmax(np.where(y < 0.97 * self.left.y[1], y - self.top, -np.inf)))
-        anchor = "end" if place > 0.75 * len(y) else "start"
-        return self.left.label(self.x[place], y[place], name, anchor, (0, -10))
-
     def _solution(self) -> list[Block]:
         if not self.best.asked:
             return [markup.formula("p(x) = exp(−A), the same everywhere")]
@@ -195,11 +193,11 @@ class EntropyScene(Topic):
         w = vector(self.best.w.round(10))
         return [
             markup.formula("p(x) = exp(wᵀφ(x) − A(w))"),
-            markup.text(f"Here φ = {phi} and w = {w}."),
+            markup.text(f"Here h = 1, φ = {phi} and w = {w}."),
         ]
 
     def _row(self, name: str, role: str, shares: Floats) -> list[object]:
-        moments = (number(moment, 1e4) for moment in self.best.moments_of(shares))
+        moments = (roughly(moment, self.best.spread[1]) for moment in self.best.moments_of(shares))
         entropy = write_log(self.best.entropy_of(shares)).text
         return [[mark(role, name)], *moments, [mark("strong", entropy)]]
 

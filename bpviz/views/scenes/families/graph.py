@@ -13,7 +13,7 @@ from bpviz.learning.nudging import NUDGE, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.family_text import typeset
+from bpviz.teaching.family_text import typeset, unbroken
 from bpviz.teaching.markup import Block, mark, name
 from bpviz.teaching.numbers import write_log
 from bpviz.teaching.overview import title_of
@@ -29,7 +29,9 @@ _BUDGET = limits.APP._replace(table=2**16, tables=2**18)
 _SECONDS_AT_A_TIME = 0.05
 _AGREEMENT = 1e-6
 _REACH = 2.0
-_LINE_HEIGHT = 15
+_LEADERS_END = 2.35
+_LINE_HEIGHT = 16
+_WIDE = 1.7
 
 
 class GraphScene(Scene):
@@ -41,27 +43,27 @@ class GraphScene(Scene):
         self.nodes = [*model.nodes[len(model.variables) :], *free]
         stretches = (("factors", len(model.factors)), ("variables", len(free)))
         self.phases = [stretch for stretch in stretches if stretch[1]]
-        log_z = self.result.log_z
+        log_z, self.graph = self.result.log_z, graph_stage(model, "family-graph")
+        left, top, right, bottom = self.graph["box"]
+        self.stacked = bool(right - left > _WIDE * (bottom - top))
+        self.size = (820, 270) if self.stacked else (340, 460)
         self.frame = Frame(
             0,
-            Box(70, 31, 620, 216),
+            Box(60, 31, 640, 224) if self.stacked else Box(52, 56, 246, 414),
             "A(w) = log Z, as one w moves",
-            (-_REACH, _REACH),
+            (-_REACH, _LEADERS_END),
             (log_z - 1.2, log_z + _REACH),
             [("A", "line", 0), ("tangent", "dashed", 1)],
-            titled("change in w"),
-            key_beside_title=True,
+            titled("change in w", dtick=1),
+            key_beside_title=self.stacked,
         )
 
     def outline(self) -> Block:
-        graph = graph_stage(self.model, "family-graph") | {"settled": True, "roots": []}
-        here = [self.frame.dots(0, self.result.log_z, "dots", None)]
+        bars = final_bars(self.result, Arithmetic(1, "normalised"), 0)
+        graph = self.graph | bars | {"settled": True, "roots": [], "grow": 1.3}
         return {
-            "stages": [
-                graph | final_bars(self.result, Arithmetic(1, "normalised"), 0) | {"grow": 1.2},
-                overlaid_stage("log-z", [self.frame], here, (820, 260)),
-            ],
-            "stacked": True,
+            "stages": [graph, overlaid_stage("log-z", [self.frame], [], self.size)],
+            "stacked": self.stacked,
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
             "controls": [],
         }
@@ -104,7 +106,7 @@ class GraphScene(Scene):
             markup.sheet([header, "w", "slope of A", "BP’s marginal"], rows),
             markup.text(
                 f"They {'agree to within' if agree else 'differ by'} {max(worst, 1e-16):.0e}. Each "
-                f"slope took two more runs, with ε = {NUDGE:g}."
+                f"slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
                 + f" Left out: {counted(left_out, 'less likely entry', 'less likely entries')}."
                 * bool(left_out),
                 tone="good" if agree else "warning",
@@ -147,11 +149,13 @@ class GraphScene(Scene):
             mark("strong", counted(count, "natural parameter")),
             ", one for each entry of its tables.",
         ]
-        return markup.panel(title_of(self.model), sentence, blocks, {}, {"shapes": []})
+        # The chart already shows the first node, so that it is not empty.
+        focus = self.step(1)["focus"] if self.steps else []
+        return markup.panel(title_of(self.model), sentence, blocks, *focus)
 
     def _label(self, scope: Sequence[str], index: Iterable[np.intp]) -> str:
         states = (self.model.variables[v][int(i)] for v, i in zip(scope, index, strict=True))
-        return markup.shortened(", ".join(states), 22) or "its only entry"
+        return markup.shortened(", ".join(states), 28) or "its only entry"
 
     def _curves(self, shares: Floats, slopes: list[float], labels: list[str]) -> list[Block]:
         frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
@@ -160,9 +164,14 @@ class GraphScene(Scene):
         order = np.argsort(-shares, kind="stable").tolist()
         shapes = [frame.path(t, curves[n], "line" if n == order[0] else "thin", 0) for n in order]
         shapes.append(frame.path(t, log_z + slopes[order[0]] * t, "dashed", 1))
-        below = 0.0
-        for n in order:
-            end = float(frame.pixels(_REACH, curves[n, -1])[0, 1])
-            below = max(end, below + _LINE_HEIGHT)
-            shapes.append(frame.label(_REACH, curves[n, -1], labels[n], shift=(10, below - end)))
-        return shapes
+        # Labels keep a line apart, from the top down, and a leader joins each to its curve.
+        line = _LINE_HEIGHT * (frame.y[1] - frame.y[0]) / (frame.box.bottom - frame.box.top)
+        height, room = np.inf, 24 if self.stacked else 13
+        for rank, n in enumerate(order):
+            lowest = frame.y[0] + line * (len(order) - 1 - rank)
+            height = max(lowest, min(curves[n, -1], height - line))
+            shapes += [
+                frame.path([_REACH, _LEADERS_END], [curves[n, -1], height], "dotted", None),
+                frame.label(_LEADERS_END, height, markup.shortened(labels[n], room), shift=(4, 0)),
+            ]
+        return [*shapes, frame.dots(0, log_z, "dots", 0)]

@@ -85,7 +85,7 @@ class LikelihoodScene(Topic):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def step(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Block:
         member, done = Member(self.family, self.path[taken]), taken == self.steps
         opening = (
             "The moments match, so this is the maximum: "
@@ -129,6 +129,8 @@ class LikelihoodScene(Topic):
                 ),
             ),
         ]
+        if self.plane:
+            blocks.append(markup.text(self.plane.note, tone="quiet"))
         x, y = self._placed(np.array(self.path[: taken + 1]))
         shapes = [
             *self.picture.bold(member),

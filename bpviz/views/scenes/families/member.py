@@ -4,10 +4,10 @@ import numpy as np
 
 from bpviz.algebra.family import numbered
 from bpviz.teaching import markup
-from bpviz.teaching.family_text import number, typeset, usual_text, vector
+from bpviz.teaching.family_text import number, roughly, typeset, unbroken, usual_text, vector
 from bpviz.teaching.markup import Block, mark
 from bpviz.views import controls
-from bpviz.views.chart_overlay import Frame, overlaid_stage, rounded_out, titled
+from bpviz.views.chart_overlay import Frame, overlaid_stage, padded, rounded_out, titled
 from bpviz.views.scenes.families import sliders
 from bpviz.views.scenes.families.catalogue import CATALOGUE
 from bpviz.views.scenes.families.pictures import RIGHT, STAGE, picture_of
@@ -55,7 +55,7 @@ class MemberScene(Topic):
             "headline": [f"A(w) = {number(self.member.log_partition, 1)}"],
         }
 
-    def step(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Block:
         member, entry = self.member, self.entry
         parts = (
             [meaning, typeset(f"{symbol} = {formula}")]
@@ -73,7 +73,7 @@ class MemberScene(Topic):
                 typeset(name),
                 [mark("out", number(slope, variance**0.5))],
                 number(mean, variance**0.5),
-                [mark("in1", number(curvature))],
+                [mark("in1", roughly(curvature))],
                 number(variance),
             ]
             for name, (slope, curvature), mean, variance in columns
@@ -96,7 +96,7 @@ class MemberScene(Topic):
             "The member with ",
             mark("strong", usual_text(member)),
             " has ",
-            mark("strong", f"w = {vector(member.w)}"),
+            mark("strong", unbroken(f"w = {vector(member.w)}")),
             ".",
         ]
         return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)
@@ -128,7 +128,7 @@ class MemberScene(Topic):
             RIGHT._replace(top=234),
             "Derivatives",
             span,
-            rounded_out(min(*typical, mean), max(*typical, mean, variance)),
+            rounded_out(*padded([*typical, mean, variance], 0.14)),
             [("slope", "line", 1), ("curvature", "dashed", 2)],
             titled(symbol),
             key_beside_title=True,

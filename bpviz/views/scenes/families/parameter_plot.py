@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bpviz.algebra.discrete_families import Tabulated
 from bpviz.algebra.family import Family
 from bpviz.algebra.logs import Floats
 from bpviz.teaching.markup import Block
@@ -12,17 +13,21 @@ from bpviz.views.scenes.families.pictures import RIGHT
 
 
 class ParameterPlane:
-    """Each w is placed at its first two usual parameters, which are far less correlated."""
+    """Each w is placed at its first two usual parameters, which are far less correlated. A Markov
+    network's potentials span too many powers of ten for that, so it keeps w."""
 
     def __init__(self, family: Family, title: str, keys: Sequence[Key], *holding: Floats) -> None:
-        self.family = family
+        self.family, self.natural = family, isinstance(family, Tabulated)
+        across, up, *others = (p.symbol for p in (family.natural if self.natural else family.usual))
         x, y = self.placed(np.vstack(holding))
-        axes = [titled(parameter.symbol) for parameter in family.usual[:2]]
-        self.frame = Frame(1, RIGHT, title, padded(x), padded(y), keys, axes[0], axes[1])
+        self.frame = Frame(1, RIGHT, title, padded(x), padded(y), keys, titled(across), titled(up))
+        self.note = f"In the contours, each w is drawn at its {across} and {up}." + (
+            " They are a slice through the peak, since w has a third part." * bool(others)
+        )
 
     def placed(self, w: Floats) -> tuple[Floats, Floats]:
-        usual = self.family.to_usual(w)
-        return usual[..., 0], usual[..., 1]
+        at = w if self.natural else self.family.to_usual(w)
+        return at[..., 0], at[..., 1]
 
     def path(self, w: Floats, style: Style, series: int | None) -> Block:
         return self.frame.path(*self.placed(w), style, series)

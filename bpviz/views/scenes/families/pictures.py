@@ -10,7 +10,7 @@ from bpviz.algebra.discrete_families import LogLinear, Multinomial
 from bpviz.algebra.family import Member
 from bpviz.algebra.logs import Floats
 from bpviz.teaching.markup import Block
-from bpviz.views.chart_overlay import Frame, Key, Range, rounded_out, titled
+from bpviz.views.chart_overlay import Frame, Key, Range, Style, rounded_out, titled
 from bpviz.views.geometry import Box
 from bpviz.views.scenes.families.catalogue import Entry
 
@@ -74,7 +74,7 @@ class _OnALine(Picture):
         # A density that is infinite at 0 should not flatten the rest of its curve.
         peak = max(float(self._density(m)[4 * family.continuous :].max()) for m in members)
         if data is not None:
-            peak = max(peak, min(float(self._heights(data).max()), 2 * peak))
+            peak = max(peak, min(float(self._heights(data).max()), 5 * peak))
         height = height if height / 6 < peak <= height and data is None else 1.05 * peak or 1
         keys = self._keys(
             ("data", "area", None),
@@ -171,18 +171,19 @@ class _InATriangle(Picture):
             f"{'Density' if family.continuous else 'Probability'} p(x), as the area of a dot",
             (-0.03, 1.03),
             (-0.04, 0.98),
-            self._keys(("data", "rings", 1), ("", "dots", 0)),
+            self._keys(("data", "rings", 1), ("", "discs", 0)),
             hidden,
             hidden,
         )
 
     def bold(self, member: Member) -> list[Block]:
         frame, top = self.frame, self.total
+        style: Style = "discs" if self._count else "dots"
         logs = member.log_density(self.points)
         shares = np.exp(logs - logs.max()) if self.family.continuous else np.exp(logs) / self.peak
         return [
             frame.path([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], "thin", None),
-            frame.dots(*self._placed(self.points), "dots", 0, self._radii(shares)),
+            frame.dots(*self._placed(self.points), style, 0, self._radii(shares)),
             frame.label(0, 0, f"x₁ = {top}", "middle", (0, 26)),
             frame.label(1, 0, f"x₂ = {top}", "middle", (0, 26)),
             frame.label(0.5, _HEIGHT, f"x₃ = {top}", "middle", (0, -24)),

@@ -57,8 +57,9 @@ class PriorScene(Topic):
                 1, RIGHT, "Density over w", padded(ends), (0, 1.12 * height), keys, titled("w")
             )
         else:
-            loops = [self.prior.contours(_DROPS[:1])[0], last.contours(_DROPS[1:])[0]]
-            holding += [c.mode.w for c in some]
+            # The widest contours of the first steps would leave the last too small to see.
+            loops = [c.contours(_DROPS[:1])[0] for c in (self.prior, *some)]
+            loops += [c.contours(_DROPS[1:])[0] for c in some[-2:]]
             self.plane = ParameterPlane(
                 self.family, "Density over w, in contours", keys, *holding, *loops
             )
@@ -108,7 +109,7 @@ class PriorScene(Topic):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def step(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Block:
         now = self._after(taken)
         shapes = [*self.picture.bold(now.mode), *self._belief(now)]
         peak = mark("strong", usual_text(now.mode))
@@ -140,6 +141,8 @@ class PriorScene(Topic):
                 markup.text(self.entry.conjugate, tone="quiet"),
             ),
         ]
+        if self.plane:
+            blocks.append(markup.text(self.plane.note, tone="quiet"))
         return markup.panel(self.kicker(taken), sentence, blocks, {"shapes": shapes})
 
     def _after(self, taken: int) -> Conjugate:

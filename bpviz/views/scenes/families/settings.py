@@ -56,7 +56,7 @@ class Settings:
         Refused parameters are put back. Refused data and moments stay as typed, to be corrected.
         """
         kept = self._before.model_copy(update={f: getattr(self.good, f) for f in self._read})
-        restored = self.refused & {*MEMBER, "guess", "strength"}
+        restored = self.refused & {*MEMBER, "guess", "strength", "draws", "seed"}
         return self.good.model_dump(include=restored) | {
             "last_good": kept.model_dump_json(exclude={"last_good"}, exclude_defaults=True)
         }

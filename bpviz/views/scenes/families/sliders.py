@@ -33,15 +33,15 @@ def usual_sliders(settings: FamilySettings, member: Member, field: str) -> list[
 
 def member_sliders(settings: FamilySettings) -> list[Block]:
     member = member_of(settings)
-    return [
-        slider | {"then": {"natural": ()}} for slider in usual_sliders(settings, member, "usual")
-    ]
+    overruled = {"usual": ()} if settings.natural and settings.usual else {}
+    then = {"then": overruled | {"natural": ()}}
+    return [slider | then for slider in usual_sliders(settings, member, "usual")]
 
 
 def natural_sliders(settings: FamilySettings) -> list[Block]:
     member, tracks = member_of(settings), CATALOGUE[settings.family].natural_tracks
     sliders = _sliders("natural", member.family.natural, member.w, tracks)
-    return [slider | {"then": {"along": slider["place"]}} for slider in sliders]
+    return [slider | {"then": {"usual": (), "along": slider["place"]}} for slider in sliders]
 
 
 def known_slider(settings: FamilySettings) -> list[Block]:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+from bpviz.teaching import markup
 from bpviz.teaching.markup import Block
 from bpviz.views import controls
 from bpviz.views.scene import Scene
@@ -17,6 +18,17 @@ class Topic(Scene):
 
     @abstractmethod
     def control_rows(self) -> list[list[Block]]: ...
+
+    @abstractmethod
+    def explain(self, taken: int) -> Block:
+        """The panel, but for any refusal."""
+
+    def step(self, taken: int) -> Block:
+        panel, problem = self.explain(taken), self.settings.problem
+        if problem:
+            said = markup.text(f"{problem} The last good values are on show.", tone="error")
+            panel["blocks"].insert(0, said)
+        return panel
 
     def outline(self) -> Block:
         carried = self.settings.carried()
