@@ -3,15 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpviz.algebra.continuous_families import (
-    ChiSquare,
-    Dirichlet,
-    Exponential,
-    Gamma,
-    Gaussian,
-    Weibull,
-)
-from bpviz.algebra.discrete_families import Geometric, LogLinear, Multinomial, Poisson
+from bpviz import families
 from bpviz.algebra.family import Family, Parameter
 from bpviz.views.chart_overlay import Range
 
@@ -42,7 +34,7 @@ class Entry(NamedTuple):
 
 
 _NAMELESS = "This prior has no common name, and updating it needs none."
-_RING = LogLinear(
+_RING = families.LogLinear(
     (2, 2, 2, 2),
     {"ones": sum, "agreements": lambda x: sum(x[i] == x[i - 1] for i in range(len(x)))},
 )
@@ -50,7 +42,7 @@ _RING = LogLinear(
 CATALOGUE = {
     "gaussian": Entry(
         "Gaussian",
-        lambda _: Gaussian(),
+        lambda _: families.Gaussian(),
         ("1/√(2π)", "(−x²/2, x)", "(1/σ², μ/σ²)", "w₂²/(2w₁) − ½ log w₁"),
         "x is any real number. In the usual parameters, A = μ²/(2σ²) + log σ.",
         "Over μ and 1/σ², this prior is a normal-gamma distribution.",
@@ -62,7 +54,7 @@ CATALOGUE = {
     ),
     "multinomial": Entry(
         "Multinomial",
-        Multinomial,
+        families.Multinomial,
         ("n! / (x₁! x₂! x₃!)", "(x₁, x₂)", "(log p₁/p₃, log p₂/p₃)", "n log(1 + e^{w₁} + e^{w₂})"),
         "x counts three outcomes in n trials. The third has what is left: p₃ = 1 − p₁ − p₂.",
         "Over the chances p, this prior is Dirichlet(α₁, α₂, nβ − α₁ − α₂).",
@@ -74,7 +66,7 @@ CATALOGUE = {
     ),
     "poisson": Entry(
         "Poisson",
-        lambda _: Poisson(),
+        lambda _: families.Poisson(),
         ("1/x!", "x", "log λ", "e^{w}"),
         "x counts events that come at a rate of λ. Every derivative of A is λ.",
         "Over the rate λ, this prior is a gamma distribution of shape α and rate β.",
@@ -86,7 +78,7 @@ CATALOGUE = {
     ),
     "exponential": Entry(
         "Exponential",
-        lambda _: Exponential(),
+        lambda _: families.Exponential(),
         ("1", "x", "−λ", "−log(−w)"),
         "x is the wait for an event that comes at a rate of λ. A is finite only for w below 0.",
         "Over the rate λ, this prior is a gamma distribution of shape β + 1 and rate α.",
@@ -98,7 +90,7 @@ CATALOGUE = {
     ),
     "gamma": Entry(
         "Gamma",
-        lambda _: Gamma(),
+        lambda _: families.Gamma(),
         ("1", "(log x, x)", "(k − 1, −λ)", "log Γ(w₁ + 1) − (w₁ + 1) log(−w₂)"),
         "x is above 0. For a whole k, it is the wait for k events at a rate of λ.",
         _NAMELESS,
@@ -110,7 +102,7 @@ CATALOGUE = {
     ),
     "weibull": Entry(
         "Weibull, shape fixed",
-        Weibull,
+        families.Weibull,
         ("k x^{k − 1}", "x^{k}", "−1/λ^{k}", "−log(−w)"),
         "x is above 0. The shape k is inside φ, so each k makes a family of its own.",
         "Over 1/λᵏ, this prior is a gamma distribution of shape β + 1 and rate α.",
@@ -123,7 +115,7 @@ CATALOGUE = {
     ),
     "chi-square": Entry(
         "Chi-square",
-        lambda _: ChiSquare(),
+        lambda _: families.ChiSquare(),
         ("e^{−x/2}", "log x", "ν/2 − 1", "log Γ(w + 1) + (w + 1) log 2"),
         "x is a sum of ν squared standard normals: a gamma whose rate of ½ has moved into h.",
         _NAMELESS,
@@ -135,7 +127,7 @@ CATALOGUE = {
     ),
     "dirichlet": Entry(
         "Dirichlet",
-        lambda _: Dirichlet(),
+        lambda _: families.Dirichlet(),
         ("1", "(log x₁, log x₂, log x₃)", "a − 1", "Σ log Γ(w_{k} + 1) − log Γ(Σ (w_{k} + 1))"),
         "x is three shares that sum to 1: a point of the triangle.",
         _NAMELESS,
@@ -146,7 +138,7 @@ CATALOGUE = {
     ),
     "geometric": Entry(
         "Geometric",
-        lambda _: Geometric(),
+        lambda _: families.Geometric(),
         ("1", "x", "log(1 − p)", "w − log(1 − e^{w})"),
         "x counts the trials up to and including the first success.",
         "Over the chance p, this prior is Beta(β + 1, α − β).",
