@@ -32,6 +32,7 @@ def fit(
     `features` and `fixed` default to the model file's keys of those names. Giving `features` makes
     the potentials log-linear. There is no prior unless `sigma` is given.
     """
+    model.need_states("Fitting")
     from bpviz.learning.fitting import check_settings, train
     from bpviz.learning.mrf import Problem
 

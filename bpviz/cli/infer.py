@@ -9,14 +9,16 @@ import click
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.cli.common import one_of, show
 from bpviz.errors import InputError, listing, quoted
+from bpviz.formats.gaussian_file import read_numbers
 from bpviz.formats.loading import load
-from bpviz.formats.result_json import result_document, totals_document
+from bpviz.formats.result_json import gaussian_document, result_document, totals_document
 from bpviz.formats.sequences import read_names
 from bpviz.formats.weights import read_weight
 from bpviz.inference import engine, loopy
 from bpviz.inference.orderings import HEURISTICS
+from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph, Observation
-from bpviz.views.report import report, totals_report
+from bpviz.views.report import gaussian_report, report, totals_report
 
 
 @click.command()
@@ -27,7 +29,7 @@ from bpviz.views.report import report, totals_report
     "--evidence",
     multiple=True,
     metavar="X=a",
-    help="Observe a state, give weights (X=0.2,0.8) or withdraw the file's (X=). May be repeated.",
+    help="A state, a value, weights (X=0.2,0.8), or nothing to withdraw. May be repeated.",
 )
 @click.option("--root", metavar="NODE", help="A variable or a factor.")
 @click.option("--method", **one_of(engine.METHODS), help="All but loopy are exact.")
@@ -79,8 +81,14 @@ def infer(
         how["mode"] = "max" if best else how["mode"]
         if how["order"] not in (None, *HEURISTICS):
             how["order"] = read_names(how["order"])
-        result = engine.infer(graph, evidence=seen, **how)
-        show((result_document if as_json else report)(result, with_trace, best or 0))
+        if best:
+            graph.need_states("--best")
+        if isinstance(graph, GaussianGraph):
+            found = engine.infer(graph, evidence=seen, **how)
+            show((gaussian_document if as_json else gaussian_report)(found, with_trace))
+        else:
+            result = engine.infer(graph, evidence=seen, **how)
+            show((result_document if as_json else report)(result, with_trace, best or 0))
 
 
 def _evidence(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
@@ -101,6 +109,9 @@ def _evidence(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observati
 
 def _observation(graph: FactorGraph, name: str, text: str) -> Observation | None:
     states = graph.states(name)
+    if graph.gaussian and text:
+        value: float = read_numbers(text, f"In the evidence on {name}")
+        return value
     if text in states or "," not in text:
         return text or None
     try:

@@ -23,6 +23,7 @@ _WEIGHT_COLUMN = re.compile(r"weight_*")
 
 def to_networkx(model: FactorGraph) -> nx.Graph[str]:
     """A bipartite graph. Its nodes are `variable:NAME` and `factor:NAME`, as names may clash."""
+    model.need_states("A networkx graph")
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph()
@@ -85,6 +86,7 @@ def _names_in(given: object, subject: str) -> list[str]:
 
 def to_pandas(model: FactorGraph) -> dict[str, pd.DataFrame]:
     """A frame for each factor, with a row for each entry. Evidence is not among them."""
+    model.need_states("A data frame")
     frames = {factor.name: _frame(model, factor) for factor in model.factors}
     for factor in factors_for_lone_variables(model, model.factors):
         name, copies = factor.name, 1

@@ -53,6 +53,8 @@ def written(model: FactorGraph, ending: str) -> dict[str, str]:
     if known not in _WRITERS:
         asked = f"a {quoted(ending)} file" if ending else "a file with no ending"
         raise InputError(f"Cannot write {asked}; use {listing(WRITTEN_ENDINGS, 'or')}.")
+    if known != ".json":
+        model.need_states(f"A {known} file")
     texts = {known: _WRITERS[known](model)}
     size = len(texts[known].encode(errors="replace"))
     limits.refuse_above(limits.FILE_BYTES, size, "The file would have", "bytes")

@@ -12,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
+from bpviz.formats import gaussian_file
 from bpviz.formats.weights import read_float, read_weight
+from bpviz.model.gaussian import REAL, GaussianFactor, GaussianGraph
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of
 
 FORMAT = 1
@@ -60,6 +62,25 @@ class _File(_Section):
     evidence: dict[str, Any] | None = None
     root: str | None = None
     positions: dict[str, tuple[Coordinate, Coordinate]] | None = None
+    gaussian: bool = False
+    """Only a model with no variables needs to say so."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _real_variables(cls, document: Any) -> Any:
+        key = next((key for key in document if key.strip().lower() == "variables"), None)
+        given = document.get(key)
+        real = [name for name in given if _is_real(given[name])] if isinstance(given, dict) else []
+        if real and len(real) < len(given):
+            other = next(name for name in given if not _is_real(given[name]))
+            raise InputError(
+                f"{real[0]} is real but {other} is not. A model is all discrete or all Gaussian."
+            )
+        return document | {key: dict.fromkeys(real, REAL), "gaussian": True} if real else document
+
+
+def _is_real(states: object) -> bool:
+    return isinstance(states, str) and states.strip().lower() == REAL[0]
 
 
 def parse_json(content: str | bytes) -> Any:
@@ -92,14 +113,11 @@ def from_document(document: Any) -> FactorGraph:
         file = _File.model_validate(document)
     except ValidationError as error:
         raise InputError(describe(error, "the model file")) from None
-    earlier: dict[str, Factor] = {}
-    for name, section in zip(_factor_names(file.factors), file.factors, strict=True):
-        earlier[name] = _factor(name, section, file.variables, earlier)
-    factors = list(earlier.values())
-    evidence = {name: _observation(name, seen) for name, seen in (file.evidence or {}).items()}
+    sections = dict(zip(_factor_names(file.factors), file.factors, strict=True))
     labels = {key: getattr(file, key) for key in ("title", "note", "source")}
     about = {**{k: text for k, text in labels.items() if text}, **(file.model_extra or {})}
-    graph = FactorGraph(file.variables, factors, about=about)
+    read = _gaussian if file.gaussian else _discrete
+    graph, evidence = read(file, sections, about)
     if not (evidence or file.root or file.positions):
         return graph
     return replace(
@@ -110,9 +128,36 @@ def from_document(document: Any) -> FactorGraph:
     )
 
 
+def _discrete(
+    file: _File, sections: dict[str, _FactorSection], about: Document
+) -> tuple[FactorGraph, Document]:
+    earlier: dict[str, Factor] = {}
+    for name, section in sections.items():
+        earlier[name] = _factor(name, section, file.variables, earlier)
+    evidence = {name: _observation(name, seen) for name, seen in (file.evidence or {}).items()}
+    return FactorGraph(file.variables, list(earlier.values()), about=about), evidence
+
+
+def _gaussian(
+    file: _File, sections: dict[str, _FactorSection], about: Document
+) -> tuple[FactorGraph, Document]:
+    factors = []
+    for name, section in sections.items():
+        keys = section.model_dump(exclude={"name", "scope"}, exclude_none=True)
+        given = {key.strip().lower(): value for key, value in keys.items()}
+        factors.append(gaussian_file.read_factor(name, section.scope, given))
+    evidence = {
+        name: gaussian_file.read_numbers(seen, f"In the evidence on {name}", depth=0)
+        for name, seen in (file.evidence or {}).items()
+        if seen is not None
+    }
+    return GaussianGraph(file.variables, factors, about=about), evidence
+
+
 def to_document(graph: FactorGraph, compact: bool = False) -> Document:
     """If `compact`, a large table that repeats is written once and then referred to."""
     optional = {
+        "gaussian": graph.gaussian and not graph.variables,
         "evidence": {
             name: seen if isinstance(seen, str) else _listed(np.array(seen))
             for name, seen in graph.evidence.items()
@@ -126,7 +171,10 @@ def to_document(graph: FactorGraph, compact: bool = False) -> Document:
     return {
         "format": FORMAT,
         **graph.about,
-        "variables": {name: list(states) for name, states in graph.variables.items()},
+        "variables": {
+            name: REAL[0] if graph.gaussian else list(states)
+            for name, states in graph.variables.items()
+        },
         "factors": list(_factor_sections(graph, compact)),
         **{key: value for key, value in optional.items() if value},
     }
@@ -136,6 +184,14 @@ def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
     first_with: dict[object, str] = {}
     for factor in graph.factors:
         name, table = factor.name, factor.table
+        if isinstance(factor, GaussianFactor):
+            parts = {
+                "precision": _listed(factor.precision),
+                "information": _listed(factor.information),
+            }
+            constant = {"log_constant": factor.log_constant} if factor.log_constant else {}
+            yield {"name": name, "scope": list(factor.scope), **parts, **constant}
+            continue
         shared = compact and table.size > _SMALL_TABLE
         first = first_with.setdefault((table.shape, table.tobytes()), name) if shared else name
         content = {"table": _listed(table)} if first == name else {"same_as": first}
@@ -211,6 +267,8 @@ def _factor(
 ) -> Factor:
     """Walk the nested lists a level at a time, so that a fault can be named by its cell."""
     if unknown := list(section.model_extra or ()):
+        if "precision" in unknown:
+            raise InputError(f'Factor {name} has a precision, so its variables must be "real".')
         raise InputError(f"Factor {name} has an unknown key, {listing([*map(quoted, unknown)])}.")
     scope = section.scope
     shape = shape_of(variables, name, scope)

@@ -6,7 +6,7 @@ The table is seen as the editor shows it: the last variable runs across, the oth
 import csv
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,13 @@ class _Grid:
 
 
 def pasted_over(
-    graph: FactorGraph, owner: str, scope: Sequence[str], table: Floats, cell: int, text: str
+    graph: FactorGraph,
+    owner: str,
+    scope: Sequence[str],
+    table: Floats,
+    cell: int,
+    text: str,
+    read: Callable[[str], float] = read_weight,
 ) -> Floats:
     """The table with `text` entered at its `cell`-th entry. Either all of it goes in, or none."""
     if not 0 <= cell < table.size:
@@ -49,7 +55,7 @@ def pasted_over(
             for row, column, typed in _placed(block, grid, *divmod(cell, len(grid.columns))):
                 index = np.unravel_index(row * len(grid.columns) + column, table.shape)
                 try:
-                    updated[index] = read_weight(typed)
+                    updated[index] = read(typed)
                 except InputError as error:
                     raise InputError(f"at {graph.cell_name(scope, index)}, {error}") from None
             outcomes.append(updated)
@@ -57,7 +63,7 @@ def pasted_over(
             errors.append(error)
     if not outcomes:
         raise InputError(f"{owner} is unchanged: {errors[0]}.")
-    if not np.array_equal(outcomes[0], outcomes[-1]):
+    if not np.array_equal(outcomes[0], outcomes[-1], equal_nan=True):
         raise InputError(
             f"{owner} is unchanged: the commas could be decimal marks or separators. "
             "Separate the cells with tabs or semicolons, or write decimals with a point."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bpviz.algebra.logs import Floats, weight_of
 from bpviz.algebra.semirings import Table
 from bpviz.formats.model_file import to_document
+from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
@@ -51,6 +52,27 @@ def result_document(result: Result, with_trace: bool, best: int) -> dict[str, An
     return document
 
 
+def gaussian_document(result: GaussianResult, with_trace: bool) -> dict[str, Any]:
+    """Where loopy BP has left a belief improper, its mean and variance are null."""
+    document: dict[str, Any] = {
+        "method": result.method,
+        "exact": result.exact,
+        "log_z": _finite(result.log_z),
+        "marginals": {
+            name: {"mean": _finite(mean), "variance": _finite(variance)}
+            for name, (mean, variance) in result.marginals.items()
+        },
+    }
+    if isinstance(result, LoopyGaussianResult):
+        document |= {"converged": result.converged, "residuals": result.residuals}
+    if result.map is not None:
+        best = {name: _finite(value) for name, value in result.map.items()}
+        document |= {"map": best, "map_log_score": _finite(result.map_log_score or 0.0)}
+    if with_trace:
+        document["steps"] = [_gaussian_step(message) for message in result.trace]
+    return document
+
+
 def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
     """An infinite element, which is a semiring's zero, is null."""
     states = totals.trace.model.variables
@@ -88,7 +110,7 @@ def fit_document(fit: "Fit") -> dict[str, Any]:
     }
 
 
-def _route(message: Message) -> dict[str, Any]:
+def _route(message: Message | GaussianMessage) -> dict[str, Any]:
     return {
         "step": message.step,
         "from": message.sender.name,
@@ -104,6 +126,15 @@ def _step(message: Message) -> dict[str, Any]:
         "message": None if None in weights else weights,
         "log_message": _logs(message.log_values),
     }
+
+
+def _gaussian_step(message: GaussianMessage) -> dict[str, Any]:
+    parts = {
+        "precision": message.precision.tolist(),
+        "information": message.information.tolist(),
+        "log_constant": _finite(message.log_constant),
+    }
+    return _route(message) | {"message": parts}
 
 
 def _weights(logs: Floats) -> list[float | None]:

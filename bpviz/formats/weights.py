@@ -9,24 +9,32 @@ from bpviz.errors import InputError, quoted
 
 _LONGEST = 400
 _PLAIN = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
 _LARGEST_DENOMINATOR = 1000
 
 
 def read_weight(text: str) -> float:
     """Raises an `InputError` whose message reads on from the name of the cell."""
-    typed = text.strip().replace("−", "-")
-    if not typed:
+    if not text.strip():
         raise InputError("it is empty; type 0 for an impossible combination")
+    weight = read_number(text)
+    if weight < 0:
+        raise InputError(
+            f"{quoted(text.strip().replace('−', '-'))} is negative, and weights must be 0 or more"
+        )
+    return weight
+
+
+def read_number(text: str) -> float:
+    """As `read_weight`, but of either sign."""
+    typed = text.strip().replace("−", "-")
     above, slash, below = typed.removesuffix("%").partition("/")
     parts = [_decimal(part.strip(), typed) for part in ([above, below] if slash else [above])]
     if slash and parts[1] == 0:
         raise InputError(f"{quoted(typed)} divides by zero")
     weight = parts[0] / (parts[1] if slash else 1) / (100 if typed.endswith("%") else 1)
-    if weight < 0:
-        raise InputError(f"{quoted(typed)} is negative, and weights must be 0 or more")
-    return abs(_in_range(weight, nonzero=parts[0] != 0, typed=typed))
+    return _in_range(weight, nonzero=parts[0] != 0, typed=typed) + 0.0
 
 
 def read_float(text: str) -> float:
@@ -41,7 +49,7 @@ def read_float(text: str) -> float:
 def write_weight(weight: float) -> str:
     """The shortest text that reads back as exactly this weight."""
     text = repr(weight).removesuffix(".0")
-    if len(text) > 12 and 1e-3 <= weight < 1e3:
+    if len(text) > 12 and 1e-3 <= abs(weight) < 1e3:
         fraction = Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)
         if float(fraction) == weight:
             return str(fraction)

@@ -4,7 +4,7 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Box */
 /** @typedef {{name: string, states: string[]}} Axis */
-/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[], lit?: number[]}} Table */
+/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[], lit?: number[], roles?: string[]}} Table */
 
 /**
  * @typedef {object} Working
@@ -34,6 +34,7 @@
  *   | {type: "choices", options: Option[]}
  *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
  *   | {type: "chart", label: string, figure: Figure}
+ *   | {type: "curves", label: string, size: [number, number], shapes: Drawn[]}
  *   | {type: "legend"}} Block
  */
 
@@ -55,6 +56,9 @@
  * @property {"forward" | "backward" | "both"} [pass]
  * @property {(number | null)[]} [path]
  * @property {(number | null)[]} [picked]
+ * @property {Drawn[]} [shapes]
+ * @property {HeatMap[]} [maps]
+ * @property {number[]} [pair] The row and column of a cell to ring.
  * @property {boolean} [ring] Whether the alarmed nodes are a cycle, in order.
  */
 
@@ -95,6 +99,18 @@
  * @property {{step: number, cells: string[]}[]} beliefs
  */
 
+/**
+ * @typedef {object} GaussianPanel
+ * @property {true} gaussian
+ * @property {string} id
+ * @property {NodeKind} kind
+ * @property {string} name
+ * @property {string | null} observed
+ * @property {string} marginal
+ * @property {string[]} scope
+ * @property {Record<string, {meaning: string, parts: {part: string, table: Table}[]}>} forms
+ */
+
 /** @typedef {"variable" | "factor"} NodeKind */
 
 /**
@@ -129,6 +145,10 @@
 /** @typedef {StageData & {kind: "chart", cursor: number[][], trails: [colour: string, points: number[][]][], span: [top: number, bottom: number]}} ChartData */
 /** @typedef {StageData & {kind: "picture", frames: string[], at: Box, width: number}} PictureData */
 /** @typedef {StageData & Run} GraphData */
+/** @typedef {[tag: "path" | "circle" | "text", attributes: Record<string, string | number>, text: string]} Drawn */
+/** @typedef {StageData & {kind: "curves", shapes: Drawn[], drag?: number[]}} CurveData */
+/** @typedef {{title: string, letters: string[], cells: string[], heat: number[], looks: string[]}} HeatMap */
+/** @typedef {StageData & {kind: "matrices", names: string[], short: string[], maps: HeatMap[], editable: boolean}} MatrixData */
 
 /**
  * Each lasts from its step `from` up to, but not including, `to`.
@@ -158,7 +178,7 @@
  * @property {GraphNode[]} nodes
  * @property {[factor: number, variable: number][]} links
  * @property {[edge: number, step: number, values: string[]][]} messages
- * @property {{step: number, bars: number[], cells: string[]}[][]} beliefs
+ * @property {{step: number, bars: number[], cells: string[], text?: string, curve?: string}[][]} beliefs
  * @property {[variable: number, step: number, state: number][]} chosen
  */
 
@@ -210,7 +230,7 @@
  * @property {number} steps
  * @property {[label: string, steps: number][]} phases
  * @property {Rich} headline
- * @property {(GraphData | ChartData | PictureData)[]} stages
+ * @property {(GraphData | ChartData | PictureData | CurveData | MatrixData)[]} stages
  * @property {boolean} [stacked]
  * @property {number} [pace] Milliseconds per step when playing.
  * @property {{label: string, text: string | null}} [sequence]
@@ -222,7 +242,7 @@
  */
 
 /**
- * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "aspect" | "upload" | "tagger", string>
+ * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "aspect" | "angle" | "upload" | "tagger", string>
  *   & {temperature: number, seed: number, damping: number, order: string[], rival: string[]}} View
  */
 

@@ -108,6 +108,9 @@ class ClusterGraph:
     def _stacked(self, clusters: Ints) -> Floats:
         return np.array([self.weights[cluster] for cluster in clusters.tolist()])
 
+    def _shape_of(self, weights: Floats) -> tuple[int, ...]:
+        return weights.shape[1:]
+
     def _with_inboxes(self, members: list[Ints]) -> list[Family]:
         """Lay every family's inboxes end to end, and note where each edge arrives."""
         ports = [self.ports[clusters[0]] for clusters in members]
@@ -131,7 +134,7 @@ class ClusterGraph:
             members, ports, self.as_inboxes(edges), strict=True
         ):
             weights = self._stacked(clusters)
-            families.append(Family(clusters, weights.shape[1:], weights, own_ports, inboxes))
+            families.append(Family(clusters, self._shape_of(weights), weights, own_ports, inboxes))
         return families
 
     def by_pigeonhole(self, per_edge: Ints | int, padding: int) -> Ints:
@@ -167,6 +170,23 @@ def clusters_of(graph: FactorGraph) -> ClusterGraph:
         port=port,
         weighted=weighted_nodes(graph, len(scopes)),
     )
+
+
+def linking(
+    scopes: Sequence[tuple[str, ...]], links: Sequence[tuple[int, int]]
+) -> tuple[list[tuple[Axes, ...]], Ints, Ints]:
+    """The ports, senders and port numbers of clusters that talk about all that they share."""
+    senders = [end for link in links for end in link]
+    shared: list[Axes] = [
+        tuple([axis for axis, name in enumerate(scopes[one]) if name in scopes[senders[edge ^ 1]]])
+        for edge, one in enumerate(senders)
+    ]
+    found: list[set[Axes]] = [set() for _ in scopes]
+    for sender, axes in zip(senders, shared, strict=True):
+        found[sender].add(axes)
+    ports = [tuple(sorted(axes)) for axes in found]
+    port = [ports[sender].index(axes) for sender, axes in zip(senders, shared, strict=True)]
+    return ports, np.array(senders, np.intp), np.array(port, np.intp)
 
 
 def weighted_nodes(graph: FactorGraph, clusters: int) -> NDArray[np.bool_]:

@@ -32,7 +32,7 @@ class ImpossibleError(InputError):
 
 def _observed(model: FactorGraph, variable: str) -> str:
     seen = model.evidence[variable]
-    weights = seen if isinstance(seen, str) else f"[{', '.join(f'{w:g}' for w in seen)}]"
+    weights = seen if isinstance(seen, str) else f"[{', '.join(f'{w:g}' for w in np.ravel(seen))}]"
     return f"{variable}={weights}"
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import get_args
+from typing import get_args, overload
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from bpviz import limits
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.semirings import LOG_MAX, SEMIRINGS, Semiring
 from bpviz.errors import InputError, listing, quoted
-from bpviz.inference import loopy
+from bpviz.inference import gaussian, loopy
 from bpviz.inference.conflicts import ImpossibleError, culprits
+from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.orderings import TooLargeError
 from bpviz.inference.propagation import Propagation
@@ -23,6 +24,7 @@ from bpviz.inference.schedules import ExactSchedule, parallel, two_pass
 from bpviz.inference.structure import Order, Structure, structure_of
 from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Trace
+from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph, Node, Observation
 
 MODES = ("sum", "max")
@@ -32,6 +34,36 @@ SCHEDULES = get_args(ExactSchedule)
 Evidence = Mapping[str, Observation | None]
 
 
+@overload
+def infer(  # type: ignore[overload-overlap]
+    model: GaussianGraph,
+    mode: str = ...,
+    temperature: float = ...,
+    evidence: Evidence | None = ...,
+    method: str = ...,
+    root: str | None = ...,
+    schedule: str | None = ...,
+    *,
+    order: Order | None = ...,
+    damping: float | None = ...,
+    rounds: int | None = ...,
+    budget: limits.Budget = ...,
+) -> GaussianResult: ...
+@overload
+def infer(
+    model: FactorGraph,
+    mode: str = ...,
+    temperature: float = ...,
+    evidence: Evidence | None = ...,
+    method: str = ...,
+    root: str | None = ...,
+    schedule: str | None = ...,
+    *,
+    order: Order | None = ...,
+    damping: float | None = ...,
+    rounds: int | None = ...,
+    budget: limits.Budget = ...,
+) -> Result: ...
 def infer(
     model: FactorGraph,
     mode: str = "sum",
@@ -45,7 +77,7 @@ def infer(
     damping: float | None = None,
     rounds: int | None = None,
     budget: limits.Budget = limits.FULL,
-) -> Result:
+) -> Result | GaussianResult:
     """Run belief propagation. Every method but `loopy` is exact, and none gives way to another.
 
     `evidence` is laid over the model's own; None withdraws a variable's. A temperature of 0 is
@@ -61,11 +93,19 @@ def infer(
     if order is not None and method in ("tree", "loopy"):
         raise InputError("An order is for the methods elimination and junction.")
     if method == "loopy":
-        return approximately(
-            model, mode, float(temperature), _settings(schedule, damping, rounds), budget
-        )
+        settings = _settings(schedule, damping, rounds)
+        if isinstance(model, GaussianGraph):
+            # Loopy BP can settle on a model that is no distribution at all.
+            with contextlib.suppress(TooLargeError):
+                infer(model, budget=limits.APP)
+            return LoopyGaussianResult(model, settings, budget.trace, mode, temperature)
+        return approximately(model, mode, float(temperature), settings, budget)
     if damping is not None or rounds is not None:
         raise InputError("Damping and rounds are for the method loopy.")
+    if isinstance(model, GaussianGraph):
+        check_choice("schedule of exact Gaussian BP", schedule or SCHEDULES[0], SCHEDULES[:1])
+        structure = gaussian.structure_of(model, method, order, budget)
+        return ExactGaussianResult(model, structure, mode, temperature)
     return exactly(
         model, structure_of(model, method, order, budget), mode, temperature, schedule, budget
     )
@@ -100,6 +140,7 @@ def propagate(
         semiring = SEMIRINGS[semiring]
     check_choice("method for a semiring", method, METHODS[:-1])
     model = _as_asked(model, evidence, root)
+    model.need_states("A semiring")
     # A sum of logs can drop a negligible term, but a product that reaches 0 is a wrong answer.
     multiplies = semiring.times is np.multiply
     try:

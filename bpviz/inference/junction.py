@@ -12,8 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.algebra.logs import Floats
-from bpviz.algebra.semirings import Axes
-from bpviz.inference.clusters import ClusterGraph, weighted_nodes
+from bpviz.inference.clusters import ClusterGraph, linking, weighted_nodes
 from bpviz.inference.orderings import WAY_OUT, Bucket, TooLargeError, fixed_states
 from bpviz.model.graph import Factor, FactorGraph
 
@@ -105,12 +104,7 @@ def clusters_with(
     model: FactorGraph, tree: CliqueTree, most_entries: int, anywhere: bool
 ) -> ClusterGraph:
     """The model's nodes and then the cliques. Edge 2k runs from the child of `tree.links[k]`."""
-    entries = sum(bucket.entries for bucket in tree.cliques)
-    if entries > most_entries:
-        raise TooLargeError(
-            f"Exact inference is out of reach: its tables would hold {entries:,} entries in all, "
-            f"and the limit is {most_entries:,}. {WAY_OUT}"
-        )
+    check_room(tree, most_entries)
     fixed, first = fixed_states(model), len(model.nodes)
     place = {name: number for number, name in enumerate(model.variables)}
     turn = {bucket.variable: number for number, bucket in enumerate(tree.buckets)}
@@ -132,7 +126,9 @@ def clusters_with(
         *(table for _, table in sliced),
         *(np.broadcast_to(1.0, shape) for shape in shapes),
     ]
-    return _linked(model, scopes, weights, links)
+    return ClusterGraph(
+        scopes, weights, *linking(scopes, links), weighted_nodes(model, len(scopes))
+    )
 
 
 def _sliced(
@@ -145,27 +141,10 @@ def _sliced(
     return scope, table.transpose([free.index(name) for name in scope])
 
 
-def _linked(
-    model: FactorGraph,
-    scopes: list[tuple[str, ...]],
-    weights: list[Floats],
-    links: list[tuple[int, int]],
-) -> ClusterGraph:
-    senders = [end for link in links for end in link]
-    shared: list[Axes] = [
-        tuple(axis for axis, name in enumerate(scopes[one]) if name in scopes[senders[edge ^ 1]])
-        for edge, one in enumerate(senders)
-    ]
-    found: list[set[Axes]] = [set() for _ in scopes]
-    for sender, axes in zip(senders, shared, strict=True):
-        found[sender].add(axes)
-    ports = [tuple(sorted(axes)) for axes in found]
-    port = [ports[sender].index(axes) for sender, axes in zip(senders, shared, strict=True)]
-    return ClusterGraph(
-        scopes,
-        weights,
-        ports,
-        np.array(senders, np.intp),
-        np.array(port, np.intp),
-        weighted_nodes(model, len(scopes)),
-    )
+def check_room(tree: CliqueTree, most_entries: int) -> None:
+    entries = sum(bucket.entries for bucket in tree.cliques)
+    if entries > most_entries:
+        raise TooLargeError(
+            f"Exact inference is out of reach: its tables would hold {entries:,} entries in all, "
+            f"and the limit is {most_entries:,}. {WAY_OUT}"
+        )

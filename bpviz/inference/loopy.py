@@ -14,7 +14,8 @@ import numpy as np
 
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats
-from bpviz.errors import InputError
+from bpviz.algebra.semirings import Semiring
+from bpviz.errors import InputError, counted
 from bpviz.inference.batches import Batch
 from bpviz.inference.clusters import ClusterGraph, Ints
 from bpviz.inference.propagation import Propagation
@@ -50,17 +51,28 @@ class Loops(NamedTuple):
     """For each round, the most that any factor's message asked to change, before damping."""
     converged: bool
 
+    @property
+    def verdict(self) -> str:
+        rounds = counted(len(self.residuals), "round")
+        if self.converged:
+            return f"converged after {rounds}"
+        return f"did NOT converge in {rounds} (messages still change by {self.residuals[-1]:.2g})"
+
 
 def loop(graph: ClusterGraph, temperature: float, settings: Settings, most_entries: int) -> Loops:
-    """Once the record would pass `most_entries`, only the newest round is added to it."""
     if 0 < temperature < _COLDEST:
         raise InputError(f"Loopy BP takes a temperature of 0, or of at least {_COLDEST:g}.")
-    sweep, semiring = _sweep(graph, settings.schedule == "sequential"), at_temperature(temperature)
-    live = _Live(Propagation(graph, sweep, semiring, send=False), settings.damping)
+    live = Live(graph, at_temperature(temperature), settings)
     # An annealed marginal magnifies a change in its powered messages by 1/T.
     tolerance = (
         settings.tolerance * min(max(temperature, 1e-4), 1) if temperature else settings.tolerance
     )
+    return go_round(live, settings, tolerance, most_entries)
+
+
+def go_round(live: "Live", settings: Settings, tolerance: float, most_entries: int) -> Loops:
+    """Once the record would pass `most_entries`, only the newest round is added to it."""
+    graph, sweep, semiring = live.run.graph, live.run.schedule, live.run.semiring
     most_kept = max(
         1, most_entries // max(1, sum(store.size for store in live.run.stores.values()))
     )
@@ -82,13 +94,15 @@ def loop(graph: ClusterGraph, temperature: float, settings: Settings, most_entri
     return Loops(record, residuals, residuals[-1] < tolerance)
 
 
-class _Live:
+class Live:
     """One message on each edge, overwritten in place."""
 
-    def __init__(self, run: Propagation, damping: float) -> None:
-        self.run, self.damping = run, damping
+    def __init__(self, graph: ClusterGraph, semiring: Semiring, settings: Settings) -> None:
+        sweep = _sweep(graph, settings.schedule == "sequential")
+        self.run = run = Propagation(graph, sweep, semiring, send=False)
+        self.damping = settings.damping
         for store in run.stores.values():
-            store[1:] = _normalised(store[1:])
+            store[1:] = self.normalised(store[1:])
         slot = np.zeros(len(run.graph.sender), np.intp)
         for _, edges, slots in run.rounds():
             slot[edges] = slots
@@ -107,7 +121,7 @@ class _Live:
         residual = 0.0
         for batch, fresh, gaps in self._offers():
             residual = max(residual, float(gaps.max()))
-            self._blend(batch, fresh, slice(None))
+            self.blend(batch, fresh, slice(None))
         return residual
 
     def by_residual(self, tolerance: float) -> float:
@@ -123,48 +137,51 @@ class _Live:
             urgent = np.zeros(messages, bool)
             urgent[(-gaps).argsort(kind="stable")[:bundle]] = True
             for batch, fresh, _ in offers:
-                self._blend(batch, fresh, urgent[: len(fresh)])
+                self.blend(batch, fresh, urgent[: len(fresh)])
                 urgent = urgent[len(fresh) :]
         return residual
 
     def _offers(self) -> Iterator[tuple[Batch, Floats, Floats]]:
         """Send the variables' messages as their turns come, and offer the factors' with gaps."""
         for batch, from_factors in self.batches:
-            fresh = _normalised(self.run.compute(batch))
+            fresh = self.normalised(self.run.compute(batch))
             if from_factors:
-                yield batch, fresh, self._gaps(batch, fresh)
+                yield batch, fresh, self.gaps(batch, fresh)
             else:
                 self.run.store_of(batch)[batch.slots] = fresh
 
-    def _gaps(self, batch: Batch, fresh: Floats) -> Floats:
+    def heard_back(self, batch: Batch) -> Floats:
+        """For each of some factors' messages, the one that comes the other way."""
+        slots = self._back[batch.family, batch.port][batch.senders]
+        return self.run.store_of(batch)[slots]
+
+    def gaps(self, batch: Batch, fresh: Floats) -> Floats:
         """How much each message asks to change.
 
         An entry that falls from 1e-10 to 1e-12 hardly moves, and yet may decide a belief.
         So its log counts too, unless it is falling on a state that its variable has given up.
         """
-        store = self.run.store_of(batch)
-        old = store[batch.slots]
+        old = self.run.store_of(batch)[batch.slots]
         with np.errstate(invalid="ignore"):
             change = np.where(fresh == old, 0.0, fresh - old).clip(-1, 1)
-            belief = old + store[self._back[batch.family, batch.port][batch.senders]]
+            belief = old + self.heard_back(batch)
             held = np.exp(belief - belief.max(axis=1, keepdims=True))
         weights = np.where(change > 0, 1.0, np.fmax(held, np.exp(old)))
         gaps: Floats = (abs(np.expm1(-abs(change))) * weights).max(axis=1)
         return gaps
 
-    def _blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:
+    def blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:
         store, slots, fresh = self.run.store_of(batch), batch.slots[chosen], fresh[chosen]
         if self.damping:
-            fresh = _normalised((1 - self.damping) * fresh + self.damping * store[slots])
+            fresh = self.normalised((1 - self.damping) * fresh + self.damping * store[slots])
         store[slots] = fresh
 
-
-def _normalised(logs: Floats) -> Floats:
-    totals = np.logaddexp.reduce(logs, axis=1, keepdims=True)
-    if (totals == -np.inf).any():
-        raise ContradictionError
-    scaled: Floats = logs - totals
-    return scaled
+    def normalised(self, messages: Floats) -> Floats:
+        totals = np.logaddexp.reduce(messages, axis=1, keepdims=True)
+        if (totals == -np.inf).any():
+            raise ContradictionError
+        scaled: Floats = messages - totals
+        return scaled
 
 
 def _sweep(graph: ClusterGraph, sequential: bool) -> Schedule:

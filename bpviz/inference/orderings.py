@@ -2,11 +2,12 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
+from bpviz import limits
 from bpviz.errors import InputError, listing
 from bpviz.model.graph import FactorGraph
 
@@ -41,6 +42,8 @@ class Bucket:
 
 def fixed_states(model: FactorGraph) -> dict[str, int]:
     """The variables that have only one state left. They slice tables instead of widening them."""
+    if model.gaussian:
+        return dict.fromkeys(model.evidence, 0)
     single = {name: 0 for name, states in model.variables.items() if len(states) == 1}
     seen = {name: state for name, state in model.evidence.items() if isinstance(state, str)}
     return single | {name: model.state_number(name, state) for name, state in seen.items()}
@@ -65,6 +68,12 @@ def eliminate(
     place = {name: number for number, name in enumerate(model.variables)}
     sizes = {name: len(states) for name, states in model.variables.items()}
 
+    def size(scope: Collection[str]) -> int:
+        return (len(scope) + 1) ** 2 if model.gaussian else math.prod(map(sizes.__getitem__, scope))
+
+    if model.gaussian:
+        too_many_entries = min(too_many_entries, (limits.GAUSSIAN_CLIQUE + 2) ** 2)
+
     def missing(variable: str) -> Iterable[tuple[str, str]]:
         return ((a, b) for a, b in combinations(near[variable], 2) if b not in near[a])
 
@@ -72,7 +81,7 @@ def eliminate(
         degree = len(near[variable])
         if degree > _CROWDED:
             return math.inf, degree, place[variable], variable
-        made = math.prod(sizes[name] for name in near[variable])
+        made = size(near[variable])
         if heuristic == WEIGHTED:
             cost = made * sum(sizes[one] * sizes[other] for one, other in missing(variable))
         else:
@@ -88,7 +97,7 @@ def eliminate(
             heapq.heappop(heap)
         variable = chosen.pop() if chosen else heap[0][3]
         clique = tuple(sorted({variable, *near[variable]}, key=place.__getitem__))
-        entries = math.prod(sizes[name] for name in clique)
+        entries = size(clique)
         if entries >= too_many_entries:
             raise TooLargeError(_too_large(variable, clique, entries, too_many_entries))
         fill = tuple(

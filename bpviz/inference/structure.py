@@ -35,14 +35,18 @@ def structure_of(
     if method == "tree" or (method == "auto" and order is None and may_be_forest):
         try:
             graph = clusters_of(model)
-            return Structure("tree", graph, hang(graph, _root(model), _names(model)))
+            return Structure("tree", graph, hang(graph, root_of(model), names_of(model)))
         except CycleError:
             if method == "tree":
                 raise
+    return on_cliques(model, method, buckets_in(model, order, budget), budget)
+
+
+def buckets_in(model: FactorGraph, order: Order | None, budget: limits.Budget) -> list[Bucket]:
     if isinstance(order, str) and order not in HEURISTICS:
         raise InputError(f"The order must be {', '.join(HEURISTICS)} or a list of variables.")
     first, heuristic = ([], order) if isinstance(order, str) else (order or [], WEIGHTED)
-    return on_cliques(model, method, eliminate(model, first, heuristic, budget.table), budget)
+    return eliminate(model, first, heuristic, budget.table)
 
 
 def on_cliques(
@@ -60,12 +64,12 @@ def on_cliques(
 def spanning(model: FactorGraph) -> Structure:
     """The factor graph, cycles and all, with a spanning forest to give an order for decoding."""
     graph = clusters_of(model)
-    return Structure("loopy", graph, hang(graph, _root(model), None))
+    return Structure("loopy", graph, hang(graph, root_of(model), None))
 
 
-def _root(model: FactorGraph) -> list[int]:
+def root_of(model: FactorGraph) -> list[int]:
     return [model.number[model.root]] if model.root else []
 
 
-def _names(model: FactorGraph) -> list[str]:
+def names_of(model: FactorGraph) -> list[str]:
     return [*model.variables, *(factor.name for factor in model.factors)]

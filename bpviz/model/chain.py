@@ -79,6 +79,7 @@ def tied_groups(chain: Chain) -> list[dict[Factor, Floats]]:
 
 def chain_of(model: FactorGraph) -> Chain:
     """Raises `NotAChainError`, with the reason, if the model is not one."""
+    model.need_states("A trellis")
     if not model.variables:
         raise NotAChainError("The model has no variables yet.")
     between: dict[str, dict[str, Factor]] = {name: {} for name in model.variables}

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,18 +11,20 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
 from bpviz.model.graph import Factor, FactorGraph, Node, Point, check_names, shape_of
 
+_Graph = TypeVar("_Graph", bound=FactorGraph)
+
 DEFAULT_STATES = ("0", "1")
 
 
 def add_variable(graph: FactorGraph, name: str, at: Point) -> FactorGraph:
-    node = _unused(graph, Node("variable", name))
+    node = unused(graph, Node("variable", name))
     variables = {**graph.variables, name: DEFAULT_STATES}
     return replace(graph, variables=variables, positions={**graph.positions, node: at})
 
 
 def add_factor(graph: FactorGraph, name: str, scope: Sequence[str], at: Point) -> FactorGraph:
     """Add a factor of all ones, which changes no marginal until it is edited."""
-    node = _unused(graph, Node("factor", name))
+    node = unused(graph, Node("factor", name))
     factor = Factor(name, scope, np.ones(shape_of(graph.variables, name, scope)))
     return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
 
@@ -34,14 +36,14 @@ def connect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
         raise InputError(f"{factor} and {variable} are already connected.")
     scope = (*old.scope, variable)
     table = np.broadcast_to(old.table[..., None], shape_of(graph.variables, factor, scope))
-    return _with_factor(graph, Factor(factor, scope, table))
+    return with_factor(graph, Factor(factor, scope, table))
 
 
 def disconnect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
     old = graph.factor(factor)
     if variable not in old.scope:
         raise InputError(f"{factor} and {variable} are not connected.")
-    return _with_factor(graph, _without(graph, old, variable))
+    return with_factor(graph, _without(graph, old, variable))
 
 
 def move(graph: FactorGraph, node: str, to: Point) -> FactorGraph:
@@ -53,7 +55,7 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
     new = Node(old.kind, name.strip())
     if new == old:
         return graph
-    _unused(graph, new)
+    unused(graph, new)
 
     def renamed(other: Node) -> Node:
         return new if other == old else other
@@ -65,7 +67,7 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
         graph,
         variables={variable(other): states for other, states in graph.variables.items()},
         factors=[
-            Factor(renamed(Node("factor", f.name)).name, map(variable, f.scope), f.table)
+            f.of(renamed(Node("factor", f.name)).name, map(variable, f.scope), f.table)
             for f in graph.factors
         ],
         evidence={variable(other): seen for other, seen in graph.evidence.items()},
@@ -74,7 +76,7 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
     )
 
 
-def delete(graph: FactorGraph, node: str) -> FactorGraph:
+def delete(graph: _Graph, node: str) -> _Graph:
     """Delete a node. A variable takes with it the factors that were on it alone."""
     target = graph.node(node)
     variable = target.name if target.kind == "variable" else None
@@ -102,7 +104,7 @@ def set_title(graph: FactorGraph, title: str) -> FactorGraph:
 
 
 def set_table(graph: FactorGraph, factor: str, table: Floats) -> FactorGraph:
-    return _with_factor(graph, Factor(factor, graph.factor(factor).scope, table))
+    return with_factor(graph, Factor(factor, graph.factor(factor).scope, table))
 
 
 def add_state(graph: FactorGraph, variable: str) -> FactorGraph:
@@ -169,11 +171,11 @@ def _without(graph: FactorGraph, factor: Factor, variable: str) -> Factor:
     return Factor(factor.name, (name for name in factor.scope if name != variable), slices[kept])
 
 
-def _with_factor(graph: FactorGraph, factor: Factor) -> FactorGraph:
+def with_factor(graph: _Graph, factor: Factor) -> _Graph:
     return replace(graph, factors=[factor if f.name == factor.name else f for f in graph.factors])
 
 
-def _unused(graph: FactorGraph, node: Node) -> Node:
+def unused(graph: FactorGraph, node: Node) -> Node:
     if node in graph.number:
         raise InputError(f"There is already a {node.kind} named {quoted(node.name)}.")
     return node

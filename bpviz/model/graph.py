@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from bpviz.errors import InputError, counted, listing, quoted, suggestion
 
 Kind = Literal["variable", "factor", "clique"]
 Point = tuple[float, float]
-Observation = str | Sequence[float]
-"""A state, or one weight per state (soft evidence)."""
+Observation = str | Sequence[float] | float
+"""A state, one weight per state (soft evidence), or a real variable's value."""
 
 
 class Node(NamedTuple):
@@ -47,6 +47,10 @@ class Factor:
         weights.flags.writeable = False
         vars(self).update(name=name, scope=tuple(scope), table=weights)
 
+    @classmethod
+    def of(cls, name: str, scope: Iterable[str], table: Floats) -> Self:
+        return cls(name, scope, table)
+
     def lined_up(self, scope: Sequence[str]) -> Floats:
         """The table with its axes in the order of a wider scope, and of length 1 for the rest."""
         table = self.table.transpose([self.scope.index(v) for v in scope if v in self.scope])
@@ -55,6 +59,7 @@ class Factor:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FactorGraph:
+    gaussian: ClassVar[bool] = False
     variables: Mapping[str, Sequence[str]]
     factors: Sequence[Factor]
     evidence: Mapping[str, Observation] = field(default_factory=dict)
@@ -75,17 +80,20 @@ class FactorGraph:
         limits.refuse_above(limits.NODES, size, "The model has", "nodes")
         self._check_variables()
         self._check_factors()
+        for name in self.evidence.keys() - self.variables.keys():
+            hint = suggestion(str(name), self.variables)
+            raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
         evidence = {name: self._checked(name, seen) for name, seen in self.evidence.items()}
         vars(self).update(evidence=MappingProxyType(evidence))
 
     def __repr__(self) -> str:
         sizes = counted(len(self.variables), "variable"), counted(len(self.factors), "factor")
-        return f"<FactorGraph: {', '.join(sizes)}>"
+        return f"<{type(self).__name__}: {', '.join(sizes)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Read-only mappings cannot be pickled or copied as they are.
         fields = dict(self.variables), self.factors, dict(self.evidence), self.root
-        return FactorGraph, (*fields, dict(self.positions), dict(self.about))
+        return type(self), (*fields, dict(self.positions), dict(self.about))
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -105,6 +113,11 @@ class FactorGraph:
         number = {name: place for place, name in enumerate(self.variables)}
         factors = enumerate(self.factors, start=len(number))
         return tuple((place, number[name]) for place, factor in factors for name in factor.scope)
+
+    def need_states(self, job: str) -> None:
+        """Refuse a Gaussian model, for a job that works on tables."""
+        if self.gaussian:
+            raise InputError(f"{job} needs variables with states, but this model is Gaussian.")
 
     def find(self, reference: str) -> Node | None:
         """Look up a name. A variable wins over a factor, unless it is written `factor:NAME`."""
@@ -156,7 +169,7 @@ class FactorGraph:
         weights = [state == seen for state in states] if isinstance(seen, str) else seen
         return np.array(weights, dtype=np.float64)
 
-    def observing(self, evidence: Mapping[str, Observation | None]) -> "FactorGraph":
+    def observing(self, evidence: Mapping[str, Observation | None]) -> Self:
         """The graph with more evidence. None withdraws a variable's evidence."""
         for name in evidence:
             self.states(name)
@@ -213,9 +226,6 @@ class FactorGraph:
             )
 
     def _checked(self, name: str, seen: object) -> Observation:
-        if name not in self.variables:
-            hint = suggestion(name, self.variables)
-            raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
         if np.isscalar(seen):
             return self.variables[name][self.state_number(name, str(seen))]
         try:
@@ -251,18 +261,24 @@ def shape_of(
     variables: Mapping[str, Sequence[str]], factor: str, scope: Sequence[str]
 ) -> tuple[int, ...]:
     """The shape of a table over `scope`, which is checked before any table is allocated."""
-    entries = 1
+    check_scope(variables, factor, scope, limits.ARITY)
+    shape = tuple([len(variables[name]) for name in scope])
+    entries = math.prod(shape)
+    limits.refuse_above(limits.TABLE_ENTRIES, entries, f"Factor {factor} needs", "entries")
+    return shape
+
+
+def check_scope(
+    variables: Mapping[str, object], factor: str, scope: Sequence[str], most: int
+) -> None:
     for name in scope:
         if name not in variables:
             hint = suggestion(str(name), variables)
             raise InputError(f"Factor {factor} names an unknown variable, {quoted(name)}.{hint}")
-        entries *= len(variables[name])
     if len(set(scope)) < len(scope):
         repeated = Counter(scope).most_common(1)[0][0]
         raise InputError(f"Factor {factor} has {repeated} in its scope twice.")
-    limits.refuse_above(limits.ARITY, len(scope), f"Factor {factor} has", "variables")
-    limits.refuse_above(limits.TABLE_ENTRIES, entries, f"Factor {factor} needs", "entries")
-    return tuple(len(variables[name]) for name in scope)
+    limits.refuse_above(most, len(scope), f"Factor {factor} has", "variables")
 
 
 def _unusable(weights: Floats) -> Any:

@@ -50,6 +50,7 @@ def is_second_order(model: FactorGraph) -> bool:
 
 def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) -> Pairs:
     """Neighbouring pairs that disagree on the variable they share get weight 0."""
+    model.need_states("Merging")
     if not is_second_order(model):
         raise InputError(
             "The trigram trick needs a second-order chain: in the order of the variables, every "

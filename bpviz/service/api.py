@@ -45,7 +45,7 @@ def scene(request: Request) -> Block:
             outcomes.append({"error": str(error)})
             continue
         text = changed
-        outcomes.append({"model": text, "title": title_of(model)})
+        outcomes.append({"model": text, "title": title_of(model), "gaussian": model.gaussian})
         if opening:
             view, step = view.model_copy(update=opening.look), opening.step
             outcomes[-1]["opened"] = {

@@ -24,7 +24,7 @@ from bpviz.formats.pasted import pasted_over
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
 from bpviz.model.merging import merge
-from bpviz.service import chain_operations
+from bpviz.service import chain_operations, gaussian_operations
 from bpviz.service.documents import admitted
 from bpviz.views.layout import tidied
 from bpviz.views.scene import View
@@ -115,6 +115,10 @@ def open_chain(kind: Literal["hmm", "free"]) -> Opened:
     return _as_it_asks(chain_operations.new_chain(kind))
 
 
+def open_gaussian(size: Annotated[int, Field(ge=0, le=limits.APP_MATRIX)]) -> Opened:
+    return _as_it_asks(gaussian_operations.new_gaussian(size))
+
+
 def open_text(text: str) -> Opened:
     return _as_it_asks(read_model(text))
 
@@ -168,9 +172,21 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
         *(data_file, set_text, evidence_file, merge, enter, fill, observe, soften, tidied),
     )
 }
+_GAUSSIAN_EDITS = {
+    **{name: _EDITS[name] for name in ("move", "rename", "set_root", "set_title", "tidied")},
+    **{function.__name__: function for function in gaussian_operations.EDITS},
+}
 _OPENINGS: dict[str, Callable[..., Opened]] = {
     function.__name__: function
-    for function in (open_example, open_tree, open_chain, open_text, open_file, open_link)
+    for function in (
+        open_example,
+        open_tree,
+        open_chain,
+        open_gaussian,
+        open_text,
+        open_file,
+        open_link,
+    )
 }
 
 
@@ -187,8 +203,13 @@ def perform(
         if name in _OPENINGS:
             opened: Opened = _validated(_OPENINGS[name])(**arguments)
             return admitted(opened.model), opened
-        if name in _EDITS:
-            return admitted(_validated(_EDITS[name])(current(), **arguments)), None
+        if name in _EDITS or name in _GAUSSIAN_EDITS:
+            model = current()
+            edit = (_GAUSSIAN_EDITS if model.gaussian else _EDITS).get(name)
+            if not edit:
+                kind = "a Gaussian" if model.gaussian else "a discrete"
+                raise InputError(f"That cannot be done to {kind} model.")
+            return admitted(_validated(edit)(model, **arguments)), None
     except ValidationError as error:
         raise InputError(describe(error, "this edit")) from None
     raise InputError(f"There is no operation named {quoted(name)}. Reload the page.")

@@ -19,10 +19,11 @@ _INK, _PAPER, _EDGE, _SHADED = "#1b2430", "#ffffff", "#a7b0be", "#c5ccd8"
 
 def graph_figure(graph: FactorGraph, places: Sequence[Placement], box: Box) -> Figure:
     def look(place: Placement) -> str:
-        seen = graph.evidence.get(place.node.name)
         if place.node.kind == "factor":
             return "factors"
-        return "variables" if seen is None else "observed" if isinstance(seen, str) else "soft"
+        if graph.is_observed(place.node.name):
+            return "observed"
+        return "soft" if place.node.name in graph.evidence else "variables"
 
     def nodes(uid: str) -> list[Point]:
         return [place.at for place in places if look(place) == uid]

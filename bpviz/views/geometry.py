@@ -14,6 +14,7 @@ CAPTION_SIZE = 15
 BADGE_WIDTH = 80
 BADGE_ROW = 18
 MOST_BADGE_ROWS = 4
+GAUSSIAN_BADGE_ROWS = 3
 
 _LONGEST_INSIDE = {"variable": 5, "factor": 3}
 _LONGEST_CAPTION = 22
@@ -120,7 +121,9 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _
     label = shortened(node.name, _LONGEST_CAPTION)
     states = len(graph.variables[node.name]) if node.kind == "variable" else 0
     rows = states if states <= MOST_BADGE_ROWS else 2
-    if states and isinstance(graph.evidence.get(node.name), str):
+    if states and graph.gaussian:
+        rows = GAUSSIAN_BADGE_ROWS
+    if states and graph.is_observed(node.name):
         rows = 1
     width = max(BADGE_WIDTH if rows else 0, 0 if inside else _caption_width(label))
     caption = 0 if inside else _CAPTION_HEIGHT

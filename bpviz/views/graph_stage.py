@@ -29,6 +29,7 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> B
     for place in places:
         node, is_variable = place.node, place.node.kind == "variable"
         seen = model.evidence.get(node.name) if is_variable else None
+        seen = f"{seen:.6g}".replace("-", "−") if isinstance(seen, float) else seen
         nodes.append(
             {
                 "id": node.id,
@@ -39,7 +40,7 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> B
                 "radius": RADIUS[node.kind],
                 "badge": place.badge,
                 "caption": place.caption,
-                "states": model.variables[node.name] if is_variable else (),
+                "states": model.variables[node.name] if is_variable and not model.gaussian else (),
                 "observed": seen if isinstance(seen, str) else None,
             }
         )

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from bpviz.algebra.logs import Floats
-from bpviz.model.graph import FactorGraph, Point
+from bpviz.model.graph import FactorGraph, Node, Point
 from bpviz.views.stress import stress_layout
 
 ALONG = 104
@@ -17,6 +17,8 @@ ALONG = 104
 DOWN = 96
 ACROSS = 158
 """Between nodes side by side in a branch, which leaves room for a belief between them."""
+_ROOM = 88
+_WAYS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 _HUB = 6
 _MOST_BY_STRESS = 600
 _BETWEEN_PIECES = 150
@@ -39,11 +41,29 @@ def placed(graph: FactorGraph) -> FactorGraph:
     missing = [node for node in graph.nodes if node not in graph.positions]
     if not missing:
         return graph
+    if graph.positions and all(node.kind == "factor" and graph.scope(node) for node in missing):
+        return _beside_their_variables(graph, missing)
     tidy = tidied(graph).positions
     below = max((y + _BETWEEN_PIECES for _, y in graph.positions.values()), default=0)
     top = min(tidy[node][1] for node in missing)
     added = {node: (tidy[node][0], tidy[node][1] - top + below) for node in missing}
     return replace(graph, positions={**graph.positions, **added})
+
+
+def _beside_their_variables(graph: FactorGraph, factors: Sequence[Node]) -> FactorGraph:
+    """Each goes to the nearest free place to the middle of its scope, below it for choice."""
+    points = dict(graph.positions)
+    rings = [ring * _ROOM * np.array(_WAYS) for ring in range(1, 12)]
+    offsets = np.concatenate([[(0, 0)], *rings])
+    for factor in factors:
+        scope = [points[Node("variable", name)] for name in graph.scope(factor)]
+        options = np.mean(scope, axis=0) + offsets
+        taken = np.array(list(points.values()))
+        taken = taken[abs(taken - options[0]).max(axis=1) < 13 * _ROOM]
+        room = np.linalg.norm(options[:, None] - taken, axis=2).min(axis=1, initial=np.inf)
+        x, y = options[(room >= 0.75 * _ROOM).argmax()].tolist()
+        points[factor] = round(x), round(y)
+    return replace(graph, positions=points)
 
 
 def tidied(graph: FactorGraph) -> FactorGraph:

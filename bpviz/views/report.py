@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
+from bpviz.inference.gaussian_result import GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.totals import Totals
@@ -41,6 +42,34 @@ def report(result: Result, with_trace: bool, best: int) -> str:
     ]
     ranked = _table(["rank", "weight", "probability", "assignment"], rows)
     return "\n\n".join(filter(None, [_headline(result), ranked, *steps, _beliefs(result)]))
+
+
+def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
+    def written(numbers: Table) -> str:
+        return " ".join(f"{number:.6g}" for number in numbers.ravel().tolist())
+
+    verdict = (
+        f"APPROXIMATE, {result.verdict}" if isinstance(result, LoopyGaussianResult) else "exact"
+    )
+    total = "log Z" if result.exact else "Bethe estimate of log Z"
+    headline = f"Gaussian BP{_how(result)}: {verdict}\n{total} = {result.log_z:.10g}"
+    if result.map_log_score is not None:
+        headline += f"\nThe MAP is at the means, with log weight {result.map_log_score:.10g}"
+    sent = [
+        [
+            *(str(m.step), f"{m.sender.name} -> {m.recipient.name}", ",".join(m.scope)),
+            *(written(m.precision), written(m.information)),
+        ]
+        for m in (result.trace if with_trace else ())
+    ]
+    rows = [
+        [name, f"{mean:.10g}", "observed" if name in result.model.evidence else f"{variance:.10g}"]
+        for name, (mean, variance) in result.marginals.items()
+    ]
+    steps = _table(["step", "message", "over", "precision", "information"], sent)
+    return "\n\n".join(
+        filter(None, [headline, steps, _table(["variable", "mean", "variance"], rows)])
+    )
 
 
 def totals_report(totals: Totals, with_trace: bool) -> str:
@@ -94,11 +123,15 @@ def fit_report(fit: "Fit") -> str:
     return "\n\n".join(filter(None, [headline, *tables, rest]))
 
 
-def _headline(result: Result) -> str:
+def _how(result: Result | GaussianResult) -> str:
     model = result.model
     annealed = f" at T = {result.temperature:g}" if result.temperature != 1 else ""
     sizes = f"{counted(len(model.variables), 'variable')}, {counted(len(model.factors), 'factor')}"
-    how = f"{result.mode.capitalize()}-product{annealed} {_METHODS[result.method]} ({sizes})"
+    return f"{annealed} {_METHODS[result.method]} ({sizes})"
+
+
+def _headline(result: Result) -> str:
+    how = f"{result.mode.capitalize()}-product{_how(result)}"
     lines = [f"{how}: exact", _total("Z", result.log_z)]
     if isinstance(result, LoopyResult):
         lines = [

@@ -53,6 +53,7 @@ export function grid(table, options = {}) {
         {
           class: `bp-number${cell === table.marked ? " bp-won" : ""}${struck.has(cell) ? " bp-illegal" : ""}${lit.has(cell) ? " bp-won" : ""}`,
           "data-cell": cell,
+          "data-role": table.roles?.[cell],
         },
         text,
       ));
@@ -75,24 +76,29 @@ export function grid(table, options = {}) {
   }
   const names = (headless ? [] : rowAxes).map(({ name }) => h("th", { class: "bp-axis" }, name));
   const label = h("span", { class: "bp-symbol", "data-role": table.role }, ...rich(table.label));
-  const head = columns
-    ? [
-        h(
-          "tr",
-          {},
-          names.length > 0 && h("th", { colspan: names.length }, label),
+  // A matrix has no names for its axes, so one row of headings is enough.
+  const isMatrix = columns && names.length > 0 && !columns.name;
+  const states = columns?.states.map((state) => h("th", { scope: "col" }, state)) ?? [];
+  const head = isMatrix
+    ? [h("tr", {}, h("th", {}, label), ...states)]
+    : columns
+      ? [
           h(
-            "th",
-            {
-              class: width > 8 ? "bp-axis bp-across bp-wide" : "bp-axis bp-across",
-              colspan: width,
-            },
-            columns.name,
+            "tr",
+            {},
+            names.length > 0 && h("th", { colspan: names.length }, label),
+            h(
+              "th",
+              {
+                class: width > 8 ? "bp-axis bp-across bp-wide" : "bp-axis bp-across",
+                colspan: width,
+              },
+              columns.name,
+            ),
           ),
-        ),
-        h("tr", {}, ...names, ...columns.states.map((state) => h("th", { scope: "col" }, state))),
-      ]
-    : [h("tr", {}, ...names, h("th", {}, label))];
+          h("tr", {}, ...names, ...states),
+        ]
+      : [h("tr", {}, ...names, h("th", {}, label))];
 
   const element = h("div", { class: "bp-grid", "data-role": table.role });
   const turn = options.turn ?? ((to) => element.replaceWith(grid(table, { ...options, page: to })));

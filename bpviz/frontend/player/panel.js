@@ -1,6 +1,7 @@
 // The explanation beside the stage.
 
 import { h, svg } from "../dom.js";
+import { drawn } from "../stage/curve-stage.js";
 import { gridsInRow } from "./grid.js";
 import { rich } from "./markup.js";
 import { working } from "./working.js";
@@ -43,6 +44,14 @@ function draw(block, player) {
       return sheet(block, (key) => player.seek(player.step, key));
     case "chart":
       return chart(block, player.plotly);
+    case "curves": {
+      const frame = { class: "bp-curves", viewBox: `0 0 ${block.size.join(" ")}` };
+      return h(
+        "div",
+        { role: "img", "aria-label": block.label },
+        svg("svg", frame, ...drawn(block.shapes)),
+      );
+    }
     case "choices": {
       const options = block.options.map((option) => {
         const { label = [option.control?.label ?? ""], key, chosen } = option;

@@ -2,7 +2,9 @@
 
 import { flashingChanges, h, isTyping } from "../dom.js";
 import { ChartStage } from "../stage/chart-stage.js";
+import { CurveStage } from "../stage/curve-stage.js";
 import { GraphStage } from "../stage/graph-stage.js";
+import { MatrixStage } from "../stage/matrix-stage.js";
 import { PictureStage } from "../stage/picture-stage.js";
 import { TrellisStage } from "../stage/trellis-stage.js";
 import { panelContent } from "./panel.js";
@@ -18,6 +20,8 @@ const STAGES = {
   trellis: TrellisStage,
   chart: ChartStage,
   picture: PictureStage,
+  curves: CurveStage,
+  matrices: MatrixStage,
 };
 
 /** Stands for the last step, whatever its number. */
@@ -27,6 +31,8 @@ export const END = 1e9;
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
+  /** Whether anything is listening for edits to the model. */
+  editable = false;
   /** @type {Scene | undefined} */
   scene;
   /** @type {PanelStore | undefined} */

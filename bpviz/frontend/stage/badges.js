@@ -52,7 +52,7 @@ export class Badges {
     const [left, top, right, bottom] = badge ?? [0, 0, 0, 0];
     const [width, height] = [right - left, bottom - top];
     if (version < 0 && observed === null) return svg("g");
-    const { bars, cells } = this.data.beliefs[variable][Math.max(version, 0)];
+    const { bars, cells, text, curve } = this.data.beliefs[variable][Math.max(version, 0)] ?? {};
     const final = this.data.settled ?? version === this.data.beliefs[variable].length - 1;
     const look = final ? "bp-bar bp-final" : "bp-bar";
     const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
@@ -63,6 +63,13 @@ export class Badges {
 
     if (observed !== null) {
       group.append(label(`= ${shortened(observed, 11)}`, width / 2, 0, "middle"));
+    } else if (text) {
+      group.classList.add("bp-bell");
+      group.append(
+        svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
+        svg("path", { class: look, d: curve }),
+        label(text, width / 2, 0, "middle"),
+      );
     } else if (cells.length) {
       bars.forEach((share, row) => {
         const track = { x: 0, y: row * ROW, height: ROW - 1.5, rx: 2.5 };

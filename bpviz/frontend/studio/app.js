@@ -12,11 +12,14 @@ import { attachGestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
 import { Notices } from "./notices.js";
 import { pageTools } from "./page-tools.js";
-import { fulfil } from "./requests.js";
+import { fulfil, turnPage } from "./requests.js";
+import { sceneControl } from "./scene-controls.js";
 import { followLink, openFiles } from "./sharing.js";
 import { TextForm } from "./text-form.js";
 import { Toolbar } from "./toolbar.js";
-import { Workspace } from "./workspace.js";
+import { suits, Workspace } from "./workspace.js";
+
+const FIRST_GAUSSIAN = "gaussian-chain";
 
 export class App {
   /** @type {Editor | undefined} */
@@ -25,6 +28,8 @@ export class App {
   inspector;
   /** @type {string | null} A sequence that was typed but has not been accepted. */
   draft = null;
+  /** Whether the page was turned while edits were still on their way. */
+  #turning = false;
   notices = new Notices();
   tools = h("div");
 
@@ -34,7 +39,7 @@ export class App {
    */
   constructor(settings, plotly) {
     this.settings = settings;
-    this.player = new Player(plotly);
+    this.player = Object.assign(new Player(plotly), { editable: true });
     this.workspace = new Workspace(settings.view, {
       looking: () => ({
         step: this.player.position,
@@ -78,7 +83,19 @@ export class App {
   turnTo(page) {
     if (page === this.workspace.view.page) return;
     for (const drawer of this.#drawers) drawer.close();
-    this.workspace.look({ page });
+    const { workspace } = this;
+    this.#turning = workspace.pending.some(({ op }) => !op.startsWith("open_"));
+    if (!workspace.work || workspace.tasks.length || suits(workspace.work, page))
+      workspace.look({ page });
+    else workspace.turnWithModel(page, this.#firstExample(page));
+  }
+
+  /** @param {string} page */
+  #firstExample(page) {
+    return {
+      op: "open_example",
+      name: page === "gaussians" ? FIRST_GAUSSIAN : this.settings.firstExample,
+    };
   }
 
   /** @param {"undo" | "redo"} op */
@@ -87,7 +104,10 @@ export class App {
     this.notices.dismiss();
     const { order } = this.workspace.view;
     if (op === "undo" && this.#drawing?.tool === "order" && order.length) {
-      return this.workspace.look({ order: order.slice(0, -1) }, order.length - 1);
+      return this.workspace.look(
+        { order: order.slice(0, -1) },
+        this.workspace.stepAfter(order.slice(1)),
+      );
     }
     this.workspace.perform({ op });
   }
@@ -97,7 +117,7 @@ export class App {
     const { workspace, settings } = this;
     const hadWork = Boolean(workspace.work);
     if (!hadWork && !workspace.tasks.length)
-      workspace.perform({ op: "open_example", name: settings.firstExample });
+      workspace.perform(this.#firstExample(workspace.view.page));
     if (settings.launchedWith && isNewLaunch(settings.launchedWith)) {
       workspace.perform({ op: "open_text", text: settings.launchedWith });
     }
@@ -121,7 +141,10 @@ export class App {
 
   #listen() {
     const { player, workspace, element } = this;
-    workspace.addEventListener("change", () => this.draw());
+    workspace.addEventListener("change", () => {
+      this.draw();
+      if (!workspace.busy) this.#matchPageAndModel();
+    });
     player.addEventListener("scene", () => this.#equip());
     player.addEventListener("play", () => this.#drawers.forEach((drawer) => drawer.close()));
     player.addEventListener("panels", () => this.#drawers.forEach((drawer) => drawer.draw()));
@@ -154,6 +177,15 @@ export class App {
       event.preventDefault();
       openFiles(workspace, event.dataTransfer.files, this.settings.largestFile);
     };
+  }
+
+  /** The page follows a model of the other kind that has been opened, or undone to. */
+  #matchPageAndModel() {
+    const [{ work, view }, turning] = [this.workspace, this.#turning];
+    this.#turning = false;
+    if (!work || suits(work, view.page) || !this.element.isConnected) return;
+    if (turning) this.workspace.turnWithModel(view.page, this.#firstExample(view.page));
+    else turnPage(this, work.gaussian ? "gaussians" : "studio");
   }
 
   /** Give the studio's stage its drawing tools, once it exists. */
@@ -191,9 +223,13 @@ export class App {
     if (editor?.tool === "order" && !this.player.scene?.order) editor.tool = "select";
     editor?.draw();
     for (const drawer of this.#drawers) drawer.draw();
+    const { page } = workspace.view;
+    const own = () =>
+      (this.player.scene?.controls ?? []).flat().map((control) => sceneControl(this, control));
+    const drawable = page === "studio" || page === "gaussians";
     patch(
       this.tools,
-      workspace.view.page === "studio" ? canvasTools(workspace, editor) : pageTools(this),
+      drawable ? canvasTools(workspace, editor, page === "studio" ? [] : own()) : pageTools(this),
     );
     this.notices.showWork(workspace);
     this.player.element.classList.toggle(

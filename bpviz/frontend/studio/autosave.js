@@ -4,7 +4,7 @@
 // edited also has a place on the shelf, where it stays until its owner removes it.
 
 /** @import {Operation, View} from "../types.js" */
-/** @typedef {{id: string, title: string, model: string, view?: Partial<View>}} Work */
+/** @typedef {{id: string, title: string, model: string, gaussian?: boolean, view?: Partial<View>}} Work */
 /** @typedef {{operation: Operation, id?: string}} Task */
 /** @typedef {{work: Work | null, tasks: Task[], view: View, position: number}} Session */
 /** @typedef {{past: Work[], future: Work[]}} History */

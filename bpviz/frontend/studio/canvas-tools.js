@@ -19,10 +19,13 @@ const HINTS = {
 /**
  * @param {Workspace} workspace
  * @param {Editor | undefined} editor There is none where the model is shown as a picture.
+ * @param {HTMLElement[]} own The controls that the scene describes for itself.
  */
-export function canvasTools(workspace, editor) {
-  const { mode, method } = workspace.view;
+export function canvasTools(workspace, editor, own) {
+  const { view } = workspace;
+  const { mode, method } = view.page === "gaussians" ? { mode: "sum", method: view.angle } : view;
   const settings = [
+    ...own,
     ...(method === "loopy" ? loopyControls(workspace) : []),
     ...(editor && ["elimination", "junction"].includes(method) ? orderControls(editor) : []),
     ...(mode === "anneal" ? [temperatureControl(workspace)] : []),
@@ -40,13 +43,13 @@ export function canvasTools(workspace, editor) {
 function drawingTools(editor) {
   const tools = segments(
     "Tool",
-    [
+    /** @type {[Tool, string, string, import("../controls.js").IconName][]} */ ([
       ["select", "Select", "Select and move (S)", "select"],
       ["variable", "Variable", "Add variables (V)", "variable"],
       ["factor", "Factor", "Add factors (F)", "factor"],
       ["connect", "Connect", "Add edges (C)", "connect"],
       ["merge", "Merge", "Make two variables one (M)", "merge"],
-    ],
+    ]).filter(([tool]) => tool !== "merge" || !editor.workspace.work?.gaussian),
     editor.tool,
     (tool) => editor.use(/** @type {Tool} */ (tool)),
   );
@@ -87,7 +90,7 @@ function orderControls(editor) {
   const keep = () => workspace.look({ rival: editor.stage.player.scene?.order ?? [] }, 0);
   return [
     orders,
-    ...(workspace.view.method === "elimination"
+    ...(workspace.view.page === "studio" && workspace.view.method === "elimination"
       ? [button("Keep to compare", keep, { class: "bp-button bp-outlined" })]
       : []),
   ];

@@ -216,7 +216,7 @@ export class Editor extends EventTarget {
   #eliminateNext(name) {
     const chosen = this.workspace.view.order;
     const order = chosen.includes(name) ? chosen.slice(0, chosen.indexOf(name)) : [...chosen, name];
-    this.workspace.look({ order }, order.length);
+    this.workspace.look({ order }, this.workspace.stepAfter(order));
   }
 
   #changed() {

@@ -40,6 +40,18 @@ export function field(label, value, commit, attributes = {}) {
 }
 
 /**
+ * A paste handler that takes a block of cells, and leaves a single value to the field.
+ * @param {(text: string) => void} enter
+ */
+export const onBlockPasted = (enter) => (/** @type {ClipboardEvent & FromField} */ event) => {
+  const pasted = event.clipboardData?.getData("text/plain") ?? "";
+  if (!/[\t\n;]/.test(pasted.trim())) return;
+  event.preventDefault();
+  event.currentTarget.value = event.currentTarget.defaultValue;
+  enter(pasted);
+};
+
+/**
  * @param {string} owner
  * @param {import("../types.js").Table} table
  * @param {(cell: number, text: string) => void} enter
@@ -54,14 +66,6 @@ export function tableEditor(owner, table, enter, { isBad, page, turn }) {
 
   /** @type {(text: string, cell: number) => HTMLElement} */
   function draw(text, cell) {
-    /** @param {ClipboardEvent & FromField} event */
-    function onpaste(event) {
-      const pasted = event.clipboardData?.getData("text/plain") ?? "";
-      if (!/[\t\n;]/.test(pasted.trim())) return;
-      event.preventDefault();
-      event.currentTarget.value = event.currentTarget.defaultValue;
-      enter(cell, pasted);
-    }
     const input = field(
       `${owner} at ${cellName(table.axes, cell)}`,
       text,
@@ -71,7 +75,7 @@ export function tableEditor(owner, table, enter, { isBad, page, turn }) {
         style: `width: ${size + 1}ch`,
         "data-cell": cell,
         "aria-invalid": isBad(cell) || null,
-        onpaste,
+        onpaste: onBlockPasted((pasted) => enter(cell, pasted)),
         onfocus: (/** @type {FromField} */ event) => event.currentTarget.select(),
       },
     );

@@ -5,6 +5,7 @@ import { h, lastUpTo } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Drawer } from "./drawer.js";
 import { field } from "./fields.js";
+import { gaussianBody } from "./gaussian-inspector.js";
 import { randomSeed } from "./workspace.js";
 
 /** @import {NodePanel} from "../types.js" */
@@ -17,6 +18,9 @@ const FILLS = [
 ];
 
 export class Inspector extends Drawer {
+  /** The form that Gaussian factors are shown in. */
+  form = "canonical";
+
   /** @param {import("./editor.js").Editor} editor */
   constructor(editor) {
     super("Inspector", editor.workspace, editor.stage.player);
@@ -31,7 +35,7 @@ export class Inspector extends Drawer {
     this.editor.select(null);
   }
 
-  /** @param {NodePanel | null} node */
+  /** @param {NodePanel | import("../types.js").GaussianPanel | null} node */
   content(node) {
     const { editor } = this;
     const link = editor.selectedLink;
@@ -64,19 +68,21 @@ export class Inspector extends Drawer {
       "aria-pressed": Boolean(graph?.roots.some((number) => graph.nodes[number].id === node.id)),
       hint: "Send the first pass towards this node (R)",
     });
+    const header = [kind, name, root, ...closers];
+    if ("gaussian" in node) return { header, body: gaussianBody(this, node) };
     const [tools, main] =
       node.kind === "factor"
         ? [this.#fills(node), this.#table(node)]
         : [this.#evidence(node), this.#states(node)];
     const columns = h("div", { class: "bp-drawer-body" }, main, this.#belief(node));
     return {
-      header: [kind, name, root, ...closers],
+      header,
       body: [tools, columns, node.soft && this.#table(node)],
     };
   }
 
   /** The selection follows a rename at once, before the panel does. */
-  get #name() {
+  get name() {
     return this.editor.selected?.replace(/^\w+:/, "");
   }
 
@@ -90,7 +96,7 @@ export class Inspector extends Drawer {
     const fills = FILLS.slice(0, table.axes.length > 1 ? 4 : 2).map(([pattern, label, hint]) =>
       button(
         label,
-        () => this.edit({ op: "fill", factor: this.#name, pattern, seed: randomSeed() }),
+        () => this.edit({ op: "fill", factor: this.name, pattern, seed: randomSeed() }),
         { hint },
       ),
     );
@@ -101,7 +107,7 @@ export class Inspector extends Drawer {
   #states({ table, observed }) {
     const { states } = table.axes[0];
     /** @type {(op: string, details?: object) => Promise<void>} */
-    const edit = (op, details) => this.edit({ op, variable: this.#name, ...details });
+    const edit = (op, details) => this.edit({ op, variable: this.name, ...details });
     /** @type {(event: MouseEvent) => string | undefined} The state's name as it now stands in its row. */
     const stateOf = ({ target }) =>
       /** @type {Element} */ (target).closest("li")?.querySelector("input")?.defaultValue.trim();
@@ -134,13 +140,13 @@ export class Inspector extends Drawer {
   #evidence({ soft }) {
     const toggle = () =>
       this.edit({
-        variable: this.#name,
+        variable: this.name,
         ...(soft ? { op: "observe", state: null } : { op: "soften" }),
       });
     return h(
       "div",
       { class: "bp-drawer-tools" },
-      button("Add state", () => this.edit({ op: "add_state", variable: this.#name }), {
+      button("Add state", () => this.edit({ op: "add_state", variable: this.name }), {
         icon: "plus",
       }),
       button("Soft evidence", toggle, { "aria-pressed": soft, hint: "Give each state a weight" }),

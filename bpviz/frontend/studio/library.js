@@ -35,6 +35,14 @@ export function openLibrary(anchor, workspace, examples) {
   const chains = Object.entries(CHAINS).map(([kind, label]) =>
     menuItem({ label, choose: () => workspace.perform({ op: "open_chain", kind }) }),
   );
+  const gaussian = menuItem({
+    label: "Gaussian, from a matrix",
+    choose: () => workspace.perform({ op: "open_gaussian", size: size.valueAsNumber || 5 }),
+  });
+  const blank = menuItem({
+    label: "Blank Gaussian canvas",
+    choose: () => workspace.perform({ op: "open_gaussian", size: 0 }),
+  });
   const built = examples.map(({ name, title, note }) =>
     menuItem({
       label: title,
@@ -57,8 +65,10 @@ export function openLibrary(anchor, workspace, examples) {
       title,
       heading("Start from"),
       ...starts,
+      gaussian,
       h("label", { class: "bp-caption" }, "with ", size, " variables"),
       ...chains,
+      blank,
       heading("Your models"),
       ...own,
       !own.length &&

@@ -60,6 +60,20 @@ const SWITCHES = {
       ],
     ],
   ],
+  gaussians: [
+    [
+      "View",
+      "angle",
+      [
+        ["forms", "Two forms", "Precision beside covariance"],
+        ["pair", "Pair", "Contours, marginals and a conditioning slice"],
+        ["multiply", "Multiply", "Λ as the sum of its factors"],
+        ["elimination", "Elimination", "Beside Gaussian elimination on Λ"],
+        ["messages", "Two passes", "Gaussian BP on a tree"],
+        ["loopy", "Loopy", "Gaussian BP on any graph"],
+      ],
+    ],
+  ],
   families: FAMILY_SWITCHES,
   learning: [
     [

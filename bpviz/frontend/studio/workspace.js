@@ -44,6 +44,8 @@ export class Workspace extends EventTarget {
   #positions = new Map();
   /** @type {View | undefined} That of the scene on show. */
   #shown;
+  /** @type {Map<string, {view: View, position: number}>} Where a model stood when a page of the other kind took over. */
+  #left = new Map();
   #stale = true;
   #working = false;
   #hadWork;
@@ -133,6 +135,33 @@ export class Workspace extends EventTarget {
     this.sync();
   }
 
+  /**
+   * Turn to a page with the last model of its kind, so that no page has to be left empty-handed.
+   * @param {string} page
+   * @param {Operation} otherwise What to open if there has been no such model.
+   */
+  turnWithModel(page, otherwise) {
+    const last = this.past.findLast((work) => suits(work, page));
+    const { view, position = 0 } = this.#left.get(last?.id ?? "") ?? {};
+    this.#left.set(this.work?.id ?? "", { view: this.view, position: this.viewer.looking().step });
+    this.view = { ...this.view, page };
+    if (!last) return void this.perform(otherwise);
+    if (this.work) this.past.push(this.#leaving(this.work));
+    const { view: settings, ...work } = last;
+    [this.work, this.future, this.view] = [work, [], { ...this.view, ...settings, ...view, page }];
+    this.#positions.clear();
+    this.#change = { position: view?.page === page ? position : 0, refit: true };
+    this.look({});
+  }
+
+  /**
+   * The step at which some variables have been eliminated.
+   * @param {string[]} order
+   */
+  stepAfter(order) {
+    return order.length * (this.work?.gaussian ? 2 : 1);
+  }
+
   /** @param {string} action */
   async request(action, where = {}) {
     while (this.tasks.length && !this.offline) {
@@ -194,7 +223,7 @@ export class Workspace extends EventTarget {
     this.offline = false;
     this.tasks.splice(0, batch.length);
     let shown = asked;
-    reply.outcomes.forEach(({ error, model, title, opened }, place) => {
+    reply.outcomes.forEach(({ error, model, title, gaussian, opened }, place) => {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
       // A link arrives unasked, so what it displaces is kept even if it was never edited.
@@ -202,7 +231,12 @@ export class Workspace extends EventTarget {
         this.#keep(this.work, this.work.model);
       if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.#leaving(this.work)];
       this.future = [];
-      this.#become({ id: opened ? (id ?? newId()) : (this.work?.id ?? newId()), title, model });
+      this.#become({
+        id: opened ? (id ?? newId()) : (this.work?.id ?? newId()),
+        title,
+        model,
+        gaussian,
+      });
       if (opened) {
         this.#change = { position: opened.position, key: opened.key ?? undefined, refit: true };
         this.#positions.clear();
@@ -334,8 +368,14 @@ function isTimeTravel({ operation }) {
  * Views with the same steps share a name, and a place on their timeline.
  * @param {View} view
  */
-function timelineOf({ page, topic, method, mode, lesson, aspect }) {
-  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect }[page]}`;
+function timelineOf({ page, topic, method, mode, lesson, aspect, angle }) {
+  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect, gaussians: angle }[page]}`;
 }
+
+/**
+ * Gaussian models have one page, and discrete ones all the others.
+ * @type {(work: Work, page: string) => boolean}
+ */
+export const suits = (work, page) => Boolean(work.gaussian) === (page === "gaussians");
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

@@ -16,6 +16,7 @@ from bpviz.teaching import markup, overview, results
 from bpviz.teaching.elimination import Cost, Eliminations
 from bpviz.teaching.markup import Block, mark
 from bpviz.views.charts import Plot, chart_block, line
+from bpviz.views.elimination_marks import elimination_marks
 from bpviz.views.graph_stage import final_bars, graph_stage
 from bpviz.views.scene import View
 from bpviz.views.scenes.studio import DrawnScene
@@ -57,7 +58,9 @@ class EliminationScene(DrawnScene):
             self.result, self.arithmetic, self.steps
         )
         return {
-            "stages": [stage | {"marks": self._marks(), "roots": []}],
+            "stages": [
+                stage | {"marks": elimination_marks(self.model, self.told.buckets), "roots": []}
+            ],
             "headline": results.headline(self.result, self.arithmetic),
             "order": [bucket.variable for bucket in self.told.buckets],
         }
@@ -106,36 +109,6 @@ class EliminationScene(DrawnScene):
                 if label not in orders:
                     orders[label] = buckets_for(self.model, first, heuristic, _TOO_MANY_TO_COUNT)
         return orders
-
-    def _marks(self) -> Block:
-        """Step t shows elimination t with what it uses up still there, and gone the step after."""
-        told, end = self.told, self.steps
-        place = {variable: n for n, variable in enumerate(self.model.variables)}
-        turns = range(len(told.buckets))
-        used = {cluster: turn + 2 for turn in turns for cluster in told.gathered(turn)}
-        gone = {node: step for node, step in used.items() if len(place) <= node < told.first}
-        gone |= {place[bucket.variable]: turn + 1 for turn, bucket in enumerate(told.buckets)}
-        buckets = list(enumerate(told.buckets, start=1))
-        return {
-            "veils": [[node, step, end] for node, step in gone.items()],
-            "cuts": [
-                [link, gone.get(factor, end), end]
-                for link, (factor, _) in enumerate(self.model.links)
-            ],
-            "made": [
-                [
-                    place[b.variable],
-                    [place[v] for v in b.rest],
-                    f"τ{n}",
-                    n,
-                    min(end, used.get(told.first + n - 1, end)),
-                ]
-                for n, b in buckets
-            ],
-            "chords": [
-                [place[one], place[other], n, n + 1] for n, b in buckets for one, other in b.fill
-            ],
-        }
 
 
 def _sizes(orders: dict[str, Sequence[Bucket]]) -> Plot:

@@ -1,0 +1,57 @@
+// The body of the inspector for a Gaussian node: a variable's evidence, or a factor in any form.
+
+import { segments } from "../controls.js";
+import { h } from "../dom.js";
+import { field } from "./fields.js";
+
+/** @type {[string, string, string][]} */
+const FORMS = [
+  ["canonical", "Canonical", "Precision and information"],
+  ["standard", "Standard", "Mean and covariance"],
+  ["conditional", "Conditional", "One variable as a linear function of the others, with noise"],
+];
+
+/**
+ * @param {import("./inspector.js").Inspector} inspector
+ * @param {import("../types.js").GaussianPanel} node
+ * @returns {import("../dom.js").Child[]}
+ */
+export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms }) {
+  if (kind === "variable") {
+    const observe = (/** @type {string} */ state) =>
+      inspector.edit({ op: "observe", variable: inspector.name, state });
+    const value = field("Observed value", observed ?? "", observe, { placeholder: "not observed" });
+    return [
+      h("label", { class: "bp-list" }, h("span", {}, "Observed value"), value),
+      marginal && h("p", { class: "bp-caption" }, `Marginal: ${marginal}`),
+    ];
+  }
+  const { form } = inspector;
+  if (!scope.length) return [h("p", { class: "bp-caption" }, "Connect it to a variable.")];
+  const choice = segments("Form", FORMS, form, (chosen) => {
+    inspector.form = chosen;
+    inspector.draw();
+  });
+  const child =
+    form === "conditional" &&
+    scope.length > 1 &&
+    segments(
+      "Child",
+      scope.toSorted().map((variable) => [variable, variable]),
+      scope[scope.length - 1],
+      (variable) => inspector.edit({ op: "make_child", factor: inspector.name, variable }),
+    );
+  const tables = forms[form].parts.map(({ part, table }) =>
+    inspector.table(`${part} of ${name}`, table, () => ({
+      op: "enter",
+      node: inspector.editor.selected,
+      form,
+      part,
+    })),
+  );
+  return [
+    h("div", { class: "bp-drawer-tools bp-wrapping" }, choice, child && "of", child),
+    h("p", { class: "bp-caption" }, forms[form].meaning),
+    h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
+  ];
+}

@@ -1,0 +1,1 @@
+"""Explanations of Gaussian inference."""

@@ -1,0 +1,30 @@
+"""The scenes of a Gaussian model."""
+
+from collections.abc import Callable
+
+from bpviz.errors import InputError
+from bpviz.model.gaussian import GaussianGraph
+from bpviz.views.scene import Scene, View
+from bpviz.views.scenes.gaussian.base import ObstacleScene
+from bpviz.views.scenes.gaussian.elimination import EliminationScene
+from bpviz.views.scenes.gaussian.forms import FormsScene, MultiplyScene
+from bpviz.views.scenes.gaussian.pair import PairScene
+from bpviz.views.scenes.gaussian.passing import LoopyScene, TwoPassScene
+
+_ANGLES: dict[str, Callable[[GaussianGraph, View], Scene]] = {
+    "forms": FormsScene,
+    "pair": PairScene,
+    "multiply": MultiplyScene,
+    "elimination": EliminationScene,
+    "messages": TwoPassScene,
+    "loopy": LoopyScene,
+}
+
+
+def gaussian_scene(model: GaussianGraph, view: View) -> Scene:
+    if not model.free:
+        return ObstacleScene(model, None)
+    try:
+        return _ANGLES[view.angle](model, view)
+    except InputError as error:
+        return ObstacleScene(model, error)

@@ -1,0 +1,173 @@
+"""What every Gaussian scene has: the graph, with beliefs as curves, and nodes that open."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.inference.engine import infer
+from bpviz.inference.forest import CycleError
+from bpviz.inference.gaussian_result import GaussianResult, ImproperError
+from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian_edits import Form, made_from, parts_of
+from bpviz.model.graph import Node
+from bpviz.teaching import markup, overview
+from bpviz.teaching.gaussian import plane
+from bpviz.teaching.gaussian.notation import cleaned, grid, normal, number, short
+from bpviz.teaching.markup import Block, Rich, mark
+from bpviz.views.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
+from bpviz.views.graph_stage import graph_stage
+from bpviz.views.scene import Scene
+
+_LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
+_LETTERS |= {"offset": "b", "variance": "σ²"}
+_BADGE = (2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
+
+
+class GaussianScene(Scene):
+    model: GaussianGraph
+    exact: GaussianResult | None = None
+
+    def solve(self, model: GaussianGraph) -> GaussianResult:
+        self.model, self.exact = model, infer(model, budget=limits.APP)
+        return self.exact
+
+    def graph(
+        self, history: Mapping[str, Sequence[tuple[int, Normal | None]]] | None = None
+    ) -> Block:
+        """`history` has each belief from some steps on. By default, just the marginals."""
+        stage = graph_stage(self.model, "studio")
+        marginals = self.exact.marginals if self.exact else {}
+        versions = history or {name: [(0, density)] for name, density in marginals.items()}
+        stage["beliefs"] = [
+            [_bell(step, density, marginals[name]) for step, density in versions[name]]
+            if marginals and name not in self.model.evidence
+            else []
+            for name in self.model.variables
+        ]
+        return stage
+
+    def headline(self) -> Rich:
+        return [f"log Z = {self.exact.log_z:.4f}".replace("-", "−")] if self.exact else []
+
+    def opening(self, sentence: str, *blocks: Block) -> Block:
+        title, note = overview.title_of(self.model), overview.note_of(self.model)
+        return markup.panel(title, [sentence], [*blocks, *note])
+
+    def marginals(self) -> Block:
+        found = self.exact.marginals if self.exact else {}
+        rows = ([name, *map(number, found[name])] for name in self.model.free)
+        return markup.sheet(["variable", "mean", "variance"], rows)
+
+    def places(self, names: Sequence[str]) -> list[int]:
+        return [self.model.number[Node("variable", name)] for name in names]
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        node = self.model.find(subject) if kind == "node" else None
+        if not node:
+            return None
+        panel = {"id": node.id, "kind": node.kind, "name": node.name, "gaussian": True}
+        if node.kind == "factor":
+            factor = self.model.factor(node.name)
+            forms = get_args(Form) if factor.scope else ()
+            return panel | {"scope": factor.scope, "forms": {f: _form(factor, f) for f in forms}}
+        seen = self.model.evidence.get(node.name)
+        known = self.exact and seen is None and self.exact.marginals[node.name]
+        return panel | {
+            "observed": None if seen is None else f"{seen:.15g}",
+            "marginal": normal(known) if known else "",
+        }
+
+
+class ObstacleScene(GaussianScene):
+    """Why there is nothing to play. With no error, there is no free variable."""
+
+    def __init__(self, model: GaussianGraph, error: InputError | None) -> None:
+        self.model, self.error = model, error
+
+    def outline(self) -> Block:
+        return {"stages": [self.graph()], "headline": []}
+
+    def step(self, taken: int) -> Block:
+        error = self.error
+        if isinstance(error, ImproperError):
+            return improper(self, error)
+        if isinstance(error, CycleError):
+            ways = (("Elimination (exact)", "elimination"), ("Loopy BP (exact means)", "loopy"))
+            buttons = [{"label": [label], "look": {"angle": angle}} for label, angle in ways]
+            blocks = [
+                markup.formula(mark("out", error.path)),
+                markup.heading("Ways out"),
+                {"type": "choices", "options": buttons},
+            ]
+            sentence = ["This graph has a cycle, so two passes are no longer enough."]
+            return markup.panel(
+                "Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True}
+            )
+        if error:
+            return markup.panel("Nothing to show", [str(error)], [])
+        if self.model.variables:
+            return markup.panel("Nothing to infer", ["Every variable is observed."], [])
+        hints = [
+            ("Double-click", " the canvas to add a variable, with a standard normal prior."),
+            ("Drag", " one variable onto another to put a factor between them."),
+            ("Click", " a factor to edit it, or a variable to observe it."),
+        ]
+        blocks = [markup.text(mark("strong", verb), rest) for verb, rest in hints]
+        return markup.panel("Blank canvas", ["Draw a Gaussian model."], blocks)
+
+
+def improper(scene: GaussianScene, error: ImproperError) -> Block:
+    said, alarm = markup.text(str(error), tone="warning"), scene.places([error.variable])
+    return markup.panel(
+        "Not a distribution", ["Λ is not positive definite."], [said], {"alarm": alarm}
+    )
+
+
+def _bell(step: int, density: Normal | None, final: Normal) -> Block:
+    """Drawn on the final belief's axes, so that it is seen to move and to narrow."""
+    if not density or not math.isfinite(density.mean):
+        return {"step": step, "text": "no shape yet", "curve": ""}
+    deviation, settled = math.sqrt(density.variance), math.sqrt(final.variance)
+    frame = plane.Plane(_BADGE, plane.about(final.mean, settled), (0, 1.1))
+    xs = frame.xs[::2]
+    away = ((xs - density.mean) / deviation).clip(-30, 30)
+    tall = np.exp(-(away**2) / 2) * settled / deviation
+    mean = round(density.mean, 2 - math.floor(math.log10(deviation)))
+    return {
+        "step": step,
+        "text": f"{short(mean)} ± {short(float(f'{deviation:.2g}'))}",
+        "curve": frame.outline([xs[0], *xs, xs[-1]], [0, *tall, 0]),
+    }
+
+
+def _form(factor: GaussianFactor, form: Form) -> Block:
+    parts = parts_of(factor, form)
+
+    def editable(part: str, numbers: Floats) -> Block:
+        columns = [""] if part in ("offset", "variance") else factor.scope[: len(numbers)]
+        cells = [f"{value + 0.0:.6g}" for value in cleaned(numbers).ravel().tolist()]
+        table = grid([_LETTERS[part]], factor.scope, columns, cells, "own")
+        if numbers.ndim == 1:
+            table["axes"] = [table["axes"][1] | {"name": _LETTERS[part]}]
+        return {"part": part, "table": table}
+
+    try:
+        same = np.allclose(made_from(factor, form, parts).table[:-1], factor.table[:-1], atol=0)
+    except InputError:
+        same = False
+    child = markup.shortened(factor.scope[-1])
+    meaning = {
+        "canonical": "ψ = exp(ηᵀx − ½ xᵀΛx)",
+        "standard": "ψ = N(μ, Σ)",
+        "conditional": f"{child} = {'wᵀ(the others) + ' * (len(factor.scope) > 1)}b + N(0, σ²)",
+    }[form]
+    return {
+        "meaning": meaning if same else f"{meaning}. It is not of this form: typing replaces it.",
+        "parts": [editable(part, numbers) for part, numbers in parts.items() if numbers.size],
+    }
