@@ -39,6 +39,7 @@ class Driver:
             "Studio": "Anneal",
             "Trellis": "Viterbi",
             "Compare": "Semirings",
+            "Gaussians": "Two forms",
             "Learning": "Race",
         }[title]
         self.page.get_by_role("button", name=switch, exact=True).wait_for()

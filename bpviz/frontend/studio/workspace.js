@@ -14,7 +14,7 @@ const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
 const MOST_UNDOS = 500;
 const SCENES_KEPT = 12;
-const RESHAPING = ["tidied", "set_sequence", "set_chain_states", "merge"];
+const RESHAPING = ["tidied", "set_sequence", "set_chain_states", "merge", "enter_joint"];
 
 /**
  * @typedef {object} Viewer What the workspace needs of the page.

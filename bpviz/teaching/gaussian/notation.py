@@ -16,7 +16,8 @@ MOST_VARIABLES_SHOWN = 8
 def number(value: float) -> str:
     if not math.isfinite(value):
         return "–"
-    return "−" * (value < 0) + write_weight(math.log(abs(value))).text if value else "0"
+    sign = "−" if value < 0 else ""
+    return sign + write_weight(math.log(abs(value))).text if value else "0"
 
 
 def short(value: float) -> str:
@@ -47,8 +48,14 @@ def cleaned(numbers: Floats) -> Floats:
     return np.where(abs(numbers) < 1e-13 * np.outer(scale, scale), 0.0, numbers)
 
 
+def tidy(density: Normal) -> Normal:
+    """With a mean that is 0 but for rounding made 0."""
+    negligible = abs(density.mean) < 1e-13 * math.sqrt(abs(density.variance))
+    return density._replace(mean=0.0) if negligible else density
+
+
 def normal(density: Normal) -> str:
-    return f"N({number(density.mean)}, {number(density.variance)})"
+    return f"N({number(tidy(density).mean)}, {number(density.variance)})"
 
 
 def sub(letter: str, below: str) -> Rich:

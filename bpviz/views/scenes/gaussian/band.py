@@ -36,6 +36,8 @@ class Band:
             if len(scope) == 1 < len(factor.scope) and (density := canonical.normal_of(table))
         ]
         ends = [end for m, v in self.final for end in plane.about(m, math.sqrt(v), 3.2)]
+        low, high = min(ends), max(ends)
+        ends += [y for _, y in self.readings if 2 * low - high < y < 2 * high - low]
         box = (56, 34, _SIZE[0] - 10, _SIZE[1] - 26)
         self.frame = plane.Plane(box, (-0.5, len(self.names) - 0.5), (min(ends), max(ends)))
 
@@ -43,7 +45,7 @@ class Band:
         """`dashed` says what the dashed marks are."""
         frame, stride = self.frame, -(-len(self.names) // _MOST_LABELS)
         labels = [(float(n), shortened(name, 8)) for n, name in enumerate(self.names)][::stride]
-        seen = [reading for reading in self.readings if frame.up[0] < reading[1] < frame.up[1]]
+        seen = [reading for reading in self.readings if frame.up[0] <= reading[1] <= frame.up[1]]
         key = "    ".join(filter(None, ["○ reading" * bool(seen), dashed and f"┄ {dashed}"]))
         shapes = [
             *frame.y_axis(),

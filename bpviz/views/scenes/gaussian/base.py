@@ -18,7 +18,7 @@ from bpviz.model.gaussian_edits import Form, made_from, parts_of
 from bpviz.model.graph import Node
 from bpviz.teaching import markup, overview
 from bpviz.teaching.gaussian import plane
-from bpviz.teaching.gaussian.notation import cleaned, grid, normal, number, short
+from bpviz.teaching.gaussian.notation import cleaned, grid, normal, number, short, tidy
 from bpviz.teaching.markup import Block, Rich, mark
 from bpviz.views.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
 from bpviz.views.graph_stage import graph_stage
@@ -41,7 +41,7 @@ class GaussianScene(Scene):
         self, history: Mapping[str, Sequence[tuple[int, Normal | None]]] | None = None
     ) -> Block:
         """`history` has each belief from some steps on. By default, just the marginals."""
-        stage = graph_stage(self.model, "studio")
+        stage = graph_stage(self.model, "studio") | {"grow": 1.25}
         marginals = self.exact.marginals if self.exact else {}
         versions = history or {name: [(0, density)] for name, density in marginals.items()}
         stage["beliefs"] = [
@@ -61,7 +61,7 @@ class GaussianScene(Scene):
 
     def marginals(self) -> Block:
         found = self.exact.marginals if self.exact else {}
-        rows = ([name, *map(number, found[name])] for name in self.model.free)
+        rows = ([name, *map(number, tidy(found[name]))] for name in self.model.free)
         return markup.sheet(["variable", "mean", "variance"], rows)
 
     def places(self, names: Sequence[str]) -> list[int]:

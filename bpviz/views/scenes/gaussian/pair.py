@@ -21,6 +21,7 @@ from bpviz.teaching.gaussian.notation import (
     relation,
     signed,
     sub,
+    tidy,
 )
 from bpviz.teaching.gaussian.plane import Plane, Shape
 from bpviz.teaching.markup import Block, mark, name
@@ -48,12 +49,11 @@ class PairScene(GaussianScene):
         self.a = view.subject if view.subject in self.others else self.others[0]
         (mean,), (covariance,) = canonical.moments(model.joint.table[None])
         both = [model.free.index(self.a), model.free.index(self.b)]
-        self.mean, self.covariance = cleaned(mean)[both], cleaned(covariance)[np.ix_(both, both)]
+        self.covariance = cleaned(covariance)[np.ix_(both, both)]
+        self.mean = np.array([tidy(Normal(mean[n], covariance[n, n])).mean for n in both])
         (own, shared), (_, other) = self.covariance.tolist()
         self.slope = shared / other
-        self.offset = float(
-            cleaned(np.array([self.mean[0] - self.slope * self.mean[1], self.mean[0]]))[0]
-        )
+        self.offset = tidy(Normal(self.mean[0] - self.slope * self.mean[1], own)).mean
         self.noise = own - self.slope * shared
         up, across = (
             plane.about(m, math.sqrt(v), _REACH)
@@ -65,13 +65,13 @@ class PairScene(GaussianScene):
 
     def outline(self) -> Block:
         stage = curve_stage("pair", f"{self.a} against {self.b}", _SIZE, self._backdrop())
-        stage |= {"drag": self.frame.x(self.slices).tolist(), "grow": 2}
+        stage |= {"drag": self.frame.x(self.slices).tolist()}
         choices = [
             controls.choice("Plot", "subject", {v: v for v in self.others}, compact=True),
             controls.choice("given", "given", {v: v for v in self.model.free}, compact=True),
         ]
         return {
-            "stages": [self.graph(), stage],
+            "stages": [stage],
             "headline": self.headline(),
             "controls": [choices],
             "pace": _MILLISECONDS_PER_SLICE,
@@ -103,7 +103,6 @@ class PairScene(GaussianScene):
                 ),
             ),
         ]
-        ringed = {"ringed": self.places([self.a, self.b])}
         if not taken:
             sentence = [
                 "Drag across the plot to fix ",
@@ -113,15 +112,15 @@ class PairScene(GaussianScene):
                 ".",
             ]
             picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
-            return markup.panel("A pair", sentence, [picked, *blocks], ringed)
+            return markup.panel("A pair", sentence, [picked, *blocks])
         value = self.slices[taken - 1]
-        given = Normal(self.slope * value + self.offset, self.noise)
+        given = tidy(Normal(self.slope * value + self.offset, self.noise))
         sentence = ["Given ", name(b), f" = {number(value)}, ", name(a), f" is {normal(given)}."]
         same = markup.text("Moving the slice moves the mean along a line. The variance stays.")
         observe = {"op": "observe", "variable": self.b, "state": repr(value)}
         keep = markup.actions([(f"Observe {b} = {number(value)}", observe)])
         overlay = {"shapes": self._slice(value, given)}
-        return markup.panel(self.kicker(taken), sentence, [same, *blocks, keep], ringed, overlay)
+        return markup.panel(self.kicker(taken), sentence, [same, *blocks, keep], overlay)
 
     def _backdrop(self) -> list[Shape]:
         frame, (own, other) = self.frame, self.covariance.diagonal()

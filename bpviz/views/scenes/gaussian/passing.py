@@ -13,7 +13,7 @@ from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult,
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian.messages import Messages
-from bpviz.teaching.gaussian.notation import number, short
+from bpviz.teaching.gaussian.notation import number, short, tidy
 from bpviz.teaching.markup import Block
 from bpviz.views.scene import View
 from bpviz.views.scenes.gaussian import band
@@ -127,7 +127,7 @@ class LoopyScene(_PassingScene):
                 name,
                 *(
                     number(value)
-                    for pair in zip(belief or unknown, truth, strict=True)
+                    for pair in zip(tidy(belief or unknown), tidy(truth), strict=True)
                     for value in pair
                 ),
             ]
