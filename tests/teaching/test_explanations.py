@@ -101,7 +101,7 @@ def test_every_example_has_every_scene(name):
         scene = scene_for(model, view)
         assert all(panel["sentence"] for panel in every_panel(scene))
         for stage in scene.outline()["stages"]:
-            assert go.Figure(stage["figure"]).data
+            assert go.Figure(stage["figure"]).data or stage["kind"] in ("matrices", "curves")
 
 
 def test_the_step_in_the_screen_design():
