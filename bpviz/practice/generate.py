@@ -14,26 +14,30 @@ from bpviz.model.graph import Factor, FactorGraph
 Level = Literal["easy", "medium", "hard"]
 
 
+_LARGEST_IN_A_CHAIN = 3
+
+
 class _Plan(NamedTuple):
     arities: tuple[int, ...]
     """Of a tree's factors that join variables."""
     unary: int
+    largest: int
+    """Of a tree's entries."""
     columns: int
     states: str
     """Of a chain's variables."""
-    largest: int
 
 
 _PLANS = {
-    "easy": _Plan((2, 2), 2, 3, "ab", 3),
-    "medium": _Plan((2, 2, 2), 3, 4, "ab", 4),
-    "hard": _Plan((3, 2, 2), 3, 4, "abc", 4),
+    "easy": _Plan((2, 2), 2, 3, 3, "ab"),
+    "medium": _Plan((2, 2, 2), 3, 4, 4, "ab"),
+    "hard": _Plan((3, 2, 2), 3, 4, 4, "abc"),
 }
 
 
-def generated(seed: int, level: Level, chain: bool = False) -> FactorGraph:
+def generated(seed: int | str, level: Level, chain: bool = False) -> FactorGraph:
     """The same arguments always give the same model."""
-    dice = _Dice(f"{level} {seed}")
+    dice = _Dice(f"{level} {seed}".casefold())
     about = {"title": f"{level.capitalize()} {'chain' if chain else 'tree'} {seed}"}
     variables, factors, evidence = (_chain if chain else _tree)(dice, level)
     return FactorGraph(variables, factors, evidence, about=about)
@@ -61,12 +65,14 @@ class _Dice:
 
 
 def _is_telling(table: Floats) -> bool:
-    """Flat sums, a symmetry or a table that is a product would let a slip pass for right."""
+    """Flat totals, a symmetry or a table that is a product would let a slip pass for right."""
     if table.ndim == 1:
         return bool(np.ptp(table))
     rows = [np.moveaxis(table, axis, 0).reshape(size, -1) for axis, size in enumerate(table.shape)]
     turned = (table.swapaxes(*axes) for axes in combinations(range(table.ndim), 2))
-    uneven = all(np.ptp(row.sum(1)) and np.linalg.matrix_rank(row) > 1 for row in rows)
+    uneven = all(
+        np.ptp(r.sum(1)) and np.ptp(r.max(1)) and np.linalg.matrix_rank(r) > 1 for r in rows
+    )
     return uneven and not any(np.array_equal(table, other) for other in turned)
 
 
@@ -96,10 +102,11 @@ def _tree(dice: _Dice, level: Level) -> _Parts:
 def _chain(dice: _Dice, level: Level) -> _Parts:
     plan = _PLANS[level]
     names, size = [f"x{t + 1}" for t in range(plan.columns)], len(plan.states)
-    moves = dice.table([size, size], 3, with_zero=level == "hard")
+    moves = dice.table([size, size], _LARGEST_IN_A_CHAIN, with_zero=level == "hard")
     factors = [
-        Factor(f"w{t + 1}", [v], dice.table([size], plan.largest)) for t, v in enumerate(names)
+        Factor(f"w{t + 1}", [v], dice.table([size], _LARGEST_IN_A_CHAIN))
+        for t, v in enumerate(names)
     ]
     factors += [Factor(f"t{t + 1}{t + 2}", pair, moves) for t, pair in enumerate(pairwise(names))]
-    factors.append(Factor("start", names[:1], dice.table([size], 3)))
+    factors.append(Factor("start", names[:1], dice.table([size], _LARGEST_IN_A_CHAIN)))
     return dict.fromkeys(names, plan.states), factors, {}

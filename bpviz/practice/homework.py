@@ -95,7 +95,9 @@ def _report(first: Question | Decoding | None, counts: Counter[str]) -> Rich:
         so_far = f"No error in the {counted(counts['right'], 'answer')} marked so far."
         return [f"All {counts['right']} are right." if whole else so_far, unclear]
     follow, new = counts["follows"], counts["wrong"] - 1
-    later = [f"{follow} only follow{'s' * (follow == 1)} on"] * bool(follow)
-    later += [f"{new} {'is' if new == 1 else 'are'} new"] * bool(new)
-    rest = f" Of the others, {' and '.join(later)}." if later else " It is the only one."
+    later = [f"{counted(follow, 'other')} only {'follows' if follow == 1 else 'follow'} on"] * bool(
+        follow
+    )
+    later += [f"there {'is' if new == 1 else 'are'} {counted(new, 'new error')}"] * bool(new)
+    rest = f" {', and '.join(later).capitalize()}." if later else " It is the only one."
     return ["The first error is in ", mark("symbol", *first.symbol), ".", rest, unclear]

@@ -15,10 +15,12 @@ from bpviz.practice.slips import Slip, slips_in, slips_in_decoding
 from bpviz.practice.typed import Typed, read_answer
 from bpviz.teaching.calculation import Calculation
 from bpviz.teaching.markup import Rich, mark
-from bpviz.teaching.numbers import write_weight
+from bpviz.teaching.numbers import write_all, write_weight
 
 # A total that is further off than this, as a log, was rescaled rather than rounded.
 _ROUNDING = 0.05
+# Inputs are shown to four digits unless they end sooner, and a few are multiplied together.
+_FROM_ROUNDED_INPUTS = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +88,15 @@ class Paper:
     def _judge_numbers(self, question: Question, typed: Typed) -> Verdict:
         work, cause, any_scale = self.work(question), self.cause(question), question.kind != "total"
         followed = work.result.values
+        if not all(n.exact for o in (*work.inputs, work.result) for n in write_all(o.values)):
+            typed = typed._replace(leeway=_FROM_ROUNDED_INPUTS)
         for logs in (question.truth,) if cause else (followed, question.truth):
             if not agrees(typed, logs, any_scale):
                 continue
             if question.kind == "message" and np.any((typed.values == 0) & (logs > -np.inf)):
                 said = "Nearly. Keep a digit of the small entry: a 0 rules its state out for good."
                 return Verdict("unclear", [said])
-            return Verdict("right", _remark(typed, logs))
+            return Verdict("right", _remark(typed, logs, question.truth))
         if cause and any(agrees(typed, logs, any_scale) for logs in self._sequels(question)):
             said = "Worked correctly, but from the error in "
             return Verdict("follows", [said, mark("symbol", *cause.symbol), "."])
@@ -164,14 +168,14 @@ class Paper:
 def _diagnosis(slips: Sequence[Slip]) -> Rich:
     """Where different slips give the same numbers, there is no telling which was made."""
     other = next((slip for slip in slips if slip.name != slips[0].name), None)
-    also = [" The same numbers come another way. ", *other.said] if other else []
+    also = [" Or: ", *other.said] if other else []
     return [*slips[0].said, *also] if slips else []
 
 
-def _remark(typed: Typed, logs: Floats) -> Rich:
-    if exact_entries(typed, logs).all():
+def _remark(typed: Typed, *expected: Floats) -> Rich:
+    if any(exact_entries(typed, logs).all() for logs in expected):
         return []
-    if right_entries(typed, logs, any_scale=False).all():
+    if any(right_entries(typed, logs, any_scale=False).all() for logs in expected):
         return ["Your rounding is fine."]
     if math.isclose(log_total(log_of(typed.values)), 0, abs_tol=_ROUNDING / 2):
         return ["You normalised it, which changes no marginal."]

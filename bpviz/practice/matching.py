@@ -35,7 +35,7 @@ def right_entries(
     units = _units(typed, digits)
     # From the third digit on, cutting a number short is as good as rounding it.
     slack = units * np.where(typed.values / 99.99 >= units, 1 - 1e-6, 0.5 + 1e-6)
-    slack += _EXACT * typed.values
+    slack = np.maximum(slack, typed.leeway * typed.values)
     found = [np.abs(typed.values - _weights(logs - shift)) <= slack for shift in shifts]
     return np.asarray(max(found, key=np.count_nonzero))
 
@@ -53,7 +53,7 @@ def _in_proportion(typed: Typed, logs: Floats) -> bool:
         return False
     values, logs = typed.values[possible], logs[possible]
     units = np.where(typed.units < 1, _units(typed, 3), 0)[possible]
-    slack = units / values / 2 + _EXACT
+    slack = units / values / 2 + typed.leeway
     shifts = np.log(values) - logs
     return bool((shifts + np.log1p(-slack)).max() <= (shifts + np.log1p(slack)).min())
 

@@ -34,13 +34,15 @@ def blanks_for(exercise: Exercise, item: Question | Decoding, entries: Sequence[
 def given_tables(exercise: Exercise) -> list[Block]:
     """The numbers that the stage does not show, and that are needed to work on paper."""
     model = exercise.model
-    if exercise.columns:
-        chain = exercise.columns.chain
-        moves = range(1, len(chain))
-        repeats = moves[1:] if len({chain.crossing(gap).tobytes() for gap in moves}) == 1 else ()
-        crossings = (f for gap, f in enumerate(chain.crossings) if f and gap not in repeats)
-        nodes = [Node("factor", factor.name) for factor in crossings]
-    else:
+    if not exercise.columns:
         soft = [Node("variable", v) for v in model.evidence if not model.is_observed(v)]
         nodes = [*model.nodes[len(model.variables) :], *soft]
-    return [table_of(exercise, potential_of(exercise.trace, node)) for node in nodes]
+        return [table_of(exercise, potential_of(exercise.trace, node)) for node in nodes]
+    chain, shown = exercise.columns.chain, []
+    moves = range(1, len(chain))
+    shared = len(moves) > 1 and len({repr(chain.crossing(gap).tolist()) for gap in moves}) == 1
+    for gap, factor in enumerate(chain.crossings):
+        if factor and not (shared and gap in moves[1:]):
+            table = table_of(exercise, potential_of(exercise.trace, Node("factor", factor.name)))
+            shown.append(table | {"label": ["every step"]} if shared and gap == 1 else table)
+    return shown

@@ -21,6 +21,8 @@ class Typed(NamedTuple):
     values: Floats
     units: Floats
     """The value of each one's last digit; 0 for a fraction or a sum, which is meant exactly."""
+    leeway: float = 1e-9
+    """The share by which any may be off, because of the numbers that they were worked from."""
 
 
 def read_answer(cells: Sequence[str], labels: Sequence[str]) -> Typed:
@@ -36,7 +38,8 @@ def read_answer(cells: Sequence[str], labels: Sequence[str]) -> Typed:
             numbers.append(_read_number(text))
         except InputError as error:
             raise InputError(f"At {label}, {error}.") from None
-    return Typed(*np.array(numbers).T)
+    values, units = np.array(numbers).T
+    return Typed(values, units)
 
 
 def _read_number(text: str) -> tuple[float, float]:

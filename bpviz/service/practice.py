@@ -38,14 +38,15 @@ _ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
 class Setup(BaseModel):
     """Which exercise. A link holds these fields."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     activity: Literal["scheduler", "node", "homework"] = "scheduler"
     form: Literal["graph", "trellis"] = "graph"
     mode: Literal["sum", "max"] = "sum"
     alpha: Literal["lecture", "textbook"] = "lecture"
     level: Level = "easy"
-    seed: Annotated[int, Field(ge=0, le=999_999_999)] = 1
+    seed: Annotated[str, Field(max_length=60)] = "1"
+    """Any text, so that a student's name or number can give them an exercise of their own."""
     example: str = ""
     code: str = ""
     """A model, packed as in a share link. With neither this nor an example, one is generated."""
@@ -61,12 +62,13 @@ def open_exercise(request: Request) -> Block:
     """The exercise that a setup names or, given a `model`, the one on that."""
     setup = request.setup
     model = from_text(request.model) if request.model else admitted(_named_model(setup))
+    seed = setup.seed or "1"
     is_generated = not (request.model or setup.example or setup.code)
     has_trellis = setup.activity != "scheduler" and (is_generated or _is_chain(model))
     form = setup.form if has_trellis else "graph"
     ways: dict[str, str] = {"activity": setup.activity, "form": form, "mode": setup.mode}
     ways |= {"alpha": setup.alpha} if form == "trellis" else {}
-    source = {"level": setup.level, "seed": str(setup.seed)}
+    source = {"level": setup.level, "seed": seed}
     if not is_generated:
         source = {"example": setup.example} if setup.example else {"code": setup.code}
     # Moving a node or changing the title leaves it the same exercise.
@@ -83,7 +85,7 @@ def open_exercise(request: Request) -> Block:
         "model": to_text(model),
         "setup": setup.model_dump(),
         "form": form,
-        "generated": is_generated,
+        "nextSeed": str(int(seed) + is_generated) if seed.isdecimal() else "1",
         "hasTrellis": has_trellis,
         "link": urlencode(ways | source) if all(source.values()) else None,
         "examples": _suitable_examples(),
@@ -114,7 +116,7 @@ def _named_model(setup: Setup) -> FactorGraph:
         return load_example(setup.example)
     if setup.code:
         return from_text(json.dumps(share_link.unpack(setup.code)[0]))
-    return generated(setup.seed, setup.level, chain=setup.form == "trellis")
+    return generated(setup.seed or "1", setup.level, chain=setup.form == "trellis")
 
 
 def _is_chain(model: FactorGraph) -> bool:

@@ -20,7 +20,7 @@ export function footer(page, turn) {
   const hint = () =>
     session.act((progress, { at }) => (progress.hints[at] = (progress.hints[at] ?? 0) + 1));
   const reveal = () => session.act((progress, { at, blanks }) => blanks && progress.shown.push(at));
-  const seed = Number(session.setup.seed) + Number(session.opened?.generated);
+  const seed = session.opened?.nextSeed;
   const onward = done && scheduling && signposts.length > 0;
   return h(
     "div",

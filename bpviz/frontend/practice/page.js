@@ -134,10 +134,10 @@ export class PracticePage {
     const scene = { steps: 1, phases: [], headline: [], stages: [turn.stage], panels };
     /** @param {string[]} keys */
     const nothingMore = async (keys) => Object.fromEntries(keys.map((key) => [key, null]));
-    player.show(scene, nothingMore, { position: 0, refit });
+    player.show(scene, nothingMore, { position: Number(!arrived), refit });
     // Only a step forward sets a message travelling.
     if (arrived) player.seek(1);
-    else player.show(scene, nothingMore, { position: 1 });
+    else if (moved && !turn.rows) this.#lightUp(turn.panel.focus[0]);
 
     const stage = /** @type {GraphStage} */ (player.stages[0]);
     const arrows = signpostArrows(stage, turn, (signpost) => this.choose(signpost));
@@ -146,8 +146,8 @@ export class PracticePage {
     this.#drawBlanks(turn);
     patch(this.#toolbar, toolbar(this, session.opened));
     this.#drawPlace(turn);
-    const verdict = explanation.querySelector(".bp-right, .bp-wrong, .bp-unclear, .bp-clue");
-    if (verdict && !turn.rows) player.announcer.append(` ${explanation.innerText}`);
+    for (const said of explanation.querySelectorAll(":scope > .bp-text"))
+      player.announcer.append(` ${said.textContent}`);
     if (!turn.rows) return this.#focusAnswer(turn, moved || checked ? null : focused);
     explanation.scrollTop = refit ? 0 : scrollTop;
     if (checked && turn.at) this.#blanks(turn.at)[0].focus();
@@ -216,7 +216,7 @@ export class PracticePage {
     const row = turn?.rows?.find((row) => row.key === key);
     if (turn && row) {
       this.current = key;
-      stage.showStep(1 - (turn.stage.offset ?? 0), row.focus, 0, true);
+      this.#lightUp(row.focus);
       this.#drawPlace(turn);
     }
     stage.point(Number(entry ?? 0));
@@ -251,7 +251,15 @@ export class PracticePage {
     const path = fields.map((f) =>
       f.value ? /** @type {HTMLSelectElement} */ (f).selectedIndex - 1 : null,
     );
-    this.player.stages[0].showStep(1 - (turn.stage.offset ?? 0), { path, picked: path }, 0, false);
+    this.#lightUp({ path, picked: path });
+    // Enter should now check the path, not pick the same cell again.
+    if (event.type === "click") chooser.focus({ preventScroll: true });
+  }
+
+  /** @param {import("../types.js").Focus} [focus] */
+  #lightUp(focus = {}) {
+    const offset = this.session.turn?.stage.offset ?? 0;
+    this.player.stages[0].showStep(1 - offset, focus, 0, true);
   }
 
   /** @param {KeyboardEvent} event */
@@ -262,6 +270,7 @@ export class PracticePage {
     const fields = this.#blanks();
     const place = fields.findIndex((field) => field === target);
     const stride = { ArrowDown: 1, ArrowUp: -1 }[key];
+    const leap = { PageDown: 1, PageUp: -1 }[key];
     if (key === "?") {
       /** @type {HTMLElement | null} */ (this.#footer.querySelector("[title='?']"))?.click();
     } else if (key === "Enter" && target.matches(".bp-card, .bp-node")) {
@@ -270,6 +279,10 @@ export class PracticePage {
       const onward = place < 0 ? undefined : this.#onward(fields, place);
       if (onward) onward.focus();
       else this.submit();
+    } else if (leap && this.session.setup.activity !== "scheduler") {
+      const signposts = this.session.turn?.signposts ?? [];
+      const neighbour = signposts[signposts.findIndex(({ key }) => key === this.current) + leap];
+      if (neighbour) this.choose(neighbour);
     } else if (stride && isField(target) && place >= 0) {
       fields[place + stride]?.focus();
     } else if (!["0", "+", "=", "-"].includes(key) || !this.player.handleKey(event)) {

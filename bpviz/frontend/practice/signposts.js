@@ -104,6 +104,8 @@ export function signpostStrip({ signposts }, current, choose) {
           "aria-current": signpost.key === current || null,
           "aria-label": `Go to ${described(signpost)}`,
           title: described(signpost),
+          // Page Up and Page Down go through them, so that Tab need not.
+          tabindex: signpost.key === current ? 0 : -1,
           onclick: () => choose(signpost),
         },
         STATUSES[signpost.status][0],

@@ -13,9 +13,9 @@ export const LINK = "#exercise&";
 export const GENERATED = { example: "", code: "" };
 
 const LEVELS = [
-  ["easy", "Easy", "Three variables, and numbers up to 3"],
-  ["medium", "Medium", "Four variables, and numbers up to 4"],
-  ["hard", "Hard", "A three-way factor, three states and evidence"],
+  ["easy", "Easy", "Three variables of two states"],
+  ["medium", "Medium", "Four variables of two states"],
+  ["hard", "Hard", "Three states; in a tree, evidence and a three-way factor"],
 ];
 
 /** @type {(page: PracticePage, opened: Opened) => HTMLElement} */
@@ -92,12 +92,11 @@ export function toolbar(page, opened) {
 function openSources(anchor, { session, app }, opened) {
   const seed = h("input", {
     class: "bp-field",
-    inputmode: "numeric",
     value: opened.setup.seed,
-    maxlength: 9,
+    maxlength: 60,
   });
   const generate = (/** @type {string} */ level) =>
-    session.open({ ...GENERATED, level, seed: seed.value.trim() }, false);
+    session.open({ ...GENERATED, level, seed: seed.value }, false);
   const levels = LEVELS.map(([level, label, detail]) =>
     menuItem({ label, detail, choose: () => generate(level) }),
   );

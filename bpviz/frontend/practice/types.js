@@ -2,7 +2,7 @@
 
 /** @import {Block, Focus, GraphData, Panel, Rich, Table} from "../types.js" */
 
-/** @typedef {Record<"activity" | "form" | "mode" | "alpha" | "level" | "example" | "code", string> & {seed: number | string}} Setup */
+/** @typedef {Record<"activity" | "form" | "mode" | "alpha" | "level" | "example" | "code" | "seed", string>} Setup */
 
 /**
  * @typedef {object} Opened
@@ -11,7 +11,7 @@
  * @property {string} model
  * @property {Setup} setup
  * @property {string} form The graph, unless the model and the activity allow the trellis.
- * @property {boolean} generated
+ * @property {string} nextSeed
  * @property {boolean} hasTrellis
  * @property {string | null} link
  * @property {string[]} examples Those that there can be an exercise on.
