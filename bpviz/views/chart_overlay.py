@@ -77,17 +77,18 @@ def titled(text: str, **settings: object) -> Block:
     return {"title": {"text": html.escape(text), "standoff": 4}, **settings}
 
 
-def padded(values: ArrayLike, share: float = 0.08) -> Range:
+def padded(values: ArrayLike, share: float = 0.03) -> Range:
+    """A range for an axis, with a margin. Its round ends spare Plotly most redraws."""
     low, high = float(np.min(values)), float(np.max(values))
     margin = share * (high - low) or max(1.0, abs(low))
-    return low - margin, high + margin
+    return rounded_out(low - margin, high + margin)
 
 
 def rounded_out(low: float, high: float) -> Range:
     """A wider range with round ends, which stays put while its contents move a little."""
     width = (high - low) or max(1.0, abs(low))
     unit = 10.0 ** math.floor(math.log10(width))
-    unit /= 2 if width < 3 * unit else 1
+    unit *= 0.5 if width < 3 * unit else 1 if width < 7 * unit else 2
     return math.floor(low / unit) * unit, (math.floor(high / unit) + 1) * unit
 
 

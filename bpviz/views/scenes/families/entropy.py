@@ -103,7 +103,9 @@ class EntropyScene(Topic):
         height = 1.06 * max(float(y[skipped:].max()) for y in (self.top, *self.curves))
         span = (self.x[0] - 0.5 * self.stems, self.x[-1] + 0.5 * self.stems)
         title = "Distributions with these moments"
-        self.left = Frame(0, Box(50, 56, 530, 384), title, span, (0, height), keys, titled("x"))
+        self.left = Frame(
+            0, Box(50, 56, 530, 384), title, span, rounded_out(0, height), keys, titled("x")
+        )
         self.right = Frame(
             1,
             Box(600, 56, 800, 384),

@@ -1,6 +1,5 @@
 """The current model as a member of the family. Each step differentiates log Z at one node."""
 
-import time
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -20,13 +19,12 @@ from bpviz.teaching.overview import title_of
 from bpviz.views.chart_overlay import Frame, overlaid_stage, titled
 from bpviz.views.geometry import Box
 from bpviz.views.graph_stage import final_bars, graph_stage
-from bpviz.views.scene import Scene
+from bpviz.views.scenes.families.topic import PromptScene
 
 _MOST_NODES = 500
 _MOST_ENTRIES = 9
 # Every entry on show takes two runs, so a cyclic model gets a share of the usual room.
 _BUDGET = limits.APP._replace(table=2**16, tables=2**18)
-_SECONDS_AT_A_TIME = 0.05
 _AGREEMENT = 1e-6
 _REACH = 2.0
 _LEADERS_END = 2.35
@@ -34,7 +32,7 @@ _LINE_HEIGHT = 16
 _WIDE = 1.7
 
 
-class GraphScene(Scene):
+class GraphScene(PromptScene):
     def __init__(self, model: FactorGraph) -> None:
         subject = "Every slope takes two runs of BP, and the model has"
         limits.refuse_above(_MOST_NODES, len(model.nodes), subject, "nodes")
@@ -67,15 +65,6 @@ class GraphScene(Scene):
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
             "controls": [],
         }
-
-    def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
-        """These are small but slow, so it is time that keeps a reply short."""
-        deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Block | None]()
-        for key in keys:
-            found |= super().panels([key])
-            if time.monotonic() > deadline:
-                break
-        return found
 
     def step(self, taken: int) -> Block:
         if not taken:

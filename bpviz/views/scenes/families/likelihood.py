@@ -43,7 +43,7 @@ class LikelihoodScene(Topic):
             self.frame = self.plane.frame
         else:
             self.plane, ends = None, np.vstack([self.contours[-1], *self.path])
-            span, heights = padded(ends, 0.04), padded(self._likelihood(ends))
+            span, heights = padded(ends), padded(self._likelihood(ends))
             self.frame = Frame(1, RIGHT, title, span, heights, keys, titled("w"))
 
     def _fit(self, settings: FamilySettings) -> None:

@@ -128,7 +128,7 @@ class MemberScene(Topic):
             RIGHT._replace(top=234),
             "Derivatives",
             span,
-            rounded_out(*padded([*typical, mean, variance], 0.14)),
+            padded([*typical, mean, variance], 0.14),
             [("slope", "line", 1), ("curvature", "dashed", 2)],
             titled(symbol),
             key_beside_title=True,

@@ -7,7 +7,7 @@ from bpviz.teaching import markup
 from bpviz.teaching.family_text import number, typeset, usual_text, vector
 from bpviz.teaching.markup import Block, mark
 from bpviz.views import controls
-from bpviz.views.chart_overlay import Frame, Key, overlaid_stage, padded, titled
+from bpviz.views.chart_overlay import Frame, Key, overlaid_stage, padded, rounded_out, titled
 from bpviz.views.family_settings import FamilySettings
 from bpviz.views.scenes.families import sliders
 from bpviz.views.scenes.families.catalogue import CATALOGUE
@@ -54,7 +54,13 @@ class PriorScene(Topic):
             height = max(float(c.curve()[1].max()) for c in (self.prior, *some))
             self.plane: ParameterPlane | None = None
             self.frame = Frame(
-                1, RIGHT, "Density over w", padded(ends), (0, 1.12 * height), keys, titled("w")
+                1,
+                RIGHT,
+                "Density over w",
+                padded(ends),
+                rounded_out(0, 1.08 * height),
+                keys,
+                titled("w"),
             )
         else:
             # The widest contours of the first steps would leave the last too small to see.

@@ -1,6 +1,8 @@
 """What the scenes of this page share: their controls, and the way a refusal is shown."""
 
+import time
 from abc import abstractmethod
+from collections.abc import Iterable
 
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block
@@ -8,8 +10,21 @@ from bpviz.views import controls
 from bpviz.views.scene import Scene
 from bpviz.views.scenes.families.settings import Settings
 
+_SECONDS_AT_A_TIME = 0.006
 
-class Topic(Scene):
+
+class PromptScene(Scene):
+    def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
+        """These are small but slow, so it is time that keeps a reply short and a slider live."""
+        deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Block | None]()
+        for key in keys:
+            found |= super().panels([key])
+            if time.monotonic() > deadline:
+                break
+        return found
+
+
+class Topic(PromptScene):
     settings: Settings
 
     @abstractmethod
