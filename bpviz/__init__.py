@@ -2,6 +2,7 @@
 
 from bpviz.algebra.semirings import SEMIRINGS, Semiring
 from bpviz.errors import InputError
+from bpviz.export_api import export
 from bpviz.fit_api import fit
 from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
 from bpviz.formats.loading import load, save
@@ -23,6 +24,7 @@ __all__ = [
     "Result",
     "Semiring",
     "Trace",
+    "export",
     "fit",
     "from_networkx",
     "from_pandas",

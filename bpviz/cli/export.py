@@ -1,8 +1,100 @@
 """`bpviz export`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
 import click
 
+from bpviz import export_api
+from bpviz.cli.infer import _evidence, infer
+from bpviz.errors import InputError, counted, listing, quoted
+from bpviz.formats.disk import read_bytes
+from bpviz.formats.loading import load
+from bpviz.formats.sequences import read_names
+from bpviz.formats.words import decoded
+from bpviz.handouts.limits import ROSTER_BYTES
+from bpviz.handouts.roster import read_roster
+from bpviz.inference import engine
+from bpviz.inference.orderings import HEURISTICS
 
-@click.command(hidden=True)
-def export() -> None:
-    raise click.UsageError("Not built yet.")
+_OF_THE_STUDIO = ("method", "schedule", "order", "damping", "rounds")
+_AS_FOR_INFER = ("mode", "temperature", "evidence", "root", *_OF_THE_STUDIO)
+_LISTS = ("order", "rival", "templates")
+
+
+@click.command(params=[option for option in infer.params if option.name in _AS_FOR_INFER])
+@click.argument("model")
+@click.option("-o", "--output", required=True, metavar="OUT", help="The file to write.")
+@click.option(
+    "--worksheet", is_flag=True, help="Write a blank sheet to OUT, and its key beside it."
+)
+@click.option("--variants", type=int, metavar="N", help="A sheet and key for each of N students.")
+@click.option("--roster", metavar="FILE", help="The same for each name in a list or a CSV file.")
+@click.option("--seed", default="0", help="Another seed gives other variants.")
+@click.option("--page", metavar="PAGE", help="Another page of the app: trellis, compare, …")
+@click.option("--notation", metavar="NOTATION", help="raw, normalised or log.")
+@click.option("--step", type=click.IntRange(0), metavar="N", help="The step to show.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Another setting of the view, such as topic=temperature. May be repeated.",
+)
+def export(
+    model: str,
+    output: str,
+    evidence: Sequence[str],
+    roster: str | None,
+    settings: Sequence[str],
+    page: str | None,
+    notation: str | None,
+    **options: Any,
+) -> None:
+    """Make a hand-out of a run on MODEL.
+
+    The ending of OUT chooses it: .html (the player, for use offline), .csv (the trace), .svg (the
+    graph), or .tex or .md (a worked solution).
+    """
+    from bpviz.handouts.files import check_request
+
+    how = {name: options.pop(name) for name in _AS_FOR_INFER if name in options}
+    if roster and options["variants"] is not None:
+        raise InputError("Give --variants or --roster, not both.")
+    if roster:
+        options["variants"] = read_bytes(roster, lambda b: read_roster(decoded(b)), ROSTER_BYTES)
+    check_request(Path(output).suffix.lower(), options["worksheet"] or bool(options["variants"]))
+    named: dict[str, Any] = {"page": page, "notation": notation}
+    view = dict(map(_setting, settings)) | {k: v.lower() for k, v in named.items() if v}
+    for reserved in view.keys() & {*options, "source", "path"}:
+        raise InputError(f"--set cannot change {quoted(reserved)}.")
+    graph = load(model)
+    graph = graph.observing(_evidence(graph, evidence))
+    if view.get("page", "studio") == "studio":
+        if how["order"] not in (None, *HEURISTICS):
+            how["order"] = read_names(how["order"])
+        paths = export_api.export(engine.infer(graph, **how), output, **options, **view)
+    else:
+        rooted = replace(graph, root=graph.node(how["root"])) if how["root"] else graph
+        paths = export_api.export(rooted, output, **options, **(_mode(how) | view))
+    wrote = listing([*map(str, paths)]) if len(paths) < 3 else counted(len(paths), "file")
+    click.echo(f"Wrote {wrote}{f' to {paths[0].parent}/' if len(paths) > 2 else '.'}")
+
+
+def _setting(option: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in option.partition("="))
+    if not equals:
+        raise InputError(f"Write a setting as NAME=VALUE, not {quoted(option)}.")
+    return name, read_names(value) if name in _LISTS else value
+
+
+def _mode(how: dict[str, Any]) -> dict[str, Any]:
+    """The options of `infer`, as far as another page has a use for them."""
+    for name in _OF_THE_STUDIO:
+        if how[name] not in (None, "auto"):
+            raise InputError(f"--{name} does not go with --page.")
+    if how["mode"] == "max" or how["temperature"] == 0:
+        return {"mode": "max"}
+    return {} if how["temperature"] == 1 else {"mode": "anneal", "temperature": how["temperature"]}

@@ -12,6 +12,7 @@ from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
 from bpviz.errors import InputError
 from bpviz.inference.decoding import ranked
+from bpviz.inference.display import Playable
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.sampling import draw
 from bpviz.inference.schedules import two_pass
@@ -29,7 +30,7 @@ class Ranked(NamedTuple):
     log_score: float
 
 
-class Result:
+class Result(Playable):
     """`log_z` and the marginals are those of p_T(x) ∝ ∏ ψ^(1/T), in max mode too.
 
     The MAP and the max-marginals exist only in max mode; otherwise they are None.

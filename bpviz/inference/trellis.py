@@ -10,6 +10,7 @@ from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
 from bpviz.errors import InputError, quoted
 from bpviz.inference.clusters import Ints
+from bpviz.inference.display import Playable
 from bpviz.inference.engine import MODES, check_choice
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
@@ -20,7 +21,7 @@ from bpviz.model.chain import Chain, chain_of
 from bpviz.model.graph import FactorGraph, Node
 
 
-class Trellis:
+class Trellis(Playable):
     """Each list has a vector of logs for each position.
 
     `log_alpha` sums the prefixes and `log_beta` the suffixes. Neither includes `log_psi`, the

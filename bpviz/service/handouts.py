@@ -1,5 +1,58 @@
-"""The requests for handouts."""
+"""The request for a hand-out. Pictures are made in the browser, from what is on show."""
 
-from bpviz.service.requests import Action
+import base64
+import io
+import zipfile
 
-ACTIONS: dict[str, Action] = {}
+from pydantic import BaseModel
+
+from bpviz.handouts.files import PAPER, handout_files
+from bpviz.handouts.roster import read_roster
+from bpviz.handouts.run import Run
+from bpviz.handouts.variants import file_stem
+from bpviz.service.documents import from_text
+from bpviz.service.requests import actions
+from bpviz.teaching.markup import Block
+from bpviz.views.scene import View
+
+_LONGEST_COUNT = 9
+
+
+class Request(BaseModel):
+    model: str
+    view: View = View()
+    stem: str = ""
+    ending: str
+    students: str | None = None
+    """How many, or a roster."""
+    seed: str = "0"
+
+
+def handout(request: Request) -> Block:
+    """One file, in base 64: an archive, if the hand-out has several."""
+    stem, ending = file_stem(request.stem) or "model", request.ending
+    texts = handout_files(
+        Run(from_text(request.model), request.view),
+        ending,
+        with_worksheet=ending in PAPER,
+        variants=None if request.students is None else _variants(request.students.strip()),
+        seed=request.seed.strip(),
+    )
+    files = {stem + tail: text.encode(errors="replace") for tail, text in texts.items()}
+    name, content = files.popitem() if len(files) == 1 else (f"{stem}.zip", _zipped(files))
+    return {"name": name, "content": base64.b64encode(content).decode()}
+
+
+def _variants(text: str) -> int | list[str]:
+    is_count = text.removeprefix("-").isdecimal() and len(text) <= _LONGEST_COUNT
+    return int(text) if is_count else read_roster(text)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+ACTIONS = actions(Request, handout)

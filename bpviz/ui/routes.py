@@ -5,7 +5,6 @@ Each matches under any prefix, so that they work wherever the app is mounted.
 
 import gzip
 import hashlib
-import importlib.resources
 import logging
 from functools import cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from starlette.routing import Route
 
 from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
 from bpviz.service import api, handouts, lessons, practice
 
@@ -31,8 +31,7 @@ _LARGEST_REQUEST = 3 * limits.APP_FILE_BYTES
 def static_files() -> dict[str, bytes]:
     paths = sorted(path for path in FRONTEND.rglob("*") if path.suffix in _TYPES)
     files = {path.relative_to(FRONTEND).as_posix(): path.read_bytes() for path in paths}
-    plotly = importlib.resources.files("plotly") / "package_data" / "plotly.min.js"
-    return files | {"plotly.min.js": plotly.read_bytes()}
+    return files | {"plotly.min.js": plotly_script()}
 
 
 @cache

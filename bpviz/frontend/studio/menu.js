@@ -1,9 +1,9 @@
 // Menus and other small things that open over the page.
 
-import { h } from "../dom.js";
+import { h, isField } from "../dom.js";
 
 /** @import {Point} from "../types.js" */
-/** @typedef {{label: string, detail?: string, choose: () => unknown}} MenuItem */
+/** @typedef {{label: string, detail?: string, heading?: string, choose: () => unknown}} MenuItem A `heading` starts a new group. */
 
 const MARGIN = 8;
 
@@ -23,7 +23,7 @@ export function openPopover(anchor, label, content, at) {
   popover.addEventListener("toggle", () => popover.matches(":popover-open") || popover.remove());
   popover.onkeydown = (event) => {
     const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!offset || event.target instanceof HTMLInputElement) return;
+    if (!offset || isField(event.target)) return;
     event.preventDefault();
     const items = [...popover.querySelectorAll("button")];
     const place = items.findIndex((item) => item === document.activeElement);
@@ -56,5 +56,9 @@ export function menuItem({ label, detail, choose }) {
 
 /** @type {(anchor: Element, items: MenuItem[], at?: Point) => void} */
 export function openMenu(anchor, items, at) {
-  openPopover(anchor, "Menu", items.map(menuItem), at);
+  const content = items.flatMap((item) => [
+    ...(item.heading ? [h("p", { class: "bp-kicker bp-menu-heading" }, item.heading)] : []),
+    menuItem(item),
+  ]);
+  openPopover(anchor, "Menu", content, at);
 }

@@ -49,11 +49,17 @@ export function contentOf({ viewer }, file, largest) {
   });
 }
 
-/** @type {(name: string, text: string) => void} */
-export function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+/** @type {(name: string, content: string | Blob) => void} */
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {Workspace} workspace */
+export function fileStem({ work }) {
+  const words = (work?.title ?? "").toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  return words?.join("-") ?? "model";
 }
 
 /**
@@ -69,12 +75,7 @@ export async function saveFile(workspace, ending) {
     return { texts: {} };
   }
   const { texts } = await workspace.request("file", { ending }).catch(fallBack);
-  const name =
-    (workspace.work?.title ?? "")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join("-") ?? "model";
-  for (const [suffix, text] of Object.entries(texts)) download(name + suffix, text);
+  for (const [suffix, text] of Object.entries(texts)) download(fileStem(workspace) + suffix, text);
   if (ending === ".json") workspace.markSaved();
 }
 

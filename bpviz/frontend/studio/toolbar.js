@@ -2,6 +2,7 @@
 
 import { button, icon } from "../controls.js";
 import { h, patch } from "../dom.js";
+import { handoutItems } from "../handout/downloads.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
 import { openMenu } from "./menu.js";
@@ -75,7 +76,7 @@ export class Toolbar {
       ),
       button(
         "File",
-        under((control) => openMenu(control, files)),
+        under((control) => openMenu(control, [...files, ...handoutItems(app, control)])),
       ),
       button("Present", () => app.present(), {
         icon: "present",

@@ -1,0 +1,100 @@
+// An exported page: the player on a recorded run, under a title.
+
+import { button } from "../controls.js";
+import { h, isTyping } from "../dom.js";
+import { Player } from "../player/player.js";
+import { plotter } from "./plotter.js";
+
+/** @import {Panel, Scene} from "../types.js" */
+
+export class Handout {
+  /**
+   * @param {{title: string, position: number, scene: Scene}} run
+   * @param {Promise<any> | null} plotly
+   */
+  constructor({ title, position, scene }, plotly) {
+    const player = (this.player = new Player(Promise.resolve(plotter(plotly))));
+    const fit = () => player.stages.forEach((stage) => stage.camera.fit());
+    const toolbar = h(
+      "header",
+      { class: "bp-toolbar" },
+      h("h1", {}, title),
+      h(
+        "div",
+        { class: "bp-row bp-actions" },
+        button("Fit", fit, { icon: "fit", bare: true, hint: "Fit the picture (0)" }),
+        button("Light or dark", switchTheme),
+        document.fullscreenEnabled &&
+          button("Present", () => this.present(), {
+            icon: "present",
+            bare: true,
+            hint: "Present full screen (P)",
+          }),
+      ),
+    );
+    this.element = h(
+      "main",
+      { class: "bp bp-app bp-handout", "aria-busy": false },
+      toolbar,
+      player.element,
+    );
+    document.body.append(this.element);
+    const { panels } = scene;
+    for (const [key, panel] of Object.entries(panels))
+      if (typeof panel === "string") panels[key] = panels[panel];
+    player.show(scene, async (keys) => Object.fromEntries(keys.map(leftOut)), { position });
+    this.#listen(panels);
+  }
+
+  present() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.element.requestFullscreen();
+  }
+
+  /** @param {KeyboardEvent} event */
+  handleKey(event) {
+    const bare = !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event));
+    if (this.player.handleKey(event)) event.preventDefault();
+    else if (bare && event.key.toLowerCase() === "p") this.present();
+  }
+
+  /** @param {Scene["panels"]} panels */
+  #listen(panels) {
+    const { player, element } = this;
+    /** @param {Event} event */
+    function openNode({ target }) {
+      const key = `node:${target instanceof Element && target.getAttribute("data-id")}`;
+      if (panels[key]) player.seek(player.step, key === player.key ? undefined : key);
+    }
+    player.stageRow.onclick = openNode;
+    player.stageRow.onkeydown = (event) => void (event.key === "Enter" && openNode(event));
+    addEventListener("keydown", (event) => this.handleKey(event));
+    // Otherwise Space would press the last button clicked, instead of playing.
+    element.onclick = ({ detail, target }) =>
+      void (detail && target instanceof Element && target.closest("button")?.blur());
+    // In a frame the wheel scrolls the page around it, and zooms only with Ctrl or a pinch.
+    if (window !== window.top)
+      element.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), {
+        capture: true,
+        passive: true,
+      });
+  }
+}
+
+function switchTheme() {
+  const { style } = document.documentElement;
+  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  style.colorScheme = (style.colorScheme || preferred) === "dark" ? "light" : "dark";
+}
+
+/**
+ * What stands for a panel that the page does not hold.
+ * @type {(key: string) => [string, Panel | null]}
+ */
+function leftOut(key) {
+  const [kind, subject] = key.split(":");
+  if (kind !== "path") return [key, null];
+  const picked = subject.split(",").map((state) => (state ? Number(state) : null));
+  const sentence = ["This page has no room for that path. The bpviz app weighs any path."];
+  return [key, { kicker: "A path", sentence, blocks: [], focus: [{ path: picked, picked }] }];
+}

@@ -1,0 +1,54 @@
+"""A sheet of paper as data, which `latex` and `markdown` write out.
+
+Its text is `Rich`, with these marks: `name` (a user's text), `number`, `math`, `sub`, `strong`,
+`winner` (the term that a max takes), `blank` (to fill in), and `sum` or `max` around their limits.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.teaching.markup import Rich
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: Rich
+
+
+class Picture(NamedTuple):
+    model: FactorGraph
+    """Laid out."""
+    roots: Sequence[Node]
+
+
+class Grid(NamedTuple):
+    label: Rich
+    header: list[Rich]
+    rows: list[list[Rich]]
+    stubs: int
+    """How many columns, from the left, name the rows."""
+
+
+class Grids(NamedTuple):
+    grids: list[Grid]
+
+
+class Item(NamedTuple):
+    """A question with its blanks, or an answer with its working."""
+
+    number: int
+    head: Rich
+    lines: list[Rich]
+
+
+Part = Heading | Paragraph | Picture | Grids | Item
+
+
+class Document(NamedTuple):
+    title: str
+    subtitle: Rich
+    parts: list[Part]

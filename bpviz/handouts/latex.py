@@ -1,0 +1,95 @@
+"""A document as LaTeX."""
+
+from bpviz.handouts import latex_text
+from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+from bpviz.handouts.latex_text import escaped
+from bpviz.handouts.tikz import tikz
+from bpviz.teaching.markup import Rich
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2.1cm]{geometry}
+\usepackage{amsmath, amssymb, tikz}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\raggedright
+\raggedbottom
+\binoppenalty=100 \relpenalty=50
+\newcommand{\comma}{,\allowbreak}
+\newcommand{\blank}{\rule[-0.3ex]{8em}{0.4pt}\rule{0pt}{3.4ex}}
+% An item: its number, its first line, and the rest, in which \entry starts a line.
+\newcommand{\numbered}[3]{\par\filbreak\vspace{0.3em}{\parskip=0.15em\leftskip=2.4em
+  \leavevmode\llap{#1.\hspace{0.6em}}#2\par#3\par}}
+\newcommand{\entry}{\par\hangindent=3em\hspace*{1em}}
+\newcommand{\heading}[1]{\par\filbreak\vspace{1em}{\large\bfseries #1}\par\nobreak
+  \let\keptbreak\filbreak\def\filbreak{\global\let\filbreak\keptbreak}}
+% A table, made smaller if it is wider than the page.
+\newsavebox{\gridbox}
+\newcommand{\grid}[2]{\sbox{\gridbox}{\begin{tabular}[t]{#1}#2\end{tabular}}%
+  \ifdim\wd\gridbox>\linewidth\resizebox{\linewidth}{!}{\usebox{\gridbox}}%
+  \else\usebox{\gridbox}\fi\hskip 2em\relax}"""
+
+_IN_MATH = str.maketrans({c: f"{command} " for c, command in latex_text.MATH.items()})
+_AROUND = {
+    "math": "${}$",
+    "sub": "_{{{}}}",
+    "winner": r"\underline{{{}}}",
+    "sum": r"\sum_{{{}}}",
+    "max": r"\max_{{{}}}",
+    "blank": r"\blank{{{}}}",
+}
+
+
+def latex(document: Document) -> str:
+    title = rf"{{\Large\bfseries {escaped(document.title)}\par}}"
+    body = "\n\n".join([title, _text(document.subtitle), *map(_part, document.parts)])
+    return (
+        f"{_PREAMBLE}\n{latex_text.PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+    )
+
+
+def _part(part: Part) -> str:
+    match part:
+        case Heading(text):
+            return rf"\heading{{{escaped(text)}}}"
+        case Paragraph(text):
+            return _text(text)
+        case Picture():
+            return f"\\begin{{center}}\n{tikz(part)}\n\\end{{center}}"
+        case Grids(grids):
+            return (
+                "{\\lineskip=1.2em\\leavevmode\n"
+                + "%\n".join(map(_grid, grids))
+                + "\\par}\\medskip"
+            )
+        case Item(number, head, lines):
+            entries = "".join(f"\n  \\entry {_text(line)}" for line in lines)
+            return rf"\numbered{{{number}}}{{{_text(head)}}}{{{entries}}}"
+
+
+def _grid(grid: Grid) -> str:
+    width = len(grid.header)
+    columns = "l" * grid.stubs + "|" * bool(grid.stubs) + "c" * (width - grid.stubs)
+    header, *rows = (" & ".join(map(_text, row)) + r" \\" for row in [grid.header, *grid.rows])
+    label = [rf"\multicolumn{{{width}}}{{l}}{{{_text(grid.label)}}} \\[0.3ex]"] * bool(grid.label)
+    return "\n  ".join([rf"\grid{{{columns}}}{{", *label, rf"\hline {header} \hline", *rows]) + "}"
+
+
+def _text(parts: Rich, in_math: bool = False) -> str:
+    return "".join(_piece(part, in_math) for part in parts)
+
+
+def _piece(part: str | Rich, in_math: bool) -> str:
+    if isinstance(part, str):
+        if not in_math:
+            return escaped(part)
+        return part.translate(_IN_MATH).replace("max", r"\max").replace(", ", r"\comma ")
+    kind, *children = part
+    match kind:
+        case "name":
+            return rf"\text{{{_text(children)}}}" if in_math else _text(children)
+        case "number":
+            digits, _, exponent = children[0].partition("e")
+            return rf"{digits}{{\times}}10^{{{int(exponent)}}}" if exponent else str(digits)
+        case "strong":
+            return rf"\{'math' if in_math else 'text'}bf{{{_text(children, in_math)}}}"
+    return _AROUND[kind].format(_text(children, in_math or kind == "math"))

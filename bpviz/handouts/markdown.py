@@ -1,0 +1,72 @@
+"""A document as Markdown. Formulas are Unicode and subscripts, which any viewer shows."""
+
+import re
+from collections.abc import Iterator
+
+from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+from bpviz.teaching.markup import Rich
+
+# Marks that format, and what would make a link or an emoji of a name.
+_SPECIAL = re.compile(r"[\\`*_\[\]|~#$^@{}]|:(?=\S)|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_AROUND = {
+    "sub": "<sub>{}</sub>",
+    "strong": "**{}**",
+    "winner": "<ins>{}</ins>",
+    "sum": "Σ<sub>{}</sub> ",
+    "max": "max<sub>{}</sub> ",
+    "blank": r"\_" * 12,
+}
+
+
+def markdown(document: Document) -> str:
+    parts = [f"# {_escaped(document.title)}", _text(document.subtitle), *map(_part, document.parts)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _part(part: Part) -> str:
+    match part:
+        case Heading(text):
+            return f"## {text}"
+        case Paragraph(text):
+            return _text(text)
+        case Picture():
+            return "\n".join(["```mermaid", "graph LR", *_mermaid(part), "```"])
+        case Grids(grids):
+            return "\n\n".join(map(_grid, grids))
+        case Item(number, head, lines):
+            return "<br>\n&emsp;".join([f"**{number}.** {_text(head).strip()}", *map(_text, lines)])
+
+
+def _grid(grid: Grid) -> str:
+    header, *rows = (f"| {' | '.join(map(_text, row))} |" for row in [grid.header, *grid.rows])
+    table = "\n".join([header, "|---" * len(grid.header) + "|", *rows])
+    return f"{_text(grid.label)}\n\n{table}".lstrip()
+
+
+def _mermaid(picture: Picture) -> Iterator[str]:
+    model = picture.model
+    for place, node in enumerate(model.nodes):
+        label = re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", node.name)
+        rings = 3 if node in picture.roots else 2
+        box = '[["{}"]]' if node in picture.roots else '["{}"]'
+        shape = box if node.kind == "factor" else "(" * rings + '"{}"' + ")" * rings
+        yield f"  n{place}{shape.format(label)}"
+        if node.kind == "variable" and node.name in model.evidence:
+            yield f"  style n{place} fill:#c5ccd8,color:#000"
+    # From left to right as in the app, so that a chain comes out as a row.
+    for ends in model.links:
+        yield "  n{} --- n{}".format(*sorted(ends, key=lambda n: model.positions[model.nodes[n]]))
+
+
+def _text(parts: Rich) -> str:
+    return "".join(part if isinstance(part, str) else _marked(*part) for part in parts)
+
+
+def _marked(kind: str, *children: str | Rich) -> str:
+    inner = _text(list(children))
+    return _escaped(inner) if kind == "name" else _AROUND.get(kind, "{}").format(inner)
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).translate(_ENTITIES)

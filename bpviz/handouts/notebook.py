@@ -1,0 +1,57 @@
+"""A result as the output of a notebook's cell."""
+
+import html
+from itertools import islice
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.handouts.limits import NOTEBOOK
+from bpviz.handouts.page import page
+from bpviz.handouts.run import Run, Source, run_of
+from bpviz.teaching.numbers import probability_texts
+from bpviz.teaching.overview import title_of
+
+_FRAME = "width: 100%; height: 560px; border: 1px solid #8884; border-radius: 8px"
+_MOST_ROWS = 20
+_MOST_STATES = 8
+
+
+def cell_output(source: Source) -> str:
+    """The player, in a frame that keeps it and the notebook from disturbing each other."""
+    run = run_of(source)
+    try:
+        # Laying out a large model only to refuse it would hold up the cell.
+        limits.refuse_above(NOTEBOOK.steps, len(run.model.nodes), "The model has", "nodes")
+        player = page(run, room=NOTEBOOK, panel_charts=False)
+    except InputError as error:
+        return _answers(run, str(error))
+    return (
+        f'<iframe title="{html.escape(title_of(run.model))}" sandbox="allow-scripts" '
+        f'allow="fullscreen *" style="{_FRAME}" srcdoc="{html.escape(player)}"></iframe>'
+        # Viewers that drop frames, as GitHub does, still show this.
+        f"<div><small><code>{html.escape(repr(run.result))}</code></small></div>"
+    )
+
+
+def _answers(run: Run, reason: str) -> str:
+    result, variables = run.result, run.model.variables
+
+    def answer(name: str) -> str:
+        if result.map:
+            return result.map[name]
+        shares = probability_texts(result.marginals[name][:_MOST_STATES])
+        listed = ", ".join(f"{s}: {p}" for s, p in zip(variables[name], shares, strict=False))
+        return listed + ", …" * (len(variables[name]) > _MOST_STATES)
+
+    rows = "".join(
+        f"<tr><th>{html.escape(name)}</th><td>{html.escape(answer(name))}</td></tr>"
+        for name in islice(variables, _MOST_ROWS)
+    )
+    more = len(variables) - _MOST_ROWS
+    rows += f'<tr><td colspan="2">and {more:,} more</td></tr>' if more > 0 else ""
+    return (
+        f"<p><code>{html.escape(repr(result))}</code></p>"
+        f"<table><tr><th>variable</th><th>{'MAP' if result.map else 'marginal'}</th></tr>{rows}"
+        f"</table><p><small>The player is left out. {html.escape(reason)} "
+        '<code>bpviz.export(result, "run.html")</code> has room for more.</small></p>'
+    )

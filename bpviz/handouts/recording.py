@@ -1,0 +1,146 @@
+"""A scene with every panel worked out beforehand, so that playing it needs no server."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, product
+
+from pydantic_core import to_json
+
+from bpviz import limits
+from bpviz.errors import InputError
+from bpviz.handouts.limits import Room
+from bpviz.handouts.shapes import shapes_of
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Block
+from bpviz.teaching.paths import path_key
+from bpviz.views.scene import Scene
+
+_SAMPLED_STEPS = 12
+_PATH_LENGTH_WITH_ALL_EXTRAS = 8
+
+
+class Recording:
+    """Without `panel_charts`, a chart in a panel is kept only if a stage needs Plotly anyway."""
+
+    def __init__(self, scene: Scene, room: Room, panel_charts: bool = True) -> None:
+        limits.refuse_above(room.steps, scene.steps, "The run has", "steps")
+        self._scene, self._room, self._size = scene, room, 0
+        self._panels: dict[str, Block | str] = {}
+        self._first_key: dict[bytes, str] = {}
+        self._linked: dict[str, None] = {}
+        self._outline = playable_outline(scene)
+        self._stages = [_without_plotly(stage) for stage in self._outline["stages"]]
+        self.needs_plotly = any("shapes" not in stage["figure"] for stage in self._stages)
+        self._charts = panel_charts or self.needs_plotly
+        self._record_steps()
+        self._record_extras()
+
+    @property
+    def scene(self) -> Block:
+        """A panel that repeats another is that other's key."""
+        timeline = {"steps": self._scene.steps, "phases": self._scene.phases}
+        return self._outline | timeline | {"stages": self._stages, "panels": self._panels}
+
+    def _record_steps(self) -> None:
+        steps = range(self._scene.steps + 1)
+        # A sample comes first, so that a run that is far too large is refused at once.
+        sample = steps[1 : -1 : max(1, len(steps) // _SAMPLED_STEPS)]
+        self._record(f"step:{taken}" for taken in sample)
+        if self._size * len(steps) / (len(sample) or 1) <= 2 * self._room.characters:
+            self._record(f"step:{taken}" for taken in steps)
+        if len(self._panels) < len(steps):
+            raise InputError(
+                f"The explanations of this run would pass {self._room.characters:,} characters, "
+                "which is the limit."
+            )
+
+    def _record_extras(self) -> None:
+        """What a click can ask for, as far as there is room."""
+        most = self._room.extras
+        for stage in self._stages:
+            sent = len(stage.get("messages", ()))
+            # Where each message has a step of its own, its panel is a repeat and takes no room.
+            self._record(f"message:{n}" for n in range(min(sent, max(most, self._scene.steps))))
+            self._record(f"node:{node['id']}" for node in stage.get("nodes", ())[:most])
+            if columns := stage.get("columns"):
+                affordable = most * min(1, _PATH_LENGTH_WITH_ALL_EXTRAS / len(columns))
+                sizes = [len(column["states"]) for column in columns]
+                self._record(islice(_path_keys(sizes), math.ceil(affordable)))
+        done = 0
+        while waiting := list(self._linked)[done:most]:
+            self._record(waiting)
+            done += len(waiting)
+
+    def _record(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            if self._size > self._room.characters:
+                return
+            kind, _, subject = key.partition(":")
+            if key in self._panels or (panel := self._scene.panel(kind, subject)) is None:
+                continue
+            panel = _node_panel(panel) if kind == "node" else panel
+            panel = panel | {"blocks": list(self._offline(panel["blocks"]))}
+            first = self._first_key.setdefault(text := to_json(panel), key)
+            self._panels[key] = panel if first == key else first
+            self._size += len(text) if first == key else 0
+
+    def _offline(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """The blocks less the buttons that need a server. The others' panels are noted."""
+        for block in blocks:
+            match block["type"]:
+                case "aside":
+                    yield block | {"blocks": list(self._offline(block["blocks"]))}
+                case "choices":
+                    options = [option for option in block["options"] if "key" in option]
+                    self._linked |= dict.fromkeys(option["key"] for option in options)
+                    yield from [block | {"options": options}] if options else []
+                case "chart":
+                    self.needs_plotly |= self._charts
+                    yield from [block] if self._charts else []
+                case _:
+                    self._linked |= dict.fromkeys(block.get("keys", ()))
+                    yield block
+
+
+def playable_outline(scene: Scene) -> Block:
+    """The app shows what stands in a run's way in the run's place. Here that is an error."""
+    outline = scene.outline()
+    if not scene.steps and outline["stages"][0]["id"] in ("studio", "still"):
+        panel = scene.step(0)
+        said = [panel["sentence"], *(b["text"] for b in panel["blocks"][:1] if "text" in b)]
+        raise InputError(f"There is no run to export. {' '.join(map(_plain, said))}")
+    return outline
+
+
+def _plain(parts: markup.Rich) -> str:
+    return "".join(part if isinstance(part, str) else _plain(part[1:]) for part in parts)
+
+
+def _without_plotly(stage: Block) -> Block:
+    shapes = shapes_of(stage["figure"])
+    return stage | {"figure": {"shapes": shapes}} if shapes else stage
+
+
+def _path_keys(sizes: list[int]) -> Iterator[str]:
+    """Every way to click states of a trellis, the fewest clicks first."""
+    for clicks in range(1, len(sizes) + 1):
+        for columns in combinations(range(len(sizes)), clicks):
+            for states in product(*(range(sizes[t]) for t in columns)):
+                picked = dict(zip(columns, states, strict=True))
+                yield path_key([picked.get(t) for t in range(len(sizes))])
+
+
+def _node_panel(node: Block) -> Block:
+    """What the studio opens for editing, to be read only."""
+    name, tables = markup.name(node["name"]), markup.tables(node["table"])
+    if node["kind"] == "factor":
+        sentence, blocks = ["The table of ", name, "."], [tables]
+    elif node["observed"] is not None:
+        sentence, blocks = [name, " is observed: ", markup.name(node["observed"]), "."], [tables]
+    elif node["soft"]:
+        sentence, blocks = [name, " has soft evidence."], [tables]
+    else:
+        states = node["table"]["axes"][0]["states"]
+        sentence, blocks = [name, " is not observed. Its states: ", *markup.names(states), "."], []
+    back = markup.text("Click it again, or step, to go back.", tone="quiet")
+    return markup.panel(node["kind"].capitalize(), sentence, [*blocks, back])

@@ -1,0 +1,120 @@
+"""What a hand-out is made from: a model and a view of it, however they were given."""
+
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from bpviz import limits
+from bpviz.background import PendingError
+from bpviz.errors import InputError, quoted, suggestion
+from bpviz.formats.model_file import describe
+from bpviz.inference.engine import infer
+from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.result import Result
+from bpviz.inference.structure import structure_of
+from bpviz.inference.trellis import Trellis, trellis
+from bpviz.model.graph import FactorGraph
+from bpviz.views.layout import placed
+from bpviz.views.scene import Scene, View
+from bpviz.views.scenes import scene_for
+from bpviz.views.scenes.elimination import run_on_cliques
+from bpviz.views.scenes.loopy import LoopyScene
+
+Source = FactorGraph | Result | Trellis
+
+
+class Run:
+    def __init__(self, model: FactorGraph, view: View, given: Result | None = None) -> None:
+        self.model, self.view, self._given = model, view, given
+
+    @cached_property
+    def drawn(self) -> FactorGraph:
+        """The model, laid out."""
+        model, advice = self.model, "A CSV file takes larger models."
+        limits.refuse_above(limits.APP_NODES, len(model.nodes), "The model has", "nodes", advice)
+        entries = sum(factor.table.size for factor in model.factors)
+        limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The model has", "entries", advice)
+        return placed(model)
+
+    @cached_property
+    def scene(self) -> Scene:
+        if isinstance(self._given, LoopyResult):
+            return _GivenRounds(self.drawn, self.view, self._given)
+        while True:
+            try:
+                return scene_for(self.drawn, self.view)
+            except PendingError:
+                # Asking waits a little, and is what keeps the training going.
+                continue
+
+    @cached_property
+    def result(self) -> Result:
+        """The run whose messages the view shows."""
+        model, view = self.model, self.view
+        if self._given:
+            return self._given
+        if view.page == "trellis":
+            return trellis(model, "max" if view.mode == "max" else "sum").result
+        if view.page not in ("studio", "compare"):
+            raise InputError(f"The {view.page} page sends no messages to list; the studio does.")
+        temperature = view.arithmetic.temperature
+        if view.page == "compare":
+            return infer(model, temperature=temperature)
+        if view.method in ("elimination", "junction"):
+            return run_on_cliques(model, view)
+        if view.method == "loopy":
+            return LoopyScene(model, view).result
+        return infer(model, temperature=temperature, method="tree", schedule=view.method)
+
+
+class _GivenRounds(LoopyScene):
+    """The studio chooses its own number of rounds, but a result is shown as it was run."""
+
+    def __init__(self, model: FactorGraph, view: View, result: LoopyResult) -> None:
+        super().__init__(model, view)
+        self.result, self.phases = result, (("rounds", len(result.residuals)),)
+
+
+def run_of(source: Source, **look: Any) -> Run:
+    """`look` has fields of the view. A result keeps those that it was run with."""
+    if isinstance(source, FactorGraph):
+        asked = source.about.get("view", {}) if look.get("page") == "learning" else {}
+        view = _view(asked | look)
+        if view.page == "studio" and "method" not in look:
+            is_tree = structure_of(source).method == "tree"
+            view = view.model_copy(update={"method": "two-pass" if is_tree else "junction"})
+        return Run(source, view)
+    if isinstance(source, Trellis):
+        result, model = source.result, source.chain.model
+        settled: dict[str, Any] = {"page": "trellis", "mode": source.mode}
+    elif isinstance(source, Result):
+        result, model, settled = source, source.model, _settings_of(source)
+    else:
+        raise InputError("Only a model, a result or a trellis can be exported.")
+    for field in look.keys() & settled.keys():
+        if look[field] != settled[field]:
+            raise InputError(f"The {field} of a result cannot be changed; export its model.")
+    return Run(model, _view(look).model_copy(update=settled), result)
+
+
+def _settings_of(result: Result) -> dict[str, Any]:
+    annealed = result.mode == "sum" and result.temperature != 1
+    settings: dict[str, Any] = {"page": "studio", "method": result.method, "mode": result.mode}
+    if annealed:
+        settings |= {"mode": "anneal", "temperature": result.temperature}
+    if isinstance(result, LoopyResult):
+        return settings | {"sweep": result.settings.schedule, "damping": result.settings.damping}
+    if cliques := result.trace.structure.cliques:
+        return settings | {"order": tuple(bucket.variable for bucket in cliques.buckets)}
+    return settings | {"method": result.trace.run.schedule.name}
+
+
+def _view(look: dict[str, Any]) -> View:
+    for field in look.keys() - View.model_fields.keys():
+        hint = suggestion(field, View.model_fields)
+        raise InputError(f"A view has no setting named {quoted(field)}.{hint}")
+    try:
+        return View.model_validate(look)
+    except ValidationError as error:
+        raise InputError(describe(error, "the view")) from None

@@ -1,0 +1,70 @@
+"""A factor graph in TikZ, laid out as in the app."""
+
+import math
+from collections.abc import Iterator
+
+from bpviz.handouts.document import Picture
+from bpviz.handouts.latex_text import escaped
+from bpviz.model.graph import Point
+from bpviz.views.geometry import RADIUS, Box, Placement, placements
+
+# In points, and in points to a pixel of the app's layout.
+_WIDTH, _HEIGHT = 470, 330
+_LARGEST, _SMALLEST = 0.48, 0.33
+_MARGIN = 36
+
+
+def tikz(picture: Picture) -> str:
+    """A graph too long to read at the page's width is cut into strips, like lines of text."""
+    places = placements(picture.model)
+    boxes = [Box(*p.at, *p.at) for p in places] + [p.caption for p in places if p.caption]
+    left, top, right, bottom = zip(*boxes, strict=True)
+    box = Box(min(left) - _MARGIN, min(top) - _MARGIN, max(right) + _MARGIN, max(bottom) + _MARGIN)
+    width, height = box.right - box.left, box.bottom - box.top
+    tallest = min(_LARGEST, _HEIGHT / height)
+    strips = math.ceil(width * min(_SMALLEST, tallest) / _WIDTH)
+    each = width / strips
+    scale = min(tallest, _WIDTH / each)
+    cuts = (box.left + n * each for n in range(strips))
+    windows = (box._replace(left=cut, right=cut + each) for cut in cuts)
+    return "\n\n".join("\n".join(_strip(picture, places, window, scale)) for window in windows)
+
+
+def _strip(picture: Picture, places: list[Placement], box: Box, scale: float) -> Iterator[str]:
+    def at(point: Point) -> str:
+        return f"({(point[0] - box.left) * scale:.1f},{(box.bottom - point[1]) * scale:.1f})"
+
+    circle, square = (2 * scale * RADIUS[kind] for kind in ("variable", "factor"))
+    yield r"\begin{tikzpicture}[x=1pt, y=1pt, inner sep=0pt, line width=0.6pt,"
+    yield f"  variable/.style={{draw, circle, fill=white, minimum size={circle:.1f}pt}},"
+    yield f"  factor/.style={{draw, fill=black, minimum size={square:.1f}pt}},"
+    yield "  observed/.style={fill=black!25}, soft/.style={fill=black!12, dashed},"
+    yield "  root/.style={double, double distance=1.4pt}]"
+    yield rf"\clip (0,0) rectangle {at((box.right, box.top))};"
+    for one, other in picture.model.links:
+        if ends := _within(box, places[one].at, places[other].at):
+            yield rf"\draw[black!60] {at(ends[0])} -- {at(ends[1])};"
+    for place in places:
+        node, reach = place.node, 4 * _MARGIN
+        if not box.left - reach < place.at[0] < box.right + reach:
+            continue
+        seen = picture.model.evidence.get(node.name) if node.kind == "variable" else None
+        styles = [node.kind, *(["observed" if isinstance(seen, str) else "soft"] if seen else [])]
+        styles += ["root"] * (node in picture.roots)
+        yield rf"\node[{', '.join(styles)}] at {at(place.at)} {{}};"
+        colour = ", white" if place.inside and node.kind == "factor" else ""
+        size, label = place.label_size * scale / 10, escaped(place.label)
+        yield rf"\node[scale={size:.2f}{colour}] at {at(place.label_at)} {{{label}}};"
+    yield r"\end{tikzpicture}"
+
+
+def _within(box: Box, one: Point, other: Point) -> list[Point]:
+    """The part of an edge in a strip. The whole might be longer than TeX can measure."""
+    (x0, y0), (x1, y1) = sorted([one, other])
+    if x1 < box.left or x0 > box.right:
+        return []
+    if x0 == x1:
+        return [one, other]
+    return [
+        (x, y0 + (y1 - y0) * (x - x0) / (x1 - x0)) for x in (max(x0, box.left), min(x1, box.right))
+    ]

@@ -1,0 +1,168 @@
+"""An exercise on a model, and its key: the same numbered items, blank or worked out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, product
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, log_total
+from bpviz.formats.weights import write_weight
+from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+from bpviz.handouts.solution import Solution, Sum, applied, equation, name, number, symbol
+from bpviz.teaching import markup
+from bpviz.teaching.markup import Rich, joined, mark
+from bpviz.teaching.overview import title_of
+
+_MOST_COLUMNS = 8
+_MOST_ROWS = 32
+_MOST_FACTORS_WRITTEN = 16
+_BLANK = [" = ", mark("blank")]
+
+
+def worksheet(solution: Solution, answered: bool, student: str = "") -> Document:
+    """The solution's model must be laid out."""
+    sheet = _Sheet(solution, answered)
+    kind = (
+        f"{solution.result.mode.capitalize()}-product {'answer key' if answered else 'worksheet'}"
+    )
+    whose = [markup.name(student)] if student else [] if answered else ["Name: ", mark("blank")]
+    subtitle = [kind, " · ", *whose] if whose else [kind]
+    parts = [*sheet.statement(), *sheet.messages(), *sheet.beliefs(), *sheet.conclusion()]
+    return Document(title_of(solution.model), subtitle, parts)
+
+
+class _Sheet:
+    def __init__(self, solution: Solution, answered: bool) -> None:
+        self.solution, self.answered, self._numbers = solution, answered, count(1)
+        self.model, self.trace = solution.model, solution.trace
+        self.maximises = solution.arithmetic.selects
+
+    def statement(self) -> Iterator[Part]:
+        model, on_cliques = self.model, self.solution.on_cliques
+        roots = [self.trace.nodes[root] for root in self.trace.forest.roots]
+        factors = [(symbol("ψ", f.name), f.scope, f.table) for f in model.factors]
+        seen = [(symbol("e", v), (v,), model.likelihood(v)) for v in model.evidence]
+        terms = [applied(label, scope) for label, scope, _ in factors + seen]
+        terms[_MOST_FACTORS_WRITTEN:] = [["⋯"]] * (len(terms) > _MOST_FACTORS_WRITTEN)
+        written = [part for term in terms for part in ("·", *term)][1:] or ["1"]
+        yield Paragraph([mark("math", "p(x) ∝ ", *written)])
+        yield Picture(model, [] if on_cliques else roots)
+        yield Grids([grid for table in factors + seen for grid in self._grids(*table)])
+        if observed := {v: s for v, s in model.evidence.items() if isinstance(s, str)}:
+            yield Paragraph(["Observed, and shaded above: ", *_assignment(observed.items()), "."])
+        if model.evidence:
+            yield Paragraph(["Each table ", mark("math", "e"), " is the evidence on a variable."])
+        yield from self._cliques() if on_cliques else ()
+        named = _listed(name(r.name) for r in roots if r.kind == "clique" or not on_cliques)
+        sums = " Take the maximum in place of each sum." if self.maximises else ""
+        rule = f" Do not normalise the messages.{sums}"
+        rooted = [f"The {'roots are' if len(named) > 1 else 'root is'} ", *named, "."]
+        yield Paragraph([*rooted, rule] if named else [rule.strip()])
+
+    def messages(self) -> Iterator[Part]:
+        for title, inward in (("leaves to root", True), ("root to leaves", False)):
+            if sums := self.solution.messages(inward):
+                yield Heading(f"Messages, {title}")
+                yield from map(self._item, sums)
+
+    def beliefs(self) -> Iterator[Part]:
+        if self.solution.beliefs:
+            yield Heading("Beliefs")
+        if len(self.trace.totals) > 1 and not self.solution.on_cliques:
+            yield Paragraph(["The graph is in pieces, and a belief speaks only of its own piece."])
+        yield from map(self._item, self.solution.beliefs.values())
+
+    def conclusion(self) -> Iterator[Part]:
+        yield Heading("The best assignment" if self.maximises else "Z and the marginals")
+        left = [mark("name", "best weight")] if self.maximises else ["Z"]
+        total = equation(left, *self.solution.total()) if self.answered else [*left, *_BLANK]
+        yield Item(next(self._numbers), [mark("math", *total)], [])
+        yield from self._backtracking() if self.maximises else self._marginals()
+
+    def _item(self, work: Sum) -> Item:
+        lines = work.lines() if self.answered else ([*entry, *_BLANK] for entry in work.entries)
+        head = work.formula if self.answered else [*work.left_side, " = "]
+        return Item(next(self._numbers), [mark("math", *head)], [[mark("math", *n)] for n in lines])
+
+    def _marginals(self) -> Iterator[Item]:
+        write = self.solution.arithmetic.write
+        for variable, belief in self.solution.beliefs.items():
+            logs, lines = belief.calculation.result.values, []
+            total = write(np.array(log_total(logs)))[0]
+            entries = write(logs), write(logs - log_total(logs))
+            for state, weight, share in zip(self.model.variables[variable], *entries, strict=True):
+                relation = " = " if weight.exact and total.exact else " ≈ "
+                ratio = [relation, number(weight), "/", number(total)]
+                answer = equation(ratio, [], share, share.exact) if self.answered else _BLANK
+                lines.append([mark("math", "p(", name(variable), " = ", name(state), ")", *answer)])
+            yield Item(next(self._numbers), ["The marginal of ", name(variable)], lines)
+
+    def _backtracking(self) -> Iterator[Item]:
+        best, lines = self.solution.result.map or {}, []
+        for choice in self.trace.choices if self.answered else ():
+            if choice.chosen and not all(map(self.model.is_observed, choice.chosen)):
+                here, given = name(choice.node.name), _assignment(choice.given.items())
+                why = ["Given ", *given, ", the term that won at ", here, " has "]
+                tie = f" ({choice.ties} choices tie; any will do.)" if choice.ties > 1 else ""
+                how = why if given else ["The best entry of the belief at ", here, " has "]
+                lines.append([*how, *_assignment(choice.chosen.items()), f".{tie}"])
+        if self.answered:
+            lines.append(
+                [mark("strong", "A best assignment:"), " ", *_assignment(best.items()), "."]
+            )
+        else:
+            free = (variable for variable in best if not self.model.is_observed(variable))
+            lines = [[mark("math", name(variable), *_BLANK)] for variable in free]
+        yield Item(next(self._numbers), ["Backtrack from the root to a best assignment."], lines)
+
+    def _cliques(self) -> Iterator[Part]:
+        graph, nodes = self.trace.run.graph, self.trace.nodes
+        fixed = " Observed variables are held at their values, and left out of the cliques."
+        any_fixed = any(map(self.model.is_observed, self.model.evidence))
+        yield Paragraph([f"Send messages on this junction tree.{fixed * any_fixed}"])
+        rows = []
+        for clique in range(len(self.model.nodes), len(nodes)):
+            near = [nodes[graph.recipient[edge]] for edge in graph.outgoing(clique)]
+            tables = [symbol("ψ", node.name) for node in near if node.kind == "factor"]
+            soft = (n.name for n in near if n.kind == "variable" and n.name in self.model.evidence)
+            tables += [symbol("e", variable) for variable in soft]
+            cells = (
+                [name(nodes[clique].name)],
+                map(name, graph.scopes[clique]),
+                (mark("math", *table) for table in tables),
+                (name(node.name) for node in near if node.kind == "clique"),
+            )
+            rows.append([joined(cell, ", ") for cell in cells])
+        header: list[Rich] = [["clique"], ["variables"], ["tables"], ["neighbours"]]
+        yield Grids([Grid([], header, rows[part], 1) for part in _parts(len(rows), _MOST_ROWS)])
+
+    def _grids(self, label: Rich, scope: Sequence[str], table: Floats) -> Iterator[Grid]:
+        """The last variable runs across. A table too large for the page comes in parts."""
+        states, down = self.model.variables, scope[:-1]
+        columns: list[Rich] = [
+            [mark("math", name(v), " = ", name(s))] for v in scope[-1:] for s in states[v]
+        ] or [["weight"]]
+        stubs = [[[name(state)] for state in at] for at in product(*(states[v] for v in down))]
+        cells = [
+            [[mark("math", mark("number", write_weight(weight)))] for weight in row]
+            for row in table.reshape(len(stubs), -1).tolist()
+        ]
+        title = [mark("math", *applied(label, scope))]
+        parts = _parts(len(stubs), _MOST_ROWS), _parts(len(columns), _MOST_COLUMNS)
+        for rows, across in product(*parts):
+            body = [
+                [*stub, *row[across]] for stub, row in zip(stubs[rows], cells[rows], strict=True)
+            ]
+            yield Grid(title, [*([name(v)] for v in down), *columns[across]], body, len(down))
+
+
+def _parts(length: int, most: int) -> list[slice]:
+    return [slice(start, start + most) for start in range(0, length, most)]
+
+
+def _assignment(states: Iterable[tuple[str, str]]) -> Rich:
+    return _listed(mark("math", name(variable), " = ", name(state)) for variable, state in states)
+
+
+def _listed(items: Iterable[Rich]) -> Rich:
+    return joined(items, ", ")
