@@ -59,6 +59,7 @@ def export(
     graph), or .tex or .md (a worked solution).
     """
     from bpviz.handouts.files import check_request
+    from bpviz.handouts.run import Source
 
     how = {name: options.pop(name) for name in _AS_FOR_INFER if name in options}
     if roster and options["variants"] is not None:
@@ -72,13 +73,18 @@ def export(
         raise InputError(f"--set cannot change {quoted(reserved)}.")
     graph = load(model)
     graph = graph.observing(_evidence(graph, evidence))
-    if view.get("page", "studio") == "studio":
+    source: Source = replace(graph, root=graph.node(how["root"])) if how["root"] else graph
+    if view.get("page", "studio") != "studio":
+        view = _look(how, "--page") | view
+    elif how["method"] == "loopy" and how["rounds"] is None:
+        # The app stops a run that is getting nowhere, before its swings blur the plot.
+        loops = {"sweep": how.pop("schedule") or "parallel", "damping": how.pop("damping") or 0}
+        view = loops | {"method": how.pop("method")} | _look(how, "--method loopy") | view
+    else:
         if how["order"] not in (None, *HEURISTICS):
             how["order"] = read_names(how["order"])
-        paths = export_api.export(engine.infer(graph, **how), output, **options, **view)
-    else:
-        rooted = replace(graph, root=graph.node(how["root"])) if how["root"] else graph
-        paths = export_api.export(rooted, output, **options, **(_mode(how) | view))
+        source = engine.infer(graph, **how)
+    paths = export_api.export(source, output, **options, **view)
     wrote = listing([*map(str, paths)]) if len(paths) < 3 else counted(len(paths), "file")
     click.echo(f"Wrote {wrote}{f' to {paths[0].parent}/' if len(paths) > 2 else '.'}")
 
@@ -90,11 +96,11 @@ def _setting(option: str) -> tuple[str, Any]:
     return name, read_names(value) if name in _LISTS else value
 
 
-def _mode(how: dict[str, Any]) -> dict[str, Any]:
-    """The options of `infer`, as far as another page has a use for them."""
+def _look(how: dict[str, Any], chosen: str) -> dict[str, Any]:
+    """The mode as a view has it. No other option of `infer` may be left in `how`."""
     for name in _OF_THE_STUDIO:
-        if how[name] not in (None, "auto"):
-            raise InputError(f"--{name} does not go with --page.")
+        if how.get(name) not in (None, "auto"):
+            raise InputError(f"--{name} does not go with {chosen}.")
     if how["mode"] == "max" or how["temperature"] == 0:
         return {"mode": "max"}
     return {} if how["temperature"] == 1 else {"mode": "anneal", "temperature": how["temperature"]}

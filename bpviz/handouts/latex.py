@@ -15,9 +15,9 @@ _PREAMBLE = r"""\documentclass{article}
 \raggedbottom
 \binoppenalty=100 \relpenalty=50
 \newcommand{\comma}{,\allowbreak}
-\newcommand{\blank}{\rule[-0.3ex]{8em}{0.4pt}\rule{0pt}{3.4ex}}
+\newcommand{\blank}{\rule[-0.3ex]{14em}{0.4pt}\rule{0pt}{3.1ex}}
 % An item: its number, its first line, and the rest, in which \entry starts a line.
-\newcommand{\numbered}[3]{\par\filbreak\vspace{0.3em}{\parskip=0.15em\leftskip=2.4em
+\newcommand{\numbered}[3]{\par\filbreak\vspace{0.5em}{\parskip=0.15em\leftskip=2.4em
   \leavevmode\llap{#1.\hspace{0.6em}}#2\par#3\par}}
 \newcommand{\entry}{\par\hangindent=3em\hspace*{1em}}
 \newcommand{\heading}[1]{\par\filbreak\vspace{1em}{\large\bfseries #1}\par\nobreak

@@ -23,7 +23,13 @@ _IMPORT = re.compile(r'^((?:import|export|\})[^"\n]* from )"(\.[^"]+)";$', re.MU
 def page(run: Run, step: int = 0, room: Room = FILE, panel_charts: bool = True) -> str:
     """It opens at `step`."""
     recording, title = Recording(run.scene, room, panel_charts), title_of(run.model)
-    content = {"title": title, "position": step, "scene": recording.scene}
+    scenes = [recording.scene]
+    if plotted := recording.scene.get("subject"):
+        # A click on a variable plots it, which takes a scene of its own.
+        others = [name for name in run.model.variables if name != plotted]
+        most = min(room.extras // (run.scene.steps + 1), room.characters // recording.size - 1)
+        scenes += [Recording(run.plotting(v).scene, room).scene for v in others[: max(most, 0)]]
+    content = {"title": title, "position": step, "scenes": scenes}
     parts = {"player": _player(), "run": _packed(to_json(content))}
     parts |= {"plotly": _plotly()} if recording.needs_plotly else {}
     return "\n".join(

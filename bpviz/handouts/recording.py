@@ -24,7 +24,7 @@ class Recording:
 
     def __init__(self, scene: Scene, room: Room, panel_charts: bool = True) -> None:
         limits.refuse_above(room.steps, scene.steps, "The run has", "steps")
-        self._scene, self._room, self._size = scene, room, 0
+        self._scene, self._room, self.size = scene, room, 0
         self._panels: dict[str, Block | str] = {}
         self._first_key: dict[bytes, str] = {}
         self._linked: dict[str, None] = {}
@@ -46,7 +46,7 @@ class Recording:
         # A sample comes first, so that a run that is far too large is refused at once.
         sample = steps[1 : -1 : max(1, len(steps) // _SAMPLED_STEPS)]
         self._record(f"step:{taken}" for taken in sample)
-        if self._size * len(steps) / (len(sample) or 1) <= 2 * self._room.characters:
+        if self.size * len(steps) / (len(sample) or 1) <= 2 * self._room.characters:
             self._record(f"step:{taken}" for taken in steps)
         if len(self._panels) < len(steps):
             raise InputError(
@@ -73,7 +73,7 @@ class Recording:
 
     def _record(self, keys: Iterable[str]) -> None:
         for key in keys:
-            if self._size > self._room.characters:
+            if self.size > self._room.characters:
                 return
             kind, _, subject = key.partition(":")
             if key in self._panels or (panel := self._scene.panel(kind, subject)) is None:
@@ -82,7 +82,7 @@ class Recording:
             panel = panel | {"blocks": list(self._offline(panel["blocks"]))}
             first = self._first_key.setdefault(text := to_json(panel), key)
             self._panels[key] = panel if first == key else first
-            self._size += len(text) if first == key else 0
+            self.size += len(text) if first == key else 0
 
     def _offline(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """The blocks less the buttons that need a server. The others' panels are noted."""
@@ -107,7 +107,7 @@ def playable_outline(scene: Scene) -> Block:
     outline = scene.outline()
     if not scene.steps and outline["stages"][0]["id"] in ("studio", "still"):
         panel = scene.step(0)
-        said = [panel["sentence"], *(b["text"] for b in panel["blocks"][:1] if "text" in b)]
+        said = [panel["sentence"], *(b["text"][:1] for b in panel["blocks"][:1] if "text" in b)]
         raise InputError(f"There is no run to export. {' '.join(map(_plain, said))}")
     return outline
 

@@ -48,6 +48,9 @@ class Run:
                 # Asking waits a little, and is what keeps the training going.
                 continue
 
+    def plotting(self, variable: str) -> "Run":
+        return Run(self.drawn, self.view.model_copy(update={"subject": variable}), self._given)
+
     @cached_property
     def result(self) -> Result:
         """The run whose messages the view shows."""

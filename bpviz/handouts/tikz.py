@@ -12,6 +12,8 @@ from bpviz.views.geometry import RADIUS, Box, Placement, placements
 _WIDTH, _HEIGHT = 470, 330
 _LARGEST, _SMALLEST = 0.48, 0.33
 _MARGIN = 36
+# A node that one strip cuts is whole in the next.
+_OVERLAP = 60
 
 
 def tikz(picture: Picture) -> str:
@@ -23,10 +25,10 @@ def tikz(picture: Picture) -> str:
     width, height = box.right - box.left, box.bottom - box.top
     tallest = min(_LARGEST, _HEIGHT / height)
     strips = math.ceil(width * min(_SMALLEST, tallest) / _WIDTH)
-    each = width / strips
-    scale = min(tallest, _WIDTH / each)
-    cuts = (box.left + n * each for n in range(strips))
-    windows = (box._replace(left=cut, right=cut + each) for cut in cuts)
+    pitch = (width - _OVERLAP) / strips
+    scale = min(tallest, _WIDTH / (pitch + _OVERLAP))
+    cuts = (box.left + n * pitch for n in range(strips))
+    windows = (box._replace(left=cut, right=cut + pitch + _OVERLAP) for cut in cuts)
     return "\n\n".join("\n".join(_strip(picture, places, window, scale)) for window in windows)
 
 
@@ -36,8 +38,8 @@ def _strip(picture: Picture, places: list[Placement], box: Box, scale: float) ->
 
     circle, square = (2 * scale * RADIUS[kind] for kind in ("variable", "factor"))
     yield r"\begin{tikzpicture}[x=1pt, y=1pt, inner sep=0pt, line width=0.6pt,"
-    yield f"  variable/.style={{draw, circle, fill=white, minimum size={circle:.1f}pt}},"
-    yield f"  factor/.style={{draw, fill=black, minimum size={square:.1f}pt}},"
+    yield f"  variable node/.style={{draw, circle, fill=white, minimum size={circle:.1f}pt}},"
+    yield f"  factor node/.style={{draw, fill=black, minimum size={square:.1f}pt}},"
     yield "  observed/.style={fill=black!25}, soft/.style={fill=black!12, dashed},"
     yield "  root/.style={double, double distance=1.4pt}]"
     yield rf"\clip (0,0) rectangle {at((box.right, box.top))};"
@@ -49,7 +51,10 @@ def _strip(picture: Picture, places: list[Placement], box: Box, scale: float) ->
         if not box.left - reach < place.at[0] < box.right + reach:
             continue
         seen = picture.model.evidence.get(node.name) if node.kind == "variable" else None
-        styles = [node.kind, *(["observed" if isinstance(seen, str) else "soft"] if seen else [])]
+        styles = [
+            f"{node.kind} node",
+            *(["observed" if isinstance(seen, str) else "soft"] if seen else []),
+        ]
         styles += ["root"] * (node in picture.roots)
         yield rf"\node[{', '.join(styles)}] at {at(place.at)} {{}};"
         colour = ", white" if place.inside and node.kind == "factor" else ""

@@ -55,7 +55,8 @@ class _Sheet:
         yield from self._cliques() if on_cliques else ()
         named = _listed(name(r.name) for r in roots if r.kind == "clique" or not on_cliques)
         sums = " Take the maximum in place of each sum." if self.maximises else ""
-        rule = f" Do not normalise the messages.{sums}"
+        task = "" if self.answered else " Give each formula, and then its value at each state."
+        rule = f"{task} Messages are not normalised.{sums}"
         rooted = [f"The {'roots are' if len(named) > 1 else 'root is'} ", *named, "."]
         yield Paragraph([*rooted, rule] if named else [rule.strip()])
 
@@ -81,7 +82,7 @@ class _Sheet:
 
     def _item(self, work: Sum) -> Item:
         lines = work.lines() if self.answered else ([*entry, *_BLANK] for entry in work.entries)
-        head = work.formula if self.answered else [*work.left_side, " = "]
+        head = work.formula if self.answered else [*work.left_side, *_BLANK]
         return Item(next(self._numbers), [mark("math", *head)], [[mark("math", *n)] for n in lines])
 
     def _marginals(self) -> Iterator[Item]:

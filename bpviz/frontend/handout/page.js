@@ -9,10 +9,10 @@ import { plotter } from "./plotter.js";
 
 export class Handout {
   /**
-   * @param {{title: string, position: number, scene: Scene}} run
+   * @param {{title: string, position: number, scenes: Scene[]}} run The scenes differ in the variable that they plot.
    * @param {Promise<any> | null} plotly
    */
-  constructor({ title, position, scene }, plotly) {
+  constructor({ title, position, scenes }, plotly) {
     const player = (this.player = new Player(Promise.resolve(plotter(plotly))));
     const fit = () => player.stages.forEach((stage) => stage.camera.fit());
     const toolbar = h(
@@ -39,11 +39,11 @@ export class Handout {
       player.element,
     );
     document.body.append(this.element);
-    const { panels } = scene;
-    for (const [key, panel] of Object.entries(panels))
-      if (typeof panel === "string") panels[key] = panels[panel];
-    player.show(scene, async (keys) => Object.fromEntries(keys.map(leftOut)), { position });
-    this.#listen(panels);
+    for (const { panels } of scenes)
+      for (const [key, panel] of Object.entries(panels))
+        if (typeof panel === "string") panels[key] = panels[panel];
+    player.show(scenes[0], standIns, { position });
+    this.#listen(scenes);
   }
 
   present() {
@@ -58,13 +58,16 @@ export class Handout {
     else if (bare && event.key.toLowerCase() === "p") this.present();
   }
 
-  /** @param {Scene["panels"]} panels */
-  #listen(panels) {
+  /** @param {Scene[]} scenes */
+  #listen(scenes) {
     const { player, element } = this;
     /** @param {Event} event */
     function openNode({ target }) {
-      const key = `node:${target instanceof Element && target.getAttribute("data-id")}`;
-      if (panels[key]) player.seek(player.step, key === player.key ? undefined : key);
+      const id = target instanceof Element && target.getAttribute("data-id");
+      const [key, plotting] = [`node:${id}`, scenes.find((s) => `variable:${s.subject}` === id)];
+      if (plotting?.subject) player.show(plotting, standIns);
+      else if (player.scene?.panels[key])
+        player.seek(player.step, key === player.key ? undefined : key);
     }
     player.stageRow.onclick = openNode;
     player.stageRow.onkeydown = (event) => void (event.key === "Enter" && openNode(event));
@@ -85,6 +88,11 @@ function switchTheme() {
   const { style } = document.documentElement;
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   style.colorScheme = (style.colorScheme || preferred) === "dark" ? "light" : "dark";
+}
+
+/** @param {string[]} keys */
+async function standIns(keys) {
+  return Object.fromEntries(keys.map(leftOut));
 }
 
 /**
