@@ -14,7 +14,7 @@ _PREAMBLE = r"""\documentclass{article}
 \raggedright
 \raggedbottom
 \binoppenalty=100 \relpenalty=50
-\newcommand{\comma}{,\allowbreak}
+\newcommand{\comma}{,\penalty900\relax}
 \newcommand{\blank}{\rule[-0.3ex]{14em}{0.4pt}\rule{0pt}{3.1ex}}
 % An item: its number, its first line, and the rest, in which \entry starts a line.
 \newcommand{\numbered}[3]{\par\filbreak\vspace{0.5em}{\parskip=0.15em\leftskip=2.4em

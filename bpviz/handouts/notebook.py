@@ -9,7 +9,6 @@ from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
 from bpviz.teaching.numbers import probability_texts
-from bpviz.teaching.overview import title_of
 
 _FRAME = "width: 100%; height: 560px; border: 1px solid #8884; border-radius: 8px"
 _MOST_ROWS = 20
@@ -26,7 +25,7 @@ def cell_output(source: Source) -> str:
     except InputError as error:
         return _answers(run, str(error))
     return (
-        f'<iframe title="{html.escape(title_of(run.model))}" sandbox="allow-scripts" '
+        f'<iframe title="{html.escape(run.title)}" sandbox="allow-scripts" '
         f'allow="fullscreen *" style="{_FRAME}" srcdoc="{html.escape(player)}"></iframe>'
         # Viewers that drop frames, as GitHub does, still show this.
         f"<div><small><code>{html.escape(repr(run.result))}</code></small></div>"

@@ -14,7 +14,6 @@ from bpviz.handouts.limits import FILE, Room
 from bpviz.handouts.recording import Recording
 from bpviz.handouts.run import Run
 from bpviz.resources import FRONTEND
-from bpviz.teaching.overview import title_of
 
 _ENTRY = "handout/page.js"
 _IMPORT = re.compile(r'^((?:import|export|\})[^"\n]* from )"(\.[^"]+)";$', re.MULTILINE)
@@ -22,7 +21,7 @@ _IMPORT = re.compile(r'^((?:import|export|\})[^"\n]* from )"(\.[^"]+)";$', re.MU
 
 def page(run: Run, step: int = 0, room: Room = FILE, panel_charts: bool = True) -> str:
     """It opens at `step`."""
-    recording, title = Recording(run.scene, room, panel_charts), title_of(run.model)
+    recording, title = Recording(run.scene, room, panel_charts), run.title
     scenes = [recording.scene]
     if plotted := recording.scene.get("subject"):
         # A click on a variable plots it, which takes a scene of its own.

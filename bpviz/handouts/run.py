@@ -15,6 +15,7 @@ from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.graph import FactorGraph
+from bpviz.teaching.overview import title_of
 from bpviz.views.layout import placed
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes import scene_for
@@ -23,10 +24,20 @@ from bpviz.views.scenes.loopy import LoopyScene
 
 Source = FactorGraph | Result | Trellis
 
+_LESSONS_ON_THE_MODEL = ("fit", "race", "surface")
+
 
 class Run:
     def __init__(self, model: FactorGraph, view: View, given: Result | None = None) -> None:
         self.model, self.view, self._given = model, view, given
+
+    @property
+    def title(self) -> str:
+        """The model's, unless the page is about something else."""
+        if self.view.page == "families":
+            return "Exponential families"
+        on_text = self.view.page == "learning" and self.view.lesson not in _LESSONS_ON_THE_MODEL
+        return "Learning" if on_text else title_of(self.model)
 
     @cached_property
     def drawn(self) -> FactorGraph:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bpviz.handouts.document import Picture
 from bpviz.handouts.latex_text import escaped
@@ -18,7 +19,7 @@ _OVERLAP = 60
 
 def tikz(picture: Picture) -> str:
     """A graph too long to read at the page's width is cut into strips, like lines of text."""
-    places = placements(picture.model)
+    places = [*map(_without_badge, placements(picture.model))]
     boxes = [Box(*p.at, *p.at) for p in places] + [p.caption for p in places if p.caption]
     left, top, right, bottom = zip(*boxes, strict=True)
     box = Box(min(left) - _MARGIN, min(top) - _MARGIN, max(right) + _MARGIN, max(bottom) + _MARGIN)
@@ -30,6 +31,15 @@ def tikz(picture: Picture) -> str:
     cuts = (box.left + n * pitch for n in range(strips))
     windows = (box._replace(left=cut, right=cut + pitch + _OVERLAP) for cut in cuts)
     return "\n\n".join("\n".join(_strip(picture, places, window, scale)) for window in windows)
+
+
+def _without_badge(place: Placement) -> Placement:
+    """On paper a variable wears no belief, so its name closes up to it."""
+    if place.inside or not place.badge or place.badge.top > place.at[1] + RADIUS["variable"]:
+        return place
+    (x, y), room = place.label_at, place.badge.bottom - place.badge.top
+    is_above = place.badge.bottom < place.at[1]
+    return replace(place, label_at=(x, y + (room if is_above else room / 2)))
 
 
 def _strip(picture: Picture, places: list[Placement], box: Box, scale: float) -> Iterator[str]:

@@ -21,7 +21,6 @@ _LONGEST_COUNT = 9
 class Request(BaseModel):
     model: str
     view: View = View()
-    stem: str = ""
     ending: str
     students: str | None = None
     """How many, or a roster."""
@@ -30,9 +29,10 @@ class Request(BaseModel):
 
 def handout(request: Request) -> Block:
     """One file, in base 64: an archive, if the hand-out has several."""
-    stem, ending = file_stem(request.stem) or "model", request.ending
+    run, ending = Run(from_text(request.model), request.view), request.ending
+    stem = file_stem(run.title) or "model"
     texts = handout_files(
-        Run(from_text(request.model), request.view),
+        run,
         ending,
         with_worksheet=ending in PAPER,
         variants=None if request.students is None else _variants(request.students.strip()),

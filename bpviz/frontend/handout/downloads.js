@@ -19,6 +19,8 @@ const form = { ending: ".tex", numbers: "same", students: "", seed: "0" };
  */
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;
+  const { page } = workspace.view;
+  const stem = WITH_MESSAGES.includes(page) ? fileStem(workspace) : page;
   /** @type {(make: () => Promise<unknown>) => () => Promise<void>} */
   const saving = (make) => async () => {
     notices.stand("Preparing the file…");
@@ -28,7 +30,7 @@ export function handoutItems(app, anchor) {
   /** @type {(ending: string, as: (picture: SVGSVGElement) => Blob | Promise<Blob>) => () => unknown} */
   const picture = (ending, as) =>
     saving(async () =>
-      download(`${fileStem(workspace)}-step-${player.step}${ending}`, await as(pictureOf(player))),
+      download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player))),
     );
   const ofMessages = [
     {
@@ -45,7 +47,7 @@ export function handoutItems(app, anchor) {
       detail: "One HTML file that works offline",
       choose: saving(() => fetchHandout(app, { ending: ".html" })),
     },
-    ...(WITH_MESSAGES.includes(workspace.view.page) ? ofMessages : []),
+    ...(WITH_MESSAGES.includes(page) ? ofMessages : []),
     { label: "Picture as SVG", choose: picture(".svg", asSvg) },
     { label: "Picture as PNG", choose: picture(".png", asPng) },
   ];
@@ -53,8 +55,7 @@ export function handoutItems(app, anchor) {
 
 /** @type {(app: App, what: object) => Promise<void>} */
 async function fetchHandout({ workspace }, what) {
-  const stem = fileStem(workspace);
-  const { name, content } = await workspace.request("handout", { ...what, stem });
+  const { name, content } = await workspace.request("handout", what);
   download(name, new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]));
 }
 

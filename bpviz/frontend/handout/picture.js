@@ -85,6 +85,8 @@ class Copy {
       const pixels = { href: element.toDataURL(), "image-rendering": "pixelated" };
       return [svg("image", { x, y, width, height, ...pixels })];
     }
+    // Words that were added in pieces are set as one run.
+    element.normalize();
     const rx = scale * (parseFloat(style.borderRadius) || 0);
     const ground = svg("rect", { x, y, width, height, rx });
     const content = [...element.childNodes].flatMap((child) =>
@@ -101,7 +103,9 @@ class Copy {
     const [box, size] = [range.getBoundingClientRect(), scale * parseFloat(style.fontSize)];
     const place = { x: box.x + box.width / 2, y: box.y + box.height / 2 + 0.32 * size };
     const type = { "font-size": size, "font-weight": style.fontWeight, "text-anchor": "middle" };
-    const text = svg("text", { ...place, ...type }, node.textContent);
+    // Another face may stand in for the app's, and must then take the same room.
+    const room = { textLength: box.width, lengthAdjust: "spacingAndGlyphs" };
+    const text = svg("text", { ...place, ...type, ...room }, node.textContent);
     return paint(text, "fill", style.color) && this.#note(box) ? [text] : [];
   }
 

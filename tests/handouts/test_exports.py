@@ -1,0 +1,109 @@
+import csv
+import math
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import bpviz
+from tests import oracle
+from tests.handouts import awkward
+from tests.test_cli import inferred, run
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["edinburgh-tree", "--root", "E", "--evidence", "x1=1"],
+        ["asia", "--mode", "max", "--method", "elimination", "--order", "lung,tub"],
+        ["misconception", "--method", "loopy", "--rounds", 3],
+    ],
+)
+def test_the_csv_has_every_entry_of_the_trace(tmp_path, arguments):
+    assert run("export", *arguments, "-o", tmp_path / "trace.CSV").exit_code == 0
+    rows, answer = rows_of(tmp_path / "trace.CSV"), inferred(*arguments, "--trace")
+    sent = [(r["from"], r["to"], float(r["value"])) for r in rows if r["kind"] == "message"]
+    assert sent == [(s["from"], s["to"], v) for s in answer["steps"] for v in s["message"]]
+    chosen = {row["variables"]: row["states"] for row in rows if row["kind"] == "choice"}
+    assert chosen == answer.get("map", {})
+
+
+def test_a_value_past_the_range_of_a_float_has_only_its_log(tmp_path):
+    bpviz.export(oracle.chain(3, [[1e-200] * 2] * 2, [1, 1]), tmp_path / "t.csv")
+    lost = [row for row in rows_of(tmp_path / "t.csv") if not row["value"]]
+    assert float(lost[0]["log_value"]) == pytest.approx(math.log(4) - 400 * math.log(10))
+
+
+def test_names_stay_text_in_csv_and_svg(tmp_path):
+    [table] = bpviz.export(awkward.MODEL, tmp_path / "odd.csv", mode="max")
+    cells = {cell for row in rows_of(table) for name, cell in row.items() if "value" not in name}
+    assert {"</script>", "x_1 & 50%", "'=1+1", "'@a|b", "雨☔"} <= cells
+    assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+    [picture] = bpviz.export(awkward.MODEL, tmp_path / "odd.svg")
+    assert set(awkward.NAMES) <= set(ElementTree.parse(picture).getroot().itertext())
+
+
+def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
+    def texts(*options):
+        run("export", "rain", "-o", tmp_path / "rain.svg", *options)
+        return set(ElementTree.parse(tmp_path / "rain.svg").getroot().itertext())
+
+    assert {"Rain", "= yes", ".53", ".47"} <= texts()
+    assert ".50" in texts("--step", 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("rain -o x.pdf", "use .html, .csv, .tex, .md or .svg"),
+        ("rain -o x.png", "File menu saves a PNG"),
+        ("rain -o x.html --variants 3", "are .tex or .md files"),
+        ("rain -o x.tex --variants 0", "at least one student"),
+        ("rain -o x.tex --variants 99999999999", "the limit is 2,000"),
+        ("rain -o x.tex --roster nobody.txt", "Cannot read nobody.txt"),
+        ("rain -o x.tex --temperature 0.5", "not for annealing"),
+        ("rain -o x.md --method loopy", "for an exact method"),
+        ("rain -o x.html --page nowhere", "'trellis'"),
+        ("rain -o x.html --set topc=samples", 'Did you mean "topic"'),
+        ("rain -o x.html --set mode=max", "cannot be changed"),
+        ("rain -o x.html --page compare --method junction", "does not go with --page"),
+        ("rain -o x.csv --page learning", "no messages"),
+        ("misconception -o x.html --page trellis", "needs a chain"),
+        ("misconception -o x.html --page compare", "has a cycle"),
+        ("asia -o x.html --evidence either=no --evidence tub=yes", "either"),
+        ("umbrella -o x.svg --page trellis", "Only a graph"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    done = run("export", *arguments.split())
+    assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert message in done.stderr
+
+
+def test_a_notebooks_players_are_light():
+    shown = [
+        bpviz.infer(bpviz.load("edinburgh-tree")),
+        bpviz.infer(bpviz.load("asia"), mode="max"),
+        bpviz.trellis(bpviz.load("umbrella")),
+    ]
+    for output in (result._repr_html_() for result in shown):
+        assert output.startswith("<iframe")
+        assert len(output) < 150_000
+
+
+def test_a_large_result_shows_its_answers_in_place_of_the_player():
+    output = bpviz.infer(oracle.chain(2000, [[1, 1], [1, 1]], [1, 3]))._repr_html_()
+    assert "<iframe" not in output
+    assert "<th>H0</th><td>a: 0.25, b: 0.75</td>" in output
+    assert "and 1,980 more" in output
+
+
+def test_the_views_are_loaded_only_for_an_export():
+    code = "import sys, bpviz; print([m for m in sys.modules if 'views' in m or 'handouts' in m])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
