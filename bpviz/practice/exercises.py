@@ -30,7 +30,7 @@ def exercise_on(
 
 
 def check_suitable(model: FactorGraph) -> None:
-    if getattr(model, "gaussian", False):
+    if model.gaussian:
         raise InputError("This model is Gaussian, and practice needs tables of weights.")
     if not model.variables:
         raise InputError("This model has no variables yet. Draw some in the studio.")

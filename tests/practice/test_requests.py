@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from bpviz.errors import InputError
 from bpviz.formats.examples import load_example
 from bpviz.service.documents import to_text
+from bpviz.service.gaussian_operations import new_gaussian
 from bpviz.service.practice import ACTIONS
 
 
@@ -88,13 +89,14 @@ def test_progress_belongs_to_the_numbers_and_not_to_the_layout():
     [
         (to_text(load_example("asia")), "cycle"),
         (to_text(load_example("denoise")), "the limit is 150"),
+        (to_text(new_gaussian(3)), "Gaussian"),
         ('{"variables": {}, "factors": []}', "no variables"),
         (
             '{"variables": {"x": ["a"]}, "factors": [{"name": "f", "scope": ["x"], "table": [0]}]}',
             "0",
         ),
     ],
-    ids=["cycle", "large", "empty", "impossible"],
+    ids=["cycle", "large", "gaussian", "empty", "impossible"],
 )
 @pytest.mark.parametrize("activity", ["scheduler", "node", "homework"])
 def test_an_unsuitable_model_gets_a_reason(model, said, activity):
