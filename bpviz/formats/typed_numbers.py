@@ -1,22 +1,10 @@
-"""Signed numbers and lists of them, as people type or paste them."""
+"""A list of numbers, as people type or paste one."""
 
 import re
 
-from bpviz.errors import InputError, quoted
-from bpviz.formats.weights import read_weight
+from bpviz.errors import InputError
 
 _BETWEEN = re.compile(r"[ \t\r\n;()\[\]{}\ufeff]+")
-_MINUS = ("-", "−", "–")
-
-
-def read_number(text: str) -> float:
-    """Raises an `InputError` whose message reads on from the name of the number."""
-    typed = text.strip()
-    negative = typed.startswith(_MINUS)
-    size = typed[negative:].lstrip()
-    if not size or size.startswith(_MINUS):
-        raise InputError(f"{quoted(typed)} is not a number")
-    return -read_weight(size) if negative else read_weight(size)
 
 
 def split_numbers(text: str) -> list[str]:

@@ -18,6 +18,7 @@ def log_z_slope(
 
     `entry` counts through the flattened table. A variable's table is its evidence, or all ones.
     """
+    model.need_states("Nudging an entry")
     kind, name = model.node(node)
     table = model.likelihood(name) if kind == "variable" else model.factor(name).table
     if not 0 <= entry < table.size:

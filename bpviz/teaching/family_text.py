@@ -1,13 +1,12 @@
 """Signed numbers, vectors and formulas, as the panels on exponential families write them."""
 
-import math
 import re
 from collections.abc import Iterable
 
-from bpviz.algebra.family import Member
+from bpviz.algebra.family import Member, Parameter
 from bpviz.errors import listing
+from bpviz.teaching.gaussian import notation
 from bpviz.teaching.markup import Rich, mark
-from bpviz.teaching.numbers import write_weight
 
 # Smaller than this, a number is what rounding left of 0.
 _DUST = 1e-13
@@ -15,9 +14,7 @@ _DUST = 1e-13
 
 def number(value: float, beside: float = 0.0) -> str:
     """`beside` is the size of the numbers that it was worked out from."""
-    if abs(value) <= _DUST * beside or not value:
-        return "0"
-    return "−" * bool(value < 0) + write_weight(math.log(abs(value))).text
+    return notation.number(0 if abs(value) <= _DUST * beside else value)
 
 
 def roughly(value: float, beside: float = 0.0) -> str:
@@ -26,7 +23,7 @@ def roughly(value: float, beside: float = 0.0) -> str:
 
 
 def vector(values: Iterable[float]) -> str:
-    return bracketed([number(value, 1) for value in values])
+    return bracketed(map(number, values))
 
 
 def bracketed(items: Iterable[str]) -> str:
@@ -34,10 +31,19 @@ def bracketed(items: Iterable[str]) -> str:
     return f"({', '.join([first, *rest])})" if rest else first
 
 
+def value_text(parameter: Parameter, value: float) -> str:
+    """One that is bounded by 0 is never 0, however small."""
+    return number(value, 0 not in (parameter.low, parameter.high))
+
+
+def natural_text(member: Member) -> str:
+    return unbroken(f"w = {bracketed(map(value_text, member.family.natural, member.w))}")
+
+
 def usual_text(member: Member) -> str:
     """`μ = 1 and σ = 2`."""
     pairs = zip(member.family.usual, member.usual, strict=True)
-    return listing([unbroken(f"{p.symbol} = {number(value, 1)}") for p, value in pairs])
+    return listing([unbroken(f"{p.symbol} = {value_text(p, value)}") for p, value in pairs])
 
 
 def unbroken(words: str) -> str:

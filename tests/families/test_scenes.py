@@ -207,3 +207,17 @@ def test_a_graph_that_cannot_be_run_says_why():
     impossible = bpviz.FactorGraph({"a": "01"}, [bpviz.Factor("f", "a", [0, 0])])
     assert scene(impossible, aspect="graph").step(0)["kicker"] == "Impossible"
     assert scene(bpviz.FactorGraph({}, []), aspect="graph").step(0)["kicker"] == "Blank canvas"
+
+
+def test_a_gaussian_model_is_turned_away_from_the_graph_topic_alone():
+    model = tidied(bpviz.load("gaussian-chain"))
+    shown = scene(model, aspect="graph")
+    assert shown.outline()["stages"]
+    assert "Open a discrete model" in words(shown.step(0)["sentence"])
+    assert "Family" in controls(scene(model))
+    with pytest.raises(bpviz.InputError, match="Gaussian"):
+        log_z_slope(model, next(iter(model.variables)), 0)
+
+
+def test_a_tiny_parameter_is_not_written_as_zero():
+    assert controls(scene(family="weibull", known=10, usual=[100]))["w"]["text"] == "−1e-20"

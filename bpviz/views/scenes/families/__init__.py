@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
-from bpviz.teaching import overview
+from bpviz.teaching import markup, overview
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.families.entropy import EntropyScene
 from bpviz.views.scenes.families.graph import GraphScene
@@ -25,6 +25,10 @@ _TOPICS: dict[str, Callable[[Settings], Scene]] = {
 def family_scene(model: FactorGraph, view: View) -> Scene:
     if view.aspect != "graph":
         return _TOPICS[view.aspect](Settings(view))
+    if model.gaussian:
+        advice = markup.text("The Family topic sets out the Gaussian itself.", tone="quiet")
+        sentence = ["This topic nudges the entries of tables. Open a discrete model to see it."]
+        return StillScene(model, "still", markup.panel("A Gaussian model", sentence, [advice]))
     if not model.variables:
         return StillScene(model, "still", overview.explain_blank(drawable=False))
     try:

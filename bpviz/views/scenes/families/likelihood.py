@@ -7,7 +7,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.learning.conjugate import Conjugate
 from bpviz.teaching import markup
-from bpviz.teaching.family_text import number, typeset, usual_text, vector
+from bpviz.teaching.family_text import natural_text, number, typeset, usual_text
 from bpviz.teaching.markup import Block, mark
 from bpviz.teaching.numbers import write_log
 from bpviz.views.chart_overlay import Frame, Key, overlaid_stage, padded, titled
@@ -117,7 +117,7 @@ class LikelihoodScene(Topic):
             markup.formula("∇ℓ = m (", mark("out", "Ê[φ] − E", mark("sub", "w"), "[φ]"), ")"),
             markup.sheet(["φ", "data’s average Ê[φ]", "model’s E[φ]", "gap"], rows),
             markup.text(
-                f"At w = {vector(member.w)}, ℓ = {likelihood}.", tone="good" if done else "plain"
+                f"At {natural_text(member)}, ℓ = {likelihood}.", tone="good" if done else "plain"
             ),
             markup.aside(
                 f"m = {count}, {origin}",

@@ -4,7 +4,13 @@ import numpy as np
 
 from bpviz.algebra.family import numbered
 from bpviz.teaching import markup
-from bpviz.teaching.family_text import number, roughly, typeset, unbroken, usual_text, vector
+from bpviz.teaching.family_text import (
+    natural_text,
+    number,
+    roughly,
+    typeset,
+    usual_text,
+)
 from bpviz.teaching.markup import Block, mark
 from bpviz.views import controls
 from bpviz.views.chart_overlay import Frame, overlaid_stage, padded, rounded_out, titled
@@ -96,7 +102,7 @@ class MemberScene(Topic):
             "The member with ",
             mark("strong", usual_text(member)),
             " has ",
-            mark("strong", unbroken(f"w = {vector(member.w)}")),
+            mark("strong", natural_text(member)),
             ".",
         ]
         return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)

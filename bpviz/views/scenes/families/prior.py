@@ -169,13 +169,18 @@ class PriorScene(Topic):
         now = [*self.alphas[taken], self.prior.beta + taken]
         if not taken:
             rows = zip(names, now, strict=True)
-            return markup.sheet(["", "prior"], ([typeset(n), number(v, 1)] for n, v in rows))
+            return markup.sheet(["", "prior"], ([typeset(n), number(v)] for n, v in rows))
         before = [*self.alphas[taken - 1], now[-1] - 1]
         lines = zip(names, before, [*self.seen[taken - 1], 1], now, strict=True)
         return markup.sheet(
             ["", "before", "added", "now"],
             (
-                [typeset(name), number(old, 1), [mark("out", number(added))], number(new, 1)]
+                [
+                    typeset(name),
+                    number(old, abs(added)),
+                    [mark("out", number(added))],
+                    number(new, abs(added)),
+                ]
                 for name, old, added, new in lines
             ),
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bpviz.algebra.family import Member, Parameter
 from bpviz.algebra.logs import Floats
-from bpviz.teaching.family_text import number
+from bpviz.teaching.family_text import value_text
 from bpviz.teaching.markup import Block
 from bpviz.views import controls
 from bpviz.views.chart_overlay import Range
@@ -55,7 +55,7 @@ def known_slider(settings: FamilySettings) -> list[Block]:
 
 
 def one_slider(parameter: Parameter, field: str, value: float, track: Range) -> Block:
-    text = number(value, 1)
+    text = value_text(parameter, value)
     return controls.slider(parameter.symbol, parameter.meaning, field, value, text, track)
 
 
