@@ -90,7 +90,7 @@ class _Quiz:
                 # Knowing to pass over the recipient's message is part of the question.
                 role = f"in{len(item.sources) % COLOURS}" if stage < hints.FORMULA else "left"
                 given.append(replace(work.left_out, role=role))
-                focus |= {"inputs": [*focus["inputs"], (focus["edge"] ^ 1, role)], "back": True}
+                focus["inputs"] = [*focus["inputs"], (focus["edge"] ^ 1, role)]
         last = self.verdicts[item.key][-1:]
         blocks = [
             markup.tables(*(table_of(exercise, operand) for operand in given)),
@@ -105,7 +105,7 @@ class _Quiz:
     def _notes(self, question: Question) -> list[Block]:
         if question.kind == "total" and self.paper.lost_the_scale(question):
             said = "This answer depends on the scale, so these are the raw numbers, not yours."
-        elif not self.paper.own:
+        elif question.kind != "total" and not self.paper.own:
             said = "Type 6, 0.25, 1/3 or 2*3+4, and press Enter. Rounding and rescaling are fine."
         else:
             return []

@@ -102,7 +102,8 @@ class _Setter:
             rule,
             calculation,
             sources,
-            {"node": cluster, "edge": edge, "inputs": _roles(heard)},
+            # With `back`, the way back is not struck out, which here would read as a mistake.
+            {"node": cluster, "edge": edge, "inputs": _roles(heard), "back": True},
             edge,
             message_key(edge ^ 1),
         )

@@ -15,18 +15,18 @@ const OUTLINED = { class: "bp-button bp-outlined" };
 export function footer(page, turn) {
   const { session } = page;
   const { blanks, rows, hints, next, done, signposts } = turn;
-  const scheduling = session.setup.activity === "scheduler";
+  const scheduling = session.setup.activity === "scheduler" && signposts.length > 0;
   const sent = signposts.filter(({ status }) => status === "right" || status === "helped");
   const hint = () =>
     session.act((progress, { at }) => (progress.hints[at] = (progress.hints[at] ?? 0) + 1));
   const reveal = () => session.act((progress, { at, blanks }) => blanks && progress.shown.push(at));
   const seed = session.opened?.nextSeed;
-  const onward = done && scheduling && signposts.length > 0;
+  const onward = done && scheduling;
   return h(
     "div",
     { class: "bp-transport bp-footer" },
     scheduling
-      ? h("progress", { value: sent.length, max: signposts.length || 1, "aria-label": "Sent" })
+      ? h("progress", { value: sent.length, max: signposts.length, "aria-label": "Sent" })
       : signpostStrip(turn, page.current, (signpost) => page.choose(signpost)),
     h("output", { "aria-live": "off" }, turn.tally),
     h(

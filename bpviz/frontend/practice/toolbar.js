@@ -77,7 +77,7 @@ export function toolbar(page, opened) {
     h(
       "div",
       { class: "bp-row bp-actions" },
-      button("Start again", () => page.startAgain()),
+      button("Start again", () => page.startAgain(), { disabled: !session.turn?.signposts.length }),
       button("Share", (event) => share(/** @type {Element} */ (event.currentTarget), opened), {
         disabled: !opened.link,
       }),
