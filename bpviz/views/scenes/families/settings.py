@@ -23,6 +23,7 @@ from bpviz.views.scenes.families.catalogue import CATALOGUE
 MEMBER = ("usual", "natural", "known")
 
 _SMALLEST, _LARGEST = 1e-6, 1e6
+_LEAST_SPREAD = 1e-8
 _MOST_OBSERVATIONS = 10_000
 _MOST_CHARACTERS = 200_000
 _Read = TypeVar("_Read")
@@ -108,7 +109,9 @@ def drawable(member: Member) -> Member:
             _check_drawable(parameter, value)
         deviations = np.sqrt(np.diag(member.covariance))
         correlation = member.covariance / np.outer(deviations, deviations)
-    if not (np.isfinite(correlation).all() and np.linalg.eigvalsh(correlation)[0] > 1e-9):
+    # A count or an indicator has a scale of its own, against which it can all but stop varying.
+    spread = correlation if member.family.continuous else member.covariance
+    if not (np.isfinite(correlation).all() and np.linalg.eigvalsh(spread)[0] > _LEAST_SPREAD):
         raise InputError(
             "That is out of range for this page: the distribution is so narrow, for where it lies, "
             "that its statistics cannot be told apart."
