@@ -1,7 +1,7 @@
 import importlib
 import sys
 
-SUITES = ["page", "engine", "chains", "networks", "command_line", "crf"]
+SUITES = ["page", "engine", "chains", "networks", "gaussians", "command_line", "crf"]
 
 for name in sys.argv[1:] or SUITES:
     if name not in SUITES:

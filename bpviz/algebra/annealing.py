@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, ties_with
-from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, Semiring, Table
+from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, InLogs, Semiring, Table
 
 
 @dataclass(frozen=True, eq=False)
-class Tempered(Semiring):
+class Tempered(InLogs):
     """Logs under a ⊕ b = (a^(1/T) + b^(1/T))^T, which runs from sum at T = 1 to max at T = 0.
 
     Its messages are those of the annealed model raised to the power T, so they stay in range

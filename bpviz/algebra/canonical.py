@@ -30,6 +30,8 @@ class Normal(NamedTuple):
 class _Canonical(Semiring):
     """A table's shape has a 1 for each variable. A divergent integral leaves g not finite."""
 
+    regroups = True
+
     @property
     def lifts_identities(self) -> bool:
         return True
@@ -43,6 +45,10 @@ class _Canonical(Semiring):
         padded = np.zeros((len(tables), rank + 1, rank + 1))
         padded[_block(axes, rank)] = tables
         return padded
+
+    def swapped(self, tables: Table) -> Table:
+        turned: Table = tables[_block((1, 0), 2)]
+        return turned
 
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
         """Λ_AA − Λ_AB Λ_BB⁻¹ Λ_BA and η_A − Λ_AB Λ_BB⁻¹ η_B, one variable of B at a time."""

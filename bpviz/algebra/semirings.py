@@ -7,7 +7,7 @@ variables. That is what lets one NumPy call send many messages.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,9 @@ class Semiring:
     zero: Any
     one: Any
     lift: Callable[[Floats], Table]
+
+    regroups: ClassVar[bool] = False
+    """Whether a long product may be grouped any way: it never leaves the range of its type."""
 
     @staticmethod
     def of(
@@ -100,6 +103,10 @@ class Semiring:
             return tables
         return tables[_spreading(axes, rank)]
 
+    def swapped(self, tables: Table) -> Table:
+        """Tables over two variables, with those the other way round."""
+        return tables.swapaxes(1, 2)
+
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
         """Sum out, of `rank` variables, all that are not in `axes`."""
         for axis in range(rank, 0, -1):
@@ -121,7 +128,11 @@ def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
     return (slice(None), *(slice(None) if axis in axes else None for axis in range(rank)))
 
 
-class _LogSum(Semiring):
+class InLogs(Semiring):
+    regroups = True
+
+
+class _LogSum(InLogs):
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
         """On a large table, one exponential per entry beats a log-add for every pair."""
         if tables.size < _LARGE or len(axes) == rank:
@@ -137,7 +148,7 @@ class _LogSum(Semiring):
 
 
 LOG_SUM = _LogSum("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)
-LOG_MAX = Semiring("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
+LOG_MAX = InLogs("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
 SUM_PRODUCT = Semiring("sum-product", np.add, np.multiply, 0.0, 1.0, np.asarray)
 MAX_PRODUCT = Semiring("max-product", np.maximum, np.multiply, 0.0, 1.0, np.asarray)
 MIN_SUM = Semiring("min-sum", np.minimum, np.add, np.inf, 0.0, lambda w: 0.0 - log_of(w))

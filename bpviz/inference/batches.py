@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.inference.clusters import ClusterGraph, Family, Ints
-from bpviz.inference.schedules import Schedule
 
 _MOST_ENTRIES = 2**21
 _CACHED_ENTRIES = 2**14
@@ -68,13 +67,13 @@ def as_slice(places: Ints) -> Ints | slice:
 
 
 def rounds_of(
-    graph: ClusterGraph, schedule: Schedule, slot: Ints
+    graph: ClusterGraph, edge: Ints, round_of: Ints, slot: Ints
 ) -> Iterator[tuple[list[Batch], Ints, Ints]]:
-    """Each round's batches, and the edges and slots that they fill. `slot` has each message's."""
-    sender = graph.sender[schedule.edge]
-    keys = np.array([sender, graph.port[schedule.edge], graph.family[sender], schedule.round])
+    """Each round's batches, and the edges and slots that they fill. The arrays are by message."""
+    sender = graph.sender[edge]
+    keys = np.array([sender, graph.port[edge], graph.family[sender], round_of])
     order = np.lexsort(keys)
-    keys, edges, slots = keys[:, order], schedule.edge[order], slot[order]
+    keys, edges, slots = keys[:, order], edge[order], slot[order]
     changed = np.diff(keys, prepend=-1) != 0
     opens_batch, opens_sender = changed[1:].any(axis=0), changed.any(axis=0)
     starts = np.flatnonzero(opens_batch)

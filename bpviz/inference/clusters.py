@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -153,18 +153,20 @@ def clusters_of(graph: FactorGraph) -> ClusterGraph:
 
     Edge 2k runs from the factor to the variable of `graph.links[k]`.
     """
-    ones = cache(np.ones)
-    evidence = [
-        graph.likelihood(name) if name in graph.evidence else ones(len(states))
-        for name, states in graph.variables.items()
-    ]
-    scopes = [*((name,) for name in graph.variables), *(f.scope for f in graph.factors)]
-    sender = np.array([end for link in graph.links for end in link], np.intp)
+    alike: dict[object, Floats] = {}
+    evidence = []
+    for name, states in graph.variables.items():
+        kind = states, graph.evidence.get(name)
+        if kind not in alike:
+            alike[kind] = graph.likelihood(name)
+        evidence.append(alike[kind])
+    scopes = [*zip(graph.variables), *[f.scope for f in graph.factors]]
+    sender = np.fromiter(chain.from_iterable(graph.links), np.intp)
     port = np.zeros_like(sender)
     port[::2] = ranks_within(sender[::2])
     return ClusterGraph(
         scopes=scopes,
-        weights=[*evidence, *(factor.table for factor in graph.factors)],
+        weights=[*evidence, *[factor.table for factor in graph.factors]],
         ports=[_single_axes(len(scope)) for scope in scopes],
         sender=sender,
         port=port,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import Floats, ties_with
-from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.clusters import ClusterGraph, Ints
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
 
@@ -39,15 +39,26 @@ def backtrack(run: Propagation, forest: Forest) -> list[Pick]:
 
     Choosing each variable from its own max-marginal could mix two tied assignments into a bad one.
     """
-    fixed: dict[str, int] = {}
-    picks = []
-    for cluster, met, free in outwards(run.graph, forest):
-        given = {name: fixed[name] for name in met}
-        options = _options(run, cluster, given)
-        best = ties_with(options, float(options.max()))
-        chosen = _states(free, int(best.argmax()), options.shape)
+    graph, fixed, picks = run.graph, dict[str, int](), []
+    families, rows = graph.family.tolist(), graph.row.tolist()
+
+    @cache
+    def pointers(family: int, met: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """For each row, and all states of the axes `met`: the best cell, and its ties."""
+        beliefs = np.moveaxis(
+            run.final_beliefs(family), [a + 1 for a in met], range(1, len(met) + 1)
+        )
+        options = beliefs.reshape(*beliefs.shape[: len(met) + 1], -1)
+        best = ties_with(options, options.max(axis=-1, keepdims=True))
+        return best.argmax(axis=-1), np.count_nonzero(best, axis=-1)
+
+    for cluster, met, free in outwards(graph, forest):
+        scope, given = graph.scopes[cluster], {name: fixed[name] for name in met}
+        cells, ties = pointers(families[cluster], tuple(map(scope.index, met)))
+        at, shape = (rows[cluster], *given.values()), graph.families[families[cluster]].shape
+        chosen = _states(free, cells.item(at), [shape[scope.index(name)] for name in free])
         fixed.update(chosen)
-        picks.append(Pick(cluster, given, chosen, int(np.count_nonzero(best))))
+        picks.append(Pick(cluster, given, chosen, ties.item(at)))
     return picks
 
 
@@ -94,5 +105,7 @@ def _options(run: Propagation, cluster: int, given: dict[str, int]) -> Floats:
     return run.belief(cluster)[tuple(given.get(name, slice(None)) for name in scope)]
 
 
-def _states(names: Sequence[str], cell: int, shape: tuple[int, ...]) -> dict[str, int]:
+def _states(names: Sequence[str], cell: int, shape: Sequence[int]) -> dict[str, int]:
+    if len(names) == 1:
+        return {names[0]: cell}
     return dict(zip(names, map(int, np.unravel_index(cell, shape)), strict=True))

@@ -182,7 +182,7 @@ def _as_asked(model: FactorGraph, evidence: Evidence | None, root: str | None) -
         raise InputError("The model must be a FactorGraph; bpviz.load reads one from a file.")
     if evidence:
         model = model.observing(evidence)
-    return model if root is None else replace(model, root=model.node(root))
+    return model if root is None else model.rooted_at(model.node(root))
 
 
 def _settings(schedule: str | None, damping: float | None, rounds: int | None) -> loopy.Settings:

@@ -30,7 +30,7 @@ def structure_of(
 ) -> Structure:
     """`auto` is the factor graph if that is a forest, and the junction tree otherwise."""
     # A forest has fewer edges than nodes.
-    edges = sum(len(factor.scope) for factor in model.factors)
+    edges = len(model.links)
     may_be_forest = edges < len(model.variables) + len(model.factors) or not edges
     if method == "tree" or (method == "auto" and order is None and may_be_forest):
         try:
@@ -68,8 +68,11 @@ def spanning(model: FactorGraph) -> Structure:
 
 
 def root_of(model: FactorGraph) -> list[int]:
+    if model.root and model.root.kind == "variable":
+        # Numbering every node would take longer.
+        return [list(model.variables).index(model.root.name)]
     return [model.number[model.root]] if model.root else []
 
 
 def names_of(model: FactorGraph) -> list[str]:
-    return [*model.variables, *(factor.name for factor in model.factors)]
+    return [*model.variables, *[factor.name for factor in model.factors]]

@@ -96,7 +96,7 @@ def delete(graph: _Graph, node: str) -> _Graph:
 
 
 def set_root(graph: FactorGraph, node: str) -> FactorGraph:
-    return replace(graph, root=graph.node(node))
+    return graph.rooted_at(graph.node(node))
 
 
 def set_title(graph: FactorGraph, title: str) -> FactorGraph:

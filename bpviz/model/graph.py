@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
@@ -80,11 +80,7 @@ class FactorGraph:
         limits.refuse_above(limits.NODES, size, "The model has", "nodes")
         self._check_variables()
         self._check_factors()
-        for name in self.evidence.keys() - self.variables.keys():
-            hint = suggestion(str(name), self.variables)
-            raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
-        evidence = {name: self._checked(name, seen) for name, seen in self.evidence.items()}
-        vars(self).update(evidence=MappingProxyType(evidence))
+        self._check_evidence()
 
     def __repr__(self) -> str:
         sizes = counted(len(self.variables), "variable"), counted(len(self.factors), "factor")
@@ -92,15 +88,15 @@ class FactorGraph:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Read-only mappings cannot be pickled or copied as they are.
-        fields = dict(self.variables), self.factors, dict(self.evidence), self.root
-        return type(self), (*fields, dict(self.positions), dict(self.about))
+        parts = dict(self.variables), self.factors, dict(self.evidence), self.root
+        return type(self), (*parts, dict(self.positions), dict(self.about))
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
         """Variables, then factors. A node's place here is its number in inference."""
         return (
-            *(Node("variable", name) for name in self.variables),
-            *(Node("factor", factor.name) for factor in self.factors),
+            *[Node("variable", name) for name in self.variables],
+            *[Node("factor", factor.name) for factor in self.factors],
         )
 
     @cached_property
@@ -112,7 +108,7 @@ class FactorGraph:
         """The numbers of the factor and the variable at the ends of each edge."""
         number = {name: place for place, name in enumerate(self.variables)}
         factors = enumerate(self.factors, start=len(number))
-        return tuple((place, number[name]) for place, factor in factors for name in factor.scope)
+        return tuple([(place, number[name]) for place, factor in factors for name in factor.scope])
 
     def need_states(self, job: str) -> None:
         """Refuse a Gaussian model, for a job that works on tables."""
@@ -174,7 +170,12 @@ class FactorGraph:
         for name in evidence:
             self.states(name)
         merged = {**self.evidence, **evidence}
-        return replace(self, evidence={k: seen for k, seen in merged.items() if seen is not None})
+        other = self._but(evidence={k: seen for k, seen in merged.items() if seen is not None})
+        other._check_evidence()
+        return other
+
+    def rooted_at(self, node: Node) -> Self:
+        return self._but(root=node)
 
     def is_observed(self, variable: str) -> bool:
         """Whether it has hard evidence."""
@@ -193,6 +194,20 @@ class FactorGraph:
         """An entry of a table as users know it: `A=yes, B=no`."""
         named = [f"{v}={self.variables[v][int(i)]}" for v, i in zip(scope, index, strict=True)]
         return ", ".join(named) or "its only entry"
+
+    def _but(self, **changes: Any) -> Self:
+        """A copy with the same variables and factors, which need no second check."""
+        other = object.__new__(type(self))
+        kept = (*(field.name for field in fields(self)), "nodes", "number", "links")
+        vars(other).update({k: vars(self)[k] for k in kept if k in vars(self)}, **changes)
+        return other
+
+    def _check_evidence(self) -> None:
+        for name in self.evidence.keys() - self.variables.keys():
+            hint = suggestion(str(name), self.variables)
+            raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
+        evidence = {name: self._checked(name, seen) for name, seen in self.evidence.items()}
+        vars(self).update(evidence=MappingProxyType(evidence))
 
     def _check_variables(self) -> None:
         check_names(list(self.variables), "variable")
@@ -226,7 +241,7 @@ class FactorGraph:
             )
 
     def _checked(self, name: str, seen: object) -> Observation:
-        if np.isscalar(seen):
+        if isinstance(seen, str) or np.isscalar(seen):
             return self.variables[name][self.state_number(name, str(seen))]
         try:
             weights = np.array(seen, dtype=np.float64)
@@ -244,7 +259,7 @@ class FactorGraph:
 
 
 def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
-    for name in names:
+    for name in () if _all_fit(names) else names:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"Every {kind}{owner} needs a name, as text; one has {name!r}.")
         if len(name) > limits.NAME_LENGTH or not name.isprintable():
@@ -255,6 +270,17 @@ def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
     if len(set(names)) < len(names):
         repeated = Counter(names).most_common(1)[0][0]
         raise InputError(f"Two {kind}s{owner} are named {quoted(repeated)}; names must differ.")
+
+
+def _all_fit(names: Sequence[str]) -> bool:
+    try:
+        return (
+            "".join(names).isprintable()
+            and all(map(str.strip, names))
+            and max(map(len, names), default=0) <= limits.NAME_LENGTH
+        )
+    except TypeError:
+        return False
 
 
 def shape_of(
