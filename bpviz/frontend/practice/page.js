@@ -185,7 +185,7 @@ export class PracticePage {
   /** @type {(turn: Turn, focused: Element | null) => void} */
   #focusAnswer({ blanks, next }, focused) {
     if (document.querySelector(".bp-popover")) return;
-    if (next) this.player.explanation.focus({ preventScroll: true });
+    if (next) /** @type {HTMLElement} */ (this.#footer.querySelector(".bp-primary")).focus();
     if (!blanks || this.#refocus(focused)) return;
     const fields = this.#blanks(blanks.key);
     const first = fields.find((f) => f.ariaInvalid || !f.value) ?? fields[0];
