@@ -179,9 +179,9 @@ def linking(
 ) -> tuple[list[tuple[Axes, ...]], Ints, Ints]:
     """The ports, senders and port numbers of clusters that talk about all that they share."""
     senders = [end for link in links for end in link]
-    shared: list[Axes] = [
-        tuple([axis for axis, name in enumerate(scopes[one]) if name in scopes[senders[edge ^ 1]]])
-        for edge, one in enumerate(senders)
+    recipients = [end for one, other in links for end in (other, one)]
+    shared = [
+        _shared(scopes[one], scopes[other]) for one, other in zip(senders, recipients, strict=True)
     ]
     found: list[set[Axes]] = [set() for _ in scopes]
     for sender, axes in zip(senders, shared, strict=True):
@@ -189,6 +189,14 @@ def linking(
     ports = [tuple(sorted(axes)) for axes in found]
     port = [ports[sender].index(axes) for sender, axes in zip(senders, shared, strict=True)]
     return ports, np.array(senders, np.intp), np.array(port, np.intp)
+
+
+def _shared(scope: tuple[str, ...], other: tuple[str, ...]) -> Axes:
+    if len(other) == 1 and other[0] in scope:
+        return (scope.index(other[0]),)
+    if len(scope) == 1 and scope[0] in other:
+        return (0,)
+    return tuple([axis for axis, name in enumerate(scope) if name in other])
 
 
 def weighted_nodes(graph: FactorGraph, clusters: int) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from bpviz.inference.junction import bucket_tree, check_room, junction_tree
 from bpviz.inference.orderings import Bucket
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.schedules import two_pass
-from bpviz.inference.structure import Order, Structure, buckets_in, names_of, root_of
+from bpviz.inference.structure import Order, Structure, buckets_in, names_of, root_of, tries_tree
 from bpviz.model.gaussian import GaussianGraph, product
 
 
@@ -47,7 +47,7 @@ def clusters_of(model: GaussianGraph) -> ClusterGraph:
 def structure_of(
     model: GaussianGraph, method: str, order: Order | None, budget: limits.Budget
 ) -> Structure:
-    if method == "tree" or (method == "auto" and order is None):
+    if tries_tree(model, method, order):
         try:
             graph = clusters_of(model)
             return Structure("tree", graph, hang(graph, root_of(model), names_of(model)))

@@ -68,6 +68,8 @@ def eliminate(
     place = {name: number for number, name in enumerate(model.variables)}
     sizes = {name: len(states) for name, states in model.variables.items()}
 
+    weighed = heuristic == WEIGHTED and len(set(sizes.values())) > 1
+
     def size(scope: Collection[str]) -> int:
         return (len(scope) + 1) ** 2 if model.gaussian else math.prod(map(sizes.__getitem__, scope))
 
@@ -82,10 +84,17 @@ def eliminate(
         if degree > _CROWDED:
             return math.inf, degree, place[variable], variable
         made = size(near[variable])
-        if heuristic == WEIGHTED:
-            cost = made * sum(sizes[one] * sizes[other] for one, other in missing(variable))
-        else:
-            cost = sum(1 for _ in missing(variable)) if heuristic == "min-fill" else degree
+        if heuristic == "min-degree":
+            return degree, made, place[variable], variable
+        # Each neighbour's strangers include itself, and each missing edge is met from both ends.
+        own, cost = near[variable], 0
+        for one in own:
+            strangers = own - near[one]
+            if weighed:
+                cost += sizes[one] * (sum(map(sizes.__getitem__, strangers)) - sizes[one])
+            else:
+                cost += len(strangers) - 1
+        cost *= made if heuristic == WEIGHTED else 1
         return cost, made, place[variable], variable
 
     scores = {name: score(name) for name in near}

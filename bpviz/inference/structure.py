@@ -29,10 +29,7 @@ def structure_of(
     budget: limits.Budget = limits.FULL,
 ) -> Structure:
     """`auto` is the factor graph if that is a forest, and the junction tree otherwise."""
-    # A forest has fewer edges than nodes.
-    edges = len(model.links)
-    may_be_forest = edges < len(model.variables) + len(model.factors) or not edges
-    if method == "tree" or (method == "auto" and order is None and may_be_forest):
+    if tries_tree(model, method, order):
         try:
             graph = clusters_of(model)
             return Structure("tree", graph, hang(graph, root_of(model), names_of(model)))
@@ -40,6 +37,12 @@ def structure_of(
             if method == "tree":
                 raise
     return on_cliques(model, method, buckets_in(model, order, budget), budget)
+
+
+def tries_tree(model: FactorGraph, method: str, order: Order | None) -> bool:
+    # A forest has fewer edges than nodes.
+    may_be_forest = len(model.links) < max(1, len(model.variables) + len(model.factors))
+    return method == "tree" or (method == "auto" and order is None and may_be_forest)
 
 
 def buckets_in(model: FactorGraph, order: Order | None, budget: limits.Budget) -> list[Bucket]:
