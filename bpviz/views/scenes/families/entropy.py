@@ -25,7 +25,7 @@ from bpviz.views.chart_overlay import (
 )
 from bpviz.views.family_settings import FamilySettings
 from bpviz.views.geometry import Box
-from bpviz.views.scenes.families.pictures import STAGE, distribution
+from bpviz.views.scenes.families.pictures import STAGE, distribution, peak_of
 from bpviz.views.scenes.families.settings import Settings, value_of
 from bpviz.views.scenes.families.topic import Topic
 
@@ -98,9 +98,8 @@ class EntropyScene(Topic):
         ]
         keys: list[Key] = [("Maximum", "area", 0)]
         keys += [(name, _STYLES[n], n + 1) for n, name in enumerate(self.rivals)]
-        # A density may be infinite at 0.
-        skipped = 0 if self.best.support.discrete else 3
-        height = 1.06 * max(float(y[skipped:].max()) for y in (self.top, *self.curves))
+        continuous = not self.best.support.discrete
+        height = 1.06 * max(peak_of(y, continuous) for y in (self.top, *self.curves))
         span = (self.x[0] - 0.5 * self.stems, self.x[-1] + 0.5 * self.stems)
         title = "Distributions with these moments"
         self.left = Frame(

@@ -71,8 +71,7 @@ class _OnALine(Picture):
             bits = ["".join(f"{state:.0f}" for state in row) for row in family.assignments]
             axis = {"tickvals": self.x.tolist(), "ticktext": bits, "tickangle": -90}
         self.edges = self._bins(span)
-        # A density that is infinite at 0 should not flatten the rest of its curve.
-        peak = max(float(self._density(m)[4 * family.continuous :].max()) for m in members)
+        peak = max(peak_of(self._density(member), family.continuous) for member in members)
         if data is not None:
             peak = max(peak, min(float(self._heights(data).max()), 5 * peak))
         height = height if height / 6 < peak <= height and data is None else 1.05 * peak or 1
@@ -215,6 +214,11 @@ def picture_of(
 ) -> Picture:
     kind = _InATriangle if members[0].family.width == 3 else _OnALine
     return kind(entry, members, data, names)
+
+
+def peak_of(y: Floats, continuous: bool) -> float:
+    """A density that is infinite at 0 should not flatten the rest of its curve."""
+    return float(min(y.max(), 2 * y[4:].max()) if continuous else y.max())
 
 
 def distribution(frame: Frame, x: Floats, y: Floats, stems: bool, filled: bool) -> list[Block]:
