@@ -74,9 +74,9 @@ def export(
     graph = load(model)
     graph = graph.observing(_evidence(graph, evidence))
     source: Source = replace(graph, root=graph.node(how["root"])) if how["root"] else graph
-    if view.get("page", "studio") != "studio":
-        view = _look(how, "--page") | view
-    elif how["method"] == "loopy" and how["rounds"] is None:
+    if view.get("page", "studio") != "studio" or "angle" in view:
+        view = _look(how, "--page" if "page" in view else "an angle") | view
+    elif how["method"] == "loopy" and how["rounds"] is None and not graph.gaussian:
         # The app stops a run that is getting nowhere, before its swings blur the plot.
         loops = {"sweep": how.pop("schedule") or "parallel", "damping": how.pop("damping") or 0}
         view = loops | {"method": how.pop("method")} | _look(how, "--method loopy") | view

@@ -72,6 +72,7 @@ def handout_files(
 
 def _solver(run: Run) -> Callable[[FactorGraph], Result]:
     """Two passes, on the graph if that is a tree and no order was asked for, or else on cliques."""
+    run.model.need_states("A worksheet")
     view, temperature = run.view, run.view.arithmetic.temperature
     if temperature not in (0, 1):
         raise InputError("A worksheet is for sum-product or max-product, not for annealing.")

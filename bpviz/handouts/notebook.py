@@ -8,6 +8,8 @@ from bpviz.errors import InputError
 from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
+from bpviz.inference.gaussian_result import GaussianResult
+from bpviz.teaching.gaussian.notation import normal
 from bpviz.teaching.numbers import probability_texts
 
 _FRAME = "width: 100%; height: 560px; border: 1px solid #8884; border-radius: 8px"
@@ -36,6 +38,8 @@ def _answers(run: Run, reason: str) -> str:
     result, variables = run.result, run.model.variables
 
     def answer(name: str) -> str:
+        if isinstance(result, GaussianResult):
+            return normal(result.marginals[name])
         if result.map:
             return result.map[name]
         shares = probability_texts(result.marginals[name][:_MOST_STATES])
@@ -46,11 +50,12 @@ def _answers(run: Run, reason: str) -> str:
         f"<tr><th>{html.escape(name)}</th><td>{html.escape(answer(name))}</td></tr>"
         for name in islice(variables, _MOST_ROWS)
     )
+    heading = "MAP" if result.map and not run.model.gaussian else "marginal"
     more = len(variables) - _MOST_ROWS
     rows += f'<tr><td colspan="2">and {more:,} more</td></tr>' if more > 0 else ""
     return (
         f"<p><code>{html.escape(repr(result))}</code></p>"
-        f"<table><tr><th>variable</th><th>{'MAP' if result.map else 'marginal'}</th></tr>{rows}"
+        f"<table><tr><th>variable</th><th>{heading}</th></tr>{rows}"
         f"</table><p><small>The player is left out. {html.escape(reason)} "
         '<code>bpviz.export(result, "run.html")</code> has room for more.</small></p>'
     )

@@ -51,6 +51,14 @@ def _badge(
         return
     for belief in [version for version in versions if version["step"] <= step][-1:]:
         is_final = belief is versions[-1] if settled is None else settled
+        if "curve" in belief:
+            look = {
+                "transform": f"translate({left} {top})",
+                "fill": _FINAL if is_final else _PROVISIONAL,
+            }
+            yield ["path", {"d": belief["curve"]} | look]
+            yield label(belief["text"], (left + right) / 2, 0, "middle")
+            return
         width, pitch = right - left, (right - left) / len(belief["bars"])
         for row, share in enumerate(belief["bars"]):
             fill = _BEST if row == starred else _FINAL if is_final else _PROVISIONAL

@@ -132,15 +132,22 @@ def _path_keys(sizes: list[int]) -> Iterator[str]:
 
 def _node_panel(node: Block) -> Block:
     """What the studio opens for editing, to be read only."""
-    name, tables = markup.name(node["name"]), markup.tables(node["table"])
-    if node["kind"] == "factor":
-        sentence, blocks = ["The table of ", name, "."], [tables]
+    name, blocks = markup.name(node["name"]), []
+    if node["kind"] == "factor" and "forms" in node:
+        sentence = ["The numbers of ", name, "."]
+        for form in [*node["forms"].values()][:1]:
+            shown = (part["table"] for part in form["parts"])
+            blocks = [markup.formula(form["meaning"].partition(". ")[0]), markup.tables(*shown)]
+    elif node["kind"] == "factor":
+        sentence, blocks = ["The table of ", name, "."], [markup.tables(node["table"])]
     elif node["observed"] is not None:
-        sentence, blocks = [name, " is observed: ", markup.name(node["observed"]), "."], [tables]
+        sentence = [name, " is observed: ", markup.name(node["observed"]), "."]
+    elif "marginal" in node:
+        sentence = ["The marginal of ", name, f" is {node['marginal']}."]
     elif node["soft"]:
-        sentence, blocks = [name, " has soft evidence."], [tables]
+        sentence, blocks = [name, " has soft evidence."], [markup.tables(node["table"])]
     else:
         states = node["table"]["axes"][0]["states"]
-        sentence, blocks = [name, " is not observed. Its states: ", *markup.names(states), "."], []
+        sentence = [name, " is not observed. Its states: ", *markup.names(states), "."]
     back = markup.text("Click it again, or step, to go back.", tone="quiet")
     return markup.panel(node["kind"].capitalize(), sentence, [*blocks, back])

@@ -37,7 +37,7 @@ def _under_a_header(lines: list[str]) -> list[str] | None:
             # Under a lone heading, the comma of "Lovelace, Ada" is part of the name.
             if len(header) == 1:
                 return [_whole_line(row) for row in lines[top + 1 :]]
-            rows = csv.reader(lines[top + 1 :], delimiter=separator)
+            rows = csv.reader((f"{row}\n" for row in lines[top + 1 :]), delimiter=separator)
             names = (" ".join(row[c] for c in columns if c < len(row)) for row in rows)
             return [name for name in names if _folded(name) not in _NOT_STUDENTS]
     return None

@@ -10,25 +10,35 @@ from bpviz.background import PendingError
 from bpviz.errors import InputError, quoted, suggestion
 from bpviz.formats.model_file import describe
 from bpviz.inference.engine import infer
+from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trellis import Trellis, trellis
+from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.overview import title_of
 from bpviz.views.layout import placed
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes import scene_for
-from bpviz.views.scenes.elimination import run_on_cliques
+from bpviz.views.scenes.elimination import buckets_for, run_on_cliques
+from bpviz.views.scenes.gaussian import passing
 from bpviz.views.scenes.loopy import LoopyScene
 
-Source = FactorGraph | Result | Trellis
+Answers = Result | GaussianResult
+Source = FactorGraph | Answers | Trellis
 
+_ANGLES = {
+    "tree": "messages",
+    "elimination": "elimination",
+    "junction": "elimination",
+    "loopy": "loopy",
+}
 _LESSONS_ON_THE_MODEL = ("fit", "race", "surface")
 
 
 class Run:
-    def __init__(self, model: FactorGraph, view: View, given: Result | None = None) -> None:
+    def __init__(self, model: FactorGraph, view: View, given: Answers | None = None) -> None:
         self.model, self.view, self._given = model, view, given
 
     @property
@@ -52,6 +62,8 @@ class Run:
     def scene(self) -> Scene:
         if isinstance(self._given, LoopyResult):
             return _GivenRounds(self.drawn, self.view, self._given)
+        if isinstance(self._given, LoopyGaussianResult) and isinstance(self.drawn, GaussianGraph):
+            return _GivenGaussianRounds(self.drawn, self.view, self._given)
         while True:
             try:
                 return scene_for(self.drawn, self.view)
@@ -63,11 +75,13 @@ class Run:
         return Run(self.drawn, self.view.model_copy(update={"subject": variable}), self._given)
 
     @cached_property
-    def result(self) -> Result:
+    def result(self) -> Answers:
         """The run whose messages the view shows."""
         model, view = self.model, self.view
         if self._given:
             return self._given
+        if isinstance(model, GaussianGraph) and view.page != "families":
+            return _gaussian_result(model, view)
         if view.page == "trellis":
             return trellis(model, "max" if view.mode == "max" else "sum").result
         if view.page not in ("studio", "compare"):
@@ -90,20 +104,48 @@ class _GivenRounds(LoopyScene):
         self.result, self.phases = result, (("rounds", len(result.residuals)),)
 
 
+class _GivenGaussianRounds(passing.LoopyScene):
+    def __init__(self, model: GaussianGraph, view: View, result: LoopyGaussianResult) -> None:
+        self.result, self.phases = result, (("rounds", len(result.residuals)),)
+        self.follow(self.solve(model), result)
+
+
+def _gaussian_result(model: GaussianGraph, view: View) -> GaussianResult:
+    if view.angle == "loopy":
+        return passing.LoopyScene(model, view).result
+    if view.angle != "elimination":
+        return infer(model)
+    buckets = buckets_for(model, view.order, view.heuristic, limits.APP.table)
+    return infer(model, method="elimination", order=[bucket.variable for bucket in buckets])
+
+
 def run_of(source: Source, **look: Any) -> Run:
     """`look` has fields of the view. A result keeps those that it was run with."""
+    if isinstance(source, GaussianGraph) and look.get("page") != "families":
+        if look.get("page", "gaussians") != "gaussians":
+            source.need_states(f"The {look['page']} page")
+        usual = {"page": "gaussians", "angle": _ANGLES[infer(source).method]}
+        return Run(source, _view(usual | look))
     if isinstance(source, FactorGraph):
         asked = source.about.get("view", {}) if look.get("page") == "learning" else {}
         view = _view(asked | look)
+        if view.page == "gaussians" or "angle" in look:
+            raise InputError("The gaussians page and its angles are for a Gaussian model.")
         if view.page == "studio" and "method" not in look:
             is_tree = structure_of(source).method == "tree"
             view = view.model_copy(update={"method": "two-pass" if is_tree else "junction"})
         return Run(source, view)
     if isinstance(source, Trellis):
-        result, model = source.result, source.chain.model
+        result: Answers = source.result
+        model = source.chain.model
         settled: dict[str, Any] = {"page": "trellis", "mode": source.mode}
     elif isinstance(source, Result):
         result, model, settled = source, source.model, _settings_of(source)
+    elif isinstance(source, GaussianResult):
+        result, model = source, source.model
+        settled = {"page": "gaussians", "angle": _ANGLES[source.method]}
+        if isinstance(source, ExactGaussianResult) and (cliques := source.structure.cliques):
+            settled["order"] = tuple(bucket.variable for bucket in cliques.buckets)
     else:
         raise InputError("Only a model, a result or a trellis can be exported.")
     for field in look.keys() & settled.keys():

@@ -1,6 +1,7 @@
 """The same graph with other numbers for each student: small whole ones, fit for paper."""
 
 import random
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -41,7 +42,10 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
         return [Student(f"Variant {n}", f"{n:0{len(str(size))}}") for n in range(1, size + 1)]
     found, names, stems = [], Counter[str](), Counter[str]()
     for given in variants:
-        check_names([given], "student")
+        # Persian and other scripts spell names with invisible joiners, which no model's name has.
+        check_names(
+            [re.sub("[\u200c\u200d]", "", given) if isinstance(given, str) else given], "student"
+        )
         name = unicodedata.normalize("NFC", given.strip())
         stem = file_stem(name) or "student"
         names[name] += 1

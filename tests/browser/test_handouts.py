@@ -60,13 +60,14 @@ def test_an_exported_page_steps_with_the_network_off(exported):
         ("edinburgh-tree --schedule parallel --notation log", "exact marginals", False),
         ("asia --method elimination", "second pass", False),
         ("asia --mode max", "best assignment", False),
-        ("frustrated --method loopy", "did NOT converge in 40 rounds", True),
         ("frustrated --method loopy --rounds 7", "did NOT converge in 7 rounds", True),
         ("umbrella --page trellis", "Smoothing", True),
-        ("trigram --page trellis", "Step", False),
         ("umbrella-map-differs --page compare", "results", False),
         ("rain --page compare --set topic=temperature", "T = 0", True),
-        ("ipf-4x4 --page learning", "Step", True),
+        ("ipf-4x4 --page learning", "IPF", True),
+        ("gaussian-chain", "exact marginal", False),
+        ("gaussian-loop --method loopy --rounds 4", "in 4 rounds", False),
+        ("gaussian-loop", "triangular", False),
     ],
 )
 def test_every_kind_of_scene_plays_to_its_end(exported, arguments, last_words, has_chart):

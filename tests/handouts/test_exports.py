@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import bpviz
+from bpviz.handouts.notebook import cell_output
 from tests import oracle
 from tests.handouts import awkward
 from tests.test_cli import inferred, run
@@ -31,6 +32,14 @@ def test_the_csv_has_every_entry_of_the_trace(tmp_path, arguments):
     assert sent == [(s["from"], s["to"], v) for s in answer["steps"] for v in s["message"]]
     chosen = {row["variables"]: row["states"] for row in rows if row["kind"] == "choice"}
     assert chosen == answer.get("map", {})
+
+
+def test_a_gaussian_trace_lists_each_messages_numbers(tmp_path):
+    result = bpviz.infer(bpviz.load("gaussian-chain"))
+    rows = rows_of(*bpviz.export(result, tmp_path / "trace.csv"))
+    numbers = [(m.precision.item(), m.information.item(), m.log_constant) for m in result.trace]
+    assert [float(row["value"]) for row in rows] == [value for m in numbers for value in m]
+    assert cell_output(result).startswith("<iframe")
 
 
 def test_a_value_past_the_range_of_a_float_has_only_its_log(tmp_path):
@@ -76,6 +85,8 @@ def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
         ("misconception -o x.html --page trellis", "needs a chain"),
         ("misconception -o x.html --page compare", "has a cycle"),
         ("asia -o x.html --evidence either=no --evidence tub=yes", "either"),
+        ("gaussian-chain -o x.tex", "this model is Gaussian"),
+        ("rain -o x.html --page gaussians", "for a Gaussian model"),
         ("umbrella -o x.svg --page trellis", "Only a graph"),
     ],
 )

@@ -33,7 +33,7 @@ export function handoutItems(app, anchor) {
       download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player))),
     );
   const ofMessages = [
-    {
+    page !== "gaussians" && {
       label: "Worksheet and key…",
       detail: "LaTeX or Markdown, with a variant per student",
       choose: () => openWorksheetForm(app, anchor),
@@ -47,7 +47,7 @@ export function handoutItems(app, anchor) {
       detail: "One HTML file that works offline",
       choose: saving(() => fetchHandout(app, { ending: ".html" })),
     },
-    ...(WITH_MESSAGES.includes(page) ? ofMessages : []),
+    ...(WITH_MESSAGES.includes(page) ? ofMessages.filter((item) => item !== false) : []),
     { label: "Picture as SVG", choose: picture(".svg", asSvg) },
     { label: "Picture as PNG", choose: picture(".png", asPng) },
   ];

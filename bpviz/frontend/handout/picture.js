@@ -10,6 +10,7 @@ const FACES = "'Source Sans', 'Source Sans 3', Calibri, Carlito, sans-serif";
 const PAINT = ["fill-opacity", "stroke-opacity", "stroke-width", "stroke-dasharray", "paint-order"];
 const SHAPE = [...PAINT, "stroke-linecap", "stroke-linejoin", "image-rendering"];
 const TYPE = ["font-size", "font-weight", "font-style", "text-anchor"];
+const COLOUR = /(rgba?|color)\(.*?\)/;
 const NOT_COPIED = /^(class|style|role|tabindex|aria-.*|data-.*)$/;
 
 const swatch = /** @type {CanvasRenderingContext2D} */ (
@@ -92,20 +93,42 @@ class Copy {
     const content = [...element.childNodes].flatMap((child) =>
       child instanceof Element ? this.#html(child, scale) : this.#words(child, style, scale),
     );
-    const filled = paint(ground, "fill", style.backgroundColor) && this.#note(box);
-    return filled ? [ground, ...content] : content;
+    if (element instanceof HTMLInputElement)
+      content.push(...this.#label(element.value, box, style, scale));
+    // Stripes come out as their first colour, and an inset shadow as a ring.
+    const [stripe] = COLOUR.exec(style.backgroundImage) ?? [style.backgroundColor];
+    const [, ring, rim] = /^(.*\)) 0px 0px 0px ([\d.]+)px inset$/.exec(style.boxShadow) ?? [];
+    if (paint(ground, "fill", stripe) && this.#note(box)) content.unshift(ground);
+    if (ring) {
+      const line = scale * Number(rim);
+      const inner = {
+        x: x + line / 2,
+        y: y + line / 2,
+        width: width - line,
+        height: height - line,
+      };
+      content.push(svg("rect", { ...inner, fill: "none", "stroke-width": line }));
+      paint(content[content.length - 1], "stroke", ring);
+    }
+    return style.opacity === "1" ? content : [svg("g", { opacity: style.opacity }, ...content)];
   }
 
   /** @type {(node: Node, style: CSSStyleDeclaration, scale: number) => SVGElement[]} */
   #words(node, style, scale) {
     const range = new Range();
     range.selectNode(node);
-    const [box, size] = [range.getBoundingClientRect(), scale * parseFloat(style.fontSize)];
-    const place = { x: box.x + box.width / 2, y: box.y + box.height / 2 + 0.32 * size };
-    const type = { "font-size": size, "font-weight": style.fontWeight, "text-anchor": "middle" };
+    const box = range.getBoundingClientRect();
     // Another face may stand in for the app's, and must then take the same room.
     const room = { textLength: box.width, lengthAdjust: "spacingAndGlyphs" };
-    const text = svg("text", { ...place, ...type, ...room }, node.textContent);
+    return this.#label(node.textContent, box, style, scale, room);
+  }
+
+  /** @type {(words: string | null, box: DOMRect, style: CSSStyleDeclaration, scale: number, more?: {}) => SVGElement[]} */
+  #label(words, box, style, scale, more) {
+    const size = scale * parseFloat(style.fontSize);
+    const place = { x: box.x + box.width / 2, y: box.y + box.height / 2 + 0.32 * size };
+    const type = { "font-size": size, "font-weight": style.fontWeight, "text-anchor": "middle" };
+    const text = svg("text", { ...place, ...type, ...more }, words);
     return paint(text, "fill", style.color) && this.#note(box) ? [text] : [];
   }
 
