@@ -79,7 +79,8 @@ def _inline(parent: SyntaxTreeNode, first_line: int) -> Iterator[Any]:
             case "text" if "{{" in node.content:
                 raise LineError(first_line, "A figure opens with {{ but does not close with }}.")
             case "text":
-                yield node.content
+                # A line should not break inside "x = 0" or "3 · 1".
+                yield re.sub(" ([=·]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", node.content)
             case "softbreak" | "hardbreak":
                 yield " "
             case "code_inline":

@@ -118,6 +118,9 @@ class _Planner:
     def _scene(self, scene: SceneText) -> Block:
         choices = [{"text": choice.text, "right": choice.right} for choice in scene.choices]
         opening = self._part(scene.opening, question=scene.question, choices=choices)
+        if scene.answer and self.shown and len(self.shown.stops) > 1:
+            said = "A question is asked at one step. Put the rest in the view after its choices."
+            self.mistakes.append(LineError(self.shown.step_line, said))
         feedback = [choice.feedback for choice in scene.choices]
         answer = scene.answer and self._part(scene.answer, feedback=feedback)
         return {"id": scene.id, "title": scene.title, "opening": opening, "answer": answer}
@@ -141,6 +144,7 @@ class _Planner:
             "view": shown.view.model_dump(),
             "stops": shown.stops,
             "panel": shown.panel,
+            "picture": shown.picture,
             "controls": shown.controls,
         }
 
@@ -163,7 +167,11 @@ class _Planner:
             steps = counted(scene.steps, "step")
             raise LineError(shown.step_line, f"There is no step {late[0]}; this run has {steps}.")
         outline = scene.outline()
-        labels = [control["label"] for row in outline.get("controls", ()) for control in row]
+        if (shown.picture or 1) > len(outline["stages"]):
+            raise InputError(f"The view has only {counted(len(outline['stages']), 'picture')}.")
+        labels = {c["label"]: c["kind"] for row in outline.get("controls", ()) for c in row}
+        for refusal in (label for label, kind in labels.items() if kind == "refusal"):
+            raise InputError(refusal)
         for label in set(shown.controls or ()).difference(labels):
             raise InputError(f"The view has no control {quoted(label)}.{suggestion(label, labels)}")
         panels = [scene.step(min(stop, scene.steps)) for stop in shown.stops] if quotes else []

@@ -12,9 +12,10 @@ from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, symbol
 from bpviz.teaching.numbers import texts, write_weight
-from bpviz.teaching.overview import title_of
 
 _MOST_ROWS = 64
+# Not the model's title, which tends to state its moral.
+_KICKER = "The model"
 
 
 def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
@@ -28,7 +29,7 @@ def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
     one = len(factors) == 1
     said = ["The table of " if one else "The tables of ", *markup.names([f.name for f in factors])]
     blocks = [markup.tables(*tables), {"type": "legend"}]
-    return markup.panel(title_of(model), [*said, "."] if names else ["The tables."], blocks)
+    return markup.panel(_KICKER, [*said, "."] if names else ["Its tables."], blocks)
 
 
 def assignments(model: FactorGraph) -> Block:
@@ -50,7 +51,7 @@ def assignments(model: FactorGraph) -> Block:
     product_of = [part for f in model.factors for part in (" · ", *symbol("ψ", f.name))][1:]
     header = [*model.variables, product_of, "weight"]
     said = ["Every assignment, and its weight."]
-    return markup.panel(title_of(model), said, [markup.sheet(header, rows), {"type": "legend"}])
+    return markup.panel(_KICKER, said, [markup.sheet(header, rows), {"type": "legend"}])
 
 
 def withheld() -> Block:

@@ -28,8 +28,8 @@ from bpviz.views.scenes.studio import NarratedScene
 END = 10**9
 """The last step, as the player knows it."""
 
-_OWN_KEYS = ("model", "evidence", "root", "table", "step", "panel", "controls")
-_FIELDS = tuple(field for field in View.model_fields if field not in ("upload", "tagger"))
+_OWN_KEYS = ("model", "evidence", "root", "table", "step", "panel", "picture", "controls")
+_FIELDS = sorted(View.model_fields.keys() - {"upload", "tagger", "last_good"})
 _MOST_STOPS = 1_000
 _NO_MODEL = FactorGraph({}, [])
 
@@ -46,6 +46,8 @@ class LessonView:
     step_line: int = 1
     panel: Block | str | None = None
     """In place of the first stop's explanation: a panel, or the key of one of the scene's."""
+    picture: int | None = None
+    """The one stage to show, from 1, of a scene that has several."""
     controls: tuple[str, ...] | None = None
     """The labels of the scene's controls to offer, if not all."""
 
@@ -55,7 +57,7 @@ class LessonView:
 
     def changed(self, settings: Sequence[Setting], open_example: Opener) -> "LessonView":
         """A block that names a model starts afresh. Any other alters the view above it."""
-        shown = replace(self, stops=self.stops[-1:], panel=None)
+        shown = replace(self, stops=self.stops[-1:], panel=None, picture=None)
         # Steps and panels are looked up in the run that all the other settings describe.
         rank = {"model": 0, "step": 2, "panel": 2}
         for setting in sorted(settings, key=lambda setting: rank.get(setting.key, 1)):
@@ -82,6 +84,10 @@ class LessonView:
                 return replace(self, stops=self._stops(value), step_line=line)
             case ["panel"]:
                 return replace(self, panel=self._panel(value))
+            case ["picture"]:
+                if not re.fullmatch("[1-9]", value):
+                    raise InputError('Give the number of the picture to show, as in "picture: 2".')
+                return replace(self, picture=int(value))
             case ["controls"]:
                 return replace(self, controls=() if nothing else tuple(listed(value)))
         if key not in _FIELDS:

@@ -3,7 +3,7 @@
 
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
-import { Player } from "../player/player.js";
+import { END, Player } from "../player/player.js";
 import { ask, Offline } from "../studio/api.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
@@ -50,7 +50,7 @@ export class LiveView extends EventTarget {
     this.app = app;
     this.view = app.settings.view;
     const player = (this.player = new Player(app.player.plotly));
-    player.canvas.prepend(this.#tools);
+    player.side.prepend(this.#tools);
     player.canvas.append(this.notices.element);
     player.addEventListener("step", () => this.#stepped());
     player.addEventListener("request", (event) =>
@@ -148,14 +148,14 @@ export class LiveView extends EventTarget {
   /** @param {number} position */
   #keyAt(position) {
     const { panel, stops = [] } = this.#part ?? {};
-    if (!panel || position !== stops[0]) return undefined;
+    if (position !== stops[0] || !(panel || (this.#held && !position))) return undefined;
     return typeof panel === "string" ? panel : OWN_PANEL;
   }
 
   async #sync() {
     [this.#stale, this.cancelled] = [true, false];
     const known = !this.#operations.length && this.#scenes.get(keyOf(this.model, this.view));
-    if (known) this.#show(known);
+    if (known) this.#show(known, this.view);
     this.#draw();
     if (this.#working) return;
     this.#working = true;
@@ -180,7 +180,8 @@ export class LiveView extends EventTarget {
       if (part !== this.#part) return;
       this.model = edited;
       this.progress = this.#stale ? (reply.progress ?? null) : null;
-      if (reply.scene && view === this.view && !this.#operations.length) this.#show(reply.scene);
+      // While a slider is dragged, a scene that is a little behind is better than none.
+      if (reply.scene && this.#stale) this.#show(reply.scene, view);
     } catch (error) {
       if (error instanceof Offline) {
         if (part === this.#part) this.#operations.unshift(...operations);
@@ -201,18 +202,31 @@ export class LiveView extends EventTarget {
     for (const old of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(old);
   }
 
-  /** @param {Scene} whole */
-  #show(whole) {
-    const { model, view, player } = this;
-    const [change, { panel, controls } = {}] = [this.#change, this.#part];
-    [this.#change, this.#stale, this.progress] = [{}, false, null];
-    if (panel && typeof panel !== "string") whole.panels[OWN_PANEL] = panel;
+  /** @type {(whole: Scene, view: View) => void} */
+  #show(whole, view) {
+    const { model, player } = this;
+    const [change, { panel, picture, controls } = {}] = [this.#change, this.#part];
+    [this.#change, this.progress] = [{}, null];
+    this.#stale = view !== this.view || this.#operations.length > 0;
+    if (this.#part && typeof panel !== "string")
+      whole.panels[OWN_PANEL] = ownPanel(whole, this.#part);
     const offered = (whole.controls ?? [])
       .flat()
       .filter(
-        ({ kind, label }) => !NOT_OFFERED.includes(kind) && (controls?.includes(label) ?? true),
+        ({ kind, label }) =>
+          !NOT_OFFERED.includes(kind) &&
+          (!controls || controls.includes(label) || String(kind) === "refusal"),
       );
-    const scene = { ...whole, sequence: undefined, controls: offered.length ? [offered] : [] };
+    /** @type {Scene["stages"]} */
+    const stages = whole.stages.map((stage, place) =>
+      picture ? { ...stage, hiddenDuring: place + 1 === picture ? undefined : [0, END] } : stage,
+    );
+    const scene = {
+      ...whole,
+      stages,
+      sequence: undefined,
+      controls: offered.length ? [offered] : [],
+    };
     // Arriving from the step before, by seeking, is what makes the message travel.
     const { position } = change;
     const travels = this.#onShow === keyOf(model, view) && position === player.step + 1;
@@ -242,7 +256,7 @@ export class LiveView extends EventTarget {
     this.busy = this.#stale;
     player.transport.element.inert = this.#held;
     player.element.classList.toggle("bp-held", this.#held);
-    player.element.classList.toggle("bp-given", player.key === OWN_PANEL);
+    player.element.classList.toggle("bp-stating", player.key === OWN_PANEL);
     player.element.classList.toggle("bp-unstarted", player.step === 0);
     player.element.classList.toggle(
       "bp-outdated",
@@ -278,6 +292,22 @@ export class LiveView extends EventTarget {
     const table = reply?.panels[key]?.table;
     if (table && target.isConnected) openPopover(target, `The table of ${node}`, [grid(table)]);
   }
+}
+
+/**
+ * The lesson's own panel or else the run's first, which must not ask for Play while that is held.
+ * @type {(scene: Scene, part: Part) => import("../types.js").Panel | null}
+ */
+function ownPanel({ panels, stages, steps }, { panel, stops }) {
+  const usual = panels[`step:${Math.min(stops[0], steps)}`];
+  if (!panel || typeof panel === "string") {
+    const [first, ...rest] = usual?.sentence ?? [];
+    const opening = typeof first === "string" ? first.replace("Press Play. ", "") : first;
+    return usual ? { ...usual, sentence: [opening, ...rest] } : null;
+  }
+  // A chart's curves travel with its panel. What a graph lights up might answer the question.
+  const focus = stages.map(({ kind }, place) => (kind === "chart" && usual?.focus[place]) || {});
+  return { ...panel, focus };
 }
 
 /** @type {(model: string, view: View) => string} */

@@ -1,5 +1,7 @@
 // How far this browser's user has come in each lesson.
 
+import { read, write } from "../practice/storage.js";
+
 /** @typedef {{at?: string, done: Record<string, boolean | null>}} Progress
  * `done` has each finished scene: whether its first prediction was right, or null if none was made. */
 
@@ -7,22 +9,14 @@ const KEY = "bpviz.lesson.";
 
 /** @type {(lesson: string) => Progress} */
 export function progressIn(lesson) {
-  try {
-    return { done: {}, ...JSON.parse(localStorage.getItem(KEY + lesson) ?? "{}") };
-  } catch {
-    return { done: {} };
-  }
+  return { done: {}, ...read("localStorage", KEY + lesson) };
 }
 
 /** @type {(lesson: string, change: (progress: Progress) => unknown) => void} */
 export function record(lesson, change) {
   const progress = progressIn(lesson);
   change(progress);
-  try {
-    localStorage.setItem(KEY + lesson, JSON.stringify(progress));
-  } catch {
-    // A lesson is as good to read with no room to keep its ticks.
-  }
+  write("localStorage", KEY + lesson, progress);
 }
 
 /** @param {string} lesson */

@@ -144,7 +144,7 @@ export class Reader {
     const { done } = progressIn(name);
     const dots = scenes.map((scene, number) =>
       button(String(number + 1), () => this.#go(number), {
-        class: `bp-button${Object.hasOwn(done, scene.id) ? " bp-done" : ""}`,
+        class: `bp-button${Object.hasOwn(done, scene.id) ? " bp-scene-done" : ""}`,
         hint: scene.title,
         "aria-label": `Scene ${number + 1}: ${scene.title}`,
         "aria-current": number === this.#number ? "step" : null,

@@ -16,13 +16,13 @@ export function script({ title, opening, answer }, answered, picked, pick) {
   const shown = answered && answer?.prose.length ? answer : opening;
   const text = h(
     "div",
-    { class: shown === answer ? "bp-prose bp-answer" : "bp-prose" },
+    { class: shown === answer ? "bp-prose bp-revealed" : "bp-prose" },
     h("h2", {}, title),
     ...prose(shown.prose),
   );
   const choices = opening.choices.map(({ text, right }, place) => {
     const mine = place === picked;
-    const [verdict, sign] = right ? ["right", "✓"] : mine ? ["wrong", "✗"] : ["other", ""];
+    const [verdict, sign] = right ? ["correct", "✓"] : mine ? ["mistaken", "✗"] : ["other", ""];
     const attributes = {
       type: "button",
       class: answered ? `bp-choice bp-${verdict}` : "bp-choice",
@@ -48,6 +48,6 @@ export function script({ title, opening, answer }, answered, picked, pick) {
 /** @type {(right: boolean, said: import("./types.js").Prose) => HTMLElement} */
 function feedback(right, said) {
   const verdict = h("strong", {}, right ? "Right. " : "Not quite. ");
-  const look = `bp-feedback ${right ? "bp-right" : "bp-wrong"}`;
+  const look = `bp-feedback ${right ? "bp-correct" : "bp-mistaken"}`;
   return h("div", { class: look, role: "status" }, verdict, ...prose(said));
 }

@@ -12,6 +12,7 @@
  * @property {View} view
  * @property {number[]} stops The steps that a clicker goes through.
  * @property {Panel | string | null} panel What explains the first stop, if not its own panel.
+ * @property {number | null} picture The one stage to show, from 1, if not all.
  * @property {string[] | null} controls The labels of those to offer, if not all.
  */
 

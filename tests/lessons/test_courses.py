@@ -1,0 +1,230 @@
+"""An instructor's own folder: what a lesson can say, and how its mistakes are reported."""
+
+import json
+import os
+
+import pytest
+
+from bpviz.errors import InputError
+from bpviz.formats.course import VARIABLE, Course
+from bpviz.formats.examples import load_example
+from bpviz.service import lessons
+from bpviz.service.lesson_plans import plan_of
+from tests.lessons.test_lectures import plain
+from tests.test_cli import run
+
+COIN = {
+    "variables": {"Coin": ["fair", "bent"], "Toss": ["H", "T"]},
+    "factors": [
+        {"name": "pick", "scope": ["Coin"], "table": [3, 1]},
+        {"name": "flip", "scope": ["Coin", "Toss"], "table": [[5, 5], [9, 1]]},
+    ],
+}
+LESSON = """\
+# Coins
+
+Which coin was it?
+
+## One toss
+
+```view
+model: coin
+panel: tables
+```
+
+The coin is bent with probability {{P(Coin=bent)}}.
+
+It shows heads. Is it now more likely bent?
+
+- [ ] No
+  > A bent coin shows heads more often.
+- [x] Yes
+
+```view
+evidence: Toss=H
+step: flip -> Coin, end
+```
+
+It is {{P(Coin=bent)}}.
+"""
+
+
+def write_course(folder, lesson=LESSON):
+    (folder / "coin.json").write_text(json.dumps(COIN))
+    (folder / "1-coins.md").write_bytes(lesson if isinstance(lesson, bytes) else lesson.encode())
+    return folder
+
+
+def planned(folder, lesson=LESSON):
+    plan_of.cache_clear()
+    return plan_of(Course.at(write_course(folder, lesson)), "coins", "full")
+
+
+def said(folder, text, settings=""):
+    lesson, mistakes = planned(folder, f"# T\n## S\n```view\nmodel: coin\n{settings}\n```\n{text}")
+    assert mistakes == []
+    return lesson["scenes"][0]["opening"]["prose"][0]["text"]
+
+
+def test_a_scene_has_a_question_and_an_answer_each_with_its_own_view(tmp_path):
+    [scene] = planned(tmp_path).lesson["scenes"]
+    opening, answer = scene["opening"], scene["answer"]
+    assert plain(opening["prose"][0]["text"]) == "The coin is bent with probability 0.25."
+    assert plain(opening["question"]) == "It shows heads. Is it now more likely bent?"
+    assert [(plain(c["text"]), c["right"]) for c in opening["choices"]] == [
+        ("No", False),
+        ("Yes", True),
+    ]
+    assert plain(answer["prose"][0]["text"]) == "It is 0.375."
+    assert answer["stops"][0] == 2
+    assert opening["model"] != answer["model"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "settings", "expected"),
+    [
+        ("Z", "", "40"),
+        ("z", "evidence: Toss = H", "24"),
+        ("Z", "table pick: 30 10", "400"),
+        ("Z", "table flip: [1, 0] [0, 1]", "4"),
+        ("P(Toss=H)", "", "0.6"),
+        ("P(Coin=bent, Toss=T)", "", "0.025"),
+        ("P(Toss=T)", "evidence: Toss=H", "0"),
+        ("weight(Coin=fair)", "", "30"),
+        ("best", "", "15"),
+        ("best(Coin=bent)", "", "9"),
+        ("message(flip, Toss)", "", "(24, 16)"),
+        ("message(flip, Toss=T)", "mode: Max", "15"),
+        ("message(flip, Toss)", "notation: normalised", "(0.6, 0.4)"),
+        ("belief(Coin)", "", "(30, 10)"),
+        ("belief(flip)", "", "(15, 15, 9, 1)"),
+        ("assignments", "", "4"),
+        ("shown(0.75)", "step: end", "0.75"),
+    ],
+)
+def test_figures(tmp_path, request_, settings, expected):
+    assert plain(said(tmp_path, f"{{{{{request_}}}}}", settings)) == expected
+
+
+def test_formulas_and_prices(tmp_path):
+    assert said(tmp_path, r"$\mu_{a\to b}^2 = {{Z}}$") == [
+        ["math", "μ", ["sub", "a→ b"], ["sup", "2"], " = ", ["figure", "40"]]
+    ]
+    assert said(tmp_path, "$5 or $6 for x_1 and x_2") == ["$5 or $6 for x_1 and x_2"]
+
+
+def test_html_stays_text(tmp_path):
+    text = "<script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1))"
+    assert said(tmp_path, text) == [text]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbf" + LESSON.encode(),
+        LESSON.replace("\n", "\r\n").encode(),
+        LESSON.replace("\n\n", "\n \n\n"),
+        LESSON.replace("- [", "* [").replace("[x]", "[X]").replace("[ ]", "[]"),
+        LESSON.replace("```view", "``` View").replace("model: coin", "  Model :  Coin.json "),
+        LESSON.replace("->", "→").replace(", end", "; End").replace("  >", "\t>"),
+    ],
+)
+def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, saved):
+    assert planned(tmp_path, saved) == planned(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("# Coins", "Coins", 1, "starts with its title"),
+        ("## One toss", "### One toss", 1, "no scenes"),
+        ("model: coin", "model: coins", 8, 'Did you mean "coin"?'),
+        ("model: coin", "model: ../../etc/passwd", 8, "no model named"),
+        ("panel: tables", "pannel: tables", 9, 'Did you mean "panel"?'),
+        ("panel: tables", "panel: tables flop", 9, 'no factor named "flop"'),
+        ("panel: tables", "mode: biggest", 9, "'sum', 'max' or 'anneal'"),
+        ("panel: tables", "step 3", 9, "is not a setting"),
+        ("panel: tables", "model: coin", 9, "twice"),
+        ("panel: tables", "step: 1 to 3", 9, "asked at one step"),
+        ("panel: tables", "table pick: 1 -2", 9, "Coin=bent"),
+        ("panel: tables", "picture: 2", 5, "only 1 picture"),
+        ("panel: tables", "controls: Prior", 5, 'no control "Prior"'),
+        ("tables\n```", "tables", 11, "A view ends with ```"),
+        ("```view\nmodel", "```python\nmodel", 7, "must be a view"),
+        ("probability {{P(Coin=bent)}}", "\n{{P(Coin=odd)}}", 13, 'no state "odd"'),
+        ("probability {{P(Coin=bent)}}", "{{beleif(Coin)}}", 12, 'Did you mean "belief"?'),
+        ("probability {{P(Coin=bent)}}", "{{message(Coin)}}", 12, "{{message(F, X)}}"),
+        ("probability {{P(Coin=bent)}}", "{{Z}", 12, "does not close"),
+        ("probability {{P(Coin=bent)}}", r"$\frac{1}{2}$", 12, r'"\frac"'),
+        ("probability {{P(Coin=bent)}}", "$x_{1$", 12, "braces"),
+        ("probability", "![a](../secret.png)", 12, "picture"),
+        ("probability", "[a](../secret.txt)", 12, "A link must start"),
+        ("[x]", "[ ]", 16, "No choice is marked"),
+        ("- [x] Yes", "- Yes", 18, "A choice starts with"),
+        ("Toss=H", "Toss=heads", 21, 'no state "heads"'),
+        ("Toss=H", "Toss", 21, "X=a"),
+        ("flip -> Coin, end", "99", 22, "this run has 10 steps"),
+        ("flip -> Coin, end", "pick -> Toss", 22, "not neighbours"),
+        ("flip -> Coin, end", "3, 2", 22, "rising order"),
+        ("It is {{P(Coin=bent)}}", "{{shown(0.37)}}", 25, "does not show 0.37"),
+        ("It is", "## One toss\nIt is", 25, "Two scenes"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, old, new, line, cause):
+    lesson, [mistake] = planned(tmp_path, LESSON.replace(old, new))
+    assert lesson is None
+    assert mistake.startswith(f"1-coins.md, line {line}: ")
+    assert cause in mistake
+
+
+def test_nothing_outside_the_folder_is_read(tmp_path):
+    (folder := tmp_path / "course").mkdir()
+    write_course(tmp_path, LESSON.replace("Coins", "Secret"))
+    (folder / "coin.json").symlink_to(tmp_path / "coin.json")
+    (folder / "linked.md").symlink_to(tmp_path / "1-coins.md")
+    (folder / "examples").symlink_to(tmp_path)
+    (folder / "own.md").write_text(LESSON)
+    (folder / "up.md").write_text(LESSON.replace("model: coin", f"model: {tmp_path}/coin.json"))
+    course = Course.at(folder)
+    for name in course.lessons:
+        lesson, [mistake] = plan_of(course, name, "full")
+        assert lesson is None
+        assert ("no model named" if name == "up" else "outside the course folder") in mistake
+
+
+def test_the_app_keeps_the_good_files_and_notices_an_edit(tmp_path, monkeypatch):
+    monkeypatch.setenv(VARIABLE, str(write_course(tmp_path)))
+    (tmp_path / "README.md").write_text("Not a lesson.")
+    (tmp_path / "broken.json").write_text('{\n"variables": oops}')
+    (later := tmp_path / "10-later.md").write_text(LESSON.replace("Toss=H", "Toss=X"))
+    (tmp_path / "2-huge.md").write_text(LESSON * 1000)
+    listed = lessons.lessons(lessons.Request())
+    assert [entry["name"] for entry in listed["own"]] == ["course:coins"]
+    assert len(listed["builtIn"]) >= 12
+    huge, wrong, broken = listed["mistakes"]
+    assert "the limit is 200,000" in huge
+    assert wrong.startswith("10-later.md, line 21: ")
+    assert broken.startswith("broken.json: ")
+    assert "line 2" in broken
+    assert str(tmp_path) not in json.dumps(listed)
+    assert load_example("course:coin").about["title"] == "coin"
+    with pytest.raises(InputError, match="line 21"):
+        lessons.lesson(lessons.Request(name="course:later"))
+
+    later.write_text(LESSON)
+    os.utime(later, (0, 0))
+    assert lessons.lesson(lessons.Request(name="course:later"))["title"] == "Coins"
+
+
+def test_check_from_the_command_line(tmp_path):
+    assert "no lessons" in run("check", str(tmp_path)).stderr
+    assert "No such file" in run("serve", "--course", str(tmp_path / "absent")).stderr
+    passed = run("check", str(write_course(tmp_path)))
+    assert (passed.exit_code, passed.stdout) == (0, "No mistakes in 1 lesson and 1 example.\n")
+    (tmp_path / "2.md").write_text(LESSON.replace("Coin=bent", "Coin=odd"))
+    failed = run("check", str(tmp_path))
+    assert failed.exit_code == 2
+    assert [line[:13] for line in failed.stderr.splitlines()[1:]] == [
+        "2.md, line 12",
+        "2.md, line 25",
+    ]
