@@ -74,7 +74,8 @@ def _opened(model: FactorGraph) -> tuple[FactorGraph, View]:
     laid_out, opening = operations.perform(
         {"op": "open_text", "text": to_text(model)}, lambda: model
     )
-    return laid_out, View.model_validate(opening.look if opening else {})
+    page = {"page": "gaussians" if model.gaussian else "studio"}
+    return laid_out, View.model_validate({**(opening.look if opening else {}), **page})
 
 
 @lru_cache(maxsize=64)
@@ -120,7 +121,7 @@ class _Planner:
         opening = self._part(scene.opening, question=scene.question, choices=choices)
         if scene.answer and self.shown and len(self.shown.stops) > 1:
             said = "A question is asked at one step. Put the rest in the view after its choices."
-            self.mistakes.append(LineError(self.shown.step_line, said))
+            self.mistakes.append(LineError(self.shown.lines["step"], said))
         feedback = [choice.feedback for choice in scene.choices]
         answer = scene.answer and self._part(scene.answer, feedback=feedback)
         return {"id": scene.id, "title": scene.title, "opening": opening, "answer": answer}
@@ -165,15 +166,19 @@ class _Planner:
         scene = _when_ready(shown)
         if late := [stop for stop in shown.stops if scene.steps < stop < END]:
             steps = counted(scene.steps, "step")
-            raise LineError(shown.step_line, f"There is no step {late[0]}; this run has {steps}.")
+            raise LineError(
+                shown.lines["step"], f"There is no step {late[0]}; this run has {steps}."
+            )
         outline = scene.outline()
         if (shown.picture or 1) > len(outline["stages"]):
-            raise InputError(f"The view has only {counted(len(outline['stages']), 'picture')}.")
+            pictures = counted(len(outline["stages"]), "picture")
+            raise LineError(shown.lines["picture"], f"The view has only {pictures}.")
         labels = {c["label"]: c["kind"] for row in outline.get("controls", ()) for c in row}
         for refusal in (label for label, kind in labels.items() if kind == "refusal"):
             raise InputError(refusal)
         for label in set(shown.controls or ()).difference(labels):
-            raise InputError(f"The view has no control {quoted(label)}.{suggestion(label, labels)}")
+            said = f"The view has no control {quoted(label)}.{suggestion(label, labels)}"
+            raise LineError(shown.lines["controls"], said)
         panels = [scene.step(min(stop, scene.steps)) for stop in shown.stops] if quotes else []
         if isinstance(shown.panel, str):
             panels.append(scene.panels([shown.panel]))

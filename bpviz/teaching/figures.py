@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from bpviz import limits
+from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.inference.conflicts import ImpossibleError
@@ -13,9 +14,11 @@ from bpviz.inference.engine import infer
 from bpviz.inference.trace import Message, Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.gaussian import notation
 from bpviz.teaching.numbers import write_weight
 
 _REQUEST = re.compile(r"(\w+)\s*(?:\((.*)\))?")
+_ARGUMENTS = {"message": 2, "belief": 1, "mean": 1, "variance": 1, "shown": 1}
 
 
 def listed(text: str) -> list[str]:
@@ -55,6 +58,8 @@ class Figures:
             "message": (self._message, "message(F, X)"),
             "belief": (self._belief, "belief(X)"),
             "assignments": (self._assignments, "assignments"),
+            "mean": (partial(self._moment, 0), "mean(X)"),
+            "variance": (partial(self._moment, 1), "variance(X)"),
             "shown": (self._shown, "shown(0.5)"),
         }
         found = _REQUEST.fullmatch(request)
@@ -65,10 +70,18 @@ class Figures:
             raise InputError(f"There is no figure named {quoted(word)}.{hint}")
         write, example = kinds[kind]
         arguments = [found[2].strip()] if kind == "shown" and found[2] else listed(found[2] or "")
-        needed = {"message": 2, "belief": 1, "shown": 1}.get(kind, len(arguments))
+        needed = _ARGUMENTS.get(kind, len(arguments))
         if len(arguments) != needed or (kind == "P" and not arguments):
             raise InputError(f"Write this figure as in {{{{{example}}}}}.")
+        if kind != "shown" and self.model.gaussian != (kind in ("mean", "variance")):
+            wanted = "discrete" if self.model.gaussian else "Gaussian"
+            raise InputError(f"The figure {kind} needs a {wanted} model.")
         return write(arguments)
+
+    def _moment(self, which: int, names: Sequence[str]) -> str:
+        self.model.states(names[0])
+        marginal = infer(self.model, budget=limits.APP).marginals[names[0]]
+        return notation.number(notation.tidy(Normal(*marginal))[which])
 
     def _log_total(self, items: Sequence[str], mode: str = "sum") -> float:
         """Over the assignments that agree with these states and with the evidence."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import log_of
+from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, symbol
@@ -18,9 +19,15 @@ _MOST_ROWS = 64
 _KICKER = "The model"
 
 
+def discrete(model: FactorGraph) -> FactorGraph:
+    if model.gaussian:
+        raise InputError("This needs a discrete model, and the view's is Gaussian.")
+    return model
+
+
 def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
     """The tables of these factors, or of all."""
-    factors = [*map(model.factor, names)] or model.factors
+    factors = [*map(discrete(model).factor, names)] or model.factors
     limits.refuse_above(_MOST_ROWS, len(factors), "This would show", "tables", "Name a few.")
     tables = (
         markup.table(model.variables, symbol("ψ", f.name), f.scope, texts(log_of(f.table)), "own")
@@ -34,7 +41,7 @@ def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
 
 def assignments(model: FactorGraph) -> Block:
     """Every assignment, with the product that is its weight."""
-    count = math.prod(map(len, model.variables.values()))
+    count = math.prod(map(len, discrete(model).variables.values()))
     limits.refuse_above(_MOST_ROWS, count, "This would list", "assignments")
     rows = []
     for states in product(*model.variables.values()):

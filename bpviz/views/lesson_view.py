@@ -2,8 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from bpviz.errors import InputError, counted, quoted, suggestion
 from bpviz.formats.lesson_file import Setting
 from bpviz.formats.model_file import describe
 from bpviz.formats.pasted import pasted_over
-from bpviz.formats.words import at_line
+from bpviz.formats.words import LineError, at_line
 from bpviz.model import edits
 from bpviz.model.chain import chain_of
 from bpviz.model.graph import FactorGraph
@@ -43,7 +43,8 @@ class LessonView:
     view: View = View()  # noqa: RUF009
     stops: tuple[int, ...] = (0,)
     """The steps that a clicker goes through."""
-    step_line: int = 1
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """Where each setting was last given."""
     panel: Block | str | None = None
     """In place of the first stop's explanation: a panel, or the key of one of the scene's."""
     picture: int | None = None
@@ -63,10 +64,14 @@ class LessonView:
         for setting in sorted(settings, key=lambda setting: rank.get(setting.key, 1)):
             with at_line(setting.line):
                 shown = shown._with(setting, open_example)
+            shown = replace(shown, lines={**shown.lines, setting.key: setting.line})
+        if shown.model.variables and shown.model.gaussian != (shown.view.page == "gaussians"):
+            said = "The page gaussians is for Gaussian models, and the others for discrete ones."
+            raise LineError(shown.lines["page"], said)
         return shown
 
     def _with(self, setting: Setting, open_example: Opener) -> "LessonView":
-        (line, key, value), model = setting, self.model
+        (_, key, value), model = setting, self.model
         nothing = value.lower() in ("", "none")
         match key.split(maxsplit=1):
             case ["model"]:
@@ -81,7 +86,7 @@ class LessonView:
             case ["table"]:
                 raise InputError('Name the factor, as in "table F: 1 8".')
             case ["step"]:
-                return replace(self, stops=self._stops(value), step_line=line)
+                return replace(self, stops=self._stops(value))
             case ["panel"]:
                 return replace(self, panel=self._panel(value))
             case ["picture"]:
@@ -148,17 +153,17 @@ class LessonView:
 
 
 def _with_table(model: FactorGraph, name: str, text: str) -> FactorGraph:
-    factor = model.factor(name)
+    factor = givens.discrete(model).factor(name)
     table = pasted_over(model, f"Factor {name}", factor.scope, factor.table, 0, text)
     return edits.set_table(model, name, table)
 
 
-def _with_field(view: View, field: str, text: str) -> View:
+def _with_field(view: View, key: str, text: str) -> View:
     others = view.model_dump()
     for value in (text, text.lower(), listed(text)):
         with contextlib.suppress(ValidationError):
-            return View.model_validate(others | {field: value})
+            return View.model_validate(others | {key: value})
     try:
-        return View.model_validate(others | {field: text})
+        return View.model_validate(others | {key: text})
     except ValidationError as error:
         raise InputError(describe(error, "this view")) from None

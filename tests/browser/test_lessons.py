@@ -46,7 +46,8 @@ def test_a_clicker_walks_every_scene_of_every_lesson(lesson):
                     shown = app.page.evaluate(
                         """() => {
                         const find = (selector) => document.querySelector(selector);
-                        const [slider, text] = [find("[aria-label=Step]"), find(".bp-script-place")];
+                        const slider = find("[aria-label=Step]");
+                        const text = find(".bp-script-place");
                         return {
                             title: find(".bp-script h2").textContent,
                             step: +slider.value,
@@ -113,7 +114,7 @@ def test_a_lesson_leaves_the_student_s_model_alone_until_it_is_asked_for(app):
 
 
 def test_the_view_stays_live(lesson):
-    app = lesson("cycles/everyone-waits/answer")
+    app = lesson("cycles/a-ring/answer")
     app.node("AB").click()
     expect(app.page.get_by_role("dialog", name="The table of AB")).to_contain_text("30")
     app.press("Escape")

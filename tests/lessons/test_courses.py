@@ -12,6 +12,7 @@ from bpviz.service import lessons
 from bpviz.service.lesson_plans import plan_of
 from tests.lessons.test_lectures import plain
 from tests.test_cli import run
+from tests.test_docs import ROOT
 
 COIN = {
     "variables": {"Coin": ["fair", "bent"], "Toss": ["H", "T"]},
@@ -106,6 +107,17 @@ def test_figures(tmp_path, request_, settings, expected):
     assert plain(said(tmp_path, f"{{{{{request_}}}}}", settings)) == expected
 
 
+def test_figures_of_a_gaussian_model(tmp_path):
+    view = "```view\nmodel: gaussian-sum\nevidence: Sum=5.5\n```\n"
+    text = "# T\n## S\n" + view + "{{mean(A)}} {{variance(A)}}"
+    opening = planned(tmp_path, text).lesson["scenes"][0]["opening"]
+    # Sum has mean 3 and variance 2.5, of which A has 1 and 1.
+    assert plain(opening["prose"][0]["text"]) == "2 0.6"
+    assert opening["view"]["page"] == "gaussians"
+    for old, new in ("mean(A)", "Z"), ("evidence: Sum=5.5", "panel: tables"):
+        assert "discrete model" in planned(tmp_path, text.replace(old, new)).mistakes[0]
+
+
 def test_formulas_and_prices(tmp_path):
     assert said(tmp_path, r"$\mu_{a\to b}^2 = {{Z}}$") == [
         ["math", "μ", ["sub", "a→ b"], ["sup", "2"], " = ", ["figure", "40"]]
@@ -147,8 +159,10 @@ def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("panel: tables", "model: coin", 9, "twice"),
         ("panel: tables", "step: 1 to 3", 9, "asked at one step"),
         ("panel: tables", "table pick: 1 -2", 9, "Coin=bent"),
-        ("panel: tables", "picture: 2", 5, "only 1 picture"),
-        ("panel: tables", "controls: Prior", 5, 'no control "Prior"'),
+        ("panel: tables", "picture: 2", 9, "only 1 picture"),
+        ("panel: tables", "controls: Prior", 9, 'no control "Prior"'),
+        ("panel: tables", "page: gaussians", 9, "for Gaussian models"),
+        ("probability {{P(Coin=bent)}}", "{{mean(Coin)}}", 12, "needs a Gaussian model"),
         ("tables\n```", "tables", 11, "A view ends with ```"),
         ("```view\nmodel", "```python\nmodel", 7, "must be a view"),
         ("probability {{P(Coin=bent)}}", "\n{{P(Coin=odd)}}", 13, 'no state "odd"'),
@@ -228,3 +242,11 @@ def test_check_from_the_command_line(tmp_path):
         "2.md, line 12",
         "2.md, line 25",
     ]
+
+
+def test_the_manual_s_lesson(tmp_path):
+    manual = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
+    lesson, mistakes = planned(tmp_path, manual.split("````")[1].removeprefix("markdown"))
+    assert mistakes == []
+    answer = plain(lesson["scenes"][0]["answer"]["prose"][0]["text"])
+    assert answer.endswith("is (9, 2), and rain rises to 0.5294.")

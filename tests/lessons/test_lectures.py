@@ -1,8 +1,10 @@
 """The built-in lessons: their figures, their questions, and the misconceptions that they meet."""
 
 import json
+import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,7 @@ from bpviz.formats.course import Course
 from bpviz.resources import LECTURES
 from bpviz.service import api
 from bpviz.service.lesson_plans import plan_of
-from tests.conftest import REFERENCE, skip_unless
+from tests.conftest import skip_unless
 
 COURSE = Course.at(LECTURES)
 
@@ -18,13 +20,13 @@ COURSE = Course.at(LECTURES)
 MISCONCEPTIONS = [
     (
         "Potentials and messages are probabilities",
-        "factor-graphs/weights-are-not-probabilities",
+        "factor-graphs/rescaling-a-table",
         "40 is above 1",
-        ["Z = 500", '"0.2"', '"0.34"'],
+        ['"500"', '"0.2"', '"0.34"'],
     ),
     (
         "A message includes the one coming back",
-        "messages/never-send-it-back",
+        "messages/what-goes-in",
         "All three",
         ['"leftOut"', '"8976"'],
     ),
@@ -36,15 +38,15 @@ MISCONCEPTIONS = [
     ),
     (
         "A factor's table is its marginal",
-        "beliefs/a-table-is-not-a-marginal",
+        "beliefs/the-belief-of-a-factor",
         "the table says so",
         ['["3", "6", "6", "3"]', '"0.5886"'],
     ),
     (
         "The root changes the answer",
-        "beliefs/any-root-will-do",
+        "beliefs/another-root",
         "lean to the root",
-        ["root to leaves", '["51", "30"]', "Z = 143520"],
+        ["root to leaves", '["51", "30"]', '"143520"'],
     ),
     (
         "Each variable's likeliest value gives the MAP",
@@ -54,7 +56,7 @@ MISCONCEPTIONS = [
     ),
     (
         "The max-marginals' argmax always decodes",
-        "max-product/ties-need-backpointers",
+        "max-product/ties",
         "each max-marginal promises",
         ["3 choices tie", "recalls which term won"],
     ),
@@ -67,7 +69,7 @@ MISCONCEPTIONS = [
     ),
     (
         "Evidence flows only forwards",
-        "why-it-works/evidence-flows-backwards",
+        "why-it-works/news-of-an-earthquake",
         "only flows to effects",
         ['"0.03100"'],
     ),
@@ -97,7 +99,9 @@ def on_show(lesson, part):
     steps = api.scene(request)["scene"]["steps"]
     keys = [f"step:{min(stop, steps)}" for stop in part["stops"]]
     panels = api.panels(request.model_copy(update={"keys": keys}))["panels"]
-    return json.dumps([part["panel"] or panels[keys[0]], *map(panels.get, keys[1:])], ensure_ascii=False)
+    return json.dumps(
+        [part["panel"] or panels[keys[0]], *map(panels.get, keys[1:])], ensure_ascii=False
+    )
 
 
 def scene_at(address):
@@ -129,8 +133,11 @@ def test_a_misconception_is_offered_as_a_choice_and_then_cured(belief, address, 
 
 
 def test_those_are_all_of_the_syllabus_s_misconceptions():
-    skip_unless(REFERENCE, "BPVIZ_REFERENCE is not set")
-    table = (REFERENCE / "syllabus.md").read_text(encoding="utf-8").partition("| They believe")[2]
+    folder = os.environ.get("BPVIZ_REFERENCE")
+    skip_unless(folder, "BPVIZ_REFERENCE does not name the reference folder")
+    table = (
+        (Path(folder) / "syllabus.md").read_text(encoding="utf-8").partition("| They believe")[2]
+    )
     beliefs = set(re.findall(r"^\| (.+?) \|", table, re.MULTILINE))
     assert beliefs == {belief for belief, *_ in MISCONCEPTIONS}
 

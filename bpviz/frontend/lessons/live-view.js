@@ -9,6 +9,7 @@ import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
 import { fulfil, turnPage } from "../studio/requests.js";
+import { sceneControl } from "../studio/scene-controls.js";
 
 /** @import {Operation, Option, Scene, View} from "../types.js" */
 /** @import {Part} from "./types.js" */
@@ -17,6 +18,7 @@ import { fulfil, turnPage } from "../studio/requests.js";
 const OWN_PANEL = "lesson";
 const RETRY_AFTER = 600;
 const SCENES_KEPT = 24;
+const GRAPHS = ["graph", "trellis"];
 // These need the forms and files of the page itself.
 const NOT_OFFERED = ["file", "form"];
 
@@ -50,6 +52,7 @@ export class LiveView extends EventTarget {
     this.app = app;
     this.view = app.settings.view;
     const player = (this.player = new Player(app.player.plotly));
+    player.editable = true;
     player.side.prepend(this.#tools);
     player.canvas.append(this.notices.element);
     player.addEventListener("step", () => this.#stepped());
@@ -250,7 +253,10 @@ export class LiveView extends EventTarget {
   #draw() {
     const { player } = this;
     const offered = !this.#held && this.#part?.controls?.length !== 0;
-    const tools = offered && this.#onShow && pageTools(this.#standIn);
+    const own = (player.scene?.controls ?? []).flat().map((c) => sceneControl(this.#standIn, c));
+    const tools =
+      offered &&
+      (own.length ? h("div", { class: "bp-page-tools" }, ...own) : pageTools(this.#standIn));
     patch(this.#tools, h("div", { class: "bp-lesson-tools" }, tools));
     this.notices.showWork(this.#standIn.workspace);
     this.busy = this.#stale;
@@ -306,7 +312,9 @@ function ownPanel({ panels, stages, steps }, { panel, stops }) {
     return usual ? { ...usual, sentence: [opening, ...rest] } : null;
   }
   // A chart's curves travel with its panel. What a graph lights up might answer the question.
-  const focus = stages.map(({ kind }, place) => (kind === "chart" && usual?.focus[place]) || {});
+  const focus = stages.map(
+    ({ kind }, place) => (!GRAPHS.includes(kind) && usual?.focus[place]) || {},
+  );
   return { ...panel, focus };
 }
 
