@@ -69,4 +69,8 @@ def _marked(kind: str, *children: str | Rich) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).translate(_ENTITIES)
+    def harmless(found: re.Match[str]) -> str:
+        # MathJax reads the rendered page, and only a tag stops it from pairing these up.
+        return f"<span>\\{found[0]}</span>" if found[0] in "$\\" else f"\\{found[0]}"
+
+    return _SPECIAL.sub(harmless, " ".join(text.split()).translate(_ENTITIES))

@@ -9,11 +9,14 @@ from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
 from bpviz.inference.gaussian_result import GaussianResult
+from bpviz.model.pictures import picture_of
 from bpviz.teaching.gaussian.notation import normal
 from bpviz.teaching.numbers import probability_texts
 
-_FRAME = "width: 100%; height: 560px; border: 1px solid #8884; border-radius: 8px"
-_MOST_ROWS = 20
+_FRAME = "width: 100%; border: 1px solid #8884; border-radius: 8px"
+# Given the height, the page puts the explanation under a wide picture instead of beside it.
+_HEIGHT, _HEIGHT_IF_WIDE, _WIDE = 560, 780, 800
+_MOST_ROWS = 10
 _MOST_STATES = 8
 
 
@@ -22,13 +25,17 @@ def cell_output(source: Source) -> str:
     run = run_of(source)
     try:
         # Laying out a large model only to refuse it would hold up the cell.
-        limits.refuse_above(NOTEBOOK.steps, len(run.model.nodes), "The model has", "nodes")
+        if not (run.view.method == "loopy" and picture_of(run.model)):
+            limits.refuse_above(NOTEBOOK.steps, len(run.model.nodes), "The model has", "nodes")
         player = page(run, room=NOTEBOOK, panel_charts=False)
     except InputError as error:
         return _answers(run, str(error))
+    across = [x for x, _ in run.drawn.positions.values()]
+    is_wide = run.view.page == "trellis" or max(across) - min(across) > _WIDE
+    style = f"{_FRAME}; height: {_HEIGHT_IF_WIDE if is_wide else _HEIGHT}px"
     return (
         f'<iframe title="{html.escape(run.title)}" sandbox="allow-scripts" '
-        f'allow="fullscreen *" style="{_FRAME}" srcdoc="{html.escape(player)}"></iframe>'
+        f'allow="fullscreen *" style="{style}" srcdoc="{html.escape(player)}"></iframe>'
         # Viewers that drop frames, as GitHub does, still show this.
         f"<div><small><code>{html.escape(repr(run.result))}</code></small></div>"
     )
@@ -55,7 +62,9 @@ def _answers(run: Run, reason: str) -> str:
     rows += f'<tr><td colspan="2">and {more:,} more</td></tr>' if more > 0 else ""
     return (
         f"<p><code>{html.escape(repr(result))}</code></p>"
-        f"<table><tr><th>variable</th><th>{heading}</th></tr>{rows}"
+        # The classes keep MathJax away from any dollar signs in the names.
+        '<table class="mathjax_ignore tex2jax_ignore">'
+        f"<tr><th>variable</th><th>{heading}</th></tr>{rows}"
         f"</table><p><small>The player is left out. {html.escape(reason)} "
         '<code>bpviz.export(result, "run.html")</code> has room for more.</small></p>'
     )

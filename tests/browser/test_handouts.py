@@ -112,6 +112,19 @@ def test_players_in_sandboxed_frames_keep_names_as_text_and_step_apart(browser, 
             expect(player.get_by_role("slider", name="Step")).to_have_value(str(steps))
 
 
+def test_a_player_that_loads_out_of_sight_fits_its_frame_when_shown(browser):
+    cell = bpviz.trellis(bpviz.load("umbrella"))._repr_html_()
+    with browser.new_context(offline=True, viewport={"width": 950, "height": 900}) as context:
+        page = context.new_page()
+        page.set_content(f"<div hidden>{cell}</div>")
+        player = page.locator("iframe").content_frame
+        expect(player.locator(".bp-drawn")).to_be_attached()
+        page.evaluate("document.querySelector('div').hidden = false")
+        last = player.locator('.bp-card[data-column="4"][data-state="0"] text').first
+        expect(last).to_be_visible()
+        expect(last).to_be_in_viewport()
+
+
 def from_menu(app, item):
     app.click("File")
     with app.page.expect_download() as download:

@@ -112,7 +112,7 @@ def test_a_large_result_shows_its_answers_in_place_of_the_player():
     output = bpviz.infer(oracle.chain(2000, [[1, 1], [1, 1]], [1, 3]))._repr_html_()
     assert "<iframe" not in output
     assert "<th>H0</th><td>a: 0.25, b: 0.75</td>" in output
-    assert "and 1,980 more" in output
+    assert "and 1,990 more" in output
 
 
 def test_the_views_are_loaded_only_for_an_export():

@@ -81,6 +81,7 @@ def test_a_worksheet_has_the_items_of_its_key_and_none_of_the_answers(mode):
 
 def test_names_stay_text_in_markdown():
     page = MarkdownIt("commonmark").enable("table").render(key_of(awkward.MODEL))
+    page = re.sub(r"<span>([$\\])</span>", r"\1", page)
     allowed = "h1 h2 p sub br strong pre code table thead tbody tr th td"
     assert set(re.findall(r"</?(\w+)", page)) == set(allowed.split())
     for cell in ("&lt;/script&gt;", "x_1 &amp; 50% = [~^#]", "=1+1", "@a|b", r"\end{document}"):

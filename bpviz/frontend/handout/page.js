@@ -72,6 +72,10 @@ export class Handout {
     player.stageRow.onclick = openNode;
     player.stageRow.onkeydown = (event) => void (event.key === "Enter" && openNode(event));
     addEventListener("keydown", (event) => this.handleKey(event));
+    // A frame may load with no size at all, as it does in a notebook or a closed tab.
+    new ResizeObserver(() => {
+      if (player.scene) player.show(player.scene, standIns, { key: player.key, refit: true });
+    }).observe(element);
     // Otherwise Space would press the last button clicked, instead of playing.
     element.onclick = ({ detail, target }) =>
       void (detail && target instanceof Element && target.closest("button")?.blur());
