@@ -130,6 +130,15 @@ def test_the_view_stays_live(lesson):
     expect(app.page.get_by_role("button", name="Models:")).to_contain_text("Twenty days")
 
 
+def test_an_edit_in_a_lesson_goes_along_to_the_model_s_own_page(lesson):
+    app = lesson("gaussian-networks/conditioning/answer")
+    app.click("Observe x1 = 2")
+    expect(app.page.get_by_label("given", exact=True)).not_to_contain_text("x1")
+    app.click("Open in Gaussians")
+    app.click("Two forms")
+    expect(app.node("x1")).to_have_attribute("aria-label", re.compile("observed 2"))
+
+
 @pytest.mark.parametrize("how", ["option", "variable"])
 def test_an_instructor_s_course(visit, tmp_path, how):
     markup = "<img src=x onerror=alert(1)>"

@@ -237,7 +237,7 @@ export class LiveView extends EventTarget {
     player.show(
       scene,
       async (keys) => (await ask("panels", { model, view, keys })).panels,
-      travels ? { position: player.step } : change,
+      travels ? { position: player.step, refit: change.refit } : change,
     );
     if (travels) player.seek(position, change.key);
   }
