@@ -222,7 +222,9 @@ export class LiveView extends EventTarget {
       );
     /** @type {Scene["stages"]} */
     const stages = whole.stages.map((stage, place) =>
-      picture ? { ...stage, hiddenDuring: place + 1 === picture ? undefined : [0, END] } : stage,
+      picture
+        ? { ...stage, grow: 1, hiddenDuring: place + 1 === picture ? undefined : [0, END] }
+        : stage,
     );
     const scene = {
       ...whole,
