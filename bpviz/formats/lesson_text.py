@@ -43,7 +43,8 @@ Text = list[Any]
 
 
 def parse(source: str) -> list[SyntaxTreeNode]:
-    return SyntaxTreeNode(_markdown().parse(source)).children
+    # A no-break space, as pasted from a web page, would keep "##" from being a heading.
+    return SyntaxTreeNode(_markdown().parse(source.replace("\xa0", " "))).children
 
 
 def line_of(block: SyntaxTreeNode) -> int:

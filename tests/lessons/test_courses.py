@@ -136,6 +136,7 @@ def test_html_stays_text(tmp_path):
         b"\xef\xbb\xbf" + LESSON.encode(),
         LESSON.replace("\n", "\r\n").encode(),
         LESSON.replace("\n\n", "\n \n\n"),
+        LESSON.replace(" ", "\xa0"),
         LESSON.replace("- [", "* [").replace("[x]", "[X]").replace("[ ]", "[]"),
         LESSON.replace("```view", "``` View").replace("model: coin", "  Model :  Coin.json "),
         LESSON.replace("->", "→").replace(", end", "; End").replace("  >", "\t>"),
