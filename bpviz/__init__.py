@@ -1,24 +1,33 @@
 """Belief propagation, step by step."""
 
-from bpviz.algebra.semirings import SEMIRINGS, Semiring
-from bpviz.errors import InputError
-from bpviz.export_api import export
-from bpviz.fit_api import fit
-from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
-from bpviz.formats.loading import load, save
-from bpviz.inference.engine import infer, propagate
-from bpviz.inference.result import Result
-from bpviz.inference.trace import Choice, Message, Trace
-from bpviz.inference.trellis import trellis
-from bpviz.model.graph import Factor, FactorGraph
-from bpviz.model.hmm import hmm
-from bpviz.model.pairs import merge_pairs
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bpviz.algebra.semirings import SEMIRINGS, Semiring
+    from bpviz.errors import InputError
+    from bpviz.export_api import export
+    from bpviz.fit_api import fit
+    from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
+    from bpviz.formats.loading import load, save
+    from bpviz.inference.engine import infer, propagate
+    from bpviz.inference.gaussian_result import GaussianResult
+    from bpviz.inference.result import Result
+    from bpviz.inference.trace import Choice, Message, Trace
+    from bpviz.inference.trellis import trellis
+    from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+    from bpviz.model.graph import Factor, FactorGraph
+    from bpviz.model.hmm import hmm
+    from bpviz.model.pairs import merge_pairs
 
 __all__ = [
     "SEMIRINGS",
     "Choice",
     "Factor",
     "FactorGraph",
+    "GaussianFactor",
+    "GaussianGraph",
+    "GaussianResult",
     "InputError",
     "Message",
     "Result",
@@ -38,3 +47,33 @@ __all__ = [
     "to_pandas",
     "trellis",
 ]
+
+# Each name is loaded when it is first used, so that a command pays only for what it runs.
+_HOMES = {
+    "algebra.semirings": ("SEMIRINGS", "Semiring"),
+    "errors": ("InputError",),
+    "export_api": ("export",),
+    "fit_api": ("fit",),
+    "formats.conversions": ("from_networkx", "from_pandas", "to_networkx", "to_pandas"),
+    "formats.loading": ("load", "save"),
+    "inference.engine": ("infer", "propagate"),
+    "inference.gaussian_result": ("GaussianResult",),
+    "inference.result": ("Result",),
+    "inference.trace": ("Choice", "Message", "Trace"),
+    "inference.trellis": ("trellis",),
+    "model.gaussian": ("GaussianFactor", "GaussianGraph"),
+    "model.graph": ("Factor", "FactorGraph"),
+    "model.hmm": ("hmm",),
+    "model.pairs": ("merge_pairs",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"bpviz.{home}"), name))
+        raise AttributeError(f"module 'bpviz' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, ties_with
-from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, InLogs, Semiring, Table
+from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, Semiring, Table
 
 
 @dataclass(frozen=True, eq=False)
-class Tempered(InLogs):
+class Tempered(Semiring):
     """Logs under a ⊕ b = (a^(1/T) + b^(1/T))^T, which runs from sum at T = 1 to max at T = 0.
 
     Its messages are those of the annealed model raised to the power T, so they stay in range
@@ -24,6 +24,10 @@ class Tempered(InLogs):
             excess = np.logaddexp.reduce(gaps / self.temperature, axis)
         totals: Table = peak + self.temperature * excess
         return totals
+
+
+class _AtOneTemperature(Tempered):
+    chained_states = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ def at_temperature(temperature: float) -> Semiring:
     """The semiring of logs that is sum-product at T = 1 and max-product at T = 0."""
     if temperature in (0, 1):
         return LOG_SUM if temperature else LOG_MAX
-    return Tempered("annealed", np.logaddexp, np.add, -np.inf, 0.0, log_of, temperature)
+    return _AtOneTemperature("annealed", np.logaddexp, np.add, -np.inf, 0.0, log_of, temperature)
 
 
 def frozen_at(temperature: float) -> Frozen:

@@ -30,7 +30,7 @@ class Normal(NamedTuple):
 class _Canonical(Semiring):
     """A table's shape has a 1 for each variable. A divergent integral leaves g not finite."""
 
-    regroups = True
+    chained_states = 1
 
     @property
     def lifts_identities(self) -> bool:

@@ -18,6 +18,7 @@ Table = NDArray[Any]
 Axes = tuple[int, ...]
 
 _LARGE = 512
+_SAFE_GAP = -300
 # A finite peak for a row of zeros, whose logs are all −inf.
 _LOWEST = np.finfo(float).min
 
@@ -37,8 +38,9 @@ class Semiring:
     one: Any
     lift: Callable[[Floats], Table]
 
-    regroups: ClassVar[bool] = False
-    """Whether a long product may be grouped any way: it never leaves the range of its type."""
+    chained_states: ClassVar[int] = 0
+    """Up to how many states `chained` is quicker than sending messages one by one. It stays 0 where
+    a product could leave the range of a float if grouped another way."""
 
     @staticmethod
     def of(
@@ -118,6 +120,11 @@ class Semiring:
         """The projection of a product, which a semiring may find without forming the product."""
         return self.project(self.product(tables), axes, rank)
 
+    def chained(self, left: Table, right: Table) -> Table:
+        """Tables over (a, b) and over (b, c), multiplied, with b summed out."""
+        terms = [self.spread(self.swapped(left), (0, 1), 3), self.spread(right, (0, 2), 3)]
+        return self.project_product(terms, (1, 2), 3)
+
     def total(self, tables: Table, axis: int) -> Table:
         totals: Table = self.plus.reduce(tables, axis, tables.dtype)
         return totals
@@ -128,11 +135,25 @@ def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
     return (slice(None), *(slice(None) if axis in axes else None for axis in range(rank)))
 
 
-class InLogs(Semiring):
-    regroups = True
+class _LogMax(Semiring):
+    chained_states = 24
 
 
-class _LogSum(InLogs):
+class _LogSum(Semiring):
+    chained_states = 48
+
+    def chained(self, left: Table, right: Table) -> Table:
+        """A matrix product of shifted exponentials, wherever none of its terms can underflow."""
+        peaks = (
+            left.max(2, keepdims=True, initial=_LOWEST),
+            right.max(1, keepdims=True, initial=_LOWEST),
+        )
+        gaps = left - peaks[0], right - peaks[1]
+        if any(((gap < _SAFE_GAP) & (gap > -np.inf)).any() for gap in gaps):
+            return super().chained(left, right)
+        totals: Table = log_of(np.exp(gaps[0]) @ np.exp(gaps[1])) + peaks[0] + peaks[1]
+        return totals
+
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
         """On a large table, one exponential per entry beats a log-add for every pair."""
         if tables.size < _LARGE or len(axes) == rank:
@@ -148,7 +169,7 @@ class _LogSum(InLogs):
 
 
 LOG_SUM = _LogSum("log-sum", np.logaddexp, np.add, -np.inf, 0.0, log_of)
-LOG_MAX = InLogs("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
+LOG_MAX = _LogMax("log-max", np.maximum, np.add, -np.inf, 0.0, log_of)
 SUM_PRODUCT = Semiring("sum-product", np.add, np.multiply, 0.0, 1.0, np.asarray)
 MAX_PRODUCT = Semiring("max-product", np.maximum, np.multiply, 0.0, 1.0, np.asarray)
 MIN_SUM = Semiring("min-sum", np.minimum, np.add, np.inf, 0.0, lambda w: 0.0 - log_of(w))

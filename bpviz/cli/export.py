@@ -1,14 +1,13 @@
 """`bpviz export`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from bpviz import export_api
-from bpviz.cli.infer import _evidence, infer
+from bpviz.cli.infer import evidence_in, infer
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats.disk import read_bytes
 from bpviz.formats.loading import load
@@ -72,8 +71,8 @@ def export(
     for reserved in view.keys() & {*options, "source", "path"}:
         raise InputError(f"--set cannot change {quoted(reserved)}.")
     graph = load(model)
-    graph = graph.observing(_evidence(graph, evidence))
-    source: Source = replace(graph, root=graph.node(how["root"])) if how["root"] else graph
+    graph = graph.observing(evidence_in(graph, evidence))
+    source: Source = graph.rooted_at(graph.node(how["root"])) if how["root"] else graph
     if view.get("page", "studio") != "studio" or "angle" in view:
         view = _look(how, "--page" if "page" in view else "an angle") | view
     elif how["method"] == "loopy" and how["rounds"] is None and not graph.gaussian:

@@ -64,7 +64,7 @@ def infer(
 ) -> None:
     """Run belief propagation on MODEL, a file or a built-in example."""
     graph = load(model)
-    seen = _evidence(graph, evidence)
+    seen = evidence_in(graph, evidence)
     # A count can have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
     if semiring:
@@ -91,7 +91,7 @@ def infer(
             show((result_document if as_json else report)(result, with_trace, best or 0))
 
 
-def _evidence(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
+def evidence_in(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
     evidence: dict[str, Observation | None] = {}
     for option in options:
         # Names and states may hold "=" themselves, as the state ">=7.5" does.

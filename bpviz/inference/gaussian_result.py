@@ -13,6 +13,7 @@ from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.inference import gaussian, loopy
+from bpviz.inference.display import Playable
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure
 from bpviz.model.gaussian import GaussianGraph
@@ -44,7 +45,7 @@ class GaussianMessage:
     log_constant: float
 
 
-class GaussianResult(ABC):
+class GaussianResult(Playable, ABC):
     """`log_z` and the marginals are those of p_T(x) ∝ ∏ ψ^(1/T). The trace is that of T = 1."""
 
     exact = True

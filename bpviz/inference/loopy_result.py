@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, probabilities
-from bpviz.errors import InputError, counted
+from bpviz.errors import InputError
 from bpviz.inference.loopy import ContradictionError, Loops, Settings, loop
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
@@ -52,10 +52,7 @@ class LoopyResult(Result):
 
     @property
     def verdict(self) -> str:
-        rounds = counted(len(self.residuals), "round")
-        if self.converged:
-            return f"converged after {rounds}"
-        return f"did NOT converge in {rounds} (messages still change by {self.residuals[-1]:.2g})"
+        return self._loops.verdict
 
     @cached_property
     def log_z(self) -> float:

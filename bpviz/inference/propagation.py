@@ -46,8 +46,8 @@ class Propagation:
             np.maximum.at(self._delivered, graph.pigeonhole[schedule.edge], self._slot[:-1])
             return
         spine = None
-        if schedule.name == "two-pass" and semiring.regroups:
-            spine = spine_of(graph, self._per_edge(schedule.round))
+        if schedule.name == "two-pass" and semiring.chained_states:
+            spine = spine_of(graph, self._per_edge(schedule.round), semiring.chained_states)
         if spine:
             rounds = spine.rounds[schedule.edge]
             self._send(rounds, rounds < 0)

@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
 from bpviz.errors import InputError
@@ -140,7 +138,8 @@ class Result(Playable):
     def _marginals(self, clusters: range) -> list[Floats]:
         run, found = self._summed, dict[int, Floats]()
         for number, family in enumerate(run.graph.families):
-            if np.any((family.clusters >= clusters.start) & (family.clusters < clusters.stop)):
+            # A family's clusters are in order.
+            if family.clusters[0] < clusters.stop and family.clusters[-1] >= clusters.start:
                 beliefs = run.final_beliefs(number)
                 if isinstance(run.semiring, Frozen):
                     logs = run.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)

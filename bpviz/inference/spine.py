@@ -13,7 +13,6 @@ from bpviz.inference import rule
 from bpviz.inference.batches import pieces_of
 from bpviz.inference.clusters import ClusterGraph, Ints
 
-_MOST_STATES = 16
 _LEAST_ROUNDS_SAVED = 24
 _PAIR = ((0,), (1,))
 
@@ -25,12 +24,12 @@ class Spine(NamedTuple):
     """For each edge of the graph, when to send on it: the spine's factors send at 0."""
 
 
-def spine_of(graph: ClusterGraph, reach: Ints) -> Spine | None:
+def spine_of(graph: ClusterGraph, reach: Ints, most_states: int) -> Spine | None:
     """The longest stretch of like variables on a longest path, if halving it would save time."""
     if reach.max(initial=0) < _LEAST_ROUNDS_SAVED:
         return None
     path = _longest_path(graph, reach.tolist(), int(reach.argmax()))
-    first, last = _even_stretch(graph, path)
+    first, last = _even_stretch(graph, path, most_states)
     inward = reach < reach[np.arange(len(reach)) ^ 1]
     inward[path], inward[path ^ 1] = False, False
     inward[path[:first]] = inward[path[last:] ^ 1] = True
@@ -54,7 +53,7 @@ def _longest_path(graph: ClusterGraph, reach: list[int], last: int) -> Ints:
     return np.array(path[::-1], np.intp)
 
 
-def _even_stretch(graph: ClusterGraph, path: Ints) -> tuple[int, int]:
+def _even_stretch(graph: ClusterGraph, path: Ints, most_states: int) -> tuple[int, int]:
     """Where the path runs from variable to variable, all with one small number of states."""
     ranks = np.array([len(family.shape) for family in graph.families])
     shapes = (shape for family in graph.families for shape in family.port_shapes)
@@ -65,7 +64,7 @@ def _even_stretch(graph: ClusterGraph, path: Ints) -> tuple[int, int]:
     hops = (
         lone_sender[:-1] & lone_recipient[1:] & (graph.port[path[:-1] ^ 1] != graph.port[path[1:]])
     )
-    hops &= (states[:-1] == states[1:]) & (states[1:] > 0) & (states[1:] <= _MOST_STATES)
+    hops &= (states[:-1] == states[1:]) & (states[1:] > 0) & (states[1:] <= most_states)
     starts = np.flatnonzero(hops)
     runs = np.split(starts, np.flatnonzero(np.diff(starts) != 2) + 1)
     longest = max(runs, key=len)
@@ -81,8 +80,9 @@ def along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Ta
     gone = slice(1, len(pairs), 2)
     if len(pairs) > 1:
         left, right = pairs[:-1:2], pairs[1::2]
+        weighted = semiring.combine(left, semiring.spread(own[gone], (1,), 2))
         joined = [
-            _joined(semiring, left[rows], own[gone][rows], right[rows])
+            semiring.chained(weighted[rows], right[rows])
             for rows in pieces_of(len(right), (states,) * 3)
         ]
         kept = np.append(np.arange(0, len(pairs), 2), len(pairs))
@@ -97,12 +97,6 @@ def along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Ta
             _through(semiring, pairs, own[1:], 0),
         )
     return before, after
-
-
-def _joined(semiring: Semiring, left: Table, middle: Table, right: Table) -> Table:
-    weighted = semiring.combine(left, semiring.spread(middle, (1,), 2))
-    terms = [semiring.spread(weighted, (0, 1), 3), semiring.spread(right, (1, 2), 3)]
-    return semiring.project_product(terms, (0, 2), 3)
 
 
 def _through(semiring: Semiring, pairs: Table, heard: Table, port: int) -> Table:

@@ -1,8 +1,8 @@
 """Forward-backward and Viterbi. Nothing is computed here that the engine has not: α and β are the
 messages along a chain, and this only sends them column by column and gives them their names."""
 
-from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from bpviz.inference.schedules import Schedule
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Trace
 from bpviz.model.chain import Chain, chain_of
-from bpviz.model.graph import FactorGraph, Node
+from bpviz.model.graph import Factor, FactorGraph, Node
 
 
 class Trellis(Playable):
@@ -30,16 +30,13 @@ class Trellis(Playable):
 
     def __init__(self, chain: Chain, mode: str) -> None:
         self.chain, self.mode = chain, mode
-        model = replace(chain.model, root=Node("variable", chain.variables[-1]))
+        model = chain.model.rooted_at(Node("variable", chain.variables[-1]))
         structure = structure_of(model, "tree")
         graph, forest = structure.graph, structure.forest
-        self.clusters = [model.number[Node("variable", name)] for name in chain.variables]
-        self._edge = {
-            ends: edge
-            for edge, ends in enumerate(
-                zip(graph.sender.tolist(), graph.recipient.tolist(), strict=True)
-            )
-        }
+        place = {name: number for number, name in enumerate(model.variables)}
+        self.clusters = [place[name] for name in chain.variables]
+        firsts = accumulate((2 * len(factor.scope) for factor in model.factors), initial=0)
+        self._first_edge = dict(zip(model.factors, firsts, strict=False))
         step = self._steps(len(graph.sender))
         edges = np.lexsort((forest.reach, step))
         schedule = Schedule("two-pass", edges, step[edges], forest.reach[edges])
@@ -47,15 +44,23 @@ class Trellis(Playable):
         self.trace = Trace(model, run, structure, decode=mode == "max")
         self.number = edges.argsort()
         """The number of the message on each edge."""
-        positions = range(len(chain))
-        self.log_alpha = [self._arrived(t, self.edge_in(t, gap=t)) for t in positions]
-        self.log_beta = [self._arrived(t, self.edge_in(t, gap=t + 1)) for t in positions]
-        self.log_psi = [self._own_weights(t) for t in positions]
 
     def edge_in(self, position: int, gap: int) -> int | None:
         """The edge into a position from the factor in the gap before or after it."""
         factor = self.chain.crossings[gap]
-        return self._edge[self._cluster(factor.name), self.clusters[position]] if factor else None
+        return self._edge(factor, position) if factor else None
+
+    @cached_property
+    def log_alpha(self) -> list[Floats]:
+        return [self._arrived(t, self.edge_in(t, gap=t)) for t in range(len(self.chain))]
+
+    @cached_property
+    def log_beta(self) -> list[Floats]:
+        return [self._arrived(t, self.edge_in(t, gap=t + 1)) for t in range(len(self.chain))]
+
+    @cached_property
+    def log_psi(self) -> list[Floats]:
+        return [self._own_weights(t) for t in range(len(self.chain))]
 
     @cached_property
     def log_forward(self) -> list[Floats]:
@@ -110,34 +115,34 @@ class Trellis(Playable):
             f"{f' ({quoted(label)})' if label else ''}."
         )
 
-    def _cluster(self, factor: str) -> int:
-        return self.chain.model.number[Node("factor", factor)]
+    def _edge(self, factor: Factor, position: int) -> int:
+        return self._first_edge[factor] + 2 * factor.scope.index(self.chain.variables[position])
 
     def _steps(self, edges: int) -> Ints:
         """Column t's α is step t + 1. The βs follow from the right, and then the beliefs.
 
         Viterbi shows no backward pass, so those messages come after its timeline ends.
         """
-        chain, model, length = self.chain, self.chain.model, len(self.chain)
-        summing = self.mode == "sum"
-        step = np.full(edges, 2 * length + (1 if summing else 3))
-        for t, variable in enumerate(self.clusters):
+        length, summing = len(self.chain), self.mode == "sum"
+        step = [2 * length + (1 if summing else 3)] * edges
+        for t, sides in enumerate(self.chain.sides):
             before, after = self.edge_in(t, t), self.edge_in(t, t + 1)
-            forward = [before, None if after is None else after ^ 1]
-            for side in chain.sides[t]:
-                inward = [self._edge[self._cluster(side.name), variable]]
-                if leaf := chain.observation(t, side):
-                    inward.append(
-                        self._edge[model.number[Node("variable", leaf)], self._cluster(side.name)]
-                    )
-                forward += inward
-                step[np.array(inward) ^ 1] += t if summing else 0
-            step[[edge for edge in forward if edge is not None]] = t + 1
+            for side in sides:
+                own, first = self._edge(side, t), self._first_edge[side]
+                # From an observation, if there is one, to the factor; and on to the position.
+                for edge in range(first, first + 2 * len(side.scope), 2):
+                    inward = edge if edge == own else edge ^ 1
+                    step[inward] = t + 1
+                    step[inward ^ 1] += t if summing else 0
+            if before is not None:
+                step[before] = t + 1
+            if after is not None:
+                step[after ^ 1] = t + 1
             if after is not None and (summing or t == length - 1):
                 step[after] = 2 * length - t
             if before is not None and summing:
                 step[before ^ 1] = 2 * length - t + 1
-        return step
+        return np.array(step, np.intp)
 
     def _arrived(self, position: int, edge: int | None) -> Floats:
         if edge is None:
@@ -146,7 +151,7 @@ class Trellis(Playable):
 
     def _own_weights(self, position: int) -> Floats:
         variable, sides = self.clusters[position], self.chain.sides[position]
-        edges = (self._edge[self._cluster(side.name), variable] for side in sides)
+        edges = (self._edge(side, position) for side in sides)
         return sum(
             (self._arrived(position, edge) for edge in edges), self.trace.run.potential(variable)
         )

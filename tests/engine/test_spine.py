@@ -41,14 +41,19 @@ def test_every_message_is_the_same(temperature, monkeypatch):
         sizes = {
             f"x{n}": 3 if 2 < n < length - 2 else random.integers(1, 5) for n in range(len(names))
         }
+        power = 200.0 if seed % 3 == 2 else 1.0
         factors = [
-            Factor(f"f{n}", scope, random.integers(seed % 2, 9, [sizes[name] for name in scope]))
+            Factor(
+                f"f{n}",
+                scope,
+                random.integers(seed % 2, 9, [sizes[name] for name in scope]) ** power,
+            )
             for n, scope in enumerate(scopes)
         ]
         evidence = {name: "a" for name in names if random.random() < 0.05}
         model = FactorGraph({name: "abcd"[: sizes[name]] for name in names}, factors, evidence)
         _, graph, forest, _ = structure_of(model, "junction" if seed % 5 == 4 else "tree")
-        taken += spine_of(graph, forest.reach) is not None
+        taken += spine_of(graph, forest.reach, 8) is not None
         quick = Propagation(graph, two_pass(forest), at_temperature(temperature))
         with monkeypatch.context() as patched:
             patched.setattr(propagation, "spine_of", lambda *_: None)

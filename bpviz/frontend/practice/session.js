@@ -1,7 +1,7 @@
 // The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
 
 import { ask, Offline } from "../studio/api.js";
-import { read, write } from "./storage.js";
+import { read, write } from "../storage.js";
 
 /** @import {Opened, Progress, Setup, Turn} from "./types.js" */
 

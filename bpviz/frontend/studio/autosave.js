@@ -3,37 +3,16 @@
 // Each tab has its own session, and a new tab starts from the latest one. Every model that has been
 // edited also has a place on the shelf, where it stays until its owner removes it.
 
+import { read, write } from "../storage.js";
+
 /** @import {Operation, View} from "../types.js" */
 /** @typedef {{id: string, title: string, model: string, gaussian?: boolean, view?: Partial<View>}} Work */
 /** @typedef {{operation: Operation, id?: string}} Task */
 /** @typedef {{work: Work | null, tasks: Task[], view: View, position: number}} Session */
 /** @typedef {{past: Work[], future: Work[]}} History */
 
-const FORMAT = 1;
 const SHELF = "bpviz.model.";
 const HISTORY_CHARACTERS = 1_000_000;
-
-/** @type {(area: "localStorage" | "sessionStorage", key: string) => any} */
-function read(area, key) {
-  try {
-    return JSON.parse(window[area].getItem(key) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/**
- * Returns whether it was written: storage may be full, or switched off.
- * @type {(area: "localStorage" | "sessionStorage", key: string, value: object) => boolean}
- */
-function write(area, key, value) {
-  try {
-    window[area].setItem(key, JSON.stringify({ format: FORMAT, ...value }));
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 /** @returns {Partial<Session & History>} */
 export function restore() {

@@ -1,4 +1,6 @@
-// Where exercises are kept in the browser. docs/practice.md describes the keys.
+// The browser's storage, which may be full or switched off.
+
+const FORMAT = 1;
 
 /** @type {(area: "localStorage" | "sessionStorage", key: string) => any} */
 export function read(area, key) {
@@ -15,7 +17,7 @@ export function read(area, key) {
  */
 export function write(area, key, value) {
   try {
-    window[area][key] = JSON.stringify(value);
+    window[area][key] = JSON.stringify({ format: FORMAT, ...value });
     return true;
   } catch {
     return false;
