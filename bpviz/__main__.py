@@ -1,3 +1,20 @@
-from bpviz.cli import main
+"""The `bpviz` process."""
 
-main()
+import gc
+import sys
+
+
+def run() -> None:
+    if sys.argv[1:2] not in ([], ["serve"]):
+        # A short command leaves little garbage, and looking for it takes a fifth of the time.
+        gc.set_threshold(1_000_000)
+    from bpviz.cli import main
+
+    try:
+        main(prog_name="bpviz")
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    run()

@@ -1,13 +1,19 @@
 """The command line."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
-from bpviz.cli import check, export, fit, infer, serve, tag
 from bpviz.errors import InputError
-from bpviz.formats.examples import example_names, load_example
-from bpviz.formats.loading import load, save
+
+# Each has a module of its own name, which is loaded only if it is asked for.
+_COMMANDS = ["serve", "infer", "export", "convert", "fit", "tag", "check", "examples"]
+
+
+def _command(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"bpviz.cli.{name}"), name)
+    return command
 
 
 class _BadInput(click.ClickException):
@@ -15,6 +21,12 @@ class _BadInput(click.ClickException):
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(cmd_name) if cmd_name in _COMMANDS else None
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -28,24 +40,4 @@ class _Commands(click.Group):
 def main(context: click.Context) -> None:
     """Belief propagation, step by step. With no command, opens the app in a browser."""
     if context.invoked_subcommand is None:
-        context.invoke(serve.serve)
-
-
-@main.command()
-@click.argument("source", metavar="IN")
-@click.argument("target", metavar="OUT")
-def convert(source: str, target: str) -> None:
-    """Read IN and write OUT, in the formats that their endings name."""
-    save(load(source), target)
-
-
-@main.command()
-def examples() -> None:
-    """List the built-in examples."""
-    width = max(map(len, example_names()))
-    for name in example_names():
-        click.echo(f"{name:{width}}  {load_example(name).about['title']}")
-
-
-for command in (serve.serve, infer.infer, export.export, fit.fit, tag.tag, check.check):
-    main.add_command(command)
+        context.invoke(_command("serve"))

@@ -19,7 +19,7 @@ class Driver:
         self.settle()
 
     def settle(self):
-        self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn", timeout=30_000)
+        self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn:visible", timeout=30_000)
         self.page.wait_for_selector(".bp-explanation[aria-busy=false]", state="attached")
 
     def reload(self):
@@ -40,6 +40,7 @@ class Driver:
             "Trellis": "Viterbi",
             "Compare": "Semirings",
             "Gaussians": "Two forms",
+            "Families": "Maximum entropy",
             "Learning": "Race",
         }[title]
         self.page.get_by_role("button", name=switch, exact=True).wait_for()

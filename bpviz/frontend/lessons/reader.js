@@ -2,7 +2,7 @@
 
 import { button } from "../controls.js";
 import { h, isTyping, patch } from "../dom.js";
-import { openPopover } from "../studio/menu.js";
+import { showLink } from "../studio/menu.js";
 import { addressOf } from "./address.js";
 import { LiveView } from "./live-view.js";
 import { progressIn, record } from "./progress.js";
@@ -164,7 +164,7 @@ export class Reader {
         "div",
         { class: "bp-row bp-actions" },
         ...this.#waysOut(),
-        button("Link", ({ currentTarget }) => showLink(/** @type {Element} */ (currentTarget))),
+        button("Link", ({ currentTarget }) => linkToScene(/** @type {Element} */ (currentTarget))),
         button("Present", this.page.present, { icon: "present", bare: true, hint: "Present (P)" }),
       ),
       button("Back", () => this.backwards(), {
@@ -189,14 +189,11 @@ export class Reader {
 }
 
 /** @param {Element} anchor */
-function showLink(anchor) {
-  const look = { class: "bp-field bp-link", readonly: true, "aria-label": "Link to this scene" };
-  const box = h("input", { ...look, value: location.href });
-  const status = h("p", { class: "bp-text" }, "This link opens the lesson at this scene.");
-  openPopover(anchor, "Link", [h("div", { class: "bp-share" }, status, box)]);
-  box.select();
-  navigator.clipboard?.writeText(box.value).then(
-    () => status.prepend(h("strong", {}, "Copied. ")),
-    () => {},
+function linkToScene(anchor) {
+  showLink(
+    anchor,
+    "Link to this scene",
+    location.href,
+    "This link opens the lesson at this scene.",
   );
 }

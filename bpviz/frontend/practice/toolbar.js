@@ -2,7 +2,7 @@
 
 import { button, icon, segments } from "../controls.js";
 import { h } from "../dom.js";
-import { menuItem, openPopover } from "../studio/menu.js";
+import { menuItem, openPopover, showLink } from "../studio/menu.js";
 import { turnPage } from "../studio/requests.js";
 
 /** @import {PracticePage} from "./page.js" */
@@ -132,22 +132,6 @@ function openSources(anchor, { session, app }, opened) {
 
 /** @type {(anchor: Element, opened: Opened) => void} */
 function share(anchor, { link }) {
-  const value = location.origin + location.pathname + LINK + link;
-  const box = h("input", {
-    class: "bp-field",
-    readonly: true,
-    value,
-    "aria-label": "Exercise link",
-  });
-  const said = h(
-    "p",
-    {},
-    "For anyone who can reach this server, the link opens this exercise, without your answers.",
-  );
-  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, said, box)]);
-  box.select();
-  navigator.clipboard?.writeText(value).then(
-    () => said.prepend(h("strong", {}, "Copied. ")),
-    () => {},
-  );
+  const said = "This link opens this exercise, without your answers.";
+  showLink(anchor, "Exercise link", location.origin + location.pathname + LINK + link, said);
 }

@@ -62,3 +62,26 @@ export function openMenu(anchor, items, at) {
   ]);
   openPopover(anchor, "Menu", content, at);
 }
+
+/**
+ * Show a link, and copy it.
+ * @type {(anchor: Element, label: string, link: string, said: string) => void}
+ */
+export function showLink(anchor, label, link, said) {
+  const box = h("input", {
+    class: "bp-field bp-link",
+    readonly: true,
+    value: link,
+    "aria-label": label,
+  });
+  const status = h("p", { class: "bp-text" }, said);
+  const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
+  const caveat = "It points at this computer, so whoever opens it needs bpviz running on theirs.";
+  const note = local && h("p", { class: "bp-caption" }, caveat);
+  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, status, box, note)]);
+  box.select();
+  navigator.clipboard?.writeText(link).then(
+    () => status.prepend(h("strong", {}, "Copied. ")),
+    () => {},
+  );
+}

@@ -1,7 +1,7 @@
 // Getting a model in and out: files and share links.
 
 import { h } from "../dom.js";
-import { openPopover } from "./menu.js";
+import { showLink } from "./menu.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
@@ -90,34 +90,12 @@ export async function share(anchor, workspace, { step, key }) {
     .catch((error) => workspace.viewer.complain(error.message));
   if (!reply) return;
   const link = location.origin + location.pathname + SHARE + reply.code;
-  const box = h("input", {
-    class: "bp-field bp-link",
-    readonly: true,
-    value: link,
-    "aria-label": "Share link",
-  });
   const { page, upload, tagger } = workspace.view;
-  const status = h(
-    "p",
-    { class: "bp-text" },
+  const said =
     page === "learning" && (upload || tagger)
       ? "This link leaves out the corpus or tagger that you opened: send that file too."
-      : "This link opens the model as you see it now, at this step.",
-  );
-  const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
-  const caveat =
-    local &&
-    h(
-      "p",
-      { class: "bp-caption" },
-      "It points at this computer, so whoever opens it needs bpviz running on theirs.",
-    );
-  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, status, box, caveat)]);
-  box.select();
-  navigator.clipboard?.writeText(link).then(
-    () => status.prepend(h("strong", {}, "Copied. ")),
-    () => {},
-  );
+      : "This link opens the model as you see it now, at this step.";
+  showLink(anchor, "Share link", link, said);
 }
 
 /**
