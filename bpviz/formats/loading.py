@@ -1,34 +1,33 @@
 """Models by path, or by the name of a built-in example. Formats go by the files' endings."""
 
 import os
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.bif import read_bif
 from bpviz.formats.budget import Budget
 from bpviz.formats.disk import read_bytes
-from bpviz.formats.examples import load_example
-from bpviz.formats.libdai import read_fg, write_fg
-from bpviz.formats.model_file import read_model, write_model
-from bpviz.formats.uai import NO_EVIDENCE, read_uai, write_uai, write_uai_evidence
-from bpviz.formats.uai import with_uai_evidence as with_uai_evidence
-from bpviz.formats.xmlbif import read_xmlbif
+from bpviz.formats.model_file import read_model
 from bpviz.model.graph import FactorGraph
 
+# By name, so that a format's module is imported only for a file of that format.
 _READERS = {
-    ".bif": read_bif,
-    ".xml": read_xmlbif,
-    ".xmlbif": read_xmlbif,
-    ".bifxml": read_xmlbif,
-    ".uai": read_uai,
-    ".fg": read_fg,
+    ".bif": "bif:read_bif",
+    ".xml": "xmlbif:read_xmlbif",
+    ".xmlbif": "xmlbif:read_xmlbif",
+    ".bifxml": "xmlbif:read_xmlbif",
+    ".uai": "uai:read_uai",
+    ".fg": "libdai:read_fg",
 }
-_WRITERS = {".json": write_model, ".uai": write_uai, ".fg": write_fg}
+_WRITERS = {".json": "model_writing:write_model", ".uai": "uai:write_uai", ".fg": "libdai:write_fg"}
 
 ENDINGS = (".json", *_READERS)
 WRITTEN_ENDINGS = tuple(_WRITERS)
 EVIDENCE_ENDING = ".evid"
+NO_EVIDENCE = "0\n"
 
 
 def read_file(
@@ -36,15 +35,22 @@ def read_file(
 ) -> FactorGraph:
     """Read by the ending of `name`, and as JSON if that is unknown.
 
-    `most_entries` bounds the tables of the other formats, which can declare more than they list.
+    `most_entries` bounds the tables, since a file can declare more than it lists.
     """
     limits.refuse_above(limits.FILE_BYTES, len(content), "The file has", "bytes")
     ending = _ending(name)
     if ending == EVIDENCE_ENDING:
         raise InputError("This file holds only evidence. Open the .uai model that it goes with.")
     if ending in _READERS:
-        return _READERS[ending](content, Budget(most_entries))
-    return read_model(content)
+        model: FactorGraph = _imported(_READERS[ending])(content, Budget(most_entries))
+        return model
+    return read_model(content, most_entries)
+
+
+def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
+    from bpviz.formats import uai
+
+    return uai.with_uai_evidence(model, content)
 
 
 def written(model: FactorGraph, ending: str) -> dict[str, str]:
@@ -55,10 +61,12 @@ def written(model: FactorGraph, ending: str) -> dict[str, str]:
         raise InputError(f"Cannot write {asked}; use {listing(WRITTEN_ENDINGS, 'or')}.")
     if known != ".json":
         model.need_states(f"A {known} file")
-    texts = {known: _WRITERS[known](model)}
+    entries = sum(factor.table.size for factor in model.factors)
+    limits.refuse_above(limits.IMPORTED_ENTRIES, entries, "The file would have", "entries in all")
+    texts = {known: _imported(_WRITERS[known])(model)}
     size = len(texts[known].encode(errors="replace"))
     limits.refuse_above(limits.FILE_BYTES, size, "The file would have", "bytes")
-    if known == ".uai" and (evidence := write_uai_evidence(model)) != NO_EVIDENCE:
+    if known == ".uai" and (evidence := _imported("uai:write_uai_evidence")(model)) != NO_EVIDENCE:
         texts[known + EVIDENCE_ENDING] = evidence
     return texts
 
@@ -68,6 +76,8 @@ def load(source: str | os.PathLike[str]) -> FactorGraph:
     path = Path(source)
     try:
         if not path.exists():
+            from bpviz.formats.examples import load_example
+
             return load_example(str(source))
         model = read_bytes(path, lambda content: read_file(path.name, content))
         if evidence := _evidence_beside(path):
@@ -92,6 +102,12 @@ def save(model: FactorGraph, path: str | os.PathLike[str]) -> None:
             Path(f"{target}{EVIDENCE_ENDING}").write_text(evidence, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+
+
+def _imported(name: str) -> Callable[..., Any]:
+    module, _, function = name.partition(":")
+    found: Callable[..., Any] = getattr(import_module(f"bpviz.formats.{module}"), function)
+    return found
 
 
 def _ending(name: str) -> str:

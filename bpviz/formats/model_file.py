@@ -1,8 +1,7 @@
-"""The model file: one JSON document. docs/model-file.md describes it."""
+"""Reading the model file: one JSON document. docs/model-file.md describes it."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import math
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -10,18 +9,19 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from bpviz import limits
-from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats import gaussian_file
-from bpviz.formats.weights import read_float, read_weight
-from bpviz.model.gaussian import REAL, GaussianFactor, GaussianGraph
+from bpviz.formats.json_text import describe as describe
+from bpviz.formats.json_text import parse_json, unique_keys
+from bpviz.formats.model_writing import FORMAT, Document, listed
+from bpviz.formats.model_writing import to_document as to_document
+from bpviz.formats.model_writing import write_model as write_model
+from bpviz.formats.weights import read_weight
+from bpviz.model.gaussian import REAL, GaussianGraph
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of
 
-FORMAT = 1
-_SMALL_TABLE = 8
-
+_Names = Annotated[list[str], Field(fail_fast=True)]
 Coordinate = Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
-Document = dict[str, Any]
 
 
 class _Section(BaseModel):
@@ -34,7 +34,7 @@ class _Section(BaseModel):
         if not isinstance(given, dict) or given.keys() <= known.keys():
             return given
         pairs = [(k.strip().lower() if k.strip().lower() in known else k, given[k]) for k in given]
-        keys = _unique_keys(pairs)
+        keys = unique_keys(pairs)
         for key in keys.keys() - known.keys():
             # Passing over a misspelt "evidence" would give a wrong answer without a word.
             if hint := suggestion(key, known.keys() - keys.keys() - _LABELS, closeness=0.8):
@@ -47,7 +47,7 @@ _LABELS = {"title", "note", "source"}
 
 class _FactorSection(_Section):
     name: str | None = None
-    scope: list[str]
+    scope: _Names
     table: Any = None
     same_as: str | None = None
 
@@ -57,8 +57,8 @@ class _File(_Section):
     title: str | None = None
     note: str | None = None
     source: str | None = None
-    variables: dict[str, list[str]]
-    factors: list[_FactorSection]
+    variables: dict[str, _Names]
+    factors: Annotated[list[_FactorSection], Field(fail_fast=True)]
     evidence: dict[str, Any] | None = None
     root: str | None = None
     positions: dict[str, tuple[Coordinate, Coordinate]] | None = None
@@ -83,37 +83,27 @@ def _is_real(states: object) -> bool:
     return isinstance(states, str) and states.strip().lower() == REAL[0]
 
 
-def parse_json(content: str | bytes) -> Any:
-    try:
-        return json.loads(content, object_pairs_hook=_unique_keys, parse_float=read_float)
-    except json.JSONDecodeError as error:
-        if not error.doc.strip():
-            raise InputError("The file is empty.") from None
-        where = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"The file is not valid JSON: at {where}, {_advice(error)}.") from None
-    except UnicodeDecodeError:
-        raise InputError("The file is not UTF-8 text; save it again as UTF-8.") from None
-    except RecursionError:
-        raise InputError("The file's brackets are nested too deeply to be a model.") from None
-    except ValueError as error:
-        raise InputError(f"The file cannot be read: {str(error).rstrip('.')}.") from None
+def read_model(content: str | bytes, most_entries: int = limits.IMPORTED_ENTRIES) -> FactorGraph:
+    return from_document(parse_json(content), most_entries)
 
 
-def read_model(content: str | bytes) -> FactorGraph:
-    return from_document(parse_json(content))
-
-
-def from_document(document: Any) -> FactorGraph:
+def from_document(document: Any, most_entries: int = limits.IMPORTED_ENTRIES) -> FactorGraph:
     if not isinstance(document, dict):
         raise InputError('A model file is a JSON object, with "variables" and "factors".')
     version = document.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"The file has format {version}, which needs a newer bpviz.")
+    parts = (document.get(key) for key in ("variables", "factors"))
+    nodes = sum(len(part) for part in parts if isinstance(part, dict | list))
+    limits.refuse_above(limits.NODES, nodes, "The model has", "nodes")
     try:
         file = _File.model_validate(document)
     except ValidationError as error:
         raise InputError(describe(error, "the model file")) from None
     sections = dict(zip(_factor_names(file.factors), file.factors, strict=True))
+    # A few bytes can ask for a large table: a copy of another, or a wide conditional Gaussian.
+    entries = sum(_entries(file, name, section.scope) for name, section in sections.items())
+    limits.refuse_above(most_entries, entries, "The tables need at least", "entries in all")
     labels = {key: getattr(file, key) for key in ("title", "note", "source")}
     about = {**{k: text for k, text in labels.items() if text}, **(file.model_extra or {})}
     read = _gaussian if file.gaussian else _discrete
@@ -125,6 +115,16 @@ def from_document(document: Any) -> FactorGraph:
         evidence={name: seen for name, seen in evidence.items() if seen is not None},
         root=graph.node(file.root) if file.root else None,
         positions=_positions(graph, file.positions or {}),
+    )
+
+
+def _entries(file: _File, name: str, scope: list[str]) -> int:
+    """Most faults of a scope are left for the factor's reader to name."""
+    if file.gaussian:
+        return min(len(scope) + 1, limits.GAUSSIAN_CLIQUE + 1) ** 2
+    size = math.prod([len(file.variables.get(v, ())) for v in scope[: limits.ARITY]])
+    return (
+        size if size <= limits.TABLE_ENTRIES else math.prod(shape_of(file.variables, name, scope))
     )
 
 
@@ -152,106 +152,6 @@ def _gaussian(
         if seen is not None
     }
     return GaussianGraph(file.variables, factors, about=about), evidence
-
-
-def to_document(graph: FactorGraph, compact: bool = False) -> Document:
-    """If `compact`, a large table that repeats is written once and then referred to."""
-    optional = {
-        "gaussian": graph.gaussian and not graph.variables,
-        "evidence": {
-            name: seen if isinstance(seen, str) else _listed(np.array(seen))
-            for name, seen in graph.evidence.items()
-        },
-        "root": graph.root and graph.reference(graph.root),
-        "positions": {
-            graph.reference(node): [int(c) if c == int(c) else c for c in at]
-            for node, at in graph.positions.items()
-        },
-    }
-    return {
-        "format": FORMAT,
-        **graph.about,
-        "variables": {
-            name: REAL[0] if graph.gaussian else list(states)
-            for name, states in graph.variables.items()
-        },
-        "factors": list(_factor_sections(graph, compact)),
-        **{key: value for key, value in optional.items() if value},
-    }
-
-
-def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
-    first_with: dict[object, str] = {}
-    for factor in graph.factors:
-        name, table = factor.name, factor.table
-        if isinstance(factor, GaussianFactor):
-            parts = {
-                "precision": _listed(factor.precision),
-                "information": _listed(factor.information),
-            }
-            constant = {"log_constant": factor.log_constant} if factor.log_constant else {}
-            yield {"name": name, "scope": list(factor.scope), **parts, **constant}
-            continue
-        shared = compact and table.size > _SMALL_TABLE
-        first = first_with.setdefault((table.shape, table.tobytes()), name) if shared else name
-        content = {"table": _listed(table)} if first == name else {"same_as": first}
-        yield {"name": name, "scope": list(factor.scope), **content}
-
-
-def write_model(graph: FactorGraph) -> str:
-    """The file's text, with a line for each variable and factor."""
-
-    def line(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    def block(lines: Iterable[str], brackets: str, indent: str) -> str:
-        body = ",\n".join(f"{indent}  {text}" for text in lines)
-        return f"{brackets[0]}\n{body}\n{indent}{brackets[1]}" if body else brackets
-
-    def section(key: str, value: Any) -> str:
-        if key == "factors":
-            return block(map(line, value), "[]", "  ")
-        if key in ("variables", "positions"):
-            return block((f"{line(k)}: {line(v)}" for k, v in value.items()), "{}", "  ")
-        return line(value)
-
-    sections = (f"{line(k)}: {section(k, v)}" for k, v in to_document(graph).items())
-    return block(sections, "{}", "") + "\n"
-
-
-def describe(error: ValidationError, subject: str) -> str:
-    """The first thing that pydantic objects to, as a sentence."""
-    first = error.errors()[0]
-    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-        return str(cause)
-    path = [f"item {key + 1}" if isinstance(key, int) else quoted(key) for key in first["loc"]]
-    if first["type"].startswith("missing"):
-        return f"In {subject}, {' of '.join(reversed(path))} is missing."
-    expected = first["msg"].removeprefix("Input ").replace("a valid ", "a ")
-    if first["type"] in ("model_type", "dict_type"):
-        expected = "should be an object, in braces"
-    return f"In {subject}, {' of '.join(reversed(path))} {expected[0].lower()}{expected[1:]}."
-
-
-def _advice(error: json.JSONDecodeError) -> str:
-    found = error.doc[error.pos : error.pos + 1]
-    if not found:
-        return "it ends before its brackets are closed"
-    if found in "]}" and error.doc[: error.pos].rstrip().endswith(","):
-        return "remove the comma before the closing bracket"
-    if found in "'“”‘’":
-        return 'use straight double quotes (")'
-    if found == "/":
-        return 'comments are not allowed, and a fraction needs quotes ("1/3")'
-    return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise InputError(f"the name {quoted(repeated)} is repeated, and names must differ.")
-    return mapping
 
 
 def _factor_names(sections: list[_FactorSection]) -> list[str]:
@@ -323,10 +223,4 @@ def _observation(name: str, seen: Any) -> Any:
 def _positions(graph: FactorGraph, given: dict[str, tuple[float, float]]) -> dict[Any, Any]:
     """A position left behind by a node that was deleted by hand does no harm."""
     found = ((graph.find(reference), at) for reference, at in given.items())
-    return {node: tuple(_listed(np.array(at))) for node, at in found if node}
-
-
-def _listed(table: Floats) -> Any:
-    """Nested lists, with whole numbers written as such."""
-    whole = np.abs(table).max(initial=0) < 2**53 and (table == table.round()).all()
-    return table.astype(np.int64).tolist() if whole else table.tolist()
+    return {node: tuple(listed(np.array(at))) for node, at in found if node}

@@ -74,12 +74,13 @@ def write_observations(model: FactorGraph, rows: Ints) -> str:
     sizes = [len(states) for states in model.variables.values()]
     if rows.shape[1:] != (len(sizes),) or ((rows < 0) | (rows >= sizes)).any():
         raise InputError("Each row must hold the number of one state for each variable.")
-    cells = [_written(states) for states in model.variables.values()]
+    cells = [csv_cells(states) for states in model.variables.values()]
     lines = (",".join(map(getitem, cells, row)) for row in rows.tolist())
-    return "\n".join([",".join(_written(list(model.variables))), *lines, ""])
+    return "\n".join([",".join(csv_cells(list(model.variables))), *lines, ""])
 
 
-def _written(names: Sequence[str]) -> list[str]:
+def csv_cells(names: Sequence[str]) -> list[str]:
+    """Each name as a cell that a spreadsheet shows as it is."""
     return [
         '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
         for text in _as_text(names)

@@ -10,7 +10,8 @@ from typing import Any
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.formats.model_file import FORMAT, Document, parse_json
+from bpviz.formats.json_text import parse_json
+from bpviz.formats.model_writing import FORMAT, Document
 
 _LONGEST = 1_000_000
 _DAMAGED = "This share link is damaged or cut short. Ask for it again, and copy all of it."
@@ -25,6 +26,7 @@ def pack(model: Document, view: dict[str, Any]) -> str:
 
 def unpack(code: str) -> tuple[Any, Any]:
     """The model and the view, both still to be validated."""
+    limits.refuse_above(_LONGEST, len(code), "The link has", "characters")
     inflater = zlib.decompressobj()
     try:
         content = inflater.decompress(base64.urlsafe_b64decode(code + "=="), limits.APP_FILE_BYTES)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, quoted
-from bpviz.formats.words import decoded
+from bpviz.formats.json_text import describe, parse_json
 from bpviz.learning.tagger import Tagger
 from bpviz.learning.templates import checked_templates
 from bpviz.model.graph import check_names
@@ -17,7 +17,7 @@ from bpviz.model.graph import check_names
 FORMAT = 1
 
 # Bounded, so that no sum of weights can overflow.
-_Row = list[Annotated[float, Field(ge=-1e9, le=1e9)]]
+_Row = Annotated[list[Annotated[float, Field(ge=-1e9, le=1e9)]], Field(fail_fast=True)]
 
 
 class _Strict(BaseModel):
@@ -83,16 +83,7 @@ def read_tagger(content: bytes | str) -> Tagger:
 
 def _document(content: bytes | str) -> _Document:
     limits.refuse_above(limits.FILE_BYTES, len(content), "The file has", "bytes")
-    text = decoded(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
-    try:
-        raw = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"The tagger is not valid JSON at line {error.lineno}, column {error.colno}: "
-            f"{error.msg}."
-        ) from None
-    except (ValueError, RecursionError):
-        raise InputError("The JSON is nested too deeply, or has too long a number.") from None
+    raw = parse_json(content)
     if not isinstance(raw, dict) or not raw.keys() & {"tags", "templates"}:
         raise InputError('This is not a saved tagger: it has no "tags" and no "templates".')
     if raw.get("format", FORMAT) != FORMAT:
@@ -102,10 +93,7 @@ def _document(content: bytes | str) -> _Document:
     try:
         return _Document.model_validate(raw)
     except ValidationError as error:
-        fault = error.errors()[0]
-        steps = (f"item {at + 1}" if isinstance(at, int) else quoted(at) for at in fault["loc"])
-        wrong = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
-        raise InputError(f"In the tagger, at {', '.join(steps)}: {wrong}.") from None
+        raise InputError(describe(error, "the tagger")) from None
 
 
 def _table(name: str, rows: list[_Row], down: tuple[int, str], across: tuple[int, str]) -> Floats:

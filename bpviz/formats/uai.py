@@ -11,8 +11,6 @@ from bpviz.formats.numbered import NumberedVariables, check_readable, evidence_f
 from bpviz.formats.words import Words, decoded, spaced_words, unexpected
 from bpviz.model.graph import Factor, FactorGraph
 
-NO_EVIDENCE = "0\n"
-
 
 def read_uai(content: bytes, budget: Budget) -> FactorGraph:
     with spaced_words(decoded(content)) as words:

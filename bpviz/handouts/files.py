@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.model_file import write_model
+from bpviz.formats.model_writing import write_model
 from bpviz.handouts.document import Document
 from bpviz.handouts.latex import latex
 from bpviz.handouts.limits import TERMS_IN_ALL, WORKSHEET_NODES

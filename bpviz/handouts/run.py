@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bpviz import limits
 from bpviz.background import PendingError
 from bpviz.errors import InputError, quoted, suggestion
-from bpviz.formats.model_file import describe
+from bpviz.formats.json_text import describe
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import weight_of
-from bpviz.formats.observations import _written
+from bpviz.formats.observations import csv_cells
 from bpviz.formats.sequences import write_names
 from bpviz.handouts.limits import TRACE_ROWS
 from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult
@@ -88,7 +88,7 @@ def _route(message: Message | GaussianMessage) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _cell(*names: str) -> str:
-    return _written([names[0] if len(names) == 1 else write_names(names)])[0]
+    return csv_cells([names[0] if len(names) == 1 else write_names(names)])[0]
 
 
 def _file(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -3,7 +3,6 @@
 An operation is a JSON object with the function's name under `op` and its arguments beside it.
 """
 
-import base64
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -17,10 +16,13 @@ from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats import share_link
 from bpviz.formats.examples import load_example
-from bpviz.formats.loading import read_file, with_uai_evidence
-from bpviz.formats.model_file import describe, from_document, read_model
+from bpviz.formats.json_text import describe
+from bpviz.formats.loading import read_file
+from bpviz.formats.model_file import from_document, read_model
 from bpviz.formats.observations import read_observations, write_observations
 from bpviz.formats.pasted import pasted_over
+from bpviz.formats.uai import with_uai_evidence
+from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
 from bpviz.model.merging import merge
@@ -120,7 +122,7 @@ def open_gaussian(size: Annotated[int, Field(ge=0, le=limits.APP_MATRIX)]) -> Op
 
 
 def open_text(text: str) -> Opened:
-    return _as_it_asks(read_model(text))
+    return _as_it_asks(read_model(text, limits.APP_TOTAL_ENTRIES))
 
 
 def open_file(name: str, content: str) -> Opened:
@@ -135,16 +137,13 @@ def open_link(code: str) -> Opened:
     document, view = share_link.unpack(code)
     shared = _checked_view(view, "the link's view")
     look = shared.model_dump(exclude=_NOT_ASKED_FOR)
-    return Opened(from_document(document), look, shared.step, shared.key)
+    return Opened(from_document(document, limits.APP_TOTAL_ENTRIES), look, shared.step, shared.key)
 
 
 def _from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) -> FactorGraph:
-    """`content` is the file's bytes in base 64."""
     try:
-        data = base64.b64decode(content)
-        limits.refuse_above(limits.APP_FILE_BYTES, len(data), "The file has", "bytes")
-        return read(data)
-    except ValueError as error:
+        return read(uploaded(content))
+    except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bpviz.errors import InputError
 from bpviz.formats import share_link
 from bpviz.formats.examples import example_names, load_example
-from bpviz.formats.model_file import to_document
+from bpviz.formats.model_writing import to_document
 from bpviz.inference.forest import CycleError
 from bpviz.model.chain import chain_of
 from bpviz.model.graph import FactorGraph

@@ -10,8 +10,8 @@ from itertools import pairwise
 from pydantic import ValidationError
 
 from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.formats.json_text import describe
 from bpviz.formats.lesson_file import Setting
-from bpviz.formats.model_file import describe
 from bpviz.formats.pasted import pasted_over
 from bpviz.formats.words import LineError, at_line
 from bpviz.model import edits

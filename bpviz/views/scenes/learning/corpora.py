@@ -1,6 +1,5 @@
 """From the page's settings to a corpus and a sentence, and a tagger's working to a table."""
 
-import base64
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
+from bpviz.formats.uploads import uploaded
 from bpviz.learning.scoring import Score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.templates import DEFAULT_TEMPLATES, TEMPLATES
@@ -41,17 +41,10 @@ def source_of(view: View) -> str:
 
 def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences to train on, and those held out."""
-    sentences = load_corpus(source) if source in CORPORA else read_corpus(decoded(source))
+    sentences = load_corpus(source) if source in CORPORA else read_corpus(uploaded(source))
     tags = {tag for sentence in sentences for tag in sentence.tags}
     limits.refuse_above(_MOST_TAGS, len(tags), "The corpus has", "tags", "Use `bpviz tag`.")
     return split(sentences)
-
-
-def decoded(upload: str) -> bytes:
-    try:
-        return base64.b64decode(upload)
-    except ValueError:
-        raise InputError("The file did not arrive whole; open it again.") from None
 
 
 def templates_of(view: View) -> tuple[str, ...]:

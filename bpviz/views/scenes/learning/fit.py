@@ -9,7 +9,7 @@ import numpy as np
 from bpviz import background, limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
-from bpviz.formats.model_file import write_model
+from bpviz.formats.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.fitting import Fit
 from bpviz.learning.methods import METHODS

@@ -7,8 +7,9 @@ import numpy as np
 
 from bpviz import background
 from bpviz.errors import listing
-from bpviz.formats.model_file import write_model
+from bpviz.formats.model_writing import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
+from bpviz.formats.uploads import uploaded
 from bpviz.inference.trellis import trellis
 from bpviz.learning.scoring import Score, score
 from bpviz.learning.tagger import Tagger, train_tagger
@@ -58,7 +59,7 @@ def trained(
 
 
 def opened(progress: background.Progress, source: str, file: str) -> list[Snapshot]:
-    tagger, held_out = read_tagger(corpora.decoded(file)), corpora.halves(source)[1]
+    tagger, held_out = read_tagger(uploaded(file)), corpora.halves(source)[1]
     return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
 
 

@@ -1,0 +1,87 @@
+"""Writing the model file. docs/model-file.md describes it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.model.gaussian import REAL, GaussianFactor
+from bpviz.model.graph import FactorGraph
+
+FORMAT = 1
+_SMALL_TABLE = 8
+
+Document = dict[str, Any]
+
+
+def to_document(graph: FactorGraph, compact: bool = False) -> Document:
+    """If `compact`, a large table that repeats is written once and then referred to."""
+    optional = {
+        "gaussian": graph.gaussian and not graph.variables,
+        "evidence": {
+            name: seen if isinstance(seen, str) else listed(np.array(seen))
+            for name, seen in graph.evidence.items()
+        },
+        "root": graph.root and graph.reference(graph.root),
+        "positions": {
+            graph.reference(node): [int(c) if c == int(c) else c for c in at]
+            for node, at in graph.positions.items()
+        },
+    }
+    return {
+        "format": FORMAT,
+        **graph.about,
+        "variables": {
+            name: REAL[0] if graph.gaussian else list(states)
+            for name, states in graph.variables.items()
+        },
+        "factors": list(_factor_sections(graph, compact)),
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
+    first_with: dict[object, str] = {}
+    for factor in graph.factors:
+        name, table = factor.name, factor.table
+        if isinstance(factor, GaussianFactor):
+            parts = {
+                "precision": listed(factor.precision),
+                "information": listed(factor.information),
+            }
+            constant = {"log_constant": factor.log_constant} if factor.log_constant else {}
+            yield {"name": name, "scope": list(factor.scope), **parts, **constant}
+            continue
+        shared = compact and table.size > _SMALL_TABLE
+        first = first_with.setdefault((table.shape, table.tobytes()), name) if shared else name
+        content = {"table": listed(table)} if first == name else {"same_as": first}
+        yield {"name": name, "scope": list(factor.scope), **content}
+
+
+def write_model(graph: FactorGraph) -> str:
+    """The file's text, with a line for each variable and factor."""
+
+    def line(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def block(lines: Iterable[str], brackets: str, indent: str) -> str:
+        body = ",\n".join(f"{indent}  {text}" for text in lines)
+        return f"{brackets[0]}\n{body}\n{indent}{brackets[1]}" if body else brackets
+
+    def section(key: str, value: Any) -> str:
+        if key == "factors":
+            return block(map(line, value), "[]", "  ")
+        if key in ("variables", "positions"):
+            return block((f"{line(k)}: {line(v)}" for k, v in value.items()), "{}", "  ")
+        return line(value)
+
+    sections = (f"{line(k)}: {section(k, v)}" for k, v in to_document(graph).items())
+    return block(sections, "{}", "") + "\n"
+
+
+def listed(table: Floats) -> Any:
+    """Nested lists, with whole numbers written as such."""
+    whole = np.abs(table).max(initial=0) < 2**53 and (table == table.round()).all()
+    return table.astype(np.int64).tolist() if whole else table.tolist()
