@@ -1,7 +1,10 @@
 import importlib
 import sys
 
-SUITES = ["page", "engine", "chains", "networks", "gaussians", "command_line", "crf"]
+SUITES = [
+    *("page", "first_paint", "features", "engine", "scaling", "chains", "networks"),
+    *("gaussians", "command_line", "crf", "classroom"),
+]
 
 for name in sys.argv[1:] or SUITES:
     if name not in SUITES:

@@ -19,7 +19,7 @@ class Driver:
         self.settle()
 
     def settle(self):
-        self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn:visible", timeout=30_000)
+        self.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn:visible", timeout=60_000)
         self.page.wait_for_selector(".bp-explanation[aria-busy=false]", state="attached")
 
     def reload(self):

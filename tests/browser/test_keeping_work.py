@@ -67,7 +67,7 @@ def test_a_share_link_restores_everything_and_spares_the_visitors_work(app, visi
     assert visitor.explanation.inner_text() == app.explanation.inner_text()
     expect(visitor.slider).to_have_value("4")
     visitor.reload()
-    visitor.open("A tree with a three-way factor")
+    visitor.open("A small factor tree")
     assert visitor.saved() == own
 
 

@@ -14,15 +14,9 @@ from tests.lessons.test_courses import LESSON, write_course
 COURSE = Course.at(LECTURES)
 
 
-def settle(app):
-    """Unlike the studio's, a lesson's first stage may be hidden."""
-    app.page.wait_for_selector(".bp-app[aria-busy=false] .bp-drawn:visible", timeout=60_000)
-    app.page.wait_for_selector(".bp-explanation[aria-busy=false]")
-
-
 def at(app, address):
     expect(app.page).to_have_url(re.compile(f"#{address}$"))
-    settle(app)
+    app.settle()
 
 
 def words(app):

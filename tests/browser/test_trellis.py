@@ -16,7 +16,7 @@ def trellis(visit, server):
 
 
 def card(app, column, state):
-    return app.canvas.get_by_role("button", name=f"{column} = {state}", exact=True)
+    return app.canvas.get_by_role("button", name=f"{column} = {state} ψ")
 
 
 def assert_printed_as(shown, published):

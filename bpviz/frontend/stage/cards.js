@@ -41,11 +41,22 @@ export function columnOfCards(data, t, progress) {
       };
   /** @type {(part: keyof places, text: string, role?: string) => SVGElement} */
   const part = (name, text, role) =>
-    label(places[name][0], places[name][1], text, { class: `bp-${name}`, "data-role": role });
+    label(places[name][0], places[name][1], name === "name" ? text : ` ${text}`, {
+      class: `bp-${name}`,
+      "data-role": role,
+    });
 
   const cards = column.states.map((state, s) => {
     const psi = `ψ ${column.psi[s]}`;
     const room = tall ? Math.max(2, 15 - psi.length) : data.frames ? 7 : 10;
+    const texts = [
+      part("name", shortened(state, room)),
+      !data.frames && part("psi", psi, "in2"),
+      !data.frames && progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
+      !data.frames && progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
+      progress > 2 && (tall || data.frames) && part("posterior", column.short?.[s] ?? ""),
+    ];
+    const numbers = texts.slice(1).map((text) => (text ? text.textContent : ""));
     return svg(
       "g",
       {
@@ -55,7 +66,7 @@ export function columnOfCards(data, t, progress) {
         "data-state": s,
         role: "button",
         tabindex: s ? -1 : 0,
-        "aria-label": `${column.name} = ${state}`,
+        "aria-label": `${column.name} = ${state}${numbers.join("")}`,
       },
       svg("rect", { class: "bp-face", width, height, rx: tall ? 8 : 5 }),
       progress > 2 &&
@@ -67,11 +78,7 @@ export function columnOfCards(data, t, progress) {
           height: height - 2,
           rx: tall ? 7 : 4,
         }),
-      part("name", shortened(state, room)),
-      !data.frames && part("psi", psi, "in2"),
-      !data.frames && progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
-      !data.frames && progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
-      progress > 2 && (tall || data.frames) && part("posterior", column.short?.[s] ?? ""),
+      ...texts,
     );
   });
   const headings = [

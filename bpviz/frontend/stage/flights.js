@@ -74,7 +74,7 @@ export function fly(air, data, numbers, featured, duration, tag) {
  * @param {string[]} values
  */
 function restingPlace(data, edge, values) {
-  const { side, middle } = stretchOf(data, edge);
+  const { side, along, middle } = stretchOf(data, edge);
   const half = {
     x: Math.max(...values.map((value) => value.length)) * 4.2 + 9,
     y: values.length * 9 + 5,
@@ -101,10 +101,14 @@ function restingPlace(data, edge, values) {
     }, 0);
   const clear = Math.abs(side.x) * half.x + Math.abs(side.y) * half.y + 19;
   const places = [0, 13, 28, 52].flatMap((extra) =>
-    [1, -1].map((sign) => shifted(middle, side, sign * (clear + extra))),
+    [1, -1].flatMap((sign) =>
+      [0, -14, 14, -30, 30].map((slide) =>
+        shifted(shifted(middle, along, slide), side, sign * (clear + extra)),
+      ),
+    ),
   );
   // Covering a corner of something is better than straying far from the edge.
   const cost = (/** @type {Point} */ place) =>
-    covered(place) + 9 * Math.hypot(place.x - middle.x, place.y - middle.y);
+    covered(place) + 5 * Math.hypot(place.x - middle.x, place.y - middle.y);
   return places.reduce((best, place) => (cost(place) < cost(best) ? place : best));
 }

@@ -10,7 +10,7 @@ const HELP = {
     ["+ − 0", "zoom in, out, or to fit"],
     ["P", "present full screen"],
   ],
-  "Drawing with the mouse": [
+  "Drawing with the mouse, in Studio and Gaussians": [
     ["Double-click", "add a variable, or rename a node"],
     ["Drag", "move a node; drop it on another to connect"],
     ["Shift-drag", "pull a new neighbour out of a node"],

@@ -60,7 +60,11 @@ class FitScene(Scene):
 
     def outline(self) -> Block:
         xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
-        axis = {"range": [0, max(self.updates, 1)], "title": {"text": "update", "standoff": 2}}
+        axis: Block = {
+            "range": [0, max(self.updates, 1)],
+            "title": {"text": "update", "standoff": 2},
+        }
+        axis |= {"dtick": 1} if self.updates < 6 else {}
         gaps = [
             line(
                 xs,
