@@ -1,4 +1,4 @@
-"""Each feature through Python, the command line and the page, at a usual size and ten times that."""
+"""Each feature through Python, the command line and the page, at two sizes."""
 
 import statistics
 import tempfile

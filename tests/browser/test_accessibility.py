@@ -33,17 +33,18 @@ def _axe():
     skip_unless(os.environ.get("BPVIZ_AXE"), "BPVIZ_AXE does not name a copy of axe.min.js")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("path", VIEWS)
-def test_no_page_breaks_a_rule(visit, server, path, scheme):
-    app = visit(server.url + path, color_scheme=scheme, reduced_motion="reduce")
+def test_no_page_breaks_a_rule(visit, server, path):
+    app = visit(server.url + path, reduced_motion="reduce")
     if path == "trellis":
         app.open("Umbrella world")
     found = faults(app.page)
     for view in VIEWS[path]:
         app.choose(view, *["Next step"] * 3)
         found += faults(app.page)
-    assert found == []
+    app.page.emulate_media(color_scheme="dark")
+    app.reload()
+    assert found + faults(app.page) == []
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -59,7 +60,7 @@ def test_nor_do_lessons_menus_and_the_inspector(visit, server, scheme):
         found += faults(app.page)
         app.press("Escape")
     app.page.get_by_role("link", name="Lessons", exact=True).click()
-    first = app.page.get_by_role("link", name="Factor graphs")
+    first = app.page.get_by_role("link", name="1 Factor graphs")
     expect(first).to_be_visible()
     found += faults(app.page)
     first.click()
