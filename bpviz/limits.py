@@ -53,6 +53,10 @@ FULL = Budget(table=2**24, tables=2**26, trace=50_000_000)
 APP = Budget(table=2**20, tables=2**22, trace=400_000)
 
 
+def check_typed(text: str) -> None:
+    refuse_above(TYPED_CHARACTERS, len(text), "The text has", "characters")
+
+
 def refuse_above(limit: int, amount: int, subject: str, unit: str, advice: str = "") -> None:
     if amount > limit:
         raise InputError(f"{subject} {amount:,} {unit}; the limit is {limit:,}. {advice}".strip())

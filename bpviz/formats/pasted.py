@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.formats.weights import read_weight
@@ -46,6 +47,7 @@ def pasted_over(
     """The table with `text` entered at its `cell`-th entry. Either all of it goes in, or none."""
     if not 0 <= cell < table.size:
         raise InputError(f"{owner} has no such cell any more.")
+    limits.check_typed(text)
     grid = _Grid(graph, scope)
     outcomes: list[Floats] = []
     errors: list[InputError] = []
@@ -102,12 +104,17 @@ def _split(lines: list[str], separator: str) -> Block:
     except csv.Error:
         raise InputError("The pasted text is not a block of cells.") from None
     filled = [row for row in rows if any(row)]
+    # Short rows are padded, so one long row among many would ask for far more than was pasted.
+    cells = len(filled) * max(map(len, filled), default=0)
+    limits.refuse_above(limits.TYPED_CHARACTERS, cells, "The block has", "cells")
     columns = [c for c in itertools.zip_longest(*filled, fillvalue="") if any(c)]
     return [list(row) for row in zip(*columns, strict=True)] or [[""]]
 
 
 def _placed(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
-    while len(block) > 1 and _is_title(block[0], block[1:], grid):
+    for _ in range(limits.HEADER_ROW):
+        if len(block) < 2 or not _is_title(block[0], block[1:], grid):
+            break
         block = block[1:]
     if not grid.label_columns and len(block) > 1 and not _names_columns(block[0], grid):
         # A single variable's weights may as well come as a column.
@@ -180,7 +187,7 @@ def _names_columns(row: list[str], grid: _Grid) -> bool:
 
 def _is_title(row: list[str], rest: Block, grid: _Grid) -> bool:
     """A row of words above a whole table. Above less, it is more likely a row of mistakes."""
-    whole = len(rest) >= len(grid.rows) and (grid.label_columns or sum(map(len, rest)) > 1)
+    whole = len(rest) >= len(grid.rows) and (grid.label_columns or sum(map(len, rest[:2])) > 1)
     return bool(whole) and not _names_columns(row, grid) and not _has_weight(row)
 
 

@@ -4,6 +4,9 @@ import csv
 import re
 from collections.abc import Sequence
 
+from bpviz import limits
+from bpviz.errors import InputError
+
 UNSEEN = "?"
 _PUNCTUATION = ".!?:\"“”'()[]"
 _TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
@@ -11,8 +14,10 @@ _TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
 
 def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
     """Words parted by spaces or commas, matched to `symbols` where they can be. `?` is None."""
+    limits.check_typed(text)
+    whole = {UNSEEN, *symbols}
     words = [in_quotes or bare for in_quotes, bare in _TOKEN.findall(text)]
-    words = [word for word in words if word in (UNSEEN, *symbols) or word.strip(_PUNCTUATION)]
+    words = [word for word in words if word in whole or word.strip(_PUNCTUATION)]
     folded = {symbol.casefold(): symbol for symbol in symbols}
     # Where two symbols differ only by case, only their exact spelling will do.
     known = {**(folded if len(folded) == len(symbols) else {}), **{s: s for s in symbols}}
@@ -41,12 +46,15 @@ def write_sequence(words: Sequence[str | None]) -> str:
 
 def read_names(text: str) -> list[str]:
     """Names parted by commas or, if there are none, by spaces."""
+    limits.check_typed(text)
     line = " ".join(text.split())
     if "," not in line:
         return [in_quotes or bare for in_quotes, bare in _TOKEN.findall(line)]
-    return [
-        name.strip() for name in next(csv.reader([line], skipinitialspace=True)) if name.strip()
-    ]
+    try:
+        names = next(csv.reader([line], skipinitialspace=True))
+    except csv.Error:
+        raise InputError(f"A name can have at most {limits.NAME_LENGTH} characters.") from None
+    return [name.strip() for name in names if name.strip()]
 
 
 def write_names(names: Sequence[str]) -> str:

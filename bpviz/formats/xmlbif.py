@@ -89,6 +89,7 @@ def _parsed(content: bytes) -> _Element:
     declared_attributes = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        limits.refuse_above(limits.NESTING, len(open_elements), "The tags are nested", "deep")
         in_upper_case = {key.upper(): value for key, value in attributes.items()}
         element = _Element(tag.rpartition(":")[2].upper(), parser.CurrentLineNumber, in_upper_case)
         open_elements[-1].children.append(element)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.model.graph import Factor, FactorGraph
@@ -16,13 +17,15 @@ from bpviz.model.graph import Factor, FactorGraph
 Feature = dict[str, Floats]
 """Its table on each factor that it has a part in."""
 
-_TERM = re.compile(r"\s*([+-])?\s*(?:(\d{1,9}(?:\.\d+)?)\s*\*\s*)?([^()]+?)\(([^()]*)\)\s*")
+_TERM = re.compile(r"\s*+([+-])?\s*+(?:(\d{1,9}(?:\.\d+)?)\s*\*\s*+)?([^()]++)\(([^()]*)\)\s*")
 _LONGEST_LINE = 5_000
 _MOST_FEATURES = 1_000
+_MOST_TERMS = 1_000_000
 
 
 def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
     features: dict[str, Feature] = {}
+    _check_size(model, text)
     for number, line in enumerate(text.splitlines(), start=1):
         name, equals, terms = (part.strip() for part in line.partition("="))
         try:
@@ -55,12 +58,31 @@ def usual_features(model: FactorGraph) -> str:
     return "\n".join(lines)
 
 
+def _check_size(model: FactorGraph, text: str) -> None:
+    """A `*` stands for every factor, so a short text can ask for many tables."""
+    limits.check_typed(text)
+    sizes = {factor.name: factor.table.size for factor in model.factors}
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
+    targets = [term[3].strip() for line in lines for term in _found(line.partition("=")[2])]
+    stars = targets.count("*")
+    terms = stars * len(sizes) + len(targets) - stars
+    entries = stars * sum(sizes.values()) + sum(sizes.get(target, 0) for target in targets)
+    subject = "With each * spelled out, the features have"
+    limits.refuse_above(_MOST_TERMS, terms, subject, "terms")
+    limits.refuse_above(limits.IMPORTED_ENTRIES, entries, subject, "entries in all")
+
+
+def _found(text: str) -> Iterator[re.Match[str]]:
+    """The terms that the text starts with."""
+    place = 0
+    while (term := _TERM.match(text, place)) and (term[1] or not place):
+        yield term
+        place = term.end()
+
+
 def _terms(model: FactorGraph, text: str) -> Iterator[tuple[str, Floats]]:
     place = 0
-    while place < len(text):
-        term = _TERM.match(text, place)
-        if not term or (place and not term[1]):
-            raise InputError(f"{quoted(text[place:])} is not a term such as + FACTOR(states).")
+    for term in _found(text):
         place, pattern = term.end(), [word.strip() for word in term[4].split(",")]
         scale, target = float(term[2] or 1) * (-1 if term[1] == "-" else 1), term[3].strip()
         factors = model.factors if target == "*" else [model.factor(target)]
@@ -73,14 +95,16 @@ def _terms(model: FactorGraph, text: str) -> Iterator[tuple[str, Floats]]:
                 f"({term[4]}) fits no entry of {'any factor' if target == '*' else target}.{wanted}"
             )
         yield from ((name, scale * table) for name, table in fitting)
+    if place < len(text):
+        raise InputError(f"{quoted(text[place:])} is not a term such as + FACTOR(states).")
 
 
 def _picked(model: FactorGraph, factor: Factor, pattern: list[str]) -> Floats | None:
     states = [model.variables[name] for name in factor.scope]
     if pattern in (["same"], ["different"]) and len(states) > 1:
-        index = np.indices(factor.table.shape)
-        same: Floats = ((index == index[0]).all(axis=0) == (pattern == ["same"])).astype(float)
-        return same
+        same = np.zeros(factor.table.shape)
+        same[(np.arange(min(same.shape)),) * same.ndim] = 1
+        return same if pattern == ["same"] else 1 - same
     if len(pattern) != len(states) or any(
         w != "_" and w not in s for w, s in zip(pattern, states, strict=True)
     ):

@@ -32,7 +32,7 @@ class GaussianFactor(Factor):
         information: Any = None,
         log_constant: float = 0.0,
     ) -> None:
-        scope, owner = tuple(scope), f"factor {name}"
+        scope, owner = _narrow(name, scope), f"factor {name}"
         matrix = symmetric(f"The precision of {owner}", scope, precision)
         given = np.zeros(len(scope)) if information is None else information
         vector = numbers(f"The information of {owner}", given, (len(scope),))
@@ -44,7 +44,7 @@ class GaussianFactor(Factor):
         cls, name: str, scope: Iterable[str], mean: Any, covariance: Any
     ) -> "GaussianFactor":
         """The density N(mean, covariance)."""
-        scope, subject = tuple(scope), f"The covariance of factor {name}"
+        scope, subject = _narrow(name, scope), f"The covariance of factor {name}"
         centre = numbers(f"The mean of factor {name}", mean, (len(scope),))
         precision = inverse(subject, scope, symmetric(subject, scope, covariance))
         volume = np.linalg.slogdet(precision / math.tau)[1]
@@ -56,14 +56,15 @@ class GaussianFactor(Factor):
         cls, name: str, scope: Iterable[str], weights: Any, offset: Any, variance: Any
     ) -> "GaussianFactor":
         """The density of the last variable, which is weightsᵀ(the others) + offset + noise."""
-        scope, owner = tuple(scope), f"factor {name}"
+        scope, owner = _narrow(name, scope), f"factor {name}"
         if not scope:
             raise InputError(f"Factor {name} needs a variable to be the density of.")
         slopes = numbers(f"The list of weights of {owner}", weights, (len(scope) - 1,))
         shift = float(numbers(f"The offset of {owner}", offset, ()))
         noise = float(numbers(f"The variance of {owner}", variance, ()))
         if noise < 1 / limits.GAUSSIAN_ENTRY:
-            raise InputError(f"The variance of {owner} must be above 0, not {noise:g}.")
+            least = "above 0" if noise <= 0 else f"at least {1 / limits.GAUSSIAN_ENTRY:g}"
+            raise InputError(f"The variance of {owner} must be {least}, not {noise:g}.")
         row = np.append(-slopes, 1.0)
         constant = -(shift**2 / noise + math.log(math.tau * noise)) / 2
         return cls(name, scope, np.outer(row, row) / noise, row * shift / noise, constant)
@@ -107,6 +108,8 @@ class GaussianGraph(FactorGraph):
     ) -> "GaussianGraph":
         """Λ and η as a factor for each variable, and one with a zero diagonal for each edge."""
         matrix = symmetric("Λ", variables, precision)
+        edges = np.count_nonzero(matrix) // 2
+        limits.refuse_above(limits.NODES, edges, "Λ would need at least", "factors")
         given = np.zeros(len(variables)) if information is None else information
         table = canonical.packed(matrix, numbers("η", given, (len(variables),)))
         return cls(cast(Any, variables), split(variables, table))
@@ -169,6 +172,13 @@ class GaussianGraph(FactorGraph):
 
     def _checked(self, name: str, seen: object) -> float:
         return float(numbers(f"The evidence on {name}", seen, ()))
+
+
+def _narrow(factor: str, scope: Iterable[str]) -> tuple[str, ...]:
+    """The scope, checked before a matrix is made for it."""
+    names = tuple(scope)
+    limits.refuse_above(limits.GAUSSIAN_CLIQUE, len(names), f"Factor {factor} has", "variables")
+    return names
 
 
 def product(scope: Sequence[str], factors: Iterable[tuple[Sequence[str], Floats]]) -> Floats:
@@ -236,6 +246,8 @@ def inverse(subject: str, scope: Sequence[str], matrix: Floats) -> Floats:
     """Of a positive definite matrix. Entries that are 0 but for rounding are made 0."""
     check_positive_definite(subject, scope, matrix)
     found = np.linalg.inv(matrix)
+    if not abs(found).max(initial=0) <= limits.GAUSSIAN_ENTRY:
+        raise InputError(f"{subject} is too near 0: its inverse passes {limits.GAUSSIAN_ENTRY:g}.")
     found, scale = (found + found.T) / 2, np.sqrt(found.diagonal())
     return np.where(abs(found) < 1e-13 * np.outer(scale, scale), 0.0, found)
 

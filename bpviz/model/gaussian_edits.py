@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.model import edits
 from bpviz.model.gaussian import REAL, GaussianFactor, GaussianGraph, product, split
-from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.model.graph import FactorGraph, Node, Point, check_scope
 
 Form = Literal["canonical", "standard", "conditional"]
 
@@ -32,6 +33,7 @@ def add_variable(graph: GaussianGraph, name: str, at: Point) -> FactorGraph:
 def add_factor(graph: GaussianGraph, name: str, scope: Sequence[str], at: Point) -> FactorGraph:
     """One that pulls the last variable towards the sum of the others."""
     node = edits.unused(graph, Node("factor", name))
+    check_scope(graph.variables, name, scope, limits.GAUSSIAN_CLIQUE)
     row = np.append(-np.ones(len(scope)), 1)[1:]
     factor = GaussianFactor(name, scope, np.outer(row, row))
     return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
@@ -57,12 +59,15 @@ def disconnect(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
 def delete(graph: GaussianGraph, node: str) -> FactorGraph:
     """A variable takes with it the factors that are left with nothing to say."""
     target = graph.node(node)
-    for old in graph.factors if target.kind == "variable" else ():
-        if target.name in old.scope:
-            left = _without(graph, old, target.name)
-            graph = edits.with_factor(graph, left)
-            graph = graph if left.table[:-1].any() else edits.delete(graph, f"factor:{old.name}")
-    return edits.delete(graph, node)
+    factors, gone = [], set()
+    for old in graph.factors:
+        touched = target.kind == "variable" and target.name in old.scope
+        left = _without(graph, old, target.name) if touched else old
+        if touched and not left.table[:-1].any():
+            gone.add(Node("factor", old.name))
+        else:
+            factors.append(left)
+    return edits.delete(_with_factors(graph, factors, gone), node)
 
 
 def make_child(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
@@ -94,12 +99,7 @@ def with_joint(graph: GaussianGraph, precision: Floats, information: Floats) -> 
         for f in split(names, table)
     ]
     gone = {Node("factor", name) for name in taken - {factor.name for factor in factors}}
-    return replace(
-        graph,
-        factors=factors,
-        root=None if graph.root in gone else graph.root,
-        positions={node: at for node, at in graph.positions.items() if node not in gone},
-    )
+    return _with_factors(graph, factors, gone)
 
 
 def parts_of(factor: GaussianFactor, form: Form) -> dict[str, Floats]:
@@ -108,11 +108,14 @@ def parts_of(factor: GaussianFactor, form: Form) -> dict[str, Floats]:
     if form == "canonical":
         return {"precision": factor.precision, "information": factor.information}
     if form == "standard":
-        (mean,), (covariance,) = canonical.moments(factor.table[None])
-        if not np.isfinite(covariance).all() or np.linalg.cond(covariance) > 1e12:
+        with np.errstate(all="ignore"):
+            (mean,), (covariance,) = canonical.moments(factor.table[None])
+        in_range = abs(np.append(covariance, mean)).max() <= limits.GAUSSIAN_ENTRY
+        if not in_range or np.linalg.cond(covariance) > 1e12:
             mean, covariance = np.zeros(rank), np.eye(rank)
         return {"covariance": covariance, "mean": mean}
-    row = factor.table[rank - 1] if factor.precision[-1, -1] > 0 else np.eye(rank + 1)[rank - 1]
+    has_variance = factor.precision[-1, -1] >= 1 / limits.GAUSSIAN_ENTRY
+    row = factor.table[rank - 1] if has_variance else np.eye(rank + 1)[rank - 1]
     return {
         "weights": -row[:-2] / row[-2],
         "offset": row[-1:] / row[-2],
@@ -125,6 +128,17 @@ def made_from(factor: GaussianFactor, form: Form, parts: dict[str, Floats]) -> G
         return GaussianFactor(factor.name, factor.scope, log_constant=factor.log_constant, **parts)
     make = GaussianFactor.standard if form == "standard" else GaussianFactor.conditional
     return make(factor.name, factor.scope, **parts)
+
+
+def _with_factors(
+    graph: GaussianGraph, factors: Sequence[GaussianFactor], gone: set[Node]
+) -> GaussianGraph:
+    return replace(
+        graph,
+        factors=factors,
+        root=None if graph.root in gone else graph.root,
+        positions={node: at for node, at in graph.positions.items() if node not in gone},
+    )
 
 
 def _without(graph: GaussianGraph, factor: GaussianFactor, variable: str) -> GaussianFactor:

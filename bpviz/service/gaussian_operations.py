@@ -14,7 +14,7 @@ from bpviz.formats.weights import read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian_result import ImproperError
 from bpviz.model import edits, gaussian_edits
-from bpviz.model.gaussian import GaussianGraph, check_positive_definite, inverse, symmetric
+from bpviz.model.gaussian import GaussianGraph, check_positive_definite, inverse, numbers, symmetric
 from bpviz.model.gaussian_edits import Form
 from bpviz.model.graph import FactorGraph
 
@@ -56,6 +56,7 @@ def enter_joint(
     graph: GaussianGraph, part: Literal["Λ", "η", "Σ", "μ"], cell: int, text: str
 ) -> FactorGraph:
     """Type or paste into either form of the whole model."""
+    limits.refuse_above(limits.APP_MATRIX, len(graph.free), "Λ would have", "rows")
     names, first, second = graph.free, graph.joint.precision, graph.joint.information
     if part in "Σμ":
         first = inverse("Λ", names, first)
@@ -80,7 +81,11 @@ def _typed_over(subject: str, names: Sequence[str], old: Floats, cell: int, text
     typed = pasted_over(labels, subject, axes, blank, cell, text, read_number)
     typed = np.where(np.isnan(typed), typed.T, typed)
     entered = np.where(np.isnan(typed), old, typed)
-    return symmetric(subject, names, entered) if old.ndim == 2 else entered
+    return (
+        symmetric(subject, names, entered)
+        if old.ndim == 2
+        else numbers(subject, entered, old.shape)
+    )
 
 
 def _fault(graph: FactorGraph) -> ImproperError | None:
