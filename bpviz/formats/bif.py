@@ -19,10 +19,10 @@ _MARKS = frozenset("{}()[];")
 _PIECE = re.compile(
     r"""(?P<gap> [\s,|]+ | //[^\n]* | /\*.*?\*/ )
       | (?P<unclosed> /\* | "(?![^"\n]*") )
-      | (?P<word> "[^"\n]*" | [{}()\[\];] | (?: [^\s,|{}()\[\];"/]+ | /(?![/*]) )+ )""",
+      | (?P<word> "[^"\n]*" | [{}()\[\];] | (?: [^\s,|{}()\[\];"/]++ | /(?![/*]) )++ )""",
     re.VERBOSE | re.DOTALL,
 )
-_PROPERTY_TEXT = re.compile(r'(?:[^;"]+|"[^"\n]*"|")*')
+_PROPERTY_TEXT = re.compile(r'(?:[^;"]++|"[^"\n]*+"|")*+')
 
 
 class _Entry(NamedTuple):

@@ -1,5 +1,6 @@
 """The Gaussian factors and evidence of a model file."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -32,6 +33,10 @@ def read_numbers(given: Any, where: str, depth: int = 2) -> Any:
     if isinstance(given, list) and depth:
         return [read_numbers(part, where, depth - 1) for part in given]
     try:
-        return given if type(given) in (int, float) else read_number(str(given))
+        return (
+            given
+            if type(given) in (int, float)
+            else read_number(given if isinstance(given, str) else json.dumps(given))
+        )
     except InputError as error:
         raise InputError(f"{where}, {error}.") from None

@@ -60,7 +60,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def describe(error: ValidationError, subject: str) -> str:
     """The first thing that pydantic objects to, as a sentence."""
-    first = error.errors()[0]
+    first = error.errors(include_url=False, include_input=False)[0]
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return str(cause)
     path = [f"item {key + 1}" if isinstance(key, int) else quoted(key) for key in first["loc"]]
@@ -94,6 +94,8 @@ def _advice(error: json.JSONDecodeError) -> str:
         return "remove the comma before the closing bracket"
     if found in "'“”‘’":
         return 'use straight double quotes (")'
+    if found == "`":
+        return "remove the lines of backticks around it"
     if found == "/":
         return 'comments are not allowed, and a fraction needs quotes ("1/3")'
     return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")

@@ -21,7 +21,7 @@ _SPANS = {
 }
 _MATH_PIECE = re.compile(r"\{\{[^{}\n]*\}\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _SCRIPTS = {"_": "sub", "^": "sup"}
-_DEEPEST_FORMULA = 20
+_DEEPEST = 20
 _COMMANDS = {
     **{"sum": "Σ", "prod": "∏", "to": "→", "rightarrow": "→", "leftarrow": "←", "cdot": "·"},
     **{"times": "×", "propto": "∝", "approx": "≈", "neq": "≠", "leq": "≤", "geq": "≥", "in": "∈"},
@@ -44,7 +44,14 @@ Text = list[Any]
 
 def parse(source: str) -> list[SyntaxTreeNode]:
     # A no-break space, as pasted from a web page, would keep "##" from being a heading.
-    return SyntaxTreeNode(_markdown().parse(source.replace("\xa0", " "))).children
+    blocks, line = _markdown().parse(source.replace("\xa0", " ")), 1
+    for block in blocks:
+        line = block.map[0] + 1 if block.map else line
+        if any(token.level > _DEEPEST for token in (block, *(block.children or ()))):
+            raise LineError(
+                line, f"Lists, quotations or emphasis are nested past {_DEEPEST} levels."
+            )
+    return SyntaxTreeNode(blocks).children
 
 
 def line_of(block: SyntaxTreeNode) -> int:
@@ -58,7 +65,9 @@ def text_of(block: SyntaxTreeNode) -> Text:
 
 @cache
 def _markdown() -> MarkdownIt:
-    markdown = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable("smartquotes")
+    # The parser drops what lies past its own depth without a word, so that must be past ours.
+    options = {"html": False, "typographer": True, "maxNesting": _DEEPEST + 2}
+    markdown = MarkdownIt("commonmark", options).enable("smartquotes")
     markdown.inline.ruler.before("escape", "span", _span)
     return markdown
 
@@ -103,8 +112,8 @@ def _inline(parent: SyntaxTreeNode, first_line: int) -> Iterator[Any]:
 
 def _formula(pieces: Iterator[str], line: int, depth: int) -> Text:
     """Up to the brace that closes this group, or to the end if the depth is 0."""
-    if depth > _DEEPEST_FORMULA:
-        raise LineError(line, "A formula's braces are nested too deeply.")
+    if depth > _DEEPEST:
+        raise LineError(line, f"A formula's braces are nested too deeply, past {_DEEPEST} levels.")
     parts: Text = []
     for piece in pieces:
         if piece == "}":

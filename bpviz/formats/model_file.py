@@ -35,9 +35,10 @@ class _Section(BaseModel):
             return given
         pairs = [(k.strip().lower() if k.strip().lower() in known else k, given[k]) for k in given]
         keys = unique_keys(pairs)
+        missing = [key for key in known if key not in keys and key not in _LABELS]
         for key in keys.keys() - known.keys():
             # Passing over a misspelt "evidence" would give a wrong answer without a word.
-            if hint := suggestion(key, known.keys() - keys.keys() - _LABELS, closeness=0.8):
+            if hint := suggestion(key, missing, closeness=0.8):
                 raise InputError(f"The model file has an unknown key, {quoted(key)}.{hint}")
         return keys
 
@@ -73,6 +74,8 @@ class _File(_Section):
         real = [name for name in given if _is_real(given[name])] if isinstance(given, dict) else []
         if real and len(real) < len(given):
             other = next(name for name in given if not _is_real(given[name]))
+            if isinstance(given[other], str):
+                raise InputError(f'Variable {other} must be "real", not {quoted(given[other])}.')
             raise InputError(
                 f"{real[0]} is real but {other} is not. A model is all discrete or all Gaussian."
             )

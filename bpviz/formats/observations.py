@@ -179,7 +179,7 @@ def _find_header(model: FactorGraph, lines: Sequence[str], separators: str) -> _
         # The wrong separator can make nonsense of a sound file.
         with suppress(csv.Error):
             for cells in islice(reader, limits.HEADER_ROW):
-                named = len({place for cell in cells for place in variables.fitting(cell)})
+                named = len({place for cell in set(cells) for place in variables.fitting(cell)})
                 if named:
                     header = _Header(cells, separator, tuple(above), reader.line_num)
                     ranked.append(((named, -header.row, len(cells) > 1), header))

@@ -13,27 +13,28 @@ from bpviz.errors import InputError
 from bpviz.formats.json_text import parse_json
 from bpviz.formats.model_writing import FORMAT, Document
 
-_LONGEST = 1_000_000
 _DAMAGED = "This share link is damaged or cut short. Ask for it again, and copy all of it."
 
 
 def pack(model: Document, view: dict[str, Any]) -> str:
     content = json.dumps({"format": FORMAT, "model": model, "view": view}, separators=(",", ":"))
+    advice = "Share the file."
+    limits.refuse_above(limits.APP_FILE_BYTES, len(content), "The link would hold", "bytes", advice)
     code = base64.urlsafe_b64encode(zlib.compress(content.encode(), 9)).decode().rstrip("=")
-    limits.refuse_above(_LONGEST, len(code), "The link needs", "characters", "Share the file.")
+    limits.refuse_above(limits.LINK_CHARACTERS, len(code), "The link needs", "characters", advice)
     return code
 
 
 def unpack(code: str) -> tuple[Any, Any]:
     """The model and the view, both still to be validated."""
-    limits.refuse_above(_LONGEST, len(code), "The link has", "characters")
-    inflater = zlib.decompressobj()
+    limits.refuse_above(limits.LINK_CHARACTERS, len(code), "The link has", "characters")
+    inflater, most = zlib.decompressobj(), limits.APP_FILE_BYTES
     try:
-        content = inflater.decompress(base64.urlsafe_b64decode(code + "=="), limits.APP_FILE_BYTES)
+        content = inflater.decompress(base64.urlsafe_b64decode(code + "=="), most + 1)
     except (ValueError, zlib.error):
         raise InputError(_DAMAGED) from None
-    if len(content) == limits.APP_FILE_BYTES:
-        raise InputError(f"This link unpacks to more than the limit of {len(content):,} bytes.")
+    if len(content) > most:
+        raise InputError(f"This link unpacks to more than the limit of {most:,} bytes.")
     shared = parse_json(content) if inflater.eof else None
     if not isinstance(shared, dict) or "model" not in shared:
         raise InputError(_DAMAGED)

@@ -86,9 +86,9 @@ def _document(content: bytes | str) -> _Document:
     raw = parse_json(content)
     if not isinstance(raw, dict) or not raw.keys() & {"tags", "templates"}:
         raise InputError('This is not a saved tagger: it has no "tags" and no "templates".')
-    if raw.get("format", FORMAT) != FORMAT:
+    if type(raw.get("format")) is int and raw["format"] != FORMAT:
         raise InputError(
-            f"The tagger's format is {quoted(raw['format'])}, but this bpviz reads format {FORMAT}."
+            f"The tagger's format is {raw['format']}, but this bpviz reads format {FORMAT}."
         )
     try:
         return _Document.model_validate(raw)

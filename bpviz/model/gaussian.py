@@ -108,7 +108,7 @@ class GaussianGraph(FactorGraph):
     ) -> "GaussianGraph":
         """Λ and η as a factor for each variable, and one with a zero diagonal for each edge."""
         matrix = symmetric("Λ", variables, precision)
-        edges = np.count_nonzero(matrix) // 2
+        edges = int(np.count_nonzero(matrix)) // 2
         limits.refuse_above(limits.NODES, edges, "Λ would need at least", "factors")
         given = np.zeros(len(variables)) if information is None else information
         table = canonical.packed(matrix, numbers("η", given, (len(variables),)))

@@ -12,6 +12,7 @@ import signal
 import traceback
 import warnings
 from contextlib import contextmanager
+from pathlib import Path
 
 from bpviz import InputError
 
@@ -101,7 +102,7 @@ def fuzz(make, read, rounds):
                 accepted += 1
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            own = [frame for frame in frames if "bpviz" in frame.filename.split(os.sep)] or frames
+            own = [frame for frame in frames if "bpviz" in Path(frame.filename).parts] or frames
             place = "".join(traceback.format_list(own[-2:]))
             report = f"{place}{error!r:.300}\nfrom {given!a:.2000}"
             faults[place] = min(report, faults.get(place, report), key=len)

@@ -1,0 +1,50 @@
+"""Past a limit the refusal is clear and cheap, and up to it the work gets done."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bpviz import limits
+from bpviz.handouts import limits as handout_limits
+from tests.conftest import skip_unless
+from tests.limits.cases import PAST, WITHIN
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    skip_unless(sys.platform == "linux", "Only Linux enforces a cap on address space.")
+    # Each of BLAS's threads reserves address space of its own.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "tests.limits.capped"]
+    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    return dict(map(json.loads, printed.splitlines()))
+
+
+@pytest.mark.parametrize("name", PAST)
+def test_past_a_limit(name, outcomes):
+    kind, message = outcomes[name]
+    assert kind == "refused", message
+    assert PAST[name][0] in message
+    assert len(message) < 400
+
+
+@pytest.mark.parametrize("name", WITHIN)
+def test_within_the_limits(name, outcomes):
+    assert outcomes[name] == ["accepted", True]
+
+
+@pytest.mark.parametrize(
+    ("module", "page"), [(limits, "limits.md"), (handout_limits, "handouts.md")]
+)
+def test_the_manual_gives_every_limit(module, page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    for name, limit in vars(module).items():
+        for value in (limit if isinstance(limit, tuple) else [limit]) if name.isupper() else ():
+            spellings = f"{value:,.0f}", f"{value / 1e6:g} MB", f"{value:g}".replace("+", "")
+            assert any(spelling in text for spelling in spellings), name
