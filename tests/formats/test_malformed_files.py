@@ -58,7 +58,8 @@ FAULTS = {
         ("<!ELEMENT", '<!ENTITY a "aaaa"> <!ELEMENT', 2, "entities are not expanded"),
         ("<!ELEMENT", '<!ENTITY a SYSTEM "a.txt"> <!ELEMENT', 2, "entities are not expanded"),
         ("<!ELEMENT", '<!ATTLIST a b CDATA "c">' * 101 + "<!ELEMENT", 2, "101 attributes"),
-        (XMLBIF, "<a>" * 100_000 + "</a>" * 100_000, 1, "opens with <BIF>"),
+        (XMLBIF, "<a>" * 100 + "</a>" * 100, 1, "opens with <BIF>"),
+        (XMLBIF, "<a>" * 101 + "</a>" * 101, 1, "nested 101 deep"),
     ],
     "garden.uai": [
         ("BAYES", "BAYESIAN", 1, "Expected MARKOV or BAYES"),
