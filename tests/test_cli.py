@@ -2,6 +2,7 @@ import json
 import math
 import socket
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -114,3 +115,19 @@ def test_convert(tmp_path):
         assert run("convert", "asia", tmp_path / name).exit_code == 0
         assert inferred(tmp_path / name)["log_z"] == pytest.approx(math.log(0.004501375))
     assert "Cannot write" in run("convert", "asia", tmp_path / "asia.bif").stderr
+
+
+def test_a_gaussian_model(tmp_path):
+    found = json.loads(
+        run("infer", "gaussian-sum", "--evidence", "Sum=8,0", "--json", "--trace").output
+    )
+    assert found["marginals"]["A"] == pytest.approx({"mean": 3, "variance": 0.6})
+    assert found["marginals"]["Sum"] == {"mean": 8, "variance": 0}
+    assert {"precision": [[1]], "information": [2]}.items() <= next(
+        step["message"] for step in found["steps"] if step["from"] == "pB"
+    ).items()
+    frustrated = bpviz.GaussianGraph.from_canonical("abcd", 0.4 * np.eye(4) + 0.6)
+    bpviz.save(frustrated, tmp_path / "k4.json")
+    said = run("infer", str(tmp_path / "k4.json"), "--method", "loopy").output
+    assert "did NOT converge" in said
+    assert "nan" not in said

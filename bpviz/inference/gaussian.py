@@ -11,12 +11,12 @@ from bpviz.algebra.logs import Floats
 from bpviz.inference import loopy
 from bpviz.inference.batches import Batch
 from bpviz.inference.clusters import ClusterGraph, linking
-from bpviz.inference.forest import CycleError, hang
+from bpviz.inference.forest import hang
 from bpviz.inference.junction import bucket_tree, check_room, junction_tree
 from bpviz.inference.orderings import Bucket
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.schedules import two_pass
-from bpviz.inference.structure import Order, Structure, buckets_in, names_of, root_of, tries_tree
+from bpviz.inference.structure import Order, Structure, as_tree, buckets_in
 from bpviz.model.gaussian import GaussianGraph, product
 
 
@@ -47,14 +47,8 @@ def clusters_of(model: GaussianGraph) -> ClusterGraph:
 def structure_of(
     model: GaussianGraph, method: str, order: Order | None, budget: limits.Budget
 ) -> Structure:
-    if tries_tree(model, method, order):
-        try:
-            graph = clusters_of(model)
-            return Structure("tree", graph, hang(graph, root_of(model), names_of(model)))
-        except CycleError:
-            if method == "tree":
-                raise
-    return on_cliques(model, method, buckets_in(model, order, budget), budget)
+    tree = as_tree(model, clusters_of, method, order)
+    return tree or on_cliques(model, method, buckets_in(model, order, budget), budget)
 
 
 def on_cliques(

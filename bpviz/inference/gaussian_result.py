@@ -26,9 +26,9 @@ class ImproperError(InputError):
     def __init__(self, variable: str) -> None:
         self.variable = variable
         super().__init__(
-            f"The precision matrix is not positive definite, so the model is not a distribution: "
-            f"{variable} has no finite variance. Give it a prior, observe a variable, or weaken "
-            "the entries off the diagonal."
+            "The precision matrix is not positive definite, so the model is not a distribution: "
+            f"the integral over {variable} diverges. Either nothing holds the variables in place "
+            "(add a prior, or observe one), or the entries off the diagonal outweigh those on it."
         )
 
 

@@ -1,7 +1,7 @@
 """The tree that an exact run takes place on: the factor graph itself, or a tree of cliques."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 from bpviz import limits
 from bpviz.errors import InputError
@@ -10,6 +10,8 @@ from bpviz.inference.forest import CycleError, Forest, hang
 from bpviz.inference.junction import CliqueTree, bucket_tree, clusters_with, junction_tree
 from bpviz.inference.orderings import HEURISTICS, WEIGHTED, Bucket, eliminate
 from bpviz.model.graph import FactorGraph
+
+_Model = TypeVar("_Model", bound=FactorGraph)
 
 Order = str | Sequence[str]
 """A heuristic's name, or the variables to eliminate first, after which the default takes over."""
@@ -29,20 +31,24 @@ def structure_of(
     budget: limits.Budget = limits.FULL,
 ) -> Structure:
     """`auto` is the factor graph if that is a forest, and the junction tree otherwise."""
-    if tries_tree(model, method, order):
+    tree = as_tree(model, clusters_of, method, order)
+    return tree or on_cliques(model, method, buckets_in(model, order, budget), budget)
+
+
+def as_tree(
+    model: _Model, clusters: Callable[[_Model], ClusterGraph], method: str, order: Order | None
+) -> Structure | None:
+    """The factor graph itself, if the method calls for it."""
+    # A forest has fewer edges than nodes.
+    may_be_forest = len(model.links) < max(1, len(model.variables) + len(model.factors))
+    if method == "tree" or (method == "auto" and order is None and may_be_forest):
         try:
-            graph = clusters_of(model)
-            return Structure("tree", graph, hang(graph, root_of(model), names_of(model)))
+            graph = clusters(model)
+            return Structure("tree", graph, hang(graph, _root(model), _names(model)))
         except CycleError:
             if method == "tree":
                 raise
-    return on_cliques(model, method, buckets_in(model, order, budget), budget)
-
-
-def tries_tree(model: FactorGraph, method: str, order: Order | None) -> bool:
-    # A forest has fewer edges than nodes.
-    may_be_forest = len(model.links) < max(1, len(model.variables) + len(model.factors))
-    return method == "tree" or (method == "auto" and order is None and may_be_forest)
+    return None
 
 
 def buckets_in(model: FactorGraph, order: Order | None, budget: limits.Budget) -> list[Bucket]:
@@ -67,15 +73,15 @@ def on_cliques(
 def spanning(model: FactorGraph) -> Structure:
     """The factor graph, cycles and all, with a spanning forest to give an order for decoding."""
     graph = clusters_of(model)
-    return Structure("loopy", graph, hang(graph, root_of(model), None))
+    return Structure("loopy", graph, hang(graph, _root(model), None))
 
 
-def root_of(model: FactorGraph) -> list[int]:
+def _root(model: FactorGraph) -> list[int]:
     if model.root and model.root.kind == "variable":
         # Numbering every node would take longer.
         return [list(model.variables).index(model.root.name)]
     return [model.number[model.root]] if model.root else []
 
 
-def names_of(model: FactorGraph) -> list[str]:
+def _names(model: FactorGraph) -> list[str]:
     return [*model.variables, *[factor.name for factor in model.factors]]

@@ -84,7 +84,7 @@ def two_places(share: float) -> str:
 
 def scaled(logs: Floats, notation: Notation) -> Floats:
     """The logs of a message as it is shown: summing to 1 if normalised, otherwise as it is."""
-    if notation != "normalised" or not np.any(logs > -np.inf):
+    if notation != "normalised" or logs.max(initial=-np.inf) == -np.inf:
         return logs
     return logs - log_total(logs)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from bpviz.algebra.semirings import Table
+from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
@@ -84,14 +85,10 @@ def run_on_stage(
     trace: Trace, arithmetic: Arithmetic, chosen: Iterable[tuple[str, int, int]] = ()
 ) -> Block:
     """What a run adds to a graph's stage. `chosen` stars a variable's state from some step on."""
-    run, number = trace.run, {name: place for place, name in enumerate(trace.model.variables)}
-    sent = zip(run.schedule.edge.tolist(), run.schedule.step.tolist(), strict=True)
+    number = {name: place for place, name in enumerate(trace.model.variables)}
     return {
         "roots": trace.forest.roots,
-        "messages": [
-            [edge, step, carried(arithmetic, run.message(edge, n))]
-            for n, (edge, step) in enumerate(sent)
-        ],
+        "messages": in_flight(trace.run, arithmetic),
         "beliefs": _beliefs(trace, arithmetic),
         "chosen": [[number[name], step, state] for name, step, state in chosen],
     }
@@ -112,6 +109,19 @@ def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
         if recipient in clusters and steps[recipient - clusters.start][-1] != step:
             steps[recipient - clusters.start].append(step)
     return steps
+
+
+def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[list[object]]:
+    """Each message's edge, step and values. In rounds, many are the same as one before."""
+    known: dict[object, list[str]] = {}
+    sent: list[list[object]] = []
+    for n, edge in enumerate(run.schedule.edge.tolist()):
+        message = run.message(edge, n)
+        key = tuple(message.ravel().tolist())
+        if key not in known:
+            known[key] = carried(arithmetic, message)
+        sent.append([edge, int(run.schedule.step[n]), known[key]])
+    return sent
 
 
 def carried(arithmetic: Arithmetic, message: Table) -> list[str]:

@@ -1,7 +1,10 @@
 """A result as text for a terminal."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
@@ -45,15 +48,22 @@ def report(result: Result, with_trace: bool, best: int) -> str:
 
 
 def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
-    def written(numbers: Table) -> str:
-        return " ".join(f"{number:.6g}" for number in numbers.ravel().tolist())
+    def written(numbers: Table, digits: int = 6) -> str:
+        rows = np.atleast_2d(numbers).tolist()
+        return "; ".join(
+            " ".join("-" if math.isnan(n) else f"{n:.{digits}g}" for n in row) for row in rows
+        )
 
     verdict = (
         f"APPROXIMATE, {result.verdict}" if isinstance(result, LoopyGaussianResult) else "exact"
     )
     total = "log Z" if result.exact else "Bethe estimate of log Z"
-    headline = f"Gaussian BP{_how(result)}: {verdict}\n{total} = {result.log_z:.10g}"
-    if result.map_log_score is not None:
+    headline = (
+        f"Gaussian BP{_how(result)}: {verdict}\n{total} = {written(np.array(result.log_z), 10)}"
+    )
+    if any(math.isnan(mean) for mean, _ in result.marginals.values()):
+        headline += "\nA dash is a belief that is not a density. The method auto is exact."
+    elif result.map_log_score is not None:
         headline += f"\nThe MAP is at the means, with log weight {result.map_log_score:.10g}"
     sent = [
         [
@@ -63,7 +73,11 @@ def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
         for m in (result.trace if with_trace else ())
     ]
     rows = [
-        [name, f"{mean:.10g}", "observed" if name in result.model.evidence else f"{variance:.10g}"]
+        [
+            name,
+            written(np.array(mean), 10),
+            "observed" if name in result.model.evidence else written(np.array(variance), 10),
+        ]
         for name, (mean, variance) in result.marginals.items()
     ]
     steps = _table(["step", "message", "over", "precision", "information"], sent)

@@ -14,8 +14,7 @@ _ROOM = 0.82
 def stress_layout(network: "nx.Graph[int]") -> dict[int, Floats]:
     """Stress majorisation (Gansner, Koren and North, 2004), in units of one edge."""
     nodes = sorted(network)
-    lengths = dict(nx.all_pairs_shortest_path_length(network))
-    wanted = np.array([[lengths[one][other] for other in nodes] for one in nodes], float)
+    wanted = nx.floyd_warshall_numpy(network, nodes)
     weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
     solver = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
     # The jitter parts nodes that the graph cannot tell apart.
@@ -49,6 +48,6 @@ def _parted(points: Floats) -> Floats:
 
 def _distances(points: Floats) -> Floats:
     x, y = points.T
-    distances: Floats = np.maximum(np.hypot(x[:, None] - x, y[:, None] - y), 1e-9)
+    distances: Floats = np.sqrt((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 + 1e-18)
     np.fill_diagonal(distances, np.inf)
     return distances

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ def number(value: float) -> str:
     return sign + write_weight(math.log(abs(value))).text if value else "0"
 
 
+@lru_cache(maxsize=1 << 14)
 def short(value: float) -> str:
     """As it fits on a badge or in a heat map."""
     text = f"{value + 0.0:.0f}" if 100 <= abs(value) < 1e5 else f"{value + 0.0:.3g}"

@@ -14,6 +14,7 @@ Shape = tuple[str, dict[str, Any], str]
 Span = tuple[float, float]
 
 POINTS = 61
+_SHARES = np.linspace(0, 1, POINTS)
 
 
 class Plane:
@@ -21,7 +22,7 @@ class Plane:
 
     def __init__(self, box: Sequence[float], across: Span, up: Span) -> None:
         self.box, self.across, self.up = box, across, up
-        self.xs, self.ys = np.linspace(*across, POINTS), np.linspace(*up, POINTS)
+        self.xs = across[0] + (across[1] - across[0]) * _SHARES
 
     def x(self, values: Any) -> Any:
         return np.interp(values, self.across, self.box[::2]).round(1)

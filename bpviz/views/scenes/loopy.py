@@ -22,7 +22,7 @@ from bpviz.teaching.messages import ends_of
 from bpviz.teaching.numbers import Notation, probability_texts, write_weight
 from bpviz.teaching.working import Working
 from bpviz.views.charts import COLOURS, Plot, chart_stage, decades, line
-from bpviz.views.graph_stage import bars, carried, final_bars, graph_stage
+from bpviz.views.graph_stage import bars, final_bars, graph_stage, in_flight
 from bpviz.views.picture_stage import picture_stage
 from bpviz.views.scene import View, number_below
 from bpviz.views.scenes.studio import DrawnScene
@@ -184,12 +184,7 @@ class LoopyScene(DrawnScene):
 
     def _arrows(self) -> list[list[object]]:
         run = self.result.trace.run
-        if len(run.schedule.edge) > _MOST_ARROWS:
-            return []
-        sent = enumerate(zip(run.schedule.edge.tolist(), run.schedule.step.tolist(), strict=True))
-        return [
-            [edge, step, carried(self.arithmetic, run.message(edge, n))] for n, (edge, step) in sent
-        ]
+        return [] if len(run.schedule.edge) > _MOST_ARROWS else in_flight(run, self.arithmetic)
 
     def _beliefs(self, taken: int) -> list[Block]:
         variables = self.model.variables

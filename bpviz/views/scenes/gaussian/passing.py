@@ -23,14 +23,26 @@ _MOST_MESSAGES = 20_000
 _MILLISECONDS_PER_ROUND = 600
 
 
+def _alike(one: Normal | None, other: Normal | None) -> bool:
+    if not (one and other):
+        return one is other
+    slack = 1e-4 * math.sqrt(one.variance)
+    return abs(one.mean - other.mean) < slack and math.isclose(
+        one.variance, other.variance, rel_tol=1e-4
+    )
+
+
 class _PassingScene(GaussianScene):
+    in_rounds = False
+
     def follow(self, exact: GaussianResult, result: GaussianResult) -> None:
         self.run, self.final = result.run, exact.marginals
         self.band = band.Band(exact) if len(self.model.free) <= band.MOST_VARIABLES else None
         self.free = np.array(self.places(self.model.free), np.intp)
         graph, edges = self.run.graph, self.run.schedule.edge.tolist()
         # What passes to or from an observed variable is only a constant.
-        self.sent = [number for number, edge in enumerate(edges) if graph.separator(edge)]
+        telling = {edge for edge in range(len(graph.sender)) if graph.axes(edge)}
+        self.sent = [number for number, edge in enumerate(edges) if edge in telling]
 
     def beliefs(self, step: int) -> list[Normal | None]:
         """Once the run has taken so many of its own steps."""
@@ -52,7 +64,10 @@ class _PassingScene(GaussianScene):
         for place, step, table in zip(
             places.tolist(), shown.tolist(), run.beliefs_at(places, own), strict=True
         ):
-            history[self.model.nodes[place].name].append((step, canonical.normal_of(table)))
+            versions, density = history[self.model.nodes[place].name], canonical.normal_of(table)
+            # In rounds, most of the later beliefs would be drawn just as the one before.
+            if not (self.in_rounds and versions and _alike(versions[-1][1], density)):
+                versions.append((step, density))
         graph = self.graph(history) | {"messages": messages}
         return [graph, *([self.band.stage(dashed)] if self.band else [])]
 
@@ -95,6 +110,8 @@ class TwoPassScene(_PassingScene):
 
 
 class LoopyScene(_PassingScene):
+    in_rounds = True
+
     def __init__(self, model: GaussianGraph, view: View) -> None:
         exact = self.solve(model)
         rounds = min(loopy.Settings.rounds, max(3, _MOST_MESSAGES // (2 * len(model.links))))
