@@ -2,7 +2,8 @@
 
 import streamlit as st
 
+from bpviz.ui.lifespan import shared_fairly
 from bpviz.ui.pages import show
 from bpviz.ui.routes import ROUTES
 
-app = st.App(show, routes=ROUTES)
+app = st.App(show, routes=ROUTES, lifespan=shared_fairly)

@@ -14,24 +14,15 @@ const OWN_PAGES = { lessons: LessonsPage, practice: PracticePage };
 /** @type {Record<string, LessonsPage | PracticePage>} */
 const own = {};
 
-/** @returns {Promise<any>} */
-function loadPlotly() {
-  return new Promise((resolve, onerror) => {
-    const src = new URL("plotly.min.js", import.meta.url).href;
-    // Anything else on the page may replace window.Plotly later.
-    const onload = () => resolve(Reflect.get(window, "Plotly"));
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  });
-}
-
 /**
  * Called again on every rerun, change of page and change of theme.
  * @param {HTMLElement} parent
  * @param {import("./types.js").Settings} settings
+ * @param {Promise<any>} plotly
  */
-export function mount(parent, settings) {
+export function mount(parent, settings, plotly) {
   const first = !app;
-  app ??= new App(settings, loadPlotly());
+  app ??= new App(settings, plotly);
   const name = settings.page;
   if (name === "lessons" || name === "practice") own[name] ??= new OWN_PAGES[name](app);
   const { element } = own[name] ?? app;

@@ -1,30 +1,31 @@
 // The Streamlit component. It is sent inline, so all it does is fetch the real modules.
 
-/** @type {Promise<typeof import("./app.js")> | undefined} */
+/** @type {Promise<{app: typeof import("./app.js"), plotly: Promise<any>}> | undefined} */
 let loading;
 
+/** @type {(tag: string, properties: object) => Promise<unknown>} */
+const added = (tag, properties) =>
+  new Promise((onload) => {
+    const element = Object.assign(document.createElement(tag), { onload, onerror: onload });
+    document.head.append(Object.assign(element, properties));
+  });
+
 /** @param {import("./types.js").Settings} settings */
-async function load(settings) {
-  const folder = new URL(settings.folder, location.href);
-  /** @type {(rel: string, file: string) => Promise<unknown>} */
-  const link = (rel, file) =>
-    new Promise((onload) => {
-      const href = new URL(file, folder).href;
-      if (document.querySelector(`link[href="${href}"]`)) return onload(null);
-      const properties = { rel, href, onload, onerror: onload };
-      document.head.append(Object.assign(document.createElement("link"), properties));
-    });
+async function load({ folder, files }) {
+  const url = (/** @type {string} */ file) => new URL(folder + file, location.href).href;
+  // Anything else on the page may replace window.Plotly later.
+  const plotly = added("script", { src: url("plotly.min.js") }).then(() =>
+    Reflect.get(window, "Plotly"),
+  );
+  const styled = added("link", { rel: "stylesheet", href: url("styles.css") });
   // Asking for every module now saves a round trip for each level of imports.
-  for (const file of settings.files.filter((name) => /\/.*\.js$/.test(name))) {
-    link("modulepreload", file);
-  }
-  const styles = settings.files.filter((name) => name.endsWith(".css"));
-  await Promise.all(styles.map((file) => link("stylesheet", file)));
-  return import(new URL("app.js", folder).href);
+  for (const file of files) added("link", { rel: "modulepreload", href: url(file) });
+  const [app] = await Promise.all([import(url("app.js")), styled]);
+  return { app, plotly };
 }
 
 /** @param {{data: import("./types.js").Settings, parentElement: HTMLElement}} component */
 export default function ({ data, parentElement }) {
   loading ??= load(data);
-  loading.then((app) => app.mount(parentElement, data));
+  loading.then(({ app, plotly }) => app.mount(parentElement, data, plotly));
 }

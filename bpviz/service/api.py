@@ -1,7 +1,7 @@
 """The requests. The browser owns the model and sends it each time, so the server holds no one's
 work: it can be restarted, or run as several processes, without losing an edit."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -12,7 +12,8 @@ from bpviz.formats import share_link
 from bpviz.formats.loading import written
 from bpviz.formats.model_file import to_document
 from bpviz.service import operations
-from bpviz.service.documents import from_text, to_text
+from bpviz.service.documents import BYTES_PER_CHARACTER, from_text, to_text
+from bpviz.service.memory import remembered
 from bpviz.service.requests import actions
 from bpviz.teaching.markup import Block
 from bpviz.teaching.overview import title_of
@@ -97,6 +98,12 @@ def file(request: Request) -> Block:
 ACTIONS = actions(Request, scene, panels, share, file)
 
 
-@lru_cache(maxsize=64)
-def _scene(text: str, view: View) -> Scene:
+def _built(text: str, view: View) -> Scene:
     return scene_for(from_text(text), view)
+
+
+def _size(text: str, view: View) -> int:
+    return BYTES_PER_CHARACTER * len(text) + len(view.upload) + len(view.tagger)
+
+
+_scene = remembered(_built, _size)

@@ -1,17 +1,22 @@
 """The model as the browser keeps it: the text of a model file, which it never looks into."""
 
 import json
-from functools import lru_cache
 
 from bpviz import limits
 from bpviz.formats.model_file import read_model, to_document
 from bpviz.model.graph import FactorGraph
+from bpviz.service.memory import remembered
 from bpviz.views.layout import placed
 
+BYTES_PER_CHARACTER = 60
+"""Roughly what a model and its run take in memory, for each character of its text."""
 
-@lru_cache(maxsize=64)
-def from_text(text: str) -> FactorGraph:
+
+def _read(text: str) -> FactorGraph:
     return admitted(read_model(text))
+
+
+from_text = remembered(_read, lambda text: BYTES_PER_CHARACTER * len(text))
 
 
 def to_text(model: FactorGraph) -> str:

@@ -15,6 +15,7 @@ from bpviz.model.graph import FactorGraph
 from bpviz.resources import STREAMLIT_CONFIG
 from bpviz.service.documents import admitted, to_text
 from bpviz.ui import pages
+from bpviz.ui.lifespan import shared_fairly
 from bpviz.ui.routes import ROUTES
 
 
@@ -26,12 +27,13 @@ def launch(model: FactorGraph | None, host: str, port: int | None, open_browser:
         pages.show(text)
 
     @asynccontextmanager
-    async def announce(_: st.App) -> AsyncIterator[None]:
+    async def announce(app: st.App) -> AsyncIterator[None]:
         url = _url(host)
         print(f"bpviz is running at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        yield
+        async with shared_fairly(app):
+            yield
 
     config = dict(_flattened(tomllib.loads(STREAMLIT_CONFIG.read_text(encoding="utf-8"))))
     # Streamlit's own welcome looks up the machine's public address on another host.

@@ -65,7 +65,7 @@ def _examples() -> list[dict[str, str]]:
 def _settings() -> dict[str, Any]:
     return {
         "folder": static_folder(),
-        "files": list(static_files()),
+        "files": [name for name in static_files() if "/" in name],
         "pages": PAGES,
         "firstExample": FIRST_EXAMPLE,
         "view": View().model_dump(),

@@ -6,11 +6,11 @@ Each matches under any prefix, so that they work wherever the app is mounted.
 import gzip
 import hashlib
 import logging
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from anyio import CapacityLimiter, to_thread
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -20,18 +20,25 @@ from bpviz.errors import InputError
 from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
 from bpviz.service import api, handouts, lessons, practice
+from bpviz.ui.spare_time import SpareTime
 
 _ACTIONS = api.ACTIONS | handouts.ACTIONS | lessons.ACTIONS | practice.ACTIONS
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 # Room for the current model, and for a file at the limit in base 64.
 _LARGEST_REQUEST = 3 * limits.APP_FILE_BYTES
+# A request that waits for a worker holds a thread, and an edit must still find one.
+_THREADS = CapacityLimiter(256)
+_SPARE_TIME = SpareTime(share=0.3, savings=4.0)
+# Streamlit's socket lacks TCP_NODELAY, so a kept connection holds a short body back for 40 ms.
+_AT_ONCE = {"Connection": "close"}
 
 
 @cache
 def static_files() -> dict[str, bytes]:
-    paths = sorted(path for path in FRONTEND.rglob("*") if path.suffix in _TYPES)
+    paths = sorted(FRONTEND.rglob("*.js"))
     files = {path.relative_to(FRONTEND).as_posix(): path.read_bytes() for path in paths}
-    return files | {"plotly.min.js": plotly_script()}
+    styles = b"".join(path.read_bytes() for path in sorted(FRONTEND.glob("styles/*.css")))
+    return files | {"styles.css": styles, "plotly.min.js": plotly_script()}
 
 
 @cache
@@ -46,7 +53,7 @@ def _compressed(name: str) -> bytes:
     return gzip.compress(static_files()[name], compresslevel=3)
 
 
-def _static(request: Request) -> Response:
+async def _static(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in static_files():
         return Response(status_code=404)
@@ -54,7 +61,7 @@ def _static(request: Request) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     headers |= {"Content-Encoding": "gzip"} if zipped else {}
     content = _compressed(name) if zipped else static_files()[name]
-    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers)
+    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers | _AT_ONCE)
 
 
 async def _api(request: Request) -> Response:
@@ -67,7 +74,10 @@ async def _api(request: Request) -> Response:
         body += chunk
         if len(body) > _LARGEST_REQUEST:
             return _json({"error": f"The limit on a file is {limits.APP_FILE_BYTES:,} bytes."}, 413)
-    return await run_in_threadpool(_answer, action, bytes(body))
+    answer = partial(_answer, action, bytes(body))
+    if request.headers.get("purpose") == "prefetch":
+        return await _SPARE_TIME.run(answer) or _json({"panels": {}}, 200)
+    return await to_thread.run_sync(answer, limiter=_THREADS)
 
 
 def _answer(action: str, body: bytes) -> Response:
@@ -81,7 +91,10 @@ def _answer(action: str, body: bytes) -> Response:
 
 
 def _json(content: object, status: int) -> Response:
-    return Response(to_json(content), status, {"Cache-Control": "no-store"}, "application/json")
+    headers = {"Cache-Control": "no-store"}
+    # Closing on a request that is still arriving would lose the reply.
+    headers |= {} if status == 413 else _AT_ONCE
+    return Response(to_json(content), status, headers, "application/json")
 
 
 ROUTES = [

@@ -37,14 +37,14 @@ def streamlit_run(script):
 
 
 class Server:
-    """Runs `command` with a free port as its last argument."""
+    """Runs `command` with a free port as its last argument. It is to serve under `path`."""
 
-    def __init__(self, command=SERVE, cwd=ROOT, env=None):
+    def __init__(self, command=SERVE, cwd=ROOT, env=None, path=""):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.command, self.cwd = [*map(str, command), str(self.port)], cwd
         self.env = os.environ | (env or {})
-        self.url = f"http://127.0.0.1:{self.port}/"
+        self.url = f"http://127.0.0.1:{self.port}/{path}"
 
     def start(self):
         self.process = subprocess.Popen(

@@ -1,15 +1,27 @@
+import { KEYS_AWAITED } from "../player/panel-store.js";
+
+const TAB = String(Math.random());
+
 /** The server cannot be reached. Nothing is wrong with the request, so it is worth sending again. */
 export class Offline extends Error {}
 
 /**
  * @param {string} action
- * @param {object} request
+ * @param {Record<string, any>} request
  * @returns {Promise<any>}
  */
 export async function ask(action, request) {
+  // A busy server puts off the panels that nobody is waiting for.
+  const ahead = action === "panels" && request.keys.length > KEYS_AWAITED;
+  // A proxy can send these to one process, which then does the training only once.
+  const training = request.view?.page === "learning";
   const options = {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: {
+      "content-type": "application/json",
+      ...(ahead && { purpose: "prefetch" }),
+      ...(training && { "bpviz-trainer": TAB }),
+    },
     body: JSON.stringify(request),
   };
   const response = await fetch(new URL(`../../../api/${action}`, import.meta.url), options).catch(

@@ -1,0 +1,15 @@
+"""Settings of the interpreter that keep one user's work from holding up another's."""
+
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+
+@asynccontextmanager
+async def shared_fairly(_: object) -> AsyncIterator[None]:
+    # An edit changes threads many times, and each time waits this long behind any long request.
+    sys.setswitchinterval(0.001)
+    # A full collection stops every thread, and need not look through the libraries each time.
+    gc.freeze()
+    yield

@@ -1,0 +1,33 @@
+"""Work that nobody is waiting for gets one thread and a share of the time, so edits stay quick."""
+
+from collections.abc import Callable
+from time import monotonic
+from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+_Outcome = TypeVar("_Outcome")
+
+_MOST_QUEUED = 3
+
+
+class SpareTime:
+    """Unused seconds are saved up to `savings`, so that one user alone is hardly ever put off."""
+
+    def __init__(self, share: float, savings: float) -> None:
+        self._share, self._savings = share, savings
+        self._seconds, self._counted = savings, monotonic()
+        self._thread = CapacityLimiter(1)
+
+    async def run(self, work: Callable[[], _Outcome]) -> _Outcome | None:
+        """What `work` returns, or None if there is no time for it now."""
+        now = monotonic()
+        self._seconds = min(self._seconds + self._share * (now - self._counted), self._savings)
+        self._counted = now
+        if self._seconds <= 0 or self._thread.statistics().tasks_waiting >= _MOST_QUEUED:
+            return None
+        async with self._thread:
+            start = monotonic()
+            outcome = await to_thread.run_sync(work)
+            self._seconds -= monotonic() - start
+        return outcome
