@@ -1,4 +1,4 @@
-import anyio
+from anyio.from_thread import start_blocking_portal
 
 from benchmarks.classroom import hold_class
 from bpviz.service.memory import remembered
@@ -31,7 +31,9 @@ def test_spare_time_runs_out_and_comes_back(monkeypatch):
         clock[0] += 3
         return [*found, await spare.run(two_seconds)]
 
-    assert anyio.run(outcomes) == ["done", None, "done"]
+    # Playwright may have an event loop running in this thread.
+    with start_blocking_portal() as portal:
+        assert portal.call(outcomes) == ["done", None, "done"]
 
 
 def test_a_small_class_loses_no_edit_and_sees_only_its_own_numbers():
