@@ -10,7 +10,9 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from bpviz.formats.model_file import to_document
 from bpviz.ui.pages import PAGES
+from tests import oracle
 from tests.browser.harness import ROOT, SERVE, Server
 from tests.conftest import skip_unless
 
@@ -111,3 +113,26 @@ def test_work_goes_on_while_either_process_is_down(visit, site):
         app.type_table("A", [str(value), str(value)])
         assert app.saved()["factors"][0]["table"] == [value, value]
         server.start()
+
+
+def test_the_next_steps_are_in_hand_even_when_fetching_ahead_is_put_off(app):
+    put_off = []
+
+    def busy(route):
+        if route.request.headers.get("purpose") != "prefetch":
+            return route.continue_()
+        put_off.append(route.request)
+        return route.fulfill(json={"panels": {}})
+
+    app.page.route("**/api/panels", busy)
+    app.upload(to_document(oracle.chain(20, [[1, 2], [3, 1]], [1, 2])))
+    with app.page.expect_response(
+        lambda reply: (
+            "purpose" not in reply.request.headers and "step:4" in (reply.request.post_data or "")
+        )
+    ):
+        app.press("ArrowRight")
+    for step in range(2, 25):
+        app.press("ArrowRight")
+        expect(app.explanation).to_contain_text(f"Step {step} of")
+    assert put_off
