@@ -107,6 +107,7 @@
  * @property {string} name
  * @property {string | null} observed
  * @property {string} marginal
+ * @property {string[]} priors The other factors on its last variable alone.
  * @property {string[]} scope
  * @property {Record<string, {meaning: string, parts: {part: string, table: Table}[]}>} forms
  */
@@ -148,7 +149,7 @@
 /** @typedef {[tag: "path" | "circle" | "text", attributes: Record<string, string | number>, text: string]} Drawn */
 /** @typedef {StageData & {kind: "curves", shapes: Drawn[], drag?: number[]}} CurveData */
 /** @typedef {{title: string, letters: string[], cells: string[], heat: number[], looks: string[]}} HeatMap */
-/** @typedef {StageData & {kind: "matrices", names: string[], short: string[], maps: HeatMap[], editable: boolean}} MatrixData */
+/** @typedef {StageData & {kind: "matrices", names: string[], short: string[], maps: HeatMap[], cell: number, editable: boolean}} MatrixData */
 
 /**
  * Each lasts from its step `from` up to, but not including, `to`.

@@ -9,8 +9,8 @@ from bpviz.teaching.markup import Block
 from bpviz.teaching.timeline import timeline
 
 _PHASE_NAMES = {
-    "inward": "leaves to root",
-    "outward": "root to leaves",
+    "inward": "inward, leaves to root",
+    "outward": "outward, root to leaves",
     "beliefs": "beliefs",
     "backtrack": "backtracking",
     "": "results",

@@ -1,8 +1,10 @@
 """The first panel of a run, and the panels that stand in when there can be no run."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from bpviz.errors import InputError
+from bpviz.formats.examples import example_names, load_example
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.forest import CycleError
 from bpviz.inference.loopy import ContradictionError
@@ -42,7 +44,21 @@ def title_of(model: FactorGraph) -> str:
 def note_of(model: FactorGraph) -> list[Block]:
     note, source = model.about.get("note"), model.about.get("source")
     credit = [markup.text(source, tone="quiet")] if source else []
-    return [markup.aside("What to notice", markup.text(note), *credit)] if note else []
+    if not note:
+        return []
+    original = _examples_by_note().get(str(note), model)
+    same = original is model or _numbers(original) == _numbers(model)
+    heading = "What to notice" if same else "About the example, before it was edited"
+    return [markup.aside(heading, markup.text(note), *credit)]
+
+
+@cache
+def _examples_by_note() -> dict[str, FactorGraph]:
+    return {model.about["note"]: model for model in map(load_example, example_names())}
+
+
+def _numbers(model: FactorGraph) -> list[list[float]]:
+    return [factor.table.ravel().tolist() for factor in model.factors]
 
 
 def explain_obstacle(error: InputError, in_studio: bool) -> Block:
@@ -95,6 +111,7 @@ def explain_blank(drawable: bool) -> Block:
         ("Drag", " one variable onto another to put a factor between them."),
         ("Click", " a factor to edit its table, or a variable to set its states and evidence."),
         ("Right-click", " anything for more."),
+        ("By keyboard,", " N adds a variable. Help, at the top right, has the other keys."),
     ]
     blocks = [markup.text(mark("strong", verb), rest) for verb, rest in hints]
     return markup.panel("Blank canvas", ["Draw a factor tree."], [*blocks, {"type": "legend"}])

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from bpviz.model.graph import FactorGraph, Node, Point
@@ -20,6 +21,7 @@ _LONGEST_INSIDE = {"variable": 5, "factor": 3}
 _LONGEST_CAPTION = 22
 _CAPTION_HEIGHT = 20
 _GAP = 9
+_FURTHER = 22
 _MARGIN = 46
 _CELL = 160
 _USUAL_CANVAS = (840, 530)
@@ -139,8 +141,8 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _
 
 def _free_box(at: Point, radius: int, width: float, height: float, crowd: _Crowd) -> Box:
     best, least = Box(0, 0, 0, 0), math.inf
-    for across, down in _SIDES:
-        reach = radius + (1 if across and down else _GAP)
+    for further, (across, down) in product((0, _FURTHER), _SIDES):
+        reach = further + radius + (1 if across and down else _GAP)
         x = at[0] + across * (reach - 10 * abs(down) + width / 2)
         y = at[1] + down * (reach + height / 2)
         box = Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)

@@ -1,5 +1,6 @@
 """Matrices as heat maps, each with a vector beside it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,9 @@ from bpviz.views.figure import drawing
 from bpviz.views.geometry import Box
 
 # As in styles/gaussian.css.
-_CELL, _ROW, _LABELS, _HEAD, _BETWEEN = 62, 34, 62, 58, 28
+_ROW, _HEAD, _BETWEEN = 34, 58, 28
+_WIDE, _NARROW = 62, 44
+_MOST_WIDE_CELLS = 6
 
 
 def heat_map(
@@ -22,11 +25,12 @@ def heat_map(
     Heat is an entry's share of the largest, so that only a true zero is blank.
     """
     matrix, vector = cleaned(matrix), cleaned(vector)
+    write = short if len(vector) <= _MOST_WIDE_CELLS else _shorter
     shares = matrix / (abs(matrix).max(initial=0) or 1)
     return {
         "title": title,
         "letters": list(letters),
-        "cells": [*map(short, np.column_stack([matrix, vector]).ravel().tolist())],
+        "cells": [*map(write, np.column_stack([matrix, vector]).ravel().tolist())],
         "heat": (np.sign(shares) * (0.15 + 0.85 * abs(shares))).round(2).ravel().tolist(),
         "looks": looks,
     }
@@ -36,16 +40,27 @@ def matrix_stage(
     identity: str, names: Sequence[str], maps: list[Block], editable: bool = False
 ) -> Block:
     """A panel's focus may put other `maps` in their place, or ring a `pair` of cells."""
-    each = _LABELS + _CELL * (len(names) + 1) + 10
-    box = Box(0, 0, len(maps) * (each + _BETWEEN) - _BETWEEN, _HEAD + _ROW * len(names))
+    cell = _WIDE if len(names) <= _MOST_WIDE_CELLS else _NARROW
+    each = cell * (len(names) + 2) + 10
+    box = Box(0, 0, max(1, len(maps)) * (each + _BETWEEN) - _BETWEEN, _HEAD + _ROW * len(names))
     return {
         "kind": "matrices",
         "id": identity,
-        "label": " and ".join(shown["title"] for shown in maps),
+        "label": " and ".join(shown["title"] for shown in maps) or "Matrices",
         "figure": drawing([], box),
         "box": box,
         "names": names,
-        "short": [shortened(name, 7) for name in names],
+        "short": [shortened(name, 7 if cell == _WIDE else 6) for name in names],
         "maps": maps,
+        "cell": cell,
+        "grow": min(max(1, len(names) / 7), 1.6),
         "editable": editable,
     }
+
+
+def _shorter(value: float) -> str:
+    """Two digits, and no 0 before the point. What is too small for that is still not 0."""
+    if 0 < abs(value) < 0.005:
+        return "≈0"
+    text = f"{value:.2f}" if 0 < abs(value) < 0.995 else short(float(f"{value:.2g}"))
+    return re.sub(r"^(-?)0\.", r"\1.", text).replace("-", "−")

@@ -133,6 +133,17 @@ export class Camera {
   }
 
   /**
+   * Zoom out, if need be, until a point is well in view.
+   * @param {Point} point
+   */
+  reveal({ x, y }) {
+    const { width, height, top } = this.#size;
+    const [across, down] = [Math.abs(x - this.centre.x) + 60, Math.abs(y - this.centre.y) + 80];
+    const scale = Math.min(width / 2 / across, (height - top) / 2 / down);
+    if (scale < this.scale) this.#centreOn(this.centre, scale, true);
+  }
+
+  /**
    * @param {number} factor
    * @param {Point} [about] In the viewport; by default its middle.
    */

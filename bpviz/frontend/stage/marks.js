@@ -31,14 +31,12 @@ export function marksAt(data, step) {
   });
   const factors = current(made).map(([at, scope, label, from]) => {
     const { x, y } = data.nodes[at];
-    const edges = scope.map((variable) =>
-      segment({ x, y }, rim(data.nodes[variable], data.nodes[at])),
-    );
+    const edges = scope.map((variable) => bowed(data.nodes[at], data.nodes[variable], 2.6));
     const square = outline({ kind: "factor", x, y, radius: 18 }, 0, {});
     return svg(
       "g",
       { class: look("bp-made", from) },
-      svg("path", { d: edges.join("") }),
+      svg("path", { d: edges.join(""), fill: "none" }),
       square,
       svg("text", { x, y: y + 6 }, label),
       from === step &&
@@ -59,12 +57,12 @@ function rim(node, towards) {
 
 /**
  * A slight curve, which clears whatever stands on the straight line between two nodes.
- * @type {(one: GraphNode, other: GraphNode) => string}
+ * @type {(one: GraphNode, other: GraphNode, flatness?: number) => string}
  */
-function bowed(one, other) {
+function bowed(one, other, flatness = 5) {
   const bend = {
-    x: (one.x + other.x) / 2 + (other.y - one.y) / 5,
-    y: (one.y + other.y) / 2 - (other.x - one.x) / 5,
+    x: (one.x + other.x) / 2 + (other.y - one.y) / flatness,
+    y: (one.y + other.y) / 2 - (other.x - one.x) / flatness,
   };
   const [from, to] = [rim(one, bend), rim(other, bend)];
   return `M${from.x} ${from.y}Q${bend.x} ${bend.y} ${to.x} ${to.y}`;

@@ -56,7 +56,7 @@ export class MatrixStage extends Surface {
     const head = [...data.short, map.letters[1]].map((name) => h("th", { scope: "col" }, name));
     return h(
       "table",
-      { style: `--size: ${size}` },
+      { style: `--size: ${size}; --cell: ${data.cell}px` },
       h("caption", {}, map.title),
       h("thead", {}, h("tr", {}, h("td"), ...head)),
       h("tbody", {}, ...rows),

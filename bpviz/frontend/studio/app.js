@@ -28,8 +28,6 @@ export class App {
   inspector;
   /** @type {string | null} A sequence that was typed but has not been accepted. */
   draft = null;
-  /** Whether the page was turned while edits were still on their way. */
-  #turning = false;
   notices = new Notices();
   tools = h("div");
 
@@ -83,11 +81,7 @@ export class App {
   turnTo(page) {
     if (page === this.workspace.view.page) return;
     for (const drawer of this.#drawers) drawer.close();
-    const { workspace } = this;
-    this.#turning = workspace.pending.some(({ op }) => !op.startsWith("open_"));
-    if (!workspace.work || workspace.tasks.length || suits(workspace.work, page))
-      workspace.look({ page });
-    else workspace.turnWithModel(page, this.#firstExample(page));
+    this.workspace.turnTo(page, this.#firstExample(page));
   }
 
   /** @param {string} page */
@@ -100,6 +94,7 @@ export class App {
 
   /** @param {"undo" | "redo"} op */
   travel(op) {
+    if (this.#modelless) return;
     for (const drawer of this.#drawers) drawer.forgetProblem();
     this.notices.dismiss();
     const { order } = this.workspace.view;
@@ -132,7 +127,7 @@ export class App {
 
   /** @param {boolean} hadWork */
   async #followLink(hadWork) {
-    if ((await followLink(this.workspace)) && hadWork) {
+    if ((await followLink(this.workspace)) && hadWork && this.workspace.past.length) {
       this.notices.tell(
         "This is the shared model. Undo goes back to yours, which is also in the models menu.",
       );
@@ -179,13 +174,16 @@ export class App {
     };
   }
 
-  /** The page follows a model of the other kind that has been opened, or undone to. */
+  /** The page follows a model of the other kind that has been opened. */
   #matchPageAndModel() {
-    const [{ work, view }, turning] = [this.workspace, this.#turning];
-    this.#turning = false;
-    if (!work || suits(work, view.page) || !this.element.isConnected) return;
-    if (turning) this.workspace.turnWithModel(view.page, this.#firstExample(view.page));
-    else turnPage(this, work.gaussian ? "gaussians" : "studio");
+    const { work, view } = this.workspace;
+    if (work && !suits(work, view.page) && this.element.isConnected)
+      turnPage(this, work.gaussian ? "gaussians" : "studio");
+  }
+
+  /** Whether the scene on show has nothing to do with the model. */
+  get #modelless() {
+    return this.workspace.view.page === "families" && this.workspace.view.aspect !== "graph";
   }
 
   /** Give the studio's stage its drawing tools, once it exists. */
@@ -236,6 +234,8 @@ export class App {
       "bp-outdated",
       Boolean(workspace.progress) || workspace.cancelled,
     );
+    this.element.dataset.page = page;
+    this.element.classList.toggle("bp-modelless", this.#modelless);
     this.element.ariaBusy = String(workspace.busy);
     const offline =
       "The server is not answering. Your edits are kept, and will go through when it is back.";

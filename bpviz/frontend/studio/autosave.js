@@ -8,7 +8,7 @@ import { read, write } from "../storage.js";
 /** @import {Operation, View} from "../types.js" */
 /** @typedef {{id: string, title: string, model: string, gaussian?: boolean, view?: Partial<View>}} Work */
 /** @typedef {{operation: Operation, id?: string}} Task */
-/** @typedef {{work: Work | null, tasks: Task[], view: View, position: number}} Session */
+/** @typedef {{work: Work | null, parked: Work | null, tasks: Task[], view: View, position: number}} Session */
 /** @typedef {{past: Work[], future: Work[]}} History */
 
 const SHELF = "bpviz.model.";

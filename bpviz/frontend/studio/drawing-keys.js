@@ -49,10 +49,12 @@ export function handleDrawingKey(editor, event) {
     c: () => editor.use("connect"),
     m: () => editor.use("merge"),
     n: () => {
-      const { name } = editor.add(
+      const added = editor.add(
         "variable",
-        sketch().clearPlace(current() ?? stage.camera.centre, 150),
+        sketch().clearPlace(current() ?? stage.camera.centre, 150, true),
       );
+      const { name } = added;
+      stage.camera.reveal(added);
       workspace.viewer.tell(`Added ${name}. Ctrl+Z undoes it.`);
     },
     t: () => editor.announce({ op: "tidied" }, "Tidied the layout."),
@@ -65,10 +67,18 @@ export function handleDrawingKey(editor, event) {
     Delete: remove,
     // Elsewhere it is more likely meant for the cell that was just left.
     Backspace: stage.element.contains(target) && remove,
-    Escape: () => (editor.tool === "select" ? editor.select(null) : editor.use("select")),
+    Escape: () => {
+      if (editor.tool !== "select") return editor.use("select");
+      if (editor.selected && !stage.element.contains(target)) stage.focusNode(editor.selected);
+      editor.select(null);
+    },
     Enter:
       stage.element.contains(target) &&
-      (() => editor.activate(focused(), sketch().clearPlace(stage.camera.centre, 150))),
+      (() => {
+        const opens = editor.tool === "select" && focused();
+        editor.activate(focused(), sketch().clearPlace(stage.camera.centre, 150, true));
+        if (opens) editor.dispatchEvent(new Event("enter"));
+      }),
   };
   const action = nudge
     ? onNode(({ id, x, y }) =>

@@ -112,7 +112,7 @@ export class Editor extends EventTarget {
       });
     }
     const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
-    const { x, y } = this.sketch().clearPlace(middle, 40);
+    const { x, y } = this.sketch().clearPlace(middle, 40, false, [one, other]);
     const name = this.sketch().unusedName("factor");
     this.workspace.perform({
       op: "add_factor",

@@ -1,6 +1,6 @@
 // The body of the inspector for a Gaussian node: a variable's evidence, or a factor in any form.
 
-import { segments } from "../controls.js";
+import { button, segments } from "../controls.js";
 import { h } from "../dom.js";
 import { field } from "./fields.js";
 
@@ -16,7 +16,7 @@ const FORMS = [
  * @param {import("../types.js").GaussianPanel} node
  * @returns {import("../dom.js").Child[]}
  */
-export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms }) {
+export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms, priors }) {
   if (kind === "variable") {
     const observe = (/** @type {string} */ state) =>
       inspector.edit({ op: "observe", variable: inspector.name, state });
@@ -53,5 +53,13 @@ export function gaussianBody(inspector, { kind, name, observed, marginal, scope,
     h("div", { class: "bp-drawer-tools bp-wrapping" }, choice, child && "of", child),
     h("p", { class: "bp-caption" }, forms[form].meaning),
     h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
+    child &&
+      priors.length > 0 &&
+      h(
+        "div",
+        { class: "bp-drawer-tools" },
+        `The prior ${priors[0]} is multiplied in too.`,
+        button("Delete it", () => inspector.edit({ op: "delete", node: `factor:${priors[0]}` })),
+      ),
   ];
 }

@@ -25,6 +25,13 @@ export class Inspector extends Drawer {
   constructor(editor) {
     super("Inspector", editor.workspace, editor.stage.player);
     this.editor = editor;
+    // Opened by keyboard, it takes the focus to what is most likely to be edited.
+    editor.addEventListener("enter", () => {
+      const first = this.element.querySelector(
+        ".bp-number[data-cell], .bp-states button, .bp-list input",
+      );
+      if (first instanceof HTMLElement) first.focus();
+    });
   }
 
   get key() {

@@ -28,7 +28,7 @@ export async function fulfil(app, { operation, look, control, fetch: key, to = "
 
 /** @type {(app: App, page: string) => void} */
 export function turnPage(app, page) {
-  if (page !== "lessons" && page !== "practice") app.turnTo(page);
+  app.turnTo(page);
   const link = [...document.querySelectorAll("a")].find(
     (a) => a.textContent === app.settings.pages[page],
   );

@@ -42,12 +42,7 @@ export class Sketch {
 
   /** @param {Point} point */
   linkAt(point) {
-    return this.links.find(({ factor: a, variable: b }) => {
-      const length = distance(a, b) || 1;
-      const along = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / length;
-      const across = ((point.x - a.x) * (b.y - a.y) - (point.y - a.y) * (b.x - a.x)) / length;
-      return along > 0 && along < length && Math.abs(across) < 8;
-    });
+    return this.links.find(({ factor, variable }) => isNear(point, factor, variable, 8));
   }
 
   /** @param {NodeKind} kind */
@@ -63,8 +58,14 @@ export class Sketch {
    * The nearest place to `point` that is clear of nodes and edges.
    * @param {Point} point
    * @param {number} room
+   * @param {boolean} sideways Whether to look left and right first, where a canvas has more room.
+   * @param {Shape[]} ends Nodes whose edges to it should, if they can, pass through no other.
    */
-  clearPlace(point, room = 0.7 * SPACING) {
+  clearPlace(point, room = 0.7 * SPACING, sideways = false, ends = []) {
+    const crosses = (/** @type {Point} */ at) =>
+      ends.some((end) =>
+        this.nodes.some((node) => node.id !== end.id && isNear(node, end, at, node.radius + 6)),
+      );
     const directions = [
       [0, 1],
       [0, -1],
@@ -76,12 +77,17 @@ export class Sketch {
       [-1, -1],
     ];
     for (let ring = 0; ; ring++) {
-      const places = directions.map(([x, y]) => ({
-        x: point.x + x * ring * SPACING,
-        y: point.y + y * ring * SPACING,
-      }));
+      const places = directions
+        .map((way) => (sideways ? way.toReversed() : way))
+        .map(([x, y]) => ({
+          x: point.x + x * ring * SPACING,
+          y: point.y + y * ring * SPACING,
+        }));
       const clear = places.find(
-        (at) => !this.linkAt(at) && this.nodes.every((node) => distance(node, at) >= room),
+        (at) =>
+          !this.linkAt(at) &&
+          !(ring < 3 && crosses(at)) &&
+          this.nodes.every((node) => distance(node, at) >= room),
       );
       if (clear) return clear;
     }
@@ -149,6 +155,17 @@ export class Sketch {
 
 /** @type {(a: Point, b: Point) => number} */
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+/**
+ * Whether a point is within some distance of the segment from `a` to `b`.
+ * @type {(point: Point, a: Point, b: Point, within: number) => boolean}
+ */
+function isNear(point, a, b, within) {
+  const length = distance(a, b) || 1;
+  const along = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / length;
+  const across = ((point.x - a.x) * (b.y - a.y) - (point.y - a.y) * (b.x - a.x)) / length;
+  return along > 0 && along < length && Math.abs(across) < within;
+}
 
 /** @type {(node: Shape, towards: Point) => Point} */
 export function rim(node, towards) {

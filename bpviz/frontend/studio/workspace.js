@@ -9,6 +9,7 @@ import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js"
 /** @import {Operation, Scene, View} from "../types.js" */
 /** @import {Task, Work} from "./autosave.js" */
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
+/** @typedef {{work: Work | null, past: Work[], future: Work[], positions: Map<string, number>}} Desk */
 
 const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
@@ -44,8 +45,8 @@ export class Workspace extends EventTarget {
   #positions = new Map();
   /** @type {View | undefined} That of the scene on show. */
   #shown;
-  /** @type {Map<string, {view: View, position: number}>} Where a model stood when a page of the other kind took over. */
-  #left = new Map();
+  /** @type {Desk} The last model of the other kind, Gaussian or discrete. Each has its own history. */
+  #parked;
   #stale = true;
   #working = false;
   #hadWork;
@@ -63,6 +64,7 @@ export class Workspace extends EventTarget {
     this.tasks = saved.tasks ?? [];
     this.past = saved.past ?? [];
     this.future = saved.future ?? [];
+    this.#parked = { work: saved.parked ?? null, past: [], future: [], positions: new Map() };
     this.view = { ...defaults, ...saved.view };
     this.#change = { position: saved.position ?? 0, refit: true };
     addEventListener("pagehide", () => {
@@ -136,22 +138,18 @@ export class Workspace extends EventTarget {
   }
 
   /**
-   * Turn to a page with the last model of its kind, so that no page has to be left empty-handed.
+   * Turn to a page, once the waiting edits are through, with the last model of its kind.
    * @param {string} page
    * @param {Operation} otherwise What to open if there has been no such model.
    */
-  turnWithModel(page, otherwise) {
-    const last = this.past.findLast((work) => suits(work, page));
-    const { view, position = 0 } = this.#left.get(last?.id ?? "") ?? {};
-    this.#left.set(this.work?.id ?? "", { view: this.view, position: this.viewer.looking().step });
-    this.view = { ...this.view, page };
-    if (!last) return void this.perform(otherwise);
-    if (this.work) this.past.push(this.#leaving(this.work));
-    const { view: settings, ...work } = last;
-    [this.work, this.future, this.view] = [work, [], { ...this.view, ...settings, ...view, page }];
-    this.#positions.clear();
-    this.#change = { position: view?.page === page ? position : 0, refit: true };
-    this.look({});
+  turnTo(page, otherwise) {
+    this.tasks.push({ operation: { op: "turn", page, otherwise } });
+    this.look({ page });
+  }
+
+  /** The last model that has states. */
+  get discreteWork() {
+    return this.work?.gaussian ? this.#parked.work : this.work;
   }
 
   /**
@@ -190,9 +188,12 @@ export class Workspace extends EventTarget {
   }
 
   async #advance() {
-    while (this.tasks.length && isTimeTravel(this.tasks[0]))
-      this.#travel(this.tasks.splice(0, 1)[0]);
-    const stop = this.tasks.findIndex(isTimeTravel);
+    while (this.tasks.length && isLocal(this.tasks[0])) {
+      const [task] = this.tasks.splice(0, 1);
+      if (task.operation.op === "turn") this.#turn(task.operation);
+      else this.#travel(task);
+    }
+    const stop = this.tasks.findIndex(isLocal);
     const batch = this.tasks.slice(0, Math.min(stop < 0 ? Infinity : stop, MOST_AT_ONCE));
     const { view } = this;
     const known = !batch.length && this.#scenes.get(this.#sceneKey(view));
@@ -226,6 +227,7 @@ export class Workspace extends EventTarget {
     reply.outcomes.forEach(({ error, model, title, gaussian, opened }, place) => {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
+      if (this.work && gaussian !== Boolean(this.work.gaussian)) this.#swapDesks();
       // A link arrives unasked, so what it displaces is kept even if it was never edited.
       if (this.work && operation.op === "open_link" && this.#hadWork)
         this.#keep(this.work, this.work.model);
@@ -271,6 +273,27 @@ export class Workspace extends EventTarget {
     this.#announce();
     if (batch.length) return this.#settle(batch[0], message);
     this.viewer.complain(message);
+  }
+
+  /** @param {Operation} operation */
+  #turn({ page, otherwise }) {
+    if (this.work && !suits(this.work, page)) this.#swapDesks();
+    if (!this.work && !this.tasks[0]?.operation.op.startsWith("open_"))
+      this.tasks.unshift({ operation: otherwise });
+    this.#save();
+  }
+
+  #swapDesks() {
+    const { work, past, future, positions } = this.#parked;
+    this.#parked = {
+      work: this.work && this.#leaving(this.work),
+      past: this.past,
+      future: this.future,
+      positions: this.#positions,
+    };
+    [this.work, this.past, this.future, this.#positions] = [work, past, future, positions];
+    this.view = { ...this.view, ...work?.view };
+    this.#change = { position: positions.get(timelineOf(this.view)) ?? 0, refit: true };
   }
 
   /** @param {Task} task */
@@ -351,7 +374,13 @@ export class Workspace extends EventTarget {
     const tasks = this.tasks.filter(({ operation }) => !operation.op.endsWith("_file"));
     const view = { ...this.view, upload: "", tagger: "" };
     const position = this.#change.position ?? this.viewer.looking().step;
-    this.#sessionKept = saveSession({ work: this.work, tasks, view, position });
+    this.#sessionKept = saveSession({
+      work: this.work,
+      parked: this.#parked.work,
+      tasks,
+      view,
+      position,
+    });
   }
 
   #announce() {
@@ -359,9 +388,12 @@ export class Workspace extends EventTarget {
   }
 }
 
-/** @param {Task} task */
-function isTimeTravel({ operation }) {
-  return operation.op === "undo" || operation.op === "redo";
+/**
+ * Whether a task is done without the server.
+ * @param {Task} task
+ */
+function isLocal({ operation }) {
+  return ["undo", "redo", "turn"].includes(operation.op);
 }
 
 /**

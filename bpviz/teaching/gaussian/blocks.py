@@ -68,6 +68,8 @@ def marginalising(
             *(" ", mark(_GONE, *sub("η", "B"))),
         ),
     ]
+    named = ["B is ", mark(_GONE, markup.shortened(variable)), ", and A is "]
+    blocks.insert(0, markup.text(*named, mark(_KEPT, *markup.names(rest)), ".", tone="quiet"))
     if len(scope) > MOST_VARIABLES_SHOWN:
         return blocks
     roles = [

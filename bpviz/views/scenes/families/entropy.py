@@ -195,6 +195,10 @@ class EntropyScene(Topic):
         return [
             markup.formula("p(x) = exp(wᵀφ(x) − A(w))"),
             markup.text(f"Here h = 1, φ = {phi} and w = {w}."),
+            markup.text(
+                "The constraints choose φ, so the Family topic may write it another way.",
+                tone="quiet",
+            ),
         ]
 
     def _row(self, name: str, role: str, shares: Floats) -> list[object]:

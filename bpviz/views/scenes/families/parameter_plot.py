@@ -20,7 +20,9 @@ class ParameterPlane:
         self.family, self.natural = family, isinstance(family, Tabulated)
         across, up, *others = (p.symbol for p in (family.natural if self.natural else family.usual))
         x, y = self.placed(np.vstack(holding))
-        self.frame = Frame(1, RIGHT, title, padded(x), padded(y), keys, titled(across), titled(up))
+        self.frame = Frame(
+            1, RIGHT, title, padded(x), _padded_above_0(y), keys, titled(across), titled(up)
+        )
         self.note = f"In the contours, each w is drawn at its {across} and {up}." + (
             " They are a slice through the peak, since w has a third part." * bool(others)
         )
@@ -34,3 +36,8 @@ class ParameterPlane:
 
     def dots(self, w: Floats, style: Style, series: int | None, radius: float = 5) -> Block:
         return self.frame.dots(*self.placed(w), style, series, radius)
+
+
+def _padded_above_0(values: Floats) -> tuple[float, float]:
+    low, high = padded(values)
+    return max(low, 0) if values.min() > 0 else low, high

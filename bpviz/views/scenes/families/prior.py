@@ -123,12 +123,12 @@ class PriorScene(Topic):
             row = self.data[taken - 1]
             shapes = [*self.picture.seen(self.data[:taken]), *shapes, self.picture.latest(row)]
             sentence = [
-                f"Observing ▲ x = {vector(np.atleast_1d(row))} moves the peak to ",
+                f"Observing ▲ x = {vector(np.atleast_1d(row))} moves the peak over w to ",
                 peak,
                 ".",
             ]
         else:
-            sentence = ["Press Play to observe. So far the prior peaks at ", peak, "."]
+            sentence = ["Press Play to observe. Over w, the prior peaks at ", peak, "."]
         share = self.prior.beta / now.beta
         blocks = [
             markup.formula("p(w | α, β) ∝ exp(αᵀw − βA(w))"),
@@ -144,7 +144,11 @@ class PriorScene(Topic):
                     f"That is the prior’s own α/β with a weight of {100 * share:.3g}%, and the "
                     f"data’s average of φ with {100 * (1 - share):.3g}%."
                 ),
-                markup.text(self.entry.conjugate, tone="quiet"),
+                markup.text(
+                    self.entry.conjugate,
+                    " A change of variable moves a density’s peak.",
+                    tone="quiet",
+                ),
             ),
         ]
         if self.plane:

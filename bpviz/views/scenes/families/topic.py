@@ -41,8 +41,11 @@ class Topic(PromptScene):
     def step(self, taken: int) -> Block:
         panel, problem = self.explain(taken), self.settings.problem
         if problem:
-            said = markup.text(f"{problem} The last good values are on show.", tone="error")
-            panel["blocks"].insert(0, said)
+            before = markup.text(
+                "For the last good values, which are on show: ", *panel["sentence"]
+            )
+            panel["blocks"][:0] = [markup.text(problem, tone="error"), before]
+            panel["sentence"] = ["That cannot be used."]
         return panel
 
     def outline(self) -> Block:

@@ -9,7 +9,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
-from bpviz.errors import InputError
+from bpviz.errors import InputError, listing
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.gaussian_result import GaussianResult, ImproperError
@@ -18,14 +18,16 @@ from bpviz.model.gaussian_edits import Form, made_from, parts_of
 from bpviz.model.graph import Node
 from bpviz.teaching import markup, overview
 from bpviz.teaching.gaussian import plane
-from bpviz.teaching.gaussian.notation import cleaned, grid, normal, number, short, tidy
+from bpviz.teaching.gaussian.notation import cleaned, grid, number, short, tidy
 from bpviz.teaching.markup import Block, Rich, mark
 from bpviz.views.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
 from bpviz.views.graph_stage import graph_stage
+from bpviz.views.matrix_stage import matrix_stage
 from bpviz.views.scene import Scene
 
 _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
 _LETTERS |= {"offset": "b", "variance": "σ²"}
+_KEY = "Each variable wears its belief, with its mean ± one standard deviation."
 _BADGE = (2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 
 
@@ -53,11 +55,19 @@ class GaussianScene(Scene):
         return stage
 
     def headline(self) -> Rich:
-        return [f"log Z = {self.exact.log_z:.4f}".replace("-", "−")] if self.exact else []
+        return [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")] if self.exact else []
 
     def opening(self, sentence: str, *blocks: Block) -> Block:
         title, note = overview.title_of(self.model), overview.note_of(self.model)
-        return markup.panel(title, [sentence], [*blocks, *note])
+        return markup.panel(
+            title, [sentence], [*blocks, markup.text(_KEY, tone="quiet"), *self.given(), *note]
+        )
+
+    def given(self) -> list[Block]:
+        seen = listing([markup.shortened(variable) for variable in self.model.evidence])
+        return [markup.text(f"All of this is given the evidence on {seen}.", tone="quiet")] * bool(
+            seen
+        )
 
     def marginals(self) -> Block:
         found = self.exact.marginals if self.exact else {}
@@ -75,12 +85,19 @@ class GaussianScene(Scene):
         if node.kind == "factor":
             factor = self.model.factor(node.name)
             forms = get_args(Form) if factor.scope else ()
-            return panel | {"scope": factor.scope, "forms": {f: _form(factor, f) for f in forms}}
+            priors = [
+                f.name for f in self.model.factors if f.scope == factor.scope[-1:] != factor.scope
+            ]
+            return panel | {
+                "priors": priors,
+                "scope": factor.scope,
+                "forms": {f: _form(factor, f) for f in forms},
+            }
         seen = self.model.evidence.get(node.name)
         known = self.exact and seen is None and self.exact.marginals[node.name]
         return panel | {
             "observed": None if seen is None else f"{seen:.15g}",
-            "marginal": normal(known) if known else "",
+            "marginal": "mean {}, variance {}".format(*map(number, tidy(known))) if known else "",
         }
 
 
@@ -91,7 +108,9 @@ class ObstacleScene(GaussianScene):
         self.model, self.error = model, error
 
     def outline(self) -> Block:
-        return {"stages": [self.graph()], "headline": []}
+        # The matrices' place is kept, so that the canvas stays put under the first variable.
+        blank = [matrix_stage("forms", [], [])] * (not self.model.variables)
+        return {"stages": [self.graph(), *blank], "stacked": True, "headline": []}
 
     def step(self, taken: int) -> Block:
         error = self.error

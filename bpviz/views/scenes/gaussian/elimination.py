@@ -61,6 +61,8 @@ class EliminationScene(GaussianScene):
             return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn, turn))
         left = self._message(self.up[turn]) if bucket.rest else total
         shown = blocks.marginalising(bucket.clique, total, bucket.variable, _made(turn), left)
+        also = "The whole Λ holds the other factors too, so its entries change by the same amounts."
+        shown += [markup.text(also, tone="quiet")] * bool(bucket.rest and self.with_matrix)
         pairs = [f"{markup.shortened(one)}–{markup.shortened(other)}" for one, other in bucket.fill]
         filled = ["Fill-in: ", *markup.prose(pairs), ". A zero of Λ is lost, and an edge appears."]
         shown += [markup.text(*filled, tone="warning")] * bool(pairs)

@@ -7,7 +7,6 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra import canonical
-from bpviz.errors import listing
 from bpviz.inference.gaussian_result import ImproperError
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup
@@ -28,11 +27,6 @@ from bpviz.views.scenes.gaussian.base import GaussianScene, improper
 def _check_size(model: GaussianGraph) -> None:
     advice = "Elimination, Messages and Loopy take larger models."
     limits.refuse_above(limits.APP_MATRIX, len(model.free), "Λ would have", "rows", advice)
-
-
-def _given(model: GaussianGraph) -> list[Block]:
-    seen = listing([markup.shortened(variable) for variable in model.evidence])
-    return [markup.text(f"All of this is given the evidence on {seen}.", tone="quiet")] * bool(seen)
 
 
 class FormsScene(GaussianScene):
@@ -66,10 +60,9 @@ class FormsScene(GaussianScene):
                 markup.formula("p(x) ∝ exp(ηᵀx − ½ xᵀΛx)"),
                 markup.formula("Σ = Λ", mark("sup", "−1"), "  and  μ = Λ", mark("sup", "−1"), "η"),
                 markup.text(
-                    "Click a cell to read it, or press Play for every pair. Type 0 in Λ, and an "
+                    "Click a cell off the diagonal to see what it says. Type 0 in Λ, and an "
                     "edge goes. A block pasted from a spreadsheet fills many cells."
                 ),
-                *_given(self.model),
             )
         i, j = self.pairs[taken - 1]
         pair = self.model.free[i], self.model.free[j]
@@ -132,7 +125,6 @@ class MultiplyScene(GaussianScene):
                     "exp(ηᵀx − ½ xᵀΛx) · exp(η′ᵀx − ½ xᵀΛ′x) = exp((η + η′)ᵀx − ½ xᵀ(Λ + Λ′)x)"
                 ),
                 markup.text("The product starts as 1, which is Λ = 0 and η = 0."),
-                *_given(self.model),
             )
         place = self.factors[taken - 1]
         factor, (scope, table) = self.model.factors[place], self.model.sliced[place]

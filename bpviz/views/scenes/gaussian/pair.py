@@ -112,15 +112,26 @@ class PairScene(GaussianScene):
                 ".",
             ]
             picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
-            return markup.panel("A pair", sentence, [picked, *blocks])
+            return markup.panel(
+                "A pair", sentence, [picked, *blocks, *self.given(), self._actions()]
+            )
         value = self.slices[taken - 1]
         given = tidy(Normal(self.slope * value + self.offset, self.noise))
         sentence = ["Given ", name(b), f" = {number(value)}, ", name(a), f" is {normal(given)}."]
         same = markup.text("Moving the slice moves the mean along a line. The variance stays.")
         observe = {"op": "observe", "variable": self.b, "state": repr(value)}
-        keep = markup.actions([(f"Observe {b} = {number(value)}", observe)])
+        keep = self._actions((f"Observe {b} = {number(value)}", observe))
         overlay = {"shapes": self._slice(value, given)}
-        return markup.panel(self.kicker(taken), sentence, [same, *blocks, keep], overlay)
+        return markup.panel(
+            self.kicker(taken), sentence, [same, *blocks, *self.given(), keep], overlay
+        )
+
+    def _actions(self, *first: tuple[str, Block]) -> Block:
+        last = list(self.model.evidence)[-1:]
+        undoing = ({"op": "observe", "variable": variable, "state": None} for variable in last)
+        return markup.actions(
+            [*first, *((f"Clear the evidence on {o['variable']}", o) for o in undoing)]
+        )
 
     def _backdrop(self) -> list[Shape]:
         frame, (own, other) = self.frame, self.covariance.diagonal()

@@ -123,12 +123,12 @@ class LoopyScene(_PassingScene):
     def outline(self) -> Block:
         stages = self.stages(self.run.schedule.step[self.sent].tolist(), "exact")
         stages[0] |= {"roots": [], "settled": False}
-        verdict = "converged" if self.result.converged else "not converged"
+        verdict = "converges" if self.result.converged else "does not converge"
         pace = _MILLISECONDS_PER_ROUND
         return {
             "stages": stages,
             "stacked": True,
-            "headline": [f"approximate, {verdict}"],
+            "headline": [f"Loopy BP {verdict}"],
             "pace": pace,
         }
 
@@ -153,7 +153,7 @@ class LoopyScene(_PassingScene):
         blocks = [markup.sheet(["", "mean", "exact", "variance", "exact"], rows)]
         change = self.result.residuals[taken - 1]
         sentence = (
-            f"After {counted(taken, 'round')}, messages still change by a share of {change:.2g}."
+            f"After {counted(taken, 'round')}, a message still changes by {100 * change:.3g}%."
         )
         if taken == self.steps:
             sentence = f"Loopy BP {self.result.verdict}."
