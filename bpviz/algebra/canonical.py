@@ -11,6 +11,7 @@ step of Gaussian elimination. Λ need not be positive definite, so a message may
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -102,6 +103,14 @@ def conditioned(table: Floats, values: Sequence[float | None]) -> Floats:
     substitution = np.eye(len(table))[:, [*free, -1]]
     substitution[:-1, -1] = [-(value or 0.0) for value in values]
     return substitution.T @ table @ substitution
+
+
+def shifted(table: Floats, origin: Sequence[float]) -> Floats:
+    """The factor in terms of x − origin, by exact arithmetic: far from 0, its terms cancel."""
+    exact = np.vectorize(Fraction, otypes=[object])
+    last = np.array([*(-Fraction(value) for value in origin), Fraction(1)])
+    column = exact(table) @ last
+    return packed(table[:-1, :-1], column[:-1].astype(float), float(last @ column) / -2)
 
 
 def log_integral(tables: Floats) -> Floats:

@@ -103,14 +103,13 @@ class _Live(loopy.Live):
         change, belief = abs(fresh - old)[:, 0], abs(fresh + self.heard_back(batch))[:, 0]
         belief[:, 1] += np.sqrt(belief[:, 0])
         shares = np.where(change == 0, 0.0, change / belief).max(axis=1)
-        return np.where(_sendable(fresh), np.fmin(shares, 1.0), 1.0)
+        return np.where(self.sendable(fresh), np.fmin(shares, 1.0), 1.0)
 
     def blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:
         wanted = np.zeros(len(fresh), bool)
         wanted[chosen] = True
-        super().blend(batch, fresh, wanted & _sendable(fresh))
+        super().blend(batch, fresh, wanted & self.sendable(fresh))
 
-
-def _sendable(messages: Floats) -> np.ndarray:
-    largest: Floats = abs(messages).max(axis=(1, 2))
-    return largest < limits.GAUSSIAN_ENTRY**2
+    def sendable(self, messages: Floats) -> np.ndarray:
+        largest: Floats = abs(messages).max(axis=(1, 2))
+        return largest < limits.GAUSSIAN_ENTRY**2

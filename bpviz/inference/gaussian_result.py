@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,16 +19,26 @@ from bpviz.inference.structure import Structure
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import Node
 
+_FAR = 1e7
+_LARGEST_CONSTANT = 1e12
+
 
 class ImproperError(InputError):
     """Λ is not positive definite, as first shows at `variable`."""
 
-    def __init__(self, variable: str) -> None:
+    def __init__(self, variable: str, certain: bool = True) -> None:
         self.variable = variable
+        doubt = (
+            "The precision matrix is not positive definite, or is too near a singular one to "
+            f"compute with: the variance of {variable} is infinite, or lost to rounding. Add a "
+            "prior, or observe a variable."
+        )
         super().__init__(
             "The precision matrix is not positive definite, so the model is not a distribution: "
             f"the integral over {variable} diverges. Either nothing holds the variables in place "
             "(add a prior, or observe one), or the entries off the diagonal outweigh those on it."
+            if certain
+            else doubt
         )
 
 
@@ -76,12 +86,17 @@ class GaussianResult(Playable, ABC):
 
     @cached_property
     def log_z(self) -> float:
-        """The natural log of ∫ ∏ψ over the free variables, with the evidence put in."""
-        heat = self.temperature
+        """The natural log of ∫ ∏ψ over the free variables, with the evidence put in.
+
+        NaN if a factor's own constant is so large that its rounding would show.
+        """
+        heat, total = self.temperature, self._near_0._log_integral()
+        if not self._constants_hold:
+            return math.nan
         if heat == 1:
-            return self._log_integral()
+            return total
         # The integral is the peak times a volume, and heat widens each direction by √T.
-        volume = self._log_integral() - self._log_peak + len(self.model.free) * math.log(heat) / 2
+        volume = total - self._log_peak + len(self.model.free) * math.log(heat) / 2
         return self._log_peak / heat + volume
 
     @property
@@ -118,7 +133,31 @@ class GaussianResult(Playable, ABC):
 
     @cached_property
     def _log_peak(self) -> float:
-        return self.model.log_weight(self._means)
+        near = self._near_0
+        return near.model.log_weight(near._means) if self._constants_hold else math.nan
+
+    @property
+    def _constants_hold(self) -> bool:
+        return sum(abs(factor.log_constant) for factor in self.model.factors) < _LARGEST_CONSTANT
+
+    @cached_property
+    def _near_0(self) -> "GaussianResult":
+        """The same run with the origin moved to the means, if they are many deviations from it."""
+        far = sum(m * m / v for m, v in self.marginals.values() if v) * self.temperature
+        far += sum(abs(table[-1, -1]) for _, table in self.model.sliced)
+        if not _FAR < far < math.inf or not self._constants_hold:
+            return self
+        means = self._means
+        factors = [
+            f.of(f.name, f.scope, canonical.shifted(f.table, [means[name] for name in f.scope]))
+            for f in self.model.factors
+        ]
+        return self._again(
+            replace(self.model, factors=factors, evidence=dict.fromkeys(self.model.evidence, 0))
+        )
+
+    @abstractmethod
+    def _again(self, model: GaussianGraph) -> "GaussianResult": ...
 
     @abstractmethod
     def _log_integral(self) -> float: ...
@@ -137,6 +176,13 @@ class ExactGaussianResult(GaussianResult):
         roots = self.structure.forest.roots
         return math.fsum(canonical.log_constant(self.run.total(root)) for root in roots)
 
+    def _again(self, model: GaussianGraph) -> GaussianResult:
+        cliques = self.structure.cliques
+        order = cliques and [bucket.variable for bucket in cliques.buckets]
+        return ExactGaussianResult(
+            model, gaussian.structure_of(model, self.method, order or None, limits.FULL)
+        )
+
     def _check_proper(self) -> None:
         """Σ Λ_ii Σ_ii grows without bound as Λ nears a singular matrix, in any units."""
         stiffness = dict.fromkeys(self.model.free, 0.0)
@@ -145,7 +191,8 @@ class ExactGaussianResult(GaussianResult):
                 stiffness[name] += abs(entry)
         slack = np.array([own * self.marginals[name].variance for name, own in stiffness.items()])
         if not slack.sum() / self.temperature < limits.GAUSSIAN_CONDITION:
-            raise ImproperError(self._first_divergent() or self.model.free[int(slack.argmax())])
+            worst = self._first_divergent() or self.model.free[int(slack.argmax())]
+            raise ImproperError(worst, certain=not np.isfinite(slack).all())
 
     def _first_divergent(self) -> str | None:
         for message in self.trace:
@@ -170,12 +217,16 @@ class LoopyGaussianResult(GaussianResult):
         temperature: float = 1,
     ) -> None:
         loops = gaussian.loop(gaussian.clusters_of(model), settings, most_entries)
+        self.settings = settings
         super().__init__(model, "loopy", loops.run, mode, temperature)
         self.residuals, self.converged, self.verdict = (
             loops.residuals,
             loops.converged,
             loops.verdict,
         )
+
+    def _again(self, model: GaussianGraph) -> GaussianResult:
+        return LoopyGaussianResult(model, self.settings, 0)
 
     def _log_integral(self) -> float:
         """Every node's integral, over that of the two messages on each edge."""

@@ -135,6 +135,7 @@ class Live:
             if gaps.max() < tolerance:
                 break
             urgent = np.zeros(messages, bool)
+            gaps *= np.concatenate([self.sendable(fresh) for _, fresh, _ in offers])
             urgent[(-gaps).argsort(kind="stable")[:bundle]] = True
             for batch, fresh, _ in offers:
                 self.blend(batch, fresh, urgent[: len(fresh)])
@@ -175,6 +176,9 @@ class Live:
         if self.damping:
             fresh = self.normalised((1 - self.damping) * fresh + self.damping * store[slots])
         store[slots] = fresh
+
+    def sendable(self, messages: Floats) -> np.ndarray:
+        return np.ones(len(messages), bool)
 
     def normalised(self, messages: Floats) -> Floats:
         totals = np.logaddexp.reduce(messages, axis=1, keepdims=True)

@@ -11,7 +11,7 @@ from bpviz.inference import rule
 from bpviz.inference.batches import Batch, Planned, planned, rounds_of
 from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
-from bpviz.inference.spine import along, spine_of
+from bpviz.inference.spine import sent_along, spine_of
 
 UNSENT = -1
 """In place of a message's number: nothing was sent, so the message is still all ones."""
@@ -51,7 +51,9 @@ class Propagation:
         if spine:
             rounds = spine.rounds[schedule.edge]
             self._send(rounds, rounds < 0)
-            self._send_along(spine.onward)
+            edges, shape, messages = sent_along(graph, semiring, spine.onward, self._beliefs_now)
+            slots = self._per_edge(self._slot[:-1])[edges]
+            self.stores[shape][slots], self._delivered[graph.pigeonhole[edges]] = messages, slots
             self._send(rounds, rounds > 0)
         else:
             self._send(schedule.round, slice(None))
@@ -160,35 +162,9 @@ class Propagation:
                 self.store_of(batch)[batch.slots] = self.compute(batch)
             self._delivered[self.graph.pigeonhole[edges]] = slots
 
-    def _send_along(self, onward: Ints) -> None:
-        """The messages of a spine's factors, once all else that bears on them has arrived."""
-        graph, semiring = self.graph, self.semiring
-        forward, backward = onward[1::2], onward[::2] ^ 1
-        shape = graph.families[graph.family[graph.sender[onward[0]]]].shape
-        ends = np.append(onward[::2], onward[-1] ^ 1)
-        own = self._gathered(shape, graph.sender[ends], np.zeros((1, len(ends)), np.intp))
-        pairs = self._gathered(shape * 2, graph.sender[forward], graph.port[[backward, forward]])
-        before, after = along(semiring, own, pairs, shape[0])
-        edges = np.append(forward, backward)
-        slots = self._per_edge(self._slot[:-1])[edges]
-        self.stores[shape][slots] = np.concatenate([before[1:], after[:-1]])
-        self._delivered[graph.pigeonhole[edges]] = slots
-
-    def _gathered(self, shape: tuple[int, ...], clusters: Ints, ports: Ints) -> Table:
-        """The beliefs so far, summed down to the variables at `ports`, in that order."""
-        graph, gathered = self.graph, self.semiring.ones((len(clusters), *shape))
-        kinds = graph.family[clusters]
-        for port in ports:
-            kinds = kinds * (ports.max() + 1) + port
-        for kind in np.unique(kinds).tolist():
-            places = np.flatnonzero(kinds == kind)
-            number, rows = int(graph.family[clusters[places[0]]]), graph.row[clusters[places]]
-            family, slots = graph.families[number], [at[rows] for at in self._inboxes[number]]
-            axes = [family.ports[port][0] for port in ports[:, places[0]]]
-            beliefs = self._beliefs(number, self.potentials[number][rows], slots)
-            summed = self.semiring.project(beliefs, tuple(sorted(axes)), len(family.shape))
-            gathered[places] = summed if axes == sorted(axes) else self.semiring.swapped(summed)
-        return gathered
+    def _beliefs_now(self, family: int, rows: Ints) -> Table:
+        slots = [inbox[rows] for inbox in self._inboxes[family]]
+        return self._beliefs(family, self.potentials[family][rows], slots)
 
     def _per_edge(self, per_message: Ints) -> Ints:
         by_edge = np.empty_like(per_message)

@@ -4,6 +4,7 @@ Summing out every other variable leaves a chain half as long, with the same mess
 variables that remain. So a chain of n takes log n batches, for k times the arithmetic on k states.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,41 @@ def _even_stretch(graph: ClusterGraph, path: Ints, most_states: int) -> tuple[in
     return (int(longest[0]), int(longest[-1]) + 2) if len(longest) else (0, 0)
 
 
-def along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Table, Table]:
+def sent_along(
+    graph: ClusterGraph, semiring: Semiring, onward: Ints, beliefs_of: Callable[[int, Ints], Table]
+) -> tuple[Ints, tuple[int, ...], Table]:
+    """The edges out of a spine's factors, the shape of their messages, and the messages.
+
+    `beliefs_of` takes a family and some rows, which have heard from everywhere but the spine.
+    """
+
+    def gathered(shape: tuple[int, ...], clusters: Ints, ports: Ints) -> Table:
+        """Their beliefs, summed down to the variables at `ports`, in that order."""
+        tables, kinds = semiring.ones((len(clusters), *shape)), graph.family[clusters]
+        for port in ports:
+            kinds = kinds * (ports.max() + 1) + port
+        for kind in np.unique(kinds).tolist():
+            places = np.flatnonzero(kinds == kind)
+            number = int(graph.family[clusters[places[0]]])
+            family, beliefs = (
+                graph.families[number],
+                beliefs_of(number, graph.row[clusters[places]]),
+            )
+            axes = [family.ports[port][0] for port in ports[:, places[0]]]
+            summed = semiring.project(beliefs, tuple(sorted(axes)), len(family.shape))
+            tables[places] = summed if axes == sorted(axes) else semiring.swapped(summed)
+        return tables
+
+    forward, backward = onward[1::2], onward[::2] ^ 1
+    variables = graph.sender[np.append(onward[::2], onward[-1] ^ 1)]
+    shape = graph.families[graph.family[variables[0]]].shape
+    own = gathered(shape, variables, np.zeros((1, len(variables)), np.intp))
+    pairs = gathered(shape * 2, graph.sender[forward], graph.port[[backward, forward]])
+    before, after = _along(semiring, own, pairs, shape[0])
+    return np.append(forward, backward), shape, np.concatenate([before[1:], after[:-1]])
+
+
+def _along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Table, Table]:
     """The messages into each variable of a chain, from before it and from after it.
 
     `own` has a table for each variable, and `pairs` has one for each gap between them.
@@ -87,7 +122,7 @@ def along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Ta
         ]
         kept = np.append(np.arange(0, len(pairs), 2), len(pairs))
         halved = np.concatenate([*joined, pairs[2 * len(right) :]])
-        before[kept], after[kept] = along(semiring, own[kept], halved, states)
+        before[kept], after[kept] = _along(semiring, own[kept], halved, states)
         earlier, later = slice(0, len(pairs) - 1, 2), slice(2, None, 2)
         before[gone] = _through(semiring, left, semiring.combine(own[earlier], before[earlier]), 1)
         after[gone] = _through(semiring, right, semiring.combine(own[later], after[later]), 0)

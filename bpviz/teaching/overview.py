@@ -64,24 +64,8 @@ def _numbers(model: FactorGraph) -> list[list[float]]:
 def explain_obstacle(error: InputError, in_studio: bool) -> Block:
     """Why there are no messages to show. The model itself stays as it was drawn."""
     if isinstance(error, CycleError):
-        blocks = [
-            markup.formula(mark("out", error.path)),
-            markup.text(
-                "A node sends along an edge only once it has heard along all its others. Around a "
-                "cycle every node waits for the one before it, so none can go first."
-            ),
-            markup.text(
-                "Nor does cutting one of these edges split the graph in two, so a message can no "
-                "longer sum up a side of its own."
-            ),
-            *(
-                _ways_out(_WAYS_OUT)
-                if in_studio
-                else [markup.text("The studio has three ways out.")]
-            ),
-        ]
-        sentence = ["This graph has a cycle, so two passes are no longer enough."]
-        return markup.panel("Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True})
+        elsewhere = [markup.text("The studio has three ways out.")]
+        return explain_cycle(error, _ways_out(_WAYS_OUT) if in_studio else elsewhere)
     if isinstance(error, ImpossibleError):
         advice = markup.text(
             "Every assignment has weight 0, so there is nothing to normalise. Change one of the "
@@ -95,6 +79,23 @@ def explain_obstacle(error: InputError, in_studio: bool) -> Block:
         _ways_out(_WAYS_OUT[-1:]) if in_studio and isinstance(error, TooLargeError) else []
     )
     return markup.panel("Too large", ["This run would take too much room."], [said, *approximate])
+
+
+def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Block:
+    blocks = [
+        markup.formula(mark("out", error.path)),
+        markup.text(
+            "A node sends along an edge only once it has heard along all its others. Around a "
+            "cycle every node waits for the one before it, so none can go first."
+        ),
+        markup.text(
+            "Nor does cutting one of these edges split the graph in two, so a message can no "
+            "longer sum up a side of its own."
+        ),
+        *ways_out,
+    ]
+    sentence = ["This graph has a cycle, so two passes are no longer enough."]
+    return markup.panel("Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True})
 
 
 def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:

@@ -47,7 +47,6 @@ class View(FamilySettings):
     """How a Gaussian model is looked at."""
     given: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
     """The variable that `subject` is conditioned on."""
-    seed: Annotated[int, Field(ge=0)] = 0
     lesson: Literal["fit", "race", "surface", "tagger", "hmm", "bayes", "graphs"] = "fit"
     learner: Literal["inspection", "ipf", "gis", "gradient", "cg", "lbfgs", "sgd", "pseudo"] = "ipf"
     potentials: Literal["table", "log-linear", "neural"] = "table"

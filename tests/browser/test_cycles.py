@@ -101,7 +101,7 @@ def test_a_small_junction_tree_is_whole_after_a_jump_to_its_messages(app):
     tree = app.page.get_by_role("group", name="Junction tree")
     discs = tree.locator("[data-kind=clique]")
     expect(discs).to_have_count(4)
-    # Long enough for a glide of the camera to end.
-    app.page.wait_for_timeout(600)
+    app.settle()
+    app.page.wait_for_function("document.getAnimations().every(a => a.playState !== 'running')")
     for disc in discs.all():
         expect(disc).to_be_in_viewport(ratio=0.99)

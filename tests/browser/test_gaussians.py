@@ -86,3 +86,16 @@ def test_each_kind_of_page_keeps_its_own_model(app):
     app.reload()
     app.go("Studio")
     expect(title).to_contain_text("Rain and wet grass")
+
+
+def test_a_visit_to_gaussians_costs_no_edit_and_no_redo(app):
+    app.open("Rain and wet grass")
+    app.type_table("prior", ["2", "3"])
+    app.choose("Undo")
+    app.go("Gaussians")
+    enter(app, "η at x1", "4")
+    app.go("Studio")
+    app.choose("Redo")
+    assert app.saved()["factors"][0]["table"] == [2, 3]
+    app.go("Gaussians")
+    expect(cell(app, "η at x1")).to_have_value("4")

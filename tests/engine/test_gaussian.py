@@ -212,3 +212,29 @@ def test_jobs_for_tables_refuse_a_gaussian_model(tmp_path):
             job(model)
     with pytest.raises(InputError, match="all discrete or all Gaussian"):
         from_document({"variables": {"a": "real", "b": ["y", "n"]}, "factors": []})
+
+
+@pytest.mark.parametrize("method", ["auto", "junction", "loopy"])
+def test_log_z_does_not_depend_on_where_the_origin_is(method):
+    model = bpviz.load("kalman-gap")
+    moved = model.observing({name: value + 2**30 for name, value in model.evidence.items()})
+    for heat in (1, 2):
+        near, far = (bpviz.infer(m, "max", heat, method=method) for m in (model, moved))
+        assert far.log_z == pytest.approx(near.log_z, abs=1e-7)
+        assert far.map_log_score == pytest.approx(near.map_log_score, abs=1e-6)
+    assert bpviz.infer(bpviz.load("kalman-local-level")).log_z == pytest.approx(-23.0163, abs=1e-4)
+
+
+def test_a_log_z_that_rounding_has_ruined_is_not_given():
+    result = bpviz.infer(GaussianGraph("a", [GaussianFactor.standard("p", "a", 1e9 / 3, 0.7)]))
+    assert math.isnan(result.log_z)
+    assert result.marginals["a"] == pytest.approx((1e9 / 3, 0.7))
+
+
+@pytest.mark.parametrize("schedule", ["parallel", "sequential", "residual"])
+def test_a_message_that_must_wait_holds_up_no_other(schedule):
+    sums = [GaussianFactor.conditional(s, s, [1, 1], 0, 1) for s in ("cde", "abc")]
+    model = GaussianGraph("abcde", [*sums, *(GaussianFactor.standard(v, v, 1, 1) for v in "abd")])
+    result = bpviz.infer(model, method="loopy", schedule=schedule)
+    assert result.converged
+    assert result.marginals["e"] == pytest.approx((3, 5))

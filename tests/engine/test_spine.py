@@ -65,6 +65,7 @@ def test_every_message_is_the_same(temperature, monkeypatch):
 
 
 def test_long_gaussian_chains_match_a_dense_solve():
+    taken = 0
     for seed in range(10):
         random = np.random.default_rng(seed)
         _, names, scopes = caterpillar(random)
@@ -74,9 +75,12 @@ def test_long_gaussian_chains_match_a_dense_solve():
             for n, (scope, half) in enumerate(zip(scopes, halves, strict=True))
         ]
         model = GaussianGraph(names, factors, dict.fromkeys(names[: seed % 4], 1.5))
-        result, (mean, variance, log_z, _) = bpviz.infer(model), dense(model)
+        result = bpviz.infer(model)
+        taken += spine_of(result.run.graph, result.structure.forest.reach, 1) is not None
+        (mean, variance, log_z, _) = dense(model)
         assert columns(result) == pytest.approx(np.array([mean, variance]), rel=1e-9)
         assert result.log_z == pytest.approx(log_z, rel=1e-11)
+    assert taken > 6
 
 
 def test_ties_along_a_long_chain_still_decode_to_a_best_assignment():
@@ -84,4 +88,5 @@ def test_ties_along_a_long_chain_still_decode_to_a_best_assignment():
     factors = [Factor(f"f{n}", names[n : n + 2], [[0.1, 0.3], [0.3, 0.1]]) for n in range(300)]
     result = bpviz.infer(FactorGraph(dict.fromkeys(names, "ab"), factors), mode="max")
     assert "".join(result.map.values()) == "ab" * 150 + "a"
+    assert spine_of(result.trace.run.graph, result.trace.forest.reach, 2)
     assert result.trace.choices[0].ties == 2

@@ -19,6 +19,7 @@ import { TextForm } from "./text-form.js";
 import { Toolbar } from "./toolbar.js";
 import { suits, Workspace } from "./workspace.js";
 
+const hasLink = () => location.hash.startsWith("#share=");
 const FIRST_GAUSSIAN = "gaussian-chain";
 
 export class App {
@@ -81,7 +82,9 @@ export class App {
   turnTo(page) {
     if (page === this.workspace.view.page) return;
     for (const drawer of this.#drawers) drawer.close();
-    this.workspace.turnTo(page, this.#firstExample(page));
+    // A link brings its own model.
+    if (hasLink()) this.workspace.look({ page });
+    else this.workspace.turnTo(page, this.#firstExample(page));
   }
 
   /** @param {string} page */

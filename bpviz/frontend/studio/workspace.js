@@ -211,7 +211,7 @@ export class Workspace extends EventTarget {
       };
       this.#accept(batch, view, await ask("scene", request));
     } catch (error) {
-      await this.#recover(batch, error);
+      await this.#recover(batch, view, error);
     }
   }
 
@@ -255,8 +255,8 @@ export class Workspace extends EventTarget {
     batch.forEach((task, place) => this.#settle(task, reply.outcomes[place].error ?? null));
   }
 
-  /** @type {(batch: Task[], error: unknown) => Promise<void>} */
-  async #recover(batch, error) {
+  /** @type {(batch: Task[], asked: View, error: unknown) => Promise<void>} */
+  async #recover(batch, asked, error) {
     this.offline = error instanceof Offline;
     if (this.offline) {
       this.#stale = true;
@@ -265,10 +265,11 @@ export class Workspace extends EventTarget {
     }
     const message = error instanceof Error ? error.message : String(error);
     this.progress = null;
+    // A setting may be what was refused. It gives way to the last good one before any edit does.
+    const good = this.#shown?.page === asked.page ? this.#shown : asked;
+    if (asked !== good && this.view === asked) [this.view, this.#stale, batch] = [good, true, []];
+    else if (asked !== this.view) return;
     this.tasks = this.tasks.filter((task) => task !== batch[0]);
-    // A setting that is refused gives way to the last good one.
-    if (!batch.length && !this.#stale && this.#shown?.page === this.view.page)
-      this.view = this.#shown;
     this.#save();
     this.#announce();
     if (batch.length) return this.#settle(batch[0], message);

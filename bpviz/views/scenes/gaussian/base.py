@@ -55,7 +55,11 @@ class GaussianScene(Scene):
         return stage
 
     def headline(self) -> Rich:
-        return [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")] if self.exact else []
+        return (
+            [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")]
+            if self.exact and math.isfinite(self.exact.log_z)
+            else []
+        )
 
     def opening(self, sentence: str, *blocks: Block) -> Block:
         title, note = overview.title_of(self.model), overview.note_of(self.model)
@@ -119,15 +123,8 @@ class ObstacleScene(GaussianScene):
         if isinstance(error, CycleError):
             ways = (("Elimination (exact)", "elimination"), ("Loopy BP (exact means)", "loopy"))
             buttons = [{"label": [label], "look": {"angle": angle}} for label, angle in ways]
-            blocks = [
-                markup.formula(mark("out", error.path)),
-                markup.heading("Ways out"),
-                {"type": "choices", "options": buttons},
-            ]
-            sentence = ["This graph has a cycle, so two passes are no longer enough."]
-            return markup.panel(
-                "Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True}
-            )
+            offer = {"type": "choices", "options": buttons}
+            return overview.explain_cycle(error, [markup.heading("Ways out"), offer])
         if error:
             return markup.panel("Nothing to show", [str(error)], [])
         if self.model.variables:
