@@ -1,6 +1,7 @@
 """`bpviz.export`. It loads the views only when called."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,30 +18,34 @@ def export(
     *,
     worksheet: bool = False,
     variants: int | Sequence[str] | None = None,
-    seed: int | str = 0,
+    seed: int | str | None = None,
     step: int | None = None,
+    force: bool = False,
     **view: Any,
 ) -> list[Path]:
     """Write a hand-out of a model, a result or a trellis, and return the files written.
 
     The ending of `path` chooses it: .html is the player, .csv the trace, .svg the graph, and .tex
     or .md a worked solution. With `worksheet`, that is a blank sheet with its key beside it; with
-    `variants`, a count or some names, a sheet and a key for each student. `view` has settings of
-    the app's view, such as `page`, `mode` and `notation`.
+    `variants`, a count or some names, a sheet and a key for each student. The keys record the
+    `seed`, which by default is fresh. No file but `path` is replaced without `force`. `view` has
+    settings of the app's view, such as `page`, `mode` and `notation`.
     """
-    from bpviz.handouts.files import handout_files
+    from bpviz.handouts.files import handout_of
     from bpviz.handouts.run import run_of
+    from bpviz.handouts.saving import save
 
     target = Path(path)
     if step is not None and not (isinstance(step, int) and step >= 0):
         raise InputError(f"The step must be a whole number, 0 or more, not {step}.")
-    ending = target.suffix.lower()
-    texts = handout_files(run_of(source, **view), ending, step, worksheet, variants, str(seed))
-    paths = [target if tail == ending else target.with_name(target.stem + tail) for tail in texts]
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        for file, text in zip(paths, texts.values(), strict=True):
-            file.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+    asked: dict[str, Any] = {
+        "step": step,
+        "worksheet": worksheet,
+        "variants": variants,
+        "seed": seed,
+    }
+    handout = handout_of(run_of(source, **view), target.suffix.lower(), stem=target.stem, **asked)
+    paths, notes = save(handout, target, force)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
     return paths

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from bpviz import export_api
 from bpviz.cli.infer import evidence_in, infer
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats.disk import read_bytes
@@ -14,7 +13,7 @@ from bpviz.formats.loading import load
 from bpviz.formats.sequences import read_names
 from bpviz.formats.words import decoded
 from bpviz.handouts.limits import ROSTER_BYTES
-from bpviz.handouts.roster import read_roster
+from bpviz.handouts.roster import Roster, read_roster
 from bpviz.inference import engine
 from bpviz.inference.orderings import HEURISTICS
 
@@ -31,7 +30,8 @@ _LISTS = ("order", "rival", "templates")
 )
 @click.option("--variants", type=int, metavar="N", help="A sheet and key for each of N students.")
 @click.option("--roster", metavar="FILE", help="The same for each name in a list or a CSV file.")
-@click.option("--seed", default="0", help="Another seed gives other variants.")
+@click.option("--seed", help="To make the same variants again. Default: a fresh one.")
+@click.option("--force", is_flag=True, help="Replace an earlier key, or an earlier batch.")
 @click.option("--page", metavar="PAGE", help="Another page of the app: trellis, compare, …")
 @click.option("--notation", metavar="NOTATION", help="raw, normalised or log.")
 @click.option("--step", type=click.IntRange(0), metavar="N", help="The step to show.")
@@ -50,6 +50,7 @@ def export(
     settings: Sequence[str],
     page: str | None,
     notation: str | None,
+    force: bool,
     **options: Any,
 ) -> None:
     """Make a hand-out of a run on MODEL.
@@ -57,18 +58,20 @@ def export(
     The ending of OUT chooses it: .html (the player, for use offline), .csv (the trace), .svg (the
     graph), or .tex or .md (a worked solution).
     """
-    from bpviz.handouts.files import check_request
-    from bpviz.handouts.run import Source
+    from bpviz.handouts.files import check_request, handout_of
+    from bpviz.handouts.run import Source, run_of
+    from bpviz.handouts.saving import save
 
     how = {name: options.pop(name) for name in _AS_FOR_INFER if name in options}
     if roster and options["variants"] is not None:
         raise InputError("Give --variants or --roster, not both.")
     if roster:
-        options["variants"] = read_bytes(roster, lambda b: read_roster(decoded(b)), ROSTER_BYTES)
-    check_request(Path(output).suffix.lower(), options["worksheet"] or bool(options["variants"]))
+        options["variants"] = read_bytes(roster, _roster, ROSTER_BYTES)
+    target = Path(output)
+    check_request(target.suffix.lower(), options["worksheet"] or bool(options["variants"]))
     named: dict[str, Any] = {"page": page, "notation": notation}
     view = dict(map(_setting, settings)) | {k: v.lower() for k, v in named.items() if v}
-    for reserved in view.keys() & {*options, "source", "path"}:
+    for reserved in view.keys() & {*options, "source", "path", "force"}:
         raise InputError(f"--set cannot change {quoted(reserved)}.")
     graph = load(model)
     graph = graph.observing(evidence_in(graph, evidence))
@@ -83,9 +86,25 @@ def export(
         if how["order"] not in (None, *HEURISTICS):
             how["order"] = read_names(how["order"])
         source = engine.infer(graph, **how)
-    paths = export_api.export(source, output, **options, **view)
+    handout = handout_of(run_of(source, **view), target.suffix.lower(), stem=target.stem, **options)
+    paths, notes = save(handout, target, force)
     wrote = listing([*map(str, paths)]) if len(paths) < 3 else counted(len(paths), "file")
     click.echo(f"Wrote {wrote}{f' to {paths[0].parent}/' if len(paths) > 2 else '.'}")
+    if roster:
+        names = options["variants"]
+        click.echo(f"The roster has {counted(len(names), 'student')}: {listing(names)}.")
+    if handout.seed:
+        click.echo(f"The seed is {handout.seed}. Keep it from students: it makes the keys.")
+    for note in notes:
+        click.echo(note, err=True)
+
+
+def _roster(content: bytes) -> Roster:
+    try:
+        text = decoded(content)
+    except InputError as error:
+        raise InputError(f"{error} In a spreadsheet, that is the type CSV UTF-8.") from None
+    return read_roster(text)
 
 
 def _setting(option: str) -> tuple[str, Any]:

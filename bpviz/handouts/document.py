@@ -1,12 +1,14 @@
 """A sheet of paper as data, which `latex` and `markdown` write out.
 
 Its text is `Rich`, with these marks: `name` (a user's text), `number`, `math`, `sub`, `strong`,
-`winner` (the term that a max takes), `blank` (to fill in), and `sum` or `max` around their limits.
+`winner` (the term that a max takes), `blank` (to fill in; "short" inside it makes it so), and `sum`
+or `max` around their limits.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bpviz.model.chain import Chain
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching.markup import Rich
 
@@ -23,6 +25,12 @@ class Picture(NamedTuple):
     model: FactorGraph
     """Laid out."""
     roots: Sequence[Node]
+
+
+class Lattice(NamedTuple):
+    """A trellis: the states in columns, with a line for each step that is possible."""
+
+    chain: Chain
 
 
 class Grid(NamedTuple):
@@ -45,10 +53,11 @@ class Item(NamedTuple):
     lines: list[Rich]
 
 
-Part = Heading | Paragraph | Picture | Grids | Item
+Part = Heading | Paragraph | Picture | Lattice | Grids | Item
 
 
 class Document(NamedTuple):
     title: str
     subtitle: Rich
+    """What it is and whose, which every printed page repeats."""
     parts: list[Part]

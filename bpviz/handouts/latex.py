@@ -1,9 +1,19 @@
 """A document as LaTeX."""
 
 from bpviz.handouts import latex_text
-from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+from bpviz.handouts.document import (
+    Document,
+    Grid,
+    Grids,
+    Heading,
+    Item,
+    Lattice,
+    Paragraph,
+    Part,
+    Picture,
+)
 from bpviz.handouts.latex_text import escaped
-from bpviz.handouts.tikz import tikz
+from bpviz.handouts.tikz import lattice_tikz, tikz
 from bpviz.teaching.markup import Rich
 
 _PREAMBLE = r"""\documentclass{article}
@@ -15,7 +25,12 @@ _PREAMBLE = r"""\documentclass{article}
 \raggedbottom
 \binoppenalty=100 \relpenalty=50
 \newcommand{\comma}{,\penalty900\relax}
-\newcommand{\blank}{\rule[-0.3ex]{14em}{0.4pt}\rule{0pt}{3.1ex}}
+\newcommand{\blank}[1][14em]{\rule[-0.3ex]{#1}{0.4pt}\rule{0pt}{3.1ex}}
+% The line under the title, which every later page has at its head.
+\makeatletter
+\newcommand{\subtitle}[1]{#1\par\thispagestyle{plain}%
+  \gdef\@oddhead{\smash{\parbox[b]{\textwidth}{\small\raggedright #1}}}}
+\makeatother
 % An item: its number, its first line, and the rest, in which \entry starts a line.
 \newcommand{\numbered}[3]{\par\filbreak\vspace{0.5em}{\parskip=0.15em\leftskip=2.4em
   \leavevmode\llap{#1.\hspace{0.6em}}#2\par#3\par}}
@@ -35,13 +50,13 @@ _AROUND = {
     "winner": r"\underline{{{}}}",
     "sum": r"\sum_{{{}}}",
     "max": r"\max_{{{}}}",
-    "blank": r"\blank{{{}}}",
 }
 
 
 def latex(document: Document) -> str:
     title = rf"{{\Large\bfseries {escaped(document.title)}\par}}"
-    body = "\n\n".join([title, _text(document.subtitle), *map(_part, document.parts)])
+    subtitle = rf"\subtitle{{{_text(document.subtitle)}}}"
+    body = "\n\n".join([title, subtitle, *map(_part, document.parts)])
     return (
         f"{_PREAMBLE}\n{latex_text.PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
     )
@@ -55,6 +70,8 @@ def _part(part: Part) -> str:
             return _text(text)
         case Picture():
             return f"\\begin{{center}}\n{tikz(part)}\n\\end{{center}}"
+        case Lattice(chain):
+            return f"\\begin{{center}}\n{lattice_tikz(chain)}\n\\end{{center}}"
         case Grids(grids):
             return (
                 "{\\lineskip=1.2em\\leavevmode\n"
@@ -90,6 +107,8 @@ def _piece(part: str | Rich, in_math: bool) -> str:
         case "number":
             digits, _, exponent = children[0].partition("e")
             return rf"{digits}{{\times}}10^{{{int(exponent)}}}" if exponent else str(digits)
+        case "blank":
+            return r"\blank[6em]" if children else r"\blank{}"
         case "strong":
             return rf"\{'math' if in_math else 'text'}bf{{{_text(children, in_math)}}}"
     return _AROUND[kind].format(_text(children, in_math or kind == "math"))

@@ -1,5 +1,6 @@
 """Any text as LaTeX that plain pdflatex sets in the fonts that every installation has."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -63,6 +64,11 @@ _CAPITALS = dict(zip("АБВГДЕЗИКЛМНОПРСТУФХЦЧШЩЫЈЬЪ",
 _CAPITALS |= dict(zip("ЊЉЏЭІЄЂЋЮЖЙЁЯ", (*range(8), 16, 17, 18, 19, 23), strict=True))
 _CYRILLIC = _CAPITALS | {c.lower(): n + (8 if n < 32 else 32) for c, n in _CAPITALS.items()}
 
+_QUOTATIONS = (
+    (re.compile(r'"([^"]*)"'), r"“\1”"),
+    (re.compile(r"(?<!\w)'(\w[^']*)'(?!\w)"), r"‘\1’"),
+)
+
 PREAMBLE = r"""\DeclareFontFamily{U}{wncyr}{}
 \DeclareFontShape{U}{wncyr}{m}{n}{<->wncyr10}{}
 \newcommand{\cyrillic}[1]{{\usefont{U}{wncyr}{m}{n}\char#1}}
@@ -72,7 +78,14 @@ PREAMBLE = r"""\DeclareFontFamily{U}{wncyr}{}
 
 @lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
+    for straight, curled in _QUOTATIONS:
+        text = straight.sub(curled, text)
     return "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split("\n")))))
+
+
+def boxed_in(latex: str) -> list[str]:
+    """The characters that will print as their code points."""
+    return re.findall(r"\\unicode\{\w+\}\{(.)\}", latex)
 
 
 def _character(c: str) -> str:

@@ -3,7 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+import numpy as np
+
+from bpviz.handouts.document import (
+    Document,
+    Grid,
+    Grids,
+    Heading,
+    Item,
+    Lattice,
+    Paragraph,
+    Part,
+    Picture,
+)
+from bpviz.model.chain import Chain
 from bpviz.teaching.markup import Rich
 
 # Marks that format, and what would make a link or an emoji of a name.
@@ -32,6 +45,8 @@ def _part(part: Part) -> str:
             return _text(text)
         case Picture():
             return "\n".join(["```mermaid", "graph LR", *_mermaid(part), "```"])
+        case Lattice(chain):
+            return "\n".join(["```mermaid", "graph LR", *_lattice(chain), "```"])
         case Grids(grids):
             return "\n\n".join(map(_grid, grids))
         case Item(number, head, lines):
@@ -47,7 +62,7 @@ def _grid(grid: Grid) -> str:
 def _mermaid(picture: Picture) -> Iterator[str]:
     model = picture.model
     for place, node in enumerate(model.nodes):
-        label = re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", node.name)
+        label = _label(node.name)
         rings = 3 if node in picture.roots else 2
         box = '[["{}"]]' if node in picture.roots else '["{}"]'
         shape = box if node.kind == "factor" else "(" * rings + '"{}"' + ")" * rings
@@ -57,6 +72,20 @@ def _mermaid(picture: Picture) -> Iterator[str]:
     # From left to right as in the app, so that a chain comes out as a row.
     for ends in model.links:
         yield "  n{} --- n{}".format(*sorted(ends, key=lambda n: model.positions[model.nodes[n]]))
+
+
+def _lattice(chain: Chain) -> Iterator[str]:
+    for t, variable in enumerate(chain.variables):
+        heading = f"{variable} {chain.labels[t]}".strip()
+        yield f'  subgraph p{t}["{_label(heading)}"]'
+        yield from (f'    s{t}x{n}(["{_label(s)}"])' for n, s in enumerate(chain.states(t)))
+        yield "  end"
+        for before, after in np.argwhere(chain.crossing(t)).tolist() if t else ():
+            yield f"  s{t - 1}x{before} --- s{t}x{after}"
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", text)
 
 
 def _text(parts: Rich) -> str:

@@ -1,10 +1,10 @@
-"""The first stage of a scene as SVG, drawn with no browser: the graph, and its beliefs as bars."""
+"""A scene as SVG, drawn with no browser: the graph, and its beliefs as bars."""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
 from bpviz.errors import InputError
-from bpviz.handouts.recording import playable_outline
+from bpviz.handouts.recording import plain, playable_outline
 from bpviz.handouts.shapes import Shape, shapes_of
 from bpviz.teaching.markup import Block, shortened
 from bpviz.views.geometry import BADGE_ROW
@@ -13,26 +13,39 @@ from bpviz.views.scene import Scene
 _FACES = "'Source Sans 3', Calibri, Carlito, sans-serif"
 _TRACK, _PROVISIONAL, _FINAL, _BEST = "#e9ecf0", "#ccd2db", "#a5c2e3", "#e0ae8c"
 _LONGEST_STATE = 7
+_TITLE_ROW = 26
 
 
 def picture_svg(scene: Scene, step: int) -> str:
-    stage = playable_outline(scene)["stages"][0]
-    drawing = shapes_of(stage["figure"]) if stage["kind"] == "graph" else None
+    """A scene with two runs on the one graph has them one under the other."""
+    first, *others = playable_outline(scene)["stages"]
+    drawing = shapes_of(first["figure"]) if first["kind"] == "graph" else None
     if not drawing:
         raise InputError("Only a graph can be drawn from here; the app's File menu saves the rest.")
-    step = min(step, scene.steps) - stage.get("offset", 0)
-    starred = {variable: state for variable, since, state in stage["chosen"] if since <= step}
-    badges = (
-        shape
-        for n, (node, versions) in enumerate(zip(stage["nodes"], stage["beliefs"], strict=False))
-        for shape in _badge(node, versions, step, starred.get(n), stage.get("settled"))
-    )
+    if step > scene.steps:
+        raise InputError(f"The run has no step {step}; its last is {scene.steps}.")
+    stages = [first, *(stage for stage in others if stage["figure"] == first["figure"])]
     tag, frame, *traces = drawing
+    left, top, width, height = map(float, frame["viewBox"].split())
+    title = _TITLE_ROW * (len(stages) > 1)
+    groups = []
+    for place, stage in enumerate(stages):
+        heading = [["text", {"x": left + 8, "y": top - 6}, plain(stage["title"])]] if title else []
+        shift = {"transform": f"translate(0 {title + place * (height + title)})"}
+        groups.append(["g", shift, *heading, *traces, *_badges(stage, step)])
+    size = {"width": width, "height": len(stages) * (height + title)}
+    frame = size | {"viewBox": f"{left} {top} {width} {size['height']}"}
     face = {"font-family": _FACES, "font-weight": 600, "font-size": 13, "fill": "#1b2430"}
-    left, top, width, height = frame["viewBox"].split()
-    paper = ["rect", {"x": left, "y": top, "width": width, "height": height, "fill": "#ffffff"}]
-    whole = [tag, {"xmlns": "http://www.w3.org/2000/svg"} | frame | face, paper, *traces, *badges]
+    paper = ["rect", {"x": left, "y": top, "fill": "#ffffff"} | size]
+    whole = [tag, {"xmlns": "http://www.w3.org/2000/svg"} | frame | face, paper, *groups]
     return tostring(_element(whole), encoding="unicode") + "\n"
+
+
+def _badges(stage: Block, step: int) -> Iterator[Shape]:
+    step -= stage.get("offset", 0)
+    starred = {variable: state for variable, since, state in stage["chosen"] if since <= step}
+    for n, (node, versions) in enumerate(zip(stage["nodes"], stage["beliefs"], strict=False)):
+        yield from _badge(node, versions, step, starred.get(n), stage.get("settled"))
 
 
 def _badge(

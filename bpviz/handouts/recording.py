@@ -108,12 +108,12 @@ def playable_outline(scene: Scene) -> Block:
     if not scene.steps and outline["stages"][0]["id"] in ("studio", "still"):
         panel = scene.step(0)
         said = [panel["sentence"], *(b["text"][:1] for b in panel["blocks"][:1] if "text" in b)]
-        raise InputError(f"There is no run to export. {' '.join(map(_plain, said))}")
+        raise InputError(f"There is no run to export. {' '.join(map(plain, said))}")
     return outline
 
 
-def _plain(parts: markup.Rich) -> str:
-    return "".join(part if isinstance(part, str) else _plain(part[1:]) for part in parts)
+def plain(parts: markup.Rich) -> str:
+    return "".join(part if isinstance(part, str) else plain(part[1:]) for part in parts)
 
 
 def _without_plotly(stage: Block) -> Block:

@@ -2,57 +2,134 @@
 
 import csv
 import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 
+from bpviz import limits
 from bpviz.errors import InputError, quoted
 
-_WHOLE = ("name", "student", "studentname", "fullname", "names", "students")
-_FIRST = ("firstname", "givenname", "forename", "first")
-_LAST = ("lastname", "surname", "familyname", "last")
+ROSTER_COLUMNS = 1_000
+
+# Headings in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
+_WHOLE = "fullname studentname name student names students nom nombre nome naam"
+_FIRST = "firstname firstnames givenname givennames forename first vorname prenom voornaam"
+_LAST = (
+    "lastname surname familyname last nachname familienname nomdefamille apellido apellidos "
+    "cognome sobrenome achternaam"
+)
 _HEADER_ROWS = 10
 # Canvas puts these among the students.
 _NOT_STUDENTS = ("pointspossible", "studenttest")
+_ID_OR_ADDRESS = re.compile(r"\d{4}|@")
+_HOW_TO_HEAD = "Head the column of names Name, or two columns First name and Last name."
 
 
-def read_roster(text: str) -> list[str]:
-    lines = [line for line in text.splitlines() if line.strip(",;\t ")]
+class Roster(list[str]):
+    """The names, with what the other columns say of each."""
+
+    def __init__(
+        self, names: Iterable[str], headings: Sequence[str] = (), rows: Sequence[list[str]] = ()
+    ) -> None:
+        super().__init__(names)
+        self._headings, self._rows = headings, rows
+
+    def details(self, place: int) -> list[tuple[str, str]]:
+        cells = iter(self._rows[place] if self._rows else ())
+        return [(heading, next(cells, "")) for heading in self._headings]
+
+
+def read_roster(text: str) -> Roster:
+    lines = [line for line in text.removeprefix("\ufeff").splitlines() if line.strip(",;\t ")]
     try:
-        names = _under_a_header(lines)
-        names = [_whole_line(line) for line in lines] if names is None else names
+        roster = _under_a_header(lines)
+        roster = _listed(lines) if roster is None else roster
     except csv.Error:
         raise InputError("The roster is neither a list of names nor a CSV file.") from None
-    if not (names := [" ".join(name.split()) for name in names if name.strip()]):
+    if not roster:
         raise InputError("The roster has no names.")
-    return names
+    return roster
 
 
-def _under_a_header(lines: list[str]) -> list[str] | None:
+def _under_a_header(lines: list[str]) -> Roster | None:
     for top, line in enumerate(lines[:_HEADER_ROWS]):
-        separator = max(",;\t", key=line.count)
-        header = [_folded(cell) for cell in next(csv.reader([line], delimiter=separator))]
-        whole, first, last = (
-            [header.index(title) for title in titles if title in header][:1]
-            for titles in (_WHOLE, _FIRST, _LAST)
-        )
-        if columns := first + last if first and last else whole + last:
-            # Under a lone heading, the comma of "Lovelace, Ada" is part of the name.
+        header, separator = _cells(line)
+        limits.refuse_above(ROSTER_COLUMNS, len(header), "The roster has", "columns")
+        if columns := _name_columns(header):
+            below = lines[top + 1 :]
             if len(header) == 1:
-                return [_whole_line(row) for row in lines[top + 1 :]]
-            rows = csv.reader((f"{row}\n" for row in lines[top + 1 :]), delimiter=separator)
-            names = (" ".join(row[c] for c in columns if c < len(row)) for row in rows)
-            return [name for name in names if _folded(name) not in _NOT_STUDENTS]
+                return _listed(below, headed=True)
+            rows = csv.reader((f"{r}\n" for r in below), delimiter=separator, skipinitialspace=True)
+            return _tabled(header, columns, ([*map(_tidied, row)] for row in rows))
     return None
 
 
-def _whole_line(line: str) -> str:
-    cells = next(csv.reader([line], delimiter=max(",;\t", key=line.count), skipinitialspace=True))
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    if len(filled) > 3 or (len(filled) > 1 and re.search(r"[\d@]", line)):
-        raise InputError(
-            f"The line {quoted(line)} has several columns. Head the column of names Name, "
-            "or two columns First name and Last name."
-        )
-    return ", ".join(filled)
+def _name_columns(header: list[str]) -> list[int]:
+    """Beside a column of first names, Name holds the last ones, and the other way round."""
+    folded = [*map(_folded, header)]
+    whole, first, last = (
+        [folded.index(title) for title in titles.split() if title in folded][:1]
+        for titles in (_WHOLE, _FIRST, _LAST)
+    )
+    columns = first + last if first and last else first + whole + last
+    for column in columns:
+        if folded.count(folded[column]) > 1:
+            raise InputError(f"Two columns are headed {quoted(header[column])}. Rename one.")
+    return columns
+
+
+def _tabled(header: list[str], columns: list[int], rows: Iterable[list[str]]) -> Roster:
+    # Two columns of names are kept as well, to sort by.
+    skipped = columns if len(columns) == 1 else []
+    names, others = [], []
+    for row in rows:
+        name, line = _joined([row[c] for c in columns if c < len(row)]), ", ".join(row)
+        if any(row[len(header) :]):
+            raise InputError(
+                f"The row {quoted(line)} has more cells than the header. "
+                "Put a name that has a comma in double quotes."
+            )
+        if not name and _ID_OR_ADDRESS.search(line):
+            raise InputError(f"The row {quoted(line)} has no name.")
+        if name and _folded(name) not in _NOT_STUDENTS:
+            names.append(name)
+            others.append([text for c, text in enumerate(row) if c not in skipped])
+    headings = [title or f"column {c + 1}" for c, title in enumerate(header) if c not in skipped]
+    return Roster(names, headings, others)
+
+
+def _joined(parts: list[str]) -> str:
+    """A column headed Name may have the whole name, even beside one with a part of it."""
+    words = [set(part.replace(",", " ").split()) for part in parts]
+    if len(parts) == 2 and (words[0] < words[1] or words[1] < words[0]):
+        return max(parts, key=len)
+    return " ".join(parts).strip()
+
+
+def _listed(lines: list[str], headed: bool = False) -> Roster:
+    """The comma of "Lovelace, Ada" is part of the name. Any other separator parts columns."""
+    names = []
+    for line in lines:
+        cells, separator = _cells(line)
+        filled = [cell for cell in cells if cell]
+        is_prose = separator == "," and (headed or not re.search(r",[^\s,]", line))
+        if len(filled) > 1 and not (is_prose and len(filled) < 4 and not re.search(r"[\d@]", line)):
+            raise InputError(
+                f"The line {quoted(line)} has several columns, and no heading says which hold "
+                f"the name. {_HOW_TO_HEAD}"
+            )
+        names += [", ".join(filled)] if filled else []
+    return Roster(names)
+
+
+def _cells(line: str) -> tuple[list[str], str]:
+    separator = max("\t;,", key=line.count)
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [*map(_tidied, cells)], separator
+
+
+def _tidied(cell: str) -> str:
+    return " ".join(cell.split())
 
 
 def _folded(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", cell.casefold()))

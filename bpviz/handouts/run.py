@@ -14,9 +14,11 @@ from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult,
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
-from bpviz.inference.trellis import Trellis, trellis
+from bpviz.inference.trellis import Trellis
+from bpviz.model.chain import NotAChainError, chain_of
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph
+from bpviz.teaching.columns import Columns
 from bpviz.teaching.overview import title_of
 from bpviz.views.layout import placed
 from bpviz.views.scene import Scene, View
@@ -24,6 +26,8 @@ from bpviz.views.scenes import scene_for
 from bpviz.views.scenes.elimination import buckets_for, run_on_cliques
 from bpviz.views.scenes.gaussian import passing
 from bpviz.views.scenes.loopy import LoopyScene
+from bpviz.views.scenes.trellis import TrellisScene
+from bpviz.views.scenes.trigram import TrigramScene
 
 Answers = Result | GaussianResult
 Source = FactorGraph | Answers | Trellis
@@ -35,6 +39,19 @@ _ANGLES = {
     "loopy": "loopy",
 }
 _LESSONS_ON_THE_MODEL = ("fit", "race", "surface")
+# The settings that change a run, and the pages or topics of Compare that heed each.
+_HEEDED_BY = {
+    "mode": ("studio", "trellis"),
+    "temperature": ("studio",),
+    "notation": ("studio", "trellis", "beside"),
+    "method": ("studio",),
+    "alpha": ("trellis",),
+    "topic": ("compare",),
+    "semiring": ("semirings",),
+    "angle": ("gaussians",),
+    "lesson": ("learning",),
+    **dict.fromkeys(("order", "heuristic", "sweep", "damping"), ("studio", "gaussians")),
+}
 
 
 class Run:
@@ -74,21 +91,27 @@ class Run:
     def plotting(self, variable: str) -> "Run":
         return Run(self.drawn, self.view.model_copy(update={"subject": variable}), self._given)
 
+    @property
+    def columns(self) -> tuple[Columns, int]:
+        """Those of the trellis page, and how many steps come before the first."""
+        try:
+            return TrellisScene(chain_of(self.model), self.view).columns, 0
+        except NotAChainError:
+            if isinstance(self.scene, TrigramScene):
+                return self.scene.inner.columns, self.scene.lead
+            raise
+
     @cached_property
     def result(self) -> Answers:
-        """The run whose messages the view shows."""
+        """The run whose messages the studio or the Gaussians page shows."""
         model, view = self.model, self.view
         if self._given:
             return self._given
         if isinstance(model, GaussianGraph) and view.page != "families":
             return _gaussian_result(model, view)
-        if view.page == "trellis":
-            return trellis(model, "max" if view.mode == "max" else "sum").result
-        if view.page not in ("studio", "compare"):
+        if view.page != "studio":
             raise InputError(f"The {view.page} page sends no messages to list; the studio does.")
         temperature = view.arithmetic.temperature
-        if view.page == "compare":
-            return infer(model, temperature=temperature)
         if view.method in ("elimination", "junction"):
             return run_on_cliques(model, view)
         if view.method == "loopy":
@@ -113,14 +136,32 @@ class _GivenGaussianRounds(passing.LoopyScene):
 def _gaussian_result(model: GaussianGraph, view: View) -> GaussianResult:
     if view.angle == "loopy":
         return passing.LoopyScene(model, view).result
+    if view.angle == "messages":
+        return infer(model, method="tree")
     if view.angle != "elimination":
-        return infer(model)
+        raise InputError(
+            f"The angle {view.angle} sends no messages to list; messages, elimination and loopy do."
+        )
     buckets = buckets_for(model, view.order, view.heuristic, limits.APP.table)
     return infer(model, method="elimination", order=[bucket.variable for bucket in buckets])
 
 
 def run_of(source: Source, **look: Any) -> Run:
     """`look` has fields of the view. A result keeps those that it was run with."""
+    run = _run_of(source, look)
+    view, usual = run.view, View()
+    here = (view.page, view.topic) if view.page == "compare" else (view.page,)
+    where = f"the {' page’s topic '.join(here)}{' page' * (len(here) == 1)}"
+    for field, heeded in _HEEDED_BY.items():
+        is_asked = field in look and getattr(view, field) != getattr(usual, field)
+        if is_asked and {*here}.isdisjoint(heeded):
+            raise InputError(f"The {field} {getattr(view, field)} has no effect on {where}.")
+    if view.mode == "anneal" and view.page == "trellis":
+        raise InputError("A trellis is for sum-product or max-product, not for annealing.")
+    return run
+
+
+def _run_of(source: Source, look: dict[str, Any]) -> Run:
     if isinstance(source, GaussianGraph) and look.get("page") != "families":
         if look.get("page", "gaussians") != "gaussians":
             source.need_states(f"The {look['page']} page")

@@ -11,6 +11,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.inference.result import Result
+from bpviz.model.graph import Node
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.calculation import Calculation, Operand
@@ -114,11 +115,7 @@ class Solution:
         self.arithmetic = Arithmetic(float(result.mode == "sum"))
         self.on_cliques = self.trace.structure.cliques is not None
         run = self.trace.run
-        routes = (
-            (n, int(run.graph.sender[e]), e) for n, e in enumerate(run.schedule.edge.tolist())
-        )
-        links = self.trace.structure.cliques.links if self.trace.structure.cliques else None
-        self._sent = [route for route in routes if links is None or route[2] < 2 * len(links)]
+        self._sent = self._routes()
         self._believers = dict(self._find_believers())
         clusters = [*(sender for _, sender, _ in self._sent), *self._believers.values()]
         scopes = (run.graph.scopes[cluster] for cluster in clusters)
@@ -162,6 +159,15 @@ class Solution:
         exact = value.exact and all(n.exact for piece in pieces for n in piece)
         return [working] * (len(working) > 1), value, exact
 
+    def _routes(self) -> list[tuple[int, int, int]]:
+        """The number, sender and edge of each message to be worked out."""
+        run, cliques = self.trace.run, self.trace.structure.cliques
+        return [
+            (n, int(run.graph.sender[edge]), edge)
+            for n, edge in enumerate(run.schedule.edge.tolist())
+            if cliques is None or edge < 2 * len(cliques.links)
+        ]
+
     def _find_believers(self) -> Iterator[tuple[int, int]]:
         """Each variable, and the cluster whose product gives its belief."""
         graph = self.trace.run.graph
@@ -179,13 +185,15 @@ class Solution:
             own = symbol("e" if working.has_evidence else "ψ", node.name)
             inputs.insert(0, Operand(own, scope, run.potential(cluster), ""))
         # Tables before messages, as a formula has them.
-        inputs.sort(key=lambda operand: operand.symbol[0] == "μ")
+        inputs.sort(key=lambda operand: operand.symbol[0] in "μτ")
         return Sum(Calculation(self.model.variables, self.arithmetic, scope, inputs, result))
 
     def _message(self, sent: int) -> Operand:
         message = self.trace.message(sent)
-        sender, recipient = message.sender, message.recipient
-        label = symbol("μ", sender.name, recipient.name)
-        if recipient.kind == "clique" != sender.kind:
-            label = symbol("ψ" if sender.kind == "factor" else "e", sender.name)
+        label = self._label(message.sender, message.recipient)
         return Operand(label, message.scope, message.elements, "")
+
+    def _label(self, sender: Node, recipient: Node) -> Rich:
+        if recipient.kind == "clique" != sender.kind:
+            return symbol("ψ" if sender.kind == "factor" else "e", sender.name)
+        return symbol("μ", sender.name, recipient.name)

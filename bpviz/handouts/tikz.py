@@ -1,12 +1,16 @@
-"""A factor graph in TikZ, laid out as in the app."""
+"""A factor graph in TikZ, laid out as in the app; and a trellis."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from bpviz.handouts.document import Picture
 from bpviz.handouts.latex_text import escaped
+from bpviz.model.chain import Chain
 from bpviz.model.graph import Point
+from bpviz.teaching.markup import shortened
 from bpviz.views.geometry import RADIUS, Box, Placement, placements
 
 # In points, and in points to a pixel of the app's layout.
@@ -15,6 +19,8 @@ _LARGEST, _SMALLEST = 0.48, 0.33
 _MARGIN = 36
 # A node that one strip cuts is whole in the next.
 _OVERLAP = 60
+_MOST_POSITIONS = 7
+_LONGEST_LABEL = 10
 
 
 def tikz(picture: Picture) -> str:
@@ -83,3 +89,26 @@ def _within(box: Box, one: Point, other: Point) -> list[Point]:
     return [
         (x, y0 + (y1 - y0) * (x - x0) / (x1 - x0)) for x in (max(x0, box.left), min(x1, box.right))
     ]
+
+
+def lattice_tikz(chain: Chain) -> str:
+    """A long trellis comes in strips, each of which starts where the last one ended."""
+    starts = range(0, max(len(chain) - 1, 1), _MOST_POSITIONS - 1)
+    strips = (range(len(chain))[start : start + _MOST_POSITIONS] for start in starts)
+    return "\n\n\\medskip\n".join("\n".join(_columns(chain, strip)) for strip in strips)
+
+
+def _columns(chain: Chain, positions: range) -> Iterator[str]:
+    def label(text: str) -> str:
+        return escaped(shortened(text, _LONGEST_LABEL))
+
+    yield r"\begin{tikzpicture}[x=68pt, y=-24pt, font=\footnotesize, text height=1.6ex,"
+    yield "  text depth=0.3ex, state/.style={draw, rounded corners=6pt, minimum width=26pt}]"
+    for x, t in enumerate(positions):
+        yield rf"\node at ({x},-1.3) {{{label(chain.variables[t])}}};"
+        yield rf"\node at ({x},-0.8) {{\itshape {label(chain.labels[t])}}};"
+        for row, state in enumerate(chain.states(t)):
+            yield rf"\node[state] (s{x}x{row}) at ({x},{row}) {{{label(state)}}};"
+        for before, after in np.argwhere(chain.crossing(t)).tolist() if x else ():
+            yield rf"\draw[black!60] (s{x - 1}x{before}.east) -- (s{x}x{after}.west);"
+    yield r"\end{tikzpicture}"

@@ -1,11 +1,14 @@
 """The same graph with other numbers for each student: small whole ones, fit for paper."""
 
+import math
 import random
 import re
+import secrets
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +17,29 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.handouts.limits import VARIANTS
+from bpviz.handouts.roster import Roster
 from bpviz.inference.result import Result
 from bpviz.model.graph import Factor, FactorGraph, check_names
 from bpviz.teaching.overview import title_of
 
-# The largest entry at each attempt. Larger ones are for models with few variants.
-_LARGEST = (5,) * 20 + (9,) * 200
-_ATTEMPTS_AT_NO_TIES = 30
+
+class _Level(NamedTuple):
+    largest: int
+    slack: float
+    """How many times further than usual Z may be from the others'."""
+    attempts: int
+
+
+_LARGEST = 5
+# The later ones are for a class that has used up the variants of a very small model.
+_LEVELS = (
+    _Level(_LARGEST, 1, 300),
+    _Level(9, 1, 300),
+    _Level(9, 2, 300),
+    _Level(9, math.inf, 1_000),
+)
+_TRIALS = 40
+_MOST_REPAIRS = 200
 _LONGEST_STEM = 50
 
 
@@ -28,6 +47,8 @@ class Student(NamedTuple):
     name: str
     stem: str
     """For the names of files."""
+    details: Sequence[tuple[str, str]] = ()
+    """The roster's other columns: a heading and a cell for each."""
 
 
 def students_of(variants: int | Sequence[str]) -> list[Student]:
@@ -41,7 +62,7 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
     if isinstance(variants, int):
         return [Student(f"Variant {n}", f"{n:0{len(str(size))}}") for n in range(1, size + 1)]
     found, names, stems = [], Counter[str](), Counter[str]()
-    for given in variants:
+    for place, given in enumerate(variants):
         # Persian and other scripts spell names with invisible joiners, which no model's name has.
         check_names(
             [re.sub("[\u200c\u200d]", "", given) if isinstance(given, str) else given], "student"
@@ -53,13 +74,19 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
         # No stem has an underscore of its own, so these clash with no other student's files.
         clash = stems[stem] > 1 or stem.endswith("key") or stem == "answers"
         name += f" ({names[name]})" * (names[name] > 1)
-        found.append(Student(name, f"{stem}_{stems[stem]}" if clash else stem))
+        details = variants.details(place) if isinstance(variants, Roster) else ()
+        found.append(Student(name, f"{stem}_{stems[stem]}" if clash else stem, details))
     return found
 
 
 def file_stem(text: str) -> str:
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text.casefold())
     return "-".join("".join(kept).split())[:_LONGEST_STEM]
+
+
+def fresh_seed() -> str:
+    """Too long to find by trial, and all letters, which a spreadsheet leaves as they are."""
+    return "-".join("".join(secrets.choice(ascii_lowercase) for _ in range(4)) for _ in range(3))
 
 
 def variants_of(
@@ -69,41 +96,121 @@ def variants_of(
     solve: Callable[[FactorGraph], Result],
 ) -> Iterator[Result]:
     """A student's numbers follow from the seed and the name, unless an earlier student has them."""
-    taken: set[bytes] = set()
-    for student in students:
-        # Python keeps random() the same from version to version; NumPy makes no such promise.
-        rng = random.Random(f"{seed}/{student.name}")
-        for attempt, largest in enumerate(_LARGEST):
-            variant = _redrawn(model, rng, largest)
-            tables = [f.table for f in variant.factors] + [*map(variant.likelihood, model.evidence)]
-            numbers = b"".join(table.tobytes() for table in tables)
-            if numbers in taken:
+    # Python keeps random() the same from version to version; NumPy makes no such promise.
+    rng, draws = random.Random(0), _Draws(model)
+    usual = _Usual([solve(draws.model_of(draws.tables(rng, _LARGEST))) for _ in range(_TRIALS)])
+    tried: set[bytes] = set()
+    answers: set[bytes] = set()
+
+    def search(rng: random.Random, level: _Level) -> Result | None:
+        for _ in range(level.attempts):
+            tables = draws.tables(rng, level.largest)
+            if (numbers := b"".join(table.tobytes() for table in tables)) in tried:
                 continue
-            result = solve(variant)
-            # One best assignment makes for one right answer.
-            if attempt >= _ATTEMPTS_AT_NO_TIES or all(p.ties == 1 for p in result.trace.picks):
-                break
-        else:
-            raise InputError(
-                f"The model has too few entries for {len(students)} different variants."
-            )
-        taken.add(numbers)
-        yield result
+            result = solve(draws.model_of(tables))
+            if usual.admits(result, level.slack):
+                tried.add(numbers)
+                if (answer := _answer(result)) not in answers:
+                    answers.add(answer)
+                    return result
+        return None
+
+    levels = list(_LEVELS)
+    for student in students:
+        rng = random.Random(f"{seed}/{student.name}")
+        while not (found := search(rng, levels[0])):
+            del levels[0]
+            if not levels:
+                raise InputError(
+                    f"The model has too few entries for {len(students)} different variants."
+                )
+        yield found
 
 
-def _redrawn(model: FactorGraph, rng: random.Random, largest: int) -> FactorGraph:
+class _Usual:
+    """What trial draws show of a model: how large its numbers get, and what ties it forces."""
+
+    def __init__(self, trials: Sequence[Result]) -> None:
+        sizes = np.array([result.trace.total[0] for result in trials])
+        self._ties = min(map(_ties, trials))
+        # The smaller numbers are the kinder ones.
+        self._size = np.quantile(sizes, 0.25)
+        self._spread = max(math.log(2), np.quantile(abs(sizes - self._size), 0.15))
+
+    def admits(self, result: Result, slack: float) -> bool:
+        near = abs(result.trace.total[0] - self._size) <= slack * self._spread
+        return bool(near) and _ties(result) <= self._ties
+
+
+def _ties(result: Result) -> int:
+    """1 if there is one best assignment, and so one right answer."""
+    return math.prod(pick.ties for pick in result.trace.picks)
+
+
+def _answer(result: Result) -> bytes:
+    """Tables that differ only where the evidence never looks make the same exercise."""
+    beliefs = map(result.trace.run.belief, range(len(result.model.variables)))
+    logs: Floats = np.concatenate([result.trace.total, *beliefs])
+    return (logs.round(9) + 0.0).tobytes()
+
+
+class _Draws:
     """Zeros stay, as they are rules rather than weights. Tables that were the same still are."""
-    shared: dict[tuple[object, ...], Floats] = {}
 
-    def fresh(table: Floats) -> Floats:
-        entries = [1 + int(rng.random() * largest) for _ in range(table.size)]
-        drawn = np.reshape(entries, table.shape) * (table > 0).astype(float)
-        is_tied = table.ndim > 1 and np.ptp(table) > 0
-        return shared.setdefault((table.shape, table.tobytes()), drawn) if is_tied else drawn
+    def __init__(self, model: FactorGraph) -> None:
+        self._model = model
+        self._soft = [name for name in model.evidence if not model.is_observed(name)]
+        tables = [*(f.table for f in model.factors), *map(model.likelihood, self._soft)]
+        self._keys = [
+            (table.shape, table.tobytes()) if table.ndim > 1 and np.ptp(table) > 0 else place
+            for place, table in enumerate(tables)
+        ]
+        self._patterns = {
+            k: _Pattern(t) for k, t in dict(zip(self._keys, tables, strict=True)).items()
+        }
 
-    factors = [Factor(f.name, f.scope, fresh(f.table)) for f in model.factors]
-    evidence = {
-        name: seen if isinstance(seen, str) else fresh(model.likelihood(name)).tolist()
-        for name, seen in model.evidence.items()
-    }
-    return replace(model, factors=factors, evidence=evidence, about={"title": title_of(model)})
+    def tables(self, rng: random.Random, largest: int) -> list[Floats]:
+        drawn = {key: pattern.filled(rng, largest) for key, pattern in self._patterns.items()}
+        return [drawn[key] for key in self._keys]
+
+    def model_of(self, tables: Sequence[Floats]) -> FactorGraph:
+        model, rest = self._model, iter(tables)
+        factors = [Factor(f.name, f.scope, next(rest)) for f in model.factors]
+        evidence = {**model.evidence, **{name: next(rest).tolist() for name in self._soft}}
+        return replace(model, factors=factors, evidence=evidence, about={"title": title_of(model)})
+
+
+class _Pattern:
+    """A table's zeros. Filled in, it has no flat row or column, and the fullest rank."""
+
+    def __init__(self, table: Floats) -> None:
+        self._shape, self._free = table.shape, np.flatnonzero(table > 0).tolist()
+        places = np.arange(table.size).reshape(table.shape)
+        # For each variable, a matrix with a row for each of its states.
+        self._sides = [
+            np.moveaxis(places, axis, 0).reshape(states, -1)
+            for axis, states in enumerate(table.shape)
+        ] * (table.ndim > 1)
+        rows = [*(row for side in self._sides for row in side), places.ravel()]
+        lines = (row[table.ravel()[row] > 0].tolist() for row in rows)
+        self._lines = [line for line in lines if len(line) > 1]
+        rng = random.Random(0)
+        self._rank = self._rank_of([(1 + rng.random()) * (weight > 0) for weight in table.flat])
+
+    def filled(self, rng: random.Random, largest: int) -> Floats:
+        entries, places = [0.0] * math.prod(self._shape), self._free
+        for _ in range(_MOST_REPAIRS):
+            for place in places:
+                entries[place] = 1.0 + int(rng.random() * largest)
+            flat = (
+                line for line in self._lines if all(entries[n] == entries[line[0]] for n in line)
+            )
+            places = [place for line in flat for place in line]
+            if not places and self._rank_of(entries) >= self._rank:
+                break
+            places = places or self._free
+        return np.reshape(entries, self._shape)
+
+    def _rank_of(self, entries: list[float]) -> int:
+        table = np.array(entries)
+        return sum(int(np.linalg.matrix_rank(table[side])) for side in self._sides)

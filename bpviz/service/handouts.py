@@ -6,7 +6,7 @@ import zipfile
 
 from pydantic import BaseModel
 
-from bpviz.handouts.files import PAPER, handout_files
+from bpviz.handouts.files import PAPER, handout_of
 from bpviz.handouts.roster import read_roster
 from bpviz.handouts.run import Run
 from bpviz.handouts.variants import file_stem
@@ -24,23 +24,25 @@ class Request(BaseModel):
     ending: str
     students: str | None = None
     """How many, or a roster."""
-    seed: str = "0"
+    seed: str = ""
 
 
 def handout(request: Request) -> Block:
     """One file, in base 64: an archive, if the hand-out has several."""
     run, ending = Run(from_text(request.model), request.view), request.ending
     stem = file_stem(run.title) or "model"
-    texts = handout_files(
+    made = handout_of(
         run,
         ending,
-        with_worksheet=ending in PAPER,
+        worksheet=ending in PAPER,
         variants=None if request.students is None else _variants(request.students.strip()),
-        seed=request.seed.strip(),
+        seed=request.seed,
+        stem=stem,
     )
-    files = {stem + tail: text.encode(errors="replace") for tail, text in texts.items()}
+    files = {stem + tail: text.encode(errors="replace") for tail, text in made.files.items()}
     name, content = files.popitem() if len(files) == 1 else (f"{stem}.zip", _zipped(files))
-    return {"name": name, "content": base64.b64encode(content).decode()}
+    encoded = base64.b64encode(content).decode()
+    return {"name": name, "content": encoded, "seed": made.seed, "notes": made.notes}
 
 
 def _variants(text: str) -> int | list[str]:

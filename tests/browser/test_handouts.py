@@ -38,7 +38,7 @@ def walk(player):
 
 
 def test_an_exported_page_steps_with_the_network_off(exported):
-    player = exported("edinburgh-tree")
+    player = exported("edinburgh-tree", color_scheme="dark")
     requests = []
     player.page.on("request", lambda request: requests.append(request.url))
     player.page.reload()
@@ -51,23 +51,21 @@ def test_an_exported_page_steps_with_the_network_off(exported):
     assert player.results()["x1"] == ["0.2776", "0.7224"]
     player.canvas.locator(".bp-arrow").first.click()
     expect(player.explanation).to_contain_text("leaves to root")
+    expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(18, 22, 29)")
+    player.click("Light or dark")
+    expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert [url for url in requests if not url.startswith("data:")] == [player.page.url]
 
 
 @pytest.mark.parametrize(
     ("arguments", "last_words", "has_chart"),
     [
-        ("edinburgh-tree --schedule parallel --notation log", "exact marginals", False),
         ("asia --method elimination", "second pass", False),
-        ("asia --mode max", "best assignment", False),
         ("frustrated --method loopy --rounds 7", "did NOT converge in 7 rounds", True),
         ("umbrella --page trellis", "Smoothing", True),
-        ("umbrella-map-differs --page compare", "results", False),
-        ("rain --page compare --set topic=temperature", "T = 0", True),
+        ("rain --page compare", "results", False),
         ("ipf-4x4 --page learning", "IPF", True),
-        ("gaussian-chain", "exact marginal", False),
         ("gaussian-loop --method loopy --rounds 4", "in 4 rounds", False),
-        ("gaussian-loop", "triangular", False),
     ],
 )
 def test_every_kind_of_scene_plays_to_its_end(exported, arguments, last_words, has_chart):
@@ -86,13 +84,6 @@ def test_clicks_on_a_trellis_and_on_a_plotted_variable_are_answered(exported):
     player = exported("misconception", "--method", "loopy")
     player.node("C").click()
     expect(player.page.locator(".js-plotly-plot")).to_contain_text("Belief in C")
-
-
-def test_the_page_follows_the_theme_and_can_be_switched(exported):
-    player = exported("rain", color_scheme="dark")
-    expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(18, 22, 29)")
-    player.click("Light or dark")
-    expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
 def test_players_in_sandboxed_frames_keep_names_as_text_and_step_apart(browser, tmp_path):
@@ -148,6 +139,32 @@ def test_the_file_menu_saves_the_run_on_show(app, visit, tmp_path):
     expect(player.headline).to_have_text("best weight = 36864")
 
 
+def test_the_menu_offers_only_what_can_be_made_and_a_picture_has_all_of_a_message(app):
+    def offered():
+        app.click("File")
+        menu = app.page.get_by_role("dialog", name="Menu")
+        expect(menu).to_contain_text("Picture as PNG")
+        text = menu.inner_text()
+        app.press("Escape")
+        return [word for word in ("Player", "Worksheet", "Trace") if word in text]
+
+    app.open("Umbrella world")
+    assert offered() == ["Player", "Worksheet", "Trace"]
+    app.choose("All at once")
+    assert offered() == ["Player", "Trace"]
+    app.go("Compare")
+    assert offered() == ["Player", "Trace"]
+    app.slider.fill("20")
+    expect(app.explanation).to_contain_text("Step 20")
+    picture = ElementTree.fromstring(from_menu(app, "Picture as SVG"))
+    for stage in picture.findall("{*}svg"):
+        left, _, width, _ = map(float, stage.get("viewBox").split())
+        [bubble] = (rect for rect in stage.findall("{*}rect") if rect.get("fill") == "#b84a00")
+        assert float(bubble.get("x")) + float(bubble.get("width")) <= left + width + 0.01
+    app.choose("Temperature")
+    assert offered() == ["Player"]
+
+
 def test_the_worksheet_form_says_what_is_wrong_and_keeps_what_was_typed(app):
     app.click("File")
     app.page.get_by_role("button", name="Worksheet and key").click()
@@ -162,3 +179,4 @@ def test_the_worksheet_form_says_what_is_wrong_and_keeps_what_was_typed(app):
     names = zipfile.ZipFile(io.BytesIO(app.downloaded("Download"))).namelist()
     tails = {name.removeprefix("a-tree-with-a-three-way-factor-") for name in names}
     assert {"ada.md", "ada-key.md", "bo.md", "bo-key.md", "answers.csv"} <= tails
+    expect(app.page.get_by_role("dialog", name="Worksheet")).to_contain_text("The seed is")

@@ -29,9 +29,42 @@ def test_the_csv_has_every_entry_of_the_trace(tmp_path, arguments):
     assert run("export", *arguments, "-o", tmp_path / "trace.CSV").exit_code == 0
     rows, answer = rows_of(tmp_path / "trace.CSV"), inferred(*arguments, "--trace")
     sent = [(r["from"], r["to"], float(r["value"])) for r in rows if r["kind"] == "message"]
-    assert sent == [(s["from"], s["to"], v) for s in answer["steps"] for v in s["message"]]
+    steps = answer["steps"]
+    assert sent == [(s["from"], s["to"], pytest.approx(v)) for s in steps for v in s["message"]]
     chosen = {row["variables"]: row["states"] for row in rows if row["kind"] == "choice"}
     assert chosen == answer.get("map", {})
+
+
+@pytest.mark.parametrize(
+    ("options", "values"),
+    [
+        ("", [19920, 25920]),
+        ("--notation normalised", [19920 / 45840, 25920 / 45840]),
+        ("--notation log", [math.log(19920), math.log(25920)]),
+        ("--page compare --set topic=semirings --set semiring=counting", [16, 16]),
+        ("--page compare --set topic=semirings --set semiring=boolean", ["true", "true"]),
+        ("--page compare --set topic=semirings --set semiring=min-sum", [-math.log(6144)]),
+        ("--page compare", [19920, 25920, 6144]),
+    ],
+)
+def test_the_csv_has_the_numbers_on_show(tmp_path, options, values):
+    """Each begins with the message from C to x1."""
+    run("export", "edinburgh-tree", *options.split(), "-o", tmp_path / "t.csv")
+    rows = [row for row in rows_of(tmp_path / "t.csv") if (row["from"], row["to"]) == ("C", "x1")]
+    found = [row["value"] if row["value"].isalpha() else float(row["value"]) for row in rows]
+    assert found[: len(values)] == pytest.approx(values)
+
+
+def test_a_trellis_csv_has_its_columns_in_the_chosen_convention(tmp_path):
+    def rain(kind, **view):
+        [path] = bpviz.export(bpviz.load("umbrella"), tmp_path / "t.csv", page="trellis", **view)
+        rows = (row for row in rows_of(path) if (row["kind"], row["state"]) == (kind, "rain"))
+        return [round(float(row["value"]), 3) for row in rows]
+
+    assert rain("alpha", alpha="textbook", notation="normalised")[:2] == [0.818, 0.883]
+    assert rain("alpha")[:2] == [0.5, 0.345]
+    assert rain("belief", notation="normalised")[:2] == [0.867, 0.820]
+    assert rain("delta", alpha="textbook", mode="max")[0] == 0.45
 
 
 def test_a_gaussian_trace_lists_each_messages_numbers(tmp_path):
@@ -64,6 +97,8 @@ def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
 
     assert {"Rain", "= yes", ".53", ".47"} <= texts()
     assert ".50" in texts("--step", 0)
+    titles = {text.partition(":")[0] for text in texts("--page", "compare")}
+    assert {"Sum-product", "Max-product"} <= titles
 
 
 @pytest.mark.parametrize(
@@ -81,6 +116,18 @@ def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
         ("rain -o x.html --set topc=samples", 'Did you mean "topic"'),
         ("rain -o x.html --set mode=max", "cannot be changed"),
         ("rain -o x.html --page compare --method junction", "does not go with --page"),
+        ("rain -o x.csv --page compare --set topic=temperature", "shows no messages"),
+        ("rain -o x.csv --page compare --mode max", "mode max has no effect"),
+        ("rain -o x.csv --set semiring=boolean", "no effect on the studio page"),
+        ("rain -o x.csv --page trellis --temperature 0.5", "not for annealing"),
+        ("rain -o x.csv --step 3", "has the whole run"),
+        ("rain -o x.svg --step 99", "no step 99"),
+        ("rain -o x.md --page compare", "not the compare page"),
+        ("rain -o x.md --notation log", "in raw numbers"),
+        ("rain -o x.md --schedule parallel", "for two passes"),
+        ("rain -o x.md --worksheet --seed 3", "A seed is for variants"),
+        ("gaussian-chain -o x.csv --set angle=pair", "no messages"),
+        ("gaussian-loop -o x.csv --set angle=messages", "cycle"),
         ("rain -o x.csv --page learning", "no messages"),
         ("misconception -o x.html --page trellis", "needs a chain"),
         ("misconception -o x.html --page compare", "has a cycle"),

@@ -9,8 +9,15 @@ import { asPng, asSvg, pictureOf } from "./picture.js";
 /** @import {App} from "../studio/app.js" */
 
 const WITH_MESSAGES = ["studio", "trellis", "compare", "gaussians"];
+/** @type {Record<string, string[]>} What a worksheet is of, when it sums and when it maximises. */
+const SHEETS = {
+  "two-pass": ["Sum-product", "Max-product"],
+  elimination: ["Variable elimination", "Max-product elimination"],
+  junction: ["Sum-product on the junction tree", "Max-product on the junction tree"],
+  trellis: ["Forward-backward", "Viterbi"],
+};
 // The form keeps what was entered for as long as the page is open.
-const form = { ending: ".tex", numbers: "same", students: "", seed: "0" };
+const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
 
 /**
  * @param {App} app
@@ -20,6 +27,7 @@ const form = { ending: ".tex", numbers: "same", students: "", seed: "0" };
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;
   const { page } = workspace.view;
+  const offered = offers(workspace.view, player.scene);
   const stem = WITH_MESSAGES.includes(page) ? fileStem(workspace) : page;
   /** @type {(make: () => Promise<unknown>) => () => Promise<void>} */
   const saving = (make) => async () => {
@@ -32,37 +40,59 @@ export function handoutItems(app, anchor) {
     saving(async () =>
       download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player))),
     );
-  const ofMessages = [
-    page !== "gaussians" && {
-      label: "Worksheet and key…",
-      detail: "LaTeX or Markdown, with a variant per student",
-      choose: () => openWorksheetForm(app, anchor),
-    },
-    { label: "Trace as CSV", choose: saving(() => fetchHandout(app, { ending: ".csv" })) },
-  ];
-  return [
-    {
-      heading: "Hand-outs",
+  const items = [
+    offered.page && {
       label: "Player as a web page",
       detail: "One HTML file that works offline",
       choose: saving(() => fetchHandout(app, { ending: ".html" })),
     },
-    ...(WITH_MESSAGES.includes(page) ? ofMessages.filter((item) => item !== false) : []),
+    offered.worksheet && {
+      label: "Worksheet and key…",
+      detail: "LaTeX or Markdown, with a variant per student",
+      choose: () => openWorksheetForm(app, anchor),
+    },
+    offered.trace && {
+      label: "Trace as CSV",
+      choose: saving(() => fetchHandout(app, { ending: ".csv" })),
+    },
     { label: "Picture as SVG", choose: picture(".svg", asSvg) },
     { label: "Picture as PNG", choose: picture(".png", asPng) },
-  ];
+  ].filter((item) => item !== false);
+  return [{ heading: "Hand-outs", ...items[0] }, ...items.slice(1)];
 }
 
-/** @type {(app: App, what: object) => Promise<void>} */
+/**
+ * Which hand-outs the server can make of what is on show. The menu must open without asking it.
+ * @param {import("../types.js").View} view
+ * @param {import("../player/player.js").Player["scene"]} scene
+ */
+function offers({ page, topic, angle, method, mode, notation }, scene) {
+  const blocked = !scene?.steps && ["studio", "still"].includes(scene?.stages[0].id ?? "still");
+  const traced =
+    ["studio", "trellis"].includes(page) ||
+    (page === "compare" && ["beside", "semirings"].includes(topic)) ||
+    (page === "gaussians" && ["messages", "elimination", "loopy"].includes(angle));
+  const onPaper =
+    (page === "studio" && mode !== "anneal" && method in SHEETS) ||
+    (page === "trellis" && Boolean(scene?.sequence));
+  return {
+    page: !blocked,
+    trace: !blocked && traced,
+    worksheet: !blocked && onPaper && notation === "raw",
+  };
+}
+
+/** @type {(app: App, what: object) => Promise<{seed: string, notes: string[]}>} */
 async function fetchHandout({ workspace }, what) {
-  const { name, content } = await workspace.request("handout", what);
+  const { name, content, seed, notes } = await workspace.request("handout", what);
   download(name, new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]));
+  return { seed, notes };
 }
 
 /** @type {(app: App, anchor: HTMLElement) => void} */
 function openWorksheetForm(app, anchor) {
   const element = h("div");
-  let [busy, problem] = [false, ""];
+  let [busy, problem, news] = [false, "", ""];
 
   /** @type {(label: string, field: "ending" | "numbers", options: Record<string, string>) => Node} */
   const choice = (label, field, options) =>
@@ -76,12 +106,16 @@ function openWorksheetForm(app, anchor) {
 
   async function save() {
     if (busy) return;
-    [busy, problem] = [true, ""];
+    [busy, problem, news] = [true, "", ""];
     draw();
     const { ending, students, seed } = form;
     const varied = form.numbers === "varied" && { students, seed };
     await fetchHandout(app, { ending, ...varied }).then(
-      () => popover.remove(),
+      ({ seed, notes }) => {
+        const kept = `Saved. The seed is ${seed}; the keys and the answers file have it too.`;
+        news = [...(seed ? [kept] : []), ...notes].join(" ");
+        if (!news) popover.remove();
+      },
       (error) => (problem = error.message),
     );
     busy = false;
@@ -90,7 +124,8 @@ function openWorksheetForm(app, anchor) {
 
   function draw() {
     const hidden = form.numbers === "same";
-    const product = app.workspace.view.mode === "max" ? "Max-product" : "Sum-product";
+    const { page, method, mode } = app.workspace.view;
+    const product = SHEETS[page === "trellis" ? page : method][Number(mode === "max")];
     const students = { class: "bp-field", rows: 4, spellcheck: "false", oninput: keep("students") };
     const fresh = h(
       "div",
@@ -98,23 +133,33 @@ function openWorksheetForm(app, anchor) {
       h(
         "p",
         { class: "bp-text" },
-        `${product} on this model, and a key with every message worked out.`,
+        `${product}: a blank sheet, and a key with every sum worked out.`,
       ),
       choice("Format", "ending", { ".tex": "LaTeX", ".md": "Markdown" }),
       choice("Numbers", "numbers", { same: "These numbers", varied: "A variant per student" }),
       h(
         "label",
         { hidden },
-        h("span", { class: "bp-caption" }, "Students: how many, or a name on each line"),
+        h(
+          "span",
+          { class: "bp-caption" },
+          "Students: how many, their names, or a pasted gradebook",
+        ),
         h("textarea", students, form.students),
       ),
       h(
         "label",
         { hidden },
-        h("span", { class: "bp-caption" }, "Seed: the same seed gives the same variants"),
-        h("input", { class: "bp-field", value: form.seed, oninput: keep("seed") }),
+        h("span", { class: "bp-caption" }, "Seed: only to make earlier variants again"),
+        h("input", {
+          class: "bp-field",
+          value: form.seed,
+          placeholder: "A fresh one",
+          oninput: keep("seed"),
+        }),
       ),
       h("p", { class: "bp-text bp-error", role: "alert", hidden: !problem }, problem),
+      h("p", { class: "bp-text", role: "status", hidden: !news }, news),
       button(busy ? "Preparing…" : "Download", save, { class: "bp-button bp-primary" }),
     );
     patch(element, fresh);

@@ -43,6 +43,46 @@ function paint(element, part, colour) {
   return plain !== "none";
 }
 
+/** @type {(boxes: number[][]) => number[]} */
+const around = (boxes) =>
+  [Math.min, Math.min, Math.max, Math.max].map((most, side) =>
+    boxes.reduce((edge, box) => most(edge, box[side]), boxes[0][side]),
+  );
+
+/**
+ * What is in view, widened to take in a message that the edge cuts. If the whole figure is in
+ * view, so are all its labels.
+ * @param {import("../types.js").Stage} stage
+ */
+function frameOf({ element, world, camera }) {
+  const view = element.getBoundingClientRect();
+  const [left, top, right, bottom] = camera.box;
+  const [near, far] = [
+    camera.toViewport({ x: left, y: top }),
+    camera.toViewport({ x: right, y: bottom }),
+  ];
+  const whole = near.x > -1 && near.y > -1 && far.x < view.width + 1 && far.y < view.height + 1;
+  const boxes = [...world.querySelectorAll(whole ? ".bp-parcel, text, table" : ".bp-parcel")]
+    .map((part) => part.getBoundingClientRect())
+    .filter((box) => box.width && box.right > view.left && box.left < view.right)
+    .filter((box) => box.bottom > view.top && box.top < view.bottom);
+  const [x, y, x2, y2] = around([view, ...boxes].map((b) => [b.left, b.top, b.right, b.bottom]));
+  return new DOMRect(x, y, x2 - x, y2 - y);
+}
+
+/**
+ * Move each copy on, as far as it takes to clear the one before.
+ * @param {Copy[]} copies
+ */
+function keepApart(copies) {
+  for (const [place, copy] of copies.slice(1).entries()) {
+    const [before, own] = [copies[place], copy].map(({ boxes }) => around(boxes));
+    const [across, down] = [before[2] - own[0], before[3] - own[1]];
+    if (across > 0 && down > 0)
+      copy.shift(across < down ? across + MARGIN : 0, across < down ? 0 : down + MARGIN);
+  }
+}
+
 /** One stage's copy, in the window's coordinates. */
 class Copy {
   /** @type {number[][]} The box of everything painted that is in view. */
@@ -50,12 +90,19 @@ class Copy {
 
   /** @param {import("../types.js").Stage} stage */
   constructor(stage) {
-    this.view = stage.element.getBoundingClientRect();
+    this.view = frameOf(stage);
     this.scale = stage.camera.scale;
     const { x, y, width, height } = this.view;
     const parts = [...this.#html(stage.world, this.scale), ...this.#html(stage.title, 1)];
     const viewBox = [x, y, width, height].join(" ");
     this.element = svg("svg", { x, y, width, height, viewBox }, ...parts);
+  }
+
+  /** @type {(x: number, y: number) => void} */
+  shift(x, y) {
+    this.element.setAttribute("x", String(this.view.x + x));
+    this.element.setAttribute("y", String(this.view.y + y));
+    this.boxes = this.boxes.map((box) => box.map((edge, side) => edge + (side % 2 ? y : x)));
   }
 
   /** @type {(box: DOMRect, rim?: number) => boolean} Whether any of it is in view. */
@@ -164,12 +211,13 @@ class Copy {
  */
 export function pictureOf({ stages, canvas, stageRow }) {
   for (const animation of stageRow.getAnimations({ subtree: true })) animation.finish();
-  const copies = stages.filter(({ element }) => !element.hidden).map((stage) => new Copy(stage));
-  const boxes = copies.flatMap((copy) => copy.boxes);
-  if (!boxes.length) throw new Error("There is nothing in view to make a picture of.");
-  const [left, top, right, bottom] = [Math.min, Math.min, Math.max, Math.max].map((most, side) =>
-    boxes.reduce((edge, box) => most(edge, box[side]), boxes[0][side]),
-  );
+  const copies = stages
+    .filter(({ element }) => !element.hidden)
+    .map((stage) => new Copy(stage))
+    .filter(({ boxes }) => boxes.length);
+  if (!copies.length) throw new Error("There is nothing in view to make a picture of.");
+  keepApart(copies);
+  const [left, top, right, bottom] = around(copies.flatMap((copy) => copy.boxes));
   const [x, y] = [left, top].map((edge) => Math.floor(edge - MARGIN));
   const [width, height] = [right - x, bottom - y].map((length) => Math.ceil(length + MARGIN));
   const ground = svg("rect", { x, y, width, height });
