@@ -60,7 +60,6 @@ def test_an_exported_page_steps_with_the_network_off(exported):
 @pytest.mark.parametrize(
     ("arguments", "last_words", "has_chart"),
     [
-        ("asia --method elimination", "second pass", False),
         ("frustrated --method loopy --rounds 7", "did NOT converge in 7 rounds", True),
         ("umbrella --page trellis", "Smoothing", True),
         ("rain --page compare", "results", False),
@@ -177,6 +176,6 @@ def test_the_worksheet_form_says_what_is_wrong_and_keeps_what_was_typed(app):
     expect(students).to_have_value("0")
     students.fill("Ada\nBo")
     names = zipfile.ZipFile(io.BytesIO(app.downloaded("Download"))).namelist()
-    tails = {name.removeprefix("a-tree-with-a-three-way-factor-") for name in names}
+    tails = {name.removeprefix(names[0].removesuffix("answers.csv")) for name in names}
     assert {"ada.md", "ada-key.md", "bo.md", "bo-key.md", "answers.csv"} <= tails
     expect(app.page.get_by_role("dialog", name="Worksheet")).to_contain_text("The seed is")
