@@ -1,22 +1,26 @@
 """From a lesson's file to what the browser plays, or else to the mistakes in the file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from bpviz import limits
 from bpviz.background import PendingError
 from bpviz.errors import InputError, counted, quoted, suggestion
-from bpviz.formats.course import LESSON_BYTES, Course, slug
+from bpviz.formats.course import LESSON_BYTES, PREFIX, Course, slug
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.lesson_file import LessonText, Part, SceneText, noting, read_lesson
 from bpviz.formats.lesson_text import Figure
+from bpviz.formats.model_file import read_model
 from bpviz.formats.words import LineError
 from bpviz.model.graph import FactorGraph
+from bpviz.resources import LECTURES
 from bpviz.service import operations
 from bpviz.service.documents import to_text
+from bpviz.service.model_lines import placing_in
 from bpviz.teaching.figures import Figures
 from bpviz.teaching.markup import Block
 from bpviz.views.lesson_view import END, LessonView
@@ -56,12 +60,37 @@ def plan_of(course: Course, name: str, checking: Checking) -> Plan:
 def examples_of(course: Course) -> tuple[dict[str, FactorGraph], list[str]]:
     """The examples that the app can open, and the mistakes in the rest."""
     models, mistakes = {}, []
-    for name, path in course.examples.items():
+    for name in course.examples:
         try:
-            models[name] = _opened(course.example(name))[0]
+            models[name] = _own_example(course, name)[0]
         except InputError as error:
-            mistakes.append(_placed(course, path, error))
+            mistakes.append(str(error))
     return models, mistakes
+
+
+def _own_example(course: Course, name: str, noted: bool = True) -> tuple[FactorGraph, View]:
+    """A mistake names the file and its line."""
+    path = course.examples[name]
+    try:
+        content = course.read(path, limits.APP_FILE_BYTES)
+        with placing_in(content, lambda text: _opened(read_model(text))):
+            return _opened(course.example(name), noted)
+    except InputError as error:
+        raise InputError(_placed(course, path, error)) from None
+
+
+def lesson_named(given: str, own: Callable[[], Course | None]) -> tuple[Course, str, str]:
+    """A lesson's course, name and prefix. The prefix is needed only where both have the name."""
+    name, built_in = given.removeprefix(PREFIX), Course.at(LECTURES)
+    known = [] if given.startswith(PREFIX) else list(built_in.lessons)
+    if slug(name) in known:
+        return built_in, slug(name), ""
+    if course := own():
+        known += course.lessons
+        for spelling in (name, slug(name.removesuffix(".md"))):
+            if spelling in course.lessons:
+                return course, spelling, PREFIX
+    raise InputError(f"There is no lesson named {quoted(name)} here.{suggestion(name, known)}")
 
 
 def _placed(course: Course, path: Path, mistake: InputError) -> str:
@@ -70,7 +99,10 @@ def _placed(course: Course, path: Path, mistake: InputError) -> str:
     return f"{course.label(path)}: {mistake}"
 
 
-def _opened(model: FactorGraph) -> tuple[FactorGraph, View]:
+def _opened(model: FactorGraph, noted: bool = True) -> tuple[FactorGraph, View]:
+    """An example's note says what to notice, which is what a lesson is about to ask."""
+    about = {key: value for key, value in model.about.items() if noted or key != "note"}
+    model = replace(model, about=about)
     laid_out, opening = operations.perform(
         {"op": "open_text", "text": to_text(model)}, lambda: model
     )
@@ -84,19 +116,12 @@ def _example(course: Course, given: str) -> tuple[FactorGraph, View]:
     known = {course.label(path).lower(): name for name, path in course.examples.items()}
     name = known.get(given.lower(), slug(given.removesuffix(".json")))
     if name in course.examples:
-        try:
-            model = course.example(name)
-        except InputError as error:
-            raise InputError(_placed(course, course.examples[name], error)) from None
-    elif name in example_names():
-        model = load_example(name)
-    else:
-        hint = suggestion(given, [*course.examples, *example_names()])
-        advice = " A model is a .json file in the course folder, or a built-in example."
-        raise InputError(f"There is no model named {quoted(given)}.{hint or advice}")
-    # An example's note says what to notice, which is what a lesson is about to ask.
-    about = {key: value for key, value in model.about.items() if key != "note"}
-    return _opened(replace(model, about=about))
+        return _own_example(course, name, noted=False)
+    if name in example_names():
+        return _opened(load_example(name), noted=False)
+    hint = suggestion(given, [*course.examples, *example_names()])
+    advice = " A model is a .json file in the course folder, or a built-in example."
+    raise InputError(f"There is no model named {quoted(given)}.{hint or advice}")
 
 
 class _Planner:
@@ -105,7 +130,7 @@ class _Planner:
         self.mistakes: list[LineError] = []
         self.models: dict[str, int] = {}
         self.shown: LessonView | None = None
-        """The view above, unless that has a mistake: whatever builds on it is then passed over."""
+        """The view above, unless it has no model: whatever builds on it is then passed over."""
 
     def lesson(self, text: LessonText) -> Block:
         first = text.scenes[0].opening
@@ -131,12 +156,15 @@ class _Planner:
         if before or any(setting.key == "model" for setting in part.settings):
             with noting(self.mistakes, part.line):
                 opener = partial(_example, self.course)
-                self.shown = (before or LessonView()).changed(part.settings, opener)
+                self.shown = (before or LessonView()).changed(part.settings, opener, self.mistakes)
         if not (shown := self.shown):
             return {}
         figures, quotes = Figures(shown.model, shown.view.arithmetic), list[Figure]()
         words: Block = self._filled({"prose": part.prose, **more}, figures, quotes)
-        if self.checking == "full" or (self.checking == "quick" and shown.view.page != "learning"):
+        runs = self.checking == "full" or (
+            self.checking == "quick" and shown.view.page != "learning"
+        )
+        if runs and not shown.flawed:
             with noting(self.mistakes, part.line):
                 self._check(shown, quotes)
         return words | {
@@ -146,6 +174,8 @@ class _Planner:
             "stops": shown.stops,
             "panel": shown.panel,
             "picture": shown.picture,
+            "entry": shown.entry,
+            "marked": shown.marked,
             "controls": shown.controls,
         }
 
@@ -170,9 +200,18 @@ class _Planner:
                 shown.lines["step"], f"There is no step {late[0]}; this run has {steps}."
             )
         outline = scene.outline()
-        if (shown.picture or 1) > len(outline["stages"]):
+        if shown.picture == "trellis":
+            if not any(stage["kind"] == "trellis" for stage in outline["stages"]):
+                raise LineError(shown.lines["picture"], "The view has no trellis.")
+        elif (shown.picture or 1) > len(outline["stages"]):
             pictures = counted(len(outline["stages"]), "picture")
             raise LineError(shown.lines["picture"], f"The view has only {pictures}.")
+        if shown.entry:
+            blocks = scene.step(min(shown.stops[0], scene.steps))["blocks"]
+            cells = next((b["result"]["cells"] for b in blocks if b["type"] == "working"), ())
+            if shown.entry > len(cells):
+                said = f"The first step works out {counted(len(cells), 'entry', 'entries')}."
+                raise LineError(shown.lines["entry"], said)
         labels = {c["label"]: c["kind"] for row in outline.get("controls", ()) for c in row}
         for refusal in (label for label, kind in labels.items() if kind == "refusal"):
             raise InputError(refusal)

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel
 
-from bpviz.errors import InputError, quoted
+from bpviz.errors import InputError
 from bpviz.formats.course import PREFIX, Course
 from bpviz.resources import LECTURES
-from bpviz.service.lesson_plans import examples_of, plan_of, text_of
+from bpviz.service.lesson_plans import examples_of, lesson_named, plan_of, text_of
 from bpviz.service.requests import actions
 from bpviz.teaching.markup import Block
 
@@ -33,14 +33,11 @@ def lessons(_: Request) -> Block:
 
 
 def lesson(request: Request) -> Block:
-    own, name = request.name.startswith(PREFIX), request.name.removeprefix(PREFIX)
-    course = Course.chosen() if own else Course.at(LECTURES)
-    if not course or name not in course.lessons:
-        raise InputError(f"There is no lesson named {quoted(name)} here.")
-    plan = plan_of(course, name, "quick" if own else "none")
+    course, name, prefix = lesson_named(request.name, Course.chosen)
+    plan = plan_of(course, name, "quick" if prefix else "none")
     if not plan.lesson:
         raise InputError(plan.mistakes[0])
-    return plan.lesson | {"name": request.name}
+    return plan.lesson | {"name": prefix + name}
 
 
 ACTIONS = actions(Request, lessons, lesson)

@@ -5,13 +5,14 @@ import hashlib
 import json
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bpviz.errors import InputError
+from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.formats import share_link
+from bpviz.formats.course import PREFIX, Course, slug
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.model_writing import to_document
 from bpviz.inference.forest import CycleError
@@ -25,6 +26,7 @@ from bpviz.practice.progress import Progress
 from bpviz.practice.questions import Exercise
 from bpviz.practice.scheduler import schedule
 from bpviz.service.documents import admitted, from_text, to_text
+from bpviz.service.lesson_plans import examples_of
 from bpviz.service.requests import actions
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, mark
@@ -33,6 +35,7 @@ from bpviz.views.graph_stage import graph_stage
 from bpviz.views.practice_stage import practice_stage, signposts
 
 _ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
+_CHOICES = ("activity", "form", "mode", "alpha", "level")
 
 
 class Setup(BaseModel):
@@ -50,6 +53,22 @@ class Setup(BaseModel):
     example: str = ""
     code: str = ""
     """A model, packed as in a share link. With neither this nor an example, one is generated."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: Any) -> Any:
+        """Passing over a misspelt field would hand a class the wrong exercise."""
+        if not isinstance(given, dict):
+            return given
+        fields = {key.strip().lower(): value for key, value in given.items()}
+        for key in (key for key in fields if key not in cls.model_fields):
+            known = list(cls.model_fields)
+            hint = suggestion(key, known) or f" There are {listing(known)}."
+            raise InputError(f"An exercise link has no field named {quoted(key)}.{hint}")
+        return {
+            key: value.strip().lower() if key in _CHOICES and isinstance(value, str) else value
+            for key, value in fields.items()
+        }
 
 
 class Request(BaseModel):
@@ -88,7 +107,7 @@ def open_exercise(request: Request) -> Block:
         "nextSeed": str(int(seed) + is_generated) if seed.isdecimal() else "1",
         "hasTrellis": has_trellis,
         "link": urlencode(ways | source) if all(source.values()) else None,
-        "examples": _suitable_examples(),
+        "examples": [*_suitable_own(_course()), *_suitable_examples()],
     }
 
 
@@ -113,10 +132,31 @@ ACTIONS = actions(Request, open_exercise, mark_exercise)
 
 def _named_model(setup: Setup) -> FactorGraph:
     if setup.example:
-        return load_example(setup.example)
+        return _example(setup.example)
     if setup.code:
         return from_text(json.dumps(share_link.unpack(setup.code)[0]))
     return generated(setup.seed or "1", setup.level, chain=setup.form == "trellis")
+
+
+def _course() -> Course | None:
+    """The lessons page reports a folder that cannot be read."""
+    with contextlib.suppress(InputError):
+        return Course.chosen()
+    return None
+
+
+def _example(given: str) -> FactorGraph:
+    """A built-in name keeps its meaning; any other is looked for in the course."""
+    name = slug(given.lower().removeprefix(PREFIX).removesuffix(".json"))
+    course, own_only = _course(), given.lower().startswith(PREFIX)
+    own, built_in = course.examples if course else {}, [] if own_only else example_names()
+    if name in built_in:
+        return load_example(name)
+    for known in (given.removeprefix(PREFIX), name):
+        if course and known in own:
+            return course.example(known)
+    hint = suggestion(name, [*own, *built_in])
+    raise InputError(f"There is no example named {quoted(given)}.{hint}")
 
 
 def _is_chain(model: FactorGraph) -> bool:
@@ -130,10 +170,19 @@ def _is_chain(model: FactorGraph) -> bool:
 
 @cache
 def _suitable_examples() -> list[str]:
+    return _suitable({name: load_example(name) for name in example_names()})
+
+
+@lru_cache(maxsize=4)
+def _suitable_own(course: Course | None) -> list[str]:
+    return [PREFIX + name for name in _suitable(examples_of(course)[0])] if course else []
+
+
+def _suitable(models: dict[str, FactorGraph]) -> list[str]:
     suitable = []
-    for name in example_names():
+    for name, model in models.items():
         with contextlib.suppress(InputError):
-            exercise_on(load_example(name))
+            exercise_on(model)
             suitable.append(name)
     return suitable
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, ties_with
 from bpviz.inference.trellis import Trellis
+from bpviz.model.graph import Node
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.beliefs import tie_note
@@ -79,9 +80,22 @@ class Columns:
             *self._worked(calculation),
             markup.aside("The posterior", markup.text(said), markup.tables(*shown)),
         ]
-        return markup.panel(
-            kicker, sentence, blocks, {"column": t, "node": trellis.clusters[t], "pass": "both"}
+        focus = {"column": t, "node": trellis.clusters[t], "pass": "both"}
+        return markup.panel(kicker, sentence, blocks, focus | self._own_message(t))
+
+    def _own_message(self, t: int) -> Block:
+        """ψ coming in. Left to itself the graph would show the reply, which is α·β."""
+        sides, graph = self.chain.sides[t], self.trellis.trace.run.graph
+        if len(sides) != 1:
+            return {}
+        side = self.chain.model.number[Node("factor", sides[0].name)]
+        out = next(
+            e for e in graph.outgoing(self.trellis.clusters[t]) if graph.recipient[e] == side
         )
+        edge = int(out) ^ 1
+        is_all_of_psi = self.chain.variables[t] not in self.chain.model.evidence
+        tag = symbol("ψ", str(t + 1)) if is_all_of_psi else None
+        return {"edge": edge, "back": True, "message": int(self.trellis.number[edge]), "tag": tag}
 
     def backtrace(self, t: int, path: list[int], kicker: str) -> Block:
         chain, last = self.chain, t == len(self.chain) - 1
@@ -152,7 +166,7 @@ class Columns:
             ]
         else:
             message = markup.mark("out", *message_symbol(self.trellis.trace, edge))
-            said = [*label, " is ", message, ", on its way in the factor graph under the trellis."]
+            said = [*label, " is ", message, " in the factor graph."]
         return markup.aside(
             f"{label[0]} is a message", markup.text(*said, f" It {has} this column’s own ψ.")
         )

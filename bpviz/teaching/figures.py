@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import islice
 
 from bpviz import limits
 from bpviz.algebra.canonical import Normal
@@ -18,6 +19,7 @@ from bpviz.teaching.gaussian import notation
 from bpviz.teaching.numbers import write_weight
 
 _REQUEST = re.compile(r"(\w+)\s*(?:\((.*)\))?")
+_MOST_COMMAS = 5
 _ARGUMENTS = {"message": 2, "belief": 1, "mean": 1, "variance": 1, "shown": 1}
 
 
@@ -25,13 +27,40 @@ def listed(text: str) -> list[str]:
     return [item.strip() for item in re.split("[,;]", text) if item.strip()]
 
 
-def assignment_of(items: Sequence[str]) -> dict[str, str]:
+def named_in(model: FactorGraph, text: str) -> list[str]:
+    """Like `listed`, but a comma that is part of one of the model's names stays in it."""
+    pieces, items = re.split("([,;])", text), []
+
+    def is_known(item: str) -> bool:
+        name, state = _sides(model, item)
+        return state in model.variables.get(name, ()) if state else bool(model.find(name))
+
+    while pieces:
+        ends = range(1, min(len(pieces), 2 * _MOST_COMMAS + 1) + 1, 2)
+        end = next((end for end in ends if is_known("".join(pieces[:end]))), 1)
+        items.append("".join(pieces[:end]).strip())
+        del pieces[: end + 1]
+    return [item for item in items if item]
+
+
+def assignment_of(model: FactorGraph, items: Sequence[str]) -> dict[str, str]:
     """Read items such as `Rain=yes`."""
-    pairs = [[side.strip() for side in item.partition("=")] for item in items]
-    for name, _, state in pairs:
+    pairs = [_sides(model, item) for item in items]
+    for name, state in pairs:
         if not name or not state:
             raise InputError(f"Write a variable and its state as X=a, not {quoted(name or state)}.")
-    return {name: state for name, _, state in pairs}
+        if "|" in state and state not in model.variables.get(name, ()):
+            raise InputError("A figure has no |. What is given goes in the view, as its evidence.")
+    return dict(pairs)
+
+
+def _sides(model: FactorGraph, item: str) -> tuple[str, str]:
+    """A name and a state, if there is one. Either may hold "=" itself."""
+    if model.find(item.strip()):
+        return item.strip(), ""
+    places = (found.start() for found in islice(re.finditer("=", item), limits.NAME_LENGTH))
+    cuts = [(item[:at].strip(), item[at + 1 :].strip()) for at in places] or [(item.strip(), "")]
+    return next((cut for cut in cuts if model.find(cut[0])), cuts[0])
 
 
 def message_between(trace: Trace, sender: str, recipient: str) -> Message:
@@ -69,7 +98,8 @@ class Figures:
             hint = suggestion(word, kinds) or f" There are {listing(list(kinds))}."
             raise InputError(f"There is no figure named {quoted(word)}.{hint}")
         write, example = kinds[kind]
-        arguments = [found[2].strip()] if kind == "shown" and found[2] else listed(found[2] or "")
+        inside = (found[2] or "").strip()
+        arguments = [inside] if kind == "shown" and inside else named_in(self.model, inside)
         needed = _ARGUMENTS.get(kind, len(arguments))
         if len(arguments) != needed or (kind == "P" and not arguments):
             raise InputError(f"Write this figure as in {{{{{example}}}}}.")
@@ -86,7 +116,7 @@ class Figures:
     def _log_total(self, items: Sequence[str], mode: str = "sum") -> float:
         """Over the assignments that agree with these states and with the evidence."""
         evidence = {}
-        for name, state in assignment_of(items).items():
+        for name, state in assignment_of(self.model, items).items():
             at, weights = self.model.state_number(name, state), self.model.likelihood(name)
             evidence[name] = [weight * (place == at) for place, weight in enumerate(weights)]
         try:
@@ -110,12 +140,12 @@ class Figures:
         return write_weight(math.fsum(math.log(len(states)) for states in free)).text
 
     def _message(self, ends: Sequence[str]) -> str:
-        recipient, _, state = (side.strip() for side in ends[1].partition("="))
+        recipient, state = _sides(self.model, ends[1])
         message = message_between(self._trace, ends[0], recipient)
         return self._entries(message.log_values, message.scope[0], state)
 
     def _belief(self, items: Sequence[str]) -> str:
-        name, _, state = (side.strip() for side in items[0].partition("="))
+        name, state = _sides(self.model, items[0])
         return self._entries(self._trace.log_belief(name), name, state)
 
     def _shown(self, items: Sequence[str]) -> str:

@@ -17,6 +17,7 @@ _MOST_PARAMETERS = 6
 _MOST_FACTORS = 12
 _MOST_BARS = 16
 _MOST_CELLS = 64
+_NO_PADDING = 1e-9
 
 _SENTENCES = {
     "gis": "Every weight moves at once, by the log of its observed count over its expected one.",
@@ -42,10 +43,13 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
     """Each expected count as a bar, closing on a tick at its observed count."""
     problem = fit.problem
     small = [factor for factor in problem.model.factors if factor.table.size <= _MOST_BARS]
+    # Nothing moves a fixed factor's counts towards the data's, so they need no bars.
+    free = [factor for factor in small if factor in problem.free][:_MOST_FACTORS]
+    fixed = [factor for factor in small if factor not in problem.free][:_MOST_FACTORS]
     rows = (
         [_feature_counts(problem, expected)]
         if problem.feature_names
-        else [_entry_counts(problem, factor, expected) for factor in small[:_MOST_FACTORS]]
+        else [_entry_counts(problem, factor, expected) for factor in free]
     )
     if not rows:
         return []
@@ -53,18 +57,47 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
     return [
         markup.heading("Expected counts (bars), of those observed (ticks)"),
         results.distributions(rows) | {"width": round(7 + 0.5 * letters, 1)},
+        *(
+            _fixed_counts(problem, factor, expected)
+            for factor in fixed
+            if not problem.feature_names
+        ),
     ]
+
+
+def balance(fit: Fit) -> list[Block]:
+    """Under a prior, the largest weights, and the two pulls on each."""
+    problem, theta = fit.problem, fit.moves[-1].theta
+    likelihood = problem.likelihood
+    if not likelihood.sigma or fit.method == "pseudo":
+        return []
+    logs, pullback = likelihood.parameters.logs(theta)
+    gaps = pullback(likelihood.observed - likelihood.of_logs(logs)[1])
+    rows = [
+        [
+            problem.parameter_name(k),
+            [mark("out", number(theta[k]))],
+            number(gaps[k]),
+            number(theta[k] / likelihood.sigma**2),
+        ]
+        for k in np.argsort(-abs(theta), kind="stable")[:_MOST_PARAMETERS].tolist()
+    ]
+    return [markup.sheet(["largest", "θ", "observed − expected", "θ/σ²"], rows)]
+
+
+def _fixed_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
+    cells = [f"{count:.1f}" for count in expected[problem.span[factor.name]]]
+    label = [markup.shortened(factor.name)]
+    return markup.tables(markup.table(problem.model.variables, label, factor.scope, cells))
 
 
 def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
     span, total = problem.span[factor.name], problem.likelihood.total
     seen, hoped = problem.likelihood.observed[span], expected[span]
     states = [*map(", ".join, product(*(problem.model.variables[v] for v in factor.scope)))]
-    # Nothing moves a fixed factor's counts towards the data's.
-    free = factor in problem.free
-    cells = [f"{e:.1f}{f' of {o:g}' * free}" for e, o in zip(hoped, seen, strict=True)]
+    cells = [f"{e:.1f} of {o:g}" for e, o in zip(hoped, seen, strict=True)]
     bars = results.distribution(factor.name, states, cells, (hoped / total).tolist())
-    return bars | {"targets": (seen / total).tolist() if free else None}
+    return bars | {"targets": (seen / total).tolist()}
 
 
 def _feature_counts(problem: Problem, expected: Floats) -> Block:
@@ -137,7 +170,7 @@ def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
     return sentence, [
         markup.formula(*formula),
         *tables,
-        markup.formula(mark("out", new[cell]), " ≈ ", *worked),
+        *[markup.formula(mark("out", new[cell]), " ≈ ", *worked)] * (len(parts) > 1),
     ]
 
 
@@ -163,19 +196,25 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
     observed, expected = mark("in0", number(seen[k])), mark("in1", number(hoped[k]))
     prior = f" − {number(before[k])}/{objective.sigma:g}²" if objective.sigma else ""
     step: Rich
+    again = "Here a row counts once for each of a factor’s variables, as each is predicted in turn."
+    notes = [again] * (fit.method == "pseudo")
     if fit.method == "gis" and move.rate and move.direction is not None:
-        padding = math.log(seen[k] / hoped[k]) - move.direction[k] if seen[k] > 0 else 0
-        padded = (
-            f" − {number(padding)} for the padding".replace("− −", "+ ")
-            if abs(padding) > 1e-9
-            else ""
-        )
-        step = ["(log(", observed, " / ", expected, f"){padded}) / {number(1 / move.rate)}"]
+        most = 1 / move.rate
+        step = ["log(", observed, " / ", expected, ")"]
+        said = f"M = {number(most)} is the most that one row’s features can add up to."
+        left = [most * objective.total - float(counts.sum()) for counts in (seen, hoped)]
+        if min(left) > _NO_PADDING * objective.total:
+            padding = [mark(role, number(n)) for role, n in zip(("in0", "in1"), left, strict=True)]
+            rows.append(["padding", "", [padding[0]], [padding[1]], ""])
+            step = ["(", *step, " − log(", padding[0], " / ", padding[1], "))"]
+            said += " The padding makes every row up to M, and its step is taken off each weight."
+        step.append(f" / {number(most)}")
+        notes.append(said)
     elif fit.method == "gradient" and move.rate:
         step = [f"{number(move.rate)} · (", observed, " − ", expected, f"{prior})"]
     elif move.rate and move.direction is not None:
         step = [
-            f"{number(move.rate)} · {number(move.direction[k])}",
+            f"{number(move.rate)} · ({number(move.direction[k])})",
             mark("remark", "  (the gradient of those rows)"),
         ]
     else:
@@ -191,12 +230,14 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
                 f"{prior} = {number(slope)})",
             ),
         ]
-    worked = markup.formula(mark("out", number(move.theta[k])), f" ≈ {number(before[k])} + ", *step)
+    sign = "−" if step[0].startswith("−") else "+"
+    step[0] = step[0].removeprefix("−")
+    new = mark("out", number(move.theta[k]))
+    worked = markup.formula(new, f" ≈ {number(before[k])} {sign} ", *step)
     counted_as = "through the network" if problem.potentials == "neural" else "count"
     header = ["moved most", "θ", f"observed {counted_as}", "expected", "new θ"]
-    again = "Here a row counts once for each of a factor’s variables, as each is predicted in turn."
     return [
         markup.sheet(header, rows),
         worked,
-        *[markup.text(again, tone="quiet")] * (fit.method == "pseudo"),
+        *(markup.text(note, tone="quiet") for note in notes),
     ]

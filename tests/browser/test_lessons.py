@@ -42,7 +42,18 @@ def test_a_clicker_walks_every_scene_of_every_lesson(lesson):
                         const find = (selector) => document.querySelector(selector);
                         const slider = find("[aria-label=Step]");
                         const text = find(".bp-script-place");
+                        const side = find(".bp-explanation");
+                        const boxes = [side, ...side.querySelectorAll(".bp-sheet, .bp-grid")];
+                        const lettering = [...document.querySelectorAll(
+                            ".bp-stage:not([hidden]) :is(.bp-card, .bp-plot .legend) text"
+                        )].map((label) => parseFloat(getComputedStyle(label).fontSize)
+                            * label.closest(".bp-world").getBoundingClientRect().width);
                         return {
+                            sideways: boxes.filter((box) => box.scrollWidth > box.clientWidth)
+                                .map((box) => box.textContent),
+                            runsOff: side.scrollHeight > side.clientHeight,
+                            tiny: lettering.filter((size) => size < 11.5),
+                            reason: Boolean(find(".bp-feedback p")),
                             title: find(".bp-script h2").textContent,
                             step: +slider.value,
                             steps: +slider.max,
@@ -52,9 +63,44 @@ def test_a_clicker_walks_every_scene_of_every_lesson(lesson):
                     }"""
                     )
                     expected = {"title": scene["title"], "step": min(stop, shown["steps"])}
-                    assert shown == shown | expected | {"clipped": False, "trouble": ""}
+                    expected |= {"clipped": False, "runsOff": False, "sideways": [], "tiny": []}
+                    assert shown == shown | expected | {"reason": bool(ending), "trouble": ""}
                     app.press("PageDown")
     expect(app.page.get_by_text("✓ Done")).to_have_count(len(COURSE.lessons))
+
+
+def test_a_clicker_pages_through_an_explanation_that_is_too_long(lesson):
+    app = lesson("cycles/the-trigram-trick/answer")
+    app.press("p")
+    app.page.wait_for_selector(".bp-app:fullscreen")
+    app.slider.fill("14")
+    app.slider.blur()
+    onwards = app.page.locator(".bp-next")
+    expect(onwards).to_have_text("More ↓")
+    app.press("PageDown")
+    expect(app.explanation.locator("tr").last).to_be_in_viewport()
+    expect(onwards).to_have_text("Continue")
+    expect(app.slider).to_have_value("14")
+    app.press("PageUp")
+    expect(app.explanation.locator(".bp-sentence")).to_be_in_viewport()
+    expect(app.slider).to_have_value("14")
+
+
+def test_an_answer_s_view_points_at_what_its_words_speak_of(lesson):
+    app = lesson("chains/through-a-state/answer")
+    expect(app.explanation.locator(".bp-arithmetic")).to_have_text("0.018 = 0.3·0.1·0.6")
+    expect(app.page.locator(".bp-parcel")).to_have_text("ψ20.300.1")
+
+    app.page.evaluate("location.hash = 'why-it-works/news-of-an-earthquake/answer'")
+    # One for each of the edges, in the direction away from Radio.
+    expect(app.page.locator(".bp-arrow text")).to_have_count(7)
+
+    app.page.evaluate("location.hash = 'conditional-random-fields/finding-names/answer'")
+    at(app, "conditional-random-fields/finding-names/answer")
+    expect(app.explanation).to_contain_text("B-PER I-PER O O B-LOC I-LOC")
+    app.page.get_by_label("Sentence", exact=True).fill("Nadia flew to Paris")
+    app.press("Enter")
+    expect(app.explanation).to_contain_text("B-PER O O B-LOC")
 
 
 def test_a_prediction_comes_before_its_answer(lesson):

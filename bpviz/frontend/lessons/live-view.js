@@ -3,13 +3,15 @@
 
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
-import { END, Player } from "../player/player.js";
+import { Player } from "../player/player.js";
 import { ask, Offline } from "../studio/api.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
 import { fulfil, turnPage } from "../studio/requests.js";
 import { sceneControl } from "../studio/scene-controls.js";
+import { shrinkToFit } from "./fitting.js";
+import { footOf, picturesOf } from "./pictures.js";
 
 /** @import {Operation, Option, Scene, View} from "../types.js" */
 /** @import {Part} from "./types.js" */
@@ -22,7 +24,7 @@ const GRAPHS = ["graph", "trellis"];
 // These need the forms and files of the page itself.
 const NOT_OFFERED = ["file", "form"];
 
-/** Fires `change` when it starts or stops being busy. */
+/** Fires `change` when it starts or stops being busy, and `explained` when a panel is drawn. */
 export class LiveView extends EventTarget {
   model = "";
   busy = false;
@@ -42,6 +44,7 @@ export class LiveView extends EventTarget {
   #operations = [];
   /** @type {Map<string, Scene>} */
   #scenes = new Map();
+  #opened = "";
   #onShow = "";
   #working = false;
   #stale = false;
@@ -61,6 +64,8 @@ export class LiveView extends EventTarget {
     );
     player.stageRow.onclick = (event) => this.#pick(event);
     player.stageRow.onkeydown = (event) => void (event.key === "Enter" && this.#pick(event));
+    new MutationObserver(() => this.#explained()).observe(player.explanation, { childList: true });
+    new ResizeObserver(() => shrinkToFit(player.explanation)).observe(player.side);
   }
 
   /** The step on show, or that soon will be. */
@@ -78,7 +83,7 @@ export class LiveView extends EventTarget {
     // An edit at the same step flashes the numbers that it changes.
     const edited = sameView && model !== this.model && position === this.position;
     [this.model, this.view, this.#part, this.#held] = [model, part.view, part, held];
-    this.#operations = [];
+    [this.#opened, this.#operations] = [model, []];
     this.notices.dismiss();
     this.player.pause();
     this.#change = { position, key: this.#keyAt(position), refit: true, edited };
@@ -208,7 +213,7 @@ export class LiveView extends EventTarget {
   /** @type {(whole: Scene, view: View) => void} */
   #show(whole, view) {
     const { model, player } = this;
-    const [change, { panel, picture, controls } = {}] = [this.#change, this.#part];
+    const [change, { panel, picture, controls, marked } = {}] = [this.#change, this.#part];
     [this.#change, this.progress] = [{}, null];
     this.#stale = view !== this.view || this.#operations.length > 0;
     if (this.#part && typeof panel !== "string")
@@ -220,12 +225,13 @@ export class LiveView extends EventTarget {
           !NOT_OFFERED.includes(kind) &&
           (!controls || controls.includes(label) || String(kind) === "refusal"),
       );
-    /** @type {Scene["stages"]} */
-    const stages = whole.stages.map((stage, place) =>
-      picture
-        ? { ...stage, grow: 1, hiddenDuring: place + 1 === picture ? undefined : [0, END] }
-        : stage,
-    );
+    // The marks are those of the lesson's own model and view.
+    const untouched = model === this.#opened && view === this.#part?.view;
+    const stages = picturesOf(whole.stages, { picture, marked: untouched ? marked : null });
+    const cropped = picture === "trellis" && stages.find(({ kind }) => kind === "trellis");
+    player.element.classList.toggle("bp-cards-alone", Boolean(cropped));
+    if (cropped)
+      player.element.style.setProperty("--foot", `${footOf(/** @type {any} */ (cropped))}px`);
     const scene = {
       ...whole,
       stages,
@@ -242,6 +248,15 @@ export class LiveView extends EventTarget {
       travels ? { position: player.step, refit: change.refit } : change,
     );
     if (travels) player.seek(position, change.key);
+  }
+
+  #explained() {
+    const { player } = this;
+    const { entry, stops = [] } = this.#part ?? {};
+    if (entry && !this.#stale && player.step === Math.min(stops[0], player.scene?.steps ?? 0))
+      player.point(entry - 1);
+    shrinkToFit(player.explanation);
+    this.dispatchEvent(new Event("explained"));
   }
 
   #stepped() {

@@ -4,6 +4,7 @@ import { button } from "../controls.js";
 import { h, isTyping, patch } from "../dom.js";
 import { showLink } from "../studio/menu.js";
 import { addressOf } from "./address.js";
+import { hasMoreBelow, turn } from "./fitting.js";
 import { LiveView } from "./live-view.js";
 import { progressIn, record } from "./progress.js";
 import { LETTERS, script } from "./script.js";
@@ -33,6 +34,8 @@ export class Reader {
     this.live.player.canvas.prepend(this.#script);
     this.live.player.addEventListener("step", () => this.#drawBar());
     this.live.player.addEventListener("scene", () => this.#drawBar());
+    this.live.addEventListener("explained", () => this.#drawBar());
+    this.live.player.explanation.addEventListener("scroll", () => this.#drawBar());
     this.element = h("div", { class: "bp-lesson" }, this.#bar, this.live.player.element);
   }
 
@@ -59,6 +62,12 @@ export class Reader {
     };
   }
 
+  /** While presenting, whatever is out of sight below is shown before the lesson goes on. */
+  get #unread() {
+    if (!document.fullscreenElement || this.live.busy) return undefined;
+    return [this.#script, this.live.player.explanation].find(hasMoreBelow);
+  }
+
   get address() {
     return addressOf({ lesson: this.lesson.name, scene: this.#scene.id, answered: this.#answered });
   }
@@ -76,8 +85,9 @@ export class Reader {
   }
 
   forwards() {
-    const { after } = this.#stops;
-    if (this.#asking) this.#go(this.#number, true);
+    const [{ after }, unread] = [this.#stops, this.#unread];
+    if (unread) turn(unread, 1);
+    else if (this.#asking) this.#go(this.#number, true);
     else if (after !== undefined) this.live.seek(after);
     else if (this.#number + 1 < this.lesson.scenes.length) this.#go(this.#number + 1);
     else this.page.leave(1);
@@ -85,7 +95,9 @@ export class Reader {
 
   backwards() {
     const { before } = this.#stops;
-    if (before !== undefined) this.live.seek(before);
+    const paged = [this.live.player.explanation, this.#script].find(({ scrollTop }) => scrollTop);
+    if (paged && document.fullscreenElement) turn(paged, -1);
+    else if (before !== undefined) this.live.seek(before);
     else if (this.#answered) this.#go(this.#number);
     else if (this.#number) this.#go(this.#number - 1, true, -1);
   }
@@ -131,6 +143,7 @@ export class Reader {
     const hadFocus = this.#script.contains(document.activeElement);
     const text = script(scene, this.#answered, this.#picked, (choice) => this.#pick(choice));
     this.#script.replaceChildren(text);
+    this.#script.scrollTop = 0;
     const position = part.stops.at(stop) ?? 0;
     this.live.open(models[part.model], part, { held: this.#asking, position });
     this.#drawBar();
@@ -171,7 +184,7 @@ export class Reader {
         class: `bp-button bp-outlined${!this.#number && !this.#answered && before === undefined ? " bp-spent" : ""}`,
         hint: "Page Up",
       }),
-      button(next, () => this.forwards(), {
+      button(this.#unread ? "More ↓" : next, () => this.forwards(), {
         class: `bp-button bp-next ${this.#asking ? "bp-outlined" : "bp-primary"}`,
         hint: "Page Down",
       }),

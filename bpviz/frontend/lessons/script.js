@@ -33,6 +33,8 @@ export function script({ title, opening, answer }, answered, picked, pick) {
     const key = h("kbd", { "aria-hidden": !answered }, (answered && sign) || LETTERS[place]);
     return h("button", attributes, key, h("span", {}, ...words(text)));
   });
+  // With no prediction made, as under a clicker, the right choice gives its reason.
+  const explained = picked ?? opening.choices.findIndex(({ right }) => right);
   const question =
     answer &&
     h(
@@ -40,14 +42,15 @@ export function script({ title, opening, answer }, answered, picked, pick) {
       { class: "bp-question", role: "group", "aria-label": "Prediction" },
       h("p", {}, ...words(opening.question)),
       h("div", { class: "bp-options" }, ...choices),
-      picked !== null && feedback(opening.choices[picked].right, answer.feedback[picked]),
+      answered &&
+        feedback(opening.choices[explained].right, picked !== null, answer.feedback[explained]),
     );
   return h("section", { class: "bp-script", "aria-label": "Lesson" }, text, question);
 }
 
-/** @type {(right: boolean, said: import("./types.js").Prose) => HTMLElement} */
-function feedback(right, said) {
-  const verdict = h("strong", {}, right ? "Right. " : "Not quite. ");
+/** @type {(right: boolean, predicted: boolean, said: import("./types.js").Prose) => HTMLElement} */
+function feedback(right, predicted, said) {
+  const verdict = predicted && h("strong", {}, right ? "Right. " : "Not quite. ");
   const look = `bp-feedback ${right ? "bp-correct" : "bp-mistaken"}`;
   return h("div", { class: look, role: "status" }, verdict, ...prose(said));
 }

@@ -12,7 +12,9 @@
  * @property {View} view
  * @property {number[]} stops The steps that a clicker goes through.
  * @property {Panel | string | null} panel What explains the first stop, if not its own panel.
- * @property {number | null} picture The one stage to show, from 1, if not all.
+ * @property {number | "trellis" | null} picture The one stage to show, from 1, if not all.
+ * @property {number | null} entry Which entry of the first stop's result to work out, from 1.
+ * @property {number[] | null} marked The messages that differ from those of the view above.
  * @property {string[] | null} controls The labels of those to offer, if not all.
  */
 

@@ -50,12 +50,12 @@ class UnderflowScene(Scene):
         true = [log_total(logs) / _DECADE for logs in self.logs.log_forward]
         plain = [math.log10(alpha.sum()) if alpha.any() else None for alpha in self.plain]
         traces = [
-            line(xs, true, 0, "in logs"),
-            line(xs, plain, 1, "in plain floats"),
-            line([1, xs[-1]], [math.log10(_SMALLEST)] * 2, None, "the smallest float", dashed=True),
+            line(xs, true, 0, "logs"),
+            line(xs, plain, 1, "plain floats"),
+            line([1, xs[-1]], [math.log10(_SMALLEST)] * 2, None, "least float", dashed=True),
         ]
         axis = {"range": [0, xs[-1] + 1], "title": {"text": "position"}}
-        marks = [(self.lost + 1.0, f"plain floats are 0 from {self.lost + 1}")]
+        marks = [(self.lost + 1.0, f"all 0 from {self.lost + 1}")]
         plot = Plot("The total of α, as a power of 10", traces, axis, marks=marks)
         chart = chart_stage("underflow", [plot], [t + 1 for t in self.positions], (800, 520))
         return {"stages": [chart], "headline": [], "pace": _MILLISECONDS_PER_STEP}

@@ -86,6 +86,7 @@ class GraphScene(PromptScene):
             ]
             for label, log, slope, p in zip(labels, logs.tolist(), slopes, shares, strict=True)
         )
+        bold = int(np.argmax(shares > 0))
         worst = float(abs(shares - slopes).max())
         agree = worst < _AGREEMENT
         left_out = table.size - len(shown)
@@ -93,6 +94,7 @@ class GraphScene(PromptScene):
         blocks = [
             markup.formula("∂A/∂w ≈ (A(w + ε) − A(w − ε)) / 2ε"),
             markup.sheet([header, "w", "slope of A", "BP’s marginal"], rows),
+            markup.text("The bold curve and its tangent are for ", name(labels[bold]), "."),
             markup.text(
                 f"They {'agree to within' if agree else 'differ by'} {max(worst, 1e-16):.0e}. Each "
                 f"slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
@@ -110,7 +112,7 @@ class GraphScene(PromptScene):
                 ": the slope is its belief.",
             ]
         )
-        focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels)}
+        focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels, bold)}
         return markup.panel(self.kicker(taken), sentence, blocks, *focus)
 
     def _introduction(self) -> Block:
@@ -146,13 +148,15 @@ class GraphScene(PromptScene):
         states = (self.model.variables[v][int(i)] for v, i in zip(scope, index, strict=True))
         return markup.shortened(", ".join(states), 28) or "its only entry"
 
-    def _curves(self, shares: Floats, slopes: list[float], labels: list[str]) -> list[Block]:
+    def _curves(
+        self, shares: Floats, slopes: list[float], labels: list[str], bold: int
+    ) -> list[Block]:
         frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
         # Z is linear in any one entry, so one marginal gives the whole curve.
         curves = log_z + np.log1p(np.outer(shares, np.expm1(t)))
         order = np.argsort(-shares, kind="stable").tolist()
-        shapes = [frame.path(t, curves[n], "line" if n == order[0] else "thin", 0) for n in order]
-        shapes.append(frame.path(t, log_z + slopes[order[0]] * t, "dashed", 1))
+        shapes = [frame.path(t, curves[n], "line" if n == bold else "thin", 0) for n in order]
+        shapes.append(frame.path(t, log_z + slopes[bold] * t, "dashed", 1))
         # Labels keep a line apart, from the top down, and a leader joins each to its curve.
         line = _LINE_HEIGHT * (frame.y[1] - frame.y[0]) / (frame.box.bottom - frame.box.top)
         height, room = np.inf, 24 if self.stacked else 13

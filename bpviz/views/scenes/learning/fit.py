@@ -84,7 +84,7 @@ class FitScene(Scene):
                 )
             )
         plots = [
-            Plot("Log-likelihood", [line(xs, [value for value, _ in self.measured], 0)], axis),
+            self._climb(xs, axis),
             Plot(
                 f"Largest gap in {self._matched}",
                 gaps,
@@ -126,7 +126,12 @@ class FitScene(Scene):
             return markup.panel(
                 kicker,
                 self._verdict(),
-                [*self._against_the_likelihood(), *self._against_the_truth(), *below],
+                [
+                    *updates.balance(self.fit),
+                    *self._against_the_likelihood(),
+                    *self._against_the_truth(),
+                    *below,
+                ],
             )
         sentence, blocks = updates.explain_update(self.fit, taken)
         factor = self.fit.moves[taken].factor
@@ -148,6 +153,15 @@ class FitScene(Scene):
         )
         return {"text": write_model(model)}
 
+    def _climb(self, xs: list[int], axis: Block) -> Plot:
+        values, sigma = [value for value, _ in self.measured], self.problem.likelihood.sigma
+        if not sigma or self.fit.method == "pseudo":
+            return Plot("Log-likelihood", [line(xs, values, 0)], axis)
+        costs = (float(move.theta @ move.theta) / (2 * sigma**2) for move in self.fit.moves)
+        climbed = [value - cost for value, cost in zip(values, costs, strict=True)]
+        traces = [line(xs, climbed, 0, "ℓ − |θ|²/2σ²"), line(xs, values, 3, "ℓ alone", dashed=True)]
+        return Plot("Penalised log-likelihood", traces, axis)
+
     def _gap(self, step: int, shares: Floats) -> float:
         gaps = self.measured[step][1] / self.problem.likelihood.total - shares
         if self.problem.feature_names:
@@ -161,7 +175,7 @@ class FitScene(Scene):
     def _introduction(self) -> Block:
         rows = counted(round(self.problem.likelihood.total), "row")
         source = (
-            "yours"
+            "those that came with the model"
             if has_data(self.model)
             else "sampled from the model’s own tables, which are the truth"
         )
@@ -185,7 +199,8 @@ class FitScene(Scene):
         }.get(self.problem.potentials, "")
         if self.fit.method == "pseudo":
             return [done, ", to the top of the pseudo-likelihood."]
-        return [done, f", and is at the top: {balance}{where}."]
+        top = "the top of the penalised ℓ" if self.problem.likelihood.sigma else "the top"
+        return [done, f", and is at {top}: {balance}{where}."]
 
     def _against_the_likelihood(self) -> list[Block]:
         if self.rival is None:

@@ -137,7 +137,8 @@ class HmmScene(_WordByWord):
 class BayesScene(_WordByWord):
     opening = "Press Play. With one output, an HMM is naive Bayes and a CRF is logistic regression."
     lesson = (
-        "Both tag each word alone, by adding a weight for each feature. Naive Bayes counts its "
+        "Both tag each word alone, by adding a weight for each of the CRF’s features, where the "
+        "HMM saw only the word. Naive Bayes counts its "
         "weights as if the features were independent, so overlapping ones are counted twice and it "
         "is too sure. Logistic regression fits them together."
     )
