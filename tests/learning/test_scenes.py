@@ -52,9 +52,8 @@ def test_a_gradient_steps_arithmetic_is_that_of_its_numbers():
 
 def test_the_published_table_of_ipf_appears_on_the_page():
     scene = trained("ipf-4x4")
-    (counts,) = [b for b in scene.step(scene.steps)["blocks"] if b["type"] == "distributions"]
-    seed = next(row for row in counts["rows"] if row["name"] == "seed")
-    assert [cell.split()[0] for cell in seed["cells"][:4]] == ["64.6", "46.2", "35.4", "3.8"]
+    (seed,) = scene.step(scene.steps)["blocks"][-1]["tables"]
+    assert seed["cells"][:4] == ["64.6", "46.2", "35.4", "3.8"]
 
 
 def said(panel):
