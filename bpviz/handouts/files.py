@@ -112,6 +112,9 @@ def _method(run: Run) -> tuple[Callable[[FactorGraph], Result], Callable[[Result
         WORKSHEET_NODES, len(run.model.nodes), "For a worksheet, the model has", "nodes"
     )
     if view.page == "trellis":
+        _, merging_steps = run.columns
+        if merging_steps:
+            raise InputError("A trellis worksheet is for a first-order chain, not a trigram model.")
         sheet = partial(TrellisSheet, folded=view.alpha == "textbook")
         return lambda model: trellis(model, "max" if view.mode == "max" else "sum").result, sheet
     if temperature not in (0, 1):

@@ -80,9 +80,11 @@ def _name_columns(header: list[str]) -> list[int]:
 def _tabled(header: list[str], columns: list[int], rows: Iterable[list[str]]) -> Roster:
     # Two columns of names are kept as well, to sort by.
     skipped = columns if len(columns) == 1 else []
+    has_whole = any(_folded(header[c]) in _WHOLE.split() for c in columns)
     names, others = [], []
     for row in rows:
-        name, line = _joined([row[c] for c in columns if c < len(row)]), ", ".join(row)
+        parts, line = [row[c] for c in columns if c < len(row)], ", ".join(row)
+        name = " ".join(_unrepeated(parts) if has_whole else parts).strip()
         if any(row[len(header) :]):
             raise InputError(
                 f"The row {quoted(line)} has more cells than the header. "
@@ -97,12 +99,12 @@ def _tabled(header: list[str], columns: list[int], rows: Iterable[list[str]]) ->
     return Roster(names, headings, others)
 
 
-def _joined(parts: list[str]) -> str:
+def _unrepeated(parts: list[str]) -> list[str]:
     """A column headed Name may have the whole name, even beside one with a part of it."""
     words = [set(part.replace(",", " ").split()) for part in parts]
     if len(parts) == 2 and (words[0] < words[1] or words[1] < words[0]):
-        return max(parts, key=len)
-    return " ".join(parts).strip()
+        return [max(parts, key=len)]
+    return parts
 
 
 def _listed(lines: list[str], headed: bool = False) -> Roster:

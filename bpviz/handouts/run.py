@@ -96,10 +96,10 @@ class Run:
         """Those of the trellis page, and how many steps come before the first."""
         try:
             return TrellisScene(chain_of(self.model), self.view).columns, 0
-        except NotAChainError:
+        except NotAChainError as error:
             if isinstance(self.scene, TrigramScene):
                 return self.scene.inner.columns, self.scene.lead
-            raise
+            raise InputError(f"A trellis needs a chain. {error}") from None
 
     @cached_property
     def result(self) -> Answers:

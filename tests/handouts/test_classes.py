@@ -143,6 +143,10 @@ def test_a_comma_may_be_part_of_a_name():
     assert read_roster('Lovelace, Ada\n"Turing, Alan"') == ["Lovelace, Ada", "Turing, Alan"]
 
 
+def test_a_first_name_is_kept_even_if_the_last_name_repeats_it():
+    assert read_roster("First name,Last name\nAli,Ali Khan") == ["Ali Ali Khan"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -123,6 +123,8 @@ def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
         ("rain -o x.csv --step 3", "has the whole run"),
         ("rain -o x.svg --step 99", "no step 99"),
         ("rain -o x.md --page compare", "not the compare page"),
+        ("trigram -o x.md --page trellis", "first-order chain"),
+        ("asia -o x.csv --page trellis", "needs a chain"),
         ("rain -o x.md --notation log", "in raw numbers"),
         ("rain -o x.md --schedule parallel", "for two passes"),
         ("rain -o x.md --worksheet --seed 3", "A seed is for variants"),

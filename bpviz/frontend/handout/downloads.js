@@ -92,6 +92,8 @@ async function fetchHandout({ workspace }, what) {
 /** @type {(app: App, anchor: HTMLElement) => void} */
 function openWorksheetForm(app, anchor) {
   const element = h("div");
+  const { page, method, mode } = app.workspace.view;
+  const product = SHEETS[page === "trellis" ? page : method][Number(mode === "max")];
   let [busy, problem, news] = [false, "", ""];
 
   /** @type {(label: string, field: "ending" | "numbers", options: Record<string, string>) => Node} */
@@ -124,8 +126,6 @@ function openWorksheetForm(app, anchor) {
 
   function draw() {
     const hidden = form.numbers === "same";
-    const { page, method, mode } = app.workspace.view;
-    const product = SHEETS[page === "trellis" ? page : method][Number(mode === "max")];
     const students = { class: "bp-field", rows: 4, spellcheck: "false", oninput: keep("students") };
     const fresh = h(
       "div",
