@@ -92,7 +92,7 @@ def export(
     click.echo(f"Wrote {wrote}{f' to {paths[0].parent}/' if len(paths) > 2 else '.'}")
     if roster:
         names = options["variants"]
-        click.echo(f"The roster has {counted(len(names), 'student')}: {listing(names)}.")
+        notes.insert(0, f"The roster has {counted(len(names), 'student')}: {listing(names)}.")
     if handout.seed:
         click.echo(f"The seed is {handout.seed}. Keep it from students: it makes the keys.")
     for note in notes:
