@@ -12,6 +12,7 @@ import signal
 import traceback
 import warnings
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from bpviz import InputError
@@ -76,6 +77,19 @@ def damaged_value(rng, value):
             others = [None, True, [], {}, [[]], [old], {"": old}, deep, "\ud800"]
             owner[key] = rng.choice([*others, rng.choice(NUMBERS), rng.choice(WORDS)])
     return holder[0]
+
+
+def rescaled(rng, document):
+    """A model whose numbers span the range of a float. Equal ones stay equal, as symmetry needs."""
+    share, largest = rng.choice([0.1, 0.3, 0.9]), rng.choice([20, 100, 308])
+
+    @cache
+    def other(text):
+        scale = 10 ** rng.choice([rng.uniform(-largest, largest), largest, -largest, -323, -999])
+        return float(text) * (scale if rng.random() < share else 1)
+
+    parts = {key: document[key] for key in ("factors", "evidence") if key in document}
+    return document | json.loads(json.dumps(parts), parse_int=other, parse_float=other)
 
 
 def damaged_json(rng, value):

@@ -13,6 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bpviz
+from bpviz import limits
+from bpviz.formats import share_link
 from bpviz.formats.conll import read_corpus
 from bpviz.formats.course import Course
 from bpviz.formats.json_text import parse_json
@@ -41,6 +43,7 @@ from tests.fuzz.mutation import (
     damaged_text,
     fuzz,
     only_clear_errors,
+    rescaled,
 )
 from tests.fuzz.samples import MODEL
 
@@ -171,6 +174,13 @@ def test_damaged_samples(name):
     fuzz(lambda rng: damage(rng, rng.choice(valid)), read, rounds=200)
 
 
+def test_extreme_numbers():
+    valid = [samples.DISCRETE, samples.GAUSSIAN, samples.GAUSSIAN_LOOP]
+    fuzz(
+        lambda rng: json.dumps(rescaled(rng, rng.choice(valid))).encode(), model_file("x.json"), 200
+    )
+
+
 @settings(max_examples=int(60 * LENGTH))
 @given(TEXT)
 def test_any_text(text):
@@ -195,7 +205,7 @@ def test_only_brackets_outside_strings_count_as_nesting(value):
         inner = part.values() if isinstance(part, dict) else part
         return 1 + max(map(depth, inner), default=0) if isinstance(part, dict | list) else 0
 
-    room = bpviz.limits.NESTING - depth(value)
+    room = limits.NESTING - depth(value)
     text = "[" * room + json.dumps(value) + "]" * room
     assert json.dumps(parse_json(text)) == text
     with pytest.raises(bpviz.InputError, match="nested too deeply"):
@@ -203,7 +213,7 @@ def test_only_brackets_outside_strings_count_as_nesting(value):
 
 
 def test_damaged_links():
-    code = bpviz.formats.share_link.pack(samples.DISCRETE, {})
+    code = share_link.pack(samples.DISCRETE, {})
     fuzz(lambda rng: damaged_text(rng, code), operations.open_link, rounds=200)
 
 

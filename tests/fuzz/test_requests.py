@@ -16,7 +16,7 @@ from bpviz.service.documents import admitted, to_text
 from bpviz.views.scene import View
 from tests.formats.samples import UAI
 from tests.fuzz import samples
-from tests.fuzz.mutation import NUMBERS, damaged_json, damaged_text, damaged_value, fuzz
+from tests.fuzz.mutation import NUMBERS, damaged_json, damaged_text, damaged_value, fuzz, rescaled
 
 ACTIONS = api.ACTIONS | handouts.ACTIONS | practice.ACTIONS
 KEYS = ["step:1", "node:A", "node:factor:g", "message:1", "best:3", "path:0,1,0", "tables:"]
@@ -110,9 +110,9 @@ CHOICES = {
 def any_model(rng, place):
     """Mostly sound, and often with numbers from the ends of their range."""
     document = json.loads(models()[place])
-    if rng.random() < 0.5:
+    if damage := rng.choice([None, damaged_value, rescaled]):
         for _ in range(20):
-            text = json.dumps(damaged_value(rng, document))
+            text = json.dumps(damage(rng, document))
             try:
                 api.from_text(text)
             except ValueError:
