@@ -195,7 +195,7 @@ def product(scope: Sequence[str], factors: Iterable[tuple[Sequence[str], Floats]
 def split(variables: Sequence[str], table: Floats) -> list[GaussianFactor]:
     """A factor for each variable with a term of its own, and one for each edge."""
     own = [n for n in range(len(variables)) if table[n, n] or table[n, -1]]
-    pairs = np.argwhere(np.triu(table[:-1, :-1], 1)).tolist()
+    pairs = [(i, j) for i, j in np.argwhere(table[:-1, :-1]).tolist() if i < j]
     parts = [([n], [[table[n, n]]], [table[n, -1]]) for n in own]
     parts += [([i, j], [[0.0, table[i, j]], [table[i, j], 0.0]], [0.0, 0.0]) for i, j in pairs]
     comma = "," if len(variables) > 9 else ""

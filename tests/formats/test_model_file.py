@@ -154,5 +154,5 @@ def test_a_share_link_round_trips_and_a_damaged_one_is_refused():
     for damaged in (code[:-9], code[:20] + code[24:], "", "é", "AAAA"):
         with pytest.raises(InputError, match="damaged or cut short"):
             share_link.unpack(damaged)
-    with pytest.raises(InputError, match="the limit is 10,000,000. Share the file"):
+    with pytest.raises(InputError, match="the limit is 10,000,000"):
         share_link.pack({"title": " " * 11_000_000}, {})

@@ -20,6 +20,9 @@ DISCRETE = {
     "view": {"mode": "max"},
     "data": "A,B,C\nno,0,x\nyes,1,z\nyes,0,y\n",
     "features": "agree = g(same)",
+    "fixed": ["f"],
+    "picture": {"width": 3, "truth": "010"},
+    "spare": {"transitions": {"next": [[1, 2], [3, 4]]}},
 }
 GAUSSIAN = {
     "variables": {"A": "real", "B": "real", "C": "real"},

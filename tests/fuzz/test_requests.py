@@ -138,7 +138,7 @@ def answer(asked):
 @pytest.fixture(autouse=True)
 def _train_briefly_in_this_process(monkeypatch):
     def outcome(function, *args):
-        reports = iter(range(40))
+        reports = iter(range(250))
 
         def progress(label, share):
             if next(reports, None) is None:
