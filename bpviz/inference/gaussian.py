@@ -19,6 +19,8 @@ from bpviz.inference.schedules import two_pass
 from bpviz.inference.structure import Order, Structure, as_tree, buckets_in
 from bpviz.model.gaussian import GaussianGraph, product
 
+_WIDE = 32
+
 
 class _Clusters(ClusterGraph):
     """Every scope is in the model's order, and has only free variables."""
@@ -47,7 +49,9 @@ def clusters_of(model: GaussianGraph) -> ClusterGraph:
 def structure_of(
     model: GaussianGraph, method: str, order: Order | None, budget: limits.Budget
 ) -> Structure:
-    tree = as_tree(model, clusters_of, method, order)
+    # A factor integrates afresh for each of its variables, where a clique is inverted once.
+    wide = method == "auto" and any(len(factor.scope) > _WIDE for factor in model.factors)
+    tree = None if wide else as_tree(model, clusters_of, method, order)
     return tree or on_cliques(model, method, buckets_in(model, order, budget), budget)
 
 

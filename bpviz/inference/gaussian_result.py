@@ -190,8 +190,8 @@ class ExactGaussianResult(GaussianResult):
             for name, entry in zip(scope, table.diagonal().tolist(), strict=False):
                 stiffness[name] += abs(entry)
         slack = np.array([own * self.marginals[name].variance for name, own in stiffness.items()])
-        if not slack.sum() / self.temperature < limits.GAUSSIAN_CONDITION:
-            worst = self._first_divergent() or self.model.free[int(slack.argmax())]
+        if not abs(slack).sum() / self.temperature < limits.GAUSSIAN_CONDITION:
+            worst = self._first_divergent() or self.model.free[int(abs(slack).argmax())]
             raise ImproperError(worst, certain=not np.isfinite(slack).all())
 
     def _first_divergent(self) -> str | None:

@@ -73,9 +73,6 @@ def eliminate(
     def size(scope: Collection[str]) -> int:
         return (len(scope) + 1) ** 2 if model.gaussian else math.prod(map(sizes.__getitem__, scope))
 
-    if model.gaussian:
-        too_many_entries = min(too_many_entries, (limits.GAUSSIAN_CLIQUE + 2) ** 2)
-
     def missing(variable: str) -> Iterable[tuple[str, str]]:
         return ((a, b) for a, b in combinations(near[variable], 2) if b not in near[a])
 
@@ -107,6 +104,11 @@ def eliminate(
         variable = chosen.pop() if chosen else heap[0][3]
         clique = tuple(sorted({variable, *near[variable]}, key=place.__getitem__))
         entries = size(clique)
+        if model.gaussian and len(clique) > limits.GAUSSIAN_CLIQUE:
+            raise TooLargeError(
+                f"Exact inference is out of reach in this order: eliminating {variable} joins "
+                f"{len(clique):,} variables, and the limit is {limits.GAUSSIAN_CLIQUE}. {WAY_OUT}"
+            )
         if entries >= too_many_entries:
             raise TooLargeError(_too_large(variable, clique, entries, too_many_entries))
         fill = tuple(

@@ -12,7 +12,7 @@ from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.model import edits
-from bpviz.model.gaussian import REAL, GaussianFactor, GaussianGraph, product, split
+from bpviz.model.gaussian import REAL, GaussianFactor, GaussianGraph, product
 from bpviz.model.graph import FactorGraph, Node, Point, check_scope
 
 Form = Literal["canonical", "standard", "conditional"]
@@ -76,30 +76,6 @@ def make_child(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
     scope = sorted(old.scope, key=lambda name: name == variable)
     table = product(scope, [(old.scope, old.table)])
     return edits.with_factor(graph, GaussianFactor.of(factor, scope, table))
-
-
-def with_joint(graph: GaussianGraph, precision: Floats, information: Floats) -> GaussianGraph:
-    """The model whose free variables have this Λ and η given the evidence, split into a factor
-    per variable and per edge. A factor keeps the name and place of an old one with its scope."""
-    names = list(graph.variables)
-    table = product(names, ((factor.scope, factor.table) for factor in graph.factors))
-    free = [n for n, name in enumerate(names) if name not in graph.evidence]
-    table[np.ix_(free, free)] = precision
-    pull = table[free, :-1] @ [graph.evidence.get(name, 0.0) for name in names]
-    table[free, -1] = table[-1, free] = information + pull
-    old = {frozenset(factor.scope): factor.name for factor in reversed(graph.factors)}
-    taken = {factor.name for factor in graph.factors}
-    spare = (name for n in count(1) if (name := f"g{n}") not in taken)
-    factors = [
-        f.of(
-            old.get(frozenset(f.scope)) or (next(spare) if f.name in taken else f.name),
-            f.scope,
-            f.table,
-        )
-        for f in split(names, table)
-    ]
-    gone = {Node("factor", name) for name in taken - {factor.name for factor in factors}}
-    return _with_factors(graph, factors, gone)
 
 
 def parts_of(factor: GaussianFactor, form: Form) -> dict[str, Floats]:

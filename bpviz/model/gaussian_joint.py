@@ -1,5 +1,6 @@
 """Setting a Gaussian model's whole Λ and η, with the least change to its factors."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -45,7 +46,7 @@ def with_joint(graph: GaussianGraph, precision: Floats, information: Floats) -> 
     gone = {Node("factor", name) for name in taken - kept.keys()}
     return replace(
         graph,
-        factors=list(kept.values()),
+        factors=_scaled(list(kept.values()), canonical.log_constant(wanted - held)),
         root=None if graph.root in gone else graph.root,
         positions={node: at for node, at in graph.positions.items() if node not in gone},
     )
@@ -54,10 +55,15 @@ def with_joint(graph: GaussianGraph, precision: Floats, information: Floats) -> 
 def with_total_of(graph: GaussianGraph, other: GaussianGraph) -> GaussianGraph:
     """The model, scaled to have the other's Z. A mean and a covariance say nothing of Z."""
     own, wanted = canonical.log_integral(np.array([graph.joint.table, other.joint.table]))
-    last = graph.factors[-1]
-    constant = last.log_constant + float(wanted - own)
-    scaled = GaussianFactor(last.name, last.scope, last.precision, last.information, constant)
-    return replace(graph, factors=[*graph.factors[:-1], scaled])
+    return replace(graph, factors=_scaled(graph.factors, float(wanted - own)))
+
+
+def _scaled(factors: Sequence[GaussianFactor], log: float) -> list[GaussianFactor]:
+    last = [
+        GaussianFactor(f.name, f.scope, f.precision, f.information, f.log_constant + log)
+        for f in factors[-1:]
+    ]
+    return [*factors[:-1], *last]
 
 
 def _scales(table: Floats) -> Floats:

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+
 from bpviz.practice import hints
 from bpviz.practice.marking import Paper, Verdict
 from bpviz.practice.on_graph import COLOURS
@@ -121,12 +123,24 @@ class _Quiz:
             blocks, focus = worked(self.paper.work(item)), item.focus
             if remark and item.kind == "message":
                 remark = [*remark, " Later questions use your numbers."]
+            if not shown and self._on_another_scale(item):
+                typed = "; ".join(cell.strip() for cell in self.progress.tries[item.key][-1])
+                blocks.insert(
+                    0,
+                    markup.text(
+                        f"You gave {typed}. That is the result below, up to scale and rounding."
+                    ),
+                )
         verdict = (
             markup.text(mark("strong", "Here is the answer. "), *remark, tone="clue")
             if shown
             else markup.text(mark("strong", "Right. "), *remark, tone="right")
         )
         return markup.panel(kicker, item.asks, [verdict, *blocks], focus)
+
+    def _on_another_scale(self, question: Question) -> bool:
+        own = self.verdicts[question.key][-1].logs
+        return own is not None and not np.allclose(own, self.paper.work(question).result.values)
 
     def _path(self) -> Block:
         columns = self.exercise.columns

@@ -107,6 +107,9 @@ class Paper:
                 "unclear", ["Close, but rounded too far. Give two digits, or a fraction."]
             )
         entries = right_entries(typed, followed, any_scale).tolist()
+        if not typed.values.any():
+            said = "All zeros would rule out every state. A product of nothing is 1, not 0."
+            return Verdict("wrong", [said])
         if not any(entries):
             return Verdict(
                 "wrong", ["That is not it, nor one of the usual slips. Check the arithmetic."]

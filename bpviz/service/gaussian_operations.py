@@ -14,9 +14,11 @@ from bpviz.formats.weights import read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian_result import ImproperError
 from bpviz.model import edits, gaussian_edits
-from bpviz.model.gaussian import GaussianGraph, check_positive_definite, inverse, numbers, symmetric
+from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.gaussian_edits import Form
+from bpviz.model.gaussian_joint import with_joint, with_total_of
 from bpviz.model.graph import FactorGraph
+from bpviz.model.matrices import check_positive_definite, inverse, numbers, symmetric
 
 
 def new_gaussian(size: int) -> FactorGraph:
@@ -47,7 +49,7 @@ def enter(
     if (fault := _fault(changed)) and not _fault(graph):
         raise InputError(
             f"Factor {old.name} is unchanged: with that entry the model’s precision matrix is not "
-            f"positive definite, and {fault.variable} has no finite variance."
+            f"positive definite, and the integral over {fault.variable} diverges."
         )
     return changed
 
@@ -67,15 +69,15 @@ def enter_joint(
         first = _typed_over(part, names, first, cell, text)
     if part in "Σμ":
         first = inverse("Σ", names, first) if part == "Σ" else graph.joint.precision
-        second = first @ second
-    elif not _fault(graph):
+        return with_total_of(with_joint(graph, first, first @ second), graph)
+    if not _fault(graph):
         check_positive_definite("Λ", names, first)
-    return gaussian_edits.with_joint(graph, first, second)
+    return with_joint(graph, first, second)
 
 
 def _typed_over(subject: str, names: Sequence[str], old: Floats, cell: int, text: str) -> Floats:
     """In a matrix, an entry that is typed stands for its mirror image too, unless that is typed."""
-    axes = ["row", "column"][-old.ndim :]
+    axes = ["row", "column"] if old.ndim == 2 else ["entry"]
     labels = FactorGraph(dict.fromkeys(axes, names or ["value"]), [])
     blank = np.full(old.shape, np.nan)
     typed = pasted_over(labels, subject, axes, blank, cell, text, read_number)

@@ -238,3 +238,11 @@ def test_a_message_that_must_wait_holds_up_no_other(schedule):
     result = bpviz.infer(model, method="loopy", schedule=schedule)
     assert result.converged
     assert result.marginals["e"] == pytest.approx((3, 5))
+
+
+@pytest.mark.parametrize("method", ["tree", "elimination", "junction"])
+def test_a_conditional_with_no_prior_is_refused_however_it_rounds(method):
+    for weight, variance in [(7.3, 4.7), *np.random.default_rng(0).uniform(0.1, 9, (300, 2))]:
+        model = GaussianGraph("ab", [GaussianFactor.conditional("f", "ab", weight, 0, variance)])
+        with pytest.raises(InputError, match="not positive definite"):
+            bpviz.infer(model, method=method)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -47,4 +48,5 @@ def test_the_manual_gives_every_limit(module, page):
     for name, limit in vars(module).items():
         for value in (limit if isinstance(limit, tuple) else [limit]) if name.isupper() else ():
             spellings = f"{value:,.0f}", f"{value / 1e6:g} MB", f"{value:g}".replace("+", "")
-            assert any(spelling in text for spelling in spellings), name
+            whole = (rf"(?<![\d,.]){re.escape(spelling)}(?![\d]|[,.]\d)" for spelling in spellings)
+            assert any(re.search(pattern, text) for pattern in whole), name

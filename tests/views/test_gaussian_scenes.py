@@ -149,3 +149,16 @@ def test_deleting_a_variable_takes_its_edges_and_leaves_the_rest():
     left = edited(model, {"op": "delete", "node": "x2"})
     assert [f.name for f in left.factors] == ["f1", "f3", "f4", "f34"]
     assert left.joint.precision.tolist() == [[2, 0, 0], [0, 2, -1], [0, -1, 2]]
+
+
+def test_a_typed_entry_changes_no_more_of_the_graph_than_it_must():
+    model = bpviz.load("gaussian-sum")
+    moved = edited(model, typed("μ", 0, "2"))
+    assert bpviz.infer(moved).method == "tree"
+    assert moved.factor("add").precision.tolist() == model.factor("add").precision.tolist()
+    assert [*dense(moved)[0], dense(moved)[2]] == pytest.approx([2, 3, 2, 0])
+    cut = edited(model, typed("Λ", 0, "9"), typed("Λ", 1, "0"))
+    assert not any({"A", "Sum"} <= set(factor.scope) for factor in cut.factors)
+    assert cut.joint.precision.tolist() == [[9, 0, 2], [0, 2, -2], [2, -2, 3]]
+    track = bpviz.load("kalman-gap")
+    assert to_text(edited(track, typed("η", 0, "0.25"))) == to_text(track)
