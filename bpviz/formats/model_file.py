@@ -11,8 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats import gaussian_file
-from bpviz.formats.json_text import describe as describe
-from bpviz.formats.json_text import parse_json, unique_keys
+from bpviz.formats.json_text import describe, parse_json, unique_keys
 from bpviz.formats.model_writing import FORMAT, Document, listed
 from bpviz.formats.model_writing import to_document as to_document
 from bpviz.formats.model_writing import write_model as write_model

@@ -254,7 +254,7 @@
  * @property {string} page
  * @property {string} folder
  * @property {string[]} files
- * @property {{name: string, title: string, note: string}[]} examples
+ * @property {{name: string, title: string, note: string, gaussian: boolean}[]} examples
  * @property {Record<string, string>} pages Their titles.
  * @property {string} firstExample
  * @property {View} view

@@ -13,7 +13,7 @@ BYTES_PER_CHARACTER = 60
 
 
 def _read(text: str) -> FactorGraph:
-    return admitted(read_model(text))
+    return admitted(read_model(text, limits.APP_TOTAL_ENTRIES))
 
 
 from_text = remembered(_read, lambda text: BYTES_PER_CHARACTER * len(text))

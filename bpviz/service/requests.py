@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from bpviz.errors import InputError
-from bpviz.formats.model_file import describe
+from bpviz.formats.json_text import describe
 from bpviz.teaching.markup import Block
 
 Action = Callable[[bytes], Block]

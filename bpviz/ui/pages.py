@@ -49,14 +49,19 @@ def _loader() -> str:
     return (FRONTEND / "loader.js").read_text(encoding="utf-8")
 
 
-def _examples() -> list[dict[str, str]]:
+def _examples() -> list[dict[str, Any]]:
     """The instructor's come first. The lessons page reports whatever is wrong with them."""
     models = {name: load_example(name) for name in example_names()}
     with suppress(InputError):
         if course := Course.chosen():
             models = {PREFIX + name: own for name, own in examples_of(course)[0].items()} | models
     return [
-        {"name": name, "title": model.about["title"], "note": model.about.get("note", "")}
+        {
+            "name": name,
+            "title": model.about["title"],
+            "note": model.about.get("note", ""),
+            "gaussian": model.gaussian,
+        }
         for name, model in models.items()
     ]
 

@@ -43,7 +43,12 @@ export function openLibrary(anchor, workspace, examples) {
     label: "Blank Gaussian canvas",
     choose: () => workspace.perform({ op: "open_gaussian", size: 0 }),
   });
-  const built = examples.map(({ name, title, note }) =>
+  // What suits the page comes first.
+  const isGaussian = workspace.view.page === "gaussians";
+  const inOrder = examples.toSorted(
+    (a, b) => Number(a.gaussian !== isGaussian) - Number(b.gaussian !== isGaussian),
+  );
+  const built = inOrder.map(({ name, title, note }) =>
     menuItem({
       label: title,
       detail: note,
@@ -64,11 +69,9 @@ export function openLibrary(anchor, workspace, examples) {
       heading("This model"),
       title,
       heading("Start from"),
-      ...starts,
-      gaussian,
+      ...(isGaussian ? [blank, gaussian] : starts),
       h("label", { class: "bp-caption" }, "with ", size, " variables"),
-      ...chains,
-      blank,
+      ...(isGaussian ? [] : chains),
       heading("Your models"),
       ...own,
       !own.length &&
