@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-
-ROSTER_COLUMNS = 1_000
+from bpviz.handouts.limits import ROSTER_COLUMNS
 
 # Headings in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _WHOLE = "fullname studentname name student names students nom nombre nome naam"

@@ -155,6 +155,7 @@ def test_a_first_name_is_kept_even_if_the_last_name_repeats_it():
         (b"Etunimi,Sukunimi\nAda,Lovelace", "no heading says which"),
         (b"Name,ID,Name\nAda,1,Lovelace", 'Two columns are headed "Name"'),
         (b"Name,ID\nLovelace, Ada,1", "more cells than the header"),
+        pytest.param(b"Name" + b",mark" * 1_000, "the limit is 1,000", id="wide"),
         (b"Name,ID\nAda,1815\n,1912", "has no name"),
         ("Zoë Müller".encode("cp1252"), "the type CSV UTF-8"),
         ("Zoë Müller".encode("utf-16"), "the type CSV UTF-8"),
