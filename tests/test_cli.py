@@ -1,6 +1,9 @@
 import json
 import math
+import os
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -131,3 +134,10 @@ def test_a_gaussian_model(tmp_path):
     said = run("infer", str(tmp_path / "k4.json"), "--method", "loopy").output
     assert "did NOT converge" in said
     assert "nan" not in said
+
+
+def test_a_name_that_the_terminal_cannot_show(tmp_path):
+    bpviz.save(bpviz.FactorGraph({"μ": ["是", "否"]}, []), tmp_path / "model.json")
+    command = [sys.executable, "-m", "bpviz", "infer", tmp_path / "model.json"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u03bc" in output

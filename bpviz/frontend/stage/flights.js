@@ -88,6 +88,11 @@ function restingPlace(data, edge, values) {
       .filter((box) => box !== null)
       .map((box) => /** @type {Box} */ (box)),
   );
+  // Beyond either end of the figure, it may be out of view.
+  obstacles.push(
+    [-Infinity, -Infinity, data.box[0], Infinity],
+    [data.box[2], -Infinity, Infinity, Infinity],
+  );
   // A trellis is centred on y = 0, and its numbers matter more than anything in the graph.
   if ("top" in data)
     obstacles.push(...Array(9).fill([-Infinity, -Infinity, Infinity, -Number(data.top)]));
