@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
 from bpviz import limits
-from bpviz.errors import quoted
+from bpviz.errors import InputError, quoted
 from bpviz.formats.course import slug
 from bpviz.formats.lesson_text import Text, line_of, parse, text_of
 from bpviz.formats.words import LineError, at_line, decoded
@@ -17,6 +18,7 @@ from bpviz.formats.words import LineError, at_line, decoded
 MOST_SCENES = 100
 MOST_CHOICES = 9
 
+_TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-|: \t]+$", re.MULTILINE)
 _TICK_BOX = re.compile(r"\[([ xX]?)\]\s+")
 
 Prose = list[dict[str, Any]]
@@ -42,6 +44,8 @@ class Part:
     line: int
     settings: list[Setting] = field(default_factory=list)
     prose: Prose = field(default_factory=list)
+    unreadable: bool = False
+    """Whether its view could not be read, and so nothing can be checked against it."""
 
 
 @dataclass
@@ -74,7 +78,7 @@ def noting(mistakes: list[LineError], line: int) -> Iterator[None]:
 
 
 def read_lesson(content: bytes, mistakes: list[LineError]) -> LessonText:
-    """A scene with a mistake is left out, and the mistake noted. Any other mistake is raised."""
+    """A block with a mistake is left out, and the mistake noted. Any other mistake is raised."""
     blocks = parse(decoded(content))
     if not blocks or _level(blocks[0]) != "h1":
         line = line_of(blocks[0]) if blocks else 1
@@ -88,34 +92,67 @@ def read_lesson(content: bytes, mistakes: list[LineError]) -> LessonText:
     for block in preface:
         if block.type != "paragraph":
             raise LineError(line_of(block), 'Only a summary comes before the first "## scene".')
-    scenes: dict[str, SceneText] = {}
+    scenes, named = [], set[str]()
     for start, end in zip(starts, [*starts[1:], len(blocks)], strict=True):
-        with noting(mistakes, line := line_of(blocks[start])):
-            scene = _scene(blocks[start], blocks[start + 1 : end])
-            if scenes.setdefault(scene.id, scene) is not scene:
+        scenes.append(scene := _scene(blocks[start + 1 : end], line_of(blocks[start]), mistakes))
+        with noting(mistakes, line := scene.opening.line):
+            scene.title = _title(blocks[start])
+            if scene.id in named:
                 raise LineError(line, f"Two scenes are named {quoted(scene.title)}.")
-    return LessonText(_title(blocks[0]), " ".join(map(_plain, preface)), list(scenes.values()))
+            named.add(scene.id)
+    return LessonText(_title(blocks[0]), " ".join(map(_plain, preface)), scenes)
 
 
-def _scene(heading: SyntaxTreeNode, blocks: Sequence[SyntaxTreeNode]) -> SceneText:
-    part = Part(line_of(heading))
-    scene = SceneText(_title(heading), part)
-    for block in blocks:
-        line = line_of(block)
-        if block.type == "fence" and block.info.strip().lower() == "view":
-            if part.settings:
-                raise LineError(line, "A scene has one view, and one more after its choices.")
-            part.settings = list(_settings(block))
-        elif block.type == "bullet_list" and any(map(_tick_box, block.children)):
-            if scene.choices:
-                raise LineError(line, "A scene asks one question. Start another scene.")
-            if not part.prose or "text" not in part.prose[-1]:
-                raise LineError(line, "Put the question in a paragraph just above its choices.")
-            scene.question, scene.choices = part.prose.pop()["text"], _choices(block)
-            part = scene.answer = Part(line)
-        else:
-            part.prose += _prose(block)
+def _scene(blocks: Sequence[SyntaxTreeNode], heading: int, mistakes: list[LineError]) -> SceneText:
+    part = Part(heading)
+    scene = SceneText("", part)
+    for block in _rejoined(blocks):
+        line, found = line_of(block), len(mistakes)
+        with noting(mistakes, line):
+            if block.type == "fence" and block.info.strip().lower() == "view":
+                if part.settings:
+                    raise LineError(line, "A scene has one view, and one more after its choices.")
+                part.settings = list(_settings(block))
+            elif _has_choices(block):
+                above, part = part, Part(line)
+                if scene.answer:
+                    raise LineError(line, "A scene asks one question. Start another scene.")
+                scene.answer, scene.choices = part, _choices(block, mistakes)
+                if not above.prose or "text" not in above.prose[-1]:
+                    raise LineError(line, "Put the question in a paragraph just above its choices.")
+                scene.question = above.prose.pop()["text"]
+            else:
+                part.prose += _prose(block)
+        if len(mistakes) > found:
+            part.unreadable |= block.type == "fence"
+            # It may have been the question.
+            part.prose.append({"text": []})
     return scene
+
+
+def _rejoined(blocks: Sequence[SyntaxTreeNode]) -> list[SyntaxTreeNode]:
+    """Feedback that is indented too little ends a Markdown list, but not a question."""
+    joined = list(blocks[:1])
+    for above, block in pairwise(blocks):
+        if not _has_choices(joined[-1]):
+            joined.append(block)
+        elif block.type == "blockquote" and line_of(block) == _last_line(above) + 1:
+            joined[-1].children[-1].children.append(block)
+        elif above.type == "blockquote" and _has_choices(block):
+            joined[-1].children += block.children
+        else:
+            joined.append(block)
+    return joined
+
+
+def _last_line(block: SyntaxTreeNode) -> int:
+    return max(
+        (node.map[1] for node in block.walk() if node.type == "inline" and node.map), default=0
+    )
+
+
+def _has_choices(block: SyntaxTreeNode) -> bool:
+    return block.type.endswith("_list") and any(map(_is_choice, block.children))
 
 
 def _settings(fence: SyntaxTreeNode) -> Iterator[Setting]:
@@ -137,30 +174,32 @@ def _settings(fence: SyntaxTreeNode) -> Iterator[Setting]:
         yield Setting(line, key, value.strip())
 
 
-def _choices(items: SyntaxTreeNode) -> list[Choice]:
-    choices = []
+def _choices(items: SyntaxTreeNode, mistakes: list[LineError]) -> list[Choice]:
+    choices, found = [], len(mistakes)
     for item in items.children:
-        if not (box := _tick_box(item)):
-            raise LineError(line_of(item), 'A choice starts with "- [ ] ", or "- [x] " if right.')
-        first, *rest = text_of(item.children[0])
-        feedback = [block for child in item.children[1:] for block in _prose(child)]
-        choices.append(Choice([first[box.end() :], *rest], bool(box[1].strip()), feedback))
-    if not 2 <= len(choices) <= MOST_CHOICES:
+        with noting(mistakes, line_of(item)):
+            first, *rest = text_of(item.children[0]) if _is_choice(item) else [""]
+            if not (box := isinstance(first, str) and _TICK_BOX.match(first)):
+                raise InputError('A choice starts with "- [ ] ", or "- [x] " if right.')
+            feedback = [block for child in item.children[1:] for block in _prose(child)]
+            choices.append(Choice([first[box.end() :], *rest], bool(box[1].strip()), feedback))
+    if not 2 <= len(items.children) <= MOST_CHOICES:
         raise LineError(line_of(items), f"A question has from 2 to {MOST_CHOICES} choices.")
-    if not any(choice.right for choice in choices):
-        raise LineError(line_of(items), 'No choice is marked as right, with "[x]".')
+    if len(mistakes) == found and not any(choice.right for choice in choices):
+        mistakes.append(LineError(line_of(items), 'No choice is marked as right, with "[x]".'))
     return choices
 
 
-def _tick_box(item: SyntaxTreeNode) -> re.Match[str] | None:
-    if not item.children or item.children[0].type != "paragraph":
-        return None
-    first = text_of(item.children[0])[0]
-    return _TICK_BOX.match(first) if isinstance(first, str) else None
+def _is_choice(item: SyntaxTreeNode) -> bool:
+    is_paragraph = bool(item.children) and item.children[0].type == "paragraph"
+    return is_paragraph and bool(_TICK_BOX.match(item.children[0].children[0].content))
 
 
 def _prose(block: SyntaxTreeNode) -> Prose:
     if block.type == "paragraph":
+        if _TABLE_RULE.search(block.children[0].content):
+            said = 'A lesson cannot hold a table. Use a list, or "panel: tables" in its view.'
+            raise LineError(line_of(block), said)
         return [{"text": text_of(block)}]
     inner = [[part for child in item.children for part in _prose(child)] for item in _items(block)]
     if block.type == "blockquote":

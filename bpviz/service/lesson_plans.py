@@ -9,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 from bpviz import limits
 from bpviz.background import PendingError
-from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats.course import LESSON_BYTES, PREFIX, Course, slug
 from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.lesson_file import LessonText, Part, SceneText, noting, read_lesson
-from bpviz.formats.lesson_text import Figure
+from bpviz.formats.lesson_text import Figure, Place
 from bpviz.formats.model_file import read_model
 from bpviz.formats.words import LineError
 from bpviz.model.graph import FactorGraph
@@ -43,7 +43,7 @@ def text_of(course: Course, name: str) -> tuple[LessonText | None, tuple[InputEr
         text = read_lesson(course.read(course.lessons[name], LESSON_BYTES), mistakes)
     except InputError as error:
         return None, (error,)
-    return None if mistakes else text, tuple(mistakes)
+    return text, tuple(mistakes)
 
 
 @lru_cache(maxsize=256)
@@ -52,7 +52,8 @@ def plan_of(course: Course, name: str, checking: Checking) -> Plan:
     planner = _Planner(course, checking)
     lesson = text and planner.lesson(text)
     path = course.lessons[name]
-    found = [_placed(course, path, mistake) for mistake in (*mistakes, *planner.mistakes)]
+    in_order = sorted((*mistakes, *planner.mistakes), key=lambda mistake: mistake.args[0])
+    found = [_placed(course, path, mistake) for mistake in in_order]
     return Plan(None if found else lesson, list(dict.fromkeys(found)))
 
 
@@ -134,7 +135,7 @@ class _Planner:
 
     def lesson(self, text: LessonText) -> Block:
         first = text.scenes[0].opening
-        if not first.settings:
+        if not (first.settings or first.unreadable):
             self.mistakes.append(LineError(first.line, "The first scene needs a ```view block."))
         else:
             self.shown = LessonView()
@@ -153,7 +154,8 @@ class _Planner:
 
     def _part(self, part: Part, **more: Any) -> Block:
         before, self.shown = self.shown, None
-        if before or any(setting.key == "model" for setting in part.settings):
+        afresh = any(setting.key == "model" for setting in part.settings)
+        if (before or afresh) and not part.unreadable:
             with noting(self.mistakes, part.line):
                 opener = partial(_example, self.course)
                 self.shown = (before or LessonView()).changed(part.settings, opener, self.mistakes)
@@ -186,11 +188,32 @@ class _Planner:
                 written = figures.written(content.request)
                 quotes += [Figure(content.line, figures.quoted.pop())] if figures.quoted else []
                 return ["figure", written]
+        if isinstance(content, Place):
+            with noting(self.mistakes, content.line):
+                return self._address(content.address)
         if isinstance(content, dict):
             return {key: self._filled(value, figures, quotes) for key, value in content.items()}
         if isinstance(content, list):
             return [self._filled(item, figures, quotes) for item in content]
         return content
+
+    def _address(self, given: str) -> str:
+        """In a course, its own lessons come before the built-in ones."""
+        name, *rest = given.removeprefix("#").removesuffix("/").split("/")
+        is_own = name in self.course.lessons and self.course.folder != LECTURES.resolve()
+        try:
+            course, name, prefix = lesson_named(PREFIX * is_own + name, lambda: self.course)
+        except InputError as error:
+            raise InputError(f"{error} A link goes to #LESSON or #LESSON/SCENE.") from None
+        if rest[1:] not in ([], ["answer"]):
+            raise InputError(f'Only "/answer" may follow the scene in {quoted(given)}.')
+        if rest and (text := text_of(course, name)[0]):
+            scenes = [scene.id for scene in text.scenes]
+            if slug(rest[0]) not in scenes:
+                hint = suggestion(rest[0], scenes) or f" It has {listing(scenes)}."
+                raise InputError(f"The lesson {name} has no scene {quoted(rest[0])}.{hint}")
+            rest[0] = slug(rest[0])
+        return "#" + "/".join([prefix + name, *rest])
 
     def _check(self, shown: LessonView, quotes: list[Figure]) -> None:
         scene = _when_ready(shown)

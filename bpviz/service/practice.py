@@ -5,7 +5,7 @@ import hashlib
 import json
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -65,10 +65,13 @@ class Setup(BaseModel):
             known = list(cls.model_fields)
             hint = suggestion(key, known) or f" There are {listing(known)}."
             raise InputError(f"An exercise link has no field named {quoted(key)}.{hint}")
-        return {
-            key: value.strip().lower() if key in _CHOICES and isinstance(value, str) else value
-            for key, value in fields.items()
-        }
+        for key in (key for key in _CHOICES if key in fields):
+            typed, options = str(fields[key]), get_args(cls.model_fields[key].annotation)
+            fields[key] = typed.strip().lower()
+            if fields[key] not in options:
+                said = f"An exercise's {key} is {listing(options, 'or')}, not {quoted(typed)}."
+                raise InputError(said)
+        return fields
 
 
 class Request(BaseModel):

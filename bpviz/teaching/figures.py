@@ -30,6 +30,7 @@ def listed(text: str) -> list[str]:
 def named_in(model: FactorGraph, text: str) -> list[str]:
     """Like `listed`, but a comma that is part of one of the model's names stays in it."""
     pieces, items = re.split("([,;])", text), []
+    limits.refuse_above(limits.APP_NODES, len(pieces) // 2, "This has", "commas")
 
     def is_known(item: str) -> bool:
         name, state = _sides(model, item)

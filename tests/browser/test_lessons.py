@@ -202,3 +202,11 @@ def test_an_instructor_s_course(visit, tmp_path, how):
 
         app.page.evaluate("location.hash = 'no-such-lesson'")
         expect(app.alert).to_contain_text('no lesson named "no-such-lesson"')
+        app.page.evaluate("location.hash = 'coins/one-toss/answer'")
+        expect(words(app)).to_contain_text("It is 0.375")
+
+        app = visit(f"{server.url}practice#exercise&activty=homework")
+        expect(app.alert).to_contain_text('no field named "activty". Did you mean "activity"?')
+        app.page.get_by_role("button", name="Exercises:").click()
+        app.page.get_by_role("dialog").get_by_text("coin", exact=True).click()
+        expect(app.page.get_by_role("button", name="Exercises:")).to_contain_text("coin")

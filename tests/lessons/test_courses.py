@@ -8,8 +8,8 @@ import pytest
 from bpviz.errors import InputError
 from bpviz.formats.course import VARIABLE, Course
 from bpviz.formats.examples import load_example
-from bpviz.service import lessons
-from bpviz.service.lesson_plans import plan_of
+from bpviz.service import lessons, practice
+from bpviz.service.lesson_plans import examples_of, plan_of
 from tests.lessons.test_lectures import plain
 from tests.test_cli import run
 from tests.test_docs import ROOT
@@ -125,6 +125,101 @@ def test_formulas_and_prices(tmp_path):
     assert said(tmp_path, "$5 or $6 for x_1 and x_2") == ["$5 or $6 for x_1 and x_2"]
 
 
+def test_formulas_as_latex_users_type_them(tmp_path):
+    assert said(tmp_path, r"\(x_i\)") == said(tmp_path, "$x_i$")
+    assert said(tmp_path, r"\[x_i\]") == said(tmp_path, "$$x_i$$")
+    assert said(tmp_path, r"$\mathbf{m}_\text{ok}\le\hat P\sqrt{2}$") == [
+        ["math", ["strong", "m"], ["sub", "ok"], "≤P̂√(2)"]
+    ]
+    assert said(tmp_path, "`<!-- {Z} -->`") == [["code", "<!-- {Z} -->"]]
+
+
+def test_names_may_hold_equals_signs_and_commas(tmp_path):
+    odd = {"variables": {"=1+1": ["+", "a, b"]}, "factors": [{"scope": ["=1+1"], "table": [1, 3]}]}
+    (tmp_path / "odd.json").write_text(json.dumps(odd))
+    text = "# T\n## S\n```view\nmodel: odd\n```\n{{P(=1+1=+)}} {{P(=1+1=a, b)}} {{belief(=1+1)}}"
+    [scene] = planned(tmp_path, text).lesson["scenes"]
+    assert plain(scene["opening"]["prose"][0]["text"]) == "0.25 0.75 (1, 3)"
+
+
+def test_a_link_finds_the_course_s_own_lesson_first(tmp_path, monkeypatch):
+    monkeypatch.setenv(VARIABLE, str(tmp_path))
+    (tmp_path / "chains.md").write_text(LESSON)
+    links = said(tmp_path, "[a](#coins/s) [b](#chains/One-toss/answer) [c](#messages)")
+    assert [link[1] for link in links[::2]] == [
+        "#course:coins/s",
+        "#course:chains/one-toss/answer",
+        "#messages",
+    ]
+    for typed, name in (("coins", "course:coins"), ("chains",) * 2, ("course:chains",) * 2):
+        assert lessons.lesson(lessons.Request(name=typed))["name"] == name
+
+
+def test_every_mistake_in_a_lesson_is_reported_once(tmp_path):
+    text = LESSON.replace("panel: tables", "panel: tabels").replace("It shows", r"$\frac12$")
+    text = text.replace("[x]", "[ ]").replace("Toss=H", "Toss=Q").replace("It is", "{{Y}}")
+    lines = [mistake.partition(":")[0][-2:] for mistake in planned(tmp_path, text).mistakes]
+    assert list(map(int, lines)) == [9, 14, 16, 21, 25]
+
+
+MODEL = """{
+  "evidence": {
+    "Toss": "H"
+  },
+  "title": "Coin",
+  "variables": {
+    "Coin": ["fair", "bent"],
+    "Toss": ["H", "T"]
+  },
+  "factors": [
+    {"name": "pick", "scope": ["Coin"], "table": [3, 1]},
+    {"name": "flip", "scope": ["Coin", "Toss"], "table": [[5, 5], [9, 1]]}
+  ],
+  "root": "Coin"
+}"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ('"Toss": "H"', '"Toss": "heads"', 3),
+        ('"evidence"', '"evidance"', 2),
+        ('"title": "Coin"', '"title": []', 5),
+        ('"bent"]', '"fair"]', 7),
+        ('"Toss": ["H"', '"Coin": ["H"', 8),
+        ("[3, 1]", "[3, -1]", 11),
+        ("[9, 1]", "[9]", 12),
+        ("[9, 1]", "[9, 1e999]", 12),
+        ('"flip"', '"pick"', 12),
+        ('"Coin", "Toss"', '"Coin", "Tos"', 12),
+        ('"root": "Coin"', '"root": "Cion"', 14),
+        ('"factors"', '"parts"', 1),
+    ],
+)
+def test_a_mistake_in_a_model_has_its_line(tmp_path, old, new, line, ending):
+    text = "\ufeff" + MODEL.replace(old, new).replace("\n", ending)
+    (tmp_path / "coin.json").write_bytes(text.encode())
+    [mistake] = examples_of(Course.at(tmp_path))[1]
+    assert mistake.startswith(f"coin.json, line {line}: ")
+
+
+def test_an_exercise_link_can_name_the_course_s_model(tmp_path, monkeypatch):
+    monkeypatch.setenv(VARIABLE, str(write_course(tmp_path)))
+
+    def opened(**setup):
+        return practice.open_exercise(practice.Request(setup=setup))
+
+    for name in ("coin", "course:coin", "Coin.json"):
+        assert opened(example=name)["title"] == "coin"
+    assert opened()["examples"][0] == "course:coin"
+    assert opened(Activity="Homework")["setup"]["activity"] == "homework"
+    with pytest.raises(InputError, match='Did you mean "coin"'):
+        opened(example="coins")
+    with pytest.raises(ValueError, match='level is easy, medium or hard, not "difficult"'):
+        opened(level="difficult")
+
+
 def test_html_stays_text(tmp_path):
     text = "<script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1))"
     assert said(tmp_path, text) == [text]
@@ -139,6 +234,9 @@ def test_html_stays_text(tmp_path):
         LESSON.replace(" ", "\xa0"),
         LESSON.replace("- [", "* [").replace("[x]", "[X]").replace("[ ]", "[]"),
         LESSON.replace("```view", "``` View").replace("model: coin", "  Model :  Coin.json "),
+        LESSON.replace("- [ ]", "1. [ ]").replace("- [x]", "2. [x]"),
+        LESSON.replace("  >", ">"),
+        LESSON.replace("It shows", "<!-- The answer\n\nis b. -->\nIt shows") + "<!-- End -->",
         LESSON.replace("->", "→").replace(", end", "; End").replace("  >", "\t>"),
     ],
 )
@@ -182,6 +280,20 @@ def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("flip -> Coin, end", "pick -> Toss", 22, "not neighbours"),
         ("flip -> Coin, end", "3, 2", 22, "rising order"),
         ("It is {{P(Coin=bent)}}", "{{shown(0.37)}}", 25, "does not show 0.37"),
+        ("It is", "| a | b |\n|---|---|\n| 1 | 2 |\n\nIt is", 25, "cannot hold a table"),
+        ("It is", "<!-- The answer is b. It is", 25, "does not close with -->"),
+        ("It is", "<!-- One\n\ntwo -->\nSo\n{P(Coin=bent)}", 29, "braces: {{P(Coin=bent)}}."),
+        ("It is", r"\alpha is", 25, "only in a formula"),
+        ("It is", "It<br>is", 25, "<br> would be shown as text"),
+        ("It is", r"$\mathbff{x}$", 25, r'Did you mean "\mathbf"?'),
+        ("It is", "{{P(Coin=bent | Toss=H)}}", 25, "as its evidence"),
+        ("It is", "See\n[this](#messages/nope).", 26, 'messages has no scene "nope"'),
+        ("It is", "[this](#coins/one-tos)", 25, 'Did you mean "one-toss"?'),
+        ("It is", "[this](#one-toss)", 25, "#LESSON/SCENE"),
+        ("panel: tables", "table pick: 7", 9, "has 2 entries, and this gives 1"),
+        ("panel: tables", "table flip: 1 2 3", 9, "has 4 entries, and this gives 3"),
+        ("panel: tables", "picture: trellis", 9, "no trellis"),
+        ("step: flip -> Coin, end", "step: flip -> Coin\nentry: 3", 23, "works out 2 entries"),
         ("It is", "## One toss\nIt is", 25, "Two scenes"),
     ],
 )

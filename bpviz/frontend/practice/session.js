@@ -49,11 +49,11 @@ export class Session extends EventTarget {
     this.#inTurn(async () => {
       const setup =
         typeof changes === "function" ? changes(this.setup) : { ...this.setup, ...changes };
-      await this.#open(setup, own ?? this.own).catch((error) => {
-        this.#refuse(error);
+      await this.#open(setup, own ?? this.own).catch(async (error) => {
         // There must be something on show, even if what was saved no longer opens.
-        if (!this.opened)
-          return this.#open(this.setup, this.own).catch(() => this.#open({}, false));
+        if (!this.opened) await this.#open(this.setup, this.own).catch(() => this.#open({}, false));
+        // Only now, because showing an exercise clears any complaint.
+        this.#refuse(error);
       });
     });
   }
