@@ -12,7 +12,7 @@ from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.gaussian_file import read_numbers
 from bpviz.formats.loading import load
 from bpviz.formats.result_json import gaussian_document, result_document, totals_document
-from bpviz.formats.sequences import read_names
+from bpviz.formats.sequences import name_and_state, read_names
 from bpviz.formats.weights import read_weight
 from bpviz.inference import engine, loopy
 from bpviz.inference.orderings import HEURISTICS
@@ -94,13 +94,9 @@ def infer(
 def evidence_in(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
     evidence: dict[str, Observation | None] = {}
     for option in options:
-        # Names and states may hold "=" themselves, as the state ">=7.5" does.
-        cuts = [
-            (option[:i].strip(), option[i + 1 :].strip()) for i, c in enumerate(option) if c == "="
-        ]
-        if not cuts:
+        if "=" not in option:
             raise InputError(f"Write evidence as VARIABLE=STATE, not {quoted(option)}.")
-        name, text = next((cut for cut in cuts if cut[0] in graph.variables), cuts[0])
+        name, text = name_and_state(graph, option)
         seen = _observation(graph, name, text)
         if evidence.setdefault(name, seen) != seen:
             raise InputError(f"--evidence gives {name} two different values.")

@@ -13,8 +13,6 @@ from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats import gaussian_file
 from bpviz.formats.json_text import describe, parse_json, unique_keys
 from bpviz.formats.model_writing import FORMAT, Document, listed
-from bpviz.formats.model_writing import to_document as to_document
-from bpviz.formats.model_writing import write_model as write_model
 from bpviz.formats.weights import read_weight
 from bpviz.model.gaussian import REAL, GaussianGraph
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of

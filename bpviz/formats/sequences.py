@@ -3,9 +3,11 @@
 import csv
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.model.graph import FactorGraph
 
 UNSEEN = "?"
 _PUNCTUATION = ".!?:\"“”'()[]"
@@ -60,3 +62,12 @@ def read_names(text: str) -> list[str]:
 def write_names(names: Sequence[str]) -> str:
     awkward = r"[,;]" if len(names) > 1 else r"[\s,;]"
     return ", ".join(f'"{name}"' if re.search(awkward, name) else name for name in names)
+
+
+def name_and_state(model: FactorGraph, item: str) -> tuple[str, str]:
+    """The sides of `NAME=STATE`, or a name alone. Either may hold "=" itself, as ">=7.5" does."""
+    if model.find(item.strip()):
+        return item.strip(), ""
+    places = (found.start() for found in islice(re.finditer("=", item), limits.NAME_LENGTH))
+    cuts = [(item[:at].strip(), item[at + 1 :].strip()) for at in places] or [(item.strip(), "")]
+    return next((cut for cut in cuts if model.find(cut[0])), cuts[0])

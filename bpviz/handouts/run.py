@@ -183,6 +183,8 @@ def _run_of(source: Source, look: dict[str, Any]) -> Run:
     elif isinstance(source, Result):
         result, model, settled = source, source.model, _settings_of(source)
     elif isinstance(source, GaussianResult):
+        if source.temperature != 1:
+            raise InputError("A Gaussian run can be played or exported only at a temperature of 1.")
         result, model = source, source.model
         settled = {"page": "gaussians", "angle": _ANGLES[source.method]}
         if isinstance(source, ExactGaussianResult) and (cliques := source.structure.cliques):

@@ -10,7 +10,7 @@ from bpviz.background import PendingError
 from bpviz.errors import InputError
 from bpviz.formats import share_link
 from bpviz.formats.loading import written
-from bpviz.formats.model_file import to_document
+from bpviz.formats.model_writing import to_document
 from bpviz.service import operations
 from bpviz.service.documents import BYTES_PER_CHARACTER, from_text, to_text
 from bpviz.service.memory import remembered

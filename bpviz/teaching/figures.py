@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import islice
 
 from bpviz import limits
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing, quoted, suggestion
+from bpviz.formats.sequences import name_and_state
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
 from bpviz.inference.trace import Message, Trace
@@ -33,7 +33,7 @@ def named_in(model: FactorGraph, text: str) -> list[str]:
     limits.refuse_above(limits.APP_NODES, len(pieces) // 2, "This has", "commas")
 
     def is_known(item: str) -> bool:
-        name, state = _sides(model, item)
+        name, state = name_and_state(model, item)
         return state in model.variables.get(name, ()) if state else bool(model.find(name))
 
     while pieces:
@@ -46,22 +46,13 @@ def named_in(model: FactorGraph, text: str) -> list[str]:
 
 def assignment_of(model: FactorGraph, items: Sequence[str]) -> dict[str, str]:
     """Read items such as `Rain=yes`."""
-    pairs = [_sides(model, item) for item in items]
+    pairs = [name_and_state(model, item) for item in items]
     for name, state in pairs:
         if not name or not state:
             raise InputError(f"Write a variable and its state as X=a, not {quoted(name or state)}.")
         if "|" in state and state not in model.variables.get(name, ()):
             raise InputError("A figure has no |. What is given goes in the view, as its evidence.")
     return dict(pairs)
-
-
-def _sides(model: FactorGraph, item: str) -> tuple[str, str]:
-    """A name and a state, if there is one. Either may hold "=" itself."""
-    if model.find(item.strip()):
-        return item.strip(), ""
-    places = (found.start() for found in islice(re.finditer("=", item), limits.NAME_LENGTH))
-    cuts = [(item[:at].strip(), item[at + 1 :].strip()) for at in places] or [(item.strip(), "")]
-    return next((cut for cut in cuts if model.find(cut[0])), cuts[0])
 
 
 def message_between(trace: Trace, sender: str, recipient: str) -> Message:
@@ -141,12 +132,12 @@ class Figures:
         return write_weight(math.fsum(math.log(len(states)) for states in free)).text
 
     def _message(self, ends: Sequence[str]) -> str:
-        recipient, state = _sides(self.model, ends[1])
+        recipient, state = name_and_state(self.model, ends[1])
         message = message_between(self._trace, ends[0], recipient)
         return self._entries(message.log_values, message.scope[0], state)
 
     def _belief(self, items: Sequence[str]) -> str:
-        name, state = _sides(self.model, items[0])
+        name, state = name_and_state(self.model, items[0])
         return self._entries(self._trace.log_belief(name), name, state)
 
     def _shown(self, items: Sequence[str]) -> str:

@@ -20,7 +20,9 @@ def test_fitting_a_spreadsheets_data_and_opening_a_step_in_the_studio(learning):
     learning.pick_file(
         "Open a CSV file", "diary.csv", b"Diary\n\nwet;RAIN\nYes;yes\nno;no\nyes;no\nno;no\n"
     )
-    expect(learning.headline).to_have_text(f"ℓ = −{-2 * math.log(1 / 4) - 2 * math.log(1 / 2):.4f}")
+    expect(learning.headline).to_have_text(
+        f"final ℓ = −{-2 * math.log(1 / 4) - 2 * math.log(1 / 2):.4f}"
+    )
     learning.press("ArrowRight")
     expect(learning.explanation).to_contain_text("1.5 ≈ 1 · 0.75 / 0.5")
     learning.click("Open this model in the studio")
@@ -39,7 +41,7 @@ def test_typed_data_is_kept_while_its_fault_is_named(learning):
     expect(box).to_have_value("Rain,Wet\nyes,yes\nno,damp")
     box.fill("Rain,Wet\nyes,yes\nno,no")
     learning.choose("Apply")
-    expect(learning.headline).to_have_text("ℓ = −1.3863")
+    expect(learning.headline).to_have_text("final ℓ = −1.3863")
 
 
 def test_inspection_says_why_not_and_the_others_race_to_one_top(learning):

@@ -111,7 +111,7 @@ def test_the_studios_model_is_handed_out_by_a_link(app, visit):
     student = visit(app.page.get_by_label("Exercise link").input_value())
     answer(student, ["3", "5"])
     expect(student.explanation).to_contain_text("Right.")
-    student.click("Studio")
+    student.click("Open in the studio")
     expect(student.page.get_by_role("button", name="Models: Mine")).to_be_visible()
     expect(student.headline).to_have_text("Z = 8")
 

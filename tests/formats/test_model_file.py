@@ -10,7 +10,8 @@ import bpviz
 from bpviz import InputError
 from bpviz.formats import share_link
 from bpviz.formats.examples import example_names
-from bpviz.formats.model_file import from_document, read_model, to_document, write_model
+from bpviz.formats.model_file import from_document, read_model
+from bpviz.formats.model_writing import to_document, write_model
 from bpviz.model.edits import set_root
 from bpviz.views.layout import placed
 from tests import oracle

@@ -111,6 +111,7 @@ def test_the_svg_has_the_beliefs_of_its_step(tmp_path):
         ("rain -o x.tex --variants 99999999999", "the limit is 2,000"),
         ("rain -o x.tex --roster nobody.txt", "Cannot read nobody.txt"),
         ("rain -o x.tex --temperature 0.5", "not for annealing"),
+        ("gaussian-chain -o x.html --temperature 4", "temperature of 1"),
         ("rain -o x.md --method loopy", "for an exact method"),
         ("rain -o x.html --page nowhere", "'trellis'"),
         ("rain -o x.html --set topc=samples", 'Did you mean "topic"'),

@@ -4,7 +4,7 @@
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Player } from "../player/player.js";
-import { ask, Offline } from "../studio/api.js";
+import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
@@ -18,7 +18,6 @@ import { footOf, picturesOf } from "./pictures.js";
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 
 const OWN_PANEL = "lesson";
-const RETRY_AFTER = 600;
 const SCENES_KEPT = 24;
 const GRAPHS = ["graph", "trellis"];
 // These need the forms and files of the page itself.
@@ -186,6 +185,8 @@ export class LiveView extends EventTarget {
       }
       if (reply.scene) this.#keep(keyOf(edited, view), reply.scene);
       if (part !== this.#part) return;
+      // Another view of the unedited model may have been shown meanwhile.
+      this.#stale ||= edited !== model;
       this.model = edited;
       this.progress = this.#stale ? (reply.progress ?? null) : null;
       // While a slider is dragged, a scene that is a little behind is better than none.

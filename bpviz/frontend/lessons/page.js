@@ -1,7 +1,7 @@
 // The lessons page: the list, or one lesson, as the address says.
 
 import { h } from "../dom.js";
-import { ask } from "../studio/api.js";
+import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";
@@ -49,7 +49,14 @@ export class LessonsPage {
     let problem = "";
     /** @type {(action: string, request: object) => Promise<any>} */
     const request = (action, request) =>
-      ask(action, request).catch((error) => void (problem = error.message));
+      ask(action, request).catch((error) => {
+        problem = error.message;
+        if (error instanceof Offline)
+          setTimeout(
+            () => visit === this.#visit && this.element.isConnected && this.#follow(),
+            RETRY_AFTER,
+          );
+      });
     this.#loading = true;
     this.#showBusy();
     const lesson = place && (await request("lesson", { name: place.lesson }));

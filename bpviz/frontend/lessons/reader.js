@@ -177,7 +177,7 @@ export class Reader {
         "div",
         { class: "bp-row bp-actions" },
         ...this.#waysOut(),
-        button("Link", ({ currentTarget }) => linkToScene(/** @type {Element} */ (currentTarget))),
+        button("Share", ({ currentTarget }) => linkToScene(/** @type {Element} */ (currentTarget))),
         button("Present", this.page.present, { icon: "present", bare: true, hint: "Present (P)" }),
       ),
       button("Back", () => this.backwards(), {

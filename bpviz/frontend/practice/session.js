@@ -1,12 +1,11 @@
 // The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
 
-import { ask, Offline } from "../studio/api.js";
+import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
 import { read, write } from "../storage.js";
 
 /** @import {Opened, Progress, Setup, Turn} from "./types.js" */
 
 const CHOICE = "bpviz.practice";
-const RETRY_AFTER = 600;
 
 /** @returns {Progress} */
 const noProgress = () => ({ at: "", tries: {}, drafts: {}, hints: {}, shown: [], clicks: [] });
@@ -101,7 +100,7 @@ export class Session extends EventTarget {
     const { workspace } = this;
     while (!workspace.work || workspace.tasks.length)
       await new Promise((resume) => workspace.addEventListener("change", resume, { once: true }));
-    return workspace.work.model;
+    return (workspace.discreteWork ?? workspace.work).model;
   }
 
   /** @type {(opened: Opened, progress: Progress) => Promise<Turn>} */

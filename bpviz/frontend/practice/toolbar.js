@@ -81,7 +81,7 @@ export function toolbar(page, opened) {
       button("Share", (event) => share(/** @type {Element} */ (event.currentTarget), opened), {
         disabled: !opened.link,
       }),
-      button("Studio", toStudio, {
+      button("Open in the studio", toStudio, {
         hint: "Open this model in the studio, where every answer shows",
       }),
     ),
@@ -111,7 +111,7 @@ function openSources(anchor, { session, app }, opened) {
     );
   const own = menuItem({
     label: "My model",
-    detail: app.workspace.work?.title,
+    detail: app.workspace.discreteWork?.title,
     choose: () => session.open(GENERATED, true),
   });
   const heading = (/** @type {string} */ words) => h("p", { class: "bp-kicker" }, words);

@@ -5,6 +5,8 @@ const TAB = String(Math.random());
 /** The server cannot be reached. Nothing is wrong with the request, so it is worth sending again. */
 export class Offline extends Error {}
 
+export const RETRY_AFTER = 600;
+
 /**
  * @param {string} action
  * @param {Record<string, any>} request

@@ -3,7 +3,7 @@
 // An edit is saved before it is sent, and leaves the queue only together with its outcome. The
 // server keeps nothing, so sending it again after a refresh or a restart is always safe.
 
-import { ask, Offline } from "./api.js";
+import { ask, Offline, RETRY_AFTER } from "./api.js";
 import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js";
 
 /** @import {Operation, Scene, View} from "../types.js" */
@@ -11,7 +11,6 @@ import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js"
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 /** @typedef {{work: Work | null, past: Work[], future: Work[], positions: Map<string, number>}} Desk */
 
-const RETRY_AFTER = 600;
 const MOST_AT_ONCE = 50;
 const MOST_UNDOS = 500;
 const SCENES_KEPT = 12;

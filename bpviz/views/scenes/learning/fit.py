@@ -100,7 +100,7 @@ class FitScene(Scene):
                 chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
             ],
             "stacked": True,
-            "headline": ["ℓ = ", f"{self.measured[-1][0]:.4f}".replace("-", "−")],
+            "headline": ["final ℓ = ", f"{self.measured[-1][0]:.4f}".replace("-", "−")],
             "pace": _MILLISECONDS_PER_UPDATE,
         }
 

@@ -8,7 +8,8 @@ import numpy as np
 from bpviz import limits
 from bpviz.background import Progress
 from bpviz.errors import InputError
-from bpviz.formats.model_file import read_model, write_model
+from bpviz.formats.model_file import read_model
+from bpviz.formats.model_writing import write_model
 from bpviz.formats.observations import read_observations, write_observations
 from bpviz.inference.clusters import Ints
 from bpviz.inference.engine import infer

@@ -110,7 +110,7 @@ class TaggerScene(Scene):
         return {
             "stages": [brief_trellis(f"tagger {shape}", self.trellises), *chart],
             "stacked": True,
-            "headline": [f"{self.snapshots[-1].held_out.accuracy:.1%} right"],
+            "headline": [f"finally {self.snapshots[-1].held_out.accuracy:.1%} right"],
             "pace": _MILLISECONDS_PER_STEP,
         }
 
@@ -125,7 +125,7 @@ class TaggerScene(Scene):
         }
         buttons = fetch_buttons(
             ("Open in the trellis", f"model:{at}", "trellis"),
-            ("In the studio", f"model:{at}", "studio"),
+            ("Open in the studio", f"model:{at}", "studio"),
             ("Save the tagger", "tagger:", "tagger.json"),
         )
         buttons["options"].append({"control": upload("Open a tagger", field="tagger")})
