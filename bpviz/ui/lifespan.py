@@ -12,4 +12,6 @@ async def shared_fairly(_: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)
     # A full collection stops every thread, and need not look through the libraries each time.
     gc.freeze()
+    # It finds little, and takes 100 ms with a class's scenes in memory. This makes it rare.
+    gc.set_threshold(2_000, 10, 100)
     yield
