@@ -56,6 +56,7 @@ export class Transport {
   show(scene) {
     this.scrubber.max = String(scene.steps);
     this.scrubber.disabled = this.play.disabled = !scene.steps;
+    this.element.classList.toggle("bp-stepless", !scene.steps);
     this.headline.replaceChildren(...rich(scene.headline));
     const stretches = scene.phases.map(([label, steps]) =>
       h("span", { style: `flex: ${steps} 1 0` }, label),

@@ -40,6 +40,7 @@ export class Surface {
     const changed = text !== this.#drawn;
     this.element.ariaLabel = label;
     this.title.replaceChildren(...rich(title));
+    this.element.classList.toggle("bp-titled", title.length > 0);
     Object.assign(this.camera, { box, home });
     if (changed) {
       this.#drawn = text;
