@@ -16,10 +16,12 @@ from bpviz.model.graph import FactorGraph
 
 _MARKS = frozenset("{}()[];")
 # Commas and bars count as spaces, which is what makes the two dialects one.
+# A word is not a repeated group: that takes memory, or if possessive is misread by Python 3.11.2.
 _PIECE = re.compile(
     r"""(?P<gap> [\s,|]+ | //[^\n]* | /\*.*?\*/ )
       | (?P<unclosed> /\* | "(?![^"\n]*") )
-      | (?P<word> "[^"\n]*" | [{}()\[\];] | (?: [^\s,|{}()\[\];"/]++ | /(?![/*]) )++ )""",
+      | (?P<word> "[^"\n]*" | [{}()\[\];]
+                | [^\s,|{}()\[\];"]+? (?= [\s,|{}()\[\];"] | /[/*] | \Z ) )""",
     re.VERBOSE | re.DOTALL,
 )
 _PROPERTY_TEXT = re.compile(r'(?:[^;"]++|"[^"\n]*+"|")*+')
