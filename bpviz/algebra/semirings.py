@@ -6,13 +6,14 @@ variables. That is what lets one NumPy call send many messages.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bpviz.algebra.logs import Floats, log_of
+from bpviz.caching import cached_property
 
 Table = NDArray[Any]
 Axes = tuple[int, ...]

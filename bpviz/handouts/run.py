@@ -1,12 +1,12 @@
 """What a hand-out is made from: a model and a view of it, however they were given."""
 
-from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
 
 from bpviz import limits
 from bpviz.background import PendingError
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, quoted, suggestion
 from bpviz.formats.json_text import describe
 from bpviz.inference.engine import infer

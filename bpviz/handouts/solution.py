@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from bpviz import limits
+from bpviz.caching import cached_property
 from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.inference.result import Result
 from bpviz.model.graph import Node

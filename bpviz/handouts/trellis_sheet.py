@@ -1,13 +1,13 @@
 """Forward-backward or Viterbi on paper, in either convention for α."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats, log_of
+from bpviz.caching import cached_property
 from bpviz.handouts.document import Grid, Grids, Heading, Item, Lattice, Paragraph, Part
 from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.handouts.solution import Sum, added, equation, name, number, symbol

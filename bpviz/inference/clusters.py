@@ -8,7 +8,7 @@ port with many edges, and a factor has many ports with one edge each.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.semirings import Axes
+from bpviz.caching import cached_property
 from bpviz.model.graph import FactorGraph
 
 Ints = NDArray[np.intp]

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference import gaussian, loopy
 from bpviz.inference.display import Playable

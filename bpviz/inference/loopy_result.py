@@ -1,12 +1,12 @@
 """The approximate answers of loopy BP."""
 
 from collections.abc import Collection
-from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, probabilities
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.loopy import ContradictionError, Loops, Settings, loop
 from bpviz.inference.propagation import Propagation

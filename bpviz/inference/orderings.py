@@ -4,10 +4,10 @@ import heapq
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 from bpviz import limits
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, listing
 from bpviz.model.graph import FactorGraph
 

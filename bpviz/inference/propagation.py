@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 
 from bpviz.algebra.semirings import Semiring, Table
+from bpviz.caching import cached_property
 from bpviz.inference import rule
 from bpviz.inference.batches import Batch, Planned, planned, rounds_of
 from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within

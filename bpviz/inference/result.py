@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.decoding import ranked
 from bpviz.inference.display import Playable

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import overload
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats, weights_of
 from bpviz.algebra.semirings import Table
+from bpviz.caching import cached_property
 from bpviz.inference.decoding import Pick, backtrack
 from bpviz.inference.orderings import fixed_states
 from bpviz.inference.propagation import Propagation

@@ -1,13 +1,13 @@
 """Forward-backward and Viterbi. Nothing is computed here that the engine has not: α and β are the
 messages along a chain, and this only sends them column by column and gives them their names."""
 
-from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, quoted
 from bpviz.inference.clusters import Ints
 from bpviz.inference.display import Playable

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bpviz.algebra.family import Family, Member, Parameter
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 
 STRENGTH = Parameter("β", "prior's strength", 0)
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +10,7 @@ from scipy.special import entr
 
 from bpviz.algebra.discrete_families import Tabulated
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
 from bpviz.learning.supports import SUPPORTS, Support

@@ -6,12 +6,12 @@ The gradient of log Z with respect to the vector is the expected count of each e
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.inference.bare import BareGraph, peel
 from bpviz.inference.clusters import Ints
 from bpviz.learning.groups import Group

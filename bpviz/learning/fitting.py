@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from numbers import Integral, Real
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
 from bpviz.learning import optimisers, scaling

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, probabilities
+from bpviz.caching import cached_property
 from bpviz.learning.chains import best_tags, chain_graph, followed, numbered_tags
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import ITERATIONS, Training, counts_with_tags

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats, log_of
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.clusters import Ints
 from bpviz.learning.features import read_features

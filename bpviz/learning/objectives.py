@@ -1,11 +1,11 @@
 """What is maximised. Each gradient is observed minus expected counts, pulled back to θ."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.inference.clusters import Ints
 from bpviz.learning.field import Field, strides_of
 from bpviz.learning.parameters import Parameterisation

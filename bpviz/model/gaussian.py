@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.model.graph import Factor, FactorGraph, check_names, check_scope
 from bpviz.model.matrices import inverse, numbers, symmetric

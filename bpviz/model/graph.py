@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 
 Kind = Literal["variable", "factor", "clique"]

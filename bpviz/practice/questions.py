@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching.arithmetic import Arithmetic

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import ties_with
 from bpviz.algebra.semirings import BOOLEAN, COUNTING, MIN_SUM, Semiring, Table
+from bpviz.caching import cached_property
 from bpviz.inference.enumeration import Enumeration
 from bpviz.teaching.markup import Rich, mark
 from bpviz.teaching.numbers import Notation, Written, scaled, write_all, write_log

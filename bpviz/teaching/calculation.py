@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import log_total
 from bpviz.algebra.semirings import Axes, Table
+from bpviz.caching import cached_property
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block, Rich, joined, mark, shortened

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from bpviz import limits
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.formats.sequences import name_and_state
 from bpviz.inference.conflicts import ImpossibleError

@@ -4,13 +4,13 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from pydantic import ValidationError
 
+from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted, suggestion
 from bpviz.formats.json_text import describe
 from bpviz.formats.lesson_file import Setting

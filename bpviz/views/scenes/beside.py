@@ -1,10 +1,10 @@
 """Sum-product and max-product on one timeline."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from bpviz.caching import cached_property
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import comparison, markup, overview

@@ -1,13 +1,14 @@
 """Loopy BP, round by round, beside the exact answers where those can be had."""
 
 import contextlib
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats, probabilities
+from bpviz.caching import cached_property
 from bpviz.inference.engine import approximately, infer
 from bpviz.inference.loopy import TURNS_PER_ROUND, Settings
 from bpviz.inference.loopy_result import LoopyResult

@@ -1,13 +1,13 @@
 """One method fitting the current model, update by update."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bpviz import background, limits
 from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
 from bpviz.errors import counted
 from bpviz.formats.model_writing import write_model
 from bpviz.inference.engine import infer
