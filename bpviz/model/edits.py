@@ -120,10 +120,17 @@ def remove_state(graph: FactorGraph, variable: str, state: str) -> FactorGraph:
     return set_states(graph, [variable], states)
 
 
-def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> FactorGraph:
-    states = list(graph.states(variable))
-    states[graph.state_number(variable, state)] = name.strip()
-    return set_states(graph, [variable], states)
+def rename_states(graph: FactorGraph, variable: str, names: Sequence[str]) -> FactorGraph:
+    """Call a variable's states by these names, in order. Every weight stays in its place."""
+    old, seen = graph.states(variable), graph.evidence.get(variable)
+    if len(names) != len(old):
+        raise InputError(f"{variable} has {len(old)} states, and needs a name for each.")
+    observed = {variable: names[old.index(seen)]} if isinstance(seen, str) else {}
+    return replace(
+        graph,
+        variables={**graph.variables, variable: names},
+        evidence={**graph.evidence, **observed},
+    )
 
 
 def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str]) -> FactorGraph:
@@ -132,7 +139,7 @@ def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str
     A state keeps its weights if its name is still there, or if a new name stands in its place.
     """
     check_names(names, "state", f" of {variables[0]}")
-    sources = {name: _sources(graph.states(name), names) for name in variables}
+    sources = {name: state_sources(graph.states(name), names) for name in variables}
 
     def resized(table: Floats, scope: Sequence[str]) -> Floats:
         for axis, name in enumerate(scope):
@@ -156,7 +163,7 @@ def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str
     return replace(graph, variables=states, factors=factors, evidence=evidence)
 
 
-def _sources(old: Sequence[str], new: Sequence[str]) -> list[int]:
+def state_sources(old: Sequence[str], new: Sequence[str]) -> list[int]:
     """For each new state, the old one whose weights it takes; −1 for none."""
     place = {state: number for number, state in enumerate(old)}
     renamed = {number for number, state in enumerate(old) if state not in new}

@@ -1,22 +1,16 @@
 """The requests. The browser owns the model and sends it each time, so the server holds no one's
 work: it can be restarted, or run as several processes, without losing an edit."""
 
-from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from bpviz.background import PendingError
-from bpviz.errors import InputError
-from bpviz.formats import share_link
-from bpviz.formats.loading import written
-from bpviz.formats.model_writing import to_document
-from bpviz.service import operations
-from bpviz.service.documents import BYTES_PER_CHARACTER, from_text, to_text
+from bpviz.service import operations, sharing
+from bpviz.service.documents import BYTES_PER_CHARACTER, from_text
 from bpviz.service.memory import remembered
 from bpviz.service.requests import actions
 from bpviz.teaching.markup import Block
-from bpviz.teaching.overview import title_of
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes import scene_for
 
@@ -27,7 +21,6 @@ _SHORT_RUN = 40
 class Request(BaseModel):
     model: str = ""
     view: View = View()
-    ending: str = ".json"
     step: Annotated[int, Field(ge=0)] = 0
     operations: Annotated[list[dict[str, Any]], Field(max_length=50)] = []
     keys: Annotated[list[str], Field(max_length=200)] = []
@@ -35,25 +28,9 @@ class Request(BaseModel):
 
 def scene(request: Request) -> Block:
     """Perform the operations in order, passing over any that fails, and show the outcome."""
-    text, view, step = request.model, request.view, request.step
-    outcomes: list[Block] = []
-    for operation in request.operations:
-        try:
-            model, opening = operations.perform(operation, partial(from_text, text))
-            # The browser is only ever handed text that is known to read back.
-            from_text(changed := to_text(model))
-        except InputError as error:
-            outcomes.append({"error": str(error)})
-            continue
-        text = changed
-        outcomes.append({"model": text, "title": title_of(model), "gaussian": model.gaussian})
-        if opening:
-            view, step = view.model_copy(update=opening.look), opening.step
-            outcomes[-1]["opened"] = {
-                "look": dict(opening.look),
-                "position": step,
-                "key": opening.key,
-            }
+    outcomes, text, view, step = operations.perform_all(
+        request.operations, request.model, request.view, request.step
+    )
     try:
         shown = _first_look(_scene(text, view), step, request.keys) if text else None
     except PendingError as pending:
@@ -83,19 +60,11 @@ def panels(request: Request) -> Block:
         return {"panels": {}}
 
 
-def share(request: Request) -> Block:
-    view = request.view.model_dump(exclude={"upload", "tagger"}) | {
-        "step": request.step,
-        "key": next(iter(request.keys), None),
-    }
-    return {"code": share_link.pack(to_document(from_text(request.model), compact=True), view)}
-
-
-def file(request: Request) -> Block:
-    return {"texts": written(from_text(request.model), request.ending)}
-
-
-ACTIONS = actions(Request, scene, panels, share, file)
+ACTIONS = (
+    actions(Request, scene, panels)
+    | actions(sharing.ShareRequest, sharing.share)
+    | actions(sharing.FileRequest, sharing.file)
+)
 
 
 def _built(text: str, view: View) -> Scene:

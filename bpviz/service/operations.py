@@ -3,17 +3,17 @@
 An operation is a JSON object with the function's name under `op` and its arguments beside it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from types import MappingProxyType
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
 from bpviz import limits
-from bpviz.errors import InputError, quoted
+from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import share_link
 from bpviz.formats.examples import load_example
 from bpviz.formats.json_text import describe
@@ -26,8 +26,9 @@ from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
 from bpviz.model.merging import merge
-from bpviz.service import chain_operations, gaussian_operations
-from bpviz.service.documents import admitted
+from bpviz.service import chain_operations, gaussian_operations, renaming
+from bpviz.service.documents import admitted, from_text, to_text
+from bpviz.teaching.overview import title_of
 from bpviz.views.layout import tidied
 from bpviz.views.scene import View
 
@@ -43,6 +44,33 @@ class Opened(NamedTuple):
     step: int = 0
     key: str | None = None
     """The panel to show at that step, if not the step's own."""
+    reopens: bool = True
+    """Whether the app's menu can open it again. If not, the browser keeps a copy."""
+
+
+class Opening(TypedDict):
+    """Where to show a model that has been opened, and whether to `keep` it in Your models."""
+
+    position: int
+    key: str | None
+    keep: bool
+
+
+class Done(TypedDict):
+    """What an operation has made of the model."""
+
+    model: str
+    title: str
+    gaussian: bool
+    look: Mapping[str, Any]
+    """The settings that change along with it."""
+    notice: str
+    """A consequence that the user may not expect, if there is one."""
+    opened: NotRequired[Opening]
+
+
+class Refusal(TypedDict):
+    error: str
 
 
 class _SharedView(View):
@@ -122,7 +150,7 @@ def open_gaussian(size: Annotated[int, Field(ge=0, le=limits.APP_MATRIX)]) -> Op
 
 
 def open_text(text: str) -> Opened:
-    return _as_it_asks(read_model(text, limits.APP_TOTAL_ENTRIES))
+    return _as_it_asks(read_model(text, limits.APP_TOTAL_ENTRIES))._replace(reopens=False)
 
 
 def open_file(name: str, content: str) -> Opened:
@@ -130,14 +158,15 @@ def open_file(name: str, content: str) -> Opened:
         name, content, partial(read_file, name, most_entries=limits.APP_TOTAL_ENTRIES)
     )
     titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
-    return _as_it_asks(titled)
+    return _as_it_asks(titled)._replace(reopens=False)
 
 
 def open_link(code: str) -> Opened:
     document, view = share_link.unpack(code)
     shared = _checked_view(view, "the link's view")
     look = shared.model_dump(exclude=_NOT_ASKED_FOR)
-    return Opened(from_document(document, limits.APP_TOTAL_ENTRIES), look, shared.step, shared.key)
+    model = from_document(document, limits.APP_TOTAL_ENTRIES)
+    return Opened(model, look, shared.step, shared.key, reopens=False)
 
 
 def _from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) -> FactorGraph:
@@ -165,8 +194,8 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
     function.__name__: function
     for function in (
         *(edits.add_variable, edits.add_factor, edits.connect, edits.disconnect, edits.move),
-        *(edits.rename, edits.delete, edits.set_root, edits.set_title),
-        *(edits.add_state, edits.remove_state, edits.rename_state),
+        *(renaming.rename, edits.delete, edits.set_root, edits.set_title),
+        *(edits.add_state, edits.remove_state, renaming.rename_state),
         *chain_operations.EDITS,
         *(data_file, set_text, evidence_file, merge, enter, fill, observe, soften, tidied),
     )
@@ -187,6 +216,57 @@ _OPENINGS: dict[str, Callable[..., Opened]] = {
         open_link,
     )
 }
+
+
+def perform_all(
+    operations: Iterable[dict[str, Any]], text: str, view: View, step: int
+) -> tuple[list[Done | Refusal], str, View, int]:
+    """Perform the operations in order on a model's text, passing over any that is refused.
+
+    Returns the outcome of each, and then the text, view and step that they lead to.
+    """
+    outcomes: list[Done | Refusal] = []
+    for operation in operations:
+        try:
+            model, opened = perform(operation, partial(from_text, text))
+            # The browser is only ever handed text that is known to read back.
+            from_text(changed := to_text(model))
+        except InputError as error:
+            outcomes.append({"error": str(error)})
+            continue
+        done: Done = {
+            "model": changed,
+            "title": title_of(model),
+            "gaussian": model.gaussian,
+            "look": dict(opened.look)
+            if opened
+            else renaming.settings(view, from_text(text), model),
+            "notice": "" if opened else _lost_observations(from_text(text), model),
+        }
+        if opened:
+            step = opened.step
+            done["opened"] = {"position": step, "key": opened.key, "keep": not opened.reopens}
+        text, view = changed, view.model_copy(update=done["look"])
+        outcomes.append(done)
+    return outcomes, text, view, step
+
+
+def _lost_observations(before: FactorGraph, after: FactorGraph) -> str:
+    """A sentence on the variables whose observed state an edit has removed, if there are any."""
+    lost = {
+        name: state
+        for name, state in before.evidence.items()
+        if isinstance(state, str)
+        and name not in after.evidence
+        and state not in after.variables.get(name, [state])
+    }
+    if not lost:
+        return ""
+    states = listing([quoted(state) for state in dict.fromkeys(lost.values())], "or")
+    return (
+        f"There is no {states} any more, so {listing(list(lost))} "
+        f"{'is' if len(lost) == 1 else 'are'} no longer observed. Undo brings both back."
+    )
 
 
 def perform(

@@ -28,6 +28,7 @@ from bpviz.practice.scheduler import schedule
 from bpviz.service.documents import admitted, from_text, to_text
 from bpviz.service.lesson_plans import examples_of
 from bpviz.service.requests import actions
+from bpviz.service.sharing import without_own_data
 from bpviz.teaching import markup
 from bpviz.teaching.markup import Block, mark
 from bpviz.teaching.overview import title_of
@@ -100,7 +101,8 @@ def open_exercise(request: Request) -> Block:
         source = {"code": ""}
         with contextlib.suppress(InputError):
             check_suitable(model)
-            source = {"code": share_link.pack(to_document(model, compact=True), {})}
+            shared = to_document(without_own_data(model), compact=True)
+            source = {"code": share_link.pack(shared, {})}
     return {
         "id": identity,
         "title": title_of(model),

@@ -7,17 +7,16 @@ from pydantic import BaseModel, ValidationError
 
 from bpviz.errors import InputError
 from bpviz.formats.json_text import describe
-from bpviz.teaching.markup import Block
 
-Action = Callable[[bytes], Block]
+Action = Callable[[bytes], object]
 _Request = TypeVar("_Request", bound=BaseModel)
 
 
-def actions(kind: type[_Request], *functions: Callable[[_Request], Block]) -> dict[str, Action]:
+def actions(kind: type[_Request], *functions: Callable[[_Request], object]) -> dict[str, Action]:
     """Each action has its function's name."""
 
-    def action(function: Callable[[_Request], Block]) -> Action:
-        def answer(body: bytes) -> Block:
+    def action(function: Callable[[_Request], object]) -> Action:
+        def answer(body: bytes) -> object:
             try:
                 request = kind.model_validate_json(body)
             except ValidationError as error:

@@ -41,7 +41,7 @@ def test_states_come_and_go_without_disturbing_the_others(rain):
     fewer = edits.remove_state(more, "Rain", "yes")
     assert (table(fewer, "link"), fewer.evidence["Rain"]) == ([[2, 8], [1, 1]], (5, 1))
     assert edits.remove_state(rain, "Wet", "yes").evidence == {}
-    assert edits.rename_state(rain, "Wet", "yes", "soaked").evidence == {"Wet": "soaked"}
+    assert edits.rename_states(rain, "Wet", ["soaked", "no"]).evidence == {"Wet": "soaked"}
 
 
 def test_renaming_a_variable_leaves_a_factor_of_the_same_name_alone(rain):
@@ -57,7 +57,7 @@ def test_renaming_a_variable_leaves_a_factor_of_the_same_name_alone(rain):
     [
         (edits.rename, ("Rain", "Wet"), 'already a variable named "Wet"'),
         (edits.rename, ("Rain", " "), "needs a name"),
-        (edits.rename_state, ("Rain", "yes", "no"), 'Two states of Rain are named "no"'),
+        (edits.rename_states, ("Rain", ["no", "no"]), 'Two states of Rain are named "no"'),
         (edits.connect, ("link", "Wet"), "already connected"),
         (edits.connect, ("link", "Sun"), 'unknown variable, "Sun"'),
     ],

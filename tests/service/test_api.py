@@ -60,7 +60,7 @@ def test_a_link_restores_model_view_and_step(rain):
     reply = ask("scene", operations=[{"op": "open_link", "code": code}])
     (outcome,) = reply["outcomes"]
     assert (outcome["model"], outcome["opened"]["position"]) == (rain, 2)
-    assert view.items() <= outcome["opened"]["look"].items()
+    assert view.items() <= outcome["look"].items()
 
 
 def test_a_table_cannot_grow_past_what_the_app_can_show(rain):

@@ -86,7 +86,7 @@ export async function saveFile(workspace, ending) {
  */
 export async function share(anchor, workspace, { step, key }) {
   const reply = await workspace
-    .request("share", { step, keys: [key] })
+    .request("share", { step, key })
     .catch((error) => workspace.viewer.complain(error.message));
   if (!reply) return;
   const link = location.origin + location.pathname + SHARE + reply.code;

@@ -223,7 +223,7 @@ export class Workspace extends EventTarget {
     this.offline = false;
     this.tasks.splice(0, batch.length);
     let shown = asked;
-    reply.outcomes.forEach(({ error, model, title, gaussian, opened }, place) => {
+    reply.outcomes.forEach(({ error, model, title, gaussian, look, notice, opened }, place) => {
       const { operation, id } = batch[place];
       if (error || (!opened && model === this.work?.model)) return;
       if (this.work && gaussian !== Boolean(this.work.gaussian)) this.#swapDesks();
@@ -241,8 +241,9 @@ export class Workspace extends EventTarget {
       if (opened) {
         this.#change = { position: opened.position, key: opened.key ?? undefined, refit: true };
         this.#positions.clear();
-        [this.view, shown] = [this.view, shown].map((view) => ({ ...view, ...opened.look }));
       }
+      [this.view, shown] = [this.view, shown].map((view) => ({ ...view, ...look }));
+      if (notice) this.viewer.tell(notice);
       this.#change.refit ||= RESHAPING.includes(operation.op);
     });
     this.#save();

@@ -1,0 +1,68 @@
+"""The requests that take a model out of the app: as a share link, or as a file."""
+
+from dataclasses import replace
+from typing import Annotated, TypedDict
+
+from pydantic import BaseModel, Field
+
+from bpviz.formats import share_link
+from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.loading import written
+from bpviz.formats.model_writing import to_document
+from bpviz.model.graph import FactorGraph
+from bpviz.service.documents import from_text
+from bpviz.views.family_settings import FamilySettings
+from bpviz.views.scene import View
+
+_FILES = {"upload", "tagger"}
+# What a user types on one page stays out of the links to the others.
+_TYPED_ON = {"families": set(FamilySettings.model_fields), "learning": {"sentence"}}
+
+
+class ShareRequest(BaseModel):
+    model: str = ""
+    view: View = View()
+    step: Annotated[int, Field(ge=0)] = 0
+    key: str | None = None
+    with_data: bool = False
+
+
+class Link(TypedDict):
+    code: str
+    """What follows `#share=`."""
+    has_data: bool
+    """Whether the user has attached data to the model, which the link has only if asked."""
+    omits_files: bool
+    """Whether the scene uses a corpus or tagger of the user's, which no link can hold."""
+
+
+class FileRequest(BaseModel):
+    model: str = ""
+    ending: str = ".json"
+
+
+def share(request: ShareRequest) -> Link:
+    """A link to the model, as it is being looked at."""
+    view, model = request.view, from_text(request.model)
+    left_out = _FILES.union(*(typed for page, typed in _TYPED_ON.items() if page != view.page))
+    place = view.model_dump(exclude=left_out) | {"step": request.step, "key": request.key}
+    public = without_own_data(model)
+    document = to_document(model if request.with_data else public, compact=True)
+    return {
+        "code": share_link.pack(document, place),
+        "has_data": public is not model,
+        "omits_files": view.page == "learning" and bool(view.upload or view.tagger),
+    }
+
+
+def without_own_data(model: FactorGraph) -> FactorGraph:
+    """The model without its attached data, unless those are a built-in example's."""
+    data = model.about.get("data")
+    if not data or any(data == load_example(name).about.get("data") for name in example_names()):
+        return model
+    return replace(model, about={key: item for key, item in model.about.items() if key != "data"})
+
+
+def file(request: FileRequest) -> dict[str, dict[str, str]]:
+    """The text of each file that the model is saved as, by its ending."""
+    return {"texts": written(from_text(request.model), request.ending)}
