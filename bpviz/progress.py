@@ -4,14 +4,18 @@ A loop that may run for long calls `report`. That costs almost nothing unless a 
 `watching`, and the watcher stops the work by raising `CancelledError`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 Watcher = Callable[[str, float], None]
 """Takes what is being done, and the share of it that is finished."""
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_latest = ContextVar("latest", default=("", 0.0))
 
 
 class CancelledError(Exception):
@@ -21,14 +25,42 @@ class CancelledError(Exception):
 def report(label: str, share: float) -> None:
     """Say that `share` of the work called `label` is done, from 0 to 1."""
     if watcher := _watcher.get():
+        _latest.set((label, share))
         watcher(label, share)
+
+
+def each(label: str, items: Collection[_Item]) -> Iterable[_Item]:
+    """The items, with a report before each one. If nobody is watching, this costs nothing."""
+    if not _watcher.get():
+        return items
+
+    def reported() -> Iterator[_Item]:
+        for done, item in enumerate(items):
+            report(label, done / len(items))
+            yield item
+
+    return reported()
+
+
+@contextmanager
+def subtask() -> Iterator[None]:
+    """One step of longer work. It can be stopped, but its reports only repeat the last one made
+    outside it, so that the progress shown does not jump about."""
+    watcher, latest = _watcher.get(), _latest.get()
+    token = _watcher.set(watcher and (lambda *_: watcher(*latest)))
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+        _latest.set(latest)
 
 
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     """Pass every report that is made inside the block to `watcher`."""
-    token = _watcher.set(watcher)
+    token, latest = _watcher.set(watcher), _latest.set(("Working", 0.0))
     try:
         yield
     finally:
         _watcher.reset(token)
+        _latest.reset(latest)

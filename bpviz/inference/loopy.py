@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.semirings import Semiring
@@ -79,6 +80,7 @@ def go_round(live: "Live", settings: Settings, tolerance: float, most_entries: i
     kept: dict[int, dict[tuple[int, ...], Floats]] = {}
     residuals: list[float] = []
     while len(residuals) < settings.rounds and not (residuals and residuals[-1] < tolerance):
+        live.share = len(residuals) / settings.rounds
         residuals.append(
             live.by_residual(tolerance) if settings.schedule == "residual" else live.in_turn()
         )
@@ -100,7 +102,7 @@ class Live:
     def __init__(self, graph: ClusterGraph, semiring: Semiring, settings: Settings) -> None:
         sweep = _sweep(graph, settings.schedule == "sequential")
         self.run = run = Propagation(graph, sweep, semiring, send=False)
-        self.damping = settings.damping
+        self.damping, self.share = settings.damping, 0.0
         for store in run.stores.values():
             store[1:] = self.normalised(store[1:])
         slot = np.zeros(len(run.graph.sender), np.intp)
@@ -145,6 +147,7 @@ class Live:
     def _offers(self) -> Iterator[tuple[Batch, Floats, Floats]]:
         """Send the variables' messages as their turns come, and offer the factors' with gaps."""
         for batch, from_factors in self.batches:
+            progress.report("Running loopy BP", self.share)
             fresh = self.normalised(self.run.compute(batch))
             if from_factors:
                 yield batch, fresh, self.gaps(batch, fresh)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, listing
 from bpviz.model.graph import FactorGraph
@@ -94,11 +94,12 @@ def eliminate(
         cost *= made if heuristic == WEIGHTED else 1
         return cost, made, place[variable], variable
 
-    scores = {name: score(name) for name in near}
+    scores = {name: score(name) for name in progress.each("Scoring the variables", near)}
     heap = sorted(scores.values())
     chosen = [name for name in reversed(_checked(model, first)) if name in near]
-    buckets = []
+    buckets: list[Bucket] = []
     while near:
+        progress.report("Choosing an elimination order", len(buckets) / len(place))
         while not chosen and scores.get(heap[0][3]) != heap[0]:
             heapq.heappop(heap)
         variable = chosen.pop() if chosen else heap[0][3]

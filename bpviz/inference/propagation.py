@@ -5,6 +5,7 @@ from copy import copy
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.semirings import Semiring, Table
 from bpviz.caching import cached_property
 from bpviz.inference import rule
@@ -12,6 +13,8 @@ from bpviz.inference.batches import Batch, Planned, planned, rounds_of
 from bpviz.inference.clusters import ClusterGraph, Family, Ints, groups_of, ranks_within
 from bpviz.inference.schedules import Schedule
 from bpviz.inference.spine import sent_along, spine_of
+
+_HIGH_DEGREE = 12
 
 UNSENT = -1
 """In place of a message's number: nothing was sent, so the message is still all ones."""
@@ -66,7 +69,7 @@ class Propagation:
         plan, run = self._plan, copy(self)
         run.semiring, run.potentials = semiring, potentials
         run._make_stores()
-        for batch in plan:
+        for batch in progress.each("Passing messages", plan):
             family, stores = self.graph.families[batch.family], run._stores[batch.family]
             heard = [store.take(at, 0) for store, at in zip(stores, batch.reads, strict=True)]
             tables = potentials[batch.family]
@@ -113,7 +116,38 @@ class Propagation:
 
     def beliefs_at(self, clusters: Ints, steps: Ints) -> list[Table]:
         """The belief of each cluster once its number of steps are taken."""
-        return [stack[0, ...] for stack in self.history(clusters, steps[:, None])]
+        found, degree = (
+            dict[int, Table](),
+            np.bincount(self.graph.sender, minlength=len(self.graph)),
+        )
+        few = np.flatnonzero(degree[clusters] <= _HIGH_DEGREE)
+        stacks = self.history(clusters[few], steps[few, None])
+        found.update(
+            (place, stack[0, ...]) for place, stack in zip(few.tolist(), stacks, strict=True)
+        )
+        for cluster in np.unique(clusters[degree[clusters] > _HIGH_DEGREE]).tolist():
+            places = np.flatnonzero(clusters == cluster)
+            beliefs = self._prefix_products(cluster, steps[places].tolist())
+            found.update(zip(places.tolist(), beliefs, strict=True))
+        return [found[place] for place in range(len(clusters))]
+
+    def _prefix_products(self, cluster: int, steps: list[int]) -> list[Table]:
+        """A cluster's beliefs at some steps. A message that is final is multiplied in only once."""
+        graph, semiring, edges = self.graph, self.semiring, self.schedule.edge
+        numbers = np.flatnonzero(graph.recipient[edges] == cluster)
+        numbers = numbers[self.schedule.step[numbers].argsort(kind="stable")]
+        final = set(self.newest(edges[numbers], self.steps).tolist())
+        waiting, rank = numbers.tolist()[::-1], len(graph.scopes[cluster])
+        product, provisional, found = self.potential(cluster)[None], dict[int, Table](), {}
+        for step in sorted(set(steps)):
+            while waiting and self.schedule.step[waiting[-1]] <= step:
+                edge = int(edges[number := waiting.pop()])
+                message = self.message(edge, number)[None]
+                provisional[edge] = semiring.spread(message, graph.axes(edge ^ 1), rank)
+                if number in final:
+                    product = semiring.combine(product, provisional.pop(edge))
+            found[step] = semiring.product([product, *provisional.values()])[0, ...]
+        return [found[step] for step in steps]
 
     def history(self, clusters: Ints, steps: Ints) -> list[Table]:
         """For each cluster, a stack of its beliefs at its row of `steps`, or at one shared row."""
@@ -157,9 +191,12 @@ class Propagation:
 
     def _send(self, rounds: Ints, which: slice | np.ndarray) -> None:
         messages = self.schedule.edge[which], rounds[which], self._slot[:-1][which]
+        sent = 0
         for batches, edges, slots in rounds_of(self.graph, *messages):
             for batch in batches:
+                progress.report("Passing messages", sent / len(messages[0]))
                 self.store_of(batch)[batch.slots] = self.compute(batch)
+                sent += len(batch.slots)
             self._delivered[self.graph.pigeonhole[edges]] = slots
 
     def _beliefs_now(self, family: int, rows: Ints) -> Table:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Collection
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from bpviz import progress
 from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
 from bpviz.caching import cached_property
@@ -109,7 +109,9 @@ class Result(Playable):
         states, found = self.model.variables, ranked(self.trace.run, self.trace.picks, among)
         return [
             Ranked({name: states[name][at[name]] for name in states}, self.map_log_score - loss)
-            for loss, at in islice(found, max(count, 0))
+            for loss, at in (
+                pair for _, pair in zip(progress.each("Ranking", range(count)), found, strict=False)
+            )
         ]
 
     def sample(self, count: int, seed: int | None = None) -> "pd.DataFrame":

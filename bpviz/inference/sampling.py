@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.inference.clusters import ClusterGraph, Ints, groups_of
@@ -22,6 +22,7 @@ def draw(
     rng = np.random.default_rng(seed)
     drawn: dict[str, Ints] = {}
     for cluster, met, new in outwards(graph, forest):
+        progress.report("Sampling", len(drawn) / len(graph))
         scope = graph.scopes[cluster]
         table = marginals[cluster].transpose([scope.index(name) for name in (*met, *new)])
         given, free = table.shape[: len(met)], table.shape[len(met) :]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.annealing import at_temperatures
 from bpviz.algebra.logs import Floats, ties_with
 from bpviz.inference.propagation import Propagation
@@ -35,11 +36,12 @@ def powered_beliefs(model: FactorGraph, temperatures: Floats) -> list[Floats]:
     schedule, entries = two_pass(forest), sum(table.size for table in graph.weights)
     batches = 1 + entries * len(temperatures) // _ENTRIES_AT_A_TIME
     parts = []
-    for batch in np.array_split(
-        np.maximum(temperatures, _COLDEST), min(batches, len(temperatures))
-    ):
-        trace = Trace(model, Propagation(graph, schedule, at_temperatures(batch)), structure, False)
-        parts.append([trace.whole_belief(place).T for place in range(len(model.variables))])
+    split = np.array_split(np.maximum(temperatures, _COLDEST), min(batches, len(temperatures)))
+    for batch in progress.each("Cooling", split):
+        with progress.subtask():
+            run = Propagation(graph, schedule, at_temperatures(batch))
+            trace = Trace(model, run, structure, False)
+            parts.append([trace.whole_belief(place).T for place in range(len(model.variables))])
     return [np.concatenate(rows) for rows in zip(*parts, strict=True)]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.inference.bare import BareGraph, peel
@@ -37,14 +37,16 @@ class Field:
 
     def expected(self, logs: Floats) -> tuple[float, Floats]:
         """log Z, and how often each entry is used on average."""
-        return self._inference.expected(logs)
+        with progress.subtask():
+            return self._inference.expected(logs)
 
     def marginals(self, logs: Floats) -> list[Floats]:
         return self._inference.marginals(logs)
 
     def best(self, logs: Floats) -> Ints:
         """The state of each variable in a best assignment."""
-        return self._inference.best(logs)
+        with progress.subtask():
+            return self._inference.best(logs)
 
     def used(self, rows: Ints) -> list[Ints]:
         """For each group, the entry that each of its factors takes in each assignment of `rows`."""
