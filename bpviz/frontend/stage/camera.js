@@ -24,6 +24,8 @@ export class Camera {
   /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
   #fitted = true;
   #zoomedByHand = false;
+  /** @type {(() => void) | undefined} Repeats the last following, unless the user has moved since. */
+  #followAgain;
   #size = { width: 0, height: 0, top: 0 };
   /** @type {Map<number, Point>} */
   #pointers = new Map();
@@ -41,7 +43,11 @@ export class Camera {
       const before = this.#size;
       if (!viewport.clientWidth) return;
       this.#measure();
-      if (this.#fitted) return this.fit(false);
+      const followAgain = this.#followAgain;
+      if (this.#fitted || followAgain) {
+        this.fit(false);
+        return followAgain?.();
+      }
       this.#move(
         this.x + (this.#size.width - before.width) / 2,
         this.y + (this.#size.height - before.height) / 2,
@@ -58,9 +64,10 @@ export class Camera {
 
   /** @param {{clientX: number, clientY: number}} event */
   toWorld({ clientX, clientY }) {
-    // The world's own rectangle is right even while the camera is gliding.
-    const { left, top, width } = this.world.getBoundingClientRect();
-    return { x: (clientX - left) / width, y: (clientY - top) / width };
+    // The computed transform is the one on screen, even while the camera is gliding.
+    const onScreen = new DOMMatrix(getComputedStyle(this.world).transform);
+    const { x, y } = onScreen.inverse().transformPoint(this.#inViewport({ clientX, clientY }));
+    return { x, y };
   }
 
   /** @param {Point} point */
@@ -88,7 +95,8 @@ export class Camera {
    * @param {number} x
    * @param {number} room
    */
-  followAcross(x, room) {
+  followAcross(x, room, glide = true) {
+    if (!this.#startFollowing(() => this.followAcross(x, room, false))) return;
     const [[left, right], [first, , last]] = [this.across, this.box];
     if (left <= Math.max(x - room, first) && Math.min(x + room, last) <= right) return;
     const half = (right - left) / 2 - PADDING;
@@ -96,25 +104,26 @@ export class Camera {
     this.#centreOn(
       { x: middle, y: this.centre.y },
       this.scale,
-      Math.abs(middle - this.centre.x) < half,
+      glide && Math.abs(middle - this.centre.x) < half,
     );
   }
 
+  /** Show the whole picture. A hidden stage does so once it has a size. */
   fit(glide = true) {
     this.#measure();
     const box = this.home ?? this.box;
     const [left, top, right, bottom] = box;
-    this.#centreOn({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.#scaleFor(box), glide);
-    [this.#fitted, this.#zoomedByHand] = [true, false];
+    if (this.#size.width)
+      this.#centreOn({ x: (left + right) / 2, y: (top + bottom) / 2 }, this.#scaleFor(box), glide);
+    [this.#fitted, this.#zoomedByHand, this.#followAgain] = [true, false, undefined];
   }
 
   /**
    * Keep a point in view, zooming in first if the whole graph is too small to read.
    * @param {Point} point
    */
-  follow(point) {
-    // A stage that has only now come out of hiding was fitted to no room at all.
-    if (!this.#size.width) this.fit(false);
+  follow(point, glide = true) {
+    if (!this.#startFollowing(() => this.follow(point, false))) return;
     const { width, height } = this.#size;
     const scale = this.far && !this.#zoomedByHand ? FOLLOWING : this.scale;
     const { x, y } = this.toViewport(point);
@@ -128,8 +137,18 @@ export class Camera {
     this.#centreOn(
       { x: within(point.x, left, right, across), y: within(point.y, top, bottom, down) },
       scale,
-      true,
+      glide,
     );
+  }
+
+  /**
+   * Returns whether the stage has a size to follow in. If not, `again` runs once it has.
+   * @param {() => void} again
+   */
+  #startFollowing(again) {
+    if (!this.#size.width) this.fit(false);
+    if (this.#fitted || this.#followAgain) this.#followAgain = again;
+    return this.#size.width > 0;
   }
 
   /**
@@ -140,7 +159,9 @@ export class Camera {
     const { width, height, top } = this.#size;
     const [across, down] = [Math.abs(x - this.centre.x) + 60, Math.abs(y - this.centre.y) + 80];
     const scale = Math.min(width / 2 / across, (height - top) / 2 / down);
-    if (scale < this.scale) this.#centreOn(this.centre, scale, true);
+    if (scale >= this.scale) return;
+    this.#followAgain = undefined;
+    this.#centreOn(this.centre, scale, true);
   }
 
   /**
@@ -153,7 +174,7 @@ export class Camera {
       Math.max(this.scale * factor, Math.min(this.#scaleFor(this.box), 0.3)),
     );
     const ratio = scale / this.scale;
-    this.#zoomedByHand = true;
+    [this.#zoomedByHand, this.#followAgain] = [true, undefined];
     this.#move(about.x - (about.x - this.x) * ratio, about.y - (about.y - this.y) * ratio, scale);
   }
 
@@ -208,6 +229,7 @@ export class Camera {
   /** @param {WheelEvent} event */
   #wheel(event) {
     event.preventDefault();
+    this.#followAgain = undefined;
     if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
       return this.#move(this.x - event.deltaX, this.y, this.scale);
     const notches = Math.max(-60, Math.min(60, event.deltaY * (event.deltaMode ? 16 : 1)));
@@ -227,7 +249,7 @@ export class Camera {
     const [from, to] = [this.#pointers.get(event.pointerId), this.#inViewport(event)];
     if (!from || (!this.panned && Math.hypot(to.x - from.x, to.y - from.y) < DRAG_THRESHOLD))
       return;
-    this.panned = true;
+    [this.panned, this.#followAgain] = [true, undefined];
     this.viewport.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, to);
     const other = [...this.#pointers.values()].find((point) => point !== to);
