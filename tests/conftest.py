@@ -14,6 +14,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox")
+
+
 def skip_unless(available, reason):
     """Skip for want of something optional, except in CI, which must have everything."""
     if not available:

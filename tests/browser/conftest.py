@@ -1,18 +1,24 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser import harness
 from tests.browser.driver import Driver
-from tests.browser.harness import SCREEN, Server, chromium_path, launch_chromium
+from tests.browser.harness import SCREEN, Server
 from tests.conftest import skip_unless
 
 expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    skip_unless(chromium_path(), "Chromium is not on PATH, and BPVIZ_CHROMIUM is not set")
+def browser(pytestconfig):
+    name = "firefox" if pytestconfig.getoption("firefox") else "chromium"
+    path, launch = {
+        "chromium": (harness.chromium_path(), harness.launch_chromium),
+        "firefox": (harness.firefox_path(), harness.launch_firefox),
+    }[name]
+    skip_unless(path, f"{name.title()} is not on PATH, and BPVIZ_{name.upper()} is not set")
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="session")

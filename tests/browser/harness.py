@@ -1,4 +1,4 @@
-"""A real server and a real Chromium. The benchmarks use these too."""
+"""A real server and a real browser. The benchmarks use these too."""
 
 import os
 import shutil
@@ -12,6 +12,21 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 SERVE = [sys.executable, "-m", "bpviz", "serve", "--no-browser", "--port"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# With these, Firefox asks no other host for anything.
+QUIET_FIREFOX = {
+    "app.normandy.enabled": False,
+    "app.update.auto": False,
+    "browser.region.network.url": "",
+    "datareporting.healthreport.uploadEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+}
 SCREEN = {"width": 1366, "height": 768}
 
 
@@ -22,6 +37,18 @@ def chromium_path():
 
 def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+
+
+def firefox_path():
+    names = [os.environ.get("BPVIZ_FIREFOX", ""), "firefox-esr", "firefox"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_firefox(playwright):
+    """An ordinary Firefox, driven over WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=firefox_path(), firefox_user_prefs=QUIET_FIREFOX
+    )
 
 
 def streamlit_run(script):
