@@ -2,6 +2,7 @@
 
 import { LessonsPage } from "./lessons/page.js";
 import { PracticePage } from "./practice/page.js";
+import { stopPresenting } from "./presenting.js";
 import { App } from "./studio/app.js";
 
 /** @type {App | undefined} */
@@ -27,6 +28,7 @@ export function mount(parent, settings, plotly) {
   if (name === "lessons" || name === "practice") own[name] ??= new OWN_PAGES[name](app);
   const { element } = own[name] ?? app;
   if (element.parentElement !== parent) {
+    stopPresenting();
     onShow?.remove();
     parent.append((onShow = element));
     own[name]?.enter();

@@ -7,6 +7,7 @@ import importlib.resources
 import posixpath
 import re
 from functools import cache
+from graphlib import TopologicalSorter
 
 from pydantic_core import to_json
 
@@ -16,7 +17,8 @@ from bpviz.handouts.run import Run
 from bpviz.resources import FRONTEND
 
 _ENTRY = "handout/page.js"
-_IMPORT = re.compile(r'^((?:import|export|\})[^"\n]* from )"(\.[^"]+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?:const|class|(?:async )?function\*?) (\w+)", re.MULTILINE)
 
 
 def page(run: Run, step: int = 0, room: Room = FILE, panel_charts: bool = True) -> str:
@@ -55,22 +57,36 @@ def _plotly() -> str:
 
 @cache
 def _player() -> str:
-    """The app's own modules, which import each other by name here, and its styles."""
-    modules: dict[str, str] = {}
-
-    def include(name: str) -> str:
-        def by_name(match: re.Match[str]) -> str:
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
-            return f'{match[1]}"{include(path)}";'
-
-        if name not in modules:
-            modules[name] = ""
-            modules[name] = _IMPORT.sub(by_name, _source(name))
-        return name
-
     sheets = sorted((FRONTEND / "styles").glob("*.css"))
     styles = "".join(_source(f"styles/{sheet.name}") for sheet in sheets)
-    return _packed(to_json({"entry": include(_ENTRY), "modules": modules, "styles": styles}))
+    return _packed(to_json({"script": _bundled(_ENTRY), "styles": styles}))
+
+
+def _bundled(entry: str) -> str:
+    """A module and all that it imports, as one script that puts its exports in `window.bpviz`.
+
+    A host that allows only inline scripts gives modules no URL to import each other by.
+    """
+    functions: dict[str, str] = {}
+    imports: dict[str, list[str]] = {}
+
+    def include(name: str) -> None:
+        def look_up(match: re.Match[str]) -> str:
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
+            imports[name].append(path)
+            if path not in imports:
+                include(path)
+            return f'const {match[1].replace(" as ", ": ")} = modules["{path}"];'
+
+        imports[name] = []
+        source = _IMPORT.sub(look_up, _source(name))
+        exports = ", ".join(_EXPORT.findall(source))
+        body = re.sub("^export ", "", source, flags=re.MULTILINE)
+        functions[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'
+
+    include(entry)
+    in_order = "".join(functions[name] for name in TopologicalSorter(imports).static_order())
+    return f'"use strict"; {{ const modules = {{}};\n{in_order}window.bpviz = modules["{entry}"] }}'
 
 
 def _source(name: str) -> str:

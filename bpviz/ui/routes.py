@@ -9,10 +9,11 @@ import logging
 from functools import cache, partial
 from pathlib import Path
 
+import streamlit as st
 from anyio import CapacityLimiter, to_thread
 from pydantic_core import to_json
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from bpviz import limits
@@ -97,7 +98,15 @@ def _json(content: object, status: int) -> Response:
     return Response(to_json(content), status, headers, "application/json")
 
 
+async def _studio(request: Request) -> Response:
+    """Streamlit serves its first page only at the root. A redirect keeps a link's fragment."""
+    is_root = request.url.path.strip("/") == st.get_option("server.baseUrlPath").strip("/")
+    return RedirectResponse("studio/" if is_root else "./")
+
+
 ROUTES = [
+    Route("/studio", _studio),
+    Route("/{prefix:path}/studio", _studio),
     Route("/{prefix:path}_bpviz/static/{version}/{name:path}", _static),
     Route("/{prefix:path}_bpviz/api/{action}", _api, methods=["POST"]),
 ]

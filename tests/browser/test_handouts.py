@@ -54,7 +54,7 @@ def test_an_exported_page_steps_with_the_network_off(exported):
     expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(18, 22, 29)")
     player.click("Light or dark")
     expect(player.page.locator(".bp")).to_have_css("background-color", "rgb(255, 255, 255)")
-    assert [url for url in requests if not url.startswith("data:")] == [player.page.url]
+    assert requests == [player.page.url]
 
 
 @pytest.mark.parametrize(

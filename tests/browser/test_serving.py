@@ -77,6 +77,16 @@ def test_every_page_opens_from_its_link_and_from_its_address(visit, site):
     assert [url for url, _ in replies if not url.startswith((site.url[:-1], "blob:"))] == []
 
 
+def test_the_studio_opens_at_its_own_name_with_the_link_that_follows(app, visit, site, server):
+    app.slider.fill("3")
+    app.click("Share")
+    fragment = app.page.get_by_label("Share link").input_value().partition("#")[2]
+    with Server(env={"STREAMLIT_SERVER_BASE_URL_PATH": "studio"}, path="studio/") as namesake:
+        roots = (server.url, site.url, namesake.url)
+        for address in [*(f"{root}studio" for root in roots), namesake.url[:-1]]:
+            expect(visit(f"{address}#{fragment}").slider).to_have_value("3")
+
+
 def test_edits_alternate_between_processes_and_a_link_shares_them(visit, site):
     app = visit(f"{site.url}compare")
     app.go("Studio")

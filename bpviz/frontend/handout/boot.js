@@ -14,9 +14,9 @@
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
   }
 
-  /** @type {(tag: string, textContent: string, more?: object) => void} */
-  function add(tag, textContent, more) {
-    document.head.append(Object.assign(document.createElement(tag), more, { textContent }));
+  /** @type {(tag: string, textContent: string) => void} */
+  function add(tag, textContent) {
+    document.head.append(Object.assign(document.createElement(tag), { textContent }));
   }
 
   async function loadPlotly() {
@@ -25,13 +25,9 @@
   }
 
   const [player, run] = await Promise.all([unpack("player").json(), unpack("run").json()]);
-  const imports = Object.entries(player.modules).map(([name, source]) => [
-    name,
-    `data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`,
-  ]);
   add("style", player.styles);
-  add("script", JSON.stringify({ imports: Object.fromEntries(imports) }), { type: "importmap" });
-  const { Handout } = await import(player.entry);
+  add("script", player.script);
+  const { Handout } = Reflect.get(window, "bpviz");
   const handout = new Handout(run, document.getElementById("plotly") ? loadPlotly() : null);
   unpacking.abort();
   for (const event of early) handout.handleKey(event);

@@ -3,6 +3,7 @@
 import { button } from "../controls.js";
 import { h, isTyping } from "../dom.js";
 import { Player } from "../player/player.js";
+import { togglePresenting } from "../presenting.js";
 import { plotter } from "./plotter.js";
 
 /** @import {Panel, Scene} from "../types.js" */
@@ -24,14 +25,14 @@ export class Handout {
         { class: "bp-row bp-actions" },
         button("Fit", fit, { icon: "fit", bare: true, hint: "Fit the picture (0)" }),
         button("Light or dark", switchTheme),
-        document.fullscreenEnabled &&
-          button("Present", () => this.present(), {
-            icon: "present",
-            bare: true,
-            hint: "Present full screen (P)",
-          }),
+        button("Present", () => togglePresenting(this.element), {
+          icon: "present",
+          bare: true,
+          hint: "Present full screen (P)",
+        }),
       ),
     );
+    /** @type {HTMLElement} */
     this.element = h(
       "main",
       { class: "bp bp-app bp-handout", "aria-busy": false },
@@ -46,16 +47,11 @@ export class Handout {
     this.#listen(scenes);
   }
 
-  present() {
-    if (document.fullscreenElement) document.exitFullscreen();
-    else if (document.fullscreenEnabled) this.element.requestFullscreen();
-  }
-
   /** @param {KeyboardEvent} event */
   handleKey(event) {
     const bare = !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event));
     if (this.player.handleKey(event)) event.preventDefault();
-    else if (bare && event.key.toLowerCase() === "p") this.present();
+    else if (bare && event.key.toLowerCase() === "p") togglePresenting(this.element);
   }
 
   /** @param {Scene[]} scenes */

@@ -1,5 +1,7 @@
 // A clicker has no wheel: a long explanation is set smaller, and what is still too long is paged.
 
+import { isPresenting } from "../presenting.js";
+
 const SIZES = ["", "0.93em", "0.86em", "0.8em"];
 const SHARE_PAGED = 0.8;
 // Less than a line is only padding.
@@ -11,7 +13,7 @@ export const hasMoreBelow = ({ scrollHeight, scrollTop, clientHeight }) =>
 
 /** @param {HTMLElement} element */
 export function shrinkToFit(element) {
-  for (const size of document.fullscreenElement ? SIZES : [""]) {
+  for (const size of isPresenting() ? SIZES : [""]) {
     element.style.fontSize = size;
     const wide = [...element.querySelectorAll(".bp-sheet, .bp-grid")].some(
       (table) => table.scrollWidth > table.clientWidth,

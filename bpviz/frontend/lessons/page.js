@@ -1,6 +1,7 @@
 // The lessons page: the list, or one lesson, as the address says.
 
 import { h } from "../dom.js";
+import { isPresenting, togglePresenting } from "../presenting.js";
 import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
@@ -20,8 +21,7 @@ export class LessonsPage {
   constructor(app) {
     const { element } = this;
     this.reader = new Reader(app, {
-      present: () =>
-        document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen(),
+      present: () => togglePresenting(element),
       leave: (by) => this.#leave(by),
     });
     this.reader.live.addEventListener("change", () => this.#showBusy());
@@ -78,9 +78,7 @@ export class LessonsPage {
   async #leave(by) {
     /** @type {Catalogue} */
     const { own, builtIn } =
-      by && document.fullscreenElement
-        ? await ask("lessons", {}).catch(() => NO_LESSONS)
-        : NO_LESSONS;
+      by && isPresenting() ? await ask("lessons", {}).catch(() => NO_LESSONS) : NO_LESSONS;
     const lessons = [...own, ...builtIn];
     const next = lessons[lessons.findIndex(({ name }) => name === this.reader.lesson.name) + by];
     location.hash = next ? addressOf({ lesson: next.name }) : "";

@@ -2,6 +2,7 @@
 
 import { button } from "../controls.js";
 import { h, isTyping, patch } from "../dom.js";
+import { isPresenting } from "../presenting.js";
 import { showLink } from "../studio/menu.js";
 import { addressOf } from "./address.js";
 import { hasMoreBelow, turn } from "./fitting.js";
@@ -64,7 +65,7 @@ export class Reader {
 
   /** While presenting, whatever is out of sight below is shown before the lesson goes on. */
   get #unread() {
-    if (!document.fullscreenElement || this.live.busy) return undefined;
+    if (!isPresenting() || this.live.busy) return undefined;
     return [this.#script, this.live.player.explanation].find(hasMoreBelow);
   }
 
@@ -96,7 +97,7 @@ export class Reader {
   backwards() {
     const { before } = this.#stops;
     const paged = [this.live.player.explanation, this.#script].find(({ scrollTop }) => scrollTop);
-    if (paged && document.fullscreenElement) turn(paged, -1);
+    if (paged && isPresenting()) turn(paged, -1);
     else if (before !== undefined) this.live.seek(before);
     else if (this.#answered) this.#go(this.#number);
     else if (this.#number) this.#go(this.#number - 1, true, -1);
@@ -111,7 +112,7 @@ export class Reader {
     if (event.ctrlKey || event.metaKey || event.altKey) return false;
     if (isTyping(event) && !key.startsWith("Page")) return false;
     // Some clickers send arrows.
-    const clicker = Boolean(document.fullscreenElement);
+    const clicker = isPresenting();
     const choice = LETTERS.indexOf(key.toLowerCase());
     if (key === "PageDown" || (clicker && key === "ArrowRight")) this.forwards();
     else if (key === "PageUp" || (clicker && key === "ArrowLeft")) this.backwards();

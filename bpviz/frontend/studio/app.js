@@ -2,6 +2,7 @@
 
 import { h, isField, isTyping, patch } from "../dom.js";
 import { Player } from "../player/player.js";
+import { togglePresenting } from "../presenting.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { isNewLaunch } from "./autosave.js";
 import { canvasTools } from "./canvas-tools.js";
@@ -124,8 +125,7 @@ export class App {
   }
 
   present() {
-    if (document.fullscreenElement) document.exitFullscreen();
-    else this.element.requestFullscreen();
+    togglePresenting(this.element);
   }
 
   /** @param {boolean} hadWork */
@@ -168,7 +168,7 @@ export class App {
       if (detail && document.activeElement instanceof HTMLButtonElement)
         document.activeElement.blur();
     };
-    element.onfullscreenchange = () => this.editor?.select(null);
+    element.addEventListener("presenting", () => this.editor?.select(null));
     element.ondragover = (event) => event.preventDefault();
     element.ondrop = (event) => {
       if (!event.dataTransfer?.files.length) return;
