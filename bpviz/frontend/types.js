@@ -32,7 +32,7 @@
  *   | {type: "aside", heading: string, blocks: Block[]}
  *   | {type: "distributions", rows: Distribution[], width?: number}
  *   | {type: "choices", options: Option[]}
- *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[]}
+ *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[], note: string}
  *   | {type: "chart", label: string, figure: Figure}
  *   | {type: "curves", label: string, size: [number, number], shapes: Drawn[]}
  *   | {type: "legend"}} Block
@@ -239,6 +239,7 @@
  * @property {Control[][]} [controls]
  * @property {string[]} [order] The elimination order in use.
  * @property {string} [subject] The variable being plotted.
+ * @property {Record<string, string[]>} [lacks] For a field of the view, the values that this scene cannot show.
  * @property {Record<string, any>} panels
  */
 

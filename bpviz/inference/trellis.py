@@ -25,18 +25,20 @@ class Trellis(Playable):
     """Each list has a vector of logs for each position.
 
     `log_alpha` sums the prefixes and `log_beta` the suffixes. Neither includes `log_psi`, the
-    position's own weights, so a belief is α·ψ·β. In max mode the sums are maxima.
+    position's own weights, so a belief is α·ψ·β. In max mode the sums over paths are maxima,
+    but a symbol that was not seen is still summed out, so a path weighs the same in both modes.
     """
 
     def __init__(self, chain: Chain, mode: str) -> None:
         self.chain, self.mode = chain, mode
-        model = chain.model.rooted_at(Node("variable", chain.variables[-1]))
+        model = chain.with_unseen_summed_out() if mode == "max" else chain.model
+        model = model.rooted_at(Node("variable", chain.variables[-1]))
         structure = structure_of(model, "tree")
         graph, forest = structure.graph, structure.forest
         place = {name: number for number, name in enumerate(model.variables)}
         self.clusters = [place[name] for name in chain.variables]
         firsts = accumulate((2 * len(factor.scope) for factor in model.factors), initial=0)
-        self._first_edge = dict(zip(model.factors, firsts, strict=False))
+        self._first_edge = dict(zip(chain.model.factors, firsts, strict=False))
         step = self._steps(len(graph.sender))
         edges = np.lexsort((forest.reach, step))
         schedule = Schedule("two-pass", edges, step[edges], forest.reach[edges])

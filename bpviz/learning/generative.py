@@ -19,6 +19,7 @@ from bpviz.learning.templates import (
     inputs_of,
     weights_at,
 )
+from bpviz.learning.tokens import split_words
 from bpviz.model.graph import FactorGraph
 
 UNKNOWN = "<unknown>"
@@ -39,13 +40,21 @@ class HmmTagger:
     def symbol_of(self, word: str) -> str:
         return word.lower() if word.lower() in self._columns else UNKNOWN
 
+    def words(self, sentence: Words) -> Words:
+        """A sentence's words. One that is given as a string is split as the corpus was."""
+        if not isinstance(sentence, str):
+            return sentence
+        return split_words(sentence, {f"word={symbol}" for symbol in self.symbols})
+
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+        sentences = [*map(self.words, sentences)]
         scores = self._sliced([word for words in sentences for word in words])
         scores[np.delete(np.arange(len(scores)), followed(sentences) + 1)] += np.log(self.start)
         return best_tags(sentences, self.tags, scores, np.log(self.transition))
 
     def graph(self, words: Words) -> FactorGraph:
         """The HMM given the words: each word's factor is its column of `emission`."""
+        words = self.words(words)
         logs = self._sliced(words), np.log(self.transition), np.log(self.start)
         return chain_graph(words, self.tags, *logs)
 
@@ -68,11 +77,17 @@ class WordClassifier:
     prior: Floats | None = None
     """log p(y), for naive Bayes."""
 
+    def words(self, sentence: Words) -> Words:
+        """A sentence's words. One that is given as a string is split as the corpus was."""
+        return split_words(sentence, self.features) if isinstance(sentence, str) else sentence
+
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+        sentences = [*map(self.words, sentences)]
         return best_tags(sentences, self.tags, self._scores(sentences), None)
 
     def graph(self, words: Words) -> FactorGraph:
         """A chain whose transitions are all ones, which is the same as having none."""
+        words = self.words(words)
         logs = log_of(probabilities(self._scores([words])))
         return chain_graph(words, self.tags, logs, np.zeros((len(self.tags),) * 2))
 

@@ -23,6 +23,7 @@ from bpviz.learning.templates import (
     inputs_of,
     weights_at,
 )
+from bpviz.learning.tokens import split_words
 from bpviz.model.graph import FactorGraph
 
 SIGMA = math.sqrt(5)
@@ -64,15 +65,25 @@ class Tagger:
         first = self._first_layer(sentences)
         return first if self.output is None else first @ self.output
 
+    def words(self, sentence: Words) -> Words:
+        """A sentence's words. One that is given as a string is split as the corpus was."""
+        return split_words(sentence, self.features) if isinstance(sentence, str) else sentence
+
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
-        """The most probable tags of each sentence."""
+        """The most probable tags of each sentence, which is a string or a sequence of words."""
+        if isinstance(sentences, str):
+            raise InputError("tag takes a list of sentences; for one, write tag([sentence]).")
+        sentences = [*map(self.words, sentences)]
         return best_tags(sentences, self.tags, self.scores(sentences), self.transitions)
 
     def graph(self, words: Words) -> FactorGraph:
+        """The sentence as a chain, with a variable for each word's tag."""
+        words = self.words(words)
         return chain_graph(words, self.tags, self.scores([words]), self.transitions)
 
     def contributions(self, words: Words, position: int) -> list[tuple[str, Floats]]:
         """Named rows that sum to a word's log-potentials. A feature never seen has none."""
+        words = self.words(words)
         if self.output is None:
             names = features_at(self.templates, words, position)
             return weights_at(names, self.features, self.weights)

@@ -1,7 +1,8 @@
 """Seeing a factor graph as a chain: a row of variables, with whatever hangs from each."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from bpviz.errors import InputError, listing
 from bpviz.model.graph import Factor, FactorGraph
 
 START, STOP, EMIT = "start", "stop", "emit"
+UNSEEN = "?"
 
 
 class NotAChainError(InputError):
@@ -57,9 +59,42 @@ class Chain:
     def _label(self, position: int, side: Factor) -> str:
         observation = self.observation(position, side)
         if observation is None:
-            return side.name.partition("#")[0]
+            return word_of(side.name)
         seen = self.model.evidence.get(observation)
-        return seen if isinstance(seen, str) else "?"
+        return seen if isinstance(seen, str) else UNSEEN
+
+    @cached_property
+    def unseen(self) -> dict[Factor, str]:
+        """The side factors that lead to a symbol that was not seen, and its variable for each."""
+        ends = ((f, self.observation(t, f)) for t, sides in enumerate(self.sides) for f in sides)
+        return {side: leaf for side, leaf in ends if leaf and not self.model.is_observed(leaf)}
+
+    def with_unseen_summed_out(self) -> FactorGraph:
+        """The model of the paths alone, in which a path weighs what all its assignments did.
+
+        The variable of each unseen symbol is left with one state, `?`, which stands for them all.
+        """
+        model, leaves = self.model, dict.fromkeys(self.unseen.values(), (UNSEEN,))
+
+        def summed(side: Factor) -> Factor:
+            leaf = self.unseen[side]
+            axis = side.scope.index(leaf)
+            totals = np.moveaxis(side.table, axis, -1) @ model.likelihood(leaf)
+            return Factor(side.name, side.scope, np.expand_dims(totals, axis))
+
+        if not leaves:
+            return model
+        return replace(
+            model,
+            variables={**model.variables, **leaves},
+            factors=[summed(f) if f in self.unseen else f for f in model.factors],
+            evidence={name: seen for name, seen in model.evidence.items() if name not in leaves},
+        )
+
+
+def word_of(factor: str) -> str:
+    """The word that a factor is named after: `the`, for `the#2`."""
+    return re.sub(r"(?<=.)#\d+$", "", factor)
 
 
 def tied_groups(chain: Chain) -> list[dict[Factor, Floats]]:

@@ -5,11 +5,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
-from bpviz.model.chain import START, STOP, Chain
+from bpviz.model.chain import START, STOP, Chain, word_of
 from bpviz.model.graph import Factor, FactorGraph
 from bpviz.model.hmm import continued, in_place_of
 from bpviz.model.spare import setting_aside, spare_tables, spare_transition
+
+TAGGER = "tagger"
+"""The key under which a model carries the tagger that weighs its words."""
+
+
+def has_tagger(chain: Chain) -> bool:
+    """Whether the chain is a sentence that was opened from a tagger, and still carries it."""
+    return isinstance(chain.model.about.get(TAGGER), str) and takes_words(chain)
 
 
 def takes_words(chain: Chain) -> bool:
@@ -19,11 +28,14 @@ def takes_words(chain: Chain) -> bool:
     return alike and plain
 
 
-def with_words(chain: Chain, words: Sequence[str | None]) -> FactorGraph:
+def with_words(
+    chain: Chain, words: Sequence[str | None], tables: Sequence[Floats] = ()
+) -> FactorGraph:
     """Known words keep their tables and new ones start at ones. None is a position with no factor.
 
     A longer chain repeats its last transition. Tables that the sentence has no place for are set
-    aside in the model, so that they are there when their words come back.
+    aside in the model, so that they are there when their words come back. With `tables`, each
+    position takes its own from there instead.
     """
     if not words:
         raise InputError("The sequence is empty: position 1 needs a word.")
@@ -43,15 +55,15 @@ def with_words(chain: Chain, words: Sequence[str | None]) -> FactorGraph:
         factors += [Factor(end.name, [variable], end.table)] if end else []
     # A word that comes again, or that names another factor, is told apart as "the#2".
     uses = Counter([START, STOP, *(name.casefold() for name in moves)])
-    by_word = {name.partition("#")[0]: table for name, table in reversed(known.items())}
-    for variable, word in zip(hidden, words, strict=True):
+    by_word = {word_of(name): table for name, table in reversed(known.items())}
+    for t, (variable, word) in enumerate(zip(hidden, words, strict=True)):
         if word:
             uses[word.casefold()] += 1
             name = word if uses[word.casefold()] == 1 else f"{word}#{uses[word.casefold()]}"
             table = known.get(name, by_word.get(word, np.ones(len(states))))
-            factors.append(Factor(name, [variable], table))
+            factors.append(Factor(name, [variable], tables[t] if tables else table))
     used = {factor.name for factor in factors}
-    spare = {name: table for name, table in known.items() if name not in used}
+    spare = {name: table for name, table in known.items() if name not in used and not tables}
     about = setting_aside(model, words=spare, transitions={} if moves else {"next": last})
     rebuilt = FactorGraph(dict.fromkeys(hidden, states), factors, about=about)
     return in_place_of(model, rebuilt, hidden)

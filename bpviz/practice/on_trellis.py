@@ -23,7 +23,7 @@ def trellis_exercise(model: FactorGraph, mode: str, folded: bool) -> Exercise:
         questions += [*map(setter.beta, reversed(positions)), *map(setter.belief, positions)]
     questions.append(setter.total())
     decoding = setter.path() if mode == "max" else None
-    return Exercise(model, run.trace, setter.arithmetic, questions, decoding, setter)
+    return Exercise(run.trace.model, run.trace, setter.arithmetic, questions, decoding, setter)
 
 
 class _Setter(Columns):

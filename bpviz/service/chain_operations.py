@@ -31,6 +31,11 @@ def new_chain(kind: Literal["hmm", "free"]) -> FactorGraph:
 def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> FactorGraph:
     """With `add_symbols`, words that an HMM does not know become symbols of it."""
     chain = chain_of(graph)
+    if free_chain.has_tagger(chain):
+        # It needs SciPy, which other chains should not wait for.
+        from bpviz.formats.tagged_sentence import with_sentence
+
+        return with_sentence(chain, text)
     tables = hmm.tables_of(chain)
     if tables is None and not free_chain.takes_words(chain):
         raise InputError("This chain's positions differ too much for a sentence to stand for it.")

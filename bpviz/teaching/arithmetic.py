@@ -1,7 +1,7 @@
 """How a run's numbers and operations are written down, for each semiring."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -14,7 +14,16 @@ from bpviz.algebra.semirings import BOOLEAN, COUNTING, MIN_SUM, Semiring, Table
 from bpviz.caching import cached_property
 from bpviz.inference.enumeration import Enumeration
 from bpviz.teaching.markup import Rich, mark
-from bpviz.teaching.numbers import Notation, Written, scaled, write_all, write_log
+from bpviz.teaching.numbers import (
+    Notation,
+    Written,
+    brief_log,
+    brief_weight,
+    scaled,
+    signed_lengths,
+    write_all,
+    write_log,
+)
 
 
 class Symbols(NamedTuple):
@@ -48,6 +57,8 @@ class Arithmetic:
 
     temperature: float = 1.0
     notation: Notation = "raw"
+    own_bars: bool = False
+    """Whether bars show a belief's own numbers, and not shares of its total or of its best."""
 
     @cached_property
     def semiring(self) -> Semiring:
@@ -134,6 +145,26 @@ class Arithmetic:
         total = sum(weights) if self.temperature else 1.0
         return [weight / total for weight in weights]
 
+    def bars(self, belief: Table) -> tuple[list[float], Iterable[str] | None]:
+        """The lengths of a belief's bars, and their labels if those are not just the lengths."""
+        if not self.own_bars:
+            return self.shares(belief), None
+        if self.signed:
+            values = belief.ravel().tolist()
+            return signed_lengths(values), map(brief_log, values)
+        logs = self.logs(belief)
+        peak = max(logs)
+        lengths = [math.exp(log - peak) if log > -math.inf else 0.0 for log in logs]
+        return lengths, map(self._brief, logs)
+
+    @property
+    def signed(self) -> bool:
+        """Whether the numbers on show are logs or costs, which may be negative."""
+        return self.notation == "log"
+
+    def _brief(self, log: float) -> str:
+        return brief_weight(log)
+
     def winners(self, terms: Table, totals: Table) -> Table:
         """Which terms are the ones that their sums selected."""
         return ties_with(terms, totals) & (terms > -np.inf)
@@ -165,6 +196,10 @@ class MinSum(Arithmetic):
     @property
     def operator(self) -> Rich:
         return mark("word", "min")
+
+    @property
+    def signed(self) -> bool:
+        return True
 
     def write(self, table: Table) -> list[Written]:
         return [write_log(cost) for cost in table.ravel().tolist()]
@@ -234,6 +269,9 @@ class Boolean(Counting):
     def operator(self) -> Rich:
         return mark("sigma", "∨")
 
+    def _brief(self, log: float) -> str:
+        return "true" if log > -math.inf else "false"
+
     def write(self, table: Table) -> list[Written]:
         return [Written("true" if so else "false", True) for so in table.ravel().tolist()]
 
@@ -242,12 +280,12 @@ class Boolean(Counting):
 
 
 BY_SEMIRING = {
-    "sum-product": Arithmetic(1.0),
-    "max-product": Arithmetic(0.0),
-    "log-sum": Arithmetic(1.0, "log"),
-    "log-max": Arithmetic(0.0, "log"),
-    "min-sum": MinSum(),
-    "boolean": Boolean(),
-    "counting": Counting(),
+    "sum-product": Arithmetic(1.0, own_bars=True),
+    "max-product": Arithmetic(0.0, own_bars=True),
+    "log-sum": Arithmetic(1.0, "log", own_bars=True),
+    "log-max": Arithmetic(0.0, "log", own_bars=True),
+    "min-sum": MinSum(own_bars=True),
+    "boolean": Boolean(own_bars=True),
+    "counting": Counting(own_bars=True),
 }
 """The plain forms are worked in logs too, and written as weights, so they cannot underflow."""

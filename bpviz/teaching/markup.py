@@ -71,9 +71,29 @@ def table(
     return {"label": label, "axes": axes, "cells": cells, "role": role}
 
 
-def sheet(header: Sequence[Any], rows: Iterable[Sequence[Any]], keys: Sequence[str] = ()) -> Block:
-    """Rows of text or marked text. With `keys`, each row is a button that shows that panel."""
-    return {"type": "sheet", "header": header, "rows": list(islice(rows, MOST_ROWS)), "keys": keys}
+def sheet(
+    header: Sequence[Any], rows: Iterable[Sequence[Any]], keys: Sequence[str] = (), note: str = ""
+) -> Block:
+    """Rows of text or marked text. With `keys`, each row is a button that shows that panel.
+
+    The `note` goes underneath, and says what was left out.
+    """
+    shown = list(islice(rows, MOST_ROWS + 1))
+    if len(shown) > MOST_ROWS:
+        note = f"{note} Only the first {MOST_ROWS} rows are shown.".strip()
+    return {
+        "type": "sheet",
+        "header": header,
+        "rows": shown[:MOST_ROWS],
+        "keys": keys,
+        "note": note,
+    }
+
+
+def first_of(shown: int, total: int, things: str) -> list[Block]:
+    """A line to go under a list that was cut short, or nothing if it is whole."""
+    said = f"Only the first {shown:,} of the {total:,} {things} are shown."
+    return [text(said, tone="quiet")] if shown < total else []
 
 
 def heading(words: str) -> Block:

@@ -5,6 +5,7 @@ and keeps its trailing zeros (0.2776, 1.000), so that it never passes for an exa
 """
 
 import math
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,7 @@ _EXACT_DIGITS = 6
 _ROUNDED_DIGITS = 4
 _LONGEST_WHOLE_NUMBER = 10
 _TRUSTED_DIGITS = 12
+_LONGEST_ON_A_BAR = 5
 _LOG_10 = math.log(10)
 
 
@@ -80,6 +82,30 @@ def two_places(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0f}"
     return "<.01" if share < 0.005 else ">.99" if share >= 0.995 else f"{share:.2f}"[1:]
+
+
+def brief_weight(log: float) -> str:
+    """The weight with this log as it fits on a bar: whole if it is short, or else to two digits."""
+    whole = write_weight(log).text
+    if len(whole) <= _LONGEST_ON_A_BAR:
+        return whole
+    rounded = Context(prec=2, Emin=MIN_EMIN, Emax=MAX_EMAX).exp(Decimal(log))
+    return f"{rounded:{'f' if -3 <= rounded.adjusted() < 2 else 'e'}}".replace("+", "")
+
+
+def brief_log(log: float) -> str:
+    """A log or a cost as it fits on a bar."""
+    if math.isinf(log) or abs(log) < 1e-12:
+        return write_log(log).text
+    return f"{log:.{2 if abs(log) < 10 else 1 if abs(log) < 100 else 0}f}".replace("-", "−")
+
+
+def signed_lengths(values: list[float]) -> list[float]:
+    """Bars for logs or costs: the larger the number, the longer the bar. Only −∞ has none."""
+    finite = [0.0, *filter(math.isfinite, values)]
+    low, span = min(finite), max(finite) - min(finite) or 1
+    longest = 0.8 if math.inf in values else 1.0
+    return [min(max(0.1 + (longest - 0.1) * (v - low) / span, 0.0), 1.0) for v in values]
 
 
 def scaled(logs: Floats, notation: Notation) -> Floats:

@@ -110,8 +110,9 @@ def _completed(trellis: Trellis, picked: Sequence[int | None]) -> list[int]:
     if len(fixed) == len(chain):
         return list(fixed.values())
     evidence = {chain.variables[t]: chain.states(t)[state] for t, state in fixed.items()}
+    model = chain.with_unseen_summed_out()
     try:
-        best = infer(chain.model, "max", evidence=evidence).map
+        best = infer(model, "max", evidence=evidence).map
     except ImpossibleError:
-        best = infer(chain.model, "max").map
+        best = infer(model, "max").map
     return [fixed.get(t, state) for t, state in enumerate(trellis.path_of(best or {}))]

@@ -5,7 +5,7 @@ import numpy as np
 from bpviz.errors import listing
 from bpviz.formats.sequences import write_names, write_sequence
 from bpviz.model.chain import STOP, Chain, tied_groups
-from bpviz.model.free_chain import takes_words
+from bpviz.model.free_chain import has_tagger, takes_words
 from bpviz.model.graph import Factor, FactorGraph
 from bpviz.model.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
 from bpviz.teaching.markup import Block
@@ -18,6 +18,8 @@ def sequence_of(chain: Chain) -> Block:
     """The text of the sequence box, which is null if typing one would lose part of the model."""
     if tables_of(chain):
         return {"label": "Observations", "text": write_sequence(observations_of(chain))}
+    if has_tagger(chain):
+        return {"label": "Sentence", "text": " ".join(chain.labels)}
     if takes_words(chain):
         return {
             "label": "Sentence",

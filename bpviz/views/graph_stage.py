@@ -94,10 +94,10 @@ def run_on_stage(
     }
 
 
-def bars(step: int, shares: list[float]) -> Block:
-    """A variable's bars from one step on."""
-    labels = [two_places(share) for share in shares] if len(shares) <= MOST_BADGE_ROWS else []
-    return {"step": step, "bars": [round(share, 3) for share in shares], "cells": labels}
+def bars(step: int, shares: list[float], labels: Iterable[str] | None = None) -> Block:
+    """A variable's bars from one step on. Without `labels`, each is labelled with its length."""
+    cells = [*(labels or map(two_places, shares))] if len(shares) <= MOST_BADGE_ROWS else []
+    return {"step": step, "bars": [round(share, 3) for share in shares], "cells": cells}
 
 
 def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
@@ -154,5 +154,5 @@ def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:
     versions: list[list[Block]] = [[] for _ in steps]
     beliefs = trace.run.beliefs_at(clusters, when)
     for cluster, step, belief in zip(clusters.tolist(), when.tolist(), beliefs, strict=True):
-        versions[cluster].append(bars(step, arithmetic.shares(belief)))
+        versions[cluster].append(bars(step, *arithmetic.bars(belief)))
     return versions

@@ -55,7 +55,8 @@ def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
     size = _card(numbers)
     box, traces, lattice = _lattice(columns, numbers, size)
     chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(path or [])]
-    stage = graph_stage(_lined_up(chain, size.pitch, box.bottom + _ABOVE_GRAPH), "trellis", box)
+    positions = _lined_up(chain, size.pitch, box.bottom + _ABOVE_GRAPH)
+    stage = graph_stage(replace(trellis.trace.model, positions=positions), "trellis", box)
     stage["figure"]["data"] += traces
     for gap, crossing in enumerate(lattice["gaps"] if path else []):
         crossing["winners"] = trellis.winners(gap)
@@ -141,7 +142,7 @@ def _lattice(
     return Box(ends[0] - 30, -half - _HEADER, ends[1] + 30, half), traces, lattice
 
 
-def _lined_up(chain: Chain, pitch: int, y: float) -> FactorGraph:
+def _lined_up(chain: Chain, pitch: int, y: float) -> dict[Node, Point]:
     positions: dict[Node, Point] = {}
     for gap, factor in enumerate(chain.crossings):
         positions |= {Node("factor", factor.name): ((gap - 0.5) * pitch, y)} if factor else {}
@@ -152,7 +153,7 @@ def _lined_up(chain: Chain, pitch: int, y: float) -> FactorGraph:
             positions[Node("factor", side.name)] = (x, y + _GRAPH_ROW)
             if leaf := chain.observation(t, side):
                 positions[Node("variable", leaf)] = (x, y + 2 * _GRAPH_ROW)
-    return replace(chain.model, positions=positions)
+    return positions
 
 
 def _edges(

@@ -94,7 +94,7 @@ function distribution({ name, states, cells, bars, starred, targets }) {
  * @param {Extract<Block, {type: "sheet"}>} block
  * @param {(key: string) => void} choose
  */
-function sheet({ header, rows, keys }, choose) {
+function sheet({ header, rows, keys, note }, choose) {
   /** @type {(cell: string | import("../types.js").Rich) => (Node | string)[]} */
   const content = (cell) => (typeof cell === "string" ? [cell] : rich(cell));
   const lines = rows.map((row, place) => {
@@ -114,7 +114,12 @@ function sheet({ header, rows, keys }, choose) {
     {},
     h("tr", {}, ...header.map((cell) => h(cell ? "th" : "td", {}, ...content(cell)))),
   );
-  return h("div", { class: "bp-sheet" }, h("table", {}, head, h("tbody", {}, ...lines)));
+  return h(
+    "div",
+    { class: "bp-sheet" },
+    h("table", {}, head, h("tbody", {}, ...lines)),
+    note ? h("p", { class: "bp-text bp-quiet" }, note) : null,
+  );
 }
 
 /**

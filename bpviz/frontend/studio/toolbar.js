@@ -87,7 +87,13 @@ export class Toolbar {
     );
     patch(
       this.element,
-      h("div", { class: "bp-toolbar" }, library, ...viewControls(workspace), actions),
+      h(
+        "div",
+        { class: "bp-toolbar" },
+        library,
+        ...viewControls(workspace, app.player.scene),
+        actions,
+      ),
     );
   }
 }

@@ -106,14 +106,18 @@ const SWITCHES = {
   ],
 };
 
-/** @param {import("./workspace.js").Workspace} workspace */
-export function viewControls(workspace) {
+/**
+ * @param {import("./workspace.js").Workspace} workspace
+ * @param {import("../types.js").Scene | null} [scene]
+ */
+export function viewControls(workspace, scene) {
   const { view } = workspace;
   const apply =
     view.page === "compare" && view.topic !== "beside"
       ? SWITCHES.compare.slice(0, 1)
       : SWITCHES[view.page];
-  return apply.map(([label, field, options]) => {
+  return apply.map(([label, field, every]) => {
+    const options = every.filter(([value]) => !scene?.lacks?.[field]?.includes(value));
     // A page with no such option, as the trellis has no annealing, falls back on its first.
     const [chosen] = options.find(([value]) => value === view[field]) ?? options[0];
     // Viterbi's α goes by the name δ.

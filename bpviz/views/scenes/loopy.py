@@ -102,6 +102,7 @@ class LoopyScene(DrawnScene):
             "stages": [stage, chart | {"grow": 0.62}],
             "stacked": True,
             "headline": ["approximate", "" if self.result.converged else ", not converged"],
+            "lacks": {"notation": ["raw"]},
             "pace": _MILLISECONDS_PER_ROUND,
             "subject": list(self.model.variables)[self.subject],
         }

@@ -9,8 +9,10 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
 from bpviz.formats.uploads import uploaded
+from bpviz.learning.generative import WordClassifier
 from bpviz.learning.scoring import Score
 from bpviz.learning.sentences import Sentence, split
+from bpviz.learning.tagger import Tagger
 from bpviz.learning.templates import DEFAULT_TEMPLATES, TEMPLATES
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
@@ -55,8 +57,8 @@ def templates_of(view: View) -> tuple[str, ...]:
     raise InputError("Every feature is switched off. Switch at least one on.")
 
 
-def words_of(view: View) -> list[str]:
-    words = view.sentence.split() or _usual_sentence(view).split()
+def words_of(view: View, tagger: Tagger | WordClassifier) -> Sequence[str]:
+    words = tagger.words(view.sentence) or tagger.words(_usual_sentence(view))
     limits.refuse_above(_MOST_WORDS, len(words), "The sentence has", "words")
     return words
 
@@ -104,7 +106,8 @@ def contributions_sheet(
     ]
     lines.append([[mark("in2", text)] for text in ("log ψ, their sum", *cells(total))])
     lines.append([[mark("strong", text)] for text in ("probability", *cells(shares, ".3f"))])
-    return markup.sheet([first, *(tags[tag] for tag in shown)], lines)
+    note = f"These are the {len(shown)} likeliest of {len(tags)} tags." * (len(shown) < len(tags))
+    return markup.sheet([first, *(tags[tag] for tag in shown)], lines, note=note)
 
 
 def scores_sheet(scores: dict[str, Score]) -> Block:
@@ -117,6 +120,9 @@ def scores_sheet(scores: dict[str, Score]) -> Block:
 
 
 def provenance(view: View) -> list[Block]:
+    if view.tagger and view.lesson == "tagger":
+        said = "It is scored on every fifth sentence of the corpus, which it may have learnt from."
+        return [markup.text(said, tone="quiet")]
     said = (
         "This corpus was written for bpviz and is model-labelled. Every fifth sentence is held out."
     )

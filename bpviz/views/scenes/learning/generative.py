@@ -1,12 +1,19 @@
 """Generative beside discriminative: an HMM and a CRF, and naive Bayes and logistic regression."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from bpviz import background
 from bpviz.inference.trellis import Trellis, trellis
-from bpviz.learning.generative import HmmTagger, train_hmm, train_logistic, train_naive_bayes
+from bpviz.learning.generative import (
+    UNKNOWN,
+    HmmTagger,
+    train_hmm,
+    train_logistic,
+    train_naive_bayes,
+)
 from bpviz.learning.scoring import Score, score
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
@@ -44,7 +51,7 @@ class _WordByWord(Scene):
     """Two models of one sentence, with a step for each word and then their scores."""
 
     view: View
-    words: list[str]
+    words: Sequence[str]
     trellises: dict[str, Trellis]
     scores: dict[str, Score]
     opening: str
@@ -98,9 +105,9 @@ class HmmScene(_WordByWord):
     )
 
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.view, self.words = view, corpora.words_of(view)
         self.hmm, hmm_score = background.outcome(counted_hmm, corpora.source_of(view))
         _, self.crf, crf_score = training_for(view)[-1]
+        self.view, self.words = view, corpora.words_of(view, self.crf)
         self.scores = {"HMM": hmm_score, "CRF": crf_score}
         self.trellises = {
             "HMM": trellis(self.hmm.graph(self.words)),
@@ -124,6 +131,7 @@ class HmmScene(_WordByWord):
             name(word),
             f" keeps one of the emission table’s {len(hmm.symbols):,} columns. That is "
             "the HMM’s ψ here.",
+            f" The word is new, so its column is {UNKNOWN}." * (hmm.symbol_of(word) == UNKNOWN),
         ]
         weights = corpora.contributions_sheet(
             self.crf.tags,
@@ -140,13 +148,13 @@ class BayesScene(_WordByWord):
         "Both tag each word alone, by adding a weight for each of the CRF’s features, where the "
         "HMM saw only the word. Naive Bayes counts its "
         "weights as if the features were independent, so overlapping ones are counted twice and it "
-        "is too sure. Logistic regression fits them together."
+        "tends to be too sure. Logistic regression fits them together."
     )
 
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.view, self.words = view, corpora.words_of(view)
         found = background.outcome(one_output, corpora.source_of(view), corpora.templates_of(view))
         self.models = {label: model for label, (model, _) in found.items()}
+        self.view, self.words = view, corpora.words_of(view, self.models["Naive Bayes"])
         self.scores = {label: held_out for label, (_, held_out) in found.items()}
         self.trellises = {
             label: trellis(model.graph(self.words)) for label, model in self.models.items()

@@ -8,6 +8,7 @@ import numpy as np
 from bpviz import background
 from bpviz.errors import listing
 from bpviz.formats.model_writing import write_model
+from bpviz.formats.tagged_sentence import carrying
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.uploads import uploaded
 from bpviz.inference.trellis import trellis
@@ -71,12 +72,13 @@ def training_for(view: View) -> list[Snapshot]:
 
 class TaggerScene(Scene):
     def __init__(self, model: FactorGraph, view: View) -> None:
-        self.view, self.words = view, corpora.words_of(view)
+        self.view = view
         self.snapshots = (
             background.outcome(opened, corpora.source_of(view), view.tagger)
             if view.tagger
             else training_for(view)
         )
+        self.words = corpora.words_of(view, self.snapshots[-1].tagger)
         self.position = corpora.position_of(view, self.words)
         self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
         self.trellises = [trellis(graph) for graph in self.graphs]
@@ -143,7 +145,7 @@ class TaggerScene(Scene):
             ]
             return markup.panel(
                 self.kicker(taken),
-                ["On the held-out sentences, this is how it does."],
+                [f"It tags {held_out.accuracy:.1%} of the words in the test sentences correctly."],
                 blocks,
                 focus,
             )
@@ -156,16 +158,16 @@ class TaggerScene(Scene):
             "hidden unit" if tagger.neural else "feature",
         )
         said = [
-            "What makes the potential at ",
+            "These weights add up to the log-potential at ",
             name(self.words[t]),
-            ". The probability has the neighbours’ say too. Click another word’s column "
-            "for its own.",
+            ". The probability also depends on the other words. Click another word’s column to "
+            "see its weights.",
         ]
         kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
         blocks = [*self._strange_tags(), markup.text(*said), sheet, buttons]
         if (final := self.paths[-1]) != path:
             sentence += [
-                " Fully trained, it says ",
+                " At the end of training, it says ",
                 name(" ".join(tagger.tags[s] for s in final)),
                 ".",
             ]
@@ -186,5 +188,7 @@ class TaggerScene(Scene):
         at = number_below(len(self.snapshots), subject)
         if at is None or kind != "model":
             return None
-        title = f"“{' '.join(self.words)}”, iteration {self.snapshots[at].iteration}"
-        return {"text": write_model(replace(self.graphs[at], about={"title": title}))}
+        iteration, tagger, _ = self.snapshots[at]
+        title = "The saved tagger" if self.view.tagger else f"The tagger at iteration {iteration}"
+        model = carrying(replace(self.graphs[at], about={"title": title}), tagger)
+        return {"text": write_model(model)}
