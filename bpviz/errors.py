@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from types import UnionType
 
 _MOST_NAMES_LISTED = 8
 _LONGEST_QUOTE = 60
@@ -9,6 +10,13 @@ _LONGEST_QUOTE = 60
 
 class InputError(ValueError):
     """Bad input. The message is meant for the user, as it stands."""
+
+
+def check_type(subject: str, value: object, kind: type | UnionType, wanted: str) -> None:
+    """Refuse an argument of the wrong type. `wanted` says the right one in words."""
+    if not isinstance(value, kind):
+        found = quoted(value) if isinstance(value, str) else type(value).__name__
+        raise InputError(f"{subject} must be {wanted}, not {found}.")
 
 
 def listing(names: Sequence[str], conjunction: str = "and") -> str:

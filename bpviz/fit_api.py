@@ -4,11 +4,11 @@ import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from bpviz.errors import InputError
-from bpviz.formats.disk import read_bytes
-from bpviz.formats.observations import from_frame, read_observations
+from bpviz.errors import check_type
+from bpviz.formats.disk import AnyPath, read_bytes
+from bpviz.formats.observations import Examples, examples_in_frame, read_examples
 from bpviz.learning.methods import ITERATIONS
-from bpviz.model.graph import FactorGraph
+from bpviz.model.graph import FactorGraph, check_model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def fit(
     model: FactorGraph,
-    data: "pd.DataFrame | str | os.PathLike[str]",
+    data: "pd.DataFrame | AnyPath",
     method: str = "lbfgs",
     *,
     potentials: str | None = None,
@@ -32,16 +32,27 @@ def fit(
     `features` and `fixed` default to the model file's keys of those names. Giving `features` makes
     the potentials log-linear. There is no prior unless `sigma` is given.
     """
+    check_model(model)
     model.need_states("Fitting")
+    check_type("The features", features, str | None, "text, with a feature on each line")
+    check_type("`fixed`", fixed, Collection | None, "a list of factors' names")
     from bpviz.learning.fitting import check_settings, train
     from bpviz.learning.mrf import Problem
 
-    if not isinstance(model, FactorGraph):
-        raise InputError("The model must be a FactorGraph; bpviz.load reads one from a file.")
     potentials = potentials or ("table" if features is None else "log-linear")
     check_settings(method, potentials, sigma, iterations)
+    rows, weights = _examples(model, data)
+    held = None if fixed is None else [fixed] if isinstance(fixed, str) else [*map(str, fixed)]
+    problem = Problem(model, rows, potentials, features, sigma, held, weights=weights)
+    return train(problem, method, iterations)
+
+
+def _examples(model: FactorGraph, data: "pd.DataFrame | AnyPath") -> Examples:
     if isinstance(data, str | os.PathLike):
-        rows = read_bytes(data, lambda content: read_observations(model, content))
-    else:
-        rows = from_frame(model, data)
-    return train(Problem(model, rows, potentials, features, sigma, fixed), method, iterations)
+        return read_bytes(data, lambda content: read_examples(model, content))
+    import pandas as pd
+
+    # An array does not say which column is which variable, nor whether 1 is a state or its number.
+    wanted = "a CSV file's path or a DataFrame, such as pd.DataFrame(rows, columns=variables)"
+    check_type("The data", data, pd.DataFrame, wanted)
+    return examples_in_frame(model, data)

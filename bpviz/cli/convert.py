@@ -2,7 +2,8 @@
 
 import click
 
-from bpviz.formats.loading import load, save
+from bpviz.cli.common import save_model
+from bpviz.formats.loading import load
 
 
 @click.command()
@@ -10,4 +11,4 @@ from bpviz.formats.loading import load, save
 @click.argument("target", metavar="OUT")
 def convert(source: str, target: str) -> None:
     """Read IN and write OUT, in the formats that their endings name."""
-    save(load(source), target)
+    save_model(load(source), target)

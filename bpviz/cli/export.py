@@ -1,19 +1,17 @@
 """`bpviz export`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 from bpviz.cli.infer import evidence_in, infer
 from bpviz.errors import InputError, counted, listing, quoted
-from bpviz.formats.disk import read_bytes
+from bpviz.formats.disk import checked_path, read_bytes
 from bpviz.formats.loading import load
 from bpviz.formats.sequences import read_names
-from bpviz.formats.words import decoded
 from bpviz.handouts.limits import ROSTER_BYTES
-from bpviz.handouts.roster import Roster, read_roster
+from bpviz.handouts.roster import read_roster
 from bpviz.inference import engine
 from bpviz.inference.orderings import HEURISTICS
 
@@ -66,8 +64,8 @@ def export(
     if roster and options["variants"] is not None:
         raise InputError("Give --variants or --roster, not both.")
     if roster:
-        options["variants"] = read_bytes(roster, _roster, ROSTER_BYTES)
-    target = Path(output)
+        options["variants"] = read_bytes(roster, read_roster, ROSTER_BYTES)
+    target = checked_path(output)
     check_request(target.suffix.lower(), options["worksheet"] or bool(options["variants"]))
     named: dict[str, Any] = {"page": page, "notation": notation}
     view = dict(map(_setting, settings)) | {k: v.lower() for k, v in named.items() if v}
@@ -97,14 +95,6 @@ def export(
         click.echo(f"The seed is {handout.seed}. Keep it from students: it makes the keys.")
     for note in notes:
         click.echo(note, err=True)
-
-
-def _roster(content: bytes) -> Roster:
-    try:
-        text = decoded(content)
-    except InputError as error:
-        raise InputError(f"{error} In a spreadsheet, that is the type CSV UTF-8.") from None
-    return read_roster(text)
 
 
 def _setting(option: str) -> tuple[str, Any]:

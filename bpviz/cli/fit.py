@@ -1,13 +1,15 @@
 """`bpviz fit`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from bpviz import fit_api
-from bpviz.cli.common import one_of, show
-from bpviz.formats.loading import load, save
+from bpviz.cli.common import one_of, save_model, show
+from bpviz.formats.disk import check_writable, checked_path
+from bpviz.formats.loading import check_ending, load
 from bpviz.formats.result_json import fit_document
 from bpviz.learning.methods import ITERATIONS, METHODS, POTENTIALS
 from bpviz.views.report import fit_report
@@ -45,9 +47,12 @@ def fit(
     **how: Any,
 ) -> None:
     """Fit the tables of MODEL to DATA, a CSV file with a column for each variable."""
-    found = fit_api.fit(
-        load(model), data, features="\n".join(feature) or None, fixed=fixed or None, **how
-    )
-    if output:
-        save(found.model, output)
+    graph = load(model)
+    if output is not None:
+        check_ending(checked_path(output).suffix)
+        check_writable(checked_path(output))
+    features = "\n".join(feature) or None
+    found = fit_api.fit(graph, data, features=features, fixed=fixed or None, **how)
+    if output is not None:
+        save_model(replace(found.model, evidence=graph.evidence), output)
     show(fit_document(found) if as_json else fit_report(found))

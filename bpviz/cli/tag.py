@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bpviz.errors import InputError
-from bpviz.formats.disk import read_bytes
+from bpviz.formats.disk import check_writable, checked_path, read_bytes, write_files
 
 if TYPE_CHECKING:
     from bpviz.learning.scoring import Score
@@ -38,6 +38,7 @@ def tag(
     parts-of-speech or names. TRAIN may also be a saved tagger, ending .json.
     """
     from bpviz.formats.conll import load_corpus
+    from bpviz.formats.tagger_file import read_tagger, write_tagger
     from bpviz.learning.scoring import score
 
     saved = train.lower().endswith(".json")
@@ -46,12 +47,14 @@ def tag(
     # Whatever can be refused is refused before training.
     if output is not None and not output.lower().endswith(".json"):
         raise InputError(f"A tagger is saved as JSON, so {output} must end in .json.")
-    if output is not None and not Path(output).parent.is_dir():
-        raise InputError(f"Cannot write {output}: there is no such folder.")
-    truth = load_corpus(test)
-    tagger = _opened(train) if saved else _trained(train, templates, neural, iterations)
     if output is not None:
-        _save(tagger, output)
+        check_writable(checked_path(output))
+    truth = load_corpus(test)
+    tagger = (
+        read_bytes(train, read_tagger) if saved else _trained(train, templates, neural, iterations)
+    )
+    if output is not None:
+        write_files({Path(output): write_tagger(tagger)})
     result = score(truth, tagger.tag([sentence.words for sentence in truth]))
     document = result._asdict() | {"confusion": result.confusion.tolist()}
     click.echo(json.dumps(document) if as_json else _report(result))
@@ -77,21 +80,6 @@ def _trained(corpus: str, templates: str | None, neural: bool, iterations: int |
     finally:
         if done:
             click.echo(err=True)
-
-
-def _opened(path: str) -> "Tagger":
-    from bpviz.formats.tagger_file import read_tagger
-
-    return read_bytes(path, read_tagger)
-
-
-def _save(tagger: "Tagger", path: str) -> None:
-    from bpviz.formats.tagger_file import write_tagger
-
-    try:
-        Path(path).write_text(write_tagger(tagger), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _report(result: "Score") -> str:

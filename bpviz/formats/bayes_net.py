@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats.budget import Budget
-from bpviz.formats.words import LineError
+from bpviz.formats.text import LineError
 from bpviz.model.graph import Factor, FactorGraph, check_names
 
 _PLACEHOLDER_TITLES = {"", "unknown", "unnamed", "untitled"}
@@ -37,6 +37,9 @@ class BayesNet:
         self.variables[name] = states
         self._state_numbers[name] = {state: number for number, state in enumerate(states)}
         self._lines[name] = line
+
+    def declares(self, names: Sequence[str]) -> bool:
+        return all(name in self.variables for name in names)
 
     def add_property(self, variable: str, text: str) -> None:
         """Of all properties, only `observed` bears on the answer."""
@@ -83,6 +86,7 @@ class BayesNet:
 
 
 def check_count(subject: str, found: int, needed: int) -> None:
+    """Refuse a table or a row with the wrong number of values."""
     if found != needed:
         verb = "is" if needed == 1 else "are"
         raise InputError(f"{subject} has {counted(found, 'value')} where {needed:,} {verb} needed.")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,8 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing
 from bpviz.formats.bayes_net import BayesNet, check_count
 from bpviz.formats.budget import Budget
-from bpviz.formats.words import LineError, Words, at_line, decoded, plain_weight, unexpected
+from bpviz.formats.text import LineError, at_line, decoded
+from bpviz.formats.words import Words, plain_weight, unexpected
 from bpviz.model.graph import FactorGraph
 
 _MARKS = frozenset("{}()[];")
@@ -26,28 +27,74 @@ _PIECE = re.compile(
 )
 _PROPERTY_TEXT = re.compile(r'(?:[^;"]++|"[^"\n]*+"|")*+')
 
+_Phrase = list[tuple[str, str]]
+"""Some words, each after the spaces, commas and bars that stood before it."""
+
+
+class _BifWords(Words):
+    """The words of a BIF file. A property is free text, so it comes as one word."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(self._pieces(text))
+        self.gap = ""
+        """What stood before the word that was taken last. A comment counts as a space."""
+
+    def _pieces(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        line, place, depth, previous = 1, 0, 0, ""
+        while piece := _PIECE.match(text, place):
+            word, place = piece[0], piece.end()
+            if piece.lastgroup == "gap":
+                line += word.count("\n")
+                self.gap += " " if word[0] == "/" else word
+                continue
+            if piece.lastgroup == "unclosed":
+                opened = "comment" if word == "/*" else "quotation"
+                raise LineError(line, f"The {opened} that opens here is not closed.")
+            depth += (word == "{") - (word == "}")
+            starts_statement = depth == 1 and previous in ("{", ";")
+            previous = word
+            yield line, [word]
+            self.gap = ""
+            if starts_statement and word.lower() == "property":
+                rest = _PROPERTY_TEXT.match(text, place)
+                assert rest
+                place = rest.end()
+                yield line, [rest[0]]
+                line += rest[0].count("\n")
+
+    def phrase(self, closer: str, wanted: str) -> _Phrase:
+        """The words up to `closer`. Brackets are among them, since a name may be an interval."""
+        phrase: _Phrase = []
+        for word in self:
+            if word == closer:
+                return phrase
+            if word in "{};":
+                raise unexpected(word, f'{wanted} or "{closer}"')
+            phrase.append((self.gap, word))
+        raise InputError(f'The file ends where "{closer}" should be.')
+
 
 class _Entry(NamedTuple):
     line: int
     kind: str
-    labels: list[str]
+    labels: _Phrase
     weights: list[float]
 
 
 class _Block(NamedTuple):
     line: int
-    child: str
-    parents: list[str]
+    heading: _Phrase
     entries: list[_Entry]
 
 
 def read_bif(content: bytes, budget: Budget) -> FactorGraph:
+    """The Bayesian network in a BIF file, with a factor for each variable."""
     network, blocks = BayesNet(budget), []
-    with Words(_pieces(decoded(content))) as words:
+    with _BifWords(decoded(content)) as words:
         for word in words:
             match word.lower():
                 case "network":
-                    network.title = " ".join(map(_unquoted, _until(words, "{", "a name")))
+                    network.title = _joined(words.phrase("{", "a name"))
                     for statement in _statements(words):
                         _property(words, statement, '"property" or "}"')
                 case "variable":
@@ -60,31 +107,41 @@ def read_bif(content: bytes, budget: Budget) -> FactorGraph:
                     raise unexpected(word, '"network", "variable" or "probability"')
     for block in blocks:
         with at_line(block.line):
-            network.add_table(block.child, block.parents, _table(network, block))
+            child, *parents = _names(block.heading, network.declares, ",|")
+            network.add_table(child, parents, _table(network, block, child, parents))
     return network.model()
 
 
-def _pieces(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Words with their lines. A property is free text, so it comes as one word."""
-    line, place, depth, previous = 1, 0, 0, ""
-    while piece := _PIECE.match(text, place):
-        word, place = piece[0], piece.end()
-        if piece.lastgroup == "gap":
-            line += word.count("\n")
-            continue
-        if piece.lastgroup == "unclosed":
-            opened = "comment" if word == "/*" else "quotation"
-            raise LineError(line, f"The {opened} that opens here is not closed.")
-        depth += (word == "{") - (word == "}")
-        starts_statement = depth == 1 and previous in ("{", ";")
-        previous = word
-        yield line, [word]
-        if starts_statement and word.lower() == "property":
-            rest = _PROPERTY_TEXT.match(text, place)
-            assert rest
-            place = rest.end()
-            yield line, [rest[0]]
-            line += rest[0].count("\n")
+def _names(phrase: _Phrase, fit: Callable[[list[str]], bool], separators: str = ",") -> list[str]:
+    """The names in a list, by the first way of parting it that fits.
+
+    JavaBayes parts names by spaces, while pgmpy writes `very low` and `(0, 30]` without quotes.
+    """
+    words = [word.strip('"') for _, word in phrase]
+    plain = _MARKS.isdisjoint(word for _, word in phrase)
+    if plain and fit(words):
+        return words
+    outside_brackets, everywhere = (_parted(phrase, separators, nested) for nested in (True, False))
+    if fit(everywhere) and not fit(outside_brackets):
+        return everywhere
+    return words if plain and len(everywhere) == 1 and not fit(everywhere) else outside_brackets
+
+
+def _parted(phrase: _Phrase, separators: str, nested: bool) -> list[str]:
+    names: list[_Phrase] = []
+    depth = 0
+    for gap, word in phrase:
+        if not names or (depth <= 0 and any(mark in gap for mark in separators)):
+            names.append([])
+        names[-1].append((gap, word))
+        depth += nested * ((word in "([") - (word in ")]"))
+    return [*map(_joined, names)]
+
+
+def _joined(phrase: _Phrase) -> str:
+    """One name, as it was written but for quotes and runs of spaces."""
+    parts = [part for gap, word in phrase for part in (re.sub(r"\s+", " ", gap), word.strip('"'))]
+    return "".join(parts[1:])
 
 
 def _statements(words: Words) -> Iterator[str]:
@@ -94,18 +151,14 @@ def _statements(words: Words) -> Iterator[str]:
             yield word
 
 
-def _until(words: Words, closer: str, wanted: str) -> Iterator[str]:
+def _numbers(words: Words) -> Iterator[float]:
     for word in words:
-        if word == closer:
+        if word == ";":
             return
         if word in _MARKS:
-            raise unexpected(word, f'{wanted} or "{closer}"')
-        yield word
-    raise InputError(f'The file ends where "{closer}" should be.')
-
-
-def _unquoted(word: str) -> str:
-    return word.strip('"')
+            raise unexpected(word, 'a number or ";"')
+        yield plain_weight(word)
+    raise InputError('The file ends where ";" should be.')
 
 
 def _property(words: Words, statement: str, wanted: str) -> str:
@@ -116,9 +169,9 @@ def _property(words: Words, statement: str, wanted: str) -> str:
     return text
 
 
-def _read_variable(words: Words, network: BayesNet) -> None:
+def _read_variable(words: _BifWords, network: BayesNet) -> None:
     line = words.line
-    name = " ".join(map(_unquoted, _until(words, "{", "a name")))
+    name = _joined(words.phrase("{", "a name"))
     states: list[str] = []
     properties = []
     for statement in _statements(words):
@@ -134,15 +187,15 @@ def _read_variable(words: Words, network: BayesNet) -> None:
             network.add_property(name, text)
 
 
-def _read_states(words: Words, name: str) -> list[str]:
+def _read_states(words: _BifWords, name: str) -> list[str]:
     words.expect("discrete")
     words.expect("[")
     declared = words.whole_number("the number of states")
     words.expect("]")
     words.expect("{")
-    states = [*map(_unquoted, _until(words, "}", "a state"))]
+    states = _names(words.phrase("}", "a state"), lambda names: len(names) == declared)
     if len(states) != declared:
-        advice = " A name with a space or a comma needs quotes." if len(states) > declared else ""
+        advice = " A name with a comma needs quotes." if len(states) > declared else ""
         raise InputError(
             f"Variable {name} declares {counted(declared, 'state')} but lists {len(states):,}."
             f"{advice}"
@@ -150,27 +203,39 @@ def _read_states(words: Words, name: str) -> list[str]:
     return states
 
 
-def _read_block(words: Words) -> _Block:
+def _read_block(words: _BifWords) -> _Block:
     line = words.line
     words.expect("(")
-    names = [*map(_unquoted, _until(words, ")", "a variable"))]
-    if not names:
+    heading = words.phrase("{", "a variable")
+    if not heading or heading.pop()[1] != ")":
+        raise unexpected("{", 'a variable or ")"')
+    if not heading:
         raise unexpected(")", "a variable")
-    words.expect("{")
     entries = []
     for statement in _statements(words):
         kind, entry_line = statement.lower(), words.line
-        if kind in ("table", "default", "("):
-            labels = [*map(_unquoted, _until(words, ")", "a state"))] if kind == "(" else []
-            weights = [*map(plain_weight, _until(words, ";", "a number"))]
-            entries.append(_Entry(entry_line, kind, labels, weights))
+        if kind == "(":
+            entries.append(_Entry(entry_line, kind, *_read_row(words)))
+        elif kind in ("table", "default"):
+            entries.append(_Entry(entry_line, kind, [], [*_numbers(words)]))
         else:
             _property(words, statement, '"table", "default" or a row such as "(yes, no)"')
-    return _Block(line, names[0], names[1:], entries)
+    return _Block(line, heading, entries)
 
 
-def _table(network: BayesNet, block: _Block) -> Floats:
-    child, parents = block.child, block.parents
+def _read_row(words: _BifWords) -> tuple[_Phrase, list[float]]:
+    """The labels end at the row's last `)`, since one of them may hold another."""
+    line, row = words.line, words.phrase(";", "a number")
+    with at_line(line):
+        weights = []
+        while row and (word := row.pop()[1]) != ")":
+            weights.append(word)
+        if weights and word != ")":
+            raise InputError('The row has no ")" after its labels.')
+        return row, [*map(plain_weight, reversed(weights))]
+
+
+def _table(network: BayesNet, block: _Block, child: str, parents: list[str]) -> Floats:
     shape = network.admit_table(child, parents, block.line)
     table = np.full(shape, np.nan)
     default = None
@@ -187,7 +252,7 @@ def _table(network: BayesNet, block: _Block) -> Floats:
                     raise InputError(f"The table of {child} has two default rows.")
                 default = weights
             else:
-                _fill_row(network, block, table, labels, weights)
+                _fill_row(network, child, parents, table, labels, weights)
     unlisted = np.isnan(table[..., 0])
     if default is not None:
         np.copyto(table, default, where=unlisted[..., np.newaxis])
@@ -195,21 +260,27 @@ def _table(network: BayesNet, block: _Block) -> Floats:
         raise InputError(f"The table of {child} is empty.")
     elif unlisted.any():
         index = np.unravel_index(unlisted.argmax(), unlisted.shape)
-        labels = [network.variables[name][i] for name, i in zip(parents, index, strict=True)]
-        raise InputError(f"The table of {child} has no row ({', '.join(labels)}) and no default.")
+        row = ", ".join(network.variables[p][i] for p, i in zip(parents, index, strict=True))
+        raise InputError(f"The table of {child} has no row ({row}) and no default.")
     return table
 
 
 def _fill_row(
-    network: BayesNet, block: _Block, table: Floats, labels: list[str], weights: list[float]
+    network: BayesNet,
+    child: str,
+    parents: list[str],
+    table: Floats,
+    phrase: _Phrase,
+    weights: list[float],
 ) -> None:
-    if len(labels) != len(block.parents):
+    labels = _names(phrase, lambda names: len(names) == len(parents))
+    if len(labels) != len(parents):
         raise InputError(
-            f"A row of {block.child} has {counted(len(labels), 'label')}, but needs one for each "
-            f"parent: {listing(block.parents) or 'it has none'}."
+            f"A row of {child} has {counted(len(labels), 'label')}, but needs one for each "
+            f"parent: {listing(parents) or 'it has none'}."
         )
-    row = table[tuple(map(network.state_number, block.parents, labels))]
-    subject = f"Row ({', '.join(labels)}) of {block.child}"
+    row = table[tuple(map(network.state_number, parents, labels))]
+    subject = f"Row ({', '.join(labels)}) of {child}"
     check_count(subject, len(weights), len(row))
     if not math.isnan(row[0]):
         raise InputError(f"{subject} is given twice.")

@@ -1,15 +1,18 @@
-"""Tagged corpora: CoNLL-U, and files with a word in the first column and its tag in the last."""
+"""Tagged corpora: CoNLL-U, words and tags in columns, and lines of word/TAG."""
 
+import csv
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain, islice, pairwise
+from typing import Literal
 
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats.disk import read_bytes
-from bpviz.formats.words import LineError, at_line, decoded
+from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.disk import AnyPath, checked_path, read_bytes
+from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.learning.sentences import Sentence
 from bpviz.model.graph import check_names
 from bpviz.resources import ASSETS
@@ -21,26 +24,43 @@ _CONLLU_COLUMNS = 10
 _CONLLU_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 _METADATA = re.compile(r"# +\w[\w. ]* = ")
 _DOCUMENT_START = "-DOCSTART-"
+_HEADER = re.compile(
+    r"(\S+ )?(word|token|form)s? (\S+ )*(tags?|labels?|u?pos|ner|(pos|ner)[_-]?tags?)",
+    re.IGNORECASE,
+)
+# A spreadsheet puts quotes around a cell that has a quote or a separator in it.
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t\n,;]*+(?:""|[,;]))++[^"\t\n]*+)"(?=\t)')
 
 _Token = tuple[int, str, str]
 """A line's number, its word and its tag."""
+_Numbering = Literal["words", "sentences"] | None
 
 
 def read_corpus(content: bytes) -> list[Sentence]:
+    """The tagged sentences in a file, whose first lines show its layout."""
     limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", "bytes")
-    text = decoded(content).replace("\N{NO-BREAK SPACE}", " ")
+    text = decoded(content, "Save the corpus as plain text.").replace("\N{NO-BREAK SPACE}", " ")
     # The empty line ends the last sentence like any other.
-    lines = [*text.split("\n"), ""]
-    tokens = _conllu_tokens(lines) if _is_conllu(lines) else _column_tokens(lines)
+    lines = [*_with_tabs(text).split("\n"), ""]
+    top = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    if _HEADER.fullmatch(" ".join(lines[top].split())):
+        lines[top] = ""
+    opening = [_cells(line) for line in islice(_plain_lines(lines), _OPENING_LINES)]
+    if mark := _mark_before_tags(opening):
+        tokens = _inline_tokens(lines, mark)
+    elif _is_conllu(opening):
+        tokens = _conllu_tokens(lines)
+    else:
+        tokens = _column_tokens(lines, _numbering(opening))
     sentences = list(_sentences(tokens))
     if not sentences:
         raise InputError("The file has no sentences. Each line needs a word and then its tag.")
     return sentences
 
 
-def load_corpus(source: str | os.PathLike[str]) -> list[Sentence]:
+def load_corpus(source: AnyPath) -> list[Sentence]:
     """Read a file or, if there is no such file, the built-in corpus of that name."""
-    path = Path(source)
+    path = checked_path(source)
     if str(source) in CORPORA and not path.is_file():
         path = ASSETS / "corpora" / f"{source}.txt"
     # Path.exists raises on a name that is too long.
@@ -63,13 +83,71 @@ def _plain_lines(lines: Iterable[str]) -> Iterator[str]:
     return (line for line in stripped if line and not line.startswith(("#", _DOCUMENT_START)))
 
 
-def _is_conllu(lines: Sequence[str]) -> bool:
-    opening = [_cells(line) for line in islice(_plain_lines(lines), _OPENING_LINES)]
+def _with_tabs(text: str) -> str:
+    """The text with tabs between its columns and no quotes, if a spreadsheet saved it."""
+    separator, body = declared_separator(text)
+    opening = [*islice(_plain_lines(io.StringIO(body)), _OPENING_LINES)]
+    if not separator and any(len(line.split()) == 1 for line in opening):
+        separator = next((mark for mark in ";," if all(mark in line for line in opening)), "")
+    if not separator:
+        return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
+    rows = []
+    try:
+        for cells, _ in strict_rows(body, separator):
+            rows.append("\t".join(cells))
+    except csv.Error:
+        cause = "A quotation mark does not close at the end of its cell."
+        raise LineError(len(rows) + 1, cause) from None
+    return "\n".join(rows)
+
+
+def _mark_before_tags(opening: Sequence[list[str]]) -> str:
+    """The / of `Anna/NOUN` or the _ of `Anna_NOUN`, if most of the words have one."""
+    words = [word for cells in opening for word in cells]
+    firsts = [cells[0] for cells in opening]
+    for mark in "/_":
+        if all(
+            2 * sum(mark in word[1:-1] for word in some) > len(some) for some in (words, firsts)
+        ):
+            return mark
+    return ""
+
+
+def _is_conllu(opening: Sequence[list[str]]) -> bool:
     numbered = [cells for cells in opening if len(cells) > 2 and _CONLLU_ID.fullmatch(cells[0])]
-    if any(len(cells) == _CONLLU_COLUMNS for cells in numbered[:2]):
-        return True
-    # Numbered words with columns missing must be refused, or the numbers would be read as words.
-    return numbered == opening and {"1", "2"} <= {cells[0] for cells in numbered}
+    return any(len(cells) == _CONLLU_COLUMNS for cells in numbered[:2])
+
+
+def _numbering(opening: Sequence[list[str]]) -> _Numbering:
+    """What the first column counts, if it holds numbers and not the words."""
+    labels = [cells[0] for cells in opening if len(cells) > 2 and _CONLLU_ID.fullmatch(cells[0])]
+    if len(labels) < max(len(opening), 2):
+        return None
+    if len(opening[0]) == 3 and 2 * sum(a == b for a, b in pairwise(labels)) >= len(labels):
+        return "sentences"
+    if not any(a.isdigit() and b == str(int(a[:9]) + 1) for a, b in pairwise(labels)):
+        return None
+    if len(opening[0]) > 3:
+        raise InputError(
+            f"The words are numbered, and it is not clear which of the {len(opening[0]):,} columns "
+            f"holds the tag. Keep three (number, word, tag), or all {_CONLLU_COLUMNS} of CoNLL-U."
+        )
+    return "words"
+
+
+def _inline_tokens(lines: Sequence[str], mark: str) -> Iterator[_Token | None]:
+    """A line is a sentence, unless every line has one word. None stands for a sentence's end."""
+    by_line = any(len(line.split()) > 1 for line in _plain_lines(lines))
+    for number, line in enumerate(lines, start=1):
+        if _METADATA.match(line):
+            continue
+        for token in line.split():
+            word, _, tag = token.rpartition(mark)
+            if not (word and tag):
+                raise LineError(number, f"Expected word{mark}TAG, but found {quoted(token)}.")
+            yield number, word, tag
+        if by_line or not line.strip():
+            yield None
 
 
 def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
@@ -103,16 +181,26 @@ def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
                 )
 
 
-def _column_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
+def _column_tokens(lines: Sequence[str], numbering: _Numbering) -> Iterator[_Token | None]:
     """None stands for an empty line."""
     first = _cells(next(chain(_plain_lines(lines), filter(str.strip, lines)), ""))
-    width = max(len(first), 2)
+    width, previous = max(len(first), 2), ""
     for number, line in enumerate(lines, start=1):
         cells = _cells(line)
         if not cells or cells[0] == _DOCUMENT_START:
             yield None
         elif _METADATA.match(line):
             continue
+        elif len(cells) == width and numbering:
+            label, word, tag = cells
+            if not _CONLLU_ID.fullmatch(label):
+                raise LineError(number, f"Expected a number first, but found {quoted(label)}.")
+            # A table may have no empty lines between its sentences.
+            restarts = label == "0" or (label == "1" and previous != "0")
+            if restarts if numbering == "words" else label != previous:
+                yield None
+            previous = label
+            yield number, word, tag
         elif len(cells) == width:
             yield number, cells[0], cells[-1]
         elif len(cells) == 1:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
+from bpviz.formats.text import decoded
 from bpviz.formats.weights import read_float
 
 _ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
@@ -20,11 +21,8 @@ _TOO_DEEP = f"The file's brackets are nested too deeply; the limit is {limits.NE
 
 def parse_json(content: str | bytes) -> Any:
     """The value, which can be written out again: it is not too deep, and its text is whole."""
+    text = decoded(content)
     try:
-        text = (
-            content if isinstance(content, str) else content.decode(json.detect_encoding(content))
-        )
-        text = text.removeprefix("\ufeff")
         value = json.loads(text, object_pairs_hook=unique_keys, parse_float=read_float)
         if _SURROGATE.search(text):
             json.dumps(value, ensure_ascii=False).encode()
@@ -34,8 +32,6 @@ def parse_json(content: str | bytes) -> Any:
             raise InputError("The file is empty.") from None
         where = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"The file is not valid JSON: at {where}, {_advice(error)}.") from None
-    except UnicodeDecodeError:
-        raise InputError("The file is not UTF-8 text; save it again as UTF-8.") from None
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start])[1:-1]
         raise InputError(f"The file has {half}, which is only half of a character.") from None

@@ -13,7 +13,7 @@ from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.course import slug
 from bpviz.formats.lesson_text import Text, line_of, parse, text_of
-from bpviz.formats.words import LineError, at_line, decoded
+from bpviz.formats.text import LineError, at_line, decoded
 
 MOST_SCENES = 100
 MOST_CHOICES = 9

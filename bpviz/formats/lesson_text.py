@@ -12,7 +12,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from bpviz.errors import quoted, suggestion
-from bpviz.formats.words import LineError
+from bpviz.formats.text import LineError
 
 _SPANS = {
     "figure": re.compile(r"\{\{([^{}\n]*)\}\}"),

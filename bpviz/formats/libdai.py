@@ -14,11 +14,13 @@ from bpviz.formats.numbered import (
     factors_for_lone_variables,
     spaced,
 )
-from bpviz.formats.words import Words, decoded, plain_weight, spaced_words
+from bpviz.formats.text import decoded
+from bpviz.formats.words import Words, plain_weight, spaced_words
 from bpviz.model.graph import Factor, FactorGraph
 
 
 def read_fg(content: bytes, budget: Budget) -> FactorGraph:
+    """The model in a `.fg` file. Its variables are named by their labels."""
     variables = NumberedVariables(budget)
     listed = []
     with spaced_words(decoded(content)) as words:

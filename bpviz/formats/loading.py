@@ -1,17 +1,23 @@
-"""Models by path, or by the name of a built-in example. Formats go by the files' endings."""
+"""Loading and saving models, in the format that a file's ending names."""
 
-import os
-from collections.abc import Callable
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
 from importlib import import_module
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePath
 from typing import Any
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
+from bpviz.formats import disk
 from bpviz.formats.budget import Budget
-from bpviz.formats.disk import read_bytes
 from bpviz.formats.model_file import read_model
-from bpviz.model.graph import FactorGraph
+from bpviz.formats.text import decoded
+from bpviz.model.graph import FactorGraph, check_model
 
 # By name, so that a format's module is imported only for a file of that format.
 _READERS = {
@@ -29,79 +35,201 @@ WRITTEN_ENDINGS = tuple(_WRITERS)
 EVIDENCE_ENDING = ".evid"
 NO_EVIDENCE = "0\n"
 
+_WHAT_IS_READ = "A model can be JSON, BIF, XMLBIF, UAI or libDAI (.fg)."
+# How a file begins, and the ending that it should then have.
+_OPENINGS = {
+    r'\A\{\s*"': ".json",
+    r"<BIF\b": ".xml",
+    r"^\s*(MARKOV|BAYES)\s+\d": ".uai",
+    r"^\s*variable\s[^{\n]+\s*\{": ".bif",
+}
+_OTHER_FORMATS = {
+    r"^\s*net\s*\{|^\s*potential\s*\(": "a Hugin network",
+    r"<smile\b": "a GeNIe network",
+    r"^\s*bnet\s": "a Netica network",
+    r"^\s*belief network\s": "a network in the DSC format",
+    r"<ProbModelXML\b": "an OpenMarkov network",
+    r"<graphml\b|^\s*(strict )?(di)?graph\b[^\n]*\s*[{\[]": "a graph with no tables",
+    r"(?i)\A\s*<(!doctype )?html": "a web page",
+}
+_OPENING_CHARACTERS = 4_000
+
+
+def load(source: disk.AnyPath) -> FactorGraph:
+    """Read a model file or, if there is no such file, the built-in example of that name.
+
+    A UAI model comes with the evidence file that lies beside it.
+    """
+    path = disk.checked_path(source)
+    with disk.explaining("read", path):
+        if not path.exists():
+            from bpviz.formats.examples import load_example
+
+            return load_example(str(source))
+        model = disk.read_bytes(path, lambda content: read_file(path.name, content))
+        if evidence := _evidence_beside(path):
+            return disk.read_bytes(evidence, lambda content: with_uai_evidence(model, content))
+    return model
+
 
 def read_file(
-    name: str, content: bytes, most_entries: int = limits.IMPORTED_ENTRIES
+    name: str,
+    content: bytes,
+    most_entries: int = limits.IMPORTED_ENTRIES,
+    most_bytes: int | None = None,
 ) -> FactorGraph:
-    """Read by the ending of `name`, and as JSON if that is unknown.
+    """The model in these bytes, read by the ending of `name` or else by how they begin.
 
-    `most_entries` bounds the tables, since a file can declare more than it lists.
+    `most_entries` bounds the tables, since a file can declare more than it lists, and `most_bytes`
+    the file, or each one inside an archive.
     """
-    limits.refuse_above(limits.FILE_BYTES, len(content), "The file has", "bytes")
+    most_bytes = most_bytes or limits.FILE_BYTES
+    limits.refuse_above(most_bytes, len(content), "The file has", "bytes")
     ending = _ending(name)
     if ending == EVIDENCE_ENDING:
         raise InputError("This file holds only evidence. Open the .uai model that it goes with.")
-    if ending in _READERS:
+    if ending == ".zip":
+        return _read_archive(content, most_entries, most_bytes)
+    if ending not in ENDINGS:
+        ending = _ending_by_content(content)
+    try:
+        if ending == ".json":
+            return read_model(content, most_entries)
         model: FactorGraph = _imported(_READERS[ending])(content, Budget(most_entries))
-        return model
-    return read_model(content, most_entries)
+    except InputError:
+        fitting = _ending_by_content(content, otherwise=ending)
+        if _READERS.get(fitting) != _READERS.get(ending):
+            raise InputError(f"This seems to be a {fitting} file. Give it that ending.") from None
+        raise
+    return model
+
+
+def _ending_by_content(content: bytes, otherwise: str = "") -> str:
+    """The ending of the format that the file seems to be in. One that is not read is refused."""
+    opening = decoded(content, _WHAT_IS_READ).lstrip()[:_OPENING_CHARACTERS]
+    opening = re.sub(r"\n\s+", "\n", opening)
+    for pattern, ending in _OPENINGS.items():
+        if re.search(pattern, opening, re.MULTILINE):
+            return ending
+    for pattern, name in _OTHER_FORMATS.items():
+        if re.search(pattern, opening, re.MULTILINE):
+            raise InputError(f"This seems to be {name}, which bpviz does not read. {_WHAT_IS_READ}")
+    # The reader of JSON says best what is wrong with a file that is empty or nearly JSON.
+    if otherwise or opening[:1] in "{[`":
+        return otherwise or ".json"
+    if re.match(r"([^\n{]*[,;\t][^\n{]*\n){2}", opening):
+        raise InputError(f"This seems to be a table of data, and not a model. {_WHAT_IS_READ}")
+    raise InputError(f"The file is in no format that bpviz knows. {_WHAT_IS_READ}")
+
+
+def _read_archive(content: bytes, most_entries: int, most_bytes: int) -> FactorGraph:
+    """One model and at most one evidence file, as `as_one_file` packs them."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # macOS adds a hidden twin of each file.
+            names = [n for n in archive.namelist() if not PurePath(n).name.startswith(".")]
+            models = [name for name in names if _ending(name) in ENDINGS]
+            evidence = [name for name in names if _ending(name) == EVIDENCE_ENDING]
+            if len(models) != 1 or len(evidence) > 1:
+                raise InputError(
+                    "An archive must hold one model and at most one evidence file, but this has "
+                    f"{listing(models + evidence) or 'neither'}."
+                )
+            files = {name: archive.open(name).read(most_bytes + 1) for name in models + evidence}
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise InputError("The archive cannot be opened. Unpack it, and open its model.") from None
+    with disk.naming(models[0]):
+        model = read_file(models[0], files[models[0]], most_entries, most_bytes)
+    for name in evidence:
+        limits.refuse_above(most_bytes, len(files[name]), f"{name} has at least", "bytes")
+        with disk.naming(name):
+            model = with_uai_evidence(model, files[name])
+    return model
 
 
 def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
+    """The model with the evidence of a UAI evidence file in place of its own."""
     from bpviz.formats import uai
 
     return uai.with_uai_evidence(model, content)
 
 
-def written(model: FactorGraph, ending: str) -> dict[str, str]:
-    """The text of each file that the model needs in this format, by that file's ending."""
-    known = ending.lower()
-    if known not in _WRITERS:
+def save(model: FactorGraph, path: disk.AnyPath) -> None:
+    """Write a model in the format that the ending of `path` names, whole or not at all.
+
+    A UAI model's evidence goes beside it. Other evidence that was there is kept, with a warning.
+    """
+    for note in save_with_notes(model, disk.checked_path(path)):
+        warnings.warn(note, stacklevel=2)
+
+
+def save_with_notes(model: FactorGraph, target: Path) -> list[str]:
+    """As `save`, but return what the user should be told."""
+    ending = _ending(target.name)
+    texts = written(model, ending)
+    disk.check_writable(target)
+    files: dict[Path, str | bytes] = {}
+    notes = []
+    evidence_file = Path(f"{target}{EVIDENCE_ENDING}")
+    evidence = texts.get(ending + EVIDENCE_ENDING, NO_EVIDENCE)
+    with disk.explaining("write", evidence_file):
+        earlier = _evidence_beside(target)
+        held = disk.read_bytes(earlier, bytes) if earlier else b""
+        if earlier and held.split() not in ([b"0"], evidence.encode().split()):
+            if evidence_file.exists():
+                earlier = _backup_for(evidence_file, held)
+                files[earlier] = held
+            notes.append(
+                f"{evidence_file} now has this model's evidence"
+                f"{', which is none' * (evidence == NO_EVIDENCE)}. "
+                f"The evidence that was there before is kept in {earlier}."
+            )
+    files[target] = texts[ending]
+    # An evidence file left from before would otherwise be loaded with the new model.
+    if earlier or evidence != NO_EVIDENCE:
+        files[evidence_file] = evidence
+    disk.write_files(files)
+    return notes
+
+
+def check_ending(ending: str) -> None:
+    """Refuse an ending that names no format in which models are written."""
+    if ending.lower() not in _WRITERS:
         asked = f"a {quoted(ending)} file" if ending else "a file with no ending"
         raise InputError(f"Cannot write {asked}; use {listing(WRITTEN_ENDINGS, 'or')}.")
+
+
+def written(model: FactorGraph, ending: str) -> dict[str, str]:
+    """The text of each file that the model needs in this format, by that file's ending."""
+    check_model(model)
+    check_ending(ending)
+    known = ending.lower()
     if known != ".json":
         model.need_states(f"A {known} file")
     entries = sum(factor.table.size for factor in model.factors)
     limits.refuse_above(limits.IMPORTED_ENTRIES, entries, "The file would have", "entries in all")
     texts = {known: _imported(_WRITERS[known])(model)}
-    size = len(texts[known].encode(errors="replace"))
+    size = len(disk.encoded(texts[known]))
     limits.refuse_above(limits.FILE_BYTES, size, "The file would have", "bytes")
     if known == ".uai" and (evidence := _imported("uai:write_uai_evidence")(model)) != NO_EVIDENCE:
         texts[known + EVIDENCE_ENDING] = evidence
     return texts
 
 
-def load(source: str | os.PathLike[str]) -> FactorGraph:
-    """Read a model file or, if there is no such file, the built-in example of that name."""
-    path = Path(source)
-    try:
-        if not path.exists():
-            from bpviz.formats.examples import load_example
+def as_one_file(stem: str, texts: Mapping[str, str]) -> tuple[str, bytes]:
+    """The name and bytes of one download: a ZIP archive, if there are several files.
 
-            return load_example(str(source))
-        model = read_bytes(path, lambda content: read_file(path.name, content))
-        if evidence := _evidence_beside(path):
-            return read_bytes(evidence, lambda content: with_uai_evidence(model, content))
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    return model
-
-
-def save(model: FactorGraph, path: str | os.PathLike[str]) -> None:
-    """Write a model file and, for UAI, its evidence file."""
-    target = Path(path)
-    ending = _ending(target.name)
-    texts = written(model, ending)
-    try:
-        evidence = texts.get(ending + EVIDENCE_ENDING)
-        # An evidence file left from before would otherwise be loaded with the new model.
-        if evidence is None and _evidence_beside(target):
-            evidence = NO_EVIDENCE
-        target.write_text(texts[ending], encoding="utf-8")
-        if evidence:
-            Path(f"{target}{EVIDENCE_ENDING}").write_text(evidence, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+    `texts` has each file's text, by what follows the stem in its name.
+    """
+    files = {stem + ending: disk.encoded(text) for ending, text in texts.items()}
+    if len(files) == 1:
+        return files.popitem()
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return f"{stem}.zip", buffer.getvalue()
 
 
 def _imported(name: str) -> Callable[..., Any]:
@@ -111,7 +239,13 @@ def _imported(name: str) -> Callable[..., Any]:
 
 
 def _ending(name: str) -> str:
-    return Path(name).suffix.lower()
+    return PurePath(name).suffix.lower()
+
+
+def _backup_for(path: Path, content: bytes) -> Path:
+    """The first of `x.bak`, `x.2.bak`, … that is free, or has this content already."""
+    names = (Path(f"{path}.{n}.bak" if n > 1 else f"{path}.bak") for n in count(1))
+    return next(name for name in names if not name.exists() or name.read_bytes() == content)
 
 
 def _evidence_beside(path: Path) -> Path | None:

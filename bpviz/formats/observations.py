@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
@@ -16,8 +16,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bpviz import limits
-from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats.words import decoded
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
+from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.text import decoded
 from bpviz.inference.clusters import Ints
 from bpviz.model.graph import FactorGraph
 
@@ -26,28 +28,55 @@ if TYPE_CHECKING:
 
 # Commas come last: where the header has no separator, the comma of `1,0` is a decimal mark.
 _SEPARATORS = ";\t,"
-_DECLARED_SEPARATOR = re.compile(r"sep=([,;\t|])[,;\t ]*(?:\r\n?|\n)", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([., ])[0-9]{3}(?:\1[0-9]{3})*")
 _TOTALS = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean) ?:?")
+_WEIGHT_HEADINGS = ("count", "counts", "n", "freq", "frequency", "weight")
+_ROW_WEIGHT = 1e15
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_NEEDS_QUOTES = re.compile(r'[,;|"]|^ | $')
+_NEEDS_QUOTES = re.compile(r'[,;|"\t\n]|^ | $')
 
 _Cells = Sequence[str]
 
 
+class Examples(NamedTuple):
+    """Data to learn from."""
+
+    rows: Ints
+    """State numbers, with a column for each of the model's variables."""
+    weights: Floats | None = None
+    """How many times each row was seen, if that is not once."""
+
+    def repeated(self) -> Ints:
+        """The rows, each as many times as it was seen."""
+        if self.weights is None:
+            return self.rows
+        if (self.weights % 1).any():
+            raise InputError("The rows' weights are not whole numbers; read_examples keeps them.")
+        cells = int(self.weights.sum()) * self.rows.shape[1]
+        limits.refuse_above(limits.DATA_BYTES, cells, "The counts come to", "cells")
+        return self.rows.repeat(self.weights.astype(np.intp), axis=0)
+
+
 def read_observations(model: FactorGraph, content: bytes | str) -> Ints:
     """State numbers, with a row for each example and a column for each of the model's variables."""
+    return read_examples(model, content).repeated()
+
+
+def from_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Ints:
+    """As `read_observations`, from a pandas DataFrame."""
+    return examples_in_frame(model, frame).repeated()
+
+
+def read_examples(model: FactorGraph, content: bytes | str) -> Examples:
+    """The rows of a CSV file, with their weights if it has a column such as `count`."""
     unit = "bytes" if isinstance(content, bytes) else "characters"
     limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", unit)
-    text = decoded(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
-    separators = _SEPARATORS
-    if declared := _DECLARED_SEPARATOR.match(text):
-        # A spreadsheet hides this line, so it has no row number.
-        separators, text = declared[1], text[declared.end() :]
-    lines = io.StringIO(text, newline=None).readlines()
-    header = _find_header(model, lines, separators)
-    columns = _Columns(model, header.cells, f"Row {header.row}, the header,")
+    # A spreadsheet hides the line that declares a separator, so that has no row number.
+    declared, text = declared_separator(decoded(content, "Save the data as CSV."))
+    lines = io.StringIO(text).readlines()
+    header = _find_header(model, lines, declared or _SEPARATORS)
+    columns = _Columns(model, header.cells, f"Row {header.row}, the header,", header.separator)
     for number, cells in enumerate(header.above, start=1):
         if columns.resemble_example(cells):
             raise InputError(
@@ -57,11 +86,14 @@ def read_observations(model: FactorGraph, content: bytes | str) -> Ints:
     return columns.read(_filled_rows("".join(lines[header.lines :]), header))
 
 
-def from_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Ints:
-    """As `read_observations`, with rows named by their index.
+def examples_in_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Examples:
+    """As `read_examples`, from a pandas DataFrame. An error names a row by its index.
 
     An empty row is refused here, because pandas may have made it out of states such as `NA`.
     """
+    import pandas
+
+    check_type("The data", frame, pandas.DataFrame, "a pandas DataFrame")
     # The index goes in as an unnamed first column, which is where a totals row has its label.
     columns = _Columns(model, ["", *map(str, frame.columns)], "The data frame")
     labels = [str(label) for label in frame.index]
@@ -70,21 +102,62 @@ def from_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Ints:
     return columns.read(zip(names, zip(labels, *texts, strict=True), strict=True))
 
 
-def write_observations(model: FactorGraph, rows: Ints) -> str:
+def write_observations(model: FactorGraph, rows: Ints, weights: Floats | None = None) -> str:
+    """CSV text with these rows of state numbers, and a column for their weights if given."""
     sizes = [len(states) for states in model.variables.values()]
     if rows.shape[1:] != (len(sizes),) or ((rows < 0) | (rows >= sizes)).any():
         raise InputError("Each row must hold the number of one state for each variable.")
     cells = [csv_cells(states) for states in model.variables.values()]
-    lines = (",".join(map(getitem, cells, row)) for row in rows.tolist())
-    return "\n".join([",".join(csv_cells(list(model.variables))), *lines, ""])
+    lines = [",".join(csv_cells(list(model.variables)))]
+    lines += (",".join(map(getitem, cells, row)) for row in rows.tolist())
+    if weights is not None:
+        spellings = (*_WEIGHT_HEADINGS, *map(str.upper, _WEIGHT_HEADINGS))
+        heading = next(name for name in spellings if name not in model.variables)
+        column = [heading, *(repr(weight).removesuffix(".0") for weight in weights.tolist())]
+        lines = [f"{line},{cell}" for line, cell in zip(lines, column, strict=True)]
+    return "\n".join([*lines, ""])
+
+
+def renamed(
+    model: FactorGraph, text: str, variable: str, name: str, states: Mapping[str, str]
+) -> str:
+    """CSV text that follows a rename: `variable` becomes `name`, and `states` maps old to new.
+
+    `model` is the one before the rename. Text with no column for the variable comes back as it is.
+    """
+    declared, body = declared_separator(decoded(text))
+    lines = io.StringIO(body).readlines()
+    try:
+        header = _find_header(model, lines, declared or _SEPARATORS)
+        rows = [[*header.cells]]
+        rows += (
+            cells for cells, _ in strict_rows("".join(lines[header.lines :]), header.separator)
+        )
+    except (InputError, csv.Error):
+        return text
+    variables, wanted = _variable_names(model), [list(model.variables).index(variable)]
+    places = [place for place, cell in enumerate(rows[0]) if variables.fitting(cell) == wanted]
+    if not places:
+        return text
+    # An exact heading comes first: beside a variable N, a column n holds the weights.
+    place = min(places, key=lambda place: rows[0][place].strip() != variable)
+    old = model.variables[variable]
+    known, new = _Names(old), [*_as_text([states.get(state, state) for state in old])]
+    rows[0][place] = next(_as_text([name]))
+    for cells in rows[1:]:
+        if place < len(cells) and len(fitting := known.fitting(cells[place])) == 1:
+            cells[place] = new[fitting[0]]
+    kept = [f"sep={declared}\n"] * bool(declared) + lines[: header.lines_above]
+    return "".join([*kept, *(header.separator.join(map(_in_quotes, row)) + "\n" for row in rows)])
 
 
 def csv_cells(names: Sequence[str]) -> list[str]:
     """Each name as a cell that a spreadsheet shows as it is."""
-    return [
-        '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-        for text in _as_text(names)
-    ]
+    return [*map(_in_quotes, _as_text(names))]
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _as_text(names: Sequence[str]) -> Iterator[str]:
@@ -161,6 +234,7 @@ class _Header(NamedTuple):
     cells: _Cells
     separator: str
     above: Sequence[_Cells]
+    lines_above: int
     lines: int
     """How many lines of the file end with it or before it: a quoted cell can span several."""
 
@@ -176,36 +250,35 @@ def _find_header(model: FactorGraph, lines: Sequence[str], separators: str) -> _
     for separator in separators:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         above: list[_Cells] = []
+        lines_above = 0
         # The wrong separator can make nonsense of a sound file.
         with suppress(csv.Error):
             for cells in islice(reader, limits.HEADER_ROW):
                 named = len({place for cell in set(cells) for place in variables.fitting(cell)})
                 if named:
-                    header = _Header(cells, separator, tuple(above), reader.line_num)
+                    header = _Header(cells, separator, tuple(above), lines_above, reader.line_num)
                     ranked.append(((named, -header.row, len(cells) > 1), header))
                 if named == len(model.variables):
                     break
                 above.append(cells)
+                lines_above = reader.line_num
     if not ranked:
+        filled = (line.strip() for line in lines if line.strip(separators + " \n"))
+        first = next(filled, "")
+        cells = first.split(max(separators, key=first.count))
+        found = listing([_shown(cell.strip(' "')) for cell in cells if cell.strip(' "')])
         raise InputError(
-            f"The data has no header. One of its first {limits.HEADER_ROW} rows must name "
-            f"{listing(list(model.variables))}, parted by commas, semicolons or tabs."
+            f"The data has no header with the model's variables. One of its first "
+            f"{limits.HEADER_ROW} rows must name {listing(list(model.variables))}. "
+            + (f"Its first row has {found}." if found else "It is empty.")
         )
     return max(ranked, key=lambda entry: entry[0])[1]
 
 
 def _filled_rows(body: str, header: _Header) -> Iterator[tuple[int, _Cells]]:
-    separator = re.escape(header.separator)
-    if re.search(rf'" +(?:{separator}|$)', body, re.MULTILINE):
-        # Strict reading keeps a stray quote from swallowing rows, but allows no space after one.
-        quoted_cell = rf'(?<![^\n{separator}])( *+"(?:[^"]++|"")*+") *'
-        body = re.sub(quoted_cell, lambda match: match[1], body)
-    reader = csv.reader(
-        io.StringIO(body), delimiter=header.separator, skipinitialspace=True, strict=True
-    )
     number = header.row
     try:
-        for number, cells in enumerate(reader, start=header.row + 1):
+        for number, (cells, _) in enumerate(strict_rows(body, header.separator), header.row + 1):
             if any(map(str.strip, cells)):
                 yield number, cells
     except csv.Error:
@@ -218,19 +291,39 @@ def _filled_rows(body: str, header: _Header) -> Iterator[tuple[int, _Cells]]:
 class _Columns:
     """Which column holds each variable, and how its cells are read."""
 
-    def __init__(self, model: FactorGraph, header: _Cells, subject: str) -> None:
-        self._model = model
+    def __init__(
+        self, model: FactorGraph, header: _Cells, subject: str, separator: str = ","
+    ) -> None:
+        self._model, self._separator = model, separator
         self._variables = _variable_names(model)
+        self._weight_place = self._weight_column(header, subject)
         self._places = self._placed(header, subject)
         self._width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
         shared_names = cache(_Names)
         self._states = [shared_names(tuple(states)) for states in model.variables.values()]
+
+    def _weight_column(self, header: _Cells, subject: str) -> int | None:
+        """A heading such as `n` is a variable's, unless that has a column of its own."""
+        exact = {self._variables[c.strip()] for c in header if c.strip() in self._model.variables}
+        places = [
+            place
+            for place, cell in enumerate(header)
+            if _folded(cell.strip()) in _WEIGHT_HEADINGS
+            and cell.strip() not in self._model.variables
+            and exact.issuperset(self._variables.fitting(cell))
+        ]
+        if len(places) > 1:
+            found = listing([_shown(header[place]) for place in places])
+            raise InputError(f"{subject} has {found}, but only one column can weigh the rows.")
+        return places[0] if places else None
 
     def _placed(self, header: _Cells, subject: str) -> list[int]:
         names = list(self._model.variables)
         places: dict[str, int] = {}
         others = []
         for place, cell in enumerate(header):
+            if place == self._weight_place:
+                continue
             fitting = [names[number] for number in self._variables.fitting(cell)]
             if len(fitting) != 1:
                 others.append(cell.strip())
@@ -245,8 +338,9 @@ class _Columns:
             raise InputError(f"{subject} has no column for {listing(missing, 'or')}.{hint}")
         return [places[name] for name in names]
 
-    def read(self, rows: Iterable[tuple[int | str, _Cells]]) -> Ints:
+    def read(self, rows: Iterable[tuple[int | str, _Cells]]) -> Examples:
         numbers: list[int] = []
+        weights: list[float] = []
         label_columns = min(self._places)
         for row, cells in rows:
             if len(cells) > self._width:
@@ -258,9 +352,35 @@ class _Columns:
             # Sums of states that are numbers can be states themselves.
             if _has_totals_label(cells[:label_columns]) and self._all_numbers(cells):
                 raise _totals_error(row)
+            if (place := self._weight_place) is not None:
+                weights.append(self._weight(row, cells[place] if place < len(cells) else ""))
         if not numbers:
             raise InputError("The data has a header, but no examples under it.")
-        return np.array(numbers, dtype=np.intp).reshape(-1, len(self._places))
+        if weights and sum(weights) < 1 / _ROW_WEIGHT:
+            raise InputError("The rows' weights add up to 0, so there are no examples.")
+        states = np.array(numbers, dtype=np.intp).reshape(-1, len(self._places))
+        return Examples(states, np.array(weights) if weights else None)
+
+    def _weight(self, row: int | str, cell: str) -> float:
+        text = _folded(cell).strip()
+        if grouped := _THOUSANDS.fullmatch(text):
+            if grouped[1] == " " or text.count(grouped[1]) > 1:
+                text = text.replace(grouped[1], "")
+            # Where semicolons part the cells, a point may mark thousands.
+            elif grouped[1] == "," or self._separator == ";":
+                whole = text.replace(grouped[1], "")
+                raise InputError(
+                    f"Row {row}: The weight {_shown(cell)} could be thousands or a decimal. "
+                    f"Write {whole} or {text}0."
+                )
+        weight = _value(text)
+        if weight is None or not 0 <= weight <= _ROW_WEIGHT:
+            found = _shown(cell) if text else "an empty cell"
+            raise InputError(
+                f"Row {row}: A row's weight is a number from 0 to {_ROW_WEIGHT:g}, not "
+                f"{found}. If that column does not count the rows, rename it."
+            )
+        return float(weight)
 
     def resemble_example(self, cells: _Cells) -> bool:
         known = sum(map(bool, map(_Names.fitting, self._states, self._picked(cells))))

@@ -1,19 +1,32 @@
 """UAI models and their evidence files. docs/other-formats.md describes them."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.formats.bayes_net import check_count
 from bpviz.formats.budget import Budget, check_arity
 from bpviz.formats.numbered import NumberedVariables, check_readable, evidence_factors, spaced
-from bpviz.formats.words import Words, decoded, spaced_words, unexpected
+from bpviz.formats.text import decoded
+from bpviz.formats.words import Words, spaced_words, unexpected
 from bpviz.model.graph import Factor, FactorGraph
+
+# pyAgrum's files depart from the standard order, and are known by the comments that it writes.
+_AGRUM_BAYES_SCOPE = re.compile(r"^\d[\d ]*\d {3}# .", re.MULTILINE)
+_AGRUM_MARKOV_HEADER = "# nbr Factors"
+_AGRUM_MARKOV_AXES = re.compile(r"^ *\d+ +# *\{([\d, ]*)\}", re.MULTILINE)
+_ROUNDING = 0.02
 
 
 def read_uai(content: bytes, budget: Budget) -> FactorGraph:
-    with spaced_words(decoded(content)) as words:
+    """The model in a UAI file, also where pgmpy or pyAgrum wrote its tables in another order."""
+    text = decoded(content)
+    with spaced_words(text) as words:
         kind = words.take("MARKOV or BAYES")
         if kind.upper() not in ("MARKOV", "BAYES"):
             raise unexpected(kind, "MARKOV or BAYES")
@@ -26,15 +39,58 @@ def read_uai(content: bytes, budget: Budget) -> FactorGraph:
             scopes.append(_read_scope(words, f"f{number}", len(variables)))
             shapes.append(budget.admit_table(variables, f"f{number}", scopes[-1]))
         names = _factor_names(kind.upper(), scopes)
-        factors = []
-        for name, scope, shape in zip(names, scopes, shapes, strict=True):
+        tables = []
+        for name, shape in zip(names, shapes, strict=True):
             subject, size = f"The table of factor {name}", math.prod(shape)
             check_count(subject, words.whole_number(f"the size of factor {name}"), size)
             weights = words.weights(size)
             check_count(subject, len(weights), size)
-            factors.append(Factor(name, scope, weights.reshape(shape)))
+            tables.append(weights.reshape(shape))
         words.finish("its last table")
-    return FactorGraph(variables, factors)
+    in_order = _bayes_tables if kind.upper() == "BAYES" else _markov_tables
+    return FactorGraph(variables, [*map(Factor, names, scopes, in_order(text, scopes, tables))])
+
+
+def _bayes_tables(text: str, scopes: list[list[str]], tables: list[Floats]) -> list[Floats]:
+    """The tables, put right if their writer did not have the last variable vary fastest."""
+    if not all(scopes):
+        return tables
+    if len(_AGRUM_BAYES_SCOPE.findall(text)) == len(scopes) and "\n  " in text:
+        # pyAgrum has the child fastest, and then the first parent.
+        return [_reordered(table, [*reversed(range(table.ndim - 1)), -1]) for table in tables]
+    # pgmpy has the first variable fastest. Only the sums of the rows show it.
+    if (error := _row_errors(tables)).sum() > 1e-9:
+        turned = [_reordered(table, [*range(table.ndim)][::-1]) for table in tables]
+        if (other := _row_errors(turned)).max() <= _ROUNDING and 2 * other.sum() < error.sum():
+            return turned
+    return tables
+
+
+def _markov_tables(text: str, scopes: list[list[str]], tables: list[Floats]) -> list[Floats]:
+    """pyAgrum lists a table's variables, fastest first, in a comment after its size."""
+    if _AGRUM_MARKOV_HEADER not in text:
+        return tables
+    listed = [axes.replace(",", " ").split() for axes in _AGRUM_MARKOV_AXES.findall(text)]
+    if [*map(sorted, listed)] != [*map(sorted, scopes)]:
+        raise InputError(
+            "pyAgrum wrote this file, with its tables in an order that only comments such as "
+            "# {0, 1} give, and those do not match the scopes. Save it again, or as BIF."
+        )
+    return [
+        _reordered(table, [scope.index(name) for name in reversed(axes)])
+        for table, scope, axes in zip(tables, scopes, listed, strict=True)
+    ]
+
+
+def _reordered(table: Floats, slowest_first: list[int]) -> Floats:
+    """The table that was meant, if its entries were listed with the axes in this order."""
+    listed = table.reshape([table.shape[axis] for axis in slowest_first])
+    return np.moveaxis(listed, range(table.ndim), slowest_first)
+
+
+def _row_errors(tables: list[Floats]) -> Floats:
+    """For each table, how far its worst row is from summing to 1."""
+    return np.array([abs(table.clip(max=2).sum(axis=-1) - 1).max() for table in tables])
 
 
 def _read_scope(words: Words, factor: str, variable_count: int) -> list[str]:
@@ -117,6 +173,7 @@ def write_uai(model: FactorGraph) -> str:
 
 
 def write_uai_evidence(model: FactorGraph) -> str:
+    """The text of an evidence file with the model's hard evidence."""
     observed = [
         f"{number} {states.index(seen)}"
         for number, (name, states) in enumerate(model.variables.items())

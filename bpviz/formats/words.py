@@ -1,46 +1,18 @@
 """A text file as a stream of words that knows its line: what BIF, UAI and libDAI share."""
 
-import io
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
+from bpviz.formats.text import LineError as LineError
 from bpviz.formats.weights import read_float
 
 _MOST_DIGITS = 18
-
-
-class LineError(InputError):
-    def __init__(self, line: int, cause: object) -> None:
-        super().__init__(line, str(cause))
-
-    def __str__(self) -> str:
-        line, cause = self.args
-        return f"Line {line}: {cause}"
-
-
-@contextmanager
-def at_line(line: int) -> Iterator[None]:
-    """Give this line to any fault that has none yet."""
-    try:
-        yield
-    except LineError:
-        raise
-    except InputError as error:
-        raise LineError(line, error) from None
-
-
-def decoded(content: bytes) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise LineError(line, "The file is not UTF-8 text; save it again as UTF-8.") from None
 
 
 def plain_weight(word: str) -> float:
@@ -75,7 +47,7 @@ class Words:
     def __iter__(self) -> Iterator[str]:
         return self._rest
 
-    def __enter__(self) -> "Words":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -109,12 +81,13 @@ class Words:
 
 
 def spaced_words(text: str) -> Words:
-    """Words parted by white space, with comments from `#` to the end of the line."""
+    """Words parted by white space. A comment starts at `#`, or is a line that starts with `c`."""
     lines = enumerate(text.split("\n"), start=1)
     split = ((number, line.partition("#")[0].split()) for number, line in lines)
-    return Words((number, words) for number, words in split if words)
+    return Words((number, words) for number, words in split if words and words[0] != "c")
 
 
 def unexpected(word: str, wanted: str) -> InputError:
+    """The error for a word that stands where something else should."""
     shown = word.strip('"') if word.isprintable() else ascii(word)[1:-1]
     return InputError(f"Expected {wanted}, but found {quoted(shown)}.")

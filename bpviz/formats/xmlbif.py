@@ -1,6 +1,7 @@
 """XMLBIF 0.3. docs/other-formats.md describes it."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import NoReturn
 from xml.parsers import expat
@@ -11,11 +12,14 @@ from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.bayes_net import BayesNet, check_count
 from bpviz.formats.budget import Budget
-from bpviz.formats.words import LineError, Words, at_line, plain_weight
+from bpviz.formats.text import LineError, at_line, decoded
+from bpviz.formats.words import Words, plain_weight
 from bpviz.model.graph import FactorGraph
 
 # The parser goes through every declared attribute at each element. The format declares two.
 _MOST_DECLARED_ATTRIBUTES = 100
+# An editor that saves a file in another encoding leaves "UTF-8" standing, so that says nothing.
+_DECLARED_CODE_PAGE = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-ascii)""", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -41,6 +45,7 @@ class _Element:
 
 
 def read_xmlbif(content: bytes, budget: Budget) -> FactorGraph:
+    """The Bayesian network in an XMLBIF file, with a factor for each variable."""
     root = _parsed(content)
     if root.tag != "BIF":
         raise LineError(root.line, f"An XMLBIF file opens with <BIF>, not {quoted(root.tag)}.")
@@ -114,8 +119,9 @@ def _parsed(content: bytes) -> _Element:
     parser.CommentHandler = comment
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     parser.AttlistDeclHandler = count_attribute
+    source = content if _DECLARED_CODE_PAGE.match(content) else decoded(content)
     try:
-        parser.Parse(content, True)
+        parser.Parse(source, True)
     except expat.ExpatError as error:
         cause = f"The file is not valid XML: {expat.ErrorString(error.code)}."
         raise LineError(error.lineno, cause) from None

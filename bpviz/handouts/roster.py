@@ -3,10 +3,12 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
+from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.text import decoded
 from bpviz.handouts.limits import ROSTER_COLUMNS
 
 # Headings in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
@@ -37,11 +39,14 @@ class Roster(list[str]):
         return [(heading, next(cells, "")) for heading in self._headings]
 
 
-def read_roster(text: str) -> Roster:
-    lines = [line for line in text.removeprefix("\ufeff").splitlines() if line.strip(",;\t ")]
+def read_roster(content: bytes | str) -> Roster:
+    """The students in a list of names, or in a CSV file whose header says which column has them."""
+    declared, text = declared_separator(decoded(content, "Save the roster as CSV."))
+    lines = [line for line in text.split("\n") if line.strip(",;\t ")]
+    separators = declared or "\t;,"
     try:
-        roster = _under_a_header(lines)
-        roster = _listed(lines) if roster is None else roster
+        roster = _under_a_header(lines, separators)
+        roster = _listed(lines, separators) if roster is None else roster
     except csv.Error:
         raise InputError("The roster is neither a list of names nor a CSV file.") from None
     if not roster:
@@ -49,17 +54,44 @@ def read_roster(text: str) -> Roster:
     return roster
 
 
-def _under_a_header(lines: list[str]) -> Roster | None:
+def _under_a_header(lines: list[str], separators: str) -> Roster | None:
     for top, line in enumerate(lines[:_HEADER_ROWS]):
-        header, separator = _cells(line)
+        header, separator = _cells(line, separators)
         limits.refuse_above(ROSTER_COLUMNS, len(header), "The roster has", "columns")
         if columns := _name_columns(header):
             below = lines[top + 1 :]
             if len(header) == 1:
-                return _listed(below, headed=True)
-            rows = csv.reader((f"{r}\n" for r in below), delimiter=separator, skipinitialspace=True)
-            return _tabled(header, columns, ([*map(_tidied, row)] for row in rows))
+                # Two classes' lists may have been joined, each with its header.
+                below = [r for r in below if not _is_header(_cells(r, separators)[0], header)]
+                return _listed(below, separators, headed=True)
+            rows = (row for row in _rows(below, separator) if not _is_header(row, header))
+            return _tabled(header, columns, rows)
     return None
+
+
+def _is_header(row: list[str], header: list[str]) -> bool:
+    if [*filter(None, map(_folded, row))] == [*filter(None, map(_folded, header))]:
+        return True
+    if len(row) > 1 and {*map(_folded, row)} == {*map(_folded, header)}:
+        raise InputError(f"The row {quoted(', '.join(row))} repeats the header in another order.")
+    return False
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
+    """The cells of each row. A quoted cell may span lines, but it has to close."""
+    first = 0
+    try:
+        for cells, last in strict_rows("\n".join(lines), separator):
+            yield [*map(_tidied, cells)]
+            first = last
+    except csv.Error:
+        raise _unclosed(lines[first]) from None
+
+
+def _unclosed(line: str) -> InputError:
+    return InputError(
+        f"The line {quoted(line)} has a quotation mark that does not close at the end of its cell."
+    )
 
 
 def _name_columns(header: list[str]) -> list[int]:
@@ -106,11 +138,13 @@ def _unrepeated(parts: list[str]) -> list[str]:
     return parts
 
 
-def _listed(lines: list[str], headed: bool = False) -> Roster:
+def _listed(lines: list[str], separators: str, headed: bool = False) -> Roster:
     """The comma of "Lovelace, Ada" is part of the name. Any other separator parts columns."""
     names = []
     for line in lines:
-        cells, separator = _cells(line)
+        if line.count('"') % 2:
+            raise _unclosed(line)
+        cells, separator = _cells(line, separators)
         filled = [cell for cell in cells if cell]
         is_prose = separator == "," and (headed or not re.search(r",[^\s,]", line))
         if len(filled) > 1 and not (is_prose and len(filled) < 4 and not re.search(r"[\d@]", line)):
@@ -122,8 +156,8 @@ def _listed(lines: list[str], headed: bool = False) -> Roster:
     return Roster(names)
 
 
-def _cells(line: str) -> tuple[list[str], str]:
-    separator = max("\t;,", key=line.count)
+def _cells(line: str, separators: str) -> tuple[list[str], str]:
+    separator = max(separators, key=line.count)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [*map(_tidied, cells)], separator
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bpviz.errors import InputError, listing
+from bpviz.formats.disk import encoded, explaining, write_files
 from bpviz.handouts.files import ANSWERS, PAPER, Handout
 
 _WAY_OUT = "Choose another name or folder, or give --force (force=True in Python)"
@@ -16,18 +17,15 @@ def save(handout: Handout, target: Path, force: bool) -> tuple[list[Path], list[
         target if tail == ending else target.with_name(target.stem + tail): text
         for tail, text in handout.files.items()
     }
-    try:
+    with explaining("write", target):
         earlier = _earlier_batch(target) if ANSWERS in handout.files else {}
         strays = {file: listed for file, listed in earlier.items() if file not in contents}
         if not force:
             _refuse_to_lose(target, contents, list(strays))
         target.parent.mkdir(parents=True, exist_ok=True)
-        for file, text in contents.items():
-            file.write_bytes(_encoded(text))
+        write_files(contents)
         for file in (file for file, listed in strays.items() if listed):
             file.unlink()
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename or target}: {error.strerror}.") from None
     for said, listed in (("Removed from the earlier batch", True), ("Not of this batch", False)):
         if names := [file.name for file in strays if strays[file] == listed]:
             notes.append(f"{said}: {listing(names)}.")
@@ -38,7 +36,7 @@ def _refuse_to_lose(target: Path, contents: dict[Path, str], strays: list[Path])
     changed = [
         str(file)
         for file, text in contents.items()
-        if file != target and file.exists() and file.read_bytes() != _encoded(text)
+        if file != target and file.exists() and file.read_bytes() != encoded(text)
     ]
     if changed:
         raise InputError(f"This would overwrite {listing(changed)}. {_WAY_OUT}.")
@@ -66,7 +64,3 @@ def _earlier_batch(target: Path) -> dict[Path, bool]:
         if stem in listed_stems or student.isdecimal() or len(family) > 1
         for name in family
     }
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")

@@ -1,9 +1,9 @@
 """Fitting a Markov random field to fully observed data."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
+from typing import cast
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
@@ -74,8 +74,8 @@ def check_settings(method: str, potentials: str, sigma: object, iterations: obje
         raise InputError(
             f"{METHODS[method]} cannot fit {potentials} potentials; a gradient method can."
         )
-    if sigma is not None and not (isinstance(sigma, Real) and 1e-6 <= float(sigma) < math.inf):
-        raise InputError(f"The prior's σ must be a number from 0.000001 up, not {sigma}.")
+    if sigma is not None and not (isinstance(sigma, Real) and 1e-6 <= cast(float, sigma) <= 1e100):
+        raise InputError(f"The prior's σ must be a number from 0.000001 to 1e100, not {sigma}.")
     if sigma is not None and method in ("inspection", "ipf", "gis"):
         raise InputError(f"{METHODS[method]} has no place for a prior; a gradient method has.")
     if not (isinstance(iterations, Integral) and 1 <= int(iterations) <= limits.ROUNDS):

@@ -24,7 +24,8 @@ from bpviz.model.graph import Factor, FactorGraph
 class Problem:
     """The model gives the structure. Its evidence is not used, nor its tables unless `fixed`.
 
-    `rows` has a row for each example and the number of a state for each variable.
+    `rows` has a row for each example and the number of a state for each variable. `weights`
+    says how many times each row was seen, if that is not once.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Problem:
         sigma: float | None = None,
         fixed: Collection[str] | None = None,
         budget: limits.Budget = limits.FULL,
+        weights: Floats | None = None,
     ) -> None:
         if not len(rows):
             raise InputError("There are no rows of data to fit.")
@@ -51,18 +53,19 @@ class Problem:
         for name in held:
             self.base[self.span[name]] = log_of(model.factor(name).table).ravel()
         self.feature_names: list[str] = []
-        distinct, counts = np.unique(rows, axis=0, return_counts=True)
+        distinct, places = np.unique(rows, axis=0, return_inverse=True)
+        counts = np.bincount(places.ravel(), weights).astype(float)
         field = self._field(budget)
         self.likelihood = Likelihood(
             field,
             self._parameters(
                 str(model.about.get("features", "")) if features is None else features
             ),
-            distinct,
-            counts.astype(float),
+            distinct[counts > 0],
+            counts[counts > 0],
             sigma,
         )
-        self._check_possible(rows)
+        self._check_possible(rows, np.ones(len(rows)) if weights is None else weights)
 
     def table(self, vector: Floats, factor: Factor) -> Floats:
         """A factor's part of any vector with an entry for each log-potential."""
@@ -157,10 +160,10 @@ class Problem:
         rows, columns, values = map(np.concatenate, zip(nothing, *cells, strict=True))
         return sparse.csr_array((values.astype(float), (rows, columns)), (len(self.base), width))
 
-    def _check_possible(self, rows: Ints) -> None:
+    def _check_possible(self, rows: Ints, weights: Floats) -> None:
         if np.isneginf(self.base[self.likelihood.observed > 0]).any():
             used = np.concatenate(self.likelihood.field.used(rows), axis=1)
-            row, column = np.argwhere(np.isneginf(self.base[used]))[0]
+            row, column = np.argwhere(np.isneginf(self.base[used]) & (weights > 0)[:, None])[0]
             raise InputError(
                 f"Example {row + 1} is impossible: the fixed entry "
                 f"{self.entry_name(used[row, column])} is 0."

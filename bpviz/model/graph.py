@@ -12,7 +12,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
-from bpviz.errors import InputError, counted, listing, quoted, suggestion
+from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
 
 Kind = Literal["variable", "factor", "clique"]
 Point = tuple[float, float]
@@ -256,6 +256,11 @@ class FactorGraph:
             )
         self._check_entries(f"The evidence on {name}", (name,), weights)
         return tuple(weights.tolist())
+
+
+def check_model(model: object) -> None:
+    """Refuse anything but a model, such as the name of its file."""
+    check_type("The model", model, FactorGraph, "a FactorGraph, as bpviz.load gives")
 
 
 def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:

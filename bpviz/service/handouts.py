@@ -1,11 +1,10 @@
 """The request for a hand-out. Pictures are made in the browser, from what is on show."""
 
 import base64
-import io
-import zipfile
 
 from pydantic import BaseModel
 
+from bpviz.formats.loading import as_one_file
 from bpviz.handouts.files import PAPER, handout_of
 from bpviz.handouts.roster import read_roster
 from bpviz.handouts.run import Run
@@ -39,8 +38,7 @@ def handout(request: Request) -> Block:
         seed=request.seed,
         stem=stem,
     )
-    files = {stem + tail: text.encode(errors="replace") for tail, text in made.files.items()}
-    name, content = files.popitem() if len(files) == 1 else (f"{stem}.zip", _zipped(files))
+    name, content = as_one_file(stem, made.files)
     encoded = base64.b64encode(content).decode()
     return {"name": name, "content": encoded, "seed": made.seed, "notes": made.notes}
 
@@ -48,13 +46,6 @@ def handout(request: Request) -> Block:
 def _variants(text: str) -> int | list[str]:
     is_count = text.removeprefix("-").isdecimal() and len(text) <= _LONGEST_COUNT
     return int(text) if is_count else read_roster(text)
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 ACTIONS = actions(Request, handout)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bpviz.errors import InputError
 from bpviz.formats.json_text import parse_json
-from bpviz.formats.words import LineError
+from bpviz.formats.text import LineError, decoded
 
 _BETWEEN = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
@@ -36,7 +36,7 @@ def placing_in(content: bytes, read: Reader) -> Iterator[None]:
         yield
     except InputError as error:
         with suppress(ValueError, RecursionError):
-            text = content.decode(json.detect_encoding(content))
+            text = decoded(content)
             json.loads(text)
             place = _place(text, read, str(error))
             error = LineError(text.count("\n", 0, place) + 1, error)

@@ -1,5 +1,6 @@
 """The requests that take a model out of the app: as a share link, or as a file."""
 
+import base64
 from dataclasses import replace
 from typing import Annotated, TypedDict
 
@@ -7,8 +8,9 @@ from pydantic import BaseModel, Field
 
 from bpviz.formats import share_link
 from bpviz.formats.examples import example_names, load_example
-from bpviz.formats.loading import written
+from bpviz.formats.loading import as_one_file, written
 from bpviz.formats.model_writing import to_document
+from bpviz.handouts.variants import file_stem
 from bpviz.model.graph import FactorGraph
 from bpviz.service.documents import from_text
 from bpviz.views.family_settings import FamilySettings
@@ -41,6 +43,12 @@ class FileRequest(BaseModel):
     ending: str = ".json"
 
 
+class Download(TypedDict):
+    ending: str
+    content: str
+    """In base 64."""
+
+
 def share(request: ShareRequest) -> Link:
     """A link to the model, as it is being looked at."""
     view, model = request.view, from_text(request.model)
@@ -63,6 +71,9 @@ def without_own_data(model: FactorGraph) -> FactorGraph:
     return replace(model, about={key: item for key, item in model.about.items() if key != "data"})
 
 
-def file(request: FileRequest) -> dict[str, dict[str, str]]:
-    """The text of each file that the model is saved as, by its ending."""
-    return {"texts": written(from_text(request.model), request.ending)}
+def file(request: FileRequest) -> Download:
+    """The model as one file to download. A UAI model and its evidence are zipped together."""
+    model = from_text(request.model)
+    stem = file_stem(str(model.about.get("title", ""))) or "model"
+    name, content = as_one_file(stem, written(model, request.ending))
+    return {"ending": name.removeprefix(stem), "content": base64.b64encode(content).decode()}

@@ -15,7 +15,7 @@ from bpviz.errors import InputError, counted, quoted, suggestion
 from bpviz.formats.json_text import describe
 from bpviz.formats.lesson_file import Setting
 from bpviz.formats.pasted import pasted_over
-from bpviz.formats.words import LineError, at_line
+from bpviz.formats.text import LineError, at_line
 from bpviz.inference.trace import Message
 from bpviz.model import edits
 from bpviz.model.chain import chain_of

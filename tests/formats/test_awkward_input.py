@@ -17,7 +17,7 @@ from tests.fuzz.samples import GAUSSIAN, TAGGER
     ("content", "cause"),
     [
         (b'{"title": "\\ud83d"}', r"\\ud83d, which is only half of a character"),
-        (b'{"title": "\xed\xa0\xbd"}', "not UTF-8"),
+        (b'{"title": "\x81"}', "not text in UTF-8, UTF-16 or Windows-1252"),
         (b"```json\n{}\n```", "backticks"),
         (b'{"a": 1,}', "remove the comma"),
         (b'{"a": 1, "a": 2}', '"a" is repeated'),

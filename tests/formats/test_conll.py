@@ -69,8 +69,9 @@ def test_spaces_part_columns_only_where_there_is_no_tab():
         ("a\nb\n", 'Line 1: .* found only "a"'),
         ("a X\n\nNew York X\n", "Line 3: This line has 3 columns, .* at 2"),
         ("a NN B-NP O\nb NN O\n", "Line 2: This line has 3 columns, .* at 4"),
-        ("a X\x00\n", "Line 1: The tag name .* printable"),
-        ("1\ta\tX\n2\tb\tX\n", "Line 1: CoNLL-U has 10 columns, .* has 3"),
+        ("a X\x07\n", "Line 1: The tag name .* printable"),
+        ("1\ta\ta\tX\n2\tb\tb\tX\n", "not clear which of the 4 columns holds the tag"),
+        ("a/X b/Y\nc/X d\n", 'Line 2: Expected word/TAG, but found "d"'),
         (row(1, "a", "X") + "2\tb\n", "Line 2: CoNLL-U has 10 columns"),
         (row(1, "a", "_"), 'Line 1: "a" has no UPOS tag'),
         (row(1, "a", "X") + row(2, "", "X"), "Line 2: The word is missing"),
@@ -81,11 +82,6 @@ def test_spaces_part_columns_only_where_there_is_no_tab():
 def test_faults_are_named(text, message):
     with pytest.raises(InputError, match=message):
         read_corpus(text.encode())
-
-
-def test_other_encodings_are_refused():
-    with pytest.raises(InputError, match="Line 3: The file is not UTF-8"):
-        read_corpus(COLUMNS.encode("cp1252"))
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,6 @@ def test_every_way_of_saving_gives_the_clean_result(way):
         ("clear,NA,1\n" + CLEAN, "Row 1 looks like an example, but is above the header in row 2"),
         ('Sky,Wet,N,Note\nclear,NA,1,"a\nclear,NA,2,b\n', "Row 2 has a quotation mark"),
         ('Sky,Wet,N,Note\nclear,NA,1,"a\nclear,NA,2,"b\n', "Row 2 has a quotation mark"),
-        (CLEAN.encode("cp1252"), "Line 3: The file is not UTF-8"),
     ],
 )
 def test_faults_are_named(content, message):

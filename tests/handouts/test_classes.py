@@ -157,8 +157,10 @@ def test_a_first_name_is_kept_even_if_the_last_name_repeats_it():
         (b"Name,ID\nLovelace, Ada,1", "more cells than the header"),
         pytest.param(b"Name" + b",mark" * 1_000, "the limit is 1,000", id="wide"),
         (b"Name,ID\nAda,1815\n,1912", "has no name"),
-        ("Zoë Müller".encode("cp1252"), "the type CSV UTF-8"),
-        ("Zoë Müller".encode("utf-16"), "the type CSV UTF-8"),
+        (b'Name,ID\n"Ada,1\nAlan,2\nGrace,3', 'Ada,1" has a quotation mark that does not close'),
+        (b'Name,ID\nAda,"1\nAlan,2\nGrace,"3"', "quotation mark that does not close"),
+        (b'"Ada\nAlan', "quotation mark that does not close"),
+        (b"Name,ID\nAda,1\nID,Name\n2,Alan", "repeats the header in another order"),
     ],
 )
 def test_a_doubtful_roster_is_refused_with_the_reason(tmp_path, content, message):
