@@ -1,4 +1,4 @@
-"""A block of cells, typed or pasted from a spreadsheet, laid over a table.
+"""Cells that are typed, or pasted as a block from a spreadsheet, laid over a table.
 
 The table is seen as the editor shows it: the last variable runs across, the others down.
 """
@@ -14,6 +14,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
+from bpviz.formats.drafts import Cells, DraftError, Layout, kept_as_draft
 from bpviz.formats.weights import read_weight
 from bpviz.model.graph import FactorGraph
 
@@ -35,42 +36,107 @@ class _Grid:
         self.label_columns = max(len(scope) - 1, 0)
 
 
+class EditedTable:
+    """A table over some of a graph's variables, into which text is entered.
+
+    `owner` names it in errors, and `read` turns the text of one cell into its number.
+    """
+
+    def __init__(
+        self,
+        graph: FactorGraph,
+        owner: str,
+        scope: Sequence[str],
+        table: Floats,
+        read: Callable[[str], float] = read_weight,
+    ) -> None:
+        self.graph, self.owner, self.scope, self.table, self.read = graph, owner, scope, table, read
+
+    def entered(self, text: Cells | str, cell: int) -> Floats:
+        """The table with texts typed in its cells, or with a block pasted at its `cell`-th."""
+        return self.typed(self.pasted(text, cell) if isinstance(text, str) else text)
+
+    def typed(self, cells: Cells) -> Floats:
+        """The table with these texts in it. Each is one number, and never reaches another cell."""
+        updated = self.table.copy()
+        for cell, text in cells.items():
+            self._check(cell, text)
+            try:
+                updated.flat[cell] = self.read(text)
+            except InputError as error:
+                name = self.graph.cell_name(self.scope, np.unravel_index(cell, updated.shape))
+                message = f"{self.owner} is unchanged: at {name}, {error}."
+                raise DraftError(message, {"cell": cell}) from None
+        return updated
+
+    def pasted(self, text: str, cell: int) -> Cells:
+        """Where a block lands. If that is a guess, the user is shown it and asked to agree."""
+        cells = self.placed(text, cell)
+        if not self._is_guess(text.strip(), cells):
+            return cells
+        layouts: list[Layout] = [{"label": "", "cells": cells}]
+        if len(cells) == self.table.size and max(self.table.shape) < self.table.size:
+            first_fastest = np.arange(len(cells)).reshape(self.table.shape).ravel("F").tolist()
+            other = (
+                "Column by column" if self.table.ndim == 2 else f"{self.scope[0]} changes fastest"
+            )
+            layouts = [
+                {"label": "Row by row", "cells": cells},
+                {"label": other, "cells": dict(zip(first_fastest, cells.values(), strict=True))},
+            ]
+        message = f"The {len(cells):,} pasted values are shown in the cells where they will land."
+        raise DraftError(message, {"layouts": layouts, "question": True})
+
+    def placed(self, text: str, cell: int) -> Cells:
+        """The likeliest cells for a block, all of which hold a number."""
+        self._check(cell, text)
+        grid = _Grid(self.graph, self.scope)
+        width = len(grid.columns)
+        outcomes: list[tuple[Cells, Floats]] = []
+        errors: list[InputError] = []
+        for block in _readings(text):
+            try:
+                landing = _placed(block, grid, *divmod(cell, width))
+            except InputError as error:
+                errors.append(InputError(f"{self.owner} is unchanged: {error}."))
+                continue
+            cells = {row * width + column: typed for row, column, typed in landing}
+            try:
+                with kept_as_draft(cells):
+                    outcomes.append((cells, self.typed(cells)))
+            except InputError as error:
+                errors.append(error)
+        if not outcomes:
+            raise errors[0]
+        if not np.array_equal(outcomes[0][1], outcomes[-1][1], equal_nan=True):
+            raise InputError(
+                f"{self.owner} is unchanged: the commas could be decimal marks or separators. "
+                "Separate the cells with tabs or semicolons, or write decimals with a point."
+            )
+        return outcomes[0][0]
+
+    def _is_guess(self, block: str, cells: Cells) -> bool:
+        """A single column or a flat list does not show how its values are arranged."""
+        if len(cells) < 2 or re.match(r"\[\s*\[", block):
+            return False
+        width = self.table.shape[-1]
+        lines = [line.strip('\ufeff\t ,;"') for line in block.splitlines() if line.strip()]
+        if len(lines) == 1 or block.startswith("["):
+            return "\t" not in block or len({cell // width for cell in cells}) > 1
+        return 1 < width < self.table.size and lines[-len(cells) :] == list(cells.values())
+
+    def _check(self, cell: int, text: str) -> None:
+        if not 0 <= cell < self.table.size:
+            raise InputError(f"{self.owner} has no such cell any more.")
+        limits.check_typed(text)
+
+
 def pasted_over(
-    graph: FactorGraph,
-    owner: str,
-    scope: Sequence[str],
-    table: Floats,
-    cell: int,
-    text: str,
-    read: Callable[[str], float] = read_weight,
+    graph: FactorGraph, owner: str, scope: Sequence[str], table: Floats, cell: int, text: str
 ) -> Floats:
-    """The table with `text` entered at its `cell`-th entry. Either all of it goes in, or none."""
-    if not 0 <= cell < table.size:
-        raise InputError(f"{owner} has no such cell any more.")
-    limits.check_typed(text)
-    grid = _Grid(graph, scope)
-    outcomes: list[Floats] = []
-    errors: list[InputError] = []
-    for block in _readings(text):
-        try:
-            updated = table.copy()
-            for row, column, typed in _placed(block, grid, *divmod(cell, len(grid.columns))):
-                index = np.unravel_index(row * len(grid.columns) + column, table.shape)
-                try:
-                    updated[index] = read(typed)
-                except InputError as error:
-                    raise InputError(f"at {graph.cell_name(scope, index)}, {error}") from None
-            outcomes.append(updated)
-        except InputError as error:
-            errors.append(error)
-    if not outcomes:
-        raise InputError(f"{owner} is unchanged: {errors[0]}.")
-    if not np.array_equal(outcomes[0], outcomes[-1], equal_nan=True):
-        raise InputError(
-            f"{owner} is unchanged: the commas could be decimal marks or separators. "
-            "Separate the cells with tabs or semicolons, or write decimals with a point."
-        )
-    return outcomes[0]
+    """The table with a block at its `cell`-th entry, where there is no one to ask about order."""
+    edited = EditedTable(graph, owner, scope, table)
+    return edited.typed(edited.placed(text, cell))
 
 
 def _readings(text: str) -> list[Block]:

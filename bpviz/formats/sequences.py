@@ -10,16 +10,20 @@ from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
 
 UNSEEN = "?"
-_PUNCTUATION = ".!?:\"“”'()[]"
+_STOPS = ".!:\"“”'()[]"
+_PUNCTUATION = _STOPS + UNSEEN
 _TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
 
 
 def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
-    """Words parted by spaces or commas, matched to `symbols` where they can be. `?` is None."""
+    """Words parted by spaces or commas, matched to `symbols` where they can be. `?` is None.
+
+    Where every symbol is one letter, the letters may also be run together, as in `ab?a`.
+    """
     limits.check_typed(text)
     whole = {UNSEEN, *symbols}
     words = [in_quotes or bare for in_quotes, bare in _TOKEN.findall(text)]
-    words = [word for word in words if word in whole or word.strip(_PUNCTUATION)]
+    words = [word for word in words if word in whole or word.strip(_STOPS)]
     folded = {symbol.casefold(): symbol for symbol in symbols}
     # Where two symbols differ only by case, only their exact spelling will do.
     known = {**(folded if len(folded) == len(symbols) else {}), **{s: s for s in symbols}}
@@ -32,14 +36,15 @@ def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
         return found or (None if word == UNSEEN else bare or word)
 
     lettered = bool(symbols) and all(len(symbol) == 1 for symbol in symbols)
-    if (
-        lettered
-        and len(words) == 1
-        and matched(words[0][0]) in symbols
-        and matched(words[0]) not in symbols
-    ):
-        words = list(words[0])
-    return [matched(word) for word in words]
+
+    def positions(word: str) -> list[str]:
+        letters = [letter for letter in word if letter in whole or letter not in _STOPS]
+        fits = [letter == UNSEEN or matched(letter) in whole for letter in letters]
+        # Among other words, one with a strange letter is more likely a new symbol than a run.
+        is_run = (any if len(words) == 1 else all)(fits) if lettered else set(word) == {UNSEEN}
+        return letters if is_run and word not in whole else [word]
+
+    return [matched(position) for word in words for position in positions(word)]
 
 
 def write_sequence(words: Sequence[str | None]) -> str:

@@ -56,6 +56,15 @@ def write_weight(weight: float) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
+def without_rounding_error(weight: float) -> float:
+    """The short decimal or simple fraction that a computed weight is, but for its last bits."""
+    simple = (
+        float(f"{weight:.12g}"),
+        float(Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)),
+    )
+    return next((near for near in simple if math.isclose(near, weight, rel_tol=1e-15)), weight)
+
+
 def _decimal(text: str, typed: str) -> float:
     if _THOUSANDS_OR_DECIMAL.fullmatch(text):
         whole, point = text.replace(",", ""), text.replace(",", ".")

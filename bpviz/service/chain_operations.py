@@ -3,13 +3,18 @@
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
+
 from bpviz import limits
-from bpviz.errors import InputError
-from bpviz.formats.pasted import pasted_over
+from bpviz.errors import InputError, listing, quoted
+from bpviz.formats.drafts import Cells, DraftError, Remedy
+from bpviz.formats.pasted import EditedTable
 from bpviz.formats.sequences import read_names, read_sequence
+from bpviz.formats.weights import without_rounding_error
 from bpviz.model import edits, free_chain, hmm
 from bpviz.model.chain import STOP, Chain, chain_of, tied_groups
 from bpviz.model.graph import Factor, FactorGraph
+from bpviz.service import renaming
 
 
 def new_chain(kind: Literal["hmm", "free"]) -> FactorGraph:
@@ -45,9 +50,19 @@ def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> Fa
     _refuse_if_huge(len(words), len(chain.states(0)), len({*symbols, *words}) if tables else 1)
     if tables is None:
         return free_chain.with_words(chain, words)
+    known = set(symbols)
+    new = [word for word in dict.fromkeys(words) if word and word not in known]
     if add_symbols:
-        tables = edits.set_states(
-            tables, [hmm.SYMBOL], [*dict.fromkeys([*symbols, *filter(None, words)])]
+        tables = edits.set_states(tables, [hmm.SYMBOL], [*symbols, *new])
+    elif new:
+        remedy: Remedy = {
+            "label": f"Add {listing([*map(quoted, new)])} to the symbols",
+            "arguments": {"add_symbols": True},
+        }
+        raise DraftError(
+            f"Position {words.index(new[0]) + 1} has {quoted(new[0])}, which is not one of the "
+            f"symbols ({listing(symbols, 'or')}).",
+            {"remedy": remedy},
         )
     return hmm.unrolled(tables, words, like=chain)
 
@@ -55,7 +70,7 @@ def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> Fa
 def set_chain_states(graph: FactorGraph, text: str) -> FactorGraph:
     chain, names = chain_of(graph), read_names(text)
     _refuse_if_huge(len(chain), len(names), 1)
-    resized = edits.set_states(graph, chain.variables, names)
+    resized = renaming.set_states(graph, chain.variables, names)
     if tables := hmm.tables_of(chain):
         tables = edits.set_states(tables, [hmm.STATE, hmm.NEXT], names)
         return hmm.unrolled(tables, hmm.observations_of(chain), like=chain_of(resized))
@@ -68,14 +83,17 @@ def set_symbols(graph: FactorGraph, text: str) -> FactorGraph:
     _shared(chain)
     _refuse_if_huge(len(chain), len(chain.states(0)), len(names))
     emitted = [str(chain.observation(t, sides[0])) for t, sides in enumerate(chain.sides)]
-    return edits.set_states(graph, emitted, names)
+    return renaming.set_states(graph, emitted, names)
 
 
-def enter_shared(graph: FactorGraph, table: str, cell: int, text: str) -> FactorGraph:
+def enter_shared(graph: FactorGraph, table: str, text: Cells | str, cell: int = 0) -> FactorGraph:
+    """Type or paste into a table that all positions of an HMM share."""
     chain = chain_of(graph)
     tables = _shared(chain)
     factor = tables.factor(table)
-    typed = pasted_over(tables, f"The {table} table", factor.scope, factor.table, cell, text)
+    typed = EditedTable(tables, f"The {table} table", factor.scope, factor.table).entered(
+        text, cell
+    )
     return hmm.unrolled(
         edits.set_table(tables, table, typed), hmm.observations_of(chain), like=chain
     )
@@ -104,8 +122,11 @@ def use_throughout(graph: FactorGraph, factor: str) -> FactorGraph:
 
 
 def normalise_rows(graph: FactorGraph) -> FactorGraph:
+    """Scale an HMM's tables to probabilities, which come out as they would by hand."""
     chain = chain_of(graph)
-    return hmm.unrolled(hmm.normalised(_shared(chain)), hmm.observations_of(chain), like=chain)
+    tables, tidy = hmm.normalised(_shared(chain)), np.vectorize(without_rounding_error)
+    factors = [Factor(f.name, f.scope, tidy(f.table)) for f in tables.factors]
+    return hmm.unrolled(replace(tables, factors=factors), hmm.observations_of(chain), like=chain)
 
 
 EDITS = (

@@ -1,6 +1,7 @@
 """The edits to a Gaussian model that start from typed text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
+from bpviz.formats.drafts import Cells, kept_as_draft
 from bpviz.formats.gaussian_file import read_numbers
-from bpviz.formats.pasted import pasted_over
+from bpviz.formats.pasted import EditedTable
 from bpviz.formats.weights import read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian_result import ImproperError
@@ -36,7 +38,7 @@ def observe(graph: GaussianGraph, variable: str, state: str | None) -> FactorGra
 
 
 def enter(
-    graph: GaussianGraph, node: str, form: Form, part: str, cell: int, text: str
+    graph: GaussianGraph, node: str, form: Form, part: str, text: Cells | str, cell: int = 0
 ) -> FactorGraph:
     """Type or paste into a factor, in any of its forms."""
     old = graph.factor(graph.node(node).name)
@@ -44,18 +46,20 @@ def enter(
     if part not in parts:
         raise InputError(f"Factor {old.name} has no such cell any more.")
     names = old.scope[: len(parts[part])]
-    parts[part] = _typed_over(f"The {part} of factor {old.name}", names, parts[part], cell, text)
-    changed = edits.with_factor(graph, gaussian_edits.made_from(old, form, parts))
-    if (fault := _fault(changed)) and not _fault(graph):
-        raise InputError(
-            f"Factor {old.name} is unchanged: with that entry the model’s precision matrix is not "
-            f"positive definite, and the integral over {fault.variable} diverges."
-        )
+    subject = f"The {part} of factor {old.name}"
+    with _entering(subject, names, parts[part], text, cell) as typed:
+        parts[part] = typed
+        changed = edits.with_factor(graph, gaussian_edits.made_from(old, form, parts))
+        if (fault := _fault(changed)) and not _fault(graph):
+            raise InputError(
+                f"Factor {old.name} is unchanged: with these entries the model’s precision matrix "
+                f"is not positive definite, and the integral over {fault.variable} diverges."
+            )
     return changed
 
 
 def enter_joint(
-    graph: GaussianGraph, part: Literal["Λ", "η", "Σ", "μ"], cell: int, text: str
+    graph: GaussianGraph, part: Literal["Λ", "η", "Σ", "μ"], text: Cells | str, cell: int = 0
 ) -> FactorGraph:
     """Type or paste into either form of the whole model."""
     limits.refuse_above(limits.APP_MATRIX, len(graph.free), "Λ would have", "rows")
@@ -63,31 +67,34 @@ def enter_joint(
     if part in "Σμ":
         first = inverse("Λ", names, first)
         second = first @ second
-    if part in "ημ":
-        second = _typed_over(part, names, second, cell, text)
-    else:
-        first = _typed_over(part, names, first, cell, text)
-    if part in "Σμ":
-        first = inverse("Σ", names, first) if part == "Σ" else graph.joint.precision
-        return with_total_of(with_joint(graph, first, first @ second), graph)
-    if not _fault(graph):
-        check_positive_definite("Λ", names, first)
-    return with_joint(graph, first, second)
+    with _entering(part, names, second if part in "ημ" else first, text, cell) as typed:
+        first, second = (first, typed) if part in "ημ" else (typed, second)
+        if part in "Σμ":
+            first = inverse("Σ", names, first) if part == "Σ" else graph.joint.precision
+            return with_total_of(with_joint(graph, first, first @ second), graph)
+        if not _fault(graph):
+            check_positive_definite("Λ", names, first)
+        return with_joint(graph, first, second)
 
 
-def _typed_over(subject: str, names: Sequence[str], old: Floats, cell: int, text: str) -> Floats:
-    """In a matrix, an entry that is typed stands for its mirror image too, unless that is typed."""
+@contextmanager
+def _entering(
+    subject: str, names: Sequence[str], old: Floats, text: Cells | str, cell: int
+) -> Iterator[Floats]:
+    """Yields the vector or matrix with the text in it. A pasted block that is refused is kept.
+
+    In a matrix, an entry stands for its mirror image too, unless that is given as well.
+    """
     axes = ["row", "column"] if old.ndim == 2 else ["entry"]
     labels = FactorGraph(dict.fromkeys(axes, names or ["value"]), [])
-    blank = np.full(old.shape, np.nan)
-    typed = pasted_over(labels, subject, axes, blank, cell, text, read_number)
+    table = EditedTable(labels, subject, axes, np.full(old.shape, np.nan), read_number)
+    cells = table.pasted(text, cell) if isinstance(text, str) else text
+    typed = table.typed(cells)
     typed = np.where(np.isnan(typed), typed.T, typed)
-    entered = np.where(np.isnan(typed), old, typed)
-    return (
-        symmetric(subject, names, entered)
-        if old.ndim == 2
-        else numbers(subject, entered, old.shape)
-    )
+    new = np.where(np.isnan(typed), old, typed)
+    new = symmetric(subject, names, new) if old.ndim == 2 else numbers(subject, new, old.shape)
+    with kept_as_draft(cells) if isinstance(text, str) else nullcontext():
+        yield new
 
 
 def _fault(graph: FactorGraph) -> ImproperError | None:

@@ -15,12 +15,13 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import share_link
+from bpviz.formats.drafts import Cells, Guidance, guidance_of
 from bpviz.formats.examples import load_example
 from bpviz.formats.json_text import describe
 from bpviz.formats.loading import read_file
 from bpviz.formats.model_file import from_document, read_model
 from bpviz.formats.observations import read_observations, write_observations
-from bpviz.formats.pasted import pasted_over
+from bpviz.formats.pasted import EditedTable
 from bpviz.formats.uai import with_uai_evidence
 from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
@@ -69,7 +70,9 @@ class Done(TypedDict):
     opened: NotRequired[Opening]
 
 
-class Refusal(TypedDict):
+class Refusal(Guidance):
+    """Why an operation was not done."""
+
     error: str
 
 
@@ -78,17 +81,15 @@ class _SharedView(View):
     key: str | None = None
 
 
-def enter(graph: FactorGraph, node: str, cell: int, text: str) -> FactorGraph:
+def enter(graph: FactorGraph, node: str, text: Cells | str, cell: int = 0) -> FactorGraph:
     """Type or paste into a factor's table, or into a variable's soft evidence."""
     target = graph.node(node)
     name, scope = target.name, graph.scope(target)
     if target.kind == "factor":
-        table = pasted_over(graph, f"Factor {name}", scope, graph.factor(name).table, cell, text)
-        return edits.set_table(graph, name, table)
-    weights = pasted_over(
-        graph, f"The evidence on {name}", scope, graph.likelihood(name), cell, text
-    )
-    return graph.observing({name: weights.tolist()})
+        table = EditedTable(graph, f"Factor {name}", scope, graph.factor(name).table)
+        return edits.set_table(graph, name, table.entered(text, cell))
+    weights = EditedTable(graph, f"The evidence on {name}", scope, graph.likelihood(name))
+    return graph.observing({name: weights.entered(text, cell).tolist()})
 
 
 def fill(graph: FactorGraph, factor: str, pattern: templates.Fill, seed: Seed) -> FactorGraph:
@@ -195,7 +196,7 @@ _EDITS: dict[str, Callable[..., FactorGraph]] = {
     for function in (
         *(edits.add_variable, edits.add_factor, edits.connect, edits.disconnect, edits.move),
         *(renaming.rename, edits.delete, edits.set_root, edits.set_title),
-        *(edits.add_state, edits.remove_state, renaming.rename_state),
+        *(edits.add_state, edits.remove_state, renaming.rename_state, renaming.rename_states),
         *chain_operations.EDITS,
         *(data_file, set_text, evidence_file, merge, enter, fill, observe, soften, tidied),
     )
@@ -232,7 +233,7 @@ def perform_all(
             # The browser is only ever handed text that is known to read back.
             from_text(changed := to_text(model))
         except InputError as error:
-            outcomes.append({"error": str(error)})
+            outcomes.append({"error": str(error), **guidance_of(error)})
             continue
         done: Done = {
             "model": changed,
@@ -241,7 +242,7 @@ def perform_all(
             "look": dict(opened.look)
             if opened
             else renaming.settings(view, from_text(text), model),
-            "notice": "" if opened else _lost_observations(from_text(text), model),
+            "notice": "" if opened else _consequences(from_text(text), model),
         }
         if opened:
             step = opened.step
@@ -267,6 +268,29 @@ def _lost_observations(before: FactorGraph, after: FactorGraph) -> str:
         f"There is no {states} any more, so {listing(list(lost))} "
         f"{'is' if len(lost) == 1 else 'are'} no longer observed. Undo brings both back."
     )
+
+
+def _consequences(before: FactorGraph, after: FactorGraph) -> str:
+    return f"{_lost_observations(before, after)} {_new_states(before, after)}".strip()
+
+
+def _new_states(before: FactorGraph, after: FactorGraph) -> str:
+    """A sentence on the states or symbols to which an edit has given weights of 1."""
+    changed = {
+        (old, new)
+        for name, old in before.variables.items()
+        if (new := after.variables.get(name, old)) != old and len(new) != len(old)
+    }
+    added = sorted(
+        quoted(state)
+        for old, new in changed
+        for state, source in zip(new, edits.state_sources(old, new), strict=True)
+        if source < 0
+    )
+    if not added:
+        return ""
+    verb = "is new, and has" if len(added) == 1 else "are new, and have"
+    return f"{listing(added)} {verb} weight 1 in every row of every table until you type others."
 
 
 def perform(
