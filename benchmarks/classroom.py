@@ -129,8 +129,7 @@ def keep_training(port: int, until: float, tally: Tally) -> None:
         for templates in itertools.cycle(choices):
             view = settings["view"] | {"page": "learning", "lesson": "tagger"}
             request = {"model": json.dumps(MODEL), "view": view | {"templates": templates}}
-            while not connection.ask("scene", **request)["scene"]:
-                pass
+            connection.ask("scene", **request)
             tally.trained += 1
             if time.monotonic() > until:
                 return

@@ -49,9 +49,11 @@ class Connection:
         headers = {"purpose": "prefetch"} if ahead else {}
         reply = self.fetch(f"/_bpviz/api/{action}", json.dumps(request).encode(), **headers)
         content = reply.read()
-        return json.loads(
-            gzip.decompress(content) if reply.headers["content-encoding"] else content
-        )
+        lines = gzip.decompress(content) if reply.headers["content-encoding"] else content
+        # Any lines before the last tell of progress.
+        answer = json.loads(lines.splitlines()[-1])
+        assert "error" not in answer, answer
+        return answer
 
 
 @contextmanager

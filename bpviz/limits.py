@@ -40,6 +40,15 @@ APP_POSITIONS = 1_000
 LINK_CHARACTERS = 1_000_000
 COORDINATE = 1e6
 
+# One server process. A request has room for the current model, and for the largest file in base 64.
+REQUEST_BYTES = 3 * APP_FILE_BYTES
+REQUEST_THREADS = 256
+WORKER_PROCESSES = 6
+KEPT_TRAININGS = 24
+KEPT_UPLOAD_BYTES = 200_000_000
+KEPT_ENTRIES = 128
+KEPT_BYTES = 200_000_000
+
 
 class Budget(NamedTuple):
     """How many entries a run may use."""

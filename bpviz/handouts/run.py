@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from bpviz import limits
-from bpviz.background import PendingError
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, quoted, suggestion
 from bpviz.formats.json_text import describe
@@ -81,12 +80,7 @@ class Run:
             return _GivenRounds(self.drawn, self.view, self._given)
         if isinstance(self._given, LoopyGaussianResult) and isinstance(self.drawn, GaussianGraph):
             return _GivenGaussianRounds(self.drawn, self.view, self._given)
-        while True:
-            try:
-                return scene_for(self.drawn, self.view)
-            except PendingError:
-                # Asking waits a little, and is what keeps the training going.
-                continue
+        return scene_for(self.drawn, self.view)
 
     def plotting(self, variable: str) -> "Run":
         return Run(self.drawn, self.view.model_copy(update={"subject": variable}), self._given)

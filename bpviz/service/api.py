@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from bpviz.background import PendingError
-from bpviz.service import operations, sharing
+from bpviz.service import operations, sharing, typed_settings
 from bpviz.service.documents import BYTES_PER_CHARACTER, from_text
 from bpviz.service.memory import remembered
-from bpviz.service.requests import actions
+from bpviz.service.requests import actions, early_outcomes
 from bpviz.teaching.markup import Block
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes import scene_for
@@ -31,11 +30,8 @@ def scene(request: Request) -> Block:
     outcomes, text, view, step = operations.perform_all(
         request.operations, request.model, request.view, request.step
     )
-    try:
-        shown = _first_look(_scene(text, view), step, request.keys) if text else None
-    except PendingError as pending:
-        progress = {"label": pending.label, "share": pending.share}
-        return {"outcomes": outcomes, "scene": None, "progress": progress}
+    early_outcomes.get()(outcomes)
+    shown = _first_look(_scene(text, view), step, request.keys) if text else None
     return {"outcomes": outcomes, "scene": shown}
 
 
@@ -54,16 +50,15 @@ def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
 
 
 def panels(request: Request) -> Block:
-    try:
-        return {"panels": _scene(request.model, request.view).panels(request.keys)}
-    except PendingError:
-        return {"panels": {}}
+    """Some more of a scene's panels."""
+    return {"panels": _scene(request.model, request.view).panels(request.keys)}
 
 
 ACTIONS = (
     actions(Request, scene, panels)
     | actions(sharing.ShareRequest, sharing.share)
     | actions(sharing.FileRequest, sharing.file)
+    | actions(typed_settings.SettingRequest, typed_settings.read_setting)
 )
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from bpviz import limits
-from bpviz.background import PendingError
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats.course import LESSON_BYTES, PREFIX, Course, slug
 from bpviz.formats.examples import example_names, load_example
@@ -24,7 +23,7 @@ from bpviz.service.model_lines import placing_in
 from bpviz.teaching.figures import Figures
 from bpviz.teaching.markup import Block
 from bpviz.views.lesson_view import END, LessonView
-from bpviz.views.scene import Scene, View
+from bpviz.views.scene import View
 
 Checking = Literal["none", "quick", "full"]
 """How many views are run to check them: none, all but those that train, or all."""
@@ -216,7 +215,7 @@ class _Planner:
         return "#" + "/".join([prefix + name, *rest])
 
     def _check(self, shown: LessonView, quotes: list[Figure]) -> None:
-        scene = _when_ready(shown)
+        scene = shown.scene
         if late := [stop for stop in shown.stops if scene.steps < stop < END]:
             steps = counted(scene.steps, "step")
             raise LineError(
@@ -249,14 +248,6 @@ class _Planner:
             if not re.search(rf"(?<![\d.−]){re.escape(figure)}(?!\.?\d)", on_show):
                 said = f"The view does not show {figure} at the steps where it stops."
                 self.mistakes.append(LineError(line, said))
-
-
-def _when_ready(shown: LessonView) -> Scene:
-    while True:
-        try:
-            return shown.scene
-        except PendingError:
-            continue
 
 
 def _strings(content: Any) -> Iterator[str]:

@@ -1,15 +1,23 @@
 """Turn a function of a validated request into an action that the browser can post to."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from bpviz.errors import InputError
 from bpviz.formats.json_text import describe
+from bpviz.service.operations import Done, Refusal
 
+Outcomes = list[Done | Refusal]
 Action = Callable[[bytes], object]
 _Request = TypeVar("_Request", bound=BaseModel)
+
+early_outcomes: ContextVar[Callable[[Outcomes], None]] = ContextVar(
+    "early_outcomes", default=lambda _: None
+)
+"""Takes the outcomes of a request's edits before its scene is made, which may take long."""
 
 
 def actions(kind: type[_Request], *functions: Callable[[_Request], object]) -> dict[str, Action]:

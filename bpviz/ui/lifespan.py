@@ -1,6 +1,7 @@
 """Settings of the interpreter that keep one user's work from holding up another's."""
 
 import gc
+import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,4 +15,7 @@ async def shared_fairly(_: object) -> AsyncIterator[None]:
     gc.freeze()
     # It finds little, and takes 100 ms with a class's scenes in memory. This makes it rare.
     gc.set_threshold(2_000, 10, 100)
+    # For worker processes: one core each, and no modules from the current folder.
+    threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+    os.environ.update(dict.fromkeys((*threads, "PYTHONSAFEPATH"), "1"))
     yield

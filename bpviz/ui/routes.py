@@ -1,37 +1,40 @@
 """The app's own URLs: the player's files, and the requests that it makes.
 
 Each matches under any prefix, so that they work wherever the app is mounted.
+
+A request is JSON, with long texts sent only once (see `uploads`). The response is a line of JSON:
+the reply, or `{"error", "code"}`. If that is slow to come, lines of `{"working": Progress}` go
+before it, and hanging up cancels the work. frontend/client/transport.js is the other end.
 """
 
 import gzip
 import hashlib
-import logging
+from collections.abc import AsyncIterator
 from functools import cache, partial
 from pathlib import Path
 
 import streamlit as st
-from anyio import CapacityLimiter, to_thread
 from pydantic_core import to_json
-from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from bpviz import limits
-from bpviz.errors import InputError
 from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
-from bpviz.service import api, handouts, lessons, practice
-from bpviz.ui.spare_time import SpareTime
+from bpviz.service.answering import ACTIONS, RefusedError, answer
+from bpviz.ui import uploads
+from bpviz.ui.running import Running
 
-_ACTIONS = api.ACTIONS | handouts.ACTIONS | lessons.ACTIONS | practice.ACTIONS
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
-# Room for the current model, and for a file at the limit in base 64.
-_LARGEST_REQUEST = 3 * limits.APP_FILE_BYTES
-# A request that waits for a worker holds a thread, and an edit must still find one.
-_THREADS = CapacityLimiter(256)
-_SPARE_TIME = SpareTime(share=0.3, savings=4.0)
+_JSON_LINES = "application/x-ndjson"
+_SECONDS_BETWEEN_LINES = 0.25
+_STATUSES = {"unknown": 404, "too-large": 413, "fault": 500}
+_PUT_OFF = b'{"panels":{}}\n', 200
 # Streamlit's socket lacks TCP_NODELAY, so a kept connection holds a short body back for 40 ms.
 _AT_ONCE = {"Connection": "close"}
+_NOT_STORED = {"Cache-Control": "no-store"}
 
 
 @cache
@@ -66,36 +69,67 @@ async def _static(request: Request) -> Response:
 
 
 async def _api(request: Request) -> Response:
-    action = request.path_params["action"]
+    action, headers = request.path_params["action"], request.headers
     # Another site's page cannot send this content type without leave, which is never given.
-    if action not in _ACTIONS or request.headers.get("content-type") != "application/json":
-        return _json({"error": "There is no such request."}, 404)
+    if action not in ACTIONS or headers.get("content-type") != "application/json":
+        return _whole(*_refused(RefusedError("unknown", "There is no such request.")))
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _LARGEST_REQUEST:
-            return _json({"error": f"The limit on a file is {limits.APP_FILE_BYTES:,} bytes."}, 413)
-    answer = partial(_answer, action, bytes(body))
-    if request.headers.get("purpose") == "prefetch":
-        return await _SPARE_TIME.run(answer) or _json({"panels": {}}, 200)
-    return await to_thread.run_sync(answer, limiter=_THREADS)
-
-
-def _answer(action: str, body: bytes) -> Response:
     try:
-        return _json(_ACTIONS[action](body), 200)
-    except InputError as error:
-        return _json({"error": str(error)}, 400)
-    except Exception:
-        logging.getLogger(__name__).exception("The %s request failed", action)
-        return _json({"error": "bpviz could not do that, through a fault of its own."}, 500)
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.REQUEST_BYTES:
+                return _whole(*_refused(uploads.too_large()))
+    except ClientDisconnect:
+        return Response(status_code=400)
+    running = Running(
+        partial(_answer, action, bytes(body)),
+        partial(uploads.keep_model, headers.get("bpviz-keep-model")),
+        ahead=headers.get("purpose") == "prefetch",
+    )
+    if await running.ends_within(_SECONDS_BETWEEN_LINES):
+        return _whole(*running.reply.result() or _PUT_OFF)
+    return _Streamed(running)
 
 
-def _json(content: object, status: int) -> Response:
-    headers = {"Cache-Control": "no-store"}
+def _answer(action: str, body: bytes) -> tuple[bytes, int]:
+    """The last line of the response, and the status that it has if it is the only one."""
+    try:
+        return answer(action, uploads.filled_in(body)) + b"\n", 200
+    except RefusedError as refusal:
+        return _refused(refusal)
+
+
+def _refused(refusal: RefusedError) -> tuple[bytes, int]:
+    return _line({"error": str(refusal), "code": refusal.code}), _STATUSES.get(refusal.code, 400)
+
+
+def _line(content: object) -> bytes:
+    return to_json(content) + b"\n"
+
+
+def _whole(line: bytes, status: int) -> Response:
     # Closing on a request that is still arriving would lose the reply.
-    headers |= {} if status == 413 else _AT_ONCE
-    return Response(to_json(content), status, headers, "application/json")
+    return Response(line, status, _NOT_STORED | ({} if status == 413 else _AT_ONCE), _JSON_LINES)
+
+
+class _Streamed(StreamingResponse):
+    def __init__(self, running: Running[tuple[bytes, int]]) -> None:
+        self._running = running
+        # The last header keeps nginx from saving up the lines.
+        headers = _NOT_STORED | _AT_ONCE | {"X-Accel-Buffering": "no"}
+        super().__init__(self._lines(), headers=headers, media_type=_JSON_LINES)
+
+    async def _lines(self) -> AsyncIterator[bytes]:
+        while not self._running.reply.done():
+            yield _line({"working": self._running.news()})
+            await self._running.ends_within(_SECONDS_BETWEEN_LINES)
+        yield (self._running.reply.result() or _PUT_OFF)[0]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._running.cancel()
 
 
 async def _studio(request: Request) -> Response:

@@ -132,7 +132,7 @@ def test_the_next_steps_are_in_hand_even_when_fetching_ahead_is_put_off(app):
         if route.request.headers.get("purpose") != "prefetch":
             return route.continue_()
         put_off.append(route.request)
-        return route.fulfill(json={"panels": {}})
+        return route.fulfill(body='{"panels": {}}\n', content_type="application/x-ndjson")
 
     app.page.route("**/api/panels", busy)
     app.upload(to_document(oracle.chain(20, [[1, 2], [3, 1]], [1, 2])))

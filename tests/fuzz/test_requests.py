@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 from pydantic_core import to_json
 
-from bpviz import background, load
+from bpviz import InputError, background, load, progress
 from bpviz.formats import share_link
 from bpviz.handouts.files import ENDINGS
 from bpviz.service import api, chain_operations, handouts, operations, practice
@@ -136,15 +136,16 @@ def answer(asked):
 
 
 @pytest.fixture(autouse=True)
-def _train_briefly_in_this_process(monkeypatch):
+def _train_briefly(monkeypatch):
     def outcome(function, *args):
-        reports = iter(range(250))
+        reports = iter(range(2_500))
 
-        def progress(label, share):
+        def stop_in_the_end(label, share):
             if next(reports, None) is None:
-                raise background.PendingError(label, share)
+                raise InputError("That is enough training for a test.")
 
-        return function(progress, *args)
+        with progress.watching(stop_in_the_end):
+            return function(*args)
 
     monkeypatch.setattr(background, "outcome", outcome)
 

@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 import pytest
 
 import bpviz
-from bpviz.background import PendingError
 from bpviz.learning.methods import METHODS, POTENTIALS_OF
 from bpviz.views.layout import placed
 from bpviz.views.scene import View
@@ -24,12 +23,7 @@ OTHERS = [
 def trained(name, about=None, **settings):
     model = placed(bpviz.load(name))
     model = replace(model, about={**model.about, **(about or {})})
-    for _ in range(500):
-        try:
-            return scene_for(model, View(page="learning", **settings))
-        except PendingError:
-            continue
-    pytest.fail("the training did not finish")
+    return scene_for(model, View(page="learning", **settings))
 
 
 @pytest.mark.parametrize(

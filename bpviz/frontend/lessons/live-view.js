@@ -4,7 +4,7 @@
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Player } from "../player/player.js";
-import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
+import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
@@ -192,7 +192,7 @@ export class LiveView extends EventTarget {
       // While a slider is dragged, a scene that is a little behind is better than none.
       if (reply.scene && this.#stale) this.#show(reply.scene, view);
     } catch (error) {
-      if (error instanceof Offline) {
+      if (error instanceof Unavailable) {
         if (part === this.#part) this.#operations.unshift(...operations);
         this.notices.stand("The server is not answering. The view will come when it is back.");
         await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
@@ -245,7 +245,7 @@ export class LiveView extends EventTarget {
     this.#onShow = keyOf(model, view);
     player.show(
       scene,
-      async (keys) => (await ask("panels", { model, view, keys })).panels,
+      async (keys, options) => (await ask("panels", { model, view, keys }, options)).panels,
       travels ? { position: player.step, refit: change.refit } : change,
     );
     if (travels) player.seek(position, change.key);

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { isPresenting, togglePresenting } from "../presenting.js";
-import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
+import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";
@@ -51,7 +51,7 @@ export class LessonsPage {
     const request = (action, request) =>
       ask(action, request).catch((error) => {
         problem = error.message;
-        if (error instanceof Offline)
+        if (error instanceof Unavailable)
           setTimeout(
             () => visit === this.#visit && this.element.isConnected && this.#follow(),
             RETRY_AFTER,

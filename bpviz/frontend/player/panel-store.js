@@ -1,11 +1,11 @@
 // A scene's panels. Those near the current step are fetched ahead, so stepping never waits.
 
-/** @typedef {(keys: string[]) => Promise<Record<string, any>>} FetchPanels */
+/** @typedef {(keys: string[], options?: import("../client/transport.js").Options) => Promise<Record<string, any>>} FetchPanels */
 
 const STEPS_KEPT_NEAR = 1000;
 const STEPS_IN_HAND = 3;
 const KEYS_PER_REQUEST = 60;
-export const KEYS_AWAITED = 9;
+const KEYS_AWAITED = 9;
 const PAUSE_AFTER_AN_EDIT = 120;
 const PAUSE_AFTER_A_FAILURE = 1000;
 
@@ -72,7 +72,7 @@ export class PanelStore {
         : this.#awaited();
     for (let keys; !this.#closed && (keys = missing()).length; ) {
       try {
-        const panels = await this.fetchPanels(keys);
+        const panels = await this.fetchPanels(keys, { ahead: kind === "ahead" });
         if (!Object.keys(panels).length) throw new Error("The server is still at work.");
         Object.assign(this.scene.panels, panels);
         if (!this.#closed) this.onArrival();

@@ -1,6 +1,6 @@
 // The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
 
-import { ask, Offline, RETRY_AFTER } from "../studio/api.js";
+import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
 import { read, write } from "../storage.js";
 
 /** @import {Opened, Progress, Setup, Turn} from "./types.js" */
@@ -114,7 +114,7 @@ export class Session extends EventTarget {
       try {
         return await ask(action, request);
       } catch (error) {
-        if (!(error instanceof Offline)) throw error;
+        if (!(error instanceof Unavailable)) throw error;
         this.offline = true;
         this.dispatchEvent(new Event("status"));
         await new Promise((resume) => setTimeout(resume, RETRY_AFTER));

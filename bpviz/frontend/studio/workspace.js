@@ -3,7 +3,7 @@
 // An edit is saved before it is sent, and leaves the queue only together with its outcome. The
 // server keeps nothing, so sending it again after a refresh or a restart is always safe.
 
-import { ask, Offline, RETRY_AFTER } from "./api.js";
+import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
 import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js";
 
 /** @import {Operation, Scene, View} from "../types.js" */
@@ -257,7 +257,7 @@ export class Workspace extends EventTarget {
 
   /** @type {(batch: Task[], asked: View, error: unknown) => Promise<void>} */
   async #recover(batch, asked, error) {
-    this.offline = error instanceof Offline;
+    this.offline = error instanceof Unavailable;
     if (this.offline) {
       this.#stale = true;
       this.#announce();
@@ -352,7 +352,7 @@ export class Workspace extends EventTarget {
     [this.#change, this.progress, this.cancelled] = [{}, null, false];
     this.viewer.show(
       scene,
-      async (keys) => (await ask("panels", { model, view, keys })).panels,
+      async (keys, options) => (await ask("panels", { model, view, keys }, options)).panels,
       change,
     );
     this.#announce();

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz import background, limits
+from bpviz import background, limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.errors import counted
@@ -33,12 +33,12 @@ class Run(NamedTuple):
     """Beside pseudo-likelihood, the ℓ that climbing the likelihood itself reaches."""
 
 
-def fitted(progress: background.Progress, setup: Setup, method: str) -> Run:
-    fit, measured = trained(setup.problem(), method, progress, (0, 2)), []
+def fitted(setup: Setup, method: str) -> Run:
+    fit, measured = trained(setup.problem(), method, (0, 2)), []
     for step in range(len(fit.moves)):
         measured.append(fit.measured(step))
-        progress("Measuring each step", 0.5 + step / len(fit.moves) / 2)
-    rival = trained(fit.problem, "lbfgs", progress, (1, 2)) if method == "pseudo" else None
+        progress.report("Measuring each step", 0.5 + step / len(fit.moves) / 2)
+    rival = trained(fit.problem, "lbfgs", (1, 2)) if method == "pseudo" else None
     return Run(fit, measured, rival.log_likelihood if rival else None)
 
 

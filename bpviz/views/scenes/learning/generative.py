@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bpviz import background
+from bpviz import background, progress
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.learning.generative import (
     UNKNOWN,
@@ -27,21 +27,19 @@ _SYMBOLS_SHOWN = 5
 _MOST_TAGS_DRAWN = 9
 
 
-def counted_hmm(progress: background.Progress, source: str) -> tuple[HmmTagger, Score]:
+def counted_hmm(source: str) -> tuple[HmmTagger, Score]:
     training, held_out = corpora.halves(source)
     hmm = train_hmm(training)
     return hmm, score(held_out, hmm.tag([sentence.words for sentence in held_out]))
 
 
-def one_output(
-    progress: background.Progress, source: str, templates: tuple[str, ...]
-) -> dict[str, tuple[Any, Score]]:
+def one_output(source: str, templates: tuple[str, ...]) -> dict[str, tuple[Any, Score]]:
     (training, held_out), found = corpora.halves(source), dict[str, tuple[Any, Score]]()
     for label, train in (
         ("Naive Bayes", train_naive_bayes),
         ("Logistic regression", train_logistic),
     ):
-        progress(label, len(found) / 2)
+        progress.report(label, len(found) / 2)
         model = train(training, templates)
         found[label] = model, score(held_out, model.tag([sentence.words for sentence in held_out]))
     return found

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpviz import background
+from bpviz import background, progress
 from bpviz.formats.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.other_graphs import Task, grid_task, tree_task
@@ -24,9 +24,9 @@ _TASKS = {"tree": "On trees", "grid": "On a grid of pixels"}
 _MILLISECONDS_PER_STEP = 700
 
 
-def learnt(progress: background.Progress, name: str) -> tuple[Task, list[list[np.ndarray]]]:
+def learnt(name: str) -> tuple[Task, list[list[np.ndarray]]]:
     """The task, and its example's marginals at each iteration."""
-    progress("Training", 0.2)
+    progress.report("Training", 0.2)
     task = tree_task() if name == "tree" else grid_task()
     return task, [list(infer(task.graph(theta)).marginals.values()) for theta in task.history]
 

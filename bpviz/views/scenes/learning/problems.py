@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz import limits
-from bpviz.background import Progress
+from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.formats.model_file import read_model
 from bpviz.formats.model_writing import write_model
@@ -77,14 +76,12 @@ def rows_of(model: FactorGraph, count: int, seed: int) -> Ints:
     return np.array([table[name].cat.codes for name in model.variables], np.intp).T
 
 
-def trained(
-    problem: Problem, method: str, progress: Progress, part: tuple[int, int] = (0, 1)
-) -> Fit:
+def trained(problem: Problem, method: str, part: tuple[int, int] = (0, 1)) -> Fit:
     """A fit short enough for a timeline. For the progress bar, it is `part[0]` of `part[1]`."""
     iterations = max(2, UPDATES // len(problem.free)) if method == "ipf" else UPDATES
 
     def tell(updates: int) -> None:
-        progress(METHODS[method], (part[0] + min(updates / UPDATES, 1)) / part[1])
+        progress.report(METHODS[method], (part[0] + min(updates / UPDATES, 1)) / part[1])
 
     return train(problem, method, iterations, tell)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz import background
+from bpviz import background, progress
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.learning.features import read_features
@@ -40,11 +40,11 @@ class Race(NamedTuple):
     surface: tuple[Floats, Floats, Floats] | None = None
 
 
-def raced(progress: background.Progress, setup: Setup, with_surface: bool) -> Race:
+def raced(setup: Setup, with_surface: bool) -> Race:
     problem, runners, excuses = setup.problem(), {}, []
     for place, (method, label) in enumerate(METHODS.items()):
         try:
-            fit = trained(problem, method, progress, (place, len(METHODS) + with_surface))
+            fit = trained(problem, method, (place, len(METHODS) + with_surface))
         except InputError as error:
             excuses.append(str(error))
             continue
@@ -54,20 +54,18 @@ def raced(progress: background.Progress, setup: Setup, with_surface: bool) -> Ra
         runners,
         excuses,
         problem.feature_names,
-        _surface(problem, runners, progress) if with_surface else None,
+        _surface(problem, runners) if with_surface else None,
     )
 
 
-def _surface(
-    problem: Problem, runners: dict[str, Runner], progress: background.Progress
-) -> tuple[Floats, Floats, Floats]:
+def _surface(problem: Problem, runners: dict[str, Runner]) -> tuple[Floats, Floats, Floats]:
     points = np.concatenate([runner.path for runner in runners.values()])
     points = points[np.isfinite(points).all(axis=1)]
     margin = 0.3 * np.ptp(points, axis=0).max() + 0.05
     xs, ys = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, _GRID).T
     heights = []
     for row, y in enumerate(ys):
-        progress("The surface", (len(METHODS) + row / _GRID) / (len(METHODS) + 1))
+        progress.report("The surface", (len(METHODS) + row / _GRID) / (len(METHODS) + 1))
         heights.append([problem.likelihood(np.array([x, y]))[0] for x in xs])
     return xs, ys, np.array(heights)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz import background
+from bpviz import background, progress
 from bpviz.errors import listing
 from bpviz.formats.model_writing import write_model
 from bpviz.formats.tagged_sentence import carrying
@@ -34,9 +34,7 @@ class Snapshot(NamedTuple):
     held_out: Score
 
 
-def trained(
-    progress: background.Progress, source: str, templates: tuple[str, ...], neural: bool
-) -> list[Snapshot]:
+def trained(source: str, templates: tuple[str, ...], neural: bool) -> list[Snapshot]:
     """Snapshots close together at first, where most changes, and then further apart."""
     training, held_out = corpora.halves(source)
     wanted = {round(n) for n in np.geomspace(1, _ITERATIONS, _SNAPSHOTS)}
@@ -46,20 +44,20 @@ def trained(
     def report(tagger: Tagger) -> None:
         nonlocal done
         done += 1
-        progress(f"Training, iteration {done}", 0.8 * done / _ITERATIONS)
+        progress.report(f"Training, iteration {done}", 0.8 * done / _ITERATIONS)
         kept.update({done: tagger} if done in wanted else {})
 
     final = train_tagger(training, templates, neural=neural, iterations=_ITERATIONS, report=report)
     snapshots: list[Snapshot] = []
     for iteration, tagger in (kept | {done: final}).items():
-        progress("Scoring held-out sentences", 0.8 + 0.2 * len(snapshots) / len(wanted))
+        progress.report("Scoring held-out sentences", 0.8 + 0.2 * len(snapshots) / len(wanted))
         snapshots.append(
             Snapshot(iteration, tagger, score(held_out, tagger.tag([s.words for s in held_out])))
         )
     return snapshots
 
 
-def opened(progress: background.Progress, source: str, file: str) -> list[Snapshot]:
+def opened(source: str, file: str) -> list[Snapshot]:
     tagger, held_out = read_tagger(uploaded(file)), corpora.halves(source)[1]
     return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
 
