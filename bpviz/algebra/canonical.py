@@ -7,20 +7,26 @@ A factor over k variables is packed into one symmetric matrix with k + 1 rows:
 
 Multiplying factors then adds their zero-padded matrices, and integrating a variable out is one
 step of Gaussian elimination. Λ need not be positive definite, so a message may be improper.
+
+Far from 0, or with little noise, the entries are large and nearly cancel. So a table may hold
+decimals in place of floats; see `number_types`.
 """
 
 import math
-from collections.abc import Sequence
-from fractions import Fraction
-from functools import cache
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import FLOATS, NumberType, as_floats, type_of
 from bpviz.algebra.semirings import Axes, Semiring, Table
 
 _LOG_TAU = math.log(math.tau)
+_WIDE = 32
 
 
 class Normal(NamedTuple):
@@ -38,12 +44,12 @@ class _Canonical(Semiring):
         return True
 
     def ones(self, shape: tuple[int, ...]) -> Table:
-        return np.zeros((shape[0], len(shape), len(shape)))
+        return np.full((shape[0], len(shape), len(shape)), self.one)
 
     def spread(self, tables: Table, axes: Axes, rank: int) -> Table:
         if len(axes) == rank:
             return tables
-        padded = np.zeros((len(tables), rank + 1, rank + 1))
+        padded = np.full((len(tables), rank + 1, rank + 1), self.one)
         padded[_block(axes, rank)] = tables
         return padded
 
@@ -52,88 +58,135 @@ class _Canonical(Semiring):
         return turned
 
     def project(self, tables: Table, axes: Axes, rank: int) -> Table:
-        """Λ_AA − Λ_AB Λ_BB⁻¹ Λ_BA and η_A − Λ_AB Λ_BB⁻¹ η_B, one variable of B at a time."""
-        if len(axes) == rank:
-            return tables
-        left: Table = tables[_gone_first(axes, rank)]
-        for _ in range(rank - len(axes)):
-            pivot = left[:, :1, :1]
-            left = left[:, 1:, 1:] - left[:, 1:, :1] * (left[:, :1, 1:] / pivot)
-            left[:, -1:, -1:] += np.log(pivot) - _LOG_TAU
-        return left
+        return integrated(tables, axes)
 
 
-CANONICAL = _Canonical("canonical", np.add, np.add, np.inf, 0.0, np.asarray)
+_IN_FLOATS = _Canonical("canonical", np.add, np.add, np.inf, 0.0, np.asarray)
+_IN_DECIMALS = _Canonical("canonical", np.add, np.add, Decimal("inf"), Decimal(0), np.asarray)
 
 
-@cache
+def semiring_of(numbers: NumberType) -> Semiring:
+    """The algebra of packed factors whose entries are of this type."""
+    return _IN_FLOATS if numbers == FLOATS else _IN_DECIMALS
+
+
+def integrated(tables: Table, kept: Axes) -> Table:
+    """For each of a stack, the integral over all its variables, B, but the `kept` ones, A.
+
+    That is Λ_AA − Λ_AB Λ_BB⁻¹ Λ_BA and η_A − Λ_AB Λ_BB⁻¹ η_B, found one variable of B at a time.
+    """
+    rank, numbers = tables.shape[-1] - 1, type_of(tables)
+    gone = rank - len(kept)
+    if not gone:
+        return tables
+    left: Table = tables[_gone_first(kept, rank)]
+    before, pivots = left[:, gone:, gone:], np.empty((gone, len(tables)))
+    for done in _rows(gone):
+        pivots[done] = left[:, 0, 0]
+        left = left[:, 1:, 1:] - left[:, 1:, :1] * (left[:, :1, 1:] / left[:, :1, :1])
+    # What has cancelled down to its last digit is 0, as in the flat message from a lone child.
+    left[abs(left) * 10 ** (numbers.digits - 1) < abs(before)] = semiring_of(numbers).one
+    left[:, -1, -1] += numbers.array((np.log(pivots) - _LOG_TAU).sum(axis=0))
+    return left
+
+
+def messages_to_each(tables: Table, heard: Table) -> Table:
+    """For each of a stack of factors, its messages to all k of its variables, along axis 1.
+
+    `heard` has the messages from them, likewise. One by one they would take k⁴ steps. Here each
+    half of the variables is integrated out once for the whole of the other half, in k³ steps.
+    """
+    rank = heard.shape[1]
+    if rank == 1:
+        return tables[:, None]
+    first, second = np.arange(rank // 2), np.arange(rank // 2, rank)
+    halves = []
+    for kept, gone in ((first, second), (second, first)):
+        product = tables.copy()
+        product[:, gone, gone] += heard[:, gone, 0, 0]
+        product[:, gone, -1] += heard[:, gone, 0, 1]
+        product[:, -1, gone] = product[:, gone, -1]
+        product[:, -1, -1] += heard[:, gone, 1, 1].sum(axis=1)
+        halves.append(messages_to_each(integrated(product, tuple(kept.tolist())), heard[:, kept]))
+    return np.concatenate(halves, axis=1)
+
+
+def _rows(count: int) -> Iterable[int]:
+    rows = range(count)
+    return progress.each("Solving for a wide Gaussian factor", rows) if count > _WIDE else rows
+
+
+@lru_cache(maxsize=4096)
 def _block(axes: Axes, rank: int) -> tuple[Any, ...]:
     return slice(None), *np.ix_([*axes, rank], [*axes, rank])
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _gone_first(axes: Axes, rank: int) -> tuple[Any, ...]:
     order = (*sorted(set(range(rank)) - set(axes)), *axes)
     return (slice(None),) if order == tuple(range(rank)) else _block(order, rank)
 
 
-def packed(precision: Floats, information: Floats, log_constant: float = 0.0) -> Floats:
-    table = np.empty((len(information) + 1,) * 2)
-    table[:-1, :-1], table[-1, -1] = precision, -2 * log_constant
+def packed(precision: Table, information: Table, log_constant: float = 0.0) -> Table:
+    """Λ, η and g as one matrix, with numbers of Λ's type."""
+    table = np.empty((len(information) + 1,) * 2, precision.dtype)
+    table[:-1, :-1] = precision
     table[:-1, -1] = table[-1, :-1] = information
+    table[-1, -1] = Decimal(-2 * log_constant) if table.dtype == object else -2 * log_constant
     return table
 
 
-def log_constant(table: Floats) -> float:
+def log_constant(table: Table) -> float:
+    """g, which is log ψ(0)."""
     return 0.0 - float(table[-1, -1]) / 2
 
 
-def picked(table: Floats, axes: Sequence[int]) -> Floats:
+def picked(table: Table, axes: Sequence[int]) -> Table:
     """The rows and columns of some variables, in that order: the others are set to 0."""
     rows = [*axes, len(table) - 1]
     return table.take(rows, 0).take(rows, 1)
 
 
-def conditioned(table: Floats, values: Sequence[float | None]) -> Floats:
-    """The factor with a value put in for each variable that has one."""
-    free = [axis for axis, value in enumerate(values) if value is None]
-    if len(free) == len(values):
+def shifted(table: Table, origin: Table) -> Table:
+    """The same factor, in terms of x − origin."""
+    if not origin.any():
         return table
-    # log ψ = −½ zᵀ table z, where z is x with −1 after it.
-    substitution = np.eye(len(table))[:, [*free, -1]]
-    substitution[:-1, -1] = [-(value or 0.0) for value in values]
-    return substitution.T @ table @ substitution
+    moved = table.copy()
+    moved[:, -1] -= table[:, :-1] @ origin
+    moved[-1, -1] -= moved[:-1, -1] @ origin
+    moved[-1, :-1] = moved[:-1, -1]
+    return moved
 
 
-def shifted(table: Floats, origin: Sequence[float]) -> Floats:
-    """The factor in terms of x − origin, by exact arithmetic: far from 0, its terms cancel."""
-    exact = np.vectorize(Fraction, otypes=[object])
-    last = np.array([*(-Fraction(value) for value in origin), Fraction(1)])
-    column = exact(table) @ last
-    return packed(table[:-1, :-1], column[:-1].astype(float), float(last @ column) / -2)
-
-
-def log_integral(tables: Floats) -> Floats:
+def log_integral(tables: Table) -> Table:
     """For each of a stack, log ∫ψ. It is not finite unless Λ is positive definite."""
     with np.errstate(all="ignore"):
-        logs: Floats = CANONICAL.project(tables, (), tables.shape[-1] - 1)[:, 0, 0] / -2
+        logs: Table = integrated(tables, ())[:, 0, 0] / -2
     return logs
 
 
-def moments(tables: Floats) -> tuple[Floats, Floats]:
+def moments(tables: Table) -> tuple[Table, Table]:
     """For each of a stack, μ = Λ⁻¹η and Σ = Λ⁻¹. They are NaN where the factor is improper."""
-    rank = tables.shape[-1] - 1
-    means = np.full((len(tables), rank), np.nan)
-    covariances = np.full((len(tables), rank, rank), np.nan)
-    proper = np.isfinite(log_integral(tables))
-    precisions = tables[proper, :-1, :-1]
-    try:
-        covariances[proper] = np.linalg.inv(precisions)
-        means[proper] = np.linalg.solve(precisions, tables[proper, :-1, -1:])[..., 0]
-    except np.linalg.LinAlgError:
-        # Singular, but for rounding.
-        covariances.fill(np.nan)
-    return means, covariances
+    rank, numbers = tables.shape[-1] - 1, type_of(tables)
+    rows, proper = tables[:, :-1].copy(), np.ones(len(tables), bool)
+    with np.errstate(all="ignore"):
+        # Gauss-Jordan elimination in place, which turns (Λ, η) into (Σ, μ).
+        for n in _rows(rank):
+            column = rows[:, :, n].copy()
+            proper &= column[:, n] > 0
+            rows[:, :, n] = numbers.array(np.arange(rank) == n)
+            pivot_row = rows[:, n] / column[:, n, None]
+            rows -= column[:, :, None] * pivot_row[:, None]
+            rows[:, n] = pivot_row
+    rows[~proper] = numbers.array([math.nan])
+    return rows[:, :, -1], rows[:, :, :-1]
+
+
+def rounded(means: Table, variances: Table) -> tuple[Floats, Floats]:
+    """Both as floats, with a mean that is 0 but for rounding made 0."""
+    noise = 1e-25 if means.dtype == object else 1e-15
+    means, variances = as_floats(means), as_floats(variances)
+    return np.where(abs(means) <= noise * np.sqrt(variances), 0.0, means), variances
 
 
 def normal_of(table: Floats) -> Normal | None:

@@ -10,7 +10,7 @@ from bpviz.model.gaussian import GaussianFactor
 
 # Each form's keys, with what stands in for any that may be left out.
 _FORMS: list[tuple[Callable[..., GaussianFactor], dict[str, Any]]] = [
-    (GaussianFactor, {"precision": None, "information": None, "log_constant": 0}),
+    (GaussianFactor, {"precision": None, "information": None, "origin": None}),
     (GaussianFactor.standard, {"covariance": None, "mean": None}),
     (GaussianFactor.conditional, {"variance": None, "weights": [], "offset": 0}),
 ]
@@ -18,7 +18,7 @@ _FORMS: list[tuple[Callable[..., GaussianFactor], dict[str, Any]]] = [
 
 def read_factor(name: str, scope: Sequence[str], given: Mapping[str, Any]) -> GaussianFactor:
     for make, keys in _FORMS:
-        if next(iter(keys)) in given and given.keys() <= keys.keys():
+        if next(iter(keys)) in given and given.keys() <= {*keys, "log_constant"}:
             read = {k: read_numbers(v, f"In the {k} of factor {name}") for k, v in given.items()}
             return make(name, scope, **keys | read)
     found = listing([*map(quoted, given)]) or "none of them"

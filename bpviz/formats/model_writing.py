@@ -48,11 +48,11 @@ def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
         name, table = factor.name, factor.table
         if isinstance(factor, GaussianFactor):
             parts = {
-                "precision": listed(factor.precision),
-                "information": listed(factor.information),
+                key: listed(values)
+                for key, values in factor.parts.items()
+                if key not in ("origin", "log_constant") or values.any()
             }
-            constant = {"log_constant": factor.log_constant} if factor.log_constant else {}
-            yield {"name": name, "scope": list(factor.scope), **parts, **constant}
+            yield {"name": name, "scope": list(factor.scope), **parts}
             continue
         shared = compact and table.size > _SMALL_TABLE
         first = first_with.setdefault((table.shape, table.tobytes()), name) if shared else name

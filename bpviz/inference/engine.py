@@ -95,9 +95,6 @@ def infer(
     if method == "loopy":
         settings = _settings(schedule, damping, rounds)
         if isinstance(model, GaussianGraph):
-            # Loopy BP can settle on a model that is no distribution at all.
-            with contextlib.suppress(TooLargeError):
-                infer(model, budget=limits.APP)
             return LoopyGaussianResult(model, settings, budget.trace, mode, temperature)
         return approximately(model, mode, float(temperature), settings, budget)
     if damping is not None or rounds is not None:

@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,17 +12,19 @@ from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import FLOATS, NumberType, as_floats
+from bpviz.algebra.semirings import Table
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference import gaussian, loopy
+from bpviz.inference.clusters import Ints
 from bpviz.inference.display import Playable
+from bpviz.inference.orderings import TooLargeError
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.inference.trace import Route
+from bpviz.model.gaussian import LARGE_TERM, GaussianFactor, GaussianGraph, diagonal_sizes
 from bpviz.model.graph import Node
-
-_FAR = 1e7
-_LARGEST_CONSTANT = 1e12
 
 
 class ImproperError(InputError):
@@ -43,13 +47,9 @@ class ImproperError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class GaussianMessage:
+class GaussianMessage(Route):
     """exp(log_constant + informationᵀx − ½ xᵀ precision x), for x in `scope`."""
 
-    step: int
-    sender: Node
-    recipient: Node
-    scope: tuple[str, ...]
     precision: Floats
     information: Floats
     log_constant: float
@@ -59,12 +59,12 @@ class GaussianResult(Playable, ABC):
     """`log_z` and the marginals are those of p_T(x) ∝ ∏ ψ^(1/T). The trace is that of T = 1."""
 
     exact = True
+    run: Propagation
+    number_type: NumberType
+    """That of the tables in `run`. Every answer is rounded to floats."""
 
-    def __init__(
-        self, model: GaussianGraph, method: str, run: Propagation, mode: str, temperature: float
-    ) -> None:
-        self.model, self.method, self.run = model, method, run
-        self.mode, self.temperature = mode, temperature
+    def __init__(self, model: GaussianGraph, method: str, mode: str, temperature: float) -> None:
+        self.model, self.method, self.mode, self.temperature = model, method, mode, temperature
 
     def __repr__(self) -> str:
         how = f"{self.method}, {'exact' if self.exact else 'approximate'}"
@@ -74,25 +74,17 @@ class GaussianResult(Playable, ABC):
     def marginals(self) -> dict[str, Normal]:
         """An observed variable has its value, and variance 0."""
         found = {name: Normal(value, 0.0) for name, value in self.model.evidence.items()}
-        graph = self.run.graph
-        for number, family in enumerate(graph.families):
-            rows = np.flatnonzero(family.clusters < self._believers)
-            means, covariances = canonical.moments(self.run.final_beliefs(number)[rows])
-            variances = covariances.diagonal(axis1=1, axis2=2) * self.temperature
-            names = (name for c in family.clusters[rows].tolist() for name in graph.scopes[c])
-            normals = map(Normal, (means + 0.0).ravel().tolist(), variances.ravel().tolist())
+        for names, means, variances in self._moments():
+            means, variances = canonical.rounded(means, variances)
+            normals = map(Normal, means.tolist(), (variances * self.temperature).tolist())
             found.update(zip(names, normals, strict=True))
         return {name: found[name] for name in self.model.variables}
 
     @cached_property
     def log_z(self) -> float:
-        """The natural log of ∫ ∏ψ over the free variables, with the evidence put in.
-
-        NaN if a factor's own constant is so large that its rounding would show.
-        """
-        heat, total = self.temperature, self._near_0._log_integral()
-        if not self._constants_hold:
-            return math.nan
+        """The natural log of ∫ ∏ψ over the free variables, with the evidence put in."""
+        with self.number_type.arithmetic():
+            heat, total = self.temperature, self._log_integral()
         if heat == 1:
             return total
         # The integral is the peak times a volume, and heat widens each direction by √T.
@@ -102,7 +94,8 @@ class GaussianResult(Playable, ABC):
     @property
     def map(self) -> dict[str, float] | None:
         """In max mode: a Gaussian peaks at its mean."""
-        return self._means if self.mode == "max" else None
+        means = {name: normal.mean for name, normal in self.marginals.items()}
+        return means if self.mode == "max" else None
 
     @property
     def map_log_score(self) -> float | None:
@@ -115,83 +108,105 @@ class GaussianResult(Playable, ABC):
             nodes = tuple(Node("clique", f"C{number + 1}") for number in range(len(graph)))
         messages = []
         for number, edge in enumerate(schedule.edge.tolist()):
-            table = self.run.message(edge, number) + 0.0
+            table = self.message(edge, number)
             route = nodes[graph.sender[edge]], nodes[graph.recipient[edge]], graph.separator(edge)
             parts = table[:-1, :-1], table[:-1, -1], canonical.log_constant(table)
             messages.append(GaussianMessage(int(schedule.step[number]), *route, *parts))
         return messages
 
-    @property
-    def _believers(self) -> int:
-        """The clusters whose beliefs give the marginals are those below this number."""
-        on_nodes = self.method in ("tree", "loopy")
-        return len(self.model.variables) if on_nodes else len(self.run.graph)
+    def message(self, edge: int, number: int) -> Floats:
+        """The packed matrix of the run's message `number`, which travels along `edge`."""
+        return as_floats(self.run.message(edge, number)) + 0.0
 
-    @property
-    def _means(self) -> dict[str, float]:
-        return {name: normal.mean for name, normal in self.marginals.items()}
+    def beliefs_at(self, variables: Ints, steps: Ints) -> list[Normal | None]:
+        """Free variables' beliefs, each after its own number of steps. None is not a density."""
+        with self.number_type.arithmetic():
+            means, variances = canonical.moments(np.array(self.run.beliefs_at(variables, steps)))
+        columns = (
+            column.tolist() for column in canonical.rounded(means.ravel(), variances.ravel())
+        )
+        return [b if 0 < b.variance < math.inf else None for b in map(Normal, *columns)]
+
+    def _moments(self) -> Iterator[tuple[list[str], Table, Table]]:
+        """Batches of variables, with their means and variances in the run's own numbers."""
+        graph = self.run.graph
+        # On the factor graph the variables come first. A clique that adds none is not inverted.
+        wanted, covered = np.zeros(len(graph), bool), set[str]()
+        for cluster, scope in enumerate(graph.scopes):
+            if not covered.issuperset(scope):
+                wanted[cluster] = True
+                covered.update(scope)
+        for number, family in enumerate(graph.families):
+            rows = np.flatnonzero(wanted[family.clusters])
+            if len(rows):
+                with self.number_type.arithmetic():
+                    means, covariances = canonical.moments(self.run.final_beliefs(number)[rows])
+                names = [name for c in family.clusters[rows].tolist() for name in graph.scopes[c]]
+                yield names, means.ravel(), covariances.diagonal(axis1=1, axis2=2).ravel()
 
     @cached_property
     def _log_peak(self) -> float:
-        near = self._near_0
-        return near.model.log_weight(near._means) if self._constants_hold else math.nan
-
-    @property
-    def _constants_hold(self) -> bool:
-        return sum(abs(factor.log_constant) for factor in self.model.factors) < _LARGEST_CONSTANT
-
-    @cached_property
-    def _near_0(self) -> "GaussianResult":
-        """The same run with the origin moved to the means, if they are many deviations from it."""
-        far = sum(m * m / v for m, v in self.marginals.values() if v) * self.temperature
-        far += sum(abs(table[-1, -1]) for _, table in self.model.sliced)
-        if not _FAR < far < math.inf or not self._constants_hold:
-            return self
-        means = self._means
-        factors = [
-            f.of(f.name, f.scope, canonical.shifted(f.table, [means[name] for name in f.scope]))
-            for f in self.model.factors
-        ]
-        return self._again(
-            replace(self.model, factors=factors, evidence=dict.fromkeys(self.model.evidence, 0))
-        )
-
-    @abstractmethod
-    def _again(self, model: GaussianGraph) -> "GaussianResult": ...
+        """log ∏ψ at the means. These are not rounded first, as that could be many deviations."""
+        kind, means = self.number_type, dict[str, object]()
+        for names, found, _ in self._moments():
+            means.update(zip(names, found.tolist(), strict=True))
+        with kind.arithmetic():
+            corners = (
+                canonical.shifted(table, np.array([means[name] for name in scope]))[-1, -1]
+                for scope, table in self.model.sliced_in(kind)
+            )
+            return 0.0 - float(sum(corners)) / 2
 
     @abstractmethod
     def _log_integral(self) -> float: ...
 
 
 class ExactGaussianResult(GaussianResult):
+    """Two passes on a tree of nodes or cliques: in floats, or in decimals if floats lose digits."""
+
     def __init__(
         self, model: GaussianGraph, structure: Structure, mode: str = "sum", temperature: float = 1
     ) -> None:
-        super().__init__(model, structure.method, gaussian.two_passes(structure), mode, temperature)
-        self.structure = structure
-        with np.errstate(all="ignore"):
+        super().__init__(model, structure.method, mode, temperature)
+        self._solve(structure, model.number_type)
+        if self.number_type == FLOATS and not self._floats_suffice():
+            del self.marginals
+            self._solve(gaussian.in_decimals(model, structure), model.decimals)
+        if self.number_type != FLOATS:
             self._check_proper()
+
+    def _solve(self, structure: Structure, kind: NumberType) -> None:
+        self.structure, self.number_type = structure, kind
+        self.run = gaussian.two_passes(structure, kind)
+
+    def _floats_suffice(self) -> bool:
+        """Whether Λ is positive definite, and each term Λ_ii x_i² is small where x is likely."""
+        stiffness = self.model.stiffness
+        return all(
+            stiffness[name] * (mean * mean + variance / self.temperature) < LARGE_TERM
+            for name, (mean, variance) in self.marginals.items()
+        )
 
     def _log_integral(self) -> float:
         roots = self.structure.forest.roots
-        return math.fsum(canonical.log_constant(self.run.total(root)) for root in roots)
-
-    def _again(self, model: GaussianGraph) -> GaussianResult:
-        cliques = self.structure.cliques
-        order = cliques and [bucket.variable for bucket in cliques.buckets]
-        return ExactGaussianResult(
-            model, gaussian.structure_of(model, self.method, order or None, limits.FULL)
-        )
+        return 0.0 - float(sum(self.run.total(root)[0, 0] for root in roots)) / 2
 
     def _check_proper(self) -> None:
-        """Σ Λ_ii Σ_ii grows without bound as Λ nears a singular matrix, in any units."""
-        stiffness = dict.fromkeys(self.model.free, 0.0)
-        for scope, table in self.model.sliced:
-            for name, entry in zip(scope, table.diagonal().tolist(), strict=False):
-                stiffness[name] += abs(entry)
-        slack = np.array([own * self.marginals[name].variance for name, own in stiffness.items()])
-        if not abs(slack).sum() / self.temperature < limits.GAUSSIAN_CONDITION:
-            worst = self._first_divergent() or self.model.free[int(abs(slack).argmax())]
+        """Refuse a Λ that is singular, or would be if the given numbers were rounded otherwise.
+
+        Σ Λ_ii Σ_ii grows without bound as Λ nears a singular matrix, in any units. A density's Λ
+        is a square, so rounding its weights matters only at twice as many digits.
+        """
+        model, limit = self.model, limits.GAUSSIAN_CONDITION
+        given = diagonal_sizes(model.variables, (f for f in model.factors if f.form == "canonical"))
+        slack = np.array(
+            [
+                (given[name] + model.stiffness[name] / limit) * self.marginals[name].variance
+                for name in model.free
+            ]
+        )
+        if not slack.sum() / self.temperature < limit:
+            worst = self._first_divergent() or model.free[int(slack.argmax())]
             raise ImproperError(worst, certain=not np.isfinite(slack).all())
 
     def _first_divergent(self) -> str | None:
@@ -216,17 +231,16 @@ class LoopyGaussianResult(GaussianResult):
         mode: str = "sum",
         temperature: float = 1,
     ) -> None:
-        loops = gaussian.loop(gaussian.clusters_of(model), settings, most_entries)
-        self.settings = settings
-        super().__init__(model, "loopy", loops.run, mode, temperature)
-        self.residuals, self.converged, self.verdict = (
-            loops.residuals,
-            loops.converged,
-            loops.verdict,
-        )
-
-    def _again(self, model: GaussianGraph) -> GaussianResult:
-        return LoopyGaussianResult(model, self.settings, 0)
+        super().__init__(model, "loopy", mode, temperature)
+        self.settings, self.number_type = settings, model.number_type
+        # Loopy BP can settle on a model that is no distribution at all. An exact run, if there is
+        # room for one, refuses that, and also shows whether floats have digits enough.
+        with suppress(TooLargeError):
+            structure = gaussian.structure_of(model, "auto", None, limits.APP)
+            self.number_type = ExactGaussianResult(model, structure).number_type
+        loops = gaussian.loop(model, self.number_type, settings, most_entries)
+        self.run, self.residuals = loops.run, loops.residuals
+        self.converged, self.verdict = loops.converged, loops.verdict
 
     def _log_integral(self) -> float:
         """Every node's integral, over that of the two messages on each edge."""
@@ -238,5 +252,24 @@ class LoopyGaussianResult(GaussianResult):
         for edge in range(0, len(last), 2):
             both = run.message(edge, last[edge]) + run.message(edge + 1, last[edge + 1])
             logs.append(-canonical.log_integral(both[None]))
-        every = np.concatenate([[], *logs])
-        return math.fsum(every) if np.isfinite(every).all() else math.nan
+        total = float(sum(part.sum() for part in logs))
+        return total if math.isfinite(total) else math.nan
+
+
+def marginal_over(model: GaussianGraph, names: Sequence[str]) -> Table:
+    """The packed marginal of a few free variables, in their order and in the model's `decimals`."""
+    # A factor of 1 over them makes sure that some clique has them all.
+    spare = next(f"f{n}" for n in range(len(model.nodes) + 1) if not model.find(f"f{n}"))
+    one = GaussianFactor(spare, names, np.zeros((len(names),) * 2))
+    joined = replace(model, factors=(*model.factors, one))
+    result = ExactGaussianResult(
+        joined, gaussian.structure_of(joined, "junction", None, limits.APP)
+    )
+    scopes, kind = result.run.graph.scopes, result.number_type
+    clique = next(place for place, scope in enumerate(scopes) if set(names) <= set(scope))
+    with kind.arithmetic():
+        axes = tuple(map(scopes[clique].index, names))
+        table = canonical.picked(result.run.belief(clique), axes)
+        if len(axes) < len(scopes[clique]):
+            (table,) = canonical.integrated(result.run.belief(clique)[None], axes)
+    return model.decimals.array(table) if kind == FLOATS else table

@@ -17,13 +17,19 @@ from bpviz.model.graph import FactorGraph, Node
 
 
 @dataclass(frozen=True, eq=False)
-class Message:
+class Route:
+    """When a message is sent, from where to where, and what it is about."""
+
     step: int
     """From 1. Under the parallel schedule the messages of a round share a step."""
     sender: Node
     recipient: Node
     scope: tuple[str, ...]
     """The variables that it is about, one for each axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Message(Route):
     elements: Table
     """As the run's semiring holds them."""
 

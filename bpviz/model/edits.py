@@ -1,6 +1,7 @@
 """Edits. Each takes a graph and returns a new one, keeping all of the old that still fits."""
 
 from collections.abc import Container, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import count
 from typing import Any, TypeVar
@@ -24,26 +25,28 @@ def add_variable(graph: FactorGraph, name: str, at: Point) -> FactorGraph:
 
 def add_factor(graph: FactorGraph, name: str, scope: Sequence[str], at: Point) -> FactorGraph:
     """Add a factor of all ones, which changes no marginal until it is edited."""
-    node = unused(graph, Node("factor", name))
-    factor = Factor(name, scope, np.ones(shape_of(graph.variables, name, scope)))
-    return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
+    ones = np.ones(shape_of(graph.variables, name, scope))
+    return with_new_factor(graph, Factor(name, scope, ones), at)
 
 
 def connect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
     """Add a variable to a factor's scope. The old table repeats along the new axis."""
+    check_connection(graph, factor, variable, exists=False)
     old = graph.factor(factor)
-    if variable in old.scope:
-        raise InputError(f"{factor} and {variable} are already connected.")
     scope = (*old.scope, variable)
     table = np.broadcast_to(old.table[..., None], shape_of(graph.variables, factor, scope))
     return with_factor(graph, Factor(factor, scope, table))
 
 
 def disconnect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
-    old = graph.factor(factor)
-    if variable not in old.scope:
-        raise InputError(f"{factor} and {variable} are not connected.")
-    return with_factor(graph, _without(graph, old, variable))
+    check_connection(graph, factor, variable, exists=True)
+    return with_factor(graph, _without(graph, graph.factor(factor), variable))
+
+
+def check_connection(graph: FactorGraph, factor: str, variable: str, exists: bool) -> None:
+    """Refuse an edit unless there is, or is not, an edge between the two."""
+    if (variable in graph.factor(factor).scope) != exists:
+        raise InputError(f"{factor} and {variable} are {'not' if exists else 'already'} connected.")
 
 
 def move(graph: FactorGraph, node: str, to: Point) -> FactorGraph:
@@ -63,13 +66,16 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
     def variable(other: str) -> str:
         return renamed(Node("variable", other)).name
 
+    def factor(other: Factor) -> Factor:
+        # A copy keeps whatever else the factor holds, such as a Gaussian one's form.
+        twin, own = copy(other), renamed(Node("factor", other.name))
+        vars(twin).update(name=own.name, scope=tuple(map(variable, other.scope)))
+        return twin
+
     return replace(
         graph,
         variables={variable(other): states for other, states in graph.variables.items()},
-        factors=[
-            f.of(renamed(Node("factor", f.name)).name, map(variable, f.scope), f.table)
-            for f in graph.factors
-        ],
+        factors=[*map(factor, graph.factors)],
         evidence={variable(other): seen for other, seen in graph.evidence.items()},
         root=graph.root and renamed(graph.root),
         positions={renamed(other): point for other, point in graph.positions.items()},
@@ -180,6 +186,12 @@ def _without(graph: FactorGraph, factor: Factor, variable: str) -> Factor:
 
 def with_factor(graph: _Graph, factor: Factor) -> _Graph:
     return replace(graph, factors=[factor if f.name == factor.name else f for f in graph.factors])
+
+
+def with_new_factor(graph: _Graph, factor: Factor, at: Point) -> _Graph:
+    """The graph with one more factor, drawn at a point."""
+    node = unused(graph, Node("factor", factor.name))
+    return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
 
 
 def unused(graph: FactorGraph, node: Node) -> Node:

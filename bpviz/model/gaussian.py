@@ -1,90 +1,36 @@
 """A factor graph over real variables, with p(x) ∝ exp(ηᵀx − ½ xᵀΛx)."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import FLOATS, NumberType, as_floats
+from bpviz.algebra.semirings import Table
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.model.graph import Factor, FactorGraph, check_names, check_scope
+from bpviz.model.gaussian_factor import GaussianFactor as GaussianFactor
+from bpviz.model.graph import FactorGraph, check_names, check_scope
 from bpviz.model.matrices import inverse, numbers, symmetric
 
 REAL = ("real",)
 """What a real variable has in place of states."""
 
+LARGE_TERM = 1e5
+"""Where terms of log ψ this large cancel, floats keep only 11 digits, and decimals take over."""
 
-class GaussianFactor(Factor):
-    """ψ(x) = exp(log_constant + informationᵀx − ½ xᵀ precision x). `table` packs the three."""
+# A float's digits, and those that the most nearly singular Λ within the limits can lose.
+_SPARE_DIGITS = 60
 
-    def __init__(
-        self,
-        name: str,
-        scope: Iterable[str],
-        precision: Any,
-        information: Any = None,
-        log_constant: float = 0.0,
-    ) -> None:
-        scope, owner = _narrow(name, scope), f"factor {name}"
-        matrix = symmetric(f"The precision of {owner}", scope, precision)
-        given = np.zeros(len(scope)) if information is None else information
-        vector = numbers(f"The information of {owner}", given, (len(scope),))
-        constant = float(numbers(f"The log constant of {owner}", log_constant, ()))
-        super().__init__(name, scope, canonical.packed(matrix, vector, constant))
-
-    @classmethod
-    def standard(
-        cls, name: str, scope: Iterable[str], mean: Any, covariance: Any
-    ) -> "GaussianFactor":
-        """The density N(mean, covariance)."""
-        scope, subject = _narrow(name, scope), f"The covariance of factor {name}"
-        centre = numbers(f"The mean of factor {name}", mean, (len(scope),))
-        precision = inverse(subject, scope, symmetric(subject, scope, covariance))
-        volume = np.linalg.slogdet(precision / math.tau)[1]
-        constant = (volume - centre @ precision @ centre) / 2
-        return cls(name, scope, precision, precision @ centre, constant)
-
-    @classmethod
-    def conditional(
-        cls, name: str, scope: Iterable[str], weights: Any, offset: Any, variance: Any
-    ) -> "GaussianFactor":
-        """The density of the last variable, which is weightsᵀ(the others) + offset + noise."""
-        scope, owner = _narrow(name, scope), f"factor {name}"
-        if not scope:
-            raise InputError(f"Factor {name} needs a variable to be the density of.")
-        slopes = numbers(f"The list of weights of {owner}", weights, (len(scope) - 1,))
-        shift = float(numbers(f"The offset of {owner}", offset, ()))
-        noise = float(numbers(f"The variance of {owner}", variance, ()))
-        if noise < 1 / limits.GAUSSIAN_ENTRY:
-            least = "above 0" if noise <= 0 else f"at least {1 / limits.GAUSSIAN_ENTRY:g}"
-            raise InputError(f"The variance of {owner} must be {least}, not {noise:g}.")
-        row = np.append(-slopes, 1.0)
-        constant = -(shift**2 / noise + math.log(math.tau * noise)) / 2
-        return cls(name, scope, np.outer(row, row) / noise, row * shift / noise, constant)
-
-    @classmethod
-    def of(cls, name: str, scope: Iterable[str], table: Floats) -> Self:
-        """From a packed matrix, unchecked."""
-        factor = object.__new__(cls)
-        Factor.__init__(factor, name, scope, table)
-        return factor
-
-    @property
-    def precision(self) -> Floats:
-        return self.table[:-1, :-1]
-
-    @property
-    def information(self) -> Floats:
-        return self.table[:-1, -1]
-
-    @property
-    def log_constant(self) -> float:
-        return canonical.log_constant(self.table)
+Slice = tuple[tuple[str, ...], Table]
+"""Some variables, and a packed matrix over them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,21 +48,26 @@ class GaussianGraph(FactorGraph):
 
     @classmethod
     def from_canonical(
-        cls, variables: Sequence[str], precision: Any, information: Any = None
+        cls, variables: Sequence[str], precision: ArrayLike, information: ArrayLike | None = None
     ) -> "GaussianGraph":
         """Λ and η as a factor for each variable, and one with a zero diagonal for each edge."""
         matrix = symmetric("Λ", variables, precision)
-        edges = int(np.count_nonzero(matrix)) // 2
-        limits.refuse_above(limits.NODES, edges, "Λ would need at least", "factors")
         given = np.zeros(len(variables)) if information is None else information
         table = canonical.packed(matrix, numbers("η", given, (len(variables),)))
-        return cls(cast(Any, variables), split(variables, table))
+        return cls(cast(Any, variables), split(variables, table, np.zeros(len(variables))))
 
     @classmethod
-    def from_standard(cls, variables: Sequence[str], mean: Any, covariance: Any) -> "GaussianGraph":
+    def from_standard(
+        cls, variables: Sequence[str], mean: ArrayLike, covariance: ArrayLike
+    ) -> "GaussianGraph":
+        """The model that `from_canonical` makes of Λ = Σ⁻¹ and η = Λμ, given about the mean."""
         precision = inverse("Σ", variables, symmetric("Σ", variables, covariance))
         centre = numbers("μ", mean, (len(variables),))
-        return cls.from_canonical(variables, precision, precision @ centre)
+        factors = split(variables, canonical.packed(precision, np.zeros(len(centre))), centre)
+        factors[:1] = [
+            first.scaled(float(centre @ precision @ centre) / 2) for first in factors[:1]
+        ]
+        return cls(cast(Any, variables), factors)
 
     @cached_property
     def free(self) -> tuple[str, ...]:
@@ -124,23 +75,49 @@ class GaussianGraph(FactorGraph):
         return tuple(name for name in self.variables if name not in self.evidence)
 
     @cached_property
-    def sliced(self) -> list[tuple[tuple[str, ...], Floats]]:
+    def stiffness(self) -> dict[str, float]:
+        """For each variable, its entry on the diagonal of Λ if none of its terms cancelled."""
+        return diagonal_sizes(self.variables, self.factors)
+
+    @cached_property
+    def decimals(self) -> NumberType:
+        """Numbers with enough digits to leave a float's worth after all that may cancel."""
+        return NumberType(_SPARE_DIGITS + math.ceil(math.log10(self._largest_term)))
+
+    @cached_property
+    def number_type(self) -> NumberType:
+        """Floats, unless the factors or the evidence are many deviations from 0."""
+        return FLOATS if self._largest_term < LARGE_TERM else self.decimals
+
+    @cached_property
+    def sliced(self) -> list[Slice]:
         """Each factor with the evidence put in, over its free variables in the model's order."""
-        place = {name: number for number, name in enumerate(self.variables)}
-        found = []
-        for factor in self.factors:
-            table = canonical.conditioned(factor.table, [*map(self.evidence.get, factor.scope)])
-            free = [name for name in factor.scope if name not in self.evidence]
-            scope = sorted(free, key=place.__getitem__)
-            if scope != free:
-                table = canonical.picked(table, [free.index(name) for name in scope])
-            found.append((tuple(scope), table))
-        return found
+        if self.number_type == FLOATS:
+            return self._slices(FLOATS)
+        return [(scope, as_floats(table)) for scope, table in self._decimal_slices]
+
+    def sliced_in(self, kind: NumberType) -> list[Slice]:
+        """`sliced`, in floats or in the model's `decimals`."""
+        return self.sliced if kind == FLOATS else self._decimal_slices
 
     @cached_property
     def joint(self) -> GaussianFactor:
         """The product of all the factors, over the free variables, given the evidence."""
         return GaussianFactor.of("joint", self.free, product(self.free, self.sliced))
+
+    @cached_property
+    def decimal_joint(self) -> Table:
+        """The packed matrix of `joint`, in the model's `decimals`."""
+        with self.decimals.arithmetic():
+            return product(self.free, self._decimal_slices, self.decimals)
+
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """μ and Σ of the free variables, given the evidence. For small models: it inverts Λ."""
+        with self.decimals.arithmetic():
+            (mean,), (covariance,) = canonical.moments(self.decimal_joint[None])
+        upper = np.triu(as_floats(covariance))
+        return canonical.rounded(mean, covariance.diagonal())[0], upper + np.triu(upper, 1).T
 
     def factor(self, name: str) -> GaussianFactor:
         return cast(GaussianFactor, super().factor(name))
@@ -155,11 +132,38 @@ class GaussianGraph(FactorGraph):
         raise InputError(f"{variable} is a real variable, so it has no states.")
 
     def log_weight(self, assignment: Mapping[str, Any]) -> float:
-        tables = (
-            canonical.conditioned(factor.table, [assignment[name] for name in factor.scope])
-            for factor in self.factors
-        )
-        return math.fsum(map(canonical.log_constant, tables))
+        kind = self.decimals
+        tables = (f.table_about([assignment[v] for v in f.scope], kind) for f in self.factors)
+        with kind.arithmetic():
+            return 0.0 - float(sum(table[-1, -1] for table in tables)) / 2
+
+    @cached_property
+    def _largest_term(self) -> float:
+        """The size of the terms of log ψ, as far as that can be told without the means."""
+        terms = [self.stiffness[name] * seen * seen for name, seen in self.evidence.items()]
+        for factor in self.factors:
+            terms += factor.table[-1].tolist()
+            terms += [float(factor.parts["log_constant"])]
+        return min(max(map(abs, [1.0, *terms])), sys.float_info.max)
+
+    @cached_property
+    def _decimal_slices(self) -> list[Slice]:
+        return self._slices(self.decimals)
+
+    def _slices(self, kind: NumberType) -> list[Slice]:
+        place = {name: number for number, name in enumerate(self.variables)}
+        found = []
+        for factor in progress.each("Preparing the factors", self.factors):
+            scope, table = factor.scope, factor.table
+            free = tuple(
+                sorted((v for v in scope if v not in self.evidence), key=place.__getitem__)
+            )
+            if kind != FLOATS or len(free) < len(scope):
+                table = factor.table_about([self.evidence.get(v, 0.0) for v in scope], kind)
+            if free != scope:
+                table = canonical.picked(table, [*map(scope.index, free)])
+            found.append((free, table))
+        return found
 
     def _check_factors(self) -> None:
         check_names([factor.name for factor in self.factors], "factor")
@@ -172,26 +176,35 @@ class GaussianGraph(FactorGraph):
         return float(numbers(f"The evidence on {name}", seen, ()))
 
 
-def _narrow(factor: str, scope: Iterable[str]) -> tuple[str, ...]:
-    """The scope, checked before a matrix is made for it."""
-    names = tuple(scope)
-    limits.refuse_above(limits.GAUSSIAN_CLIQUE, len(names), f"Factor {factor} has", "variables")
-    return names
+def diagonal_sizes(variables: Iterable[str], factors: Iterable[GaussianFactor]) -> dict[str, float]:
+    """For each variable, the sum of the sizes of its entries on the factors' diagonals."""
+    sizes = dict.fromkeys(variables, 0.0)
+    for factor in factors:
+        for name, entry in zip(factor.scope, factor.table.diagonal().tolist(), strict=False):
+            sizes[name] += abs(entry)
+    return sizes
 
 
-def product(scope: Sequence[str], factors: Iterable[tuple[Sequence[str], Floats]]) -> Floats:
+def product(
+    scope: Sequence[str], factors: Iterable[tuple[Sequence[str], Table]], kind: NumberType = FLOATS
+) -> Table:
     """Packed factors, each padded with zeros to `scope`, and added."""
     limits.refuse_above(limits.GAUSSIAN_MATRIX, len(scope), "The matrix would have", "rows")
     place = {name: number for number, name in enumerate(scope)}
-    total = np.zeros((len(scope) + 1,) * 2)
+    total = np.full((len(scope) + 1,) * 2, canonical.semiring_of(kind).one)
     for own, table in factors:
         rows = np.array([*(place[name] for name in own), len(scope)])
         total[rows[:, None], rows] += table
     return total
 
 
-def split(variables: Sequence[str], table: Floats) -> list[GaussianFactor]:
-    """A factor for each variable with a term of its own, and one for each edge."""
+def split(variables: Sequence[str], table: Floats, origin: Floats) -> list[GaussianFactor]:
+    """A factor for each variable with a term of its own, and one for each edge.
+
+    `table` is in terms of x − origin. Its constant is left out.
+    """
+    edges = int(np.count_nonzero(table[:-1, :-1])) // 2
+    limits.refuse_above(limits.NODES, edges, "Λ would need at least", "factors")
     own = [n for n in range(len(variables)) if table[n, n] or table[n, -1]]
     pairs = [(i, j) for i, j in np.argwhere(table[:-1, :-1]).tolist() if i < j]
     parts = [([n], [[table[n, n]]], [table[n, -1]]) for n in own]
@@ -202,6 +215,7 @@ def split(variables: Sequence[str], table: Floats) -> list[GaussianFactor]:
             "f" + comma.join(str(axis + 1) for axis in axes),
             [variables[axis] for axis in axes],
             canonical.packed(np.array(precision), np.array(information)),
+            origin[axes],
         )
         for axes, precision, information in parts
     ]

@@ -1,74 +1,112 @@
-"""Setting a Gaussian model's whole Λ and η, with the least change to its factors."""
+"""Setting a Gaussian model's whole Λ and η, or μ and Σ, with the least change to its factors."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from itertools import count
 
 import numpy as np
 
 from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph, product, split
-from bpviz.model.graph import Node
+from bpviz.algebra.number_types import NumberType, as_floats
+from bpviz.algebra.semirings import Table
+from bpviz.model.gaussian import LARGE_TERM, GaussianFactor, GaussianGraph, product, split
+from bpviz.model.gaussian_edits import with_factors
+from bpviz.model.matrices import inverse
 
 _ROUNDING = 1e-12
 
 
 def with_joint(graph: GaussianGraph, precision: Floats, information: Floats) -> GaussianGraph:
-    """The model whose free variables have this Λ and η, given the evidence.
+    """The model whose free variables have this Λ and η, given the evidence."""
+    given = graph.decimals.array(information)
+    exact = np.where(information == graph.joint.information, graph.decimal_joint[:-1, -1], given)
+    return _with_terms(graph, precision, exact, np.zeros(len(information)))
 
-    A change goes to the smallest factor that has both its variables, or to a new one. A factor that
-    joins two variables whose entry becomes 0 is broken up, so that the edge goes.
+
+def with_moments(graph: GaussianGraph, mean: Floats, covariance: Floats) -> GaussianGraph:
+    """The model whose free variables have this μ and Σ, given the evidence. Z stays as it was."""
+    old_mean, old_covariance = graph.moments
+    if (covariance != old_covariance).any():
+        no_pull = graph.decimals.array(np.zeros(len(mean)))
+        changed = _with_terms(graph, inverse("Σ", graph.free, covariance), no_pull, old_mean)
+        with graph.decimals.arithmetic():
+            tables = np.array([graph.decimal_joint, changed.decimal_joint])
+            before, after = canonical.log_integral(tables)
+            graph = with_factors(changed, _scaled(list(changed.factors), float(before - after)))
+    kind = graph.decimals
+    with kind.arithmetic():
+        (exact,), _ = canonical.moments(graph.decimal_joint[None])
+        moves = {
+            name: new - old
+            for name, new, old, typed in zip(
+                graph.free, kind.array(mean), exact, mean != old_mean, strict=True
+            )
+            if typed
+        }
+        return with_factors(graph, [_moved(factor, moves, kind) for factor in graph.factors])
+
+
+def _moved(factor: GaussianFactor, moves: Mapping[str, Table], kind: NumberType) -> GaussianFactor:
+    """The factor slid along some of its variables, which keeps its form and its integral."""
+    if moves.keys().isdisjoint(factor.scope):
+        return factor
+    by = np.array([moves.get(name, 0) for name in factor.scope])
+    if factor.form == "conditional":
+        by = by[-1] - kind.array(factor.parts["weights"]) @ by[:-1]
+    part = {"canonical": "origin", "standard": "mean", "conditional": "offset"}[factor.form]
+    return factor.with_parts(factor.scope, **{part: as_floats(kind.array(factor.parts[part]) + by)})
+
+
+def _with_terms(
+    graph: GaussianGraph, precision: Floats, information: Table, centre: Floats
+) -> GaussianGraph:
+    """The model with this Λ and η in terms of x − centre.
+
+    A change goes to the smallest factor that has both its variables, or to a new one.
     """
-    names = list(graph.variables)
-    free = [n for n, name in enumerate(names) if name not in graph.evidence]
-    wanted = product(names, ((factor.scope, factor.table) for factor in graph.factors))
-    wanted[np.ix_(free, free)] = precision
-    pull = wanted[free, :-1] @ [graph.evidence.get(name, 0.0) for name in names]
-    wanted[free, -1] = wanted[-1, free] = information + pull
-    lost = np.argwhere((precision == 0) & (graph.joint.precision != 0)).tolist()
-    cut = [{graph.free[i], graph.free[j]} for i, j in lost if i < j]
-    kept = {f.name: f for f in graph.factors if not any(pair <= set(f.scope) for pair in cut)}
+    kind, free, broken = graph.decimals, graph.free, _to_break_up(graph, precision)
+    kept = {factor.name: factor for factor in graph.factors if factor not in broken}
+    involved = {*free, *(name for factor in broken for name in factor.scope)}
+    names = [name for name in graph.variables if name in involved]
+    point = {**graph.evidence, **dict(zip(free, centre.tolist(), strict=True))}
 
-    held = product(names, ((factor.scope, factor.table) for factor in kept.values()))
-    change = np.where(abs(wanted - held) > _ROUNDING * _scales(wanted), wanted - held, 0.0)
-    taken = {factor.name for factor in graph.factors}
-    spare = (name for n in count(1) if (name := f"g{n}") not in taken)
-    for part in split(names, change):
-        hosts = [f for f in kept.values() if set(part.scope) <= set(f.scope)]
-        host = min(hosts, key=lambda factor: len(factor.scope), default=None)
-        if host is None or len(part.scope) == 1 < len(host.scope):
-            name = next(spare) if part.name in taken else part.name
-            kept[name] = part.of(name, part.scope, part.table)
-        else:
-            table = product(host.scope, [(host.scope, host.table), (part.scope, part.table)])
-            kept[host.name] = host.of(host.name, host.scope, table)
-    gone = {Node("factor", name) for name in taken - kept.keys()}
-    return replace(
-        graph,
-        factors=_scaled(list(kept.values()), canonical.log_constant(wanted - held)),
-        root=None if graph.root in gone else graph.root,
-        positions={node: at for node, at in graph.positions.items() if node not in gone},
-    )
+    def about_point(factor: GaussianFactor) -> Table:
+        return factor.table_about([point[name] for name in factor.scope], kind)
 
+    with kind.arithmetic():
+        change = canonical.packed(kind.array(precision), information)
+        change -= canonical.shifted(graph.decimal_joint, kind.array(centre))
+        change[-1, -1] *= 0
+        terms = [(free, change), *((factor.scope, about_point(factor)) for factor in broken)]
+        added = as_floats(product(names, terms, kind))
+        roots = dict(zip(free, np.sqrt(abs(precision.diagonal())), strict=True))
+        scale = [*(roots.get(name, 0.0) for name in names), 1.0]
+        added[abs(added) <= _ROUNDING * np.outer(scale, scale)] = 0
 
-def with_total_of(graph: GaussianGraph, other: GaussianGraph) -> GaussianGraph:
-    """The model, scaled to have the other's Z. A mean and a covariance say nothing of Z."""
-    own, wanted = canonical.log_integral(np.array([graph.joint.table, other.joint.table]))
-    return replace(graph, factors=_scaled(graph.factors, float(wanted - own)))
+        taken = {factor.name for factor in graph.factors}
+        spare = (name for n in count(1) if (name := f"g{n}") not in taken)
+        for part in split(names, added, np.array([point[name] for name in names])):
+            hosts = [f for f in kept.values() if set(part.scope) <= set(f.scope)]
+            host = min(hosts, key=lambda factor: len(factor.scope), default=None)
+            if host is None or len(part.scope) == 1 < len(host.scope):
+                name = next(spare) if part.name in taken else part.name
+                kept[name] = part.of(name, part.scope, as_floats(about_point(part)), part.origin)
+            else:
+                both = [(factor.scope, about_point(factor)) for factor in (host, part)]
+                table = as_floats(product(host.scope, both, kind))
+                origin = np.array([point[name] for name in host.scope])
+                kept[host.name] = host.of(host.name, host.scope, table, origin)
+    return with_factors(graph, _scaled(list(kept.values()), canonical.log_constant(added)))
 
 
-def _scaled(factors: Sequence[GaussianFactor], log: float) -> list[GaussianFactor]:
-    last = [
-        GaussianFactor(f.name, f.scope, f.precision, f.information, f.log_constant + log)
-        for f in factors[-1:]
-    ]
-    return [*factors[:-1], *last]
+def _to_break_up(graph: GaussianGraph, precision: Floats) -> list[GaussianFactor]:
+    """The factors across an edge that is to go, and those that a change would all but cancel."""
+    old, free = graph.joint.precision, graph.free
+    lost = np.triu((precision == 0) & (old != 0), 1)
+    lost |= np.diag(abs(precision.diagonal()) * LARGE_TERM < abs(old.diagonal()))
+    cuts = [{free[i], free[j]} for i, j in np.argwhere(lost).tolist()]
+    return [factor for factor in graph.factors if any(cut <= set(factor.scope) for cut in cuts)]
 
 
-def _scales(table: Floats) -> Floats:
-    """The size against which each entry's rounding error is judged."""
-    rows = np.sqrt(abs(table.diagonal()[:-1]))
-    last = abs(table[:-1, -1] / np.where(rows > 0, rows, 1)).max(initial=0)
-    scales: Floats = np.outer(*[np.append(rows, last)] * 2)
-    return scales
+def _scaled(factors: list[GaussianFactor], log: float) -> list[GaussianFactor]:
+    return [*factors[:-1], *(last.scaled(log) for last in factors[-1:])]

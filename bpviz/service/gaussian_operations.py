@@ -18,9 +18,9 @@ from bpviz.inference.gaussian_result import ImproperError
 from bpviz.model import edits, gaussian_edits
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.gaussian_edits import Form
-from bpviz.model.gaussian_joint import with_joint, with_total_of
+from bpviz.model.gaussian_joint import with_joint, with_moments
 from bpviz.model.graph import FactorGraph
-from bpviz.model.matrices import check_positive_definite, inverse, numbers, symmetric
+from bpviz.model.matrices import check_positive_definite, numbers, symmetric
 
 
 def new_gaussian(size: int) -> FactorGraph:
@@ -65,13 +65,13 @@ def enter_joint(
     limits.refuse_above(limits.APP_MATRIX, len(graph.free), "Λ would have", "rows")
     names, first, second = graph.free, graph.joint.precision, graph.joint.information
     if part in "Σμ":
-        first = inverse("Λ", names, first)
-        second = first @ second
+        if fault := _fault(graph):
+            raise fault
+        second, first = graph.moments
     with _entering(part, names, second if part in "ημ" else first, text, cell) as typed:
         first, second = (first, typed) if part in "ημ" else (typed, second)
         if part in "Σμ":
-            first = inverse("Σ", names, first) if part == "Σ" else graph.joint.precision
-            return with_total_of(with_joint(graph, first, first @ second), graph)
+            return with_moments(graph, second, first)
         if not _fault(graph):
             check_positive_definite("Λ", names, first)
         return with_joint(graph, first, second)

@@ -226,12 +226,6 @@ def test_log_z_does_not_depend_on_where_the_origin_is(method):
     assert bpviz.infer(bpviz.load("kalman-local-level")).log_z == pytest.approx(-23.0163, abs=1e-4)
 
 
-def test_a_log_z_that_rounding_has_ruined_is_not_given():
-    result = bpviz.infer(GaussianGraph("a", [GaussianFactor.standard("p", "a", 1e9 / 3, 0.7)]))
-    assert math.isnan(result.log_z)
-    assert result.marginals["a"] == pytest.approx((1e9 / 3, 0.7))
-
-
 @pytest.mark.parametrize("schedule", ["parallel", "sequential", "residual"])
 def test_a_message_that_must_wait_holds_up_no_other(schedule):
     sums = [GaussianFactor.conditional(s, s, [1, 1], 0, 1) for s in ("cde", "abc")]

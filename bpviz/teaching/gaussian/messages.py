@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import as_floats
 from bpviz.errors import counted
 from bpviz.inference.gaussian_result import GaussianResult
 from bpviz.teaching import markup
@@ -37,7 +38,7 @@ class Messages:
     def explain(self, number: int, kicker: str) -> Block:
         edge, step = int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
         sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
-        (about,), message = self.graph.separator(edge), self.run.message(edge, number)
+        (about,), message = self.graph.separator(edge), self.result.message(edge, number)
         heard = self._heard(sender, step - 1, but=edge)
         result = mark("out", *symbol("μ", self.names[sender], self.names[recipient]))
         terms: Rich = [mark(role, *label) for _, label, _, role in heard[:_MOST_TERMS]]
@@ -74,7 +75,7 @@ class Messages:
             (
                 edge,
                 symbol("μ", self.names[self.graph.sender[edge]], self.names[cluster]),
-                self.run.message(edge, number),
+                self.result.message(edge, number),
                 f"in{place % _ROLES}",
             )
             for place, (edge, number) in enumerate(zip(edges, numbers, strict=True))
@@ -97,7 +98,7 @@ class Messages:
     def _integral(
         self, factor: int, about: str, heard: Sequence[Heard], message: Floats
     ) -> list[Block]:
-        scope, own = self.graph.scopes[factor], self.run.potential(factor)
+        scope, own = self.graph.scopes[factor], as_floats(self.run.potential(factor))
         seen = [
             v for v in self.result.model.scope(self.result.model.nodes[factor]) if v not in scope
         ]

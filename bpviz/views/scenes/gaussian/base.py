@@ -55,11 +55,7 @@ class GaussianScene(Scene):
         return stage
 
     def headline(self) -> Rich:
-        return (
-            [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")]
-            if self.exact and math.isfinite(self.exact.log_z)
-            else []
-        )
+        return [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")] if self.exact else []
 
     def opening(self, sentence: str, *blocks: Block) -> Block:
         title, note = overview.title_of(self.model), overview.note_of(self.model)

@@ -4,6 +4,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import as_floats
 from bpviz.errors import counted
 from bpviz.inference import gaussian
 from bpviz.inference.gaussian_result import ExactGaussianResult
@@ -27,7 +28,7 @@ class EliminationScene(GaussianScene):
             buckets_for(model, view.order, view.heuristic, limits.APP.table),
         )
         structure = gaussian.on_cliques(model, "elimination", self.buckets, limits.APP)
-        self.exact = ExactGaussianResult(model, structure)
+        self.exact = self.result = ExactGaussianResult(model, structure)
         self.run, self.up = self.exact.run, structure.forest.up
         self.order = [bucket.variable for bucket in self.buckets]
         self.turn = {variable: turn for turn, variable in enumerate(self.order)}
@@ -103,17 +104,20 @@ class EliminationScene(GaussianScene):
         ]
 
     def _message(self, edge: int) -> Floats:
-        return self.run.message(edge, int(self.run.newest(np.array([edge]), self.run.steps)[0]))
+        return self.result.message(edge, int(self.run.newest(np.array([edge]), self.run.steps)[0]))
 
     def _focus(self, done: int, pivot: int | None) -> Block:
         return {"maps": [self._rows(done, pivot)]} if self.with_matrix else {}
 
     def _rows(self, done: int, pivot: int | None) -> Block:
         """Λ and η, in the order of elimination, after row operations have cleared some columns."""
-        rows, size = product(self.order, self.model.sliced)[:-1], len(self.order)
-        for n in range(done):
-            rows[n + 1 :] -= np.outer(rows[n + 1 :, n] / rows[n, n], rows[n])
-            rows[n + 1 :, n] = 0
+        kind, size = self.result.number_type, len(self.order)
+        with kind.arithmetic():
+            exact = product(self.order, self.model.sliced_in(kind), kind)[:-1]
+            for n in range(done):
+                exact[n + 1 :] -= np.outer(exact[n + 1 :, n] / exact[n, n], exact[n])
+                exact[n + 1 :, n] *= 0
+        rows = as_floats(exact)
         looks = np.full(rows.shape, "", object)
         looks[: pivot or 0] = "bp-done"
         if pivot is not None:

@@ -41,7 +41,7 @@ class FormsScene(GaussianScene):
         except ImproperError as error:
             self.error = error
             return
-        (mean,), (covariance,) = canonical.moments(model.joint.table[None])
+        mean, covariance = model.moments
         self.covariance = cleaned(covariance)
         self.maps.append(heat_map("Covariance Σ", "Σμ", covariance, mean))
         self.pairs = list(combinations(range(len(mean)), 2))

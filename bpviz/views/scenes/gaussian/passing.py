@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from bpviz import limits
-from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.errors import counted
 from bpviz.inference import gaussian, loopy
@@ -36,7 +35,7 @@ class _PassingScene(GaussianScene):
     in_rounds = False
 
     def follow(self, exact: GaussianResult, result: GaussianResult) -> None:
-        self.run, self.final = result.run, exact.marginals
+        self.followed, self.run, self.final = result, result.run, exact.marginals
         self.band = band.Band(exact) if len(self.model.free) <= band.MOST_VARIABLES else None
         self.free = np.array(self.places(self.model.free), np.intp)
         graph, edges = self.run.graph, self.run.schedule.edge.tolist()
@@ -46,8 +45,7 @@ class _PassingScene(GaussianScene):
 
     def beliefs(self, step: int) -> list[Normal | None]:
         """Once the run has taken so many of its own steps."""
-        tables = self.run.beliefs_at(self.free, np.full_like(self.free, step))
-        return [*map(canonical.normal_of, tables)]
+        return self.followed.beliefs_at(self.free, np.full_like(self.free, step))
 
     def stages(self, steps: list[int], dashed: str) -> list[Block]:
         """`steps` has the scene's step for each message that is shown."""
@@ -55,16 +53,16 @@ class _PassingScene(GaussianScene):
         arrivals = {place: {0: 0} for place in self.free.tolist()}
         for sent, step in zip(self.sent, steps, strict=True):
             edge = int(run.schedule.edge[sent])
-            precision, information = run.message(edge, sent)[0].tolist()
+            precision, information = self.followed.message(edge, sent)[0].tolist()
             messages.append([edge, step, [f"λ {short(precision)}", f"η {short(information)}"]])
             arrivals.get(int(run.graph.recipient[edge]), {})[step] = int(run.schedule.step[sent])
         asked = [(place, *when) for place, own in arrivals.items() for when in own.items()]
         places, shown, own = np.array(asked, np.intp).T
         history: dict[str, list[tuple[int, Normal | None]]] = {v: [] for v in self.model.free}
-        for place, step, table in zip(
-            places.tolist(), shown.tolist(), run.beliefs_at(places, own), strict=True
+        for place, step, density in zip(
+            places.tolist(), shown.tolist(), self.followed.beliefs_at(places, own), strict=True
         ):
-            versions, density = history[self.model.nodes[place].name], canonical.normal_of(table)
+            versions = history[self.model.nodes[place].name]
             # In rounds, most of the later beliefs would be drawn just as the one before.
             if not (self.in_rounds and versions and _alike(versions[-1][1], density)):
                 versions.append((step, density))
