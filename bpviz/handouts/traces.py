@@ -1,10 +1,12 @@
 """The trace of the run on show as CSV, in its own semiring and notation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,9 +20,13 @@ from bpviz.handouts.run import Run
 from bpviz.inference.engine import infer, trace_of
 from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult
 from bpviz.inference.structure import structure_of
-from bpviz.inference.trace import Message, Trace
+from bpviz.inference.trace import Choice, Message, Trace
+from bpviz.model.graph import Node
 from bpviz.teaching.arithmetic import BY_SEMIRING, Arithmetic, Boolean, Counting, MinSum
 from bpviz.teaching.columns import Columns
+from bpviz.teaching.elimination import Eliminations
+from bpviz.teaching.messages import sent_in
+from bpviz.teaching.timeline import timeline
 
 _NUMBERS = ("value", "log_value")
 _ROUTE = ("step", "kind", "from", "from_kind", "to", "variables")
@@ -29,8 +35,16 @@ _TRACE = (*_ROUTE, "states", *_NUMBERS)
 _Rows = Iterator[Sequence[str]]
 
 
+class _Shown(NamedTuple):
+    kind: Literal["message", "belief"]
+    node: Node
+    recipient: str
+    scope: Sequence[str]
+    table: Table
+
+
 def trace_csv(run: Run) -> str:
-    """A row for each entry of each message and, in max mode, for each choice."""
+    """A row for each entry of a message or belief, and each choice, at its step on screen."""
     if run.view.page == "compare":
         return _compared(run)
     if run.view.page == "trellis":
@@ -38,6 +52,9 @@ def trace_csv(run: Run) -> str:
         return csv_file(header, _trellis_rows(*run.columns))
     result, arithmetic = run.result, run.view.arithmetic
     if isinstance(result, GaussianResult):
+        if result.method == "junction":
+            # The page shows it as an elimination in the same order.
+            return trace_csv(Run(run.model, run.view))
         return csv_file((*_ROUTE, "part", "entry", "value"), _gaussian_rows(result))
     if not result.exact and arithmetic.notation == "raw":
         # Loopy BP has no raw numbers.
@@ -72,16 +89,62 @@ def _rows(trace: Trace, arithmetic: Arithmetic, runs: int = 1) -> _Rows:
     def labels(*states: Sequence[str]) -> list[str]:
         return [cell(*at) for at in product(*states)]
 
-    _refuse_rows(runs * len(trace))
-    for message in map(trace.message, range(len(trace.run.schedule.edge))):
-        _refuse_rows(size := size + runs * message.elements.size)
-        route, entries = _route(message), labels(*(variables[v] for v in message.scope))
-        for states, numbers in zip(entries, _numbers(arithmetic, message.elements), strict=True):
+    _refuse_rows(runs * len(trace) if trace.structure.cliques is None else 0)
+    for step, shown in _on_screen(trace, arithmetic):
+        if isinstance(shown, Choice):
+            route = _route(step, "choice", shown.node, "", [*shown.chosen])
+            yield from [(route, cell(*shown.chosen.values()), "", "")] if shown.chosen else ()
+            continue
+        kind, sender, recipient, scope, table = shown
+        _refuse_rows(size := size + runs * table.size)
+        route, entries = (
+            _route(step, kind, sender, recipient, scope),
+            labels(*(variables[v] for v in scope)),
+        )
+        for states, numbers in zip(entries, _numbers(arithmetic, table), strict=True):
             yield route, states, numbers
-    for choice in trace.choices:
-        node, chosen = choice.node, (cell(*choice.chosen), cell(*choice.chosen.values()))
-        if choice.chosen:
-            yield str(choice.step), "choice", cell(node.name), node.kind, "", *chosen, "", ""
+
+
+def _on_screen(trace: Trace, arithmetic: Arithmetic) -> Iterator[tuple[int, _Shown | Choice]]:
+    """What each step of the run's timeline works out."""
+    run, eliminations = trace.run, Eliminations(trace, arithmetic, on_tree=None)
+    if run.schedule.name == "loopy":
+        yield from ((message.step, _sent(message)) for message in trace.messages)
+        yield from ((run.steps, choice) for choice in trace.choices)
+        return
+    for step, (kind, subject, _) in enumerate(timeline(trace)):
+        match kind:
+            case "message":
+                yield step, _sent(trace.message(subject))
+            case "round":
+                yield from ((step, _sent(trace.message(n))) for n in sent_in(trace, subject))
+            case "belief":
+                scope, belief = run.graph.scopes[subject], run.belief(subject)
+                yield step, _Shown("belief", trace.nodes[subject], "", scope, belief)
+            case "pick":
+                yield step, trace.choices[subject]
+            case "eliminate":
+                number, result = (
+                    eliminations.sent(subject),
+                    eliminations.calculation(subject).result,
+                )
+                made = Node("clique", f"τ{subject + 1}")
+                used_by = "" if number is None else _as_table(trace.message(number).recipient).name
+                yield step, _Shown("message", made, used_by, result.scope, result.values)
+            case "results" if trace.structure.cliques:
+                # On cliques, the backtracking has no steps of its own.
+                yield from ((step, choice) for choice in trace.choices)
+
+
+def _sent(message: Message) -> _Shown:
+    return _Shown(
+        "message", message.sender, message.recipient.name, message.scope, message.elements
+    )
+
+
+def _as_table(bucket: Node) -> Node:
+    """Elimination's third bucket is the clique C3, but it is shown as the table τ3."""
+    return bucket._replace(name=f"τ{bucket.name.removeprefix('C')}")
 
 
 def _trellis_rows(columns: Columns, lead: int) -> _Rows:
@@ -109,7 +172,8 @@ def _trellis_rows(columns: Columns, lead: int) -> _Rows:
 
 def _numbers(arithmetic: Arithmetic, table: Table) -> Iterator[str]:
     """For each entry, two cells: the number on show with all its digits, and the weight's log."""
-    shown = arithmetic.shown(table)
+    # A lone number is a total, which is not rescaled.
+    shown = arithmetic.shown(table) if table.ndim else table
     logs = arithmetic.logs(shown)
     values: list[float | str | None]
     if isinstance(arithmetic, Boolean):
@@ -131,17 +195,33 @@ def _digits(value: float | str | None) -> str:
 
 
 def _gaussian_rows(result: GaussianResult) -> _Rows:
-    for message in result.trace:
+    for step, message in _gaussian_steps(result):
+        route = _route(step, "message", message.sender, message.recipient.name, message.scope)
         for part, rank in (("precision", 2), ("information", 1), ("log_constant", 0)):
             values = np.ravel(getattr(message, part)).tolist()
             for at, value in zip(product(message.scope, repeat=rank), values, strict=True):
-                yield _route(message), part, cell(*at), _digits(value)
+                yield route, part, cell(*at), _digits(value)
 
 
-def _route(message: Message | GaussianMessage) -> str:
-    sender, recipient = message.sender, message.recipient
-    ends = cell(sender.name), sender.kind, cell(recipient.name), cell(*message.scope)
-    return ",".join([str(message.step), "message", *ends])
+def _gaussian_steps(result: GaussianResult) -> Iterable[tuple[int, GaussianMessage]]:
+    """A message to or from an observed variable is only a constant, and is not shown."""
+    messages = [message for message in result.trace if message.scope]
+    if result.method == "tree":
+        return enumerate(messages, start=1)
+    if result.method == "loopy":
+        return ((message.step, message) for message in messages)
+    # Each variable takes two steps, and its result goes to a later variable's bucket.
+    made = {}
+    for message in messages:
+        turn, later = (int(end.name[1:]) for end in (message.sender, message.recipient))
+        if turn < later:
+            ends = _as_table(message.sender), _as_table(message.recipient)
+            made[2 * turn] = replace(message, sender=ends[0], recipient=ends[1])
+    return sorted(made.items())
+
+
+def _route(step: int, kind: str, node: Node, recipient: str, scope: Sequence[str]) -> str:
+    return ",".join([str(step), kind, cell(node.name), node.kind, cell(recipient), cell(*scope)])
 
 
 def _refuse_rows(count: int) -> None:

@@ -88,6 +88,13 @@ class Arithmetic:
         meaning = f"the {self.prefix}total weight of the assignments that have it"
         return Words(combines, eliminates, units, "weight", "Z", meaning)
 
+    @property
+    def to_marginal(self) -> str:
+        """What must be done to a belief, as it is shown, to make it a marginal."""
+        if self.prefix:
+            return f"{'Divided by T, e' if self.annealed else 'E'}xponentiated and normalised"
+        return "Raised to the power 1/T and normalised" if self.annealed else "Normalised"
+
     def symbols(self, value: bool) -> Symbols:
         """With T written as its `value`, or else as a letter."""
         times = " + " if self.prefix else "·"

@@ -13,7 +13,7 @@ from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.calculation import term
 from bpviz.teaching.markup import Block, Rich, joined, mark, name, names, symbol
-from bpviz.teaching.numbers import probability_texts
+from bpviz.teaching.numbers import probability_texts, scaled
 from bpviz.teaching.working import Working
 
 
@@ -21,8 +21,10 @@ def explain_belief(trace: Trace, arithmetic: Arithmetic, cluster: int, kicker: s
     working, words = Working(trace, arithmetic, cluster), arithmetic.words
     own = ["its table and "] if working.node.kind == "factor" else []
     own += ["its evidence and "] if working.has_evidence else []
-    heard = ["everything it heard, from ", *names(working.senders), "."]
+    heard = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders), "."]
     sentence = [name(working.node.name), f" {words.combines} ", *own, *heard]
+    if not own and len(working.heard) == 1:
+        sentence = ["The belief of ", name(working.node.name), " is just ", *heard]
     if not working.heard:
         rest = "its evidence" if working.has_evidence else f"all {words.units}"
         sentence = [name(working.node.name), f" has no factors, so its belief is {rest}."]
@@ -57,13 +59,19 @@ def _meaning(working: Working) -> Block:
         return markup.aside("No marginal", markup.text("Every assignment has weight 0."))
     blocks = [markup.text(*_to_the_marginal(working))]
     if working.node.kind == "factor":
-        said = "It is not the factor’s own table: the rest of the graph has had its say."
-        blocks.append(markup.text(said))
+        blocks.append(markup.text(_against_its_table(working)))
     small = calculation.result.values.size <= limits.APP_TABLE_ENTRIES
     if small and (arithmetic.annealed or arithmetic.notation != "normalised"):
         marginal = marginal_table(trace, arithmetic, calculation.scope, calculation.result.values)
         blocks.append(markup.tables(marginal))
     return markup.aside("The marginal", *blocks)
+
+
+def _against_its_table(working: Working) -> str:
+    tables = working.calculation.result.values, working.trace.run.potential(working.cluster)
+    if working.arithmetic.agree(*(scaled(table, "normalised") for table in tables)):
+        return "Here the belief has the same proportions as the factor’s own table."
+    return "The belief is not proportional to the factor’s own table: the messages reweight it."
 
 
 def _within_its_piece(working: Working) -> str:
@@ -73,8 +81,7 @@ def _within_its_piece(working: Working) -> str:
 def _to_the_marginal(working: Working) -> Rich:
     trace, arithmetic = working.trace, working.arithmetic
     if arithmetic.annealed:
-        how = "Divide it by T, exponentiate" if arithmetic.prefix else "Raise it to the power 1/T"
-        return [f"{how} and normalise, to get the annealed model’s marginal."]
+        return [f"{arithmetic.to_marginal}, the belief is the annealed model’s marginal."]
     if arithmetic.notation == "normalised":
         return ["Normalised, the belief is the marginal. Z is lost with the scale; Raw keeps it."]
     own = trace.run.total(working.cluster)
@@ -97,7 +104,15 @@ def explain_pick(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str)
             next(iter(pick.given.values())),
         )
         given = assignment(choice.given)
-        sentence = ["With ", *given, " fixed, ", here, " recalls which term won: ", *chosen, "."]
+        sentence = [
+            "With ",
+            *given,
+            " fixed, ",
+            here,
+            " looks up which term was the largest: ",
+            *chosen,
+            ".",
+        ]
     else:
         working, belief = Working(trace, arithmetic, pick.cluster), run.belief(pick.cluster)
         entry = int(ties_with(belief, float(belief.max())).argmax())

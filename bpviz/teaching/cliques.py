@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 
 import networkx as nx
+import numpy as np
 
+from bpviz.algebra.logs import log_of
 from bpviz.errors import counted
 from bpviz.inference.junction import CliqueTree
-from bpviz.inference.orderings import Bucket
+from bpviz.inference.orderings import Bucket, fixed_states
+from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block, Rich, name, names
+from bpviz.teaching.numbers import texts
 
 Told = tuple[Rich, list[Block]]
 """A sentence, and the blocks under it."""
@@ -23,7 +28,8 @@ def triangulate(bucket: Bucket) -> Told:
     sentence = [
         "Eliminating ",
         name(bucket.variable),
-        " ties its neighbours together: add ",
+        " makes all its neighbours adjacent. That adds the fill-in ",
+        "edges " if len(bucket.fill) > 1 else "edge ",
         *fill,
         ".",
     ]
@@ -39,18 +45,53 @@ def already_triangulated() -> Told:
     return ["In this order, the graph needs no fill-in edges."], [markup.text(why)]
 
 
-def find_clique(place: int, bucket: Bucket, factors: Sequence[str]) -> Told:
+def about_fixed_variables(model: FactorGraph, arithmetic: Arithmetic) -> list[Block]:
+    """Why a variable with only one state left is in no clique, and what becomes of its tables."""
+    fixed = [*fixed_states(model).items()]
+    if not fixed:
+        return []
+    one, states = len(fixed) == 1, dict(fixed)
+    why = "observed" if all(map(model.is_observed, states)) else "down to one state"
+    said = [
+        *names([*states]),
+        f" {'is' if one else 'are'} {why}, so each table keeps only the matching entries, and ",
+        "no longer depends on it." if one else "no longer depends on them.",
+    ]
+    constants = {
+        factor.name: factor.table[tuple(states[v] for v in factor.scope)]
+        for factor in model.factors
+        if all(v in states for v in factor.scope)
+    }
+    if constants:
+        numbers = texts(log_of(np.array([*constants.values()])))
+        single = len(constants) == 1
+        scaled = "the best weight" if arithmetic.selects else "Z"
+        changed = "the best assignment" if arithmetic.selects else "any marginal"
+        said += [
+            " ",
+            *names([*constants]),
+            " shrinks to one number, " if single else " shrink to one number each: ",
+            *markup.prose(numbers),
+            f". That scales {scaled}, and does not change {changed}.",
+        ]
+    return [markup.text(*said)]
+
+
+def find_clique(place: int, bucket: Bucket, tables: Sequence[str]) -> Told:
     sentence = [
+        "The clique ",
         called(place),
         " is ",
         *names(bucket.clique),
-        ": all neighbours, and in no larger clique.",
+        ". Every two of them are neighbours, and no larger clique has them all."
+        if len(bucket.clique) > 1
+        else " alone, which has no neighbour.",
     ]
     size = f"Its table has {counted(bucket.entries, 'entry', 'entries')}"
     holds: Rich = (
-        [", and takes in ", *names(factors), "."]
-        if factors
-        else [", all ones: its factors are in other cliques."]
+        [", and takes in ", *names(tables), "."]
+        if tables
+        else [", all ones, because no factor is assigned to it."]
     )
     return sentence, [markup.text(size, *holds)]
 
@@ -70,7 +111,7 @@ def running_intersection(tree: CliqueTree, variable: str) -> tuple[Told, list[in
     holding = [place for place, bucket in enumerate(tree.cliques) if variable in bucket.clique]
     network = nx.Graph(tree.links)
     connected = nx.is_connected(network.subgraph(holding))
-    state = "are all joined to each other" if connected else "are NOT all joined"
+    state = "form one connected part of the tree" if connected else "are NOT connected"
     sentence = [f"The {len(holding)} cliques that have ", name(variable), f" {state}."]
     why = (
         "That is the running intersection property. Without it, two cliques could settle on "

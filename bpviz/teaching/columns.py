@@ -40,7 +40,11 @@ class Columns:
         edge = None if edge is None else edge ^ self.folded
         alpha = symbol(self.letter, str(t + 1))
         has = "includes" if self.folded else "leaves out"
-        blocks = [*self._worked(self._forward(t)), self._as_message(alpha, edge, has)]
+        blocks = [
+            *self._worked(self._forward(t)),
+            *self._unseen(t if self.folded else t - 1),
+            self._as_message(alpha, edge, has),
+        ]
         focus = self._focus(t, t, "forward", edge, alpha)
         return markup.panel(kicker, [*alpha, " ", *does], blocks, focus)
 
@@ -65,7 +69,7 @@ class Columns:
         belief = trellis.log_forward[t] + trellis.log_beta[t]
         result = Operand(symbol("b", str(t + 1)), (variable,), belief, "out")
         calculation = self._calculation([variable], [*self._prefixes(t), self._beta(t)], result)
-        parts = "α·β, since α already has ψ" if self.folded else "α·ψ·β, not α·β"
+        parts = "α·β, since α already has ψ" if self.folded else "α·ψ·β, since α and β leave out ψ"
         sentence = ["The paths through a state of ", name(variable), f" weigh {parts}."]
         shown = [
             markup.table(
@@ -74,7 +78,8 @@ class Columns:
             for label, shares in (("filtered", trellis.filtered), ("smoothed", trellis.smoothed))
         ]
         said = (
-            "Normalised, that is the smoothed posterior. The filtered one leaves out β, the future."
+            f"{self.arithmetic.to_marginal}, that is the smoothed posterior. The filtered one "
+            "leaves out β, and so everything after this position."
         )
         blocks = [
             *self._worked(calculation),
@@ -82,6 +87,13 @@ class Columns:
         ]
         focus = {"column": t, "node": trellis.clusters[t], "pass": "both"}
         return markup.panel(kicker, sentence, blocks, focus | self._own_message(t))
+
+    def _unseen(self, t: int) -> list[Block]:
+        """Where a column's ψ comes from, if its symbol was not seen."""
+        sides = self.chain.sides[t] if t >= 0 else []
+        leaves = [self.chain.unseen[side] for side in sides if side in self.chain.unseen]
+        said = [*symbol("ψ", str(t + 1)), " sums over every value of the unobserved "]
+        return [markup.text(*said, *markup.names(leaves), ".", tone="quiet")] if leaves else []
 
     def _own_message(self, t: int) -> Block:
         """ψ coming in. Left to itself the graph would show the reply, which is α·β."""
@@ -112,7 +124,7 @@ class Columns:
             calculation = self._calculation(
                 chain.variables[t:], [*self._prefixes(t), self._crossing(t + 1)], result
             )
-            sentence, entry = ["The best path ends at ", at(t), "."], 0
+            sentence, entry = ["A best path ends at ", at(t), "."], 0
             ties = int(np.count_nonzero(ties_with(ends, float(ends.max()))))
         else:
             calculation, entry = self._forward(t + 1), path[t + 1]

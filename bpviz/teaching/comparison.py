@@ -1,12 +1,17 @@
 """Sum-product beside max-product."""
 
 import math
+from dataclasses import replace
 from itertools import islice
+
+import numpy as np
 
 from bpviz.algebra.logs import log_of, ties_with
 from bpviz.inference.result import Result
 from bpviz.teaching import markup
+from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.beliefs import assignment
+from bpviz.teaching.calculation import Calculation
 from bpviz.teaching.markup import Block, Rich, mark, name, names
 from bpviz.teaching.messages import ends_of, message_focus, working_of
 from bpviz.teaching.narrator import Narrator
@@ -36,12 +41,7 @@ def explain_message(
 ) -> Block:
     workings = [working_of(side.trace, side.arithmetic, number) for side in (sums, maxes)]
     sender, recipient = ends_of(sums.trace, number)
-    if not differs:
-        why = "no sum on its side has two terms above 0"
-    elif workings[0].calculation.summed:
-        why = "one adds its terms, and the other keeps the largest"
-    else:
-        why = "the rule is the same here, but the inputs differ"
+    why = _why(workings[0].calculation, differs)
     verdict = mark("strong", "differs" if differs else "is the same")
     results = [scaled(working.calculation.result.values, "normalised") for working in workings]
     if differs and sums.arithmetic.agree(*results):
@@ -52,12 +52,21 @@ def explain_message(
     )
 
 
+def _why(summing: Calculation, differs: bool) -> str:
+    """The reason that a message of sum-product is, or is not, that of max-product."""
+    largest = replace(summing, arithmetic=Arithmetic(0, summing.arithmetic.notation)).totals
+    if not summing.arithmetic.agree(summing.totals, largest):
+        return "one adds its terms, and the other keeps the largest"
+    same = "each sum is just its largest term" if summing.summed else "nothing is summed out here"
+    return f"{same}, but the incoming messages differ" if differs else same
+
+
 def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Block:
     workings = [Working(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
     sentence = [
         "At ",
         name(workings[0].node.name),
-        ", one belief weighs all assignments and the other only the best.",
+        ", one belief adds up the assignments that have each state. The other keeps the best.",
     ]
     return markup.panel(
         kicker, sentence, _both(workings), *(working.focus() for working in workings)
@@ -90,14 +99,20 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
             mark("strong", "impossible"),
             ". They are not the MAP.",
         ]
+    elif ties_with(np.array(weight), best_weight):
+        sentence = [
+            "The likeliest values are another best assignment. They tie with the MAP shown, and "
+            "differ from it at ",
+            *names(apart),
+            ".",
+        ]
     else:
-        tied = " They happen to weigh as much." if weight > best_weight - 1e-11 else ""
         sentence = [
             "The likeliest values are ",
             mark("strong", "not the MAP"),
             ": they differ at ",
             *names(apart),
-            f".{tied}",
+            ".",
         ]
     free = [v for v in best if not model.is_observed(v)]
     shown = free if len(free) <= _MOST_SPELLED_OUT else []

@@ -13,7 +13,7 @@ from bpviz.inference.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Operand
+from bpviz.teaching.calculation import Calculation, Operand
 from bpviz.teaching.markup import Block, Rich, mark, name, names, symbol
 from bpviz.teaching.working import Working, message_symbol
 
@@ -45,24 +45,32 @@ class Eliminations:
         edges = (edge for edge in graph.outgoing(cluster) if edge != self.trace.forest.up[cluster])
         return [int(graph.recipient[edge]) for edge in edges]
 
+    def sent(self, turn: int) -> int | None:
+        """The number of a bucket's result as a message, or None if no later bucket uses it."""
+        run, up = self.trace.run, self.trace.forest.up[self.first + turn]
+        return None if up == NO_EDGE else int(run.newest(np.array([up]), run.steps)[0])
+
+    def calculation(self, turn: int) -> Calculation:
+        """How one elimination makes its table."""
+        number, cluster = self.sent(turn), self.first + turn
+        whole = Working(self.trace, self.arithmetic, cluster, number, self._symbol).calculation
+        result = replace(whole.result, symbol=symbol("τ", str(turn + 1)))
+        if number is None:
+            total = replace(whole, result=replace(result, scope=())).totals[0, ...]
+            result = replace(result, scope=(), values=total)
+        return replace(whole, result=result, left_out=None)
+
     def explain(self, turn: int, kicker: str) -> Block:
-        trace, bucket, cluster = self.trace, self.buckets[turn], self.first + turn
-        up = trace.forest.up[cluster]
-        number = (
-            None if up == NO_EDGE else int(trace.run.newest(np.array([up]), trace.run.steps)[0])
-        )
-        working = Working(trace, self.arithmetic, cluster, number, self._symbol)
-        values = trace.run.total(cluster) if number is None else working.calculation.result.values
-        result = Operand(symbol("τ", str(turn + 1)), bucket.rest, values, "out")
-        calculation = replace(working.calculation, result=result, left_out=None)
-        count = counted(len(calculation.inputs), "table")
-        does = f"gather the {count} that {'has' if len(calculation.inputs) == 1 else 'have'} it"
-        verb = "maximise it out" if self.arithmetic.selects else "sum it out"
-        sentence = ["Eliminate ", name(bucket.variable), f": {does}, multiply, and {verb}."]
+        trace, bucket, calculation = self.trace, self.buckets[turn], self.calculation(turn)
+        lost = "Earlier tables were rescaled, so this number is not the true total; Raw keeps it."
+        rescaled = self.arithmetic.notation == "normalised" and not bucket.rest
+        rescaled &= any(cluster >= self.first for cluster in self.gathered(turn))
+        sentence = ["Eliminate ", name(bucket.variable), self._how(len(calculation.inputs))]
         blocks = [
             calculation.formula(),
             calculation.block(with_product=True),
-            *self._as_message(turn, result),
+            *[markup.text(lost, tone="quiet")] * rescaled,
+            *self._as_message(turn, calculation.result),
             self._cost(turn),
         ]
         place = {variable: n for n, variable in enumerate(trace.model.variables)}
@@ -72,6 +80,17 @@ class Eliminations:
             "group": [*(place[v] for v in bucket.clique), *factors],
         }
         return markup.panel(kicker, sentence, blocks, focus)
+
+    def _how(self, tables: int) -> str:
+        arithmetic = self.arithmetic
+        out = "maximise over it" if arithmetic.selects else "sum it out"
+        out = "take a soft maximum over it" if arithmetic.annealed else out
+        if not tables:
+            return f": no table has it, so start from all {arithmetic.words.units}, and {out}."
+        if tables == 1:
+            return f": take the one table that has it, and {out}."
+        combine = "add" if arithmetic.prefix else "multiply"
+        return f": {combine} the {tables:,} tables that have it, and {out}."
 
     def _symbol(self, trace: Trace, edge: int) -> Rich:
         sender = int(trace.run.graph.sender[edge])
@@ -114,7 +133,7 @@ class Eliminations:
                         *result.symbol,
                         " is ",
                         same,
-                        ", a message of BP’s inward pass.",
+                        ", one of the messages that BP sends on this tree.",
                         tone="good",
                     )
                 ]
@@ -127,13 +146,18 @@ class Eliminations:
         # BP's inward pass is the order that goes from the leaves in, whatever order is on show.
         once = Cost.of(eliminate(self.trace.model, [], "min-fill", np.inf)).total
         runs = len(self.buckets)
+        total, belief = self.arithmetic.words.total, "max-" * self.arithmetic.selects + "marginal"
         rows = [
-            ["Eliminating leaves first (BP’s inward pass)", "Z and one marginal", f"{once:,}"],
+            [
+                "Eliminating leaves first (BP’s inward pass)",
+                f"{total} and one {belief}",
+                f"{once:,}",
+            ],
             [
                 f"One like it for each of {counted(runs, 'variable')}",
-                "every marginal",
+                f"every {belief}",
                 f"{once * runs:,}",
             ],
-            ["BP: in, and back out", "every marginal", f"{2 * once:,}"],
+            ["BP: in, and back out", f"every {belief}", f"{2 * once:,}"],
         ]
         return [markup.heading("On a tree"), markup.sheet(["", "gives", "entries"], rows)]

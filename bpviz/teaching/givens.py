@@ -43,19 +43,21 @@ def assignments(model: FactorGraph) -> Block:
     """Every assignment, with the product that is its weight."""
     count = math.prod(map(len, discrete(model).variables.values()))
     limits.refuse_above(_MOST_ROWS, count, "This would list", "assignments")
-    rows = []
+    rows, soft = [], [v for v in model.evidence if not model.is_observed(v)]
     for states in product(*model.variables.values()):
         at = dict(zip(model.variables, states, strict=True))
         cells = (
             f.table[tuple(model.state_number(v, at[v]) for v in f.scope)] for f in model.factors
         )
-        terms = " · ".join(texts(log_of(np.array([*cells]))))
+        evidence = (model.likelihood(v)[model.state_number(v, at[v])] for v in soft)
+        terms = " · ".join(texts(log_of(np.array([*cells, *evidence]))))
         row = [*states, terms, write_weight(model.log_weight(at)).text]
         ruled_out = any(model.is_observed(v) and model.evidence[v] != at[v] for v in at)
         rows.append(
             [[markup.mark("struck", cell)] for cell in row[:-1]] + ["0"] if ruled_out else row
         )
-    product_of = [part for f in model.factors for part in (" · ", *symbol("ψ", f.name))][1:]
+    tables = [*(symbol("ψ", f.name) for f in model.factors), *(symbol("e", v) for v in soft)]
+    product_of = [part for table in tables for part in (" · ", *table)][1:]
     header = [*model.variables, product_of, "weight"]
     said = ["Every assignment, and its weight."]
     return markup.panel(_KICKER, said, [markup.sheet(header, rows), {"type": "legend"}])

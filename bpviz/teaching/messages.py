@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.errors import counted
+from bpviz.inference.propagation import UNSENT
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
@@ -16,13 +17,11 @@ _MOST_CHOICES = 24
 def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
     working = working_of(trace, arithmetic, number)
     formula, tables = working.blocks()
-    sender, recipient = ends_of(trace, number)
+    _, recipient = ends_of(trace, number)
     why = markup.text(
-        "Struck out: ",
-        sender,
-        " never tells ",
+        "Struck out: a message to ",
         recipient,
-        " what it hears from ",
+        " leaves out the one from ",
         recipient,
         ".",
         tone="note",
@@ -31,7 +30,7 @@ def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: s
     if trace.run.schedule.name == "parallel":
         blocks += _round(trace, number)
     return markup.panel(
-        kicker, _sentence(working, recipient), blocks, message_focus(working, number)
+        kicker, sentence_for(working, recipient), blocks, message_focus(working, number)
     )
 
 
@@ -52,61 +51,48 @@ def message_focus(working: Working, number: int) -> Block:
 
 def featured_message(trace: Trace, round_number: int) -> int:
     """The message to explain first in a round: one that has just become final."""
-    numbers = _sent_in(trace, round_number)
+    numbers = np.array(sent_in(trace, round_number))
     final = trace.forest.reach[trace.run.schedule.edge[numbers]] == round_number
     return int(numbers[final.argmax()])
 
 
-def _sentence(working: Working, recipient: Rich) -> Rich:
-    sender, arithmetic = name(working.node.name), working.arithmetic
-    if working.node.kind == "factor":
-        if not working.calculation.summed:
-            return [sender, " has no other neighbour, so it sends ", recipient, " its own table."]
-        others = names(working.calculation.summed)
-        thinks = (
-            [*others, "’s side thinks"]
-            if len(working.calculation.summed) == 1
-            else ["the sides of ", *others, " think"]
-        )
-        return [
-            sender,
-            " tells ",
-            recipient,
-            " what ",
-            *thinks,
-            f", and {arithmetic.words.eliminates} ",
-            *others,
-            ".",
-        ]
-    heard = names(working.senders)
-    if not heard:
-        content = "its evidence" if working.has_evidence else f"all {arithmetic.words.units}"
+def sentence_for(working: Working, recipient: Rich) -> Rich:
+    """What a node does to make one of its messages."""
+    sender, words = name(working.node.name), working.arithmetic.words
+    own = "its table" if working.node.kind == "factor" else "its evidence" * working.has_evidence
+    if not working.heard:
+        content = own or f"all {words.units}"
         return [sender, " has no other neighbour, so it sends ", recipient, f" {content}."]
-    if len(working.calculation.inputs) == 1:
-        return [sender, " passes on to ", recipient, " what it heard from ", *heard, "."]
-    evidence = "its evidence and " if working.has_evidence else ""
+    messages = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders)]
+    if all(number == UNSENT for number in working.heard.values()):
+        messages += [f" (all {words.units}, as nothing has arrived yet)"]
+    if not own and len(working.heard) == 1:
+        return [sender, " passes ", *messages, " on to ", recipient, "."]
+    summed = working.calculation.summed
     return [
         sender,
-        f" {arithmetic.words.combines} {evidence}what it heard from ",
-        *heard,
-        ", and tells ",
+        f" {words.combines} {own}{' and ' * bool(own)}",
+        *messages,
+        *([f", and {words.eliminates} ", *names(summed)] if summed else []),
+        ". The result goes to ",
         recipient,
         ".",
     ]
 
 
-def _sent_in(trace: Trace, round_number: int) -> np.ndarray:
-    return np.arange(*trace.run.schedule.step.searchsorted([round_number, round_number + 1]))
+def sent_in(trace: Trace, round_number: int) -> range:
+    """The numbers of the messages of one round."""
+    return range(*trace.run.schedule.step.searchsorted([round_number, round_number + 1]))
 
 
 def _round(trace: Trace, number: int) -> list[Block]:
     schedule = trace.run.schedule
     round_number = int(schedule.round[number])
-    numbers = _sent_in(trace, round_number)
+    numbers = sent_in(trace, round_number)
     settled = int(np.count_nonzero(trace.forest.reach <= round_number))
     status = markup.text(
         f"This round sends {counted(len(numbers), 'message')}; "
-        f"{settled} of {len(trace.forest.reach)} are now final, and need not be sent again. "
+        f"{settled} of {len(trace.forest.reach)} are now final, and are not sent again. "
         "Click any arrow to see its working.",
         tone="quiet",
     )

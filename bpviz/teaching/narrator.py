@@ -39,8 +39,7 @@ class Narrator:
                 return beliefs.explain_belief(trace, arithmetic, subject, self.kicker(taken))
             case "pick":
                 return beliefs.explain_pick(trace, arithmetic, subject, self.kicker(taken))
-            case "results":
-                return self._conclude(self.kicker(taken))
+        return self._conclude(self.kicker(taken))
 
     @property
     def chosen(self) -> list[tuple[str, int, int]]:

@@ -27,8 +27,10 @@ _WAYS_OUT = (
 def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
     model, pieces = trace.model, len(trace.forest.roots)
     roots = names([model.nodes[root].name for root in trace.forest.roots])
-    if trace.run.schedule.name == "parallel":
-        plan = ["Press Play. In each round, every node sends to its neighbours at the same time."]
+    if not model.links:
+        plan = ["Press Play. The graph has no edges, so there are no messages to send."]
+    elif trace.run.schedule.name == "parallel":
+        plan = ["Press Play. All nodes send at once, round after round, until nothing can change."]
     elif pieces > 1:
         plan = [f"Press Play. Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
     else:
@@ -57,8 +59,10 @@ def _examples_by_note() -> dict[str, FactorGraph]:
     return {model.about["note"]: model for model in map(load_example, example_names())}
 
 
-def _numbers(model: FactorGraph) -> list[list[float]]:
-    return [factor.table.ravel().tolist() for factor in model.factors]
+def _numbers(model: FactorGraph) -> object:
+    """All that a note's claims can depend on."""
+    tables = [(factor.scope, factor.table.ravel().tolist()) for factor in model.factors]
+    return tables, dict(model.evidence), len(model.variables)
 
 
 def explain_obstacle(error: InputError, in_studio: bool) -> Block:
@@ -74,10 +78,10 @@ def explain_obstacle(error: InputError, in_studio: bool) -> Block:
         return markup.panel("Impossible", [str(error)], [advice], {"alarm": error.culprits})
     if isinstance(error, ContradictionError):
         return markup.panel("Impossible", [str(error)], [])
+    if not isinstance(error, TooLargeError):
+        return markup.panel("No run", [str(error)], [])
     said = markup.text(str(error).removesuffix(WAY_OUT))
-    approximate = (
-        _ways_out(_WAYS_OUT[-1:]) if in_studio and isinstance(error, TooLargeError) else []
-    )
+    approximate = _ways_out(_WAYS_OUT[-1:]) if in_studio else []
     return markup.panel("Too large", ["This run would take too much room."], [said, *approximate])
 
 
@@ -119,10 +123,15 @@ def explain_blank(drawable: bool) -> Block:
 
 
 def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
-    terms = [
-        term("own", symbol("ψ", f.name), f.scope) for f in model.factors[:_MOST_FACTORS_WRITTEN]
+    tables = [
+        *(("ψ", f.name, f.scope) for f in model.factors),
+        *(("e", v, [v]) for v in model.evidence),
     ]
-    rest = [" ⋯"] if len(model.factors) > _MOST_FACTORS_WRITTEN else []
+    terms = [
+        term("own", symbol(letter, of), scope)
+        for letter, of, scope in tables[:_MOST_FACTORS_WRITTEN]
+    ]
+    rest = [" ⋯"] if len(tables) > _MOST_FACTORS_WRITTEN else []
     product = [*joined(terms, " · "), *rest] or ["1"]
     if arithmetic.annealed:
         return markup.formula(*symbol("p", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))
@@ -137,8 +146,9 @@ def _about_the_mode(arithmetic: Arithmetic) -> list[Block]:
         )
     elif arithmetic.temperature == 0:
         said = (
-            f"For each state, a belief will be {arithmetic.words.meaning}. Its bars are scaled so "
-            "that the longest is 1; they are not probabilities."
+            f"For each state, a belief will be {arithmetic.words.meaning}"
+            f"{', rescaled' * (arithmetic.notation == 'normalised')}. Its bars are scaled so that "
+            "the longest is 1; they are not probabilities."
         )
     else:
         return []

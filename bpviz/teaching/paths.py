@@ -46,7 +46,7 @@ def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int 
     open_columns = sum(state is None for state in picked)
     rest = (
         f" In the {counted(open_columns, 'column')} not picked, it takes the best way."
-        if open_columns
+        if open_columns and total > -math.inf
         else ""
     )
     blocks.append(
@@ -59,6 +59,21 @@ def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int 
     )
     sentence = ["The path ", name(spelled(trellis, path)), weighs, mark("strong", weight.text), "."]
     return markup.panel("A path", sentence, blocks, {"path": path, "picked": list(picked)})
+
+
+def about_blank_words(trellis: Trellis) -> list[Block]:
+    """A warning about words whose tables are all ones, as those of newly typed words are."""
+    blank = [
+        label
+        for label, sides in zip(trellis.chain.labels, trellis.chain.sides, strict=True)
+        if len(sides) == 1 and sides[0].table.ndim == 1 and (sides[0].table == 1).all()
+    ]
+    said = (
+        ", ψ is all ones, so it favours no state. Give it weights under Edit tables, or tag the "
+        "sentence on the Learning page."
+    )
+    names = markup.names([*dict.fromkeys(blank)])
+    return [markup.text("For ", *names, said, tone="warning")] if blank else []
 
 
 def spelled(trellis: Trellis, path: Sequence[int]) -> str:

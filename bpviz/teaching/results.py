@@ -39,7 +39,7 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Bloc
             distribution(name, trace.model.variables[name], probability_texts(p), p.tolist())
             for name, p in islice(result.marginals.items(), _MOST_VARIABLES)
         ]
-        blocks = [*_pieces_note(trace), distributions(rows)]
+        blocks = [*_pieces_note(trace), *all_of(trace, rows)]
     else:
         sentence = ["The starred states are a best assignment, with ", total, "."]
         rows = [
@@ -49,7 +49,7 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Bloc
         kind = {"raw": "Max-marginals", "log": "Log max-marginals"}.get(
             arithmetic.notation, "Max-marginals, rescaled (they are not probabilities)"
         )
-        blocks = [_about_the_map(result), markup.heading(kind), distributions(rows)]
+        blocks = [_about_the_map(result), markup.heading(kind), *all_of(trace, rows)]
     return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks])
 
 
@@ -61,13 +61,21 @@ def distributions(rows: list[Block]) -> Block:
     return {"type": "distributions", "rows": rows}
 
 
+def all_of(trace: Trace, rows: list[Block]) -> list[Block]:
+    """The bars of a run's variables, and a line to say so if some were left out."""
+    total = len(trace.model.variables)
+    return [distributions(rows), *markup.first_of(len(rows), total, "variables")]
+
+
 def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
     rows = []
     for cluster, (name, states) in enumerate(
         islice(trace.model.variables.items(), _MOST_VARIABLES)
     ):
         belief = trace.whole_belief(cluster)
-        rows.append(distribution(name, states, arithmetic.texts(belief), arithmetic.shares(belief)))
+        rows.append(
+            distribution(name, states, arithmetic.texts(belief), arithmetic.bars(belief)[0])
+        )
     return rows
 
 
@@ -112,7 +120,7 @@ def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
 def check(trace: Trace, arithmetic: Arithmetic) -> Block:
     listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
     if listing is None:
-        said = "There are too many assignments to check by listing them."
+        said = "The model is too large to check by listing every assignment."
         return markup.text(said, tone="quiet")
     pairs = [(arithmetic.listed(listing, ()), trace.total)]
     for cluster, variable in enumerate(trace.model.variables):
@@ -128,4 +136,4 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
 def _about_the_map(result: Result) -> Block:
     chance = probability_of(float(result.trace.total[0]), result.log_z)
     tied = " Others tie with it." if any(pick.ties > 1 for pick in result.trace.picks) else ""
-    return markup.text(f"The best assignment has probability {chance}.{tied}")
+    return markup.text(f"It has probability {chance}.{tied}")

@@ -25,10 +25,12 @@ def smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
     shown = [markup.table(variables, label, scope, [n.text for n in arithmetic.write(found)])]
     has_marginal = arithmetic.temperature > 0 and max(arithmetic.logs(found)) > -math.inf
     shown += [marginal_table(trace, arithmetic, scope, found)] if has_marginal else []
-    then = " Normalised, that is its marginal." if has_marginal else ""
+    then = f" {arithmetic.to_marginal}, that is its marginal." if has_marginal else ""
     scale = ", up to scale" if arithmetic.notation == "normalised" else ""
     if listing is None:
-        verdict = markup.text(f"It is too big to list, but the message is its answer{scale}.", then)
+        verdict = markup.text(
+            f"It has too many assignments to list. The message is its answer{scale}.", then
+        )
     else:
         listed = [f"Listing its {counted(listing.logs.size, 'assignment')} by ", name(scope[0])]
         agrees = arithmetic.agree(found, message)

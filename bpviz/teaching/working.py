@@ -27,7 +27,7 @@ def message_symbol(trace: Trace, edge: int) -> Rich:
 class Working:
     """A cluster's final belief or, given its `number`, one of the messages that it sends.
 
-    With `again`, the message is worked out afresh from all that was sent up to and with it.
+    With `after`, the message is worked out afresh, from those numbered below that.
     """
 
     def __init__(
@@ -37,16 +37,19 @@ class Working:
         cluster: int,
         number: int | None = None,
         naming: Callable[[Trace, int], Rich] = message_symbol,
-        again: bool = False,
+        after: int | None = None,
     ) -> None:
         self.trace, self.arithmetic, self.cluster, self._naming = trace, arithmetic, cluster, naming
         run, self.node = trace.run, trace.nodes[cluster]
         scope = run.graph.scopes[cluster]
         self.edge = None if number is None else int(run.schedule.edge[number])
-        step = run.steps if number is None else int(run.schedule.step[number]) - (not again)
+        step = run.steps if number is None else int(run.schedule.step[number]) - 1
         incoming = [out ^ 1 for out in run.graph.outgoing(cluster) if self._says_something(out ^ 1)]
-        numbers = run.newest(np.array(incoming, np.intp), step).tolist()
-        self.heard = dict(zip(incoming, numbers, strict=True))
+        numbers = run.newest(np.array(incoming, np.intp), step)
+        if after is not None:
+            this_round = run.newest(np.array(incoming, np.intp), step + 1)
+            numbers = np.where(this_round < after, this_round, numbers)
+        self.heard = dict(zip(incoming, numbers.tolist(), strict=True))
         self._roles: dict[int, str] = {}
         self._answered = self.edge is not None and self.heard[self.edge ^ 1] != UNSENT
         if number is None or self.edge is None:
@@ -61,7 +64,7 @@ class Working:
         self.calculation = Calculation(
             trace.model.variables, arithmetic, scope, inputs, result, left_out
         )
-        if again:
+        if after is not None:
             fresh = replace(result, values=self.calculation.totals[0])
             self.calculation = replace(self.calculation, result=fresh)
 

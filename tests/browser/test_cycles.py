@@ -9,7 +9,7 @@ def test_elimination_in_a_clicked_order_beside_another(app):
     app.open("Misconception: a cycle of four")
     app.choose("Variable elimination (exact)", "Keep to compare", "Click an order")
     app.node("C").click()
-    expect(app.explanation).to_contain_text("Eliminate C: gather the 2 tables")
+    expect(app.explanation).to_contain_text("Eliminate C: multiply the 2 tables")
     expect(app.explanation).to_contain_text("Fill-in edge: B – D")
     expect(app.explanation.locator(".bp-arithmetic")).to_contain_text("200 = 100·1 + 1·100")
     expect(app.canvas.locator(".bp-chord")).to_have_count(1)
@@ -33,8 +33,8 @@ def test_a_junction_tree_is_built_and_then_run(app):
         app.press("ArrowRight")
         expect(app.explanation).to_contain_text(f"Step {step} of")
         said.append(app.explanation.locator(".bp-sentence").text_content())
-    assert said[0].startswith("Eliminating smoke ties its neighbours together")
-    assert "The 3 cliques that have lung are all joined to each other." in said
+    assert said[0].startswith("Eliminating smoke makes all its neighbours adjacent")
+    assert "The 3 cliques that have lung form one connected part of the tree." in said
     expect(app.page.get_by_label("Junction tree", exact=True).locator(".bp-arrow")).to_have_count(6)
     assert app.results()["tub"][0] == "0.08775"
     app.choose("Max")

@@ -72,10 +72,10 @@ def test_typed_data_are_fitted_then_observed_one_by_one_and_shared(families, vis
     families.choose("Conjugate prior")
     expect(families.slider).to_have_attribute("max", "4")
     families.click("Next step")
-    expect(families.explanation).to_contain_text("x = 3 moves the peak over w to λ = 1.875")
+    expect(families.explanation).to_contain_text("x = 3, the peak over w is at λ = 1.875")
     families.click("Share")
     guest = visit(families.page.get_by_label("Share link", exact=True).input_value())
-    expect(guest.explanation).to_contain_text("x = 3 moves the peak over w to λ = 1.875")
+    expect(guest.explanation).to_contain_text("x = 3, the peak over w is at λ = 1.875")
 
 
 def test_moments_that_cannot_be_met_leave_the_last_maximum(families):

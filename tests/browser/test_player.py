@@ -10,7 +10,7 @@ def test_play_pause_step_and_scrub(app):
     app.press("ArrowRight", "ArrowRight", "PageDown", "ArrowLeft")
     expect(app.slider).to_have_value("2")
     app.click("Next step")
-    expect(app.explanation).to_contain_text("E tells x3 what x5’s side thinks")
+    expect(app.explanation).to_contain_text("E multiplies its table and the message from x5")
     expect(app.canvas.locator(".bp-parcel span")).to_have_text(["51", "30"])
     app.click("Previous step")
     app.click("Play")

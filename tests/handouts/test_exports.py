@@ -21,7 +21,7 @@ def rows_of(path):
     "arguments",
     [
         ["edinburgh-tree", "--root", "E", "--evidence", "x1=1"],
-        ["asia", "--mode", "max", "--method", "elimination", "--order", "lung,tub"],
+        ["rain", "--mode", "max"],
         ["misconception", "--method", "loopy", "--rounds", 3],
     ],
 )

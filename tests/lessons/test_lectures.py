@@ -58,7 +58,7 @@ MISCONCEPTIONS = [
         "The max-marginals' argmax always decodes",
         "max-product/ties",
         "each max-marginal promises",
-        ["3 choices tie", "recalls which term won"],
+        ["3 choices tie", "looks up which term was the largest"],
     ),
     ("The belief is α·β", "chains/through-a-state", "α · β", ["α·ψ·β", '"0.018"']),
     (

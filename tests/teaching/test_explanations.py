@@ -106,7 +106,8 @@ def test_every_example_has_every_scene(name):
 
 def test_the_step_in_the_screen_design():
     panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("step", "3")
-    assert plain(panel["sentence"]) == "E tells x3 what x5’s side thinks, and sums out x5."
+    said = "E multiplies its table and the message from x5, and sums out x5. The result goes to x3."
+    assert plain(panel["sentence"]) == said
     formula, (working,) = blocks_of(panel, "formula")[0]["text"], blocks_of(panel, "working")
     assert plain(formula) == "μE→x3(x3) = Σx5ψE(x3, x5) · μx5→E(x5) · μx3→E(x3)"
     assert formula[-1][0] == "struck"

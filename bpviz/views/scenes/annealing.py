@@ -66,7 +66,7 @@ class AnnealingScene(Scene):
         verdict = (
             ["’s likeliest state is ", *leaders]
             if len(leaders) == 1
-            else [" is torn between ", *markup.prose(leaders)]
+            else ["’s likeliest states tie: ", *markup.prose(leaders)]
         )
         sentence = [
             "At ",
@@ -84,8 +84,8 @@ class AnnealingScene(Scene):
             )
         ]
         ends = {
-            1.0: "At T = 1 these are the marginals, and sum-product’s beliefs.",
-            0.0: "At T = 0 only the best are left, and the powered belief is the max-marginal.",
+            1.0: "At T = 1 the first table is the marginal, and the second adds up to Z.",
+            0.0: "At T = 0 only the best assignments are left. The second is the max-marginal.",
         }
         meaning = (
             "Cooling moves weight to the best assignments, which may disagree with the marginals."
@@ -102,7 +102,8 @@ class AnnealingScene(Scene):
     def _flip_list(self, temperature: float) -> Block:
         if not self.flips:
             return markup.aside(
-                "Decisions that flip", markup.text("No variable’s likeliest state changes.")
+                "Decisions that flip",
+                markup.text("At the temperatures plotted, no likeliest state is overtaken."),
             )
         rows = (
             [
@@ -140,7 +141,8 @@ class AnnealingScene(Scene):
         axis = {"range": [1.02, -0.02], "title": {"text": "T", "standoff": 4}}
         return [
             Plot(
-                f"{markup.shortened(variable)}, normalised at T",
+                f"{markup.shortened(variable)}, normalised at T"
+                + f" ({len(bold)} of {len(states):,} states)" * (len(bold) < len(states)),
                 [
                     *faint,
                     *(

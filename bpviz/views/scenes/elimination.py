@@ -5,16 +5,17 @@ import math
 from collections.abc import Sequence
 
 from bpviz import limits
-from bpviz.errors import InputError, listing
+from bpviz.errors import InputError
 from bpviz.inference.engine import exactly, infer
 from bpviz.inference.forest import CycleError
-from bpviz.inference.orderings import HEURISTICS, Bucket, eliminate, fixed_states
+from bpviz.inference.orderings import HEURISTICS, Bucket, eliminate
 from bpviz.inference.result import Result
 from bpviz.inference.structure import on_cliques
 from bpviz.model.graph import FactorGraph
-from bpviz.teaching import markup, overview, results
+from bpviz.teaching import cliques, markup, overview, results
 from bpviz.teaching.elimination import Cost, Eliminations
 from bpviz.teaching.markup import Block, mark
+from bpviz.teaching.timeline import phases, timeline
 from bpviz.views.charts import Plot, chart_block, line
 from bpviz.views.elimination_marks import elimination_marks
 from bpviz.views.graph_stage import final_bars, graph_stage
@@ -51,7 +52,7 @@ class EliminationScene(DrawnScene):
         with contextlib.suppress(CycleError):
             on_tree = infer(model, temperature=self.arithmetic.temperature, method="tree").trace
         self.told = Eliminations(self.result.trace, self.arithmetic, on_tree)
-        self.phases = (("eliminate", len(self.told.buckets)), ("", 1))
+        self.phases = phases(timeline(self.result.trace))
 
     def outline(self) -> Block:
         stage = graph_stage(self.model, "studio") | final_bars(
@@ -72,10 +73,11 @@ class EliminationScene(DrawnScene):
             return self.told.explain(taken - 1, self.kicker(taken))
         panel = results.explain_results(self.result, self.arithmetic, self.kicker(taken))
         said = (
-            "Elimination itself gives the total and the last variable’s belief. The rest come from "
-            "a second pass, back through the same tables."
+            "Elimination itself gives the total, and the belief of the last variable to go in each "
+            "connected piece. Any other belief takes a second pass, back through the same tables."
         )
-        panel["blocks"] += [markup.text(said, tone="quiet"), *self.told.against_bp()]
+        panel["blocks"] += [markup.text(said, tone="quiet")] * bool(self.told.buckets)
+        panel["blocks"] += self.told.against_bp()
         return panel
 
     def _start(self) -> Block:
@@ -85,16 +87,13 @@ class EliminationScene(DrawnScene):
             for place, (label, buckets) in enumerate(orders.items())
         ]
         names = markup.shortened(", ".join(bucket.variable for bucket in self.told.buckets), 160)
-        observed = [name for name in fixed_states(self.model) if name in self.model.evidence]
-        sliced = (
-            f" Observing {listing(observed)} has already sliced their tables." if observed else ""
-        )
         blocks = [
-            markup.text(f"This order: {names or 'nothing is left to eliminate'}.{sliced}"),
+            markup.text(f"This order: {names or 'nothing is left to eliminate'}."),
+            *cliques.about_fixed_variables(self.model, self.arithmetic),
             markup.sheet(["", "largest table", "entries in all", "fill-in edges"], rows),
             chart_block(_sizes(orders), 230),
         ]
-        sentence = ["Press Play. Any order gives the same answer, but not at the same cost."]
+        sentence = ["Press Play. Any order gives the same answer, but the cost can differ."]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 
     def _orders(self) -> dict[str, Sequence[Bucket]]:

@@ -1,24 +1,18 @@
 """A junction tree being built, and then its messages, beside the original graph."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
-from bpviz.errors import listing
-from bpviz.inference.junction import junction_tree
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import beliefs, cliques, markup, overview, results
 from bpviz.teaching.markup import Block, names
 from bpviz.teaching.messages import working_of
+from bpviz.teaching.timeline import NO_FILL_IN, Kind, cliques_of, phases, timeline
 from bpviz.views.clique_stage import clique_stage
 from bpviz.views.geometry import fits_better_stacked
 from bpviz.views.graph_stage import carried, final_bars, graph_stage
 from bpviz.views.scene import View
 from bpviz.views.scenes.elimination import run_on_cliques
 from bpviz.views.scenes.studio import DrawnScene
-
-Teller = Callable[[str], Block]
-"""Makes a step's panel, given its kicker."""
 
 
 class JunctionScene(DrawnScene):
@@ -29,49 +23,38 @@ class JunctionScene(DrawnScene):
             run_on_cliques(model, view),
         )
         self.trace, self.first = self.result.trace, len(model.nodes)
-        self.tree = tree = self.trace.structure.cliques or junction_tree([])
+        self.tree, self.timeline = cliques_of(self.trace), timeline(self.trace)
         self.place = {variable: n for n, variable in enumerate(model.variables)}
-        self.filling = [bucket for bucket in tree.buckets if bucket.fill]
-        self.links = sorted(range(len(tree.links)), key=lambda link: -len(tree.separator(link)))
-        edges = self.trace.run.schedule.edge.tolist()
-        # The links between cliques come first; the rest only carry the model's tables in and out.
-        self.sent = [(n, edge) for n, edge in enumerate(edges) if edge < 2 * len(tree.links)]
-        shared = Counter(variable for bucket in tree.cliques for variable in bucket.clique)
-        stages: dict[str, list[Teller]] = {
-            "triangulate": [partial(self._triangulate, n) for n in range(len(self.filling) or 1)],
-            "cliques": [partial(self._clique, n) for n in range(len(tree.cliques))],
-            "join": [partial(self._join, link) for link in self.links],
-            "check": [partial(self._check, v) for v, count in shared.items() if count > 1],
-            "messages": [partial(self._message, place) for place in range(len(self.sent))],
-            "beliefs": [partial(self._belief, n) for n in range(len(tree.cliques))],
-            "": [partial(results.explain_results, self.result, self.arithmetic)],
-        }
-        self.phases = [(label, len(tellers)) for label, tellers in stages.items() if tellers]
-        self._tellers = [teller for tellers in stages.values() for teller in tellers]
-        self._opens: dict[str, int] = {}
-        for label in stages:
-            self._opens[label] = 1 + sum(len(stages[earlier]) for earlier in self._opens)
+        self.phases = phases(self.timeline)
+        self._sent = {number: place for place, (_, number) in enumerate(self._steps_of("message"))}
+
+    def _steps_of(self, kind: Kind) -> list[tuple[int, int]]:
+        """The number and the subject of each step of one kind."""
+        return [(n, step.subject) for n, step in enumerate(self.timeline) if step.kind == kind]
 
     def outline(self) -> Block:
-        opens, end, run = self._opens, self.steps + 1, self.trace.run
+        triangulating = self._steps_of("triangulate")
         chords = [
-            [self.place[one], self.place[other], step, end]
-            for step, bucket in enumerate(self.filling, start=1)
-            for one, other in bucket.fill
+            [self.place[one], self.place[other], step, self.steps + 1]
+            for step, turn in triangulating
+            if turn != NO_FILL_IN
+            for one, other in self.tree.buckets[turn].fill
         ]
+        run = self.trace.run
+        sent = [(int(run.schedule.edge[n]), step, n) for step, n in self._steps_of("message")]
         graph = graph_stage(self.model, "studio") | final_bars(
             self.result, self.arithmetic, self.steps
         )
         tree: Block = clique_stage(self.tree) | {
-            "hiddenDuring": [0, opens["cliques"] - 1],
+            "hiddenDuring": [0, len(triangulating)],
             "roots": [root - self.first for root in self.trace.forest.roots if root >= self.first],
             "messages": [
                 [edge, step, carried(self.arithmetic, run.message(edge, number))]
-                for step, (number, edge) in enumerate(self.sent, start=opens["messages"])
+                for edge, step, number in sent
             ],
             "marks": {
-                "veils": [[n, 0, opens["cliques"] + n] for n in range(len(self.tree.cliques))],
-                "cuts": [[link, 0, opens["join"] + n] for n, link in enumerate(self.links)],
+                "veils": [[place, 0, step] for step, place in self._steps_of("clique")],
+                "cuts": [[link, 0, step] for step, link in self._steps_of("join")],
             },
         }
         return {
@@ -82,24 +65,30 @@ class JunctionScene(DrawnScene):
         }
 
     def step(self, taken: int) -> Block:
-        if taken:
-            return self._tellers[taken - 1](self.kicker(taken))
+        kind, subject, _ = self.timeline[taken]
+        if kind == "start":
+            return self._start()
+        if kind == "results":
+            return results.explain_results(self.result, self.arithmetic, self.kicker(taken))
+        explain = {
+            "triangulate": self._triangulate,
+            "clique": self._clique,
+            "join": self._join,
+            "check": self._check,
+            "message": self._message,
+            "belief": self._belief,
+        }
+        return explain[kind](subject, self.kicker(taken))
+
+    def _start(self) -> Block:
         sentence = [
             "Press Play. Group the variables into cliques that form a tree, and run BP on that."
         ]
-        sliced = " Observed variables only slice tables, so they are in no clique." * any(
-            isinstance(seen, str) for seen in self.model.evidence.values()
-        )
-        said = "It is exact on any graph. The Merge tool does the same by hand." + sliced
-        scopes = self.trace.run.graph.scopes[len(self.place) : self.first]
-        constants = [
-            f.name for f, scope in zip(self.model.factors, scopes, strict=True) if not scope
+        blocks = [
+            markup.text("It is exact on any graph. The Merge tool does the same by hand."),
+            *cliques.about_fixed_variables(self.model, self.arithmetic),
+            *overview.note_of(self.model),
         ]
-        said += (
-            f" That leaves just a number of {listing(constants)}, by which Z is multiplied."
-            * bool(constants)
-        )
-        blocks = [markup.text(said), *overview.note_of(self.model)]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 
     def _group(self, variables: Iterable[str], ringed: Sequence[str] = ()) -> Block:
@@ -108,20 +97,24 @@ class JunctionScene(DrawnScene):
             "ringed": [self.place[v] for v in ringed],
         }
 
-    def _triangulate(self, place: int, kicker: str) -> Block:
-        if not self.filling:
+    def _triangulate(self, turn: int, kicker: str) -> Block:
+        if turn == NO_FILL_IN:
             return markup.panel(kicker, *cliques.already_triangulated())
-        bucket = self.filling[place]
+        bucket = self.tree.buckets[turn]
         return markup.panel(
             kicker, *cliques.triangulate(bucket), self._group(bucket.clique, [bucket.variable])
         )
 
     def _clique(self, place: int, kicker: str) -> Block:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
+        evidence = self.model.evidence
         leaves = (self.trace.nodes[n] for n in graph.recipient[graph.outgoing(self.first + place)])
-        told = cliques.find_clique(
-            place, bucket, [node.name for node in leaves if node.kind == "factor"]
-        )
+        tables = [
+            node.name if node.kind == "factor" else f"the evidence on {node.name}"
+            for node in leaves
+            if node.kind == "factor" or (node.kind == "variable" and node.name in evidence)
+        ]
+        told = cliques.find_clique(place, bucket, tables)
         return markup.panel(
             kicker, *told, self._group(bucket.clique, bucket.clique), {"node": place}
         )
@@ -135,38 +128,43 @@ class JunctionScene(DrawnScene):
             {"group": ends, "node": ends[0]},
         )
 
-    def _check(self, variable: str, kicker: str) -> Block:
+    def _check(self, number: int, kicker: str) -> Block:
+        variable = self.model.nodes[number].name
         told, holding = cliques.running_intersection(self.tree, variable)
         return markup.panel(
             kicker, *told, self._group((), [variable]), {"ringed": holding, "node": holding[0]}
         )
 
-    def _message(self, place: int, kicker: str) -> Block:
-        number, edge = self.sent[place]
+    def _message(self, number: int, kicker: str) -> Block:
+        edge = self.trace.run.schedule.edge[number]
         working, graph = working_of(self.trace, self.arithmetic, number), self.trace.run.graph
         calculation, recipient = working.calculation, int(graph.recipient[edge])
         sentence = [
             cliques.called(working.cluster - self.first),
             f" {self.arithmetic.words.eliminates} ",
             *names(calculation.summed),
-            ", and tells ",
-            cliques.called(recipient - self.first),
-            " about ",
+            ". The result is a table over ",
             *names(calculation.result.scope),
+            ", and goes to ",
+            cliques.called(recipient - self.first),
             ".",
         ]
-        depth = {"message": place, "shade": len(self.tree.cliques)}
+        depth = {"message": self._sent[number], "shade": len(self.tree.cliques)}
         here = self._group(calculation.scope, calculation.result.scope)
         return markup.panel(
             kicker, sentence, working.blocks(), here, self._on_tree(working.focus()) | depth
         )
 
-    def _belief(self, place: int, kicker: str) -> Block:
-        panel = beliefs.explain_belief(self.trace, self.arithmetic, self.first + place, kicker)
-        clique = self.tree.cliques[place].clique
+    def _belief(self, cluster: int, kicker: str) -> Block:
+        panel = beliefs.explain_belief(self.trace, self.arithmetic, cluster, kicker)
+        place = cluster - self.first
+        clique, joined = self.tree.cliques[place].clique, any(place in e for e in self.tree.links)
         sentence = [
             cliques.called(place),
-            " has heard from every side. Its belief covers all its variables.",
+            " has a message from every neighbour" if joined else " has no neighbour to wait for",
+            ", so its belief over ",
+            *names(clique),
+            " is final.",
         ]
         return panel | {
             "sentence": sentence,

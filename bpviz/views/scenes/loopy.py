@@ -2,7 +2,6 @@
 
 import contextlib
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
@@ -10,18 +9,19 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.caching import cached_property
 from bpviz.inference.engine import approximately, infer
+from bpviz.inference.forest import CycleError
 from bpviz.inference.loopy import TURNS_PER_ROUND, Settings
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.orderings import TooLargeError
 from bpviz.inference.result import Result
+from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import picture_of
 from bpviz.teaching import markup, overview
 from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.loopy import explain_loopy_message
 from bpviz.teaching.markup import Block, Rich, mark, name
-from bpviz.teaching.messages import ends_of
 from bpviz.teaching.numbers import Notation, probability_texts, write_weight
-from bpviz.teaching.working import Working
 from bpviz.views.charts import COLOURS, Plot, chart_stage, decades, line
 from bpviz.views.graph_stage import bars, final_bars, graph_stage, in_flight
 from bpviz.views.picture_stage import picture_stage
@@ -110,15 +110,13 @@ class LoopyScene(DrawnScene):
     def step(self, taken: int) -> Block:
         result, kicker = self.result, f"Step {taken} of {self.steps} · loopy BP, approximate"
         if taken == 0:
-            sentence: Rich = [
-                "Press Play. Loopy BP ignores the cycles, and sends every message again and again."
-            ]
-            said = "It may never settle, and where it does settle need not be the truth."
-            blocks = [markup.text(said), *overview.note_of(self.model)]
+            sentence: Rich = ["Press Play. Loopy BP sends every message again and again."]
+            blocks = [markup.text(self._outlook()), *overview.note_of(self.model)]
             return markup.panel(overview.title_of(self.model), sentence, blocks)
+        damped = ", before damping" * bool(result.settings.damping)
         change = f"{result.residuals[taken - 1]:.2g}"
         sentence = [
-            f"In round {taken}, the largest change that a message asked for was ",
+            f"In round {taken}, the residual (the largest change in any message{damped}) was ",
             mark("strong", change),
             ".",
         ]
@@ -136,28 +134,18 @@ class LoopyScene(DrawnScene):
         number = number_below(len(trace.run.schedule.edge), subject) if kind == "message" else None
         if number is None:
             return super().detail(kind, subject)
-        edge, step = int(trace.run.schedule.edge[number]), int(trace.run.schedule.step[number])
-        working = Working(
-            trace, self.arithmetic, int(trace.run.graph.sender[edge]), number, again=True
-        )
-        sender, recipient = ends_of(trace, number)
-        now = ", ".join(self.arithmetic.texts(trace.run.message(edge, number), 8))
-        sentence = [
-            f"From the messages as they stand after round {step}, ",
-            sender,
-            " would tell ",
-            recipient,
-            " this.",
-        ]
-        said = markup.text(
-            f"The message on that edge is now ({now}). At a fixed point the two agree."
-        )
-        return markup.panel(
-            "A message, approximate",
-            sentence,
-            [*working.blocks(), said],
-            working.focus() | {"message": number},
-        )
+        return explain_loopy_message(self.result, self.arithmetic, number)
+
+    def _outlook(self) -> str:
+        try:
+            structure_of(self.model, "tree")
+            said = "This graph has no cycle, so the messages close on the exact ones."
+        except CycleError:
+            said = "It ignores the cycles, so it may not converge, or converge to wrong beliefs."
+        said += " Each message is scaled to sum to 1, so there are no raw numbers."
+        if not self.picture and len(self.result.trace.run.schedule.edge) > _MOST_ARROWS:
+            said += " This run has too many messages to draw."
+        return said
 
     def _advice(self) -> str:
         if _falling(self.result.residuals[self.steps // 2 :]):
@@ -170,9 +158,12 @@ class LoopyScene(DrawnScene):
     def _answer(self) -> Block:
         result = self.result
         if result.map is None or result.map_log_score is None:
+            z = markup.symbol("Z", "T") if self.arithmetic.annealed else ["Z"]
             return markup.text(
-                f"Bethe’s estimate of Z is {write_weight(result.log_z).text}",
-                f"; Z itself is {write_weight(self.exact.log_z).text}." if self.exact else ".",
+                *("Bethe’s estimate of ", *z, f" is {write_weight(result.log_z).text}"),
+                f"; the exact value is {write_weight(self.exact.log_z).text}."
+                if self.exact
+                else ".",
             )
         best = (
             f" The best weighs {write_weight(self.exact.map_log_score or 0).text}."
@@ -180,7 +171,7 @@ class LoopyScene(DrawnScene):
             else ""
         )
         return markup.text(
-            "The starred assignment, decoded from them, weighs "
+            "The starred assignment, decoded from the messages, weighs "
             f"{write_weight(result.map_log_score).text}.{best}"
         )
 
@@ -188,16 +179,29 @@ class LoopyScene(DrawnScene):
         run = self.result.trace.run
         return [] if len(run.schedule.edge) > _MOST_ARROWS else in_flight(run, self.arithmetic)
 
+    @cached_property
+    def _listed(self) -> tuple[list[int], str]:
+        """The variables that the table has room for, and a line to say so if that is not all."""
+        free = [n for n, v in enumerate(self.model.variables) if not self.model.is_observed(v)]
+        if len(free) <= _MOST_VARIABLES_LISTED:
+            return free, ""
+        which = "that come first"
+        if self.targets:
+            which = "with the largest final errors"
+            free.sort(key=lambda n: -self.errors[n, -1].round(9))
+        note = f"Of {len(free):,} variables, these are the {_MOST_VARIABLES_LISTED} {which}."
+        return sorted(free[:_MOST_VARIABLES_LISTED]), note
+
     def _beliefs(self, taken: int) -> list[Block]:
         variables = self.model.variables
-        free = (n for n, v in enumerate(variables) if not self.model.is_observed(v))
+        listed, note = self._listed
         names, kind = (
             list(variables),
             "max-marginal, scaled to 1" if self.arithmetic.selects else "marginal",
         )
         rows = (
             [names[n] * (not s), state, *(cells[s] for cells in columns)]
-            for n in islice(free, _MOST_VARIABLES_LISTED)
+            for n in listed
             for columns in [
                 [
                     probability_texts(p)
@@ -213,7 +217,7 @@ class LoopyScene(DrawnScene):
         else:
             worst = int(self.errors[:, taken].round(9).argmax())
             said = [
-                f"The largest error is {self.errors[worst, taken]:.3f}, at ",
+                f"The largest error is {self.errors[worst, taken].round(9):.2g}, at ",
                 name(names[worst]),
                 ". Click a variable to plot it.",
             ]
@@ -221,7 +225,7 @@ class LoopyScene(DrawnScene):
         return [
             markup.text(*said),
             *([self._answer()] if taken == self.steps else []),
-            markup.sheet(header, rows),
+            markup.sheet(header, rows, note=note),
         ]
 
     def _about_the_picture(self, taken: int) -> list[Block]:
@@ -251,6 +255,7 @@ class LoopyScene(DrawnScene):
             return plots
         variable, shares = list(self.model.variables)[self.subject], self.shares[self.subject]
         states, traces = self.model.variables[variable], []
+        part = f" ({len(COLOURS)} of {len(states):,} states)" * (len(states) > len(COLOURS))
         # Of two probabilities, the second's curve is the first's upside down.
         for s in range(
             1
@@ -265,7 +270,12 @@ class LoopyScene(DrawnScene):
                 traces.append(line([0, self.steps], exact, s + 1, "exact" * (s == 0), dashed=True))
         return [
             *plots,
-            Plot(f"Belief in {markup.shortened(variable)}", traces, axis, {"range": [-0.04, 1.04]}),
+            Plot(
+                f"Belief in {markup.shortened(variable)}{part}",
+                traces,
+                axis,
+                {"range": [-0.04, 1.04]},
+            ),
         ]
 
 

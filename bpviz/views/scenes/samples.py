@@ -38,7 +38,8 @@ class SamplesScene(Scene):
         }
         gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
         self.worst = np.max(gaps, axis=0).tolist()
-        self.draws = list(islice(outwards(trace.run.graph, trace.forest), _MOST_DRAWS_SHOWN))
+        draws = list(outwards(trace.run.graph, trace.forest))
+        self.draws, self._all_draws = draws[:_MOST_DRAWS_SHOWN], len(draws)
         self.phases = (("the first sample", len(self.draws)), ("more samples", len(COUNTS)))
 
     def outline(self) -> Block:
@@ -89,7 +90,7 @@ class SamplesScene(Scene):
         sentence = [
             "After ",
             mark("strong", counted(COUNTS[row], "sample")),
-            f", no histogram is further than {self.worst[row]:.3f} from its marginal.",
+            f", the largest gap between a share and its marginal is {self.worst[row]:.2g}.",
         ]
         rows = [
             results.distribution(
@@ -101,7 +102,9 @@ class SamplesScene(Scene):
         key = markup.text(
             "Bars are shares of the samples; ticks are the exact marginals.", tone="quiet"
         )
-        return markup.panel(self.kicker(taken), sentence, [key, results.distributions(rows)])
+        return markup.panel(
+            self.kicker(taken), sentence, [key, *results.all_of(self.result.trace, rows)]
+        )
 
     def _draw(self, taken: int) -> Block:
         cluster, met, new = self.draws[taken - 1]
@@ -124,7 +127,9 @@ class SamplesScene(Scene):
         table = markup.table(variables, label, new, probability_texts(row / row.sum()), "in0")
         table["marked"] = int(np.ravel_multi_index([self.first[v] for v in new], row.shape))
         source = "that slice of its belief, normalised" if met else "its belief, normalised"
-        blocks = [markup.text(f"The chances are {source}."), markup.tables(table)]
+        blocks = [markup.text(f"The probabilities are {source}."), markup.tables(table)]
+        if taken == len(self.draws):
+            blocks += markup.first_of(taken, self._all_draws, "draws of this sample")
         return markup.panel(
             self.kicker(taken), [*opening, " draws ", *got, "."], blocks, {"node": cluster}
         )

@@ -25,14 +25,17 @@ class SemiringScene(NarratedScene):
         if taken:
             return super().step(taken)
         sentence = ["One algorithm, seven questions. Only what ⊕ and ⊗ mean changes."]
-        advice = markup.text("Choose a semiring, at any step, and watch the formula change.")
+        advice = markup.text(
+            "Choose a semiring, at any step, and watch the formula change. The bars show the "
+            "beliefs in that semiring: the larger the number, the longer the bar."
+        )
         return markup.panel(title_of(self.model), sentence, [self._side_by_side(), advice])
 
     def _conclude(self, kicker: str) -> Block:
         trace, arithmetic = self.narrator.trace, self.narrator.arithmetic
-        sentence = [f"For each state, {arithmetic.words.meaning}."]
-        beliefs = results.distributions(results.belief_rows(trace, arithmetic))
-        return markup.panel(kicker, sentence, [results.check(trace, arithmetic), beliefs])
+        sentence = [f"For each state, the belief is {arithmetic.words.meaning}."]
+        beliefs = results.all_of(trace, results.belief_rows(trace, arithmetic))
+        return markup.panel(kicker, sentence, [results.check(trace, arithmetic), *beliefs])
 
     def _side_by_side(self) -> Block:
         rows = []

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bpviz.errors import counted
 from bpviz.inference.trellis import Trellis
 from bpviz.model.chain import Chain
 from bpviz.teaching import markup, overview, paths, results
@@ -64,7 +63,7 @@ class TrellisScene(Scene):
         letter, folded = self.columns.letter, self.columns.folded
         what = "the best of" if self.path else "the total weight of"
         key = [
-            (OWN, "ψ", "a state’s own weight: what the observation says of it."),
+            (OWN, "ψ", "a state’s own weight: how well it fits what was seen at its position."),
             (
                 FORWARD,
                 letter,
@@ -76,6 +75,10 @@ class TrellisScene(Scene):
             markup.text(mark(role, mark("strong", s)), f" is {said}")
             for role, s, said in key[: 2 if self.path else 3]
         ]
+        if self.chain.unseen:
+            said = "A ? is a symbol that was not seen. Its ψ is summed over all that it could be."
+            blocks.append(markup.text(said))
+        blocks += paths.about_blank_words(self.trellis)
         blocks.append(
             markup.text(
                 "Point at a state to see its prefixes and suffixes. Click states to weigh a path.",
@@ -98,7 +101,11 @@ class TrellisScene(Scene):
             total,
             ".",
         ]
-        blocks = [*paths.best_paths(self.trellis, count), paths.running_scores(self.trellis, path)]
+        blocks = [
+            *paths.about_blank_words(self.trellis),
+            *paths.best_paths(self.trellis, count),
+            paths.running_scores(self.trellis, path),
+        ]
         return markup.panel(
             kicker,
             sentence,
@@ -140,15 +147,11 @@ class TrellisScene(Scene):
             "smoothed",
         ]
         blocks = [
+            *paths.about_blank_words(trellis),
             chart_block(self._plot(), 240),
             results.check(trellis.trace, arithmetic),
             markup.sheet(header, rows),
         ]
-        if sum(len(chain.states(t)) for t in range(len(chain))) > markup.MOST_ROWS:
-            said = (
-                f"These are the first {counted(markup.MOST_ROWS, 'row')}; the trellis has the rest."
-            )
-            blocks.append(markup.text(said, tone="quiet"))
         return markup.panel(kicker, sentence, blocks)
 
     def _plot(self) -> Plot:

@@ -7,6 +7,8 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import log_of
+from bpviz.errors import InputError
+from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.structure import structure_of
 from bpviz.model.chain import Chain
@@ -32,9 +34,13 @@ class TrigramScene(Scene):
         names = list(merged.variables)
         moves = merged.factors[: len(names) - 1]
         sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in names]
-        self.inner = TrellisScene(
-            Chain(merged, names, [None, *moves, None], sides, _headings(model)), view
-        )
+        chain = Chain(merged, names, [None, *moves, None], sides, _headings(model))
+        try:
+            self.inner = TrellisScene(chain, view)
+        except InputError:
+            # If no path is possible, this names the model's own tables that are to blame.
+            infer(model, budget=limits.APP)
+            raise
         self.lead = len(names) + 1
         self.phases = [("merge", self.lead), *self.inner.phases[:-1], ("", 1), ("decode", 1)]
 
@@ -127,7 +133,8 @@ class TrigramScene(Scene):
             ". Pairs that disagree get weight 0.",
         ]
         said = markup.text(
-            " ".join(examples), f" The trellis has no edge for the {(~legal).sum()} illegal ones."
+            " ".join(examples),
+            f" The trellis has no edge for the {(~legal).sum()} illegal ones." * (not legal.all()),
         )
         return markup.panel(kicker, sentence, [said, markup.tables(shown)], {"column": 1})
 
@@ -158,7 +165,7 @@ class TrigramScene(Scene):
             chance = results.probability_of(float(trellis.trace.total[0]), trellis.result.log_z)
             blocks = [
                 markup.text(
-                    f"That is the original model’s best assignment, with probability {chance}."
+                    f"That is a best assignment of the original model, with probability {chance}."
                 )
             ]
         return markup.panel(

@@ -2,13 +2,13 @@
 
 import contextlib
 import math
-import sys
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import cycle, islice
 
 import numpy as np
 
-from bpviz.algebra.logs import Floats, log_total
+from bpviz.algebra.logs import Floats, log_of, log_total
 from bpviz.algebra.semirings import SUM_PRODUCT
 from bpviz.errors import InputError
 from bpviz.formats.examples import load_example
@@ -18,8 +18,8 @@ from bpviz.model.chain import chain_of
 from bpviz.model.graph import FactorGraph
 from bpviz.model.hmm import observations_of, tables_of, unrolled
 from bpviz.teaching import markup, overview
-from bpviz.teaching.markup import Block, mark
-from bpviz.teaching.numbers import texts
+from bpviz.teaching.markup import Block, Rich, mark, names
+from bpviz.teaching.numbers import texts, write_weight
 from bpviz.views.charts import Plot, chart_stage, line
 from bpviz.views.scene import Scene, View
 
@@ -29,6 +29,8 @@ _MOST_ENTRIES = 2_000_000
 _STEPS = 100
 _MILLISECONDS_PER_STEP = 110
 _SMALLEST = math.ulp(0.0)
+_LARGEST_UNSEEN_ERROR = 5e-5
+"""Relative, in a number that is written to four digits."""
 _DECADE = math.log(10)
 
 
@@ -64,12 +66,7 @@ class UnderflowScene(Scene):
         t, chain = self.positions[taken], self.logs.chain
         logs, plain = self.logs.log_forward[t], self.plain[t]
         where = ["At position ", mark("strong", str(t + 1))]
-        if t >= self.lost:
-            verdict = ", plain floats hold only zeros, and every marginal is 0/0. Logs carry on."
-        elif plain.max() < sys.float_info.min:
-            verdict = ", plain floats are running out of digits."
-        else:
-            verdict = ", plain floats and logs still agree."
+        verdict = _verdict(chain.states(t), plain, logs)
         shown = [
             markup.table(chain.model.variables, [label], [chain.variables[t]], cells, role)
             for label, cells, role in (
@@ -79,19 +76,34 @@ class UnderflowScene(Scene):
             )
         ]
         why = (
-            " The current model is not an HMM that underflows, so this one stands in."
-            * self.borrowed
+            f" The current model is not a small HMM that underflows within {_LONGEST:,} positions, "
+            "so this one stands in." * self.borrowed
         )
+        rate = write_weight(log_total(self.logs.log_forward[-1]) / len(chain)).text
         said = (
-            f"This is “{overview.title_of(self.source)}”, with its observations repeated to "
-            f"{len(self.plain):,} positions.{why} Each position multiplies by numbers below 1, "
-            f"and a float has nothing between {_SMALLEST:.0e} and 0. In logs, products are sums, "
-            "which stay in range."
+            f"This is “{overview.title_of(self.source)}”, with its observations repeated or cut to "
+            f"{len(chain):,} positions.{why} On average, a position multiplies the total by "
+            f"{rate}, and a float has nothing between {_SMALLEST:.0e} and 0. In logs, products "
+            "are sums, which stay in range."
         )
         blocks = [markup.tables(*shown), markup.aside("Why logs", markup.text(said))]
         return markup.panel(
-            f"Step {taken} of {self.steps} · the forward pass, α with ψ", [*where, verdict], blocks
+            f"Step {taken} of {self.steps} · the forward pass, α with ψ", [*where, *verdict], blocks
         )
+
+
+def _verdict(states: Sequence[str], plain: Floats, logs: Floats) -> Rich:
+    """How the plain floats of one position stand against the logs, state by state."""
+    if not plain.any():
+        return [", plain floats hold only zeros, and every marginal is 0/0. Logs carry on."]
+    if lost := [
+        s for s, p, log in zip(states, plain, logs, strict=True) if not p and log > -np.inf
+    ]:
+        return [", plain floats have underflowed to 0 for ", *names(lost), ". Logs have not."]
+    right = np.isclose(log_of(plain), logs, rtol=0, atol=_LARGEST_UNSEEN_ERROR)
+    if wrong := [state for state, is_right in zip(states, right, strict=True) if not is_right]:
+        return [", plain floats have lost digits for ", *names(wrong), "."]
+    return [", plain floats and logs still agree."]
 
 
 @lru_cache(maxsize=4)
@@ -100,16 +112,18 @@ def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
     with contextlib.suppress(InputError), np.errstate(all="ignore"):
         chain = chain_of(model)
         tables, fall = tables_of(chain), log_total(trellis(model).log_forward[-1]) / len(chain)
-        length = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
-        if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
-            return None
-        logs = trellis(
-            unrolled(tables, list(islice(cycle(observations_of(chain)), length)), like=chain)
-        )
-        # With nothing heard from the right yet, a variable's belief is its α.
-        run = Propagation(logs.trace.run.graph, logs.trace.run.schedule, SUM_PRODUCT)
-        plain = run.beliefs_at(np.array(logs.clusters), np.arange(1, length + 1))
-        return None if plain[-1].any() else (logs, plain)
+        likely = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
+        # A short sequence can fall faster than a long one does.
+        for length in sorted({likely, _LONGEST}):
+            if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
+                return None
+            symbols = list(islice(cycle(observations_of(chain)), length))
+            logs = trellis(unrolled(tables, symbols, like=chain))
+            # With nothing heard from the right yet, a variable's belief is its α.
+            run = Propagation(logs.trace.run.graph, logs.trace.run.schedule, SUM_PRODUCT)
+            plain = run.beliefs_at(np.array(logs.clusters), np.arange(1, length + 1))
+            if not plain[-1].any():
+                return logs, plain
     return None
 
 

@@ -58,7 +58,7 @@ _NAMES = {
     "unit": {
         "": "uniform",
         "mean": "a truncated exponential",
-        "mean variance": "the exponential of a quadratic",
+        "mean variance": "a truncated Gaussian",
         "mean_log": "a power of x",
     },
     "positive": {
@@ -78,6 +78,7 @@ _STYLES: tuple[Style, ...] = ("thin", "dashed", "dotted")
 _STEPS = 50
 _MILLISECONDS_PER_STEP = 70
 _MOST_STEMS = 60
+_NEGLIGIBLE = 1e-7
 
 
 class EntropyScene(Topic):
@@ -158,11 +159,10 @@ class EntropyScene(Topic):
                 self.right.dots(t, best.entropy_of(shares), "dots", n + 1),
                 *([self.left.dots(self.x, y, "dots", n + 1, 3)] if self.stems else []),
             ]
-        kind = _NAMES[self.support].get(" ".join(best.asked), "the exponential family’s")
         lead = "With these moments" if best.asked else "With nothing fixed"
         sentence = [
             f"{lead}, the distribution on {best.support.words} with the most entropy is ",
-            mark("strong", kind),
+            mark("strong", self._name()),
             ".",
         ]
         blocks = [
@@ -185,6 +185,21 @@ class EntropyScene(Topic):
             ),
         ]
         return markup.panel(self.kicker(taken), sentence, blocks, {"shapes": shapes})
+
+    def _name(self) -> str:
+        """It goes by the statistics that shape p: one whose weight is 0 plays no part."""
+        best = self.best
+        sizes = {"variance": best.spread[1] ** 2, "mean_log": 1}
+        weights = {
+            moment: w
+            for moment, w in zip(best.asked, best.w.tolist(), strict=True)
+            if abs(w) * sizes.get(moment, best.spread[1]) > _NEGLIGIBLE
+        }
+        if weights.get("variance", 0) > 0:
+            return "the exponential of an upward parabola"
+        # The square is taken about the mean, so it has a term in x of its own.
+        used = [m for m in best.asked if m in weights or (m == "mean" and "variance" in weights)]
+        return _NAMES[self.support].get(" ".join(used), "the exponential family member below")
 
     def _solution(self) -> list[Block]:
         if not self.best.asked:

@@ -96,20 +96,24 @@ class GraphScene(PromptScene):
             markup.sheet([header, "w", "slope of A", "BP’s marginal"], rows),
             markup.text("The bold curve and its tangent are for ", name(labels[bold]), "."),
             markup.text(
-                f"They {'agree to within' if agree else 'differ by'} {max(worst, 1e-16):.0e}. Each "
-                f"slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
+                f"They {'agree to' if agree else 'differ by'} about {max(worst, 1e-16):.0e}. "
+                f"Each slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
                 + f" Left out: {counted(left_out, 'less likely entry', 'less likely entries')}."
                 * bool(left_out),
                 tone="good" if agree else "warning",
             ),
         ]
         sentence = (
-            ["Nudge the log of an entry of ", name(node.name), ", and log Z moves by its marginal."]
+            [
+                "Nudge the log of an entry of ",
+                name(node.name),
+                ": the slope of log Z is its marginal.",
+            ]
             if is_factor
             else [
                 "Put a small weight on a state of ",
                 name(node.name),
-                ": the slope is its belief.",
+                ": the slope is its marginal.",
             ]
         )
         focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels, bold)}
@@ -123,9 +127,10 @@ class GraphScene(PromptScene):
             ("natural parameters", "w = log ψ, entry by entry"),
             ("log-partition", f"A(w) = log Z = {write_log(self.result.log_z).text}"),
         )
+        h = "h(x) " * bool(self.model.evidence)
         how = "BP" if self.result.method == "tree" else "BP on the junction tree"
         blocks = [
-            markup.formula("p(x) = (1/Z) ∏ ψ(x) = exp(wᵀφ(x) − A(w))"),
+            markup.formula(f"p(x) = (1/Z) {h}∏ ψ(x) = {h}exp(wᵀφ(x) − A(w))"),
             markup.sheet([], ([meaning, typeset(formula)] for meaning, formula in parts)),
             markup.aside(
                 "∇A = E[φ]",

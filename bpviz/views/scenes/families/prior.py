@@ -123,7 +123,7 @@ class PriorScene(Topic):
             row = self.data[taken - 1]
             shapes = [*self.picture.seen(self.data[:taken]), *shapes, self.picture.latest(row)]
             sentence = [
-                f"Observing ▲ x = {vector(np.atleast_1d(row))} moves the peak over w to ",
+                f"After observing ▲ x = {vector(np.atleast_1d(row))}, the peak over w is at ",
                 peak,
                 ".",
             ]
