@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("train")
-@click.option("--test", required=True, metavar="TEST", help="The corpus to score the tagger on.")
+@click.option("--test", metavar="TEST", help="The corpus to score the tagger on.")
+@click.option("--sentence", "sentences", multiple=True, metavar="TEXT", help="A sentence to tag.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("-o", "--output", metavar="TAGGER.json", help="Save the tagger.")
 @click.option("--neural", is_flag=True, help="Put a hidden layer between features and tags.")
@@ -25,14 +26,15 @@ if TYPE_CHECKING:
 @click.option("--iterations", type=click.IntRange(0), metavar="N", help="Of L-BFGS; default 40.")
 def tag(
     train: str,
-    test: str,
+    test: str | None,
+    sentences: tuple[str, ...],
     as_json: bool,
     output: str | None,
     neural: bool,
     templates: str | None,
     iterations: int | None,
 ) -> None:
-    """Train a linear-chain CRF on TRAIN and score it.
+    """Train a linear-chain CRF on TRAIN, and score it or tag sentences with it.
 
     A corpus is a CoNLL-U file, a file of words and tags in columns, or a built-in one:
     parts-of-speech or names. TRAIN may also be a saved tagger, ending .json.
@@ -41,6 +43,8 @@ def tag(
     from bpviz.formats.tagger_file import read_tagger, write_tagger
     from bpviz.learning.scoring import score
 
+    if test is None and not sentences and output is None:
+        raise InputError("Give --test to score the tagger, --sentence to use it, or -o to save it.")
     saved = train.lower().endswith(".json")
     if saved and (neural or templates is not None or iterations is not None):
         raise InputError("--neural, --templates and --iterations do not go with a saved tagger.")
@@ -49,15 +53,22 @@ def tag(
         raise InputError(f"A tagger is saved as JSON, so {output} must end in .json.")
     if output is not None:
         check_writable(checked_path(output))
-    truth = load_corpus(test)
+    truth = [] if test is None else load_corpus(test)
     tagger = (
         read_bytes(train, read_tagger) if saved else _trained(train, templates, neural, iterations)
     )
     if output is not None:
         write_files({Path(output): write_tagger(tagger)})
-    result = score(truth, tagger.tag([sentence.words for sentence in truth]))
-    document = result._asdict() | {"confusion": result.confusion.tolist()}
-    click.echo(json.dumps(document) if as_json else _report(result))
+    document, report = dict[str, object](), []
+    if test is not None:
+        result = score(truth, tagger.tag([sentence.words for sentence in truth]))
+        document |= result._asdict() | {"confusion": result.confusion.tolist()}
+        report.append(_report(result))
+    if sentences:
+        tagged = [*zip(map(tagger.words, sentences), tagger.tag(sentences), strict=True)]
+        document["sentences"] = [{"words": words, "tags": tags} for words, tags in tagged]
+        report += [" ".join(map("{}/{}".format, words, tags)) for words, tags in tagged]
+    click.echo(json.dumps(document) if as_json else "\n".join(report))
 
 
 def _trained(corpus: str, templates: str | None, neural: bool, iterations: int | None) -> "Tagger":

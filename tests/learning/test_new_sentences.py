@@ -5,6 +5,7 @@ import pytest
 import bpviz
 from bpviz.errors import InputError
 from bpviz.formats.model_file import read_model
+from bpviz.formats.tagger_file import write_tagger
 from bpviz.learning.generative import train_hmm, train_logistic
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import train_tagger
@@ -13,6 +14,7 @@ from bpviz.service.chain_operations import set_sequence
 from bpviz.views.chain_tables import sequence_of
 from bpviz.views.scene import View
 from bpviz.views.scenes.learning import tagger as page
+from tests.test_cli import run
 
 LINES = [
     "Yes/INTJ ,/PUNCT we/PRON won/VERB !/PUNCT",
@@ -68,3 +70,8 @@ def test_a_tagger_opened_in_the_trellis_tags_a_new_sentence(tagger, monkeypatch)
         assert tuple(found.result.map.values()) == tagger.tag([text])[0]
         assert found.result.log_z == pytest.approx(bpviz.infer(tagger.graph(text)).log_z)
         assert tagger.words(sequence_of(chain)["text"]) == tagger.words(text)
+
+
+def test_the_command_tags_a_sentence(tagger, tmp_path):
+    (saved := tmp_path / "tagger.json").write_text(write_tagger(tagger))
+    assert run("tag", saved, "--sentence", "Yes, we won!").output == f"{LINES[0]}\n"
