@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
+from bpviz.formats.disk import checked_path
 
 if TYPE_CHECKING:
     from bpviz.handouts.run import Source
 
 
+@explains_types
 def export(
     source: "Source",
     path: str | os.PathLike[str],
@@ -35,7 +38,7 @@ def export(
     from bpviz.handouts.run import run_of
     from bpviz.handouts.saving import save
 
-    target = Path(path)
+    target = checked_path(path)
     if step is not None and not (isinstance(step, int) and step >= 0):
         raise InputError(f"The step must be a whole number, 0 or more, not {step}.")
     asked: dict[str, Any] = {
@@ -47,5 +50,5 @@ def export(
     handout = handout_of(run_of(source, **view), target.suffix.lower(), stem=target.stem, **asked)
     paths, notes = save(handout, target, force)
     for note in notes:
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note, stacklevel=3)
     return paths

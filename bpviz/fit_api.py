@@ -4,11 +4,12 @@ import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from bpviz.arguments import explains_types
 from bpviz.errors import check_type
 from bpviz.formats.disk import AnyPath, read_bytes
 from bpviz.formats.observations import Examples, examples_in_frame, read_examples
 from bpviz.learning.methods import ITERATIONS
-from bpviz.model.graph import FactorGraph, check_model
+from bpviz.model.graph import FactorGraph
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from bpviz.learning.fitting import Fit
 
 
+@explains_types
 def fit(
     model: FactorGraph,
     data: "pd.DataFrame | AnyPath",
@@ -32,10 +34,7 @@ def fit(
     `features` and `fixed` default to the model file's keys of those names. Giving `features` makes
     the potentials log-linear. There is no prior unless `sigma` is given.
     """
-    check_model(model)
     model.need_states("Fitting")
-    check_type("The features", features, str | None, "text, with a feature on each line")
-    check_type("`fixed`", fixed, Collection | None, "a list of factors' names")
     from bpviz.learning.fitting import check_settings, train
     from bpviz.learning.mrf import Problem
 

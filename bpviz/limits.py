@@ -25,6 +25,7 @@ GAUSSIAN_CONDITION = 1e13
 
 DATA_BYTES = 100_000_000
 HEADER_ROW = 100
+ROW_WEIGHT = 1e15
 TAGS = 500
 WORD_LENGTH = 2_000
 SENTENCE_WORDS = 10_000
@@ -65,6 +66,15 @@ APP = Budget(table=2**20, tables=2**22, trace=400_000)
 
 def check_typed(text: str) -> None:
     refuse_above(TYPED_CHARACTERS, len(text), "The text has", "characters")
+
+
+def check_sampling(count: int, draws_each: int, seed: int | None) -> None:
+    """Refuse a negative seed, and a number of samples that is negative or too large."""
+    if count < 0:
+        raise InputError(f"The number of samples must be 0 or more, not {count}.")
+    if isinstance(seed, int) and seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    refuse_above(SAMPLED_STATES, count * draws_each, "That is", "draws")
 
 
 def refuse_above(limit: int, amount: int, subject: str, unit: str, advice: str = "") -> None:

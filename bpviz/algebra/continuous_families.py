@@ -8,6 +8,7 @@ from scipy.special import digamma, loggamma, zeta
 
 from bpviz.algebra.family import Family, Member, Numbers, Parameter, naturals, numbered
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 
 _ANY, _POSITIVE, _NEGATIVE = (-math.inf, math.inf), (0, math.inf), (-math.inf, 0)
 _ABOVE_MINUS_ONE = (-1, math.inf)
@@ -72,6 +73,7 @@ class Weibull(_Positive):
     natural = naturals(_NEGATIVE)
     statistic_names = ("xᵏ",)
 
+    @explains_types
     def __init__(self, shape: float) -> None:
         Parameter("k", "shape", 0).check(shape)
         self.shape = shape
@@ -203,6 +205,7 @@ class ChiSquare(_Positive):
 class Dirichlet(Family):
     name = "Dirichlet"
 
+    @explains_types
     def __init__(self, size: int = 3) -> None:
         Parameter("K", "number of shares", 1).check(size)
         self.width = size

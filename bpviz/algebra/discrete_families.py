@@ -11,6 +11,7 @@ from scipy.special import gammaln
 from bpviz import limits
 from bpviz.algebra.family import Family, Member, Numbers, Parameter, naturals, numbered, plainly
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing
 
 _ANY = (-math.inf, math.inf)
@@ -100,6 +101,7 @@ class Multinomial(Family):
     continuous = False
     unmatched = "one of the outcomes never occurs"
 
+    @explains_types
     def __init__(self, trials: float, size: int = 3) -> None:
         if not (trials >= 1 and float(trials).is_integer()):
             raise InputError(
@@ -216,6 +218,7 @@ class LogLinear(Tabulated):
     A feature is a function of one assignment, which is a tuple of states numbered from 0.
     """
 
+    @explains_types
     def __init__(
         self, sizes: Sequence[int], features: Mapping[str, Callable[[tuple[int, ...]], float]]
     ) -> None:

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, listing
 
 Numbers = Any
@@ -89,15 +91,18 @@ class Family(ABC):
     def solve(self, moments: Floats) -> Numbers | None:
         """The w at which E[φ] is `moments`, or None if there is none."""
 
+    @explains_types
     def member(self, *usual: float) -> "Member":
         """The member with these usual parameters."""
         with np.errstate(all="ignore"):
             return self.at(*self.to_natural(self._checked(usual, self.usual)))
 
+    @explains_types
     def at(self, *w: float) -> "Member":
         """The member with these natural parameters."""
         return Member(self, self._checked(w, self.natural))
 
+    @explains_types
     def match(self, *moments: float) -> "Member":
         """The member whose E[φ] is `moments`."""
         expected = [Parameter(f"E[{name}]", "moment") for name in self.statistic_names]
@@ -256,13 +261,16 @@ class Member:
     def density(self, x: ArrayLike) -> Floats:
         return np.exp(self.log_density(x))
 
+    @explains_types
     def sample(self, count: int, seed: int | None = None) -> Floats:
+        limits.check_sampling(count, self.family.width or 1, seed)
         drawn = self.family.draw(self.usual, count, np.random.default_rng(seed))
         return np.asarray(drawn, dtype=np.float64)
 
 
 def numbered(letter: str, count: int) -> list[str]:
     """`w₁`, `w₂` and so on, or a bare `w` if there is only one."""
+    limits.refuse_above(limits.NUMBERED_STATES, count, "The family has", "parameters")
     return [letter + str(n + 1).translate(_SUBSCRIPTS) * (count > 1) for n in range(count)]
 
 

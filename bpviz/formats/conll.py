@@ -9,6 +9,7 @@ from itertools import chain, islice, pairwise
 from typing import Literal
 
 from bpviz import limits
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats.csv_rows import declared_separator, strict_rows
 from bpviz.formats.disk import AnyPath, checked_path, read_bytes
@@ -24,10 +25,13 @@ _CONLLU_COLUMNS = 10
 _CONLLU_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 _METADATA = re.compile(r"# +\w[\w. ]* = ")
 _DOCUMENT_START = "-DOCSTART-"
-_HEADER = re.compile(
-    r"(\S+ )?(word|token|form)s? (\S+ )*(tags?|labels?|u?pos|ner|(pos|ner)[_-]?tags?)",
-    re.IGNORECASE,
-)
+_NUMBER = re.compile(r"([0-9]{1,9})(?:\.0+)?")
+_HEADINGS = {
+    "word": re.compile(r"(word|token|form)s?"),
+    "tag": re.compile(r"(u?pos|ner|(pos|ner)?(tag|label)s?)"),
+    "sentences": re.compile(r"sent(ence)?(id|idx|no|num|number)?"),
+    "words": re.compile(r"(word|token)(id|no|num|number)|id|position"),
+}
 # A spreadsheet puts quotes around a cell that has a quote or a separator in it.
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t\n,;]*+(?:""|[,;]))++[^"\t\n]*+)"(?=\t)')
 
@@ -36,17 +40,17 @@ _Token = tuple[int, str, str]
 _Numbering = Literal["words", "sentences"] | None
 
 
+@explains_types
 def read_corpus(content: bytes) -> list[Sentence]:
     """The tagged sentences in a file, whose first lines show its layout."""
     limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", "bytes")
     text = decoded(content, "Save the corpus as plain text.").replace("\N{NO-BREAK SPACE}", " ")
     # The empty line ends the last sentence like any other.
     lines = [*_with_tabs(text).split("\n"), ""]
-    top = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    if _HEADER.fullmatch(" ".join(lines[top].split())):
-        lines[top] = ""
     opening = [_cells(line) for line in islice(_plain_lines(lines), _OPENING_LINES)]
-    if mark := _mark_before_tags(opening):
+    if opening and {"word", "tag"} <= _named_columns(opening[0]).keys():
+        tokens = _headed_tokens(lines)
+    elif mark := _mark_before_tags(opening):
         tokens = _inline_tokens(lines, mark)
     elif _is_conllu(opening):
         tokens = _conllu_tokens(lines)
@@ -87,8 +91,10 @@ def _with_tabs(text: str) -> str:
     """The text with tabs between its columns and no quotes, if a spreadsheet saved it."""
     separator, body = declared_separator(text)
     opening = [*islice(_plain_lines(io.StringIO(body)), _OPENING_LINES)]
-    if not separator and any(len(line.split()) == 1 for line in opening):
-        separator = next((mark for mark in ";," if all(mark in line for line in opening)), "")
+    all_quoted = all(line[0] == line[-1] == '"' for line in opening)
+    if opening and not separator and (all_quoted or any(len(x.split()) == 1 for x in opening)):
+        marks = "\t;, " if all_quoted else ";,"
+        separator = next((mark for mark in marks if all(mark in line for line in opening)), "")
     if not separator:
         return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
     rows = []
@@ -120,19 +126,62 @@ def _is_conllu(opening: Sequence[list[str]]) -> bool:
 
 def _numbering(opening: Sequence[list[str]]) -> _Numbering:
     """What the first column counts, if it holds numbers and not the words."""
-    labels = [cells[0] for cells in opening if len(cells) > 2 and _CONLLU_ID.fullmatch(cells[0])]
-    if len(labels) < max(len(opening), 2):
+    numbers = [n for cells in opening if len(cells) > 2 and (n := _number(cells[0])) is not None]
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    if 2 * len(numbers) <= len(opening) or not steps:
         return None
-    if len(opening[0]) == 3 and 2 * sum(a == b for a, b in pairwise(labels)) >= len(labels):
+    if len(opening[0]) == 3 and 2 * steps.count(0) > len(steps) == len(opening) - 1:
         return "sentences"
-    if not any(a.isdigit() and b == str(int(a[:9]) + 1) for a, b in pairwise(labels)):
+    if 1 not in steps or (len(opening[0]) > 3 and len(numbers) < len(opening)):
         return None
     if len(opening[0]) > 3:
         raise InputError(
             f"The words are numbered, and it is not clear which of the {len(opening[0]):,} columns "
-            f"holds the tag. Keep three (number, word, tag), or all {_CONLLU_COLUMNS} of CoNLL-U."
+            "holds the tag. Add a header with word and tag over their columns."
         )
     return "words"
+
+
+def _number(cell: str) -> int | None:
+    return int(found[1]) if (found := _NUMBER.fullmatch(cell)) else None
+
+
+def _starts_sentence(numbering: _Numbering, label: str, previous: str) -> bool:
+    """A table may have no empty lines between its sentences, but only their numbers."""
+    if numbering == "sentences":
+        return label not in ("", previous)
+    return _number(label) == 0 or (_number(label) == 1 and _number(previous) != 0)
+
+
+def _named_columns(header: Sequence[str]) -> dict[str, int]:
+    """The place of the last column of each kind that a header names."""
+    return {
+        kind: place
+        for place, cell in enumerate(header)
+        for kind, heading in _HEADINGS.items()
+        if heading.fullmatch(re.sub(r"[\W_]", "", cell.casefold()))
+    }
+
+
+def _headed_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
+    """The tokens of a table whose header names its columns. None stands for a sentence's end."""
+    top = next(number for number, line in enumerate(lines) if any(_plain_lines([line])))
+    tabbed = "\t" in lines[top].strip()
+    header, *rows = ([*map(str.strip, x.split("\t" if tabbed else None))] for x in lines[top:])
+    columns, previous = _named_columns(header), ""
+    numbering: _Numbering = "sentences" if "sentences" in columns else "words"
+    for number, row in enumerate(rows, start=top + 2):
+        if not any(row) or row == header or _METADATA.match(lines[number - 1]):
+            yield None
+            continue
+        cells = {kind: row[place] if place < len(row) else "" for kind, place in columns.items()}
+        if not (cells["word"] and cells["tag"]) or any(row[len(header) :]):
+            raise LineError(number, "Expected a word and a tag, each under its heading.")
+        label = cells.get(str(numbering), "")
+        if _starts_sentence(numbering, label, previous):
+            yield None
+        previous = label or previous
+        yield number, cells["word"], cells["tag"]
 
 
 def _inline_tokens(lines: Sequence[str], mark: str) -> Iterator[_Token | None]:
@@ -189,15 +238,13 @@ def _column_tokens(lines: Sequence[str], numbering: _Numbering) -> Iterator[_Tok
         cells = _cells(line)
         if not cells or cells[0] == _DOCUMENT_START:
             yield None
-        elif _METADATA.match(line):
+        elif _METADATA.match(line) or (numbering and line.startswith("#")):
             continue
         elif len(cells) == width and numbering:
             label, word, tag = cells
-            if not _CONLLU_ID.fullmatch(label):
+            if _number(label) is None:
                 raise LineError(number, f"Expected a number first, but found {quoted(label)}.")
-            # A table may have no empty lines between its sentences.
-            restarts = label == "0" or (label == "1" and previous != "0")
-            if restarts if numbering == "words" else label != previous:
+            if _starts_sentence(numbering, label, previous):
                 yield None
             previous = label
             yield number, word, tag

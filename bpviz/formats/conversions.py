@@ -1,7 +1,5 @@
 """Models to and from networkx and pandas, each imported only when it is used."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.numbered import factors_for_lone_variables
 from bpviz.formats.weights import read_weight
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
 _WEIGHT_COLUMN = re.compile(r"weight_*")
 
 
-def to_networkx(model: FactorGraph) -> nx.Graph[str]:
+@explains_types
+def to_networkx(model: FactorGraph) -> "nx.Graph[str]":
     """A bipartite graph. Its nodes are `variable:NAME` and `factor:NAME`, as names may clash."""
     model.need_states("A networkx graph")
     import networkx as nx
@@ -38,7 +38,7 @@ def to_networkx(model: FactorGraph) -> nx.Graph[str]:
     return graph
 
 
-def from_networkx(graph: nx.Graph[Any]) -> FactorGraph:
+def from_networkx(graph: "nx.Graph[Any]") -> FactorGraph:
     """A node with `states` is a variable, and one with `scope` and `table` is a factor."""
     import networkx as nx
 
@@ -84,7 +84,8 @@ def _names_in(given: object, subject: str) -> list[str]:
     return [str(name) for name in given]
 
 
-def to_pandas(model: FactorGraph) -> dict[str, pd.DataFrame]:
+@explains_types
+def to_pandas(model: FactorGraph) -> "dict[str, pd.DataFrame]":
     """A frame for each factor, with a row for each entry. Evidence is not among them."""
     model.need_states("A data frame")
     frames = {factor.name: _frame(model, factor) for factor in model.factors}
@@ -97,7 +98,7 @@ def to_pandas(model: FactorGraph) -> dict[str, pd.DataFrame]:
     return frames
 
 
-def _frame(model: FactorGraph, factor: Factor) -> pd.DataFrame:
+def _frame(model: FactorGraph, factor: Factor) -> "pd.DataFrame":
     import pandas as pd
 
     indices = np.indices(factor.table.shape)
@@ -115,7 +116,7 @@ def _weight_column(columns: Iterable[str]) -> str | None:
 
 
 def from_pandas(
-    frames: Mapping[str, pd.DataFrame], evidence: Mapping[str, Observation] | None = None
+    frames: "Mapping[str, pd.DataFrame]", evidence: Mapping[str, Observation] | None = None
 ) -> FactorGraph:
     """States are in the order of a column's categories, or else of their first appearance."""
     if not isinstance(frames, Mapping):
@@ -131,7 +132,7 @@ def from_pandas(
 
 
 def _rows(
-    factor: str, frame: pd.DataFrame, state_numbers: dict[str, dict[str, int]]
+    factor: str, frame: "pd.DataFrame", state_numbers: dict[str, dict[str, int]]
 ) -> tuple[dict[str, Any], Floats]:
     """Each variable's column as state numbers, and the weights. New states are numbered here."""
     import pandas as pd
@@ -162,7 +163,7 @@ def _rows(
     return indices, weights
 
 
-def _weights(factor: str, column: pd.Series[Any]) -> Floats:
+def _weights(factor: str, column: "pd.Series[Any]") -> Floats:
     if column.dtype.kind in "biuf":
         return column.to_numpy(dtype=np.float64)
     weights = []

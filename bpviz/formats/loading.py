@@ -12,12 +12,13 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from bpviz import limits
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import disk
 from bpviz.formats.budget import Budget
 from bpviz.formats.model_file import read_model
 from bpviz.formats.text import decoded
-from bpviz.model.graph import FactorGraph, check_model
+from bpviz.model.graph import FactorGraph
 
 # By name, so that a format's module is imported only for a file of that format.
 _READERS = {
@@ -72,6 +73,7 @@ def load(source: disk.AnyPath) -> FactorGraph:
     return model
 
 
+@explains_types
 def read_file(
     name: str,
     content: bytes,
@@ -149,6 +151,7 @@ def _read_archive(content: bytes, most_entries: int, most_bytes: int) -> FactorG
     return model
 
 
+@explains_types
 def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
     """The model with the evidence of a UAI evidence file in place of its own."""
     from bpviz.formats import uai
@@ -201,9 +204,9 @@ def check_ending(ending: str) -> None:
         raise InputError(f"Cannot write {asked}; use {listing(WRITTEN_ENDINGS, 'or')}.")
 
 
+@explains_types
 def written(model: FactorGraph, ending: str) -> dict[str, str]:
     """The text of each file that the model needs in this format, by that file's ending."""
-    check_model(model)
     check_ending(ending)
     known = ending.lower()
     if known != ".json":

@@ -17,6 +17,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
 from bpviz.formats.csv_rows import declared_separator, strict_rows
 from bpviz.formats.text import decoded
@@ -32,7 +33,6 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([., ])[0-9]{3}(?:\1[0-9]{3})*")
 _TOTALS = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean) ?:?")
 _WEIGHT_HEADINGS = ("count", "counts", "n", "freq", "frequency", "weight")
-_ROW_WEIGHT = 1e15
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEEDS_QUOTES = re.compile(r'[,;|"\t\n]|^ | $')
 
@@ -58,16 +58,19 @@ class Examples(NamedTuple):
         return self.rows.repeat(self.weights.astype(np.intp), axis=0)
 
 
+@explains_types
 def read_observations(model: FactorGraph, content: bytes | str) -> Ints:
     """State numbers, with a row for each example and a column for each of the model's variables."""
     return read_examples(model, content).repeated()
 
 
+@explains_types
 def from_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Ints:
     """As `read_observations`, from a pandas DataFrame."""
     return examples_in_frame(model, frame).repeated()
 
 
+@explains_types
 def read_examples(model: FactorGraph, content: bytes | str) -> Examples:
     """The rows of a CSV file, with their weights if it has a column such as `count`."""
     unit = "bytes" if isinstance(content, bytes) else "characters"
@@ -102,10 +105,15 @@ def examples_in_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Examples
     return columns.read(zip(names, zip(labels, *texts, strict=True), strict=True))
 
 
+@explains_types
 def write_observations(model: FactorGraph, rows: Ints, weights: Floats | None = None) -> str:
     """CSV text with these rows of state numbers, and a column for their weights if given."""
     sizes = [len(states) for states in model.variables.values()]
-    if rows.shape[1:] != (len(sizes),) or ((rows < 0) | (rows >= sizes)).any():
+    if (
+        rows.dtype.kind not in "iu"
+        or rows.shape[1:] != (len(sizes),)
+        or ((rows < 0) | (rows >= sizes)).any()
+    ):
         raise InputError("Each row must hold the number of one state for each variable.")
     cells = [csv_cells(states) for states in model.variables.values()]
     lines = [",".join(csv_cells(list(model.variables)))]
@@ -356,7 +364,7 @@ class _Columns:
                 weights.append(self._weight(row, cells[place] if place < len(cells) else ""))
         if not numbers:
             raise InputError("The data has a header, but no examples under it.")
-        if weights and sum(weights) < 1 / _ROW_WEIGHT:
+        if weights and sum(weights) < 1 / limits.ROW_WEIGHT:
             raise InputError("The rows' weights add up to 0, so there are no examples.")
         states = np.array(numbers, dtype=np.intp).reshape(-1, len(self._places))
         return Examples(states, np.array(weights) if weights else None)
@@ -374,10 +382,10 @@ class _Columns:
                     f"Write {whole} or {text}0."
                 )
         weight = _value(text)
-        if weight is None or not 0 <= weight <= _ROW_WEIGHT:
+        if weight is None or not 0 <= weight <= limits.ROW_WEIGHT:
             found = _shown(cell) if text else "an empty cell"
             raise InputError(
-                f"Row {row}: A row's weight is a number from 0 to {_ROW_WEIGHT:g}, not "
+                f"Row {row}: A row's weight is a number from 0 to {limits.ROW_WEIGHT:g}, not "
                 f"{found}. If that column does not count the rows, rename it."
             )
         return float(weight)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, quoted
 from bpviz.formats.json_text import describe, parse_json
 from bpviz.learning.tagger import Tagger
@@ -39,6 +40,7 @@ class _Document(_Strict):
     features: dict[str, _Row]
 
 
+@explains_types
 def write_tagger(tagger: Tagger) -> str:
     """With a line for each feature."""
     head: dict[str, Any] = {
@@ -56,6 +58,7 @@ def write_tagger(tagger: Tagger) -> str:
     return "\n".join(["{", *lines, '  "features": {', ",\n".join(features), "  }", "}", ""])
 
 
+@explains_types
 def read_tagger(content: bytes | str) -> Tagger:
     document = _document(content)
     tags, network = tuple(document.tags), document.network

@@ -12,6 +12,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.semirings import LOG_MAX, SEMIRINGS, Semiring
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.inference import gaussian, loopy
 from bpviz.inference.conflicts import ImpossibleError, culprits
@@ -64,6 +65,7 @@ def infer(
     rounds: int | None = ...,
     budget: limits.Budget = ...,
 ) -> Result: ...
+@explains_types
 def infer(
     model: FactorGraph,
     mode: str = "sum",
@@ -123,6 +125,7 @@ def exactly(
     return Result(trace, mode, float(temperature))
 
 
+@explains_types
 def propagate(
     model: FactorGraph,
     semiring: Semiring | str,

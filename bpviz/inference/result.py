@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bpviz import progress
 from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.decoding import ranked
@@ -99,6 +100,7 @@ class Result(Playable):
         logs = self.log_max_marginals
         return None if logs is None else {name: weights_of(row) for name, row in logs.items()}
 
+    @explains_types
     def best(self, count: int, among: Collection[str] | None = None) -> list[Ranked]:
         """The `count` heaviest assignments, best first; fewer if the rest have weight 0.
 
@@ -114,6 +116,7 @@ class Result(Playable):
             )
         ]
 
+    @explains_types
     def sample(self, count: int, seed: int | None = None) -> "pd.DataFrame":
         """Exact, independent samples: a row for each, and a column for each variable."""
         import pandas as pd

@@ -6,7 +6,6 @@ import numpy as np
 
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats
-from bpviz.errors import InputError
 from bpviz.inference.clusters import ClusterGraph, Ints, groups_of
 from bpviz.inference.decoding import outwards
 from bpviz.inference.forest import Forest
@@ -16,9 +15,7 @@ def draw(
     graph: ClusterGraph, forest: Forest, marginals: Sequence[Floats], count: int, seed: int | None
 ) -> dict[str, Ints]:
     """For each variable, its state in each of `count` samples. `marginals` are the clusters'."""
-    if count < 0:
-        raise InputError(f"The number of samples must be 0 or more, not {count}.")
-    limits.refuse_above(limits.SAMPLED_STATES, count * len(graph), "That is", "draws")
+    limits.check_sampling(count, len(graph), seed)
     rng = np.random.default_rng(seed)
     drawn: dict[str, Ints] = {}
     for cluster, met, new in outwards(graph, forest):

@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, weights_of
 from bpviz.algebra.semirings import Table
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.inference.decoding import Pick, backtrack
 from bpviz.inference.orderings import fixed_states
@@ -159,5 +160,6 @@ class Trace(Sequence[Message | Choice]):
     def _fixed(self) -> dict[str, int]:
         return fixed_states(self.model)
 
+    @explains_types
     def belief(self, node: str, step: int | None = None) -> Floats:
         return weights_of(self.log_belief(node, step))

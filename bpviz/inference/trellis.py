@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, quoted
 from bpviz.inference.clusters import Ints
@@ -159,6 +160,7 @@ class Trellis(Playable):
         )
 
 
+@explains_types
 def trellis(model: FactorGraph, mode: str = "sum") -> Trellis:
     """Forward-backward on a chain or, in max mode, Viterbi."""
     check_choice("mode", mode, MODES)

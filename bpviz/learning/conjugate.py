@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bpviz.algebra.family import Family, Member, Parameter
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 
 STRENGTH = Parameter("β", "prior's strength", 0)
@@ -28,6 +29,7 @@ class Conjugate:
     beta: float
 
     @staticmethod
+    @explains_types
     def around(guess: Member, strength: float) -> "Conjugate":
         """The prior that peaks at `guess`, and counts for `strength` observations."""
         STRENGTH.check(strength)

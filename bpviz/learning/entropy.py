@@ -10,6 +10,7 @@ from scipy.special import entr
 
 from bpviz.algebra.discrete_families import Tabulated
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
@@ -98,6 +99,7 @@ class Tilted:
         return replace(self, w=path[-1]) if path else None
 
 
+@explains_types
 def max_entropy(support: str, **moments: float) -> Tilted:
     """The distribution with the most entropy on "die", "counts", "unit", "positive" or "real".
 

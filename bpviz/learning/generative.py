@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, probabilities
+from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.learning.chains import best_tags, chain_graph, followed, numbered_tags
 from bpviz.learning.sentences import Sentence
@@ -105,6 +106,7 @@ class WordClassifier:
         return sums if self.prior is None else sums + self.prior
 
 
+@explains_types
 def train_hmm(sentences: Sequence[Sentence]) -> HmmTagger:
     tags, labels = numbered_tags(sentences)
     words = [word.lower() for sentence in sentences for word in sentence.words]
@@ -121,6 +123,7 @@ def train_hmm(sentences: Sequence[Sentence]) -> HmmTagger:
     return HmmTagger(tags, symbols, _shares(first), _shares(moved), _shares(emitted, 0.01))
 
 
+@explains_types
 def train_naive_bayes(
     sentences: Sequence[Sentence], templates: Sequence[str] = DEFAULT_TEMPLATES
 ) -> WordClassifier:
@@ -141,6 +144,7 @@ def train_naive_bayes(
     return WordClassifier(tags, names, features, np.log(counts), np.log(totals / totals.sum()))
 
 
+@explains_types
 def train_logistic(
     sentences: Sequence[Sentence], templates: Sequence[str] = DEFAULT_TEMPLATES
 ) -> WordClassifier:

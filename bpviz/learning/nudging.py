@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from bpviz import limits
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
 from bpviz.inference.engine import infer
 from bpviz.model.graph import Factor, FactorGraph
@@ -11,6 +12,7 @@ from bpviz.model.graph import Factor, FactorGraph
 NUDGE = 1e-4
 
 
+@explains_types
 def log_z_slope(
     model: FactorGraph, node: str, entry: int, budget: limits.Budget = limits.FULL
 ) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
 from bpviz.inference.clusters import Ints
 from bpviz.learning.sentences import Sentence
@@ -19,6 +20,7 @@ class Score(NamedTuple):
     """The true tag down, the predicted one across."""
 
 
+@explains_types
 def score(truth: Sequence[Sentence], predicted: Sequence[Sequence[str]]) -> Score:
     wanted = [sentence.tags for sentence in truth]
     if [*map(len, wanted)] != [*map(len, predicted)]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted
 
 _HELD_OUT_EVERY = 5
@@ -13,6 +14,7 @@ class Sentence(NamedTuple):
     tags: tuple[str, ...]
 
 
+@explains_types
 def split(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences to train on, and those held out: the 5th, the 10th and so on."""
     if len(sentences) < _HELD_OUT_EVERY:

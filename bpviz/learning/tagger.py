@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
 from bpviz.inference.clusters import Ints
 from bpviz.learning.chains import best_tags, chain_field, chain_graph, followed, numbered_tags
@@ -69,6 +70,7 @@ class Tagger:
         """A sentence's words. One that is given as a string is split as the corpus was."""
         return split_words(sentence, self.features) if isinstance(sentence, str) else sentence
 
+    @explains_types
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
         """The most probable tags of each sentence, which is a string or a sequence of words."""
         if isinstance(sentences, str):
@@ -173,6 +175,7 @@ class Training:
         return Tagger(self._tags, self._templates, self._features, weights, table, value, *layers)
 
 
+@explains_types
 def train_tagger(
     sentences: Sequence[Sentence],
     templates: Sequence[str] = DEFAULT_TEMPLATES,

@@ -14,6 +14,7 @@ from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import FLOATS, NumberType, as_floats
 from bpviz.algebra.semirings import Table
+from bpviz.arguments import constructor_explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.model.gaussian_factor import GaussianFactor as GaussianFactor
@@ -33,6 +34,7 @@ Slice = tuple[tuple[str, ...], Table]
 """Some variables, and a packed matrix over them."""
 
 
+@constructor_explains_types
 @dataclass(frozen=True, eq=False, repr=False)
 class GaussianGraph(FactorGraph):
     """`variables` may be given as a list of names. Evidence is a number."""

@@ -16,6 +16,7 @@ from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import FLOATS, NumberType
 from bpviz.algebra.semirings import Table
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
 from bpviz.model.graph import Factor
 from bpviz.model.matrices import inverse, numbers, symmetric
@@ -33,6 +34,7 @@ class GaussianFactor(Factor):
     parts: Mapping[str, Floats]
     """The arguments that make the factor in that form, by name."""
 
+    @explains_types
     def __init__(
         self,
         name: str,

@@ -11,8 +11,9 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import constructor_explains_types, explains_types
 from bpviz.caching import cached_property
-from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
+from bpviz.errors import InputError, counted, listing, quoted, suggestion
 
 Kind = Literal["variable", "factor", "clique"]
 Point = tuple[float, float]
@@ -39,6 +40,7 @@ class Factor:
     scope: tuple[str, ...]
     table: Floats
 
+    @explains_types
     def __init__(self, name: str, scope: Iterable[str], table: Any) -> None:
         try:
             weights = np.array(table, dtype=np.float64, order="C")
@@ -57,6 +59,7 @@ class Factor:
         return np.expand_dims(table, [axis for axis, v in enumerate(scope) if v not in self.scope])
 
 
+@constructor_explains_types
 @dataclass(frozen=True, eq=False, repr=False)
 class FactorGraph:
     gaussian: ClassVar[bool] = False
@@ -165,6 +168,7 @@ class FactorGraph:
         weights = [state == seen for state in states] if isinstance(seen, str) else seen
         return np.array(weights, dtype=np.float64)
 
+    @explains_types
     def observing(self, evidence: Mapping[str, Observation | None]) -> Self:
         """The graph with more evidence. None withdraws a variable's evidence."""
         for name in evidence:
@@ -256,11 +260,6 @@ class FactorGraph:
             )
         self._check_entries(f"The evidence on {name}", (name,), weights)
         return tuple(weights.tolist())
-
-
-def check_model(model: object) -> None:
-    """Refuse anything but a model, such as the name of its file."""
-    check_type("The model", model, FactorGraph, "a FactorGraph, as bpviz.load gives")
 
 
 def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:

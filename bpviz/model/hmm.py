@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.model.chain import EMIT, START, STOP, Chain
 from bpviz.model.graph import Factor, FactorGraph
@@ -17,6 +18,7 @@ STATE, NEXT, SYMBOL = "state", "next", "symbol"
 TRANSITION, EMISSION = "transition", "emission"
 
 
+@explains_types
 def hmm(
     states: Sequence[str],
     symbols: Sequence[str],

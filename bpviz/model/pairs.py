@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
+from bpviz.arguments import explains_types
 from bpviz.errors import InputError
 from bpviz.model.graph import Factor, FactorGraph
 
@@ -48,6 +49,7 @@ def is_second_order(model: FactorGraph) -> bool:
     return max(spans, default=0) == 2
 
 
+@explains_types
 def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) -> Pairs:
     """Neighbouring pairs that disagree on the variable they share get weight 0."""
     model.need_states("Merging")

@@ -71,6 +71,8 @@ def test_spaces_part_columns_only_where_there_is_no_tab():
         ("a NN B-NP O\nb NN O\n", "Line 2: This line has 3 columns, .* at 4"),
         ("a X\x07\n", "Line 1: The tag name .* printable"),
         ("1\ta\ta\tX\n2\tb\tb\tX\n", "not clear which of the 4 columns holds the tag"),
+        ("1 a X\nn/a b X\n3 c X\n4 d X\n", 'Line 2: Expected a number first, but found "n/a"'),
+        ("word tag\na X\nb\n", "Line 3: Expected a word and a tag"),
         ("a/X b/Y\nc/X d\n", 'Line 2: Expected word/TAG, but found "d"'),
         (row(1, "a", "X") + "2\tb\n", "Line 2: CoNLL-U has 10 columns"),
         (row(1, "a", "_"), 'Line 1: "a" has no UPOS tag'),

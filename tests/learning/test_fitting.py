@@ -207,7 +207,9 @@ def test_the_command(tmp_path):
         run("fit", "rain", data, "--method", "inspection", "-o", fitted, "--json").stdout
     )
     assert answer["log_likelihood"] == pytest.approx(2 * math.log(1 / 4) + 2 * math.log(2 / 4))
-    assert bpviz.infer(bpviz.load(fitted)).factor_marginals["link"].round(9).tolist() == [
+    assert bpviz.load(fitted).evidence == bpviz.load("rain").evidence
+    result = bpviz.infer(bpviz.load(fitted), evidence={"Wet": None})
+    assert result.factor_marginals["link"].round(9).tolist() == [
         [0.25, 0],
         [0.25, 0.5],
     ]

@@ -9,8 +9,7 @@ from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.formats.model_file import read_model
 from bpviz.formats.model_writing import write_model
-from bpviz.formats.observations import read_observations, write_observations
-from bpviz.inference.clusters import Ints
+from bpviz.formats.observations import Examples, read_examples, write_observations
 from bpviz.inference.engine import infer
 from bpviz.learning.features import usual_features
 from bpviz.learning.fitting import Fit, train
@@ -49,9 +48,15 @@ class Setup(NamedTuple):
         limits.refuse_above(
             _MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`."
         )
-        rows = rows_of(model, self.rows, self.seed)
+        rows, weights = examples_of(model, self.rows, self.seed)
         return Problem(
-            model, rows, self.potentials, self.features, self.sigma or None, budget=limits.APP
+            model,
+            rows,
+            self.potentials,
+            self.features,
+            self.sigma or None,
+            budget=limits.APP,
+            weights=weights,
         )
 
 
@@ -63,17 +68,17 @@ def features_of(model: FactorGraph) -> str:
     return str(model.about.get("features") or usual_features(model))
 
 
-def rows_of(model: FactorGraph, count: int, seed: int) -> Ints:
+def examples_of(model: FactorGraph, count: int, seed: int) -> Examples:
     """The model's own data or, if it has none, samples from it as it stands."""
     if not model.variables:
         raise InputError(
             "The model has no variables yet. Draw one in the studio, or open an example."
         )
     if has_data(model):
-        return read_observations(model, str(model.about["data"]))
+        return read_examples(model, str(model.about["data"]))
     limits.refuse_above(_MOST_CELLS, count * len(model.variables), "The data would have", "cells")
     table = infer(replace(model, evidence={}), budget=limits.APP).sample(count, seed)
-    return np.array([table[name].cat.codes for name in model.variables], np.intp).T
+    return Examples(np.array([table[name].cat.codes for name in model.variables], np.intp).T)
 
 
 def trained(problem: Problem, method: str, part: tuple[int, int] = (0, 1)) -> Fit:
