@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from bpviz.errors import InputError
     from bpviz.export_api import export
     from bpviz.fit_api import fit
-    from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
     from bpviz.formats.loading import load, save
+    from bpviz.formats.models.conversions import from_networkx, from_pandas, to_networkx, to_pandas
     from bpviz.inference.engine import infer, propagate
     from bpviz.inference.gaussian_result import GaussianResult
     from bpviz.inference.result import Result
@@ -54,7 +54,7 @@ _HOMES = {
     "errors": ("InputError",),
     "export_api": ("export",),
     "fit_api": ("fit",),
-    "formats.conversions": ("from_networkx", "from_pandas", "to_networkx", "to_pandas"),
+    "formats.models.conversions": ("from_networkx", "from_pandas", "to_networkx", "to_pandas"),
     "formats.loading": ("load", "save"),
     "inference.engine": ("infer", "propagate"),
     "inference.gaussian_result": ("GaussianResult",),

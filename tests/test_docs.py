@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bpviz.formats.model_file import read_model
+from bpviz.formats.models.model_file import read_model
 from tests.test_cli import run
 
 ROOT = Path(__file__).parents[1]

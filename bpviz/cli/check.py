@@ -3,7 +3,7 @@
 import click
 
 from bpviz.errors import InputError, counted
-from bpviz.formats.course import Course
+from bpviz.formats.lessons.course import Course
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.models.examples import example_names, load_example
 
 
 @click.command()

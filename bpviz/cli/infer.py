@@ -9,8 +9,8 @@ import click
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.cli.common import one_of, show
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.gaussian_file import read_numbers
 from bpviz.formats.loading import load
+from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.result_json import gaussian_document, result_document, totals_document
 from bpviz.formats.sequences import name_and_state, read_names
 from bpviz.formats.weights import read_weight

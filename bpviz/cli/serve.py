@@ -4,7 +4,7 @@ import os
 
 import click
 
-from bpviz.formats.course import VARIABLE, Course
+from bpviz.formats.lessons.course import VARIABLE, Course
 from bpviz.formats.loading import load
 
 

@@ -15,8 +15,8 @@ from bpviz import limits
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import disk
-from bpviz.formats.budget import Budget
-from bpviz.formats.model_file import read_model
+from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.model_file import read_model
 from bpviz.formats.text import decoded
 from bpviz.model.graph import FactorGraph
 
@@ -64,7 +64,7 @@ def load(source: disk.AnyPath) -> FactorGraph:
     path = disk.checked_path(source)
     with disk.explaining("read", path):
         if not path.exists():
-            from bpviz.formats.examples import load_example
+            from bpviz.formats.models.examples import load_example
 
             return load_example(str(source))
         model = disk.read_bytes(path, lambda content: read_file(path.name, content))
@@ -154,7 +154,7 @@ def _read_archive(content: bytes, most_entries: int, most_bytes: int) -> FactorG
 @explains_types
 def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
     """The model with the evidence of a UAI evidence file in place of its own."""
-    from bpviz.formats import uai
+    from bpviz.formats.models import uai
 
     return uai.with_uai_evidence(model, content)
 
@@ -237,7 +237,7 @@ def as_one_file(stem: str, texts: Mapping[str, str]) -> tuple[str, bytes]:
 
 def _imported(name: str) -> Callable[..., Any]:
     module, _, function = name.partition(":")
-    found: Callable[..., Any] = getattr(import_module(f"bpviz.formats.{module}"), function)
+    found: Callable[..., Any] = getattr(import_module(f"bpviz.formats.models.{module}"), function)
     return found
 
 

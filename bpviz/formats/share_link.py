@@ -11,7 +11,7 @@ from typing import Any
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.formats.json_text import parse_json
-from bpviz.formats.model_writing import FORMAT, Document
+from bpviz.formats.models.model_writing import FORMAT, Document
 
 _DAMAGED = "This share link is damaged or cut short. Ask for it again, and copy all of it."
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.handouts.answers import answers_csv
 from bpviz.handouts.document import Document
 from bpviz.handouts.elimination import EliminationSheet

@@ -3,8 +3,8 @@
 import json
 
 from bpviz import limits
-from bpviz.formats.model_file import read_model
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.model_writing import to_document
 from bpviz.model.graph import FactorGraph
 from bpviz.service.memory import remembered
 from bpviz.views.layout import placed

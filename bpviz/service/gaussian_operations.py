@@ -10,7 +10,7 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.formats.drafts import Cells, kept_as_draft
-from bpviz.formats.gaussian_file import read_numbers
+from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.pasted import EditedTable
 from bpviz.formats.weights import read_number
 from bpviz.inference.engine import infer

@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats.course import LESSON_BYTES, PREFIX, Course, slug
-from bpviz.formats.examples import example_names, load_example
-from bpviz.formats.lesson_file import LessonText, Part, SceneText, noting, read_lesson
-from bpviz.formats.lesson_text import Figure, Place
-from bpviz.formats.model_file import read_model
-from bpviz.formats.words import LineError
+from bpviz.formats.lessons.course import LESSON_BYTES, PREFIX, Course, slug
+from bpviz.formats.lessons.lesson_file import LessonText, Part, SceneText, noting, read_lesson
+from bpviz.formats.lessons.lesson_text import Figure, Place
+from bpviz.formats.models.examples import example_names, load_example
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.text import LineError
 from bpviz.model.graph import FactorGraph
 from bpviz.resources import LECTURES
 from bpviz.service import operations

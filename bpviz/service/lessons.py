@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from bpviz.errors import InputError
-from bpviz.formats.course import PREFIX, Course
+from bpviz.formats.lessons.course import PREFIX, Course
 from bpviz.resources import LECTURES
 from bpviz.service.lesson_plans import examples_of, lesson_named, plan_of, text_of
 from bpviz.service.requests import actions

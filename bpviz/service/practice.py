@@ -12,9 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.formats import share_link
-from bpviz.formats.course import PREFIX, Course, slug
-from bpviz.formats.examples import example_names, load_example
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.lessons.course import PREFIX, Course, slug
+from bpviz.formats.models.examples import example_names, load_example
+from bpviz.formats.models.model_writing import to_document
 from bpviz.inference.forest import CycleError
 from bpviz.model.chain import chain_of
 from bpviz.model.graph import FactorGraph

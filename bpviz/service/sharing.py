@@ -7,9 +7,9 @@ from typing import Annotated, TypedDict
 from pydantic import BaseModel, Field
 
 from bpviz.formats import share_link
-from bpviz.formats.examples import example_names, load_example
 from bpviz.formats.loading import as_one_file, written
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.examples import example_names, load_example
+from bpviz.formats.models.model_writing import to_document
 from bpviz.handouts.variants import file_stem
 from bpviz.model.graph import FactorGraph
 from bpviz.service.documents import from_text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from bpviz.errors import InputError
-from bpviz.formats.examples import example_names, load_example
+from bpviz.formats.models.examples import example_names, load_example
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.forest import CycleError
 from bpviz.inference.loopy import ContradictionError

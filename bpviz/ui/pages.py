@@ -8,8 +8,8 @@ import streamlit as st
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.formats.course import PREFIX, Course
-from bpviz.formats.examples import FIRST_EXAMPLE, example_names, load_example
+from bpviz.formats.lessons.course import PREFIX, Course
+from bpviz.formats.models.examples import FIRST_EXAMPLE, example_names, load_example
 from bpviz.resources import ASSETS, FRONTEND
 from bpviz.service.lesson_plans import examples_of
 from bpviz.ui.routes import static_files, static_folder

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted, suggestion
 from bpviz.formats.json_text import describe
-from bpviz.formats.lesson_file import Setting
+from bpviz.formats.lessons.lesson_file import Setting
 from bpviz.formats.pasted import pasted_over
 from bpviz.formats.text import LineError, at_line
 from bpviz.inference.trace import Message

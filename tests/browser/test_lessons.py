@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from bpviz.formats.course import VARIABLE, Course
+from bpviz.formats.lessons.course import VARIABLE, Course
 from bpviz.resources import LECTURES
 from bpviz.service.lesson_plans import plan_of
 from tests.browser.harness import SERVE, Server, streamlit_run

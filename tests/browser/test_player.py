@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.model_writing import to_document
 from tests import oracle
 
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.model_writing import to_document
 from bpviz.ui.pages import PAGES
 from tests import oracle
 from tests.browser.harness import ROOT, SERVE, Server

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import bpviz
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.model_writing import to_document
 from tests.engine.test_cases import reference_case
 
 

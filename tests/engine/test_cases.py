@@ -13,7 +13,7 @@ import pytest
 
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
-from bpviz.formats.model_file import from_document
+from bpviz.formats.models.model_file import from_document
 from bpviz.inference.forest import CycleError
 from tests import oracle
 from tests.conftest import skip_unless

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
-from bpviz.formats.model_file import from_document
+from bpviz.formats.models.model_file import from_document
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.junction import junction_tree
 from bpviz.inference.orderings import eliminate, neighbours_of

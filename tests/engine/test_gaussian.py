@@ -8,8 +8,8 @@ from scipy import stats
 
 import bpviz
 from bpviz import InputError
-from bpviz.formats.model_file import from_document, read_model
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_file import from_document, read_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.model.gaussian import GaussianFactor, GaussianGraph
 from tests.engine.test_cases import reference_case
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.formats.model_file import from_document, read_model
-from bpviz.formats.model_writing import to_document, write_model
+from bpviz.formats.models.model_file import from_document, read_model
+from bpviz.formats.models.model_writing import to_document, write_model
 from bpviz.model import edits, gaussian_edits
 from bpviz.model.gaussian_joint import with_moments
 

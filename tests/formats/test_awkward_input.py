@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpviz import GaussianFactor, InputError
-from bpviz.formats.model_file import from_document, read_model
+from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.model import gaussian_edits
 from bpviz.service import gaussian_operations

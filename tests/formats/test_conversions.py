@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 from bpviz import Factor, FactorGraph, InputError
-from bpviz.formats.conversions import from_networkx, from_pandas, to_networkx, to_pandas
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.conversions import from_networkx, from_pandas, to_networkx, to_pandas
+from bpviz.formats.models.model_writing import to_document
 from tests import oracle
 from tests.formats.samples import GARDEN
 

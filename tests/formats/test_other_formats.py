@@ -15,7 +15,7 @@ from hypothesis import given
 import bpviz
 from bpviz import Factor, FactorGraph, InputError, limits
 from bpviz.formats.loading import ENDINGS, read_file, with_uai_evidence, written
-from bpviz.formats.model_file import from_document
+from bpviz.formats.models.model_file import from_document
 from tests import oracle
 from tests.conftest import skip_unless
 from tests.formats.samples import BNLEARN, FG, GARDEN, SAMPLES, UAI, XMLBIF
@@ -279,5 +279,5 @@ def test_a_bayes_net_converts_with_its_evidence():
 
 
 def test_importing_the_formats_loads_neither_pandas_nor_networkx():
-    code = "import bpviz.formats.conversions, sys; print({'pandas', 'networkx'} & set(sys.modules))"
+    code = "import bpviz.formats.models.conversions, sys; print({'pandas', 'networkx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

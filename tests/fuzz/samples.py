@@ -2,7 +2,7 @@
 
 import json
 
-from bpviz.formats.model_file import from_document
+from bpviz.formats.models.model_file import from_document
 
 DISCRETE = {
     "format": 1,

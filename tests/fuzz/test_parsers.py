@@ -16,12 +16,12 @@ import bpviz
 from bpviz import limits
 from bpviz.formats import share_link
 from bpviz.formats.conll import read_corpus
-from bpviz.formats.course import Course
 from bpviz.formats.json_text import parse_json
-from bpviz.formats.lesson_file import read_lesson
+from bpviz.formats.lessons.course import Course
+from bpviz.formats.lessons.lesson_file import read_lesson
 from bpviz.formats.loading import read_file, with_uai_evidence
-from bpviz.formats.model_file import read_model
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.observations import read_observations, write_observations
 from bpviz.formats.pasted import pasted_over
 from bpviz.formats.sequences import read_names, read_sequence

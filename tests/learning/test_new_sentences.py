@@ -4,7 +4,7 @@ import pytest
 
 import bpviz
 from bpviz.errors import InputError
-from bpviz.formats.model_file import read_model
+from bpviz.formats.models.model_file import read_model
 from bpviz.formats.tagger_file import write_tagger
 from bpviz.learning.generative import train_hmm, train_logistic
 from bpviz.learning.sentences import Sentence

@@ -6,8 +6,8 @@ import os
 import pytest
 
 from bpviz.errors import InputError
-from bpviz.formats.course import VARIABLE, Course
-from bpviz.formats.examples import load_example
+from bpviz.formats.lessons.course import VARIABLE, Course
+from bpviz.formats.models.examples import load_example
 from bpviz.service import lessons, practice
 from bpviz.service.lesson_plans import examples_of, plan_of
 from tests.lessons.test_lectures import plain

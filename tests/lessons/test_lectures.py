@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bpviz.formats.course import Course
+from bpviz.formats.lessons.course import Course
 from bpviz.resources import LECTURES
 from bpviz.service import api
 from bpviz.service.lesson_plans import plan_of

@@ -10,9 +10,9 @@ import numpy as np
 import bpviz
 from bpviz import GaussianFactor, GaussianGraph, InputError, limits
 from bpviz.formats.conll import load_corpus, read_corpus
-from bpviz.formats.lesson_file import read_lesson
+from bpviz.formats.lessons.lesson_file import read_lesson
 from bpviz.formats.loading import read_file
-from bpviz.formats.model_file import read_model
+from bpviz.formats.models.model_file import read_model
 from bpviz.formats.observations import read_observations
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.learning.features import read_features

@@ -7,7 +7,7 @@ import pytest
 from pydantic_core import to_json
 
 from bpviz.errors import InputError
-from bpviz.formats.examples import load_example
+from bpviz.formats.models.examples import load_example
 from bpviz.service.documents import to_text
 from bpviz.service.gaussian_operations import new_gaussian
 from bpviz.service.practice import ACTIONS

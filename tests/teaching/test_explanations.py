@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph
-from bpviz.formats.examples import example_names
+from bpviz.formats.models.examples import example_names
 from bpviz.views.layout import placed
 from bpviz.views.scene import View
 from bpviz.views.scenes import scene_for

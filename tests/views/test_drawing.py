@@ -8,7 +8,7 @@ from hypothesis import given
 
 import bpviz
 from bpviz import FactorGraph
-from bpviz.formats.examples import example_names
+from bpviz.formats.models.examples import example_names
 from bpviz.model import edits, templates
 from bpviz.views.geometry import RADIUS, Box, placements
 from bpviz.views.graph_stage import graph_stage

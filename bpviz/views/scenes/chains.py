@@ -1,7 +1,7 @@
 """The trellis page: whichever scene suits the model, with its sequence and tables to edit."""
 
 from bpviz.errors import InputError
-from bpviz.formats.examples import load_example
+from bpviz.formats.models.examples import load_example
 from bpviz.model.chain import Chain, NotAChainError, chain_of
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pairs import is_second_order

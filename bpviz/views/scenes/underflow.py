@@ -11,7 +11,7 @@ import numpy as np
 from bpviz.algebra.logs import Floats, log_of, log_total
 from bpviz.algebra.semirings import SUM_PRODUCT
 from bpviz.errors import InputError
-from bpviz.formats.examples import load_example
+from bpviz.formats.models.examples import load_example
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.chain import chain_of

@@ -9,7 +9,7 @@ from bpviz import background, limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.errors import counted
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.fitting import Fit
 from bpviz.learning.methods import METHODS

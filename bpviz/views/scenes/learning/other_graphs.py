@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz import background, progress
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.other_graphs import Task, grid_task, tree_task
 from bpviz.model.graph import FactorGraph

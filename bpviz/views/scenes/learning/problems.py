@@ -7,8 +7,8 @@ import numpy as np
 
 from bpviz import limits, progress
 from bpviz.errors import InputError
-from bpviz.formats.model_file import read_model
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.observations import Examples, read_examples, write_observations
 from bpviz.inference.engine import infer
 from bpviz.learning.features import usual_features

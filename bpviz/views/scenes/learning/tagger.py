@@ -7,7 +7,7 @@ import numpy as np
 
 from bpviz import background, progress
 from bpviz.errors import listing
-from bpviz.formats.model_writing import write_model
+from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.tagged_sentence import carrying
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.uploads import uploaded

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats import gaussian_file
 from bpviz.formats.json_text import describe, parse_json, unique_keys
-from bpviz.formats.model_writing import FORMAT, Document, listed
+from bpviz.formats.models import gaussian_file
+from bpviz.formats.models.model_writing import FORMAT, Document, listed
 from bpviz.formats.weights import read_weight
 from bpviz.model.gaussian import REAL, GaussianGraph
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of

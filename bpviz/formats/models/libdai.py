@@ -6,16 +6,16 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.budget import Budget, check_arity
-from bpviz.formats.numbered import (
+from bpviz.formats.models.budget import Budget, check_arity
+from bpviz.formats.models.numbered import (
     NumberedVariables,
     check_readable,
     evidence_factors,
     factors_for_lone_variables,
     spaced,
 )
+from bpviz.formats.models.words import Words, plain_weight, spaced_words
 from bpviz.formats.text import decoded
-from bpviz.formats.words import Words, plain_weight, spaced_words
 from bpviz.model.graph import Factor, FactorGraph
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.formats.disk import read_bytes
-from bpviz.formats.model_file import read_model
+from bpviz.formats.models.model_file import read_model
 from bpviz.model.graph import FactorGraph
 
 VARIABLE = "BPVIZ_COURSE"

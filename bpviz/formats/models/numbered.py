@@ -6,7 +6,7 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.formats.budget import Budget
+from bpviz.formats.models.budget import Budget
 from bpviz.model.graph import Factor, FactorGraph
 
 

@@ -11,8 +11,8 @@ from markdown_it.tree import SyntaxTreeNode
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.course import slug
-from bpviz.formats.lesson_text import Text, line_of, parse, text_of
+from bpviz.formats.lessons.course import slug
+from bpviz.formats.lessons.lesson_text import Text, line_of, parse, text_of
 from bpviz.formats.text import LineError, at_line, decoded
 
 MOST_SCENES = 100

@@ -9,11 +9,16 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.bayes_net import check_count
-from bpviz.formats.budget import Budget, check_arity
-from bpviz.formats.numbered import NumberedVariables, check_readable, evidence_factors, spaced
+from bpviz.formats.models.bayes_net import check_count
+from bpviz.formats.models.budget import Budget, check_arity
+from bpviz.formats.models.numbered import (
+    NumberedVariables,
+    check_readable,
+    evidence_factors,
+    spaced,
+)
+from bpviz.formats.models.words import Words, spaced_words, unexpected
 from bpviz.formats.text import decoded
-from bpviz.formats.words import Words, spaced_words, unexpected
 from bpviz.model.graph import Factor, FactorGraph
 
 # pyAgrum's files depart from the standard order, and are known by the comments that it writes.

@@ -5,8 +5,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from bpviz.errors import InputError, quoted, suggestion
-from bpviz.formats.course import PREFIX, Course
-from bpviz.formats.model_file import read_model
+from bpviz.formats.lessons.course import PREFIX, Course
+from bpviz.formats.models.model_file import read_model
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import denoising
 from bpviz.resources import ASSETS

@@ -10,10 +10,10 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.bayes_net import BayesNet, check_count
-from bpviz.formats.budget import Budget
+from bpviz.formats.models.bayes_net import BayesNet, check_count
+from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.words import Words, plain_weight
 from bpviz.formats.text import LineError, at_line, decoded
-from bpviz.formats.words import Words, plain_weight
 from bpviz.model.graph import FactorGraph
 
 # The parser goes through every declared attribute at each element. The format declares two.

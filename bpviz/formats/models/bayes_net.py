@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted
-from bpviz.formats.budget import Budget
+from bpviz.formats.models.budget import Budget
 from bpviz.formats.text import LineError
 from bpviz.model.graph import Factor, FactorGraph, check_names
 

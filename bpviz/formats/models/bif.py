@@ -9,10 +9,10 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing
-from bpviz.formats.bayes_net import BayesNet, check_count
-from bpviz.formats.budget import Budget
+from bpviz.formats.models.bayes_net import BayesNet, check_count
+from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.words import Words, plain_weight, unexpected
 from bpviz.formats.text import LineError, at_line, decoded
-from bpviz.formats.words import Words, plain_weight, unexpected
 from bpviz.model.graph import FactorGraph
 
 _MARKS = frozenset("{}()[];")

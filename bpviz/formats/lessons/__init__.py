@@ -1,0 +1,1 @@
+"""Lessons in Markdown, and the course folders that hold them."""

@@ -1,0 +1,1 @@
+"""Models in each file format, and as networkx graphs and pandas frames."""
