@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.models.model_writing import write_model
 from bpviz.handouts.answers import answers_csv
@@ -86,10 +86,15 @@ def handout_of(
         return Handout(files, _unprintable(files))
     students, seed = students_of(variants), seed or fresh_seed()
     limits.refuse_above(TERMS_IN_ALL, len(students) * key.terms, "The keys have", "terms")
-    results = list(variants_of(run.drawn, students, seed, solve))
+    variants_made, results = variants_of(run.drawn, students, seed, solve), []
+    for _ in progress.each("Choosing each student’s numbers", students):
+        with progress.subtask():
+            results.append(next(variants_made))
     sheets = [f"{stem}-{student.stem}{ending}" for student in students]
     files = {ANSWERS: answers_csv(students, sheets, results, seed)}
-    for (name, tail, _), result in zip(students, results, strict=True):
+    for (name, tail, _), result in zip(
+        progress.each("Writing the sheets", students), results, strict=True
+    ):
         files[f"-{tail}{ending}"] = write(sheet(result, False).document(name))
         files[f"-{tail}-key{ending}"] = write(sheet(result, True).document(name, seed))
         files[f"-{tail}.json"] = write_model(result.model)
@@ -132,7 +137,12 @@ def _method(run: Run) -> tuple[Callable[[FactorGraph], Result], Callable[[Result
 
 
 def _unprintable(files: dict[str, str]) -> list[str]:
-    found = (c for tail, text in files.items() if tail.endswith(".tex") for c in boxed_in(text))
+    found = (
+        c
+        for tail, text in progress.each("Checking the sheets", files.items())
+        if tail.endswith(".tex")
+        for c in boxed_in(text)
+    )
     if not (lacking := [*dict.fromkeys(found)]):
         return []
     return [

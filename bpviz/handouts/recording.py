@@ -6,7 +6,7 @@ from itertools import combinations, islice, product
 
 from pydantic_core import to_json
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.handouts.limits import Room
 from bpviz.handouts.shapes import shapes_of
@@ -72,12 +72,13 @@ class Recording:
             done += len(waiting)
 
     def _record(self, keys: Iterable[str]) -> None:
-        for key in keys:
+        for key in progress.each("Recording the explanations", list(keys)):
             if self.size > self._room.characters:
                 return
             kind, _, subject = key.partition(":")
-            if key in self._panels or (panel := self._scene.panel(kind, subject)) is None:
-                continue
+            with progress.subtask():
+                if key in self._panels or (panel := self._scene.panel(kind, subject)) is None:
+                    continue
             panel = _node_panel(panel) if kind == "node" else panel
             panel = panel | {"blocks": list(self._offline(panel["blocks"]))}
             first = self._first_key.setdefault(text := to_json(panel), key)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.algebra.logs import weight_of
 from bpviz.algebra.semirings import Table
 from bpviz.errors import InputError
@@ -91,6 +91,7 @@ def _rows(trace: Trace, arithmetic: Arithmetic, runs: int = 1) -> _Rows:
 
     _refuse_rows(runs * len(trace) if trace.structure.cliques is None else 0)
     for step, shown in _on_screen(trace, arithmetic):
+        progress.report("Writing the trace", min(step / (len(trace) or 1), 1))
         if isinstance(shown, Choice):
             route = _route(step, "choice", shown.node, "", [*shown.chosen])
             yield from [(route, cell(*shown.chosen.values()), "", "")] if shown.chosen else ()
@@ -195,7 +196,7 @@ def _digits(value: float | str | None) -> str:
 
 
 def _gaussian_rows(result: GaussianResult) -> _Rows:
-    for step, message in _gaussian_steps(result):
+    for step, message in progress.each("Writing the trace", list(_gaussian_steps(result))):
         route = _route(step, "message", message.sender, message.recipient.name, message.scope)
         for part, rank in (("precision", 2), ("information", 1), ("log_constant", 0)):
             values = np.ravel(getattr(message, part)).tolist()

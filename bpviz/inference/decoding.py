@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import Floats, ties_with
 from bpviz.inference.clusters import ClusterGraph, Ints
 from bpviz.inference.forest import Forest
@@ -88,7 +89,7 @@ def ranked(
     while heap:
         loss, _, earlier, latest, latest_rank = heapq.heappop(heap)
         detours, states = earlier | {latest: latest_rank}, dict[str, int]()
-        for place, pick in enumerate(picks):
+        for place, pick in enumerate(progress.each("Ranking", picks)):
             options = choices(place, tuple(states[name] for name in pick.given))
             rank = detours.get(place, 0)
             states |= options[rank][1]

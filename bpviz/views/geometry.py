@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from bpviz import progress
 from bpviz.model.graph import FactorGraph, Node, Point
 from bpviz.teaching.markup import shortened
 
@@ -87,13 +88,15 @@ def placements(graph: FactorGraph) -> list[Placement]:
     crowd = _Crowd()
     for node, point in zip(graph.nodes, points, strict=True):
         crowd.add(_around(point, RADIUS[node.kind]))
-    for one, other in graph.links:
+    for one, other in progress.each("Drawing the edges", graph.links):
         for point in _samples(points[one], points[other]):
             crowd.add(_around(point, 9))
     sizes = _inside_sizes(graph)
     return [
         _place(graph, node, point, sizes[node.kind], crowd)
-        for node, point in zip(graph.nodes, points, strict=True)
+        for node, point in zip(
+            progress.each("Placing the labels", graph.nodes), points, strict=True
+        )
     ]
 
 

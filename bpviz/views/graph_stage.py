@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.semirings import Table
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
@@ -115,7 +116,7 @@ def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[list[object]]:
     """Each message's edge, step and values. In rounds, many are the same as one before."""
     known: dict[object, list[str]] = {}
     sent: list[list[object]] = []
-    for n, edge in enumerate(run.schedule.edge.tolist()):
+    for n, edge in enumerate(progress.each("Drawing the messages", run.schedule.edge.tolist())):
         message = run.message(edge, n)
         key = tuple(message.ravel().tolist())
         if key not in known:
@@ -153,6 +154,8 @@ def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:
     when = np.array([step for changes in steps for step in changes], np.intp)
     versions: list[list[Block]] = [[] for _ in steps]
     beliefs = trace.run.beliefs_at(clusters, when)
-    for cluster, step, belief in zip(clusters.tolist(), when.tolist(), beliefs, strict=True):
+    for cluster, step, belief in zip(
+        progress.each("Drawing the beliefs", clusters.tolist()), when.tolist(), beliefs, strict=True
+    ):
         versions[cluster].append(bars(step, *arithmetic.bars(belief)))
     return versions

@@ -1,14 +1,14 @@
 """What every scene gives the player: stages on one timeline, and panels on request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic_core import to_json
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import Notation
@@ -102,11 +102,11 @@ class Scene(ABC):
         taken = number_below(self.steps + 1, subject)
         return None if taken is None else self.step(taken)
 
-    def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
+    def panels(self, keys: Sequence[str]) -> dict[str, Block | None]:
         """As many of the panels as make a quick reply, from the first. The player asks again."""
         found: dict[str, Block | None] = {}
         size = 0
-        for key in keys:
+        for key in progress.each("Explaining", keys):
             kind, _, subject = key.partition(":")
             found[key] = self.panel(kind, subject)
             size += len(to_json(found[key]))

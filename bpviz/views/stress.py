@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import Floats
 
 _ITERATIONS = 120
@@ -19,7 +20,7 @@ def stress_layout(network: "nx.Graph[int]") -> dict[int, Floats]:
     solver = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, hermitian=True)
     # The jitter parts nodes that the graph cannot tell apart.
     points = _unfolded(wanted) + np.random.default_rng(0).normal(0, 0.02, (len(nodes), 2))
-    for _ in range(_ITERATIONS):
+    for _ in progress.each("Laying out the graph", range(_ITERATIONS)):
         pull = weights * wanted / _distances(points)
         points = solver @ (pull.sum(axis=1)[:, None] * points - pull @ points)
     points = _parted(points @ np.linalg.svd(points, full_matrices=False)[2].T)

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
 from bpviz.inference.decoding import outwards
@@ -34,7 +35,7 @@ class SamplesScene(Scene):
             v: np.array(
                 [np.bincount(drawn[:n], minlength=len(model.variables[v])) / n for n in COUNTS]
             )
-            for v, drawn in codes.items()
+            for v, drawn in progress.each("Counting the samples", codes.items())
         }
         gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
         self.worst = np.max(gaps, axis=0).tolist()
@@ -51,7 +52,7 @@ class SamplesScene(Scene):
                 bars(when.get(variable, drawn), shares[0].tolist()),
                 *(bars(*row) for row in enumerate(shares.tolist(), start=drawn + 1)),
             ]
-            for variable, shares in self.shares.items()
+            for variable, shares in progress.each("Drawing the beliefs", self.shares.items())
         ]
         roots = self.result.trace.forest.roots
         graph = graph_stage(self.model, "samples") | {
