@@ -92,6 +92,7 @@ def infer(
 
 
 def evidence_in(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observation | None]:
+    """The evidence that the `--evidence X=a` options give. None withdraws a variable's."""
     evidence: dict[str, Observation | None] = {}
     for option in options:
         if "=" not in option:

@@ -20,7 +20,7 @@ _TOO_DEEP = f"The file's brackets are nested too deeply; the limit is {limits.NE
 
 
 def parse_json(content: str | bytes) -> Any:
-    """The value, which can be written out again: it is not too deep, and its text is whole."""
+    """The value in a JSON file. One that could not be written out again is refused."""
     text = decoded(content)
     try:
         value = json.loads(text, object_pairs_hook=unique_keys, parse_float=read_float)
@@ -47,6 +47,7 @@ def parse_json(content: str | bytes) -> Any:
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's pairs as a dict. A repeated key is refused, not silently dropped."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]

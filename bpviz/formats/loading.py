@@ -15,8 +15,8 @@ from bpviz import limits
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import disk
-from bpviz.formats.models.budget import Budget
 from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.sizes import SizeCounter
 from bpviz.formats.text import decoded
 from bpviz.model.graph import FactorGraph
 
@@ -97,7 +97,7 @@ def read_file(
     try:
         if ending == ".json":
             return read_model(content, most_entries)
-        model: FactorGraph = _imported(_READERS[ending])(content, Budget(most_entries))
+        model: FactorGraph = _imported(_READERS[ending])(content, SizeCounter(most_entries))
     except InputError:
         fitting = _ending_by_content(content, otherwise=ending)
         if _READERS.get(fitting) != _READERS.get(ending):

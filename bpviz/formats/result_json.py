@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def result_document(result: Result, with_trace: bool, best: int) -> dict[str, Any]:
+    """What `bpviz infer --json` prints, with the `best` highest-weight assignments if asked."""
     states = result.model.variables
 
     def by_state(rows: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
@@ -53,7 +54,7 @@ def result_document(result: Result, with_trace: bool, best: int) -> dict[str, An
 
 
 def gaussian_document(result: GaussianResult, with_trace: bool) -> dict[str, Any]:
-    """Where loopy BP has left a belief improper, its mean and variance are null."""
+    """What `--json` prints for a Gaussian model. An improper belief has a null mean."""
     document: dict[str, Any] = {
         "method": result.method,
         "exact": result.exact,
@@ -74,7 +75,7 @@ def gaussian_document(result: GaussianResult, with_trace: bool) -> dict[str, Any
 
 
 def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
-    """An infinite element, which is a semiring's zero, is null."""
+    """What `--json` prints with `--semiring`. An infinite element, its zero, is null."""
     states = totals.trace.model.variables
 
     def elements(table: Table) -> list[Any]:
@@ -98,6 +99,7 @@ def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
 
 
 def fit_document(fit: "Fit") -> dict[str, Any]:
+    """What `bpviz fit --json` prints."""
     weights = dict(zip(fit.problem.feature_names, _logs(fit.moves[-1].theta), strict=False))
     return {
         "method": fit.method,

@@ -42,7 +42,7 @@ class _Document(_Strict):
 
 @explains_types
 def write_tagger(tagger: Tagger) -> str:
-    """With a line for each feature."""
+    """The text of a tagger's file, with a line for each feature."""
     head: dict[str, Any] = {
         "format": FORMAT,
         "tags": tagger.tags,
@@ -60,6 +60,7 @@ def write_tagger(tagger: Tagger) -> str:
 
 @explains_types
 def read_tagger(content: bytes | str) -> Tagger:
+    """The tagger in a file that `write_tagger` or `bpviz tag -o` wrote."""
     document = _document(content)
     tags, network = tuple(document.tags), document.network
     check_names(tags, "tag")

@@ -7,6 +7,7 @@ from bpviz.errors import InputError
 
 
 def uploaded(content: str) -> bytes:
+    """The bytes of an uploaded file, if it is within the app's limit."""
     try:
         data = base64.b64decode(content)
     except ValueError:

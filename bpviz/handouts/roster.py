@@ -35,6 +35,7 @@ class Roster(list[str]):
         self._headings, self._rows = headings, rows
 
     def details(self, place: int) -> list[tuple[str, str]]:
+        """The heading and cell of each other column, for the student at this place."""
         cells = iter(self._rows[place] if self._rows else ())
         return [(heading, next(cells, "")) for heading in self._headings]
 
@@ -45,8 +46,8 @@ def read_roster(content: bytes | str) -> Roster:
     lines = [line for line in text.split("\n") if line.strip(",;\t ")]
     separators = declared or "\t;,"
     try:
-        roster = _under_a_header(lines, separators)
-        roster = _listed(lines, separators) if roster is None else roster
+        roster = _read_with_header(lines, separators)
+        roster = _read_list(lines, separators) if roster is None else roster
     except csv.Error:
         raise InputError("The roster is neither a list of names nor a CSV file.") from None
     if not roster:
@@ -54,7 +55,7 @@ def read_roster(content: bytes | str) -> Roster:
     return roster
 
 
-def _under_a_header(lines: list[str], separators: str) -> Roster | None:
+def _read_with_header(lines: list[str], separators: str) -> Roster | None:
     for top, line in enumerate(lines[:_HEADER_ROWS]):
         header, separator = _cells(line, separators)
         limits.refuse_above(ROSTER_COLUMNS, len(header), "The roster has", "columns")
@@ -63,9 +64,9 @@ def _under_a_header(lines: list[str], separators: str) -> Roster | None:
             if len(header) == 1:
                 # Two classes' lists may have been joined, each with its header.
                 below = [r for r in below if not _is_header(_cells(r, separators)[0], header)]
-                return _listed(below, separators, headed=True)
+                return _read_list(below, separators, headed=True)
             rows = (row for row in _rows(below, separator) if not _is_header(row, header))
-            return _tabled(header, columns, rows)
+            return _read_table(header, columns, rows)
     return None
 
 
@@ -108,14 +109,14 @@ def _name_columns(header: list[str]) -> list[int]:
     return columns
 
 
-def _tabled(header: list[str], columns: list[int], rows: Iterable[list[str]]) -> Roster:
+def _read_table(header: list[str], columns: list[int], rows: Iterable[list[str]]) -> Roster:
     # Two columns of names are kept as well, to sort by.
     skipped = columns if len(columns) == 1 else []
     has_whole = any(_folded(header[c]) in _WHOLE.split() for c in columns)
     names, others = [], []
     for row in rows:
         parts, line = [row[c] for c in columns if c < len(row)], ", ".join(row)
-        name = " ".join(_unrepeated(parts) if has_whole else parts).strip()
+        name = " ".join(_without_repeated_name(parts) if has_whole else parts).strip()
         if any(row[len(header) :]):
             raise InputError(
                 f"The row {quoted(line)} has more cells than the header. "
@@ -130,7 +131,7 @@ def _tabled(header: list[str], columns: list[int], rows: Iterable[list[str]]) ->
     return Roster(names, headings, others)
 
 
-def _unrepeated(parts: list[str]) -> list[str]:
+def _without_repeated_name(parts: list[str]) -> list[str]:
     """A column headed Name may have the whole name, even beside one with a part of it."""
     words = [set(part.replace(",", " ").split()) for part in parts]
     if len(parts) == 2 and (words[0] < words[1] or words[1] < words[0]):
@@ -138,7 +139,7 @@ def _unrepeated(parts: list[str]) -> list[str]:
     return parts
 
 
-def _listed(lines: list[str], separators: str, headed: bool = False) -> Roster:
+def _read_list(lines: list[str], separators: str, headed: bool = False) -> Roster:
     """The comma of "Lovelace, Ada" is part of the name. Any other separator parts columns."""
     names = []
     for line in lines:

@@ -11,7 +11,7 @@ _WAY_OUT = "Choose another name or folder, or give --force (force=True in Python
 
 
 def save(handout: Handout, target: Path, force: bool) -> tuple[list[Path], list[str]]:
-    """The files written, and what else the user should be told."""
+    """Write a hand-out at `target`. Returns the files written, and notes for the user."""
     ending, notes = target.suffix.lower(), list(handout.notes)
     contents = {
         target if tail == ending else target.with_name(target.stem + tail): text

@@ -219,6 +219,7 @@ def test_uai_evidence_goes_by_label_or_else_by_place():
         ("a.b.Uai", "a.b.Evid"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*evidence that was there before")
 def test_evidence_beside_a_model_is_loaded_and_never_goes_stale(tmp_path, model, beside):
     (tmp_path / model).write_text(UAI)
     (tmp_path / beside).write_text("1 2 1")
@@ -279,5 +280,5 @@ def test_a_bayes_net_converts_with_its_evidence():
 
 
 def test_importing_the_formats_loads_neither_pandas_nor_networkx():
-    code = "import bpviz.formats.models.conversions, sys; print({'pandas', 'networkx'} & set(sys.modules))"
+    code = "import bpviz, sys; bpviz.to_pandas; print({'pandas', 'networkx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -19,6 +19,7 @@ MOST_FILES = 500
 
 
 def slug(title: str) -> str:
+    """A title as it appears in a link: `Two passes` is `two-passes`."""
     return "-".join(re.findall(r"[^\W_]+", title.lower()))
 
 
@@ -32,6 +33,7 @@ class Course:
 
     @staticmethod
     def at(folder: str | os.PathLike[str]) -> "Course":
+        """The course in this folder and its `examples` subfolder, as they stand now."""
         top = Path(folder).expanduser().resolve()
         try:
             paths = [*top.iterdir(), *(top / "examples").glob("*")]
@@ -49,10 +51,12 @@ class Course:
 
     @property
     def lessons(self) -> dict[str, Path]:
+        """The lesson files by name, in the course's order."""
         return {name: path for name, path in self._named(".md").items() if name != "readme"}
 
     @property
     def examples(self) -> dict[str, Path]:
+        """The model files by name, in the course's order."""
         return self._named(".json")
 
     def label(self, path: Path) -> str:
@@ -60,6 +64,7 @@ class Course:
         return path.relative_to(self.folder).as_posix()
 
     def read(self, path: Path, most: int) -> bytes:
+        """The bytes of one of the course's files, if it has no more than `most`."""
         if not path.resolve().is_relative_to(self.folder):
             raise InputError("It is a link to a file outside the course folder. Copy the file in.")
         try:
@@ -68,6 +73,7 @@ class Course:
             raise InputError(str(error).replace(str(path), self.label(path))) from None
 
     def example(self, name: str) -> FactorGraph:
+        """The course's model of this name."""
         model = read_model(self.read(self.examples[name], limits.APP_FILE_BYTES))
         return replace(model, about={"title": name, **model.about})
 

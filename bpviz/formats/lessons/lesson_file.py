@@ -26,12 +26,16 @@ Prose = list[dict[str, Any]]
 
 
 class Setting(NamedTuple):
+    """One `key: value` line of a view block."""
+
     line: int
     key: str
     value: str
 
 
 class Choice(NamedTuple):
+    """One answer to a multiple-choice question, with what a student who picks it is told."""
+
     text: Text
     right: bool
     feedback: Prose
@@ -50,6 +54,8 @@ class Part:
 
 @dataclass
 class SceneText:
+    """What stands under one `##` heading: an opening, and perhaps a question and its answer."""
+
     title: str
     opening: Part
     question: Text = field(default_factory=list)
@@ -62,6 +68,8 @@ class SceneText:
 
 
 class LessonText(NamedTuple):
+    """A lesson as it is written, before any of its views has been run."""
+
     title: str
     summary: str
     scenes: list[SceneText]

@@ -87,6 +87,7 @@ Text = list[Any]
 
 
 def parse(source: str) -> list[SyntaxTreeNode]:
+    """The top-level Markdown blocks of a lesson, without its comments."""
     # A no-break space, as pasted from a web page, would keep "##" from being a heading.
     blocks, line = _markdown().parse(_uncommented(source.replace("\xa0", " "))), 1
     for block in blocks:
@@ -111,6 +112,7 @@ def _uncommented(source: str) -> str:
 
 
 def line_of(block: SyntaxTreeNode) -> int:
+    """The line on which a block starts, counting from 1."""
     return block.map[0] + 1 if block.map else 1
 
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing, quoted
-from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.sizes import SizeCounter
 from bpviz.formats.text import LineError
 from bpviz.model.graph import Factor, FactorGraph, check_names
 
@@ -17,28 +17,30 @@ _OBSERVED = re.compile(r"observed[\s=]+(.*)", re.IGNORECASE | re.DOTALL)
 class BayesNet:
     """A network as it is read: every variable first, then the tables."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, counter: SizeCounter) -> None:
         self.title = ""
         self.variables: dict[str, Sequence[str]] = {}
-        self._budget = budget
+        self._counter = counter
         self._state_numbers: dict[str, dict[str, int]] = {}
         self._factors: dict[str, Factor] = {}
         self._evidence: dict[str, str] = {}
         self._lines: dict[str, int] = {}
 
     def add_variable(self, name: str, states: Sequence[str], line: int) -> None:
+        """Declare a variable. Its line in the file is kept for later errors."""
         check_names([name], "variable")
         if name in self.variables:
             raise InputError(f"Variable {name} is already declared, on line {self._lines[name]}.")
         if not states:
             raise InputError(f"Variable {name} has no states; give it at least one.")
-        self._budget.admit_variable(len(states))
+        self._counter.count_variable(len(states))
         check_names(states, "state", f" of {name}")
         self.variables[name] = states
         self._state_numbers[name] = {state: number for number, state in enumerate(states)}
         self._lines[name] = line
 
     def declares(self, names: Sequence[str]) -> bool:
+        """Whether all of these are variables of the network."""
         return all(name in self.variables for name in names)
 
     def add_property(self, variable: str, text: str) -> None:
@@ -47,6 +49,7 @@ class BayesNet:
             self.observe(variable, observed[1].strip('"'))
 
     def observe(self, variable: str, state: str) -> None:
+        """Record evidence that the file gives."""
         self.state_number(variable, state)
         if self._evidence.setdefault(variable, state) != state:
             raise InputError(f"Variable {variable} is observed in two different states.")
@@ -57,18 +60,20 @@ class BayesNet:
             raise InputError(f"{variable} has no state {quoted(state)}; its states are {known}.")
         return self._state_numbers[variable][state]
 
-    def admit_table(self, child: str, parents: Sequence[str], line: int) -> tuple[int, ...]:
+    def table_shape(self, child: str, parents: Sequence[str], line: int) -> tuple[int, ...]:
         """The shape that the child's table must have, with the child last."""
         check_names([child], "variable")
         if child in self._factors:
             raise InputError(f"{child} already has a table, on line {self._lines[child]}.")
         self._lines[child] = line
-        return self._budget.admit_table(self.variables, child, [*parents, child])
+        return self._counter.count_table(self.variables, child, [*parents, child])
 
     def add_table(self, child: str, parents: Sequence[str], table: Floats) -> None:
+        """Give a variable its table, with an axis for each parent and then one for itself."""
         self._factors[child] = Factor(child, [*parents, child], table)
 
     def model(self) -> FactorGraph:
+        """The factor graph, if every variable has a table and there is no directed cycle."""
         if not self.variables:
             raise LineError(1, "The file declares no variables.")
         for name in self.variables:

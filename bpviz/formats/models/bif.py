@@ -10,7 +10,7 @@ import numpy as np
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing
 from bpviz.formats.models.bayes_net import BayesNet, check_count
-from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.sizes import SizeCounter
 from bpviz.formats.models.words import Words, plain_weight, unexpected
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.model.graph import FactorGraph
@@ -87,9 +87,9 @@ class _Block(NamedTuple):
     entries: list[_Entry]
 
 
-def read_bif(content: bytes, budget: Budget) -> FactorGraph:
+def read_bif(content: bytes, counter: SizeCounter) -> FactorGraph:
     """The Bayesian network in a BIF file, with a factor for each variable."""
-    network, blocks = BayesNet(budget), []
+    network, blocks = BayesNet(counter), []
     with _BifWords(decoded(content)) as words:
         for word in words:
             match word.lower():
@@ -236,7 +236,7 @@ def _read_row(words: _BifWords) -> tuple[_Phrase, list[float]]:
 
 
 def _table(network: BayesNet, block: _Block, child: str, parents: list[str]) -> Floats:
-    shape = network.admit_table(child, parents, block.line)
+    shape = network.table_shape(child, parents, block.line)
     table = np.full(shape, np.nan)
     default = None
     for line, kind, labels, weights in block.entries:

@@ -22,10 +22,12 @@ def _makers() -> dict[str, Callable[[], FactorGraph]]:
 
 
 def example_names() -> list[str]:
+    """The names of the built-in examples, in the order in which they are offered."""
     return list(_makers())
 
 
 def load_example(name: str) -> FactorGraph:
+    """The built-in example of this name, or the course's own if it starts with `course:`."""
     course, own = Course.chosen() if name.startswith(PREFIX) else None, name.removeprefix(PREFIX)
     return course.example(own) if course and own in course.examples else _built_in(name)
 

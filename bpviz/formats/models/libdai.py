@@ -6,7 +6,6 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.models.budget import Budget, check_arity
 from bpviz.formats.models.numbered import (
     NumberedVariables,
     check_readable,
@@ -14,20 +13,21 @@ from bpviz.formats.models.numbered import (
     factors_for_lone_variables,
     spaced,
 )
+from bpviz.formats.models.sizes import SizeCounter, check_arity
 from bpviz.formats.models.words import Words, plain_weight, spaced_words
 from bpviz.formats.text import decoded
 from bpviz.model.graph import Factor, FactorGraph
 
 
-def read_fg(content: bytes, budget: Budget) -> FactorGraph:
+def read_fg(content: bytes, counter: SizeCounter) -> FactorGraph:
     """The model in a `.fg` file. Its variables are named by their labels."""
-    variables = NumberedVariables(budget)
+    variables = NumberedVariables(counter)
     listed = []
     with spaced_words(decoded(content)) as words:
         for number in range(words.whole_number("the number of factors")):
             name = f"f{number}"
             scope = _read_scope(words, name, variables)
-            shape = budget.admit_table(variables, name, scope)
+            shape = counter.count_table(variables, name, scope)
             listed.append((name, scope, shape, _read_entries(words, name, math.prod(shape))))
         words.finish(f"its {counted(len(listed), 'factor')}")
     factors = [Factor(name, scope, _table(shape, given)) for name, scope, shape, given in listed]
@@ -63,7 +63,7 @@ def _table(shape: tuple[int, ...], entries: dict[int, float]) -> Floats:
 
 
 def write_fg(model: FactorGraph) -> str:
-    """The format has no evidence, so all of it becomes factors."""
+    """The text of a `.fg` file. The format has no evidence, so all of it becomes factors."""
     factors = [*model.factors, *evidence_factors(model, model.evidence)]
     factors += factors_for_lone_variables(model, factors)
     check_readable(model, factors)

@@ -84,10 +84,12 @@ def _is_real(states: object) -> bool:
 
 
 def read_model(content: str | bytes, most_entries: int = limits.IMPORTED_ENTRIES) -> FactorGraph:
+    """The model in a JSON model file, whose tables may have `most_entries` in all."""
     return from_document(parse_json(content), most_entries)
 
 
 def from_document(document: Any, most_entries: int = limits.IMPORTED_ENTRIES) -> FactorGraph:
+    """As `read_model`, from JSON that has already been parsed."""
     if not isinstance(document, dict):
         raise InputError('A model file is a JSON object, with "variables" and "factors".')
     version = document.get("format", FORMAT)

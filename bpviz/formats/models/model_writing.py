@@ -17,7 +17,7 @@ Document = dict[str, Any]
 
 
 def to_document(graph: FactorGraph, compact: bool = False) -> Document:
-    """If `compact`, a large table that repeats is written once and then referred to."""
+    """The model as JSON values. If `compact`, a large table that repeats is written only once."""
     optional = {
         "gaussian": graph.gaussian and not graph.variables,
         "evidence": {

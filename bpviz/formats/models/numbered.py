@@ -6,16 +6,19 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.sizes import SizeCounter
 from bpviz.model.graph import Factor, FactorGraph
 
 
 class NumberedVariables(dict[str, Sequence[str]]):
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
+    """The variables met so far in a file, each with states named 0, 1, 2 and so on."""
+
+    def __init__(self, counter: SizeCounter) -> None:
+        self._counter = counter
         self._numerals: list[str] = []
 
     def declare(self, name: str, size: int) -> None:
+        """Add a variable with `size` states, or check that it had as many before."""
         if name in self:
             if size != len(self[name]):
                 above = len(self[name])
@@ -24,12 +27,13 @@ class NumberedVariables(dict[str, Sequence[str]]):
         if size == 0:
             raise InputError(f"Variable {name} has no states; give it at least one.")
         limits.refuse_above(limits.NUMBERED_STATES, size, f"Variable {name} has", "states")
-        self._budget.admit_variable(size)
+        self._counter.count_variable(size)
         self._numerals += map(str, range(len(self._numerals), size))
         self[name] = tuple(self._numerals[:size])
 
 
 def evidence_factors(model: FactorGraph, names: Iterable[str]) -> list[Factor]:
+    """The evidence on these variables, each as a factor on its one variable."""
     return [Factor(name, [name], model.likelihood(name)) for name in names]
 
 
@@ -42,12 +46,12 @@ def factors_for_lone_variables(model: FactorGraph, factors: Iterable[Factor]) ->
 
 def check_readable(model: FactorGraph, factors: Iterable[Factor]) -> None:
     """Refuse to write a file that would be too large to read back."""
-    budget = Budget()
-    variables = NumberedVariables(budget)
+    counter = SizeCounter()
+    variables = NumberedVariables(counter)
     for name, states in model.variables.items():
         variables.declare(name, len(states))
     for factor in factors:
-        budget.admit_table(variables, factor.name, factor.scope)
+        counter.count_table(variables, factor.name, factor.scope)
 
 
 def spaced(numbers: Iterable[float]) -> str:

@@ -10,13 +10,13 @@ import numpy as np
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.formats.models.bayes_net import check_count
-from bpviz.formats.models.budget import Budget, check_arity
 from bpviz.formats.models.numbered import (
     NumberedVariables,
     check_readable,
     evidence_factors,
     spaced,
 )
+from bpviz.formats.models.sizes import SizeCounter, check_arity
 from bpviz.formats.models.words import Words, spaced_words, unexpected
 from bpviz.formats.text import decoded
 from bpviz.model.graph import Factor, FactorGraph
@@ -28,21 +28,21 @@ _AGRUM_MARKOV_AXES = re.compile(r"^ *\d+ +# *\{([\d, ]*)\}", re.MULTILINE)
 _ROUNDING = 0.02
 
 
-def read_uai(content: bytes, budget: Budget) -> FactorGraph:
+def read_uai(content: bytes, counter: SizeCounter) -> FactorGraph:
     """The model in a UAI file, also where pgmpy or pyAgrum wrote its tables in another order."""
     text = decoded(content)
     with spaced_words(text) as words:
         kind = words.take("MARKOV or BAYES")
         if kind.upper() not in ("MARKOV", "BAYES"):
             raise unexpected(kind, "MARKOV or BAYES")
-        variables = NumberedVariables(budget)
+        variables = NumberedVariables(counter)
         for number in range(words.whole_number("the number of variables")):
             size = words.whole_number(f"the number of states of variable {number}")
             variables.declare(str(number), size)
         scopes, shapes = [], []
         for number in range(words.whole_number("the number of factors")):
             scopes.append(_read_scope(words, f"f{number}", len(variables)))
-            shapes.append(budget.admit_table(variables, f"f{number}", scopes[-1]))
+            shapes.append(counter.count_table(variables, f"f{number}", scopes[-1]))
         names = _factor_names(kind.upper(), scopes)
         tables = []
         for name, shape in zip(names, shapes, strict=True):
@@ -163,7 +163,7 @@ def _read_observation_count(words: Words, length: int) -> int:
 
 
 def write_uai(model: FactorGraph) -> str:
-    """Soft evidence becomes factors. Hard evidence is left to `write_uai_evidence`."""
+    """The text of a UAI file. Soft evidence becomes factors, and hard evidence is left out."""
     soft = (name for name, seen in model.evidence.items() if not isinstance(seen, str))
     factors = [*model.factors, *evidence_factors(model, soft)]
     check_readable(model, factors)

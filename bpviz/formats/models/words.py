@@ -34,7 +34,7 @@ def plain_weight(word: str) -> float:
 
 
 class Words:
-    """Inside `with`, a fault is given the line of the word that was taken last."""
+    """The words of a file, in order. Inside `with`, an error gets the last word's line."""
 
     def __init__(self, lines: Iterable[tuple[int, Iterable[str]]]) -> None:
         self.line = 1
@@ -55,27 +55,31 @@ class Words:
             raise LineError(self.line, error) from None
 
     def take(self, wanted: str) -> str:
+        """The next word. `wanted` says what it should be, for the error if there is none."""
         word = next(self._rest, None)
         if word is None:
             raise InputError(f"The file ends where {wanted} should be.")
         return word
 
     def expect(self, wanted: str) -> None:
+        """Take the next word, which must be this one in either letter case."""
         word = self.take(quoted(wanted))
         if word.lower() != wanted:
             raise unexpected(word, quoted(wanted))
 
     def whole_number(self, wanted: str) -> int:
+        """Take the next word as a count or an index."""
         word = self.take(wanted)
         if not (word.isascii() and word.isdigit() and len(word) <= _MOST_DIGITS):
             raise unexpected(word, f"{wanted} (a whole number)")
         return int(word)
 
     def weights(self, most: int) -> Floats:
-        """Fewer than `most` if the file ends first."""
+        """The next `most` words as weights, or fewer if the file ends first."""
         return np.fromiter(map(plain_weight, islice(self._rest, most)), np.float64)
 
     def finish(self, last: str) -> None:
+        """Refuse any word that is left. `last` says what should have ended the file."""
         for word in self._rest:
             raise InputError(f"The file goes on after {last}, with {quoted(word)}.")
 

@@ -11,7 +11,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.models.bayes_net import BayesNet, check_count
-from bpviz.formats.models.budget import Budget
+from bpviz.formats.models.sizes import SizeCounter
 from bpviz.formats.models.words import Words, plain_weight
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.model.graph import FactorGraph
@@ -44,12 +44,12 @@ class _Element:
         return found[0]
 
 
-def read_xmlbif(content: bytes, budget: Budget) -> FactorGraph:
+def read_xmlbif(content: bytes, counter: SizeCounter) -> FactorGraph:
     """The Bayesian network in an XMLBIF file, with a factor for each variable."""
     root = _parsed(content)
     if root.tag != "BIF":
         raise LineError(root.line, f"An XMLBIF file opens with <BIF>, not {quoted(root.tag)}.")
-    body, network = root.only("NETWORK"), BayesNet(budget)
+    body, network = root.only("NETWORK"), BayesNet(counter)
     network.title = " ".join(name.text for name in body.every("NAME"))
     for variable in body.every("VARIABLE"):
         with at_line(variable.line):
@@ -77,7 +77,7 @@ def _add_variable(network: BayesNet, variable: _Element) -> None:
 def _add_table(network: BayesNet, definition: _Element) -> None:
     child, table = definition.only("FOR").text, definition.only("TABLE")
     parents = [parent.text for parent in definition.every("GIVEN")]
-    shape = network.admit_table(child, parents, definition.line)
+    shape = network.table_shape(child, parents, definition.line)
     lines = map(str.split, "".join(table.pieces).split("\n"))
     with Words(enumerate(lines, start=table.line)) as words:
         weights = np.fromiter(map(plain_weight, words), np.float64)
