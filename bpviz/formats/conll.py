@@ -33,7 +33,7 @@ _HEADINGS = {
     "words": re.compile(r"(word|token)(id|no|num|number)|id|position"),
 }
 # A spreadsheet puts quotes around a cell that has a quote or a separator in it.
-_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t\n,;]*+(?:""|[,;]))++[^"\t\n]*+)"(?=\t)')
+_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")((?:[^"\t\n,;]*+(?:""|[,;]))++[^"\t\n]*+)"(?=\t)')
 
 _Token = tuple[int, str, str]
 """A line's number, its word and its tag."""
@@ -48,7 +48,7 @@ def read_corpus(content: bytes) -> list[Sentence]:
     # The empty line ends the last sentence like any other.
     lines = [*_with_tabs(text).split("\n"), ""]
     opening = [_cells(line) for line in islice(_plain_lines(lines), _OPENING_LINES)]
-    if opening and {"word", "tag"} <= _named_columns(opening[0]).keys():
+    if _has_header(opening):
         tokens = _headed_tokens(lines)
     elif mark := _mark_before_tags(opening):
         tokens = _inline_tokens(lines, mark)
@@ -161,6 +161,12 @@ def _named_columns(header: Sequence[str]) -> dict[str, int]:
         for kind, heading in _HEADINGS.items()
         if heading.fullmatch(re.sub(r"[\W_]", "", cell.casefold()))
     }
+
+
+def _has_header(opening: Sequence[list[str]]) -> bool:
+    """Whether the first line names a column of words and one of tags, and the second does not."""
+    names_both = [{"word", "tag"} <= _named_columns(cells).keys() for cells in opening[:2]]
+    return names_both == [True, False]
 
 
 def _headed_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
