@@ -249,6 +249,17 @@
  */
 
 /** @typedef {{op: string} & Record<string, any>} Operation */
+/** @typedef {{error: string}} Refusal */
+/**
+ * @typedef {object} Outcome What an operation has made of the model.
+ * @property {string} model
+ * @property {string} title
+ * @property {string} contents
+ * @property {boolean} gaussian
+ * @property {Partial<View>} look
+ * @property {string} notice
+ * @property {{position: number, key: string | null, keep: boolean}} [opened]
+ */
 
 /**
  * @typedef {object} Settings

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
 from bpviz import limits
-from bpviz.errors import InputError, listing, quoted
+from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats import share_link
 from bpviz.formats.drafts import Cells, Guidance, guidance_of
 from bpviz.formats.json_text import describe
@@ -62,6 +62,8 @@ class Done(TypedDict):
 
     model: str
     title: str
+    contents: str
+    """A few words that tell it from another model with the same title."""
     gaussian: bool
     look: Mapping[str, Any]
     """The settings that change along with it."""
@@ -238,6 +240,7 @@ def perform_all(
         done: Done = {
             "model": changed,
             "title": title_of(model),
+            "contents": _contents(model),
             "gaussian": model.gaussian,
             "look": dict(opened.look)
             if opened
@@ -250,6 +253,12 @@ def perform_all(
         text, view = changed, view.model_copy(update=done["look"])
         outcomes.append(done)
     return outcomes, text, view, step
+
+
+def _contents(model: FactorGraph) -> str:
+    names = list(model.variables)
+    variables = listing(names) if 0 < len(names) <= 3 else counted(len(names), "variable")
+    return f"{variables}, with {counted(len(model.factors), 'factor')}"
 
 
 def _lost_observations(before: FactorGraph, after: FactorGraph) -> str:

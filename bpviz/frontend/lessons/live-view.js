@@ -1,10 +1,10 @@
-// The player beside a lesson's text. To a scene's controls it stands in for the workspace, but what
-// they change is the lesson's own copy of the model, and is gone with the next scene.
+// The player beside a lesson's text. What its controls change is the lesson's own copy of the
+// model, which is gone with the next scene.
 
+import { keyOf, SceneClient } from "../client/scene-client.js";
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Player } from "../player/player.js";
-import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
@@ -13,47 +13,38 @@ import { sceneControl } from "../studio/scene-controls.js";
 import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
 
-/** @import {Operation, Option, Scene, View} from "../types.js" */
+/** @import {Option, Scene} from "../types.js" */
 /** @import {Part} from "./types.js" */
-/** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 
 const OWN_PANEL = "lesson";
-const SCENES_KEPT = 24;
 const GRAPHS = ["graph", "trellis"];
 // These need the forms and files of the page itself.
 const NOT_OFFERED = ["file", "form"];
 
 /** Fires `change` when it starts or stops being busy, and `explained` when a panel is drawn. */
 export class LiveView extends EventTarget {
-  model = "";
-  busy = false;
-  /** @type {{label: string, share: number} | null} */
-  progress = null;
-  cancelled = false;
   notices = new Notices();
-  viewer = this.notices;
   #tools = h("div", { class: "bp-lesson-tools" });
   /** @type {Part | undefined} */
   #part;
   /** Whether a question is open, and so the view held where it gives nothing away. */
   #held = false;
-  /** @type {Change} What to do once the scene arrives. */
-  #change = {};
-  /** @type {Operation[]} */
-  #operations = [];
-  /** @type {Map<string, Scene>} */
-  #scenes = new Map();
   #opened = "";
   #onShow = "";
-  #working = false;
-  #stale = false;
+  #client;
 
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
     super();
     this.app = app;
-    this.view = app.settings.view;
     const player = (this.player = new Player(app.player.plotly));
+    this.#client = new SceneClient(app.settings.view, {
+      looking: () => ({ step: player.position, keys: [] }),
+      show: (...shown) => this.#show(...shown),
+      complain: (message) => this.notices.complain(message),
+      tell: (message) => this.notices.tell(message),
+    });
+    this.#client.addEventListener("change", () => this.#draw());
     player.editable = true;
     player.side.prepend(this.#tools);
     player.canvas.append(this.notices.element);
@@ -67,9 +58,13 @@ export class LiveView extends EventTarget {
     new ResizeObserver(() => shrinkToFit(player.explanation)).observe(player.side);
   }
 
+  get busy() {
+    return this.#client.busy;
+  }
+
   /** The step on show, or that soon will be. */
   get position() {
-    return this.#change.position ?? this.player.position;
+    return this.#client.position;
   }
 
   /**
@@ -78,56 +73,29 @@ export class LiveView extends EventTarget {
    * @param {{held: boolean, position: number}} how
    */
   open(model, part, { held, position }) {
-    const sameView = JSON.stringify(part.view) === JSON.stringify(this.view);
+    const client = this.#client;
+    const sameView = JSON.stringify(part.view) === JSON.stringify(client.view);
     // An edit at the same step flashes the numbers that it changes.
-    const edited = sameView && model !== this.model && position === this.position;
-    [this.model, this.view, this.#part, this.#held] = [model, part.view, part, held];
-    [this.#opened, this.#operations] = [model, []];
+    const edited = sameView && model !== client.model && position === client.position;
+    [this.#opened, this.#part, this.#held] = [model, part, held];
     this.notices.dismiss();
     this.player.pause();
-    this.#change = { position, key: this.#keyAt(position), refit: true, edited };
-    this.#sync();
+    client.replace(model, part.view, { position, key: this.#keyAt(position), refit: true, edited });
   }
 
   /** @param {number} position */
   seek(position) {
-    const key = this.#keyAt(position);
-    if (this.#change.position === undefined) this.player.seek(position, key);
-    else Object.assign(this.#change, { position, key });
+    const [key, { change }] = [this.#keyAt(position), this.#client];
+    if (change.position === undefined) this.player.seek(position, key);
+    else Object.assign(change, { position, key });
   }
 
   /**
-   * Ask for a scene that will soon be wanted. Any failure can wait until it is.
+   * Ask for a scene that will soon be wanted.
    * @type {(model: string, part: Part) => Promise<void>}
    */
-  async prepare(model, { view, stops }) {
-    if (this.#scenes.has(keyOf(model, view))) return;
-    const reply = await ask("scene", { model, view, step: stops[0] }).catch(() => null);
-    if (reply?.scene) this.#keep(keyOf(model, view), reply.scene);
-  }
-
-  /** @type {(changes: Partial<View>, position?: number) => void} */
-  look(changes, position) {
-    this.view = { ...this.view, ...changes };
-    if (position !== undefined) this.#change.position = position;
-    this.#sync();
-  }
-
-  /** @param {Operation} operation */
-  perform(operation) {
-    this.#operations.push(operation);
-    this.#change.edited = true;
-    this.#sync();
-  }
-
-  /** @param {string} action */
-  request(action, where = {}) {
-    return ask(action, { model: this.model, view: this.view, ...where });
-  }
-
-  cancel() {
-    [this.cancelled, this.progress, this.#stale] = [true, null, false];
-    this.#draw();
+  prepare(model, { view, stops }) {
+    return this.#client.prefetch(model, view, stops[0]);
   }
 
   /**
@@ -136,12 +104,14 @@ export class LiveView extends EventTarget {
    * @param {string} [text] Another model to open there, at its start.
    */
   async takeTo(page, text) {
-    const { workspace, notices } = this.app;
-    const [view, position] = [{ ...this.view, page }, page === this.view.page ? this.position : 0];
-    const model = text ?? (this.#part?.hasModel && this.model);
-    if (document.fullscreenElement) await document.exitFullscreen();
+    const [{ workspace, notices }, client] = [this.app, this.#client];
+    const view = { ...client.view, page };
+    const position = page === client.view.page ? this.position : 0;
+    const model = text ?? (this.#part?.hasModel && client.model);
+    const opening =
+      !model || workspace.openOn(page, { op: "open_text", text: model }, { keep: false });
     turnPage(this.app, page);
-    if (model && !(await workspace.perform({ op: "open_text", text: model }))) return;
+    if (!(await opening)) return;
     if (!text) workspace.look(view, position);
     if (model) notices.tell("This is the lesson's model. Undo brings back the one before.");
   }
@@ -149,7 +119,7 @@ export class LiveView extends EventTarget {
   /** To the app's controls, this is the app. */
   get #standIn() {
     const { player, notices, app } = this;
-    return /** @type {any} */ ({ workspace: this, player, notices, settings: app.settings });
+    return /** @type {any} */ ({ workspace: this.#client, player, notices, settings: app.settings });
   }
 
   /** @param {number} position */
@@ -159,64 +129,10 @@ export class LiveView extends EventTarget {
     return typeof panel === "string" ? panel : OWN_PANEL;
   }
 
-  async #sync() {
-    [this.#stale, this.cancelled] = [true, false];
-    const known = !this.#operations.length && this.#scenes.get(keyOf(this.model, this.view));
-    if (known) this.#show(known, this.view);
-    this.#draw();
-    if (this.#working) return;
-    this.#working = true;
-    while (this.#stale) await this.#fetch();
-    this.#working = false;
-    this.#draw();
-  }
-
-  async #fetch() {
-    const { model, view } = this;
-    const [part, operations] = [this.#part, this.#operations.splice(0)];
-    try {
-      const keys = [this.#change.key ?? []].flat();
-      const reply = await this.request("scene", { step: this.position, keys, operations });
-      this.notices.stand("");
-      let edited = model;
-      for (const outcome of reply.outcomes) {
-        if (outcome.error) this.notices.complain(outcome.error);
-        else edited = outcome.model;
-      }
-      if (reply.scene) this.#keep(keyOf(edited, view), reply.scene);
-      if (part !== this.#part) return;
-      // Another view of the unedited model may have been shown meanwhile.
-      this.#stale ||= edited !== model;
-      this.model = edited;
-      this.progress = this.#stale ? (reply.progress ?? null) : null;
-      // While a slider is dragged, a scene that is a little behind is better than none.
-      if (reply.scene && this.#stale) this.#show(reply.scene, view);
-    } catch (error) {
-      if (error instanceof Unavailable) {
-        if (part === this.#part) this.#operations.unshift(...operations);
-        this.notices.stand("The server is not answering. The view will come when it is back.");
-        await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
-      } else if (view === this.view) {
-        [this.#stale, this.progress] = [false, null];
-        this.notices.complain(/** @type {Error} */ (error).message);
-      }
-    } finally {
-      this.#draw();
-    }
-  }
-
-  /** @type {(key: string, scene: Scene) => void} */
-  #keep(key, scene) {
-    this.#scenes.set(key, scene);
-    for (const old of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(old);
-  }
-
-  /** @type {(whole: Scene, view: View) => void} */
-  #show(whole, view) {
-    const { model, player } = this;
-    const [change, { panel, picture, controls, marked } = {}] = [this.#change, this.#part];
-    [this.#change, this.progress] = [{}, null];
-    this.#stale = view !== this.view || this.#operations.length > 0;
+  /** @type {import("../client/scene-client.js").Viewer["show"]} */
+  #show(whole, fetchPanels, change, view) {
+    const [{ model }, { player }] = [this.#client, this];
+    const { panel, picture, controls, marked } = this.#part ?? {};
     if (this.#part && typeof panel !== "string")
       whole.panels[OWN_PANEL] = ownPanel(whole, this.#part);
     const offered = (whole.controls ?? [])
@@ -245,7 +161,7 @@ export class LiveView extends EventTarget {
     this.#onShow = keyOf(model, view);
     player.show(
       scene,
-      async (keys, options) => (await ask("panels", { model, view, keys }, options)).panels,
+      fetchPanels,
       travels ? { position: player.step, refit: change.refit } : change,
     );
     if (travels) player.seek(position, change.key);
@@ -254,7 +170,7 @@ export class LiveView extends EventTarget {
   #explained() {
     const { player } = this;
     const { entry, stops = [] } = this.#part ?? {};
-    if (entry && !this.#stale && player.step === Math.min(stops[0], player.scene?.steps ?? 0))
+    if (entry && !this.busy && player.step === Math.min(stops[0], player.scene?.steps ?? 0))
       player.point(entry - 1);
     shrinkToFit(player.explanation);
     this.dispatchEvent(new Event("explained"));
@@ -264,7 +180,7 @@ export class LiveView extends EventTarget {
     const { player } = this;
     const stop = Math.min(this.#part?.stops[0] ?? 0, player.scene?.steps ?? 0);
     const key = this.#keyAt(this.#part?.stops[0] ?? 0) ?? `step:${stop}`;
-    if (this.#held && !this.#stale && player.key !== key) player.seek(stop, key);
+    if (this.#held && !this.busy && player.key !== key) player.seek(stop, key);
     this.#draw();
   }
 
@@ -276,15 +192,14 @@ export class LiveView extends EventTarget {
       offered &&
       (own.length ? h("div", { class: "bp-page-tools" }, ...own) : pageTools(this.#standIn));
     patch(this.#tools, h("div", { class: "bp-lesson-tools" }, tools));
-    this.notices.showWork(this.#standIn.workspace);
-    this.busy = this.#stale;
+    this.notices.showStatus(this.#client, "The view will come by itself.");
     player.transport.element.inert = this.#held;
     player.element.classList.toggle("bp-held", this.#held);
     player.element.classList.toggle("bp-stating", player.key === OWN_PANEL);
     player.element.classList.toggle("bp-unstarted", player.step === 0);
     player.element.classList.toggle(
       "bp-outdated",
-      this.#change.refit === true || Boolean(this.progress) || this.cancelled,
+      this.#client.change.refit === true || this.#client.outdated,
     );
     this.dispatchEvent(new Event("change"));
   }
@@ -294,7 +209,7 @@ export class LiveView extends EventTarget {
     const { fetch: key, to = "" } = option;
     if (this.#held) return;
     if (!key || !(to in this.app.settings.pages)) return fulfil(this.#standIn, option);
-    const reply = await this.request("panels", { keys: [key] }).catch(() => null);
+    const reply = await this.#client.request("panels", { keys: [key] }).catch(() => null);
     const text = reply?.panels[key]?.text;
     if (text) this.takeTo(to, text);
     else this.notices.complain("That is not ready. Try again in a moment.");
@@ -308,11 +223,11 @@ export class LiveView extends EventTarget {
     if (!(target instanceof SVGElement) || !target.dataset.node) return;
     const { id, kind, node } = target.dataset;
     if (kind === "variable" && this.player.scene?.subject && !this.#held)
-      return this.look({ subject: node });
+      return this.#client.look({ subject: node });
     if (kind !== "factor") return;
     const key = `node:${id}`;
     const view = { ...this.app.settings.view, page: "studio" };
-    const reply = await this.request("panels", { view, keys: [key] }).catch(() => null);
+    const reply = await this.#client.request("panels", { view, keys: [key] }).catch(() => null);
     const table = reply?.panels[key]?.table;
     if (table && target.isConnected) openPopover(target, `The table of ${node}`, [grid(table)]);
   }
@@ -335,6 +250,3 @@ function ownPanel({ panels, stages, steps }, { panel, stops }) {
   );
   return { ...panel, focus };
 }
-
-/** @type {(model: string, view: View) => string} */
-const keyOf = (model, view) => JSON.stringify(view) + model;

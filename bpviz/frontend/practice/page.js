@@ -101,9 +101,9 @@ export class PracticePage {
     );
     session.addEventListener("status", () => {
       this.element.ariaBusy = String(session.busy);
-      const offline = "The server is not answering. Your answers are kept until it is back.";
       const unsaved = "This browser has no room for your answers, so a refresh will lose them.";
-      this.notices.stand(session.unsaved ? unsaved : session.offline ? offline : "");
+      const kept = "Your answers are kept, and will be marked as soon as possible.";
+      this.notices.showStatus(session, kept, session.unsaved ? unsaved : "");
     });
     addEventListener("hashchange", () => this.element.isConnected && this.#followLink());
     addEventListener("keydown", (event) => this.#key(event), { capture: true });

@@ -1,6 +1,6 @@
 // The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
 
-import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
+import { Connection, wasAborted } from "../client/connection.js";
 import { read, write } from "../storage.js";
 
 /** @import {Opened, Progress, Setup, Turn} from "./types.js" */
@@ -10,14 +10,14 @@ const CHOICE = "bpviz.practice";
 /** @returns {Progress} */
 const noProgress = () => ({ at: "", tries: {}, drafts: {}, hints: {}, shown: [], clicks: [] });
 
-/** Fires `turn` when there is a new one, `status` when busy or offline changes, and `refusal`. */
+/** Fires `turn` when there is a new one, `status` when `busy` or the connection changes, and `refusal`. */
 export class Session extends EventTarget {
   /** @type {Opened | undefined} */
   opened;
   /** @type {Turn | undefined} */
   turn;
   progress = noProgress();
-  offline = false;
+  connection = new Connection();
   unsaved = false;
   /** @type {Partial<Setup>} */
   setup;
@@ -30,6 +30,7 @@ export class Session extends EventTarget {
   constructor(workspace) {
     super();
     this.workspace = workspace;
+    this.connection.addEventListener("change", () => this.dispatchEvent(new Event("status")));
     const saved = read("sessionStorage", CHOICE) ?? read("localStorage", CHOICE);
     this.setup = saved?.setup ?? {};
     this.own = saved?.own ?? false;
@@ -72,6 +73,10 @@ export class Session extends EventTarget {
     });
   }
 
+  cancel() {
+    this.connection.abort();
+  }
+
   startAgain() {
     this.act((progress) => Object.assign(progress, noProgress()));
   }
@@ -87,7 +92,7 @@ export class Session extends EventTarget {
   async #open(setup, own) {
     const model = own ? await this.#studioModel() : "";
     /** @type {Opened} */
-    const opened = await this.#ask("open_exercise", { setup, model });
+    const opened = await this.connection.send("open_exercise", { setup, model });
     const progress = { ...noProgress(), ...read("localStorage", `${CHOICE}.${opened.id}`) };
     const turn = await this.#marked(opened, progress);
     Object.assign(this, { opened, progress, own, setup: opened.setup });
@@ -105,21 +110,7 @@ export class Session extends EventTarget {
 
   /** @type {(opened: Opened, progress: Progress) => Promise<Turn>} */
   #marked({ setup, form, model }, progress) {
-    return this.#ask("mark_exercise", { setup: { ...setup, form, code: "" }, model, progress });
-  }
-
-  /** @type {(action: string, request: object) => Promise<any>} */
-  async #ask(action, request) {
-    for (;;) {
-      try {
-        return await ask(action, request);
-      } catch (error) {
-        if (!(error instanceof Unavailable)) throw error;
-        this.offline = true;
-        this.dispatchEvent(new Event("status"));
-        await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
-      }
-    }
+    return this.connection.send("mark_exercise", { setup: { ...setup, form, code: "" }, model, progress });
   }
 
   /** @param {() => Promise<void>} task */
@@ -131,7 +122,6 @@ export class Session extends EventTarget {
       .catch((error) => this.#refuse(error))
       .then(() => {
         this.#waiting--;
-        this.offline = false;
         this.dispatchEvent(new Event("status"));
       });
   }
@@ -144,6 +134,6 @@ export class Session extends EventTarget {
 
   /** @param {Error} error */
   #refuse(error) {
-    this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
+    if (!wasAborted(error)) this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
   }
 }

@@ -1,10 +1,10 @@
 // The app: one workspace and one player, which outlive Streamlit's reruns and changes of page.
 
 import { h, isField, isTyping, patch } from "../dom.js";
+import { isNewLaunch } from "../keeping/autosave.js";
 import { Player } from "../player/player.js";
 import { togglePresenting } from "../presenting.js";
 import { GraphStage } from "../stage/graph-stage.js";
-import { isNewLaunch } from "./autosave.js";
 import { canvasTools } from "./canvas-tools.js";
 import { ChainTables } from "./chain-tables.js";
 import { handleDrawingKey } from "./drawing-keys.js";
@@ -32,6 +32,8 @@ export class App {
   draft = null;
   notices = new Notices();
   tools = h("div");
+  /** The page that the address bar names. */
+  #page = "";
 
   /**
    * @param {import("../types.js").Settings} settings
@@ -81,11 +83,11 @@ export class App {
 
   /** @param {string} page */
   turnTo(page) {
-    if (page === this.workspace.view.page) return;
-    for (const drawer of this.#drawers) drawer.close();
-    // A link brings its own model.
-    if (hasLink()) this.workspace.look({ page });
-    else this.workspace.turnTo(page, this.#firstExample(page));
+    if (page !== this.#page) for (const drawer of this.#drawers) drawer.close();
+    this.#page = page;
+    // A link turns the page itself, so that Undo can turn it back.
+    if (page === this.workspace.view.page || (hasLink() && this.workspace.work)) return;
+    this.workspace.turnTo(page, this.#firstExample(page));
   }
 
   /** @param {string} page */
@@ -120,8 +122,9 @@ export class App {
     if (settings.launchedWith && isNewLaunch(settings.launchedWith)) {
       workspace.perform({ op: "open_text", text: settings.launchedWith });
     }
+    const following = this.#followLink(hadWork);
     workspace.sync();
-    await this.#followLink(hadWork);
+    await following;
   }
 
   present() {
@@ -130,11 +133,8 @@ export class App {
 
   /** @param {boolean} hadWork */
   async #followLink(hadWork) {
-    if ((await followLink(this.workspace)) && hadWork && this.workspace.past.length) {
-      this.notices.tell(
-        "This is the shared model. Undo goes back to yours, which is also in the models menu.",
-      );
-    }
+    if ((await followLink(this.workspace, this.#page)) && hadWork && this.workspace.past.length)
+      this.notices.tell("This is the shared model. Undo goes back to where you were.");
   }
 
   #listen() {
@@ -177,11 +177,12 @@ export class App {
     };
   }
 
-  /** The page follows a model of the other kind that has been opened. */
+  /** The page follows a model of the other kind that has been opened, and an Undo that turns it. */
   #matchPageAndModel() {
     const { work, view } = this.workspace;
-    if (work && !suits(work, view.page) && this.element.isConnected)
-      turnPage(this, work.gaussian ? "gaussians" : "studio");
+    if (!work || !this.element.isConnected) return;
+    if (!suits(work, view.page)) turnPage(this, work.gaussian ? "gaussians" : "studio");
+    else if (view.page !== this.#page) turnPage(this, view.page);
   }
 
   /** Whether the scene on show has nothing to do with the model. */
@@ -232,19 +233,18 @@ export class App {
       this.tools,
       drawable ? canvasTools(workspace, editor, page === "studio" ? [] : own()) : pageTools(this),
     );
-    this.notices.showWork(workspace);
-    this.player.element.classList.toggle(
-      "bp-outdated",
-      Boolean(workspace.progress) || workspace.cancelled,
-    );
+    this.player.element.classList.toggle("bp-outdated", workspace.outdated);
     this.element.dataset.page = page;
     this.element.classList.toggle("bp-modelless", this.#modelless);
     this.element.ariaBusy = String(workspace.busy);
-    const offline =
-      "The server is not answering. Your edits are kept, and will go through when it is back.";
-    const unsaved =
-      "This browser has no room to keep a model that you edited. Save it with File; Undo goes back to it.";
-    this.notices.stand(workspace.unsaved ? unsaved : workspace.offline ? offline : "");
+    const [lost] = workspace.saved.atRisk;
+    this.notices.showStatus(
+      workspace,
+      `Your edits are kept${workspace.queueIsKept ? "" : " while this tab is open"}, and will go through by themselves.`,
+      lost &&
+        `This browser has no room to keep “${lost.title}”, or its storage is switched off. ` +
+          "Save it before you close the tab: File, then Back up everything.",
+    );
   }
 
   /** @param {KeyboardEvent} event */

@@ -86,7 +86,7 @@ export class Drawer {
    * @param {string} [place] The cell that it was typed in.
    */
   async edit(operation, place) {
-    const [subject, error] = [this.key, await this.workspace.attempt(operation)];
+    const [subject, error] = [this.key, (await this.workspace.attempt(operation))?.error];
     if (error && subject !== this.key) return this.workspace.viewer.complain(error);
     // A bad cell stays named while the user types on, until that cell is entered again.
     if (error) this.#problem = { message: error, place };

@@ -1,11 +1,10 @@
 // The menu of models: examples, fresh starts, and the user's own.
 
-import { button } from "../controls.js";
 import { h } from "../dom.js";
-import { shelf, unshelve } from "./autosave.js";
 import { field } from "./fields.js";
 import { menuItem, openPopover } from "./menu.js";
 import { randomSeed } from "./workspace.js";
+import { yourModels } from "./your-models.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
@@ -58,7 +57,6 @@ export function openLibrary(anchor, workspace, examples) {
   const title = field("Title", workspace.work?.title ?? "", (text) =>
     workspace.perform({ op: "set_title", title: text }),
   );
-  const own = shelf().map((work) => shelved(work, workspace));
   const library = h(
     "div",
     { class: "bp-library" },
@@ -73,36 +71,8 @@ export function openLibrary(anchor, workspace, examples) {
       h("label", { class: "bp-caption" }, "with ", size, " variables"),
       ...(isGaussian ? [] : chains),
       heading("Your models"),
-      ...own,
-      !own.length &&
-        h("p", { class: "bp-caption" }, "Whatever you edit is kept here, in this browser."),
+      yourModels(workspace),
     ),
   );
   openPopover(anchor, "Models", [library]);
-}
-
-/**
- * @param {ReturnType<typeof shelf>[number]} work
- * @param {Workspace} workspace
- */
-function shelved({ id, title, model, saved }, workspace) {
-  const detail = new Date(saved).toLocaleString(undefined, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
-  const open = menuItem({
-    label: title,
-    detail,
-    choose: () => workspace.perform({ op: "open_text", text: model }, id),
-  });
-  const forGood = button("Remove for good", () => {
-    unshelve(id);
-    row.remove();
-  });
-  const remove = button(`Remove ${title}`, () => remove.replaceWith(forGood), {
-    icon: "trash",
-    bare: true,
-  });
-  const row = h("div", { class: "bp-row" }, open, remove);
-  return row;
 }

@@ -65,9 +65,9 @@ export function openMenu(anchor, items, at) {
 
 /**
  * Show a link, and copy it.
- * @type {(anchor: Element, label: string, link: string, said: string) => void}
+ * @type {(anchor: Element, label: string, link: string, said: string, choice?: Node | false) => void}
  */
-export function showLink(anchor, label, link, said) {
+export function showLink(anchor, label, link, said, choice) {
   const box = h("input", {
     class: "bp-field bp-link",
     readonly: true,
@@ -78,7 +78,7 @@ export function showLink(anchor, label, link, said) {
   const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const caveat = "It points at this computer, so whoever opens it needs bpviz running on theirs.";
   const note = local && h("p", { class: "bp-caption" }, caveat);
-  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, status, box, note)]);
+  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, status, box, choice, note)]);
   box.select();
   navigator.clipboard?.writeText(link).then(
     () => status.prepend(h("strong", {}, "Copied. ")),

@@ -3,7 +3,10 @@
 import { button } from "../controls.js";
 import { h, patch } from "../dom.js";
 
+/** @import {Connection} from "../client/connection.js" */
+
 const NEWS_STAYS = 5000;
+const READING_TIME_PER_LETTER = 60;
 
 export class Notices {
   #standing = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
@@ -27,24 +30,28 @@ export class Notices {
   /** @param {string} message */
   tell(message) {
     const notice = this.#show(message, "", "status");
-    setTimeout(() => notice.remove(), NEWS_STAYS);
+    setTimeout(() => notice.remove(), Math.max(NEWS_STAYS, READING_TIME_PER_LETTER * message.length));
   }
 
-  /** @param {import("./workspace.js").Workspace} workspace */
-  showWork(workspace) {
-    const { progress, cancelled } = workspace;
+  /**
+   * Show what lasts: long work with its progress, a server that cannot be reached, and a warning.
+   * @param {{connection: Connection, cancel: () => void, cancelled?: boolean, sync?: () => unknown}} client
+   * @param {string} meanwhile What happens to the user's work while the server cannot be reached.
+   * @param {string} [warning]
+   */
+  showStatus(client, meanwhile, warning = "") {
+    const { progress, trouble } = client.connection;
     const look = { class: "bp-button bp-outlined" };
     const content = progress
       ? [
           h("span", {}, progress.label),
           h("progress", { value: progress.share, "aria-label": "Progress" }),
-          button("Cancel", () => workspace.cancel(), look),
+          button("Cancel", () => client.cancel(), look),
         ]
-      : [h("span", {}, "Cancelled."), button("Start again", () => workspace.look({}), look)];
-    patch(
-      this.#work,
-      h("div", { class: "bp-notice", hidden: !progress && !cancelled }, ...content),
-    );
+      : [h("span", {}, "Cancelled."), button("Start again", () => client.sync?.(), look)];
+    const hidden = !progress && !client.cancelled;
+    patch(this.#work, h("div", { class: "bp-notice", hidden }, ...content));
+    this.stand([trouble && `${trouble.message} ${meanwhile}`, warning].filter(Boolean).join(" "));
   }
 
   /** An error is out of date once something else has been done. */

@@ -61,7 +61,7 @@ function sequenceControls(app, { label, text }) {
   async function enter(typed) {
     // What was typed stays in the box if it is refused, so that one slip need not be typed again.
     app.draft = typed;
-    const error = await workspace.attempt({ op: "set_sequence", text: typed });
+    const error = (await workspace.attempt({ op: "set_sequence", text: typed }))?.error;
     if (!error) app.draft = null;
     const add = {
       label: "Add new symbols",

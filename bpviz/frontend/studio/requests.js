@@ -20,10 +20,9 @@ export async function fulfil(app, { operation, look, control, fetch: key, to = "
   if (!text)
     return app.notices.complain("The server does not have that just now. Try again in a moment.");
   if (!(to in settings.pages)) return download(to, text);
-  // The page turns first, or this one would start training on the model being opened.
+  const opening = workspace.openOn(to, { op: "open_text", text });
   turnPage(app, to);
-  if (await workspace.perform({ op: "open_text", text }))
-    app.notices.tell("This is that step's model. Undo brings back the one before.");
+  if (await opening) app.notices.tell("This is that step's model. Undo brings back the one before.");
 }
 
 /** @type {(app: App, page: string) => void} */

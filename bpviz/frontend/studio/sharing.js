@@ -1,6 +1,8 @@
 // Getting a model in and out: files and share links.
 
 import { h } from "../dom.js";
+import { Unavailable } from "../client/transport.js";
+import { backUpEverything, backUpModel, isBackup, restoreBackup } from "../keeping/backup.js";
 import { showLink } from "./menu.js";
 
 /** @import {Workspace} from "./workspace.js" */
@@ -8,19 +10,26 @@ import { showLink } from "./menu.js";
 const SHARE = "#share=";
 
 /**
- * Open a model, and then any UAI evidence file that came with it.
+ * Open a backup, or a model and then any UAI evidence file that came with it.
  * @param {Workspace} workspace
  * @param {FileList} files
  * @param {number} largest
  */
 export async function openFiles(workspace, files, largest) {
-  const { complain } = workspace.viewer;
+  const { complain, tell } = workspace.viewer;
   const isEvidence = (/** @type {File} */ { name }) => /\.evid$/i.test(name);
   const [models, evidence] = [false, true].map((kind) =>
     [...files].filter((file) => isEvidence(file) === kind),
   );
   if (models.length > 1 || evidence.length > 1)
     return complain("Open one model at a time, with at most one evidence file.");
+  if (models.length && (await isBackup(models[0]))) {
+    const [backup] = models;
+    const news = await restoreBackup(workspace, await backup.text()).catch((error) =>
+      complain(`${backup.name}: ${error.message}`),
+    );
+    return news && tell(news);
+  }
   for (const file of [...models, ...evidence]) {
     const content = await contentOf(workspace, file, largest);
     if (content === null) return;
@@ -67,44 +76,72 @@ export function fileStem({ work }) {
  * @param {string} ending
  */
 export async function saveFile(workspace, ending) {
-  /** @param {Error} error */
-  function fallBack(error) {
-    // With no server, the model as the browser holds it is still a valid model file.
-    if (ending === ".json") return { texts: { [ending]: workspace.work?.model } };
-    workspace.viewer.complain(error.message);
-    return { texts: {} };
+  try {
+    const { texts } = await workspace.request("file", { ending });
+    for (const [suffix, text] of Object.entries(texts))
+      download(fileStem(workspace) + suffix, text);
+  } catch (error) {
+    if (ending === ".json" && error instanceof Unavailable) saveWithoutServer(workspace);
+    else return workspace.viewer.complain(/** @type {Error} */ (error).message);
   }
-  const { texts } = await workspace.request("file", { ending }).catch(fallBack);
-  for (const [suffix, text] of Object.entries(texts)) download(fileStem(workspace) + suffix, text);
-  if (ending === ".json") workspace.markSaved();
+  if (ending === ".json") workspace.markInFile([workspace.model]);
+}
+
+/**
+ * The model as the browser holds it is a valid model file. Only Python can make an edit, so any that
+ * are waiting go into the file beside it.
+ * @param {Workspace} workspace
+ */
+function saveWithoutServer(workspace) {
+  const current = workspace.withWaitingEdits();
+  if (!current.edits.length) return download(`${fileStem(workspace)}.json`, current.model);
+  download(`${fileStem(workspace)}-backup.json`, backUpModel(current));
+  workspace.viewer.tell(
+    "The file has the model and the edits that are waiting for the server. " +
+      "They are made when you open it here, with File.",
+  );
+}
+
+/** @param {Workspace} workspace */
+export function backUp(workspace) {
+  const day = new Date().toISOString().slice(0, 10);
+  download(`bpviz-backup-${day}.json`, backUpEverything(workspace));
+  workspace.markInFile(workspace.saved.kept.map(({ model }) => model));
 }
 
 /**
  * @param {Element} anchor
  * @param {Workspace} workspace
  * @param {{step: number, key: string}} player
+ * @param {boolean} [withData]
  */
-export async function share(anchor, workspace, { step, key }) {
+export async function share(anchor, workspace, { step, key }, withData = false) {
   const reply = await workspace
-    .request("share", { step, key })
+    .request("share", { step, key, with_data: withData })
     .catch((error) => workspace.viewer.complain(error.message));
   if (!reply) return;
   const link = location.origin + location.pathname + SHARE + reply.code;
-  const { page, upload, tagger } = workspace.view;
-  const said =
-    page === "learning" && (upload || tagger)
-      ? "This link leaves out the corpus or tagger that you opened: send that file too."
-      : "This link opens the model as you see it now, at this step.";
-  showLink(anchor, "Share link", link, said);
+  const said = reply.omits_files
+    ? "This link leaves out the corpus or tagger that you opened: send that file too."
+    : "This link opens the model as you see it now, at this step.";
+  const onchange = () => share(anchor, workspace, { step, key }, !withData);
+  const choice = h(
+    "label",
+    { class: "bp-choice" },
+    h("input", { type: "checkbox", checked: withData, onchange }),
+    "Include the data that I attached, for anyone with the link to read",
+  );
+  showLink(anchor, "Share link", link, said, reply.has_data && choice);
 }
 
 /**
  * Open the share link in the address bar, if there is one. Resolves to whether it opened.
- * @param {Workspace} workspace
+ * @type {(workspace: Workspace, page: string) => Promise<boolean>}
  */
-export async function followLink(workspace) {
+export async function followLink(workspace, page) {
   if (!location.hash.startsWith(SHARE)) return false;
-  const opening = workspace.perform({ op: "open_link", code: location.hash.slice(SHARE.length) });
+  const code = location.hash.slice(SHARE.length);
+  const opening = workspace.openOn(page, { op: "open_link", code });
   // Left in place, a refresh would open it again over the edits made since.
   history.replaceState(history.state, "", location.pathname + location.search);
   return opening;

@@ -6,7 +6,7 @@ import { handoutItems } from "../handout/downloads.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
 import { openMenu } from "./menu.js";
-import { openFiles, saveFile, share } from "./sharing.js";
+import { backUp, openFiles, saveFile, share } from "./sharing.js";
 import { viewControls } from "./view-controls.js";
 
 /** @typedef {{currentTarget: HTMLElement}} FromControl */
@@ -56,6 +56,16 @@ export class Toolbar {
       { label: "Save this model", choose: () => saveFile(workspace, ".json") },
       { label: "Save as UAI", choose: () => saveFile(workspace, ".uai") },
       { label: "Save as libDAI", choose: () => saveFile(workspace, ".fg") },
+      {
+        label: "Back up everything",
+        detail: "Your models and your progress, in one file",
+        choose: () => backUp(workspace),
+      },
+      {
+        label: "Restore a backup…",
+        detail: "Adds to what is here, and replaces nothing",
+        choose: () => this.picker.click(),
+      },
     ];
     const actions = h(
       "div",

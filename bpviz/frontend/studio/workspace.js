@@ -1,139 +1,93 @@
-// The current model, its history, and the edits that are waiting for the server.
-//
-// An edit is saved before it is sent, and leaves the queue only together with its outcome. The
-// server keeps nothing, so sending it again after a refresh or a restart is always safe.
+// The user's current model and its history. Every change is saved in the browser before it is sent.
 
-import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
-import { newId, restore, saveHistory, saveSession, shelve } from "./autosave.js";
+import { SceneClient } from "../client/scene-client.js";
+import { restore, saveHistory, saveSession } from "../keeping/autosave.js";
+import { SavedModels } from "../keeping/saved-models.js";
+import { Uploads, withoutFiles } from "../keeping/uploads.js";
+import { newId } from "../storage.js";
 
-/** @import {Operation, Scene, View} from "../types.js" */
-/** @import {Task, Work} from "./autosave.js" */
-/** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
-/** @typedef {{work: Work | null, past: Work[], future: Work[], positions: Map<string, number>}} Desk */
+/** @import {Operation, Outcome, View} from "../types.js" */
+/** @import {History, Place, Task, Work} from "../keeping/autosave.js" */
 
-const MOST_AT_ONCE = 50;
 const MOST_UNDOS = 500;
-const SCENES_KEPT = 12;
 const RESHAPING = ["tidied", "set_sequence", "set_chain_states", "merge", "enter_joint"];
 
-/**
- * @typedef {object} Viewer What the workspace needs of the page.
- * @property {() => {step: number, keys: string[]}} looking The step and the panels in view.
- * @property {(scene: Scene, fetchPanels: import("../player/panel-store.js").FetchPanels, change: Change) => void} show
- * @property {(message: string) => void} complain
- * @property {(message: string) => void} tell
- */
-
-/** Fires `change` whenever its queue, view, history or connection changes. */
-export class Workspace extends EventTarget {
-  offline = false;
-  /** @type {Set<string>} The ids of the models that there was no room to keep. */
-  #unkept = new Set();
-  #sessionKept = true;
-  /** @type {{label: string, share: number} | null} How far the server's long work has come. */
-  progress = null;
-  /** Whether that work was cancelled, which leaves the scene on show out of date. */
-  cancelled = false;
-  /** @type {WeakMap<Task, (error: string | null) => void>} */
-  #waiting = new WeakMap();
-  /** @type {Map<string, Scene>} */
-  #scenes = new Map();
-  /** @type {Change} What has happened since the last scene was shown. */
-  #change;
-  /** @type {Map<string, number>} Where each other timeline of this model was left. */
-  #positions = new Map();
-  /** @type {View | undefined} That of the scene on show. */
-  #shown;
-  /** @type {Desk} The last model of the other kind, Gaussian or discrete. Each has its own history. */
+/** @extends {SceneClient<Task>} */
+export class Workspace extends SceneClient {
+  /** Whether the edits that are waiting would outlast the tab. */
+  queueIsKept = true;
+  /** @type {Record<string, number>} Where each other timeline of this model was left. */
+  #positions = {};
+  /** @type {History & {work: (Work & Place) | null}} The last model of the other kind, Gaussian or discrete. */
   #parked;
-  #stale = true;
-  #working = false;
-  #hadWork;
+  /** @type {Promise<void> | null} */
+  #loadingUploads = null;
+  #uploads;
 
   /**
    * @param {View} defaults
-   * @param {Viewer} viewer
+   * @param {import("../client/scene-client.js").Viewer} viewer
    */
   constructor(defaults, viewer) {
-    super();
-    const saved = restore();
-    this.viewer = viewer;
-    this.work = saved.work ?? null;
-    this.#hadWork = Boolean(this.work);
-    this.tasks = saved.tasks ?? [];
-    this.past = saved.past ?? [];
-    this.future = saved.future ?? [];
-    this.#parked = { work: saved.parked ?? null, past: [], future: [], positions: new Map() };
-    this.view = { ...defaults, ...saved.view };
-    this.#change = { position: saved.position ?? 0, refit: true };
+    const session = restore();
+    super({ ...defaults, ...session.view }, viewer);
+    this.work = session.work ?? null;
+    this.tasks = session.tasks ?? [];
+    this.past = session.past ?? [];
+    this.future = session.future ?? [];
+    this.saved = new SavedModels(session.unstored ?? []);
+    // Earlier versions did not keep a model from a file or a link until it was edited.
+    if (this.work && !session.unstored) this.saved.include([{ ...this.work, saved: Date.now() }]);
+    this.change = { position: session.position ?? 0, refit: true };
+    this.busy = true;
+    this.#parked = { work: session.parked ?? null, past: [], future: [] };
+    this.#uploads = new Uploads(session.files ?? {});
+    if (Object.keys(this.#uploads.ids).length) this.#loadingUploads = this.#loadUploads();
     addEventListener("pagehide", () => {
-      this.#save();
-      saveHistory(this, this.work?.model ?? "");
+      this.save();
+      saveHistory(this, this.model);
     });
   }
 
+  /** @override */
+  get model() {
+    return this.work?.model ?? "";
+  }
+
+  /** The last model that has states. */
+  get discreteWork() {
+    return this.work?.gaussian ? this.#parked.work : this.work;
+  }
+
+  /** Whether closing the tab would lose something. */
   get unsaved() {
-    return this.#unkept.size > 0 || !this.#sessionKept;
+    return this.saved.atRisk.length > 0 || (!this.queueIsKept && this.tasks.length > 0);
   }
 
-  /** The current model has been saved as a file. */
-  markSaved() {
-    this.#unkept.delete(this.work?.id ?? "");
-    this.#sessionKept = true;
-    this.#announce();
-  }
-
-  /** Whether the scene on show is out of date. */
-  get busy() {
-    return this.#working || this.#stale || this.tasks.length > 0;
-  }
-
-  /** The edits that are not yet part of the scene on show. */
-  get pending() {
-    return this.tasks.map((task) => task.operation);
+  /** @param {string[]} models Their texts, which the user now has in a file. */
+  markInFile(models) {
+    this.saved.markInFile(models);
+    this.save();
+    this.announce();
   }
 
   /**
-   * Resolves to null, or to the reason that the operation was refused.
-   * @param {Operation} operation
-   * @param {string} [id] The place on the shelf of a model that is opened from there.
-   * @returns {Promise<string | null>}
+   * Take a model out of Your models, or put it back.
+   * @type {(id: string, removed: boolean) => void}
    */
-  attempt(operation, id) {
-    const task = { operation, id };
-    const outcome = new Promise((settle) => this.#waiting.set(task, settle));
-    this.tasks.push(task);
-    this.#save();
-    this.sync();
-    return outcome;
+  setRemoved(id, removed) {
+    this.saved.setRemoved(id, removed);
+    this.save();
+    this.announce();
   }
 
   /**
-   * As `attempt`, but tells the user of a refusal. Resolves to whether it was done.
-   * @param {Operation} operation
-   * @param {string} [id]
-   */
-  async perform(operation, id) {
-    const error = await this.attempt(operation, id);
-    if (error) this.viewer.complain(error);
-    return !error;
-  }
-
-  /**
-   * @param {Partial<View>} changes
-   * @param {number} [position] The step to show it at.
+   * @override
+   * @type {(changes: Partial<View>, position?: number) => void}
    */
   look(changes, position) {
-    const [from, to] = [this.view, { ...this.view, ...changes }].map(timelineOf);
-    if (from !== to) {
-      this.#positions.set(from, this.#change.position ?? this.viewer.looking().step);
-      this.#change = { position: this.#positions.get(to) ?? 0, refit: this.#change.refit };
-    }
-    if (position !== undefined) this.#change.position = position;
-    this.view = { ...this.view, ...changes };
-    this.#stale = true;
-    this.#save();
-    this.sync();
+    this.#changeView(changes);
+    super.look({}, position);
   }
 
   /**
@@ -146,9 +100,14 @@ export class Workspace extends EventTarget {
     this.look({ page });
   }
 
-  /** The last model that has states. */
-  get discreteWork() {
-    return this.work?.gaussian ? this.#parked.work : this.work;
+  /**
+   * Open a model on a page. Undo brings back the page, the settings and the step as they are now.
+   * @type {(page: string, operation: Operation, details?: {keep?: boolean}) => Promise<boolean>}
+   */
+  openOn(page, operation, details) {
+    const from = { look: withoutFiles(this.view), positions: this.#everyPosition };
+    this.#changeView({ page });
+    return this.perform(operation, { ...details, from });
   }
 
   /**
@@ -159,235 +118,190 @@ export class Workspace extends EventTarget {
     return order.length * (this.work?.gaussian ? 2 : 1);
   }
 
-  /** @param {string} action */
-  async request(action, where = {}) {
-    while (this.tasks.length && !this.offline) {
-      await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
+  /** A model and the edits that, made to it, give what the user has drawn and typed. */
+  withWaitingEdits() {
+    const unedited = (/** @type {Work} */ { model }) => ({ model, edits: [] });
+    /** @type {{model: string, edits: Operation[]}[][]} */
+    const [past, future] = [this.past.map(unedited), this.future.map(unedited)];
+    let now = { model: this.model, edits: /** @type {Operation[]} */ ([]) };
+    for (const operation of this.pending) {
+      if (operation.op === "undo" || operation.op === "redo") {
+        const [from, to] = operation.op === "undo" ? [past, future] : [future, past];
+        if (from.length) to.push(now);
+        now = from.pop() ?? now;
+      } else if (operation.op !== "turn") {
+        past.push(now);
+        future.length = 0;
+        now = { ...now, edits: [...now.edits, operation] };
+      }
     }
-    return ask(action, { model: this.work?.model, view: this.view, ...where });
-  }
-
-  cancel() {
-    [this.cancelled, this.progress, this.#stale] = [true, null, false];
-    this.#announce();
-  }
-
-  /** Work through the queue, until the scene on show is that of the current model and view. */
-  async sync() {
-    this.cancelled = false;
-    this.#announce();
-    if (this.#working) return;
-    this.#working = true;
-    try {
-      while (this.tasks.length || this.#stale) await this.#advance();
-    } finally {
-      this.#working = false;
-      this.#announce();
-    }
-  }
-
-  async #advance() {
-    while (this.tasks.length && isLocal(this.tasks[0])) {
-      const [task] = this.tasks.splice(0, 1);
-      if (task.operation.op === "turn") this.#turn(task.operation);
-      else this.#travel(task);
-    }
-    const stop = this.tasks.findIndex(isLocal);
-    const batch = this.tasks.slice(0, Math.min(stop < 0 ? Infinity : stop, MOST_AT_ONCE));
-    const { view } = this;
-    const known = !batch.length && this.#scenes.get(this.#sceneKey(view));
-    this.#stale = false;
-    if (known) return this.#show(known, view);
-    try {
-      const { step, keys } = this.viewer.looking();
-      const operations = batch.map((task) => task.operation);
-      const request = {
-        model: this.work?.model,
-        view,
-        operations,
-        keys,
-        step: this.#change.position ?? step,
-      };
-      this.#accept(batch, view, await ask("scene", request));
-    } catch (error) {
-      await this.#recover(batch, view, error);
-    }
+    return now;
   }
 
   /**
-   * @param {Task[]} batch
-   * @param {View} asked
-   * @param {{outcomes: any[], scene: Scene | null, progress?: Workspace["progress"]}} reply
+   * A model that is still being opened is given up too.
+   * @override
    */
-  #accept(batch, asked, reply) {
-    this.offline = false;
-    this.tasks.splice(0, batch.length);
-    let shown = asked;
-    reply.outcomes.forEach(({ error, model, title, gaussian, look, notice, opened }, place) => {
-      const { operation, id } = batch[place];
-      if (error || (!opened && model === this.work?.model)) return;
-      if (this.work && gaussian !== Boolean(this.work.gaussian)) this.#swapDesks();
-      // A link arrives unasked, so what it displaces is kept even if it was never edited.
-      if (this.work && operation.op === "open_link" && this.#hadWork)
-        this.#keep(this.work, this.work.model);
-      if (this.work) this.past = [...this.past.slice(-MOST_UNDOS), this.#leaving(this.work)];
-      this.future = [];
-      this.#become({
-        id: opened ? (id ?? newId()) : (this.work?.id ?? newId()),
-        title,
-        model,
-        gaussian,
-      });
-      if (opened) {
-        this.#change = { position: opened.position, key: opened.key ?? undefined, refit: true };
-        this.#positions.clear();
-      }
-      [this.view, shown] = [this.view, shown].map((view) => ({ ...view, ...look }));
-      if (notice) this.viewer.tell(notice);
-      this.#change.refit ||= RESHAPING.includes(operation.op);
-    });
-    this.#save();
-    // Asking again is what keeps the work going.
-    this.progress = this.cancelled ? null : (reply.progress ?? null);
-    this.#stale ||= Boolean(this.progress);
-    if (reply.scene) this.#show(reply.scene, shown);
-    else this.#announce();
-    batch.forEach((task, place) => this.#settle(task, reply.outcomes[place].error ?? null));
+  cancel() {
+    this.tasks = this.tasks.filter(({ operation }) => !opens(operation));
+    this.save();
+    super.cancel();
   }
 
-  /** @type {(batch: Task[], asked: View, error: unknown) => Promise<void>} */
-  async #recover(batch, asked, error) {
-    this.offline = error instanceof Unavailable;
-    if (this.offline) {
-      this.#stale = true;
-      this.#announce();
-      return new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+  /**
+   * Undo, redo and turning the page need no server, but take their turn in the queue.
+   * @override
+   * @returns {Task[] | Promise<Task[]>}
+   */
+  nextTasks() {
+    if (this.#loadingUploads) return this.#loadingUploads.then(() => this.nextTasks());
+    while (this.tasks.length && isLocal(this.tasks[0])) {
+      const [task] = this.tasks.splice(0, 1);
+      if (task.operation.op === "turn") this.#turn(task.operation);
+      else this.#travel(task.operation.op);
+      this.save();
+      this.settle(task, null);
     }
-    const message = error instanceof Error ? error.message : String(error);
-    this.progress = null;
-    // A setting may be what was refused. It gives way to the last good one before any edit does.
-    const good = this.#shown?.page === asked.page ? this.#shown : asked;
-    if (asked !== good && this.view === asked) [this.view, this.#stale, batch] = [good, true, []];
-    else if (asked !== this.view) return;
-    this.tasks = this.tasks.filter((task) => task !== batch[0]);
-    this.#save();
-    this.#announce();
-    if (batch.length) return this.#settle(batch[0], message);
-    this.viewer.complain(message);
+    const stop = this.tasks.findIndex(isLocal);
+    return stop < 0 ? this.tasks : this.tasks.slice(0, stop);
+  }
+
+  /**
+   * @override
+   * @type {(task: Task, outcome: Outcome) => void}
+   */
+  accept({ operation, id, keep, from }, { model, title, contents, gaussian, look, opened }) {
+    if (!opened && model === this.model) return;
+    const otherKind = this.work && gaussian !== Boolean(this.work.gaussian);
+    if (otherKind) this.#swapKinds(from);
+    const before = this.work;
+    if (before) {
+      const place = { look: this.#settings(look), ...(opened && { positions: this.#everyPosition }) };
+      this.past = [...this.past.slice(-MOST_UNDOS), { ...before, ...place, ...(!otherKind && from) }];
+    }
+    this.future = [];
+    const described = { title, contents, model, gaussian };
+    if (!opened) {
+      this.#edited({ ...described, id: before?.id ?? newId() });
+      this.change.refit ||= RESHAPING.includes(operation.op);
+      return;
+    }
+    const known = id ?? (opened.keep && this.saved.kept.find((work) => work.model === model)?.id);
+    this.work = { ...described, id: known || newId() };
+    if (!known && (keep ?? opened.keep)) this.saved.keep(this.work, model);
+    this.change = { position: opened.position, key: opened.key ?? undefined, refit: true };
+    this.#positions = {};
+  }
+
+  /**
+   * Not if the user has moved to another timeline meanwhile.
+   * @override
+   * @param {View} view
+   */
+  stillWanted(view) {
+    return timelineOf(view) === timelineOf(this.view);
+  }
+
+  /** @override */
+  save() {
+    this.#uploads.save(this.view);
+    this.queueIsKept = saveSession({
+      work: this.work,
+      parked: this.#parked.work,
+      // A file that is still on its way is safe on disk, and might not fit.
+      tasks: this.tasks.filter(({ operation }) => !operation.op.endsWith("_file")),
+      view: withoutFiles(this.view),
+      position: this.position,
+      unstored: this.saved.unstored,
+      files: this.#uploads.ids,
+    });
+  }
+
+  async #loadUploads() {
+    const { files, lost } = await this.#uploads.load();
+    [this.view, this.#loadingUploads] = [{ ...this.view, ...files }, null];
+    if (lost.length) this.viewer.tell(`This browser did not keep your ${lost.join(" and ")}. Open the file again to go on with it.`);
+  }
+
+  /** @param {Partial<View>} changes */
+  #changeView(changes) {
+    const view = { ...this.view, ...changes };
+    if (timelineOf(view) !== timelineOf(this.view)) {
+      this.#positions = this.#everyPosition;
+      this.change = { position: this.#positions[timelineOf(view)] ?? 0, refit: this.change.refit };
+    }
+    this.view = view;
+  }
+
+  get #everyPosition() {
+    return { ...this.#positions, [timelineOf(this.view)]: this.position };
+  }
+
+  /**
+   * The current values of the settings that `changes` names.
+   * @param {Partial<View>} changes
+   */
+  #settings(changes) {
+    return Object.fromEntries(Object.keys(changes).map((field) => [field, this.view[field]]));
   }
 
   /** @param {Operation} operation */
   #turn({ page, otherwise }) {
-    if (this.work && !suits(this.work, page)) this.#swapDesks();
-    if (!this.work && !this.tasks[0]?.operation.op.startsWith("open_"))
-      this.tasks.unshift({ operation: otherwise });
-    this.#save();
-  }
-
-  #swapDesks() {
-    const { work, past, future, positions } = this.#parked;
-    this.#parked = {
-      work: this.work && this.#leaving(this.work),
-      past: this.past,
-      future: this.future,
-      positions: this.#positions,
-    };
-    [this.work, this.past, this.future, this.#positions] = [work, past, future, positions];
-    this.view = { ...this.view, ...work?.view };
-    this.#change = { position: positions.get(timelineOf(this.view)) ?? 0, refit: true };
-  }
-
-  /** @param {Task} task */
-  #travel(task) {
-    const [from, to] =
-      task.operation.op === "undo" ? [this.past, this.future] : [this.future, this.past];
-    const work = from.pop();
-    if (work && this.work) {
-      const { view, ...model } = work;
-      to.push(this.#leaving(this.work));
-      if (work.id !== this.work.id) {
-        this.#change = { position: 0, refit: true };
-        this.view = { ...this.view, ...view };
-      }
-      this.#become(model);
-    }
-    this.#save();
-    this.#settle(task, null);
+    if (this.work && !suits(this.work, page)) this.#swapKinds();
+    if (!this.work && !opens(this.tasks[0]?.operation)) this.tasks.unshift({ operation: otherwise });
   }
 
   /**
-   * A model for the history, with the settings that belong to it rather than to the viewer.
-   * @param {Work} work
+   * Park this model with its history and settings, and take up the last one of the other kind.
+   * @param {Place} [from]
    */
-  #leaving(work) {
-    const { method, order, rival, sweep, damping } = this.view;
-    return { ...work, view: { method, order, rival, sweep, damping } };
+  #swapKinds(from) {
+    const { work, past, future } = this.#parked;
+    const { page, ...look } = from?.look ?? withoutFiles(this.view);
+    const positions = from?.positions ?? this.#everyPosition;
+    const parked = this.work && { ...this.work, look, positions };
+    this.#parked = { work: parked, past: this.past, future: this.future };
+    [this.work, this.past, this.future] = [work && withoutPlace(work), past, future];
+    this.#goTo(work?.look ?? work?.view, work?.positions);
+  }
+
+  /** @param {string} op */
+  #travel(op) {
+    const [from, to] = op === "undo" ? [this.past, this.future] : [this.future, this.past];
+    const { work } = this;
+    const entry = work && from.pop();
+    if (!work || !entry) return;
+    const another = Boolean(entry.positions) || entry.id !== work.id;
+    const look = entry.look ?? (another ? entry.view : {}) ?? {};
+    const positions = another ? this.#everyPosition : undefined;
+    to.push({ ...work, look: this.#settings(look), positions });
+    if (another) {
+      this.work = withoutPlace(entry);
+      this.#goTo(look, entry.positions);
+    } else {
+      this.#edited(withoutPlace(entry));
+      this.view = { ...this.view, ...look };
+    }
+  }
+
+  /** @type {(look?: Partial<View>, positions?: Record<string, number>) => void} */
+  #goTo(look, positions = {}) {
+    [this.view, this.#positions] = [{ ...this.view, ...look }, positions];
+    this.change = { position: positions[timelineOf(this.view)] ?? 0, refit: true };
   }
 
   /** @param {Work} work */
-  #become(work) {
-    const before = this.work;
-    this.work = work;
-    if (before?.id !== work.id) return;
-    this.#keep(work, before.model);
-    this.#change.edited = true;
-  }
-
-  /** @type {(work: Work, previousModel: string) => void} */
-  #keep(work, previousModel) {
-    const { work: kept, saved } = shelve(work, this.#unkept.has(work.id) ? null : previousModel);
-    this.work = kept;
-    if (saved) this.#unkept.delete(kept.id);
-    else this.#unkept.add(kept.id);
-  }
-
-  /** @type {(scene: Scene, view: View) => void} */
-  #show(scene, view) {
-    const [model, change] = [this.work?.model, this.#change];
-    this.#scenes.set(this.#sceneKey(view), scene);
-    for (const key of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(key);
-    // The user has moved to another timeline meanwhile, and its scene is next.
-    if (timelineOf(view) !== timelineOf(this.view)) return;
-    [this.#hadWork, this.#shown] = [true, view];
-    [this.#change, this.progress, this.cancelled] = [{}, null, false];
-    this.viewer.show(
-      scene,
-      async (keys, options) => (await ask("panels", { model, view, keys }, options)).panels,
-      change,
-    );
-    this.#announce();
-  }
-
-  /** @type {(task: Task, error: string | null) => void} */
-  #settle(task, error) {
-    const settle = this.#waiting.get(task);
-    if (settle) settle(error);
-    else if (error) this.viewer.complain(error);
-  }
-
-  /** @param {View} view */
-  #sceneKey(view) {
-    return JSON.stringify(view) + this.work?.model;
-  }
-
-  #save() {
-    // A file that is still on its way is safe on disk, and might not fit.
-    const tasks = this.tasks.filter(({ operation }) => !operation.op.endsWith("_file"));
-    const view = { ...this.view, upload: "", tagger: "" };
-    const position = this.#change.position ?? this.viewer.looking().step;
-    this.#sessionKept = saveSession({
-      work: this.work,
-      parked: this.#parked.work,
-      tasks,
-      view,
-      position,
-    });
-  }
-
-  #announce() {
-    this.dispatchEvent(new Event("change"));
+  #edited(work) {
+    this.work = { ...work, id: this.saved.keep(work, this.model) };
+    this.change.edited = true;
   }
 }
+
+/** @type {(entry: Work & Place) => Work} */
+const withoutPlace = ({ look, positions, view, ...work }) => work;
+
+/** @type {(operation?: Operation) => boolean} */
+const opens = (operation) => Boolean(operation?.op.startsWith("open_"));
 
 /**
  * Whether a task is done without the server.

@@ -1,0 +1,85 @@
+// The corpus and the tagger that a user has opened. They are too large for the session, which has
+// only their ids, and so are kept in IndexedDB.
+
+import { newId } from "../storage.js";
+
+/** @import {View} from "../types.js" */
+
+const FILES_KEPT = 6;
+/** The fields of a view that hold a file, and what a user calls each. */
+const FIELDS = { upload: "corpus", tagger: "tagger" };
+
+export class Uploads {
+  /** @type {Record<string, string>} What each id stands for, by field. */
+  #contents = {};
+
+  /** @param {Record<string, string>} ids By field, from the tab's session. */
+  constructor(ids) {
+    this.ids = ids;
+  }
+
+  /**
+   * Store whichever of the view's files are new.
+   * @param {View} view
+   */
+  save(view) {
+    for (const [field, content] of Object.entries(filesOf(view))) {
+      if (content === (this.#contents[field] ?? "")) continue;
+      this.#contents[field] = content;
+      delete this.ids[field];
+      if (!content) continue;
+      // The time comes first, so that the oldest files are first in the store.
+      const id = (this.ids[field] = `${Date.now()}-${newId()}`);
+      inStore(async (store) => {
+        store.put(content, id);
+        for (const old of (await resultOf(store.getAllKeys())).slice(0, -FILES_KEPT))
+          store.delete(old);
+      });
+    }
+  }
+
+  /** The files from before a refresh, and what to call any that the browser has not kept. */
+  async load() {
+    const files = /** @type {Record<string, string>} */ ({});
+    const lost = [];
+    for (const [field, name] of Object.entries(FIELDS)) {
+      const id = this.ids[field];
+      const content = id && (await inStore((store) => resultOf(store.get(id))));
+      if (!id || id !== this.ids[field]) continue;
+      if (content) files[field] = this.#contents[field] = content;
+      else (lost.push(name), delete this.ids[field]);
+    }
+    return { files, lost };
+  }
+}
+
+/** @type {(view: View) => Record<string, string>} */
+const filesOf = (view) =>
+  Object.fromEntries(Object.keys(FIELDS).map((field) => [field, view[field] ?? ""]));
+
+/** @type {(view: View) => Partial<View>} */
+export const withoutFiles = (view) =>
+  Object.fromEntries(Object.entries(view).filter(([field]) => !(field in FIELDS)));
+
+/**
+ * Resolves to undefined where the browser has no such store, or no room in it.
+ * @type {(use: (store: IDBObjectStore) => Promise<any>) => Promise<any>}
+ */
+async function inStore(use) {
+  try {
+    const opening = indexedDB.open("bpviz", 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("uploads");
+    const database = await resultOf(opening);
+    const store = database.transaction("uploads", "readwrite").objectStore("uploads");
+    return await use(store).finally(() => database.close());
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
+const resultOf = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
