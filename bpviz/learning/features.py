@@ -5,7 +5,7 @@ for each variable, or `same`, or `different`. A number before it, as in `2 * AB(
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -56,6 +56,44 @@ def usual_features(model: FactorGraph) -> str:
         pattern = ", ".join([model.variables[factor.scope[0]][0], *"_" * (len(factor.scope) - 1)])
         lines.append(f"{'lean' if 'bias' in ''.join(lines) else 'bias'} = {factor.name}({pattern})")
     return "\n".join(lines)
+
+
+def renamed_features(
+    model: FactorGraph,
+    text: str,
+    factors: Mapping[str, str],
+    states: Mapping[str, Mapping[str, str]],
+) -> str:
+    """The same features, once some of the model's factors, or of a variable's states, are renamed.
+
+    A `*` term that names such a state is spelled out, since other variables may have that state too.
+    """
+    touched = {name for names in states.values() for pair in names.items() for name in pair}
+
+    def rewritten(term: re.Match[str]) -> str:
+        target, pattern = term[3].strip(), [word.strip() for word in term[4].split(",")]
+        if target not in factors and touched.isdisjoint(pattern):
+            return term[0]
+        named = (factor for factor in model.factors if target in ("*", factor.name))
+        terms = []
+        for factor in (f for f in named if _picked(model, f, pattern) is not None):
+            places = zip(factor.scope, pattern, strict=False)
+            words = ", ".join(states.get(v, {}).get(word, word) for v, word in places)
+            scale = f"{term[2]} * " if term[2] else ""
+            terms.append(f"{scale}{factors.get(factor.name, factor.name)}({words})")
+        signed = "".join(f"{term[1] or '+'} {part} " for part in terms)
+        return (signed if term[1] else signed.removeprefix("+ ")) or term[0]
+
+    def line_of(line: str) -> str:
+        name, equals, terms = line.partition("=")
+        found = [] if name.lstrip().startswith("#") else list(_found(terms))
+        new = [rewritten(term) for term in found]
+        if new == [term[0] for term in found]:
+            return line
+        return f"{name}{equals} {''.join(new).lstrip()}{terms[found[-1].end() :]}".rstrip()
+
+    _check_size(model, text)
+    return "\n".join(map(line_of, text.split("\n")))
 
 
 def _check_size(model: FactorGraph, text: str) -> None:

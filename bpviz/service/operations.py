@@ -244,7 +244,7 @@ def perform_all(
             "gaussian": model.gaussian,
             "look": dict(opened.look)
             if opened
-            else renaming.settings(view, from_text(text), model),
+            else renaming.settings(dict(view), from_text(text), model),
             "notice": "" if opened else _consequences(from_text(text), model),
         }
         if opened:

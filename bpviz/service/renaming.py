@@ -1,20 +1,38 @@
 """Renaming a node or a state, along with everything else that calls it by name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
+from bpviz import progress
+from bpviz.formats import observations
+from bpviz.learning.features import renamed_features
 from bpviz.model import edits
 from bpviz.model.graph import FactorGraph
-from bpviz.views.scene import View
+
+_NAMING_SETTINGS = ("order", "rival", "subject", "given")
 
 
 def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
-    """Rename a variable or a factor."""
-    return edits.rename(graph, node, name)
+    """Rename a variable or a factor, in the attached data, features and settings too."""
+    (kind, old), new = graph.node(node), name.strip()
+    renamed, about = edits.rename(graph, node, name), dict(graph.about)
+    if kind == "variable" and isinstance(data := about.get("data"), str):
+        about["data"] = observations.renamed(graph, data, old, new, {})
+    if isinstance(view := about.get("view"), dict):
+        about["view"] = view | settings(view, graph, renamed)
+    if kind == "factor" and isinstance(features := about.get("features"), str):
+        about["features"] = renamed_features(graph, features, {old: new}, {})
+    if kind == "factor" and "fixed" in about:
+        about["fixed"] = _replaced(about["fixed"], old, new)
+    return graph if new == old else replace(renamed, about=about)
 
 
 def rename_states(graph: FactorGraph, variable: str, names: Sequence[str]) -> FactorGraph:
     """Call a variable's states by these names, in order."""
-    return edits.rename_states(graph, variable, [name.strip() for name in names])
+    renamed = edits.rename_states(graph, variable, [name.strip() for name in names])
+    new = dict(zip(graph.states(variable), renamed.states(variable), strict=True))
+    return _following_states(graph, renamed, {variable: new})
 
 
 def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> FactorGraph:
@@ -26,21 +44,42 @@ def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> Fa
 
 def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str]) -> FactorGraph:
     """Give several variables this list of states, in which a new name may stand for an old one."""
-    return edits.set_states(graph, variables, names)
+
+    def new_names(old: Sequence[str]) -> dict[str, str]:
+        sources = zip(edits.state_sources(old, names), names, strict=True)
+        return {old[source]: name for source, name in sources if source >= 0}
+
+    changed = edits.set_states(graph, variables, names)
+    return _following_states(graph, changed, {v: new_names(graph.states(v)) for v in variables})
 
 
-def settings(view: View, before: FactorGraph, after: FactorGraph) -> dict[str, object]:
+def settings(view: Mapping[str, Any], before: FactorGraph, after: FactorGraph) -> dict[str, object]:
     """The settings that must change because an edit has renamed a variable that they name."""
     gone, new = before.variables.keys() - after.variables, after.variables.keys() - before.variables
     if len(gone) != 1 or len(new) != 1:
         return {}
-    (old,), (name,) = gone, new
-    lists = {"order": view.order, "rival": view.rival}
-    return {
-        **{
-            key: tuple(name if n == old else n for n in ns)
-            for key, ns in lists.items()
-            if old in ns
-        },
-        **{key: name for key in ("subject", "given") if getattr(view, key) == old},
-    }
+    naming = {key: view[key] for key in _NAMING_SETTINGS if key in view}
+    renamed = {key: _replaced(value, *gone, *new) for key, value in naming.items()}
+    return {key: value for key, value in renamed.items() if value != naming[key]}
+
+
+def _replaced(names: object, old: str, new: str) -> object:
+    """One name or a list of them, with `new` for `old`."""
+    if isinstance(names, list | tuple):
+        return type(names)(new if name == old else name for name in names)
+    return new if names == old else names
+
+
+def _following_states(
+    before: FactorGraph, after: FactorGraph, states: Mapping[str, Mapping[str, str]]
+) -> FactorGraph:
+    """`after`, with the new names of each variable's states in its data and its features."""
+    about = dict(after.about)
+    changes = {v: {a: b for a, b in names.items() if a != b} for v, names in states.items()}
+    for done, (variable, names) in enumerate(changes.items()):
+        if names and isinstance(data := about.get("data"), str):
+            progress.report("Renaming the states in the data", done / len(changes))
+            about["data"] = observations.renamed(before, data, variable, variable, names)
+    if isinstance(features := about.get("features"), str):
+        about["features"] = renamed_features(before, features, {}, changes)
+    return replace(after, about=about)

@@ -17,6 +17,8 @@ from bpviz.views.family_settings import FamilySettings
 from bpviz.views.scene import View
 
 _FILES = {"upload", "tagger"}
+# A tagger has the words of its corpus in it.
+_ATTACHMENTS = ("data", "tagger")
 # What a user types on one page stays out of the links to the others.
 _TYPED_ON = {"families": set(FamilySettings.model_fields), "learning": {"sentence"}}
 
@@ -64,11 +66,13 @@ def share(request: ShareRequest) -> Link:
 
 
 def without_own_data(model: FactorGraph) -> FactorGraph:
-    """The model without its attached data, unless those are a built-in example's."""
-    data = model.about.get("data")
-    if not data or any(data == load_example(name).about.get("data") for name in example_names()):
-        return model
-    return replace(model, about={key: item for key, item in model.about.items() if key != "data"})
+    """The model without the data or tagger that is attached to it. A built-in example's data stay."""
+    own = {key for key in _ATTACHMENTS if model.about.get(key)}
+    examples = map(load_example, example_names())
+    if "data" in own and any(model.about["data"] == e.about.get("data") for e in examples):
+        own.remove("data")
+    about = {key: item for key, item in model.about.items() if key not in own}
+    return replace(model, about=about) if own else model
 
 
 def file(request: FileRequest) -> Download:

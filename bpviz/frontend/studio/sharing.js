@@ -77,9 +77,9 @@ export function fileStem({ work }) {
  */
 export async function saveFile(workspace, ending) {
   try {
-    const { texts } = await workspace.request("file", { ending });
-    for (const [suffix, text] of Object.entries(texts))
-      download(fileStem(workspace) + suffix, text);
+    const file = await workspace.request("file", { ending });
+    const bytes = Uint8Array.from(atob(file.content), (letter) => letter.charCodeAt(0));
+    download(fileStem(workspace) + file.ending, new Blob([bytes]));
   } catch (error) {
     if (ending === ".json" && error instanceof Unavailable) saveWithoutServer(workspace);
     else return workspace.viewer.complain(/** @type {Error} */ (error).message);
@@ -129,7 +129,7 @@ export async function share(anchor, workspace, { step, key }, withData = false) 
     "label",
     { class: "bp-choice" },
     h("input", { type: "checkbox", checked: withData, onchange }),
-    "Include the data that I attached, for anyone with the link to read",
+    "Include the data or tagger attached to this model, for anyone with the link to read",
   );
   showLink(anchor, "Share link", link, said, reply.has_data && choice);
 }
