@@ -41,11 +41,13 @@ def after(operation, **request):
         {"op": "rename_states", "variable": "B", "names": ["1", "0"]},
     ],
 )
-def test_a_renamed_model_is_fitted_to_the_same_numbers(operation):
-    before, renamed = (
-        bpviz.fit(read_model(text), method="lbfgs", potentials="log-linear")
-        for text in (MODEL, after(operation)["model"])
-    )
+def test_a_renamed_model_is_fitted_to_the_same_numbers(operation, tmp_path):
+    def fitted(text):
+        model, data = read_model(text), tmp_path / "data.csv"
+        data.write_text(model.about["data"])
+        return bpviz.fit(model, data, method="lbfgs", potentials="log-linear")
+
+    before, renamed = fitted(MODEL), fitted(after(operation)["model"])
     assert renamed.log_likelihood == pytest.approx(before.log_likelihood, rel=1e-9)
     for old, new in zip(before.model.factors, renamed.model.factors, strict=True):
         assert new.table == pytest.approx(old.table)

@@ -92,6 +92,8 @@ def from_document(document: Any, most_entries: int = limits.IMPORTED_ENTRIES) ->
     """As `read_model`, from JSON that has already been parsed."""
     if not isinstance(document, dict):
         raise InputError('A model file is a JSON object, with "variables" and "factors".')
+    if "bpviz_backup" in document:
+        raise InputError("This is a backup. Open it in the app, and save the model from there.")
     version = document.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"The file has format {version}, which needs a newer bpviz.")
