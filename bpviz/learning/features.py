@@ -66,7 +66,7 @@ def renamed_features(
 ) -> str:
     """The same features, once some of the model's factors, or of a variable's states, are renamed.
 
-    A `*` term that names such a state is spelled out, since other variables may have that state too.
+    A `*` term that names such a state is spelled out, since other variables may share it.
     """
     touched = {name for names in states.values() for pair in names.items() for name in pair}
 

@@ -66,7 +66,7 @@ def share(request: ShareRequest) -> Link:
 
 
 def without_own_data(model: FactorGraph) -> FactorGraph:
-    """The model without the data or tagger that is attached to it. A built-in example's data stay."""
+    """The model without its attached data or tagger. A built-in example's data stay."""
     own = {key for key in _ATTACHMENTS if model.about.get(key)}
     examples = map(load_example, example_names())
     if "data" in own and any(model.about["data"] == e.about.get("data") for e in examples):

@@ -112,7 +112,7 @@ def test_the_warning_of_no_room_lasts_until_the_edit_is_stored(app, visit, serve
 def test_with_storage_blocked_the_models_are_there_until_the_tab_is_closed(app):
     app.page.add_init_script(
         """for (const area of ["localStorage", "sessionStorage", "indexedDB"])
-            Object.defineProperty(window, area, {get() { throw new DOMException("", "SecurityError"); }})"""
+            Object.defineProperty(window, area, {get() { throw new Error("Blocked"); }})"""
     )
     app.reload()
     expect(app.page.locator(".bp-warning")).to_be_hidden()

@@ -44,6 +44,5 @@ def test_progress_in_lessons_and_exercises(returning, server):
     page = returning.page
     page.goto(f"{server.url}practice")
     expect(page.locator("input.bp-blank").first).to_have_value("48")
-    page.goto(f"{server.url}lessons#max-product")
-    stored = json.loads((RELEASED / "local-storage.json").read_text(encoding="utf-8"))
-    expect(page).to_have_url(f"{server.url}lessons#max-product/{stored['bpviz.lesson.max-product']['at']}")
+    page.goto(f"{server.url}lessons")
+    expect(page.locator("a[href='#max-product/the-likeliest-values']")).to_contain_text("1 of 4")

@@ -7,6 +7,7 @@ import pytest
 import bpviz
 from bpviz.formats import share_link
 from bpviz.formats.model_file import read_model
+from bpviz.service import practice
 from tests.service.test_api import ask
 
 MODEL = json.dumps(
@@ -76,5 +77,6 @@ def test_a_link_holds_nothing_that_was_typed_on_another_page():
 
 
 def test_a_link_to_an_exercise_leaves_out_the_data():
-    code = ask("open_exercise", model=MODEL, setup={})["link"].partition("code=")[2]
+    request = json.dumps({"model": MODEL, "setup": {}}).encode()
+    code = practice.ACTIONS["open_exercise"](request)["link"].partition("code=")[2]
     assert "data" not in share_link.unpack(code)[0]

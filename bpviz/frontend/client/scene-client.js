@@ -294,7 +294,8 @@ export class SceneClient extends EventTarget {
     if (!this.stillWanted(view)) return;
     [this.#shown, this.change, this.busy] = [view, {}, this.#behind];
     /** @type {import("../player/panel-store.js").FetchPanels} */
-    const fetchPanels = async (keys, options) => (await ask("panels", { model, view, keys }, options)).panels;
+    const fetchPanels = async (keys, options) =>
+      (await ask("panels", { model, view, keys }, options)).panels;
     this.viewer.show(scene, fetchPanels, change, view);
     this.announce();
   }

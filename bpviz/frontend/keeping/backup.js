@@ -49,7 +49,9 @@ export async function isBackup(file) {
 export async function restoreBackup(workspace, text) {
   const { current, models = [], progress = {} } = readBackup(text);
   const added = workspace.saved.include(models);
-  const records = Object.entries(progress).filter(([key]) => PROGRESS.some((p) => key.startsWith(p)));
+  const records = Object.entries(progress).filter(([key]) =>
+    PROGRESS.some((p) => key.startsWith(p)),
+  );
   const stored = records.map(([key, record]) =>
     write("localStorage", key, merged(read("localStorage", key), record)),
   );

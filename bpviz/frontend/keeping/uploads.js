@@ -55,7 +55,7 @@ export class Uploads {
 
 /** @type {(view: View) => Record<string, string>} */
 const filesOf = (view) =>
-  Object.fromEntries(Object.keys(FIELDS).map((field) => [field, view[field] ?? ""]));
+  Object.fromEntries(Object.keys(FIELDS).map((field) => [field, Reflect.get(view, field) ?? ""]));
 
 /** @type {(view: View) => Partial<View>} */
 export const withoutFiles = (view) =>

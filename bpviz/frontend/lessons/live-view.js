@@ -119,7 +119,12 @@ export class LiveView extends EventTarget {
   /** To the app's controls, this is the app. */
   get #standIn() {
     const { player, notices, app } = this;
-    return /** @type {any} */ ({ workspace: this.#client, player, notices, settings: app.settings });
+    return /** @type {any} */ ({
+      workspace: this.#client,
+      player,
+      notices,
+      settings: app.settings,
+    });
   }
 
   /** @param {number} position */

@@ -110,7 +110,11 @@ export class Session extends EventTarget {
 
   /** @type {(opened: Opened, progress: Progress) => Promise<Turn>} */
   #marked({ setup, form, model }, progress) {
-    return this.connection.send("mark_exercise", { setup: { ...setup, form, code: "" }, model, progress });
+    return this.connection.send("mark_exercise", {
+      setup: { ...setup, form, code: "" },
+      model,
+      progress,
+    });
   }
 
   /** @param {() => Promise<void>} task */
@@ -134,6 +138,7 @@ export class Session extends EventTarget {
 
   /** @param {Error} error */
   #refuse(error) {
-    if (!wasAborted(error)) this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
+    if (!wasAborted(error))
+      this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
   }
 }

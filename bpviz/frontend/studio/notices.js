@@ -30,7 +30,10 @@ export class Notices {
   /** @param {string} message */
   tell(message) {
     const notice = this.#show(message, "", "status");
-    setTimeout(() => notice.remove(), Math.max(NEWS_STAYS, READING_TIME_PER_LETTER * message.length));
+    setTimeout(
+      () => notice.remove(),
+      Math.max(NEWS_STAYS, READING_TIME_PER_LETTER * message.length),
+    );
   }
 
   /**

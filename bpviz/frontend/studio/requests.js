@@ -22,7 +22,8 @@ export async function fulfil(app, { operation, look, control, fetch: key, to = "
   if (!(to in settings.pages)) return download(to, text);
   const opening = workspace.openOn(to, { op: "open_text", text });
   turnPage(app, to);
-  if (await opening) app.notices.tell("This is that step's model. Undo brings back the one before.");
+  if (await opening)
+    app.notices.tell("This is that step's model. Undo brings back the one before.");
 }
 
 /** @type {(app: App, page: string) => void} */

@@ -38,6 +38,7 @@ export class Workspace extends SceneClient {
     this.saved = new SavedModels(session.unstored ?? []);
     // Earlier versions did not keep a model from a file or a link until it was edited.
     if (this.work && !session.unstored) this.saved.include([{ ...this.work, saved: Date.now() }]);
+    /** @type {import("../client/scene-client.js").Change} */
     this.change = { position: session.position ?? 0, refit: true };
     this.busy = true;
     this.#parked = { work: session.parked ?? null, past: [], future: [] };
@@ -176,8 +177,14 @@ export class Workspace extends SceneClient {
     if (otherKind) this.#swapKinds(from);
     const before = this.work;
     if (before) {
-      const place = { look: this.#settings(look), ...(opened && { positions: this.#everyPosition }) };
-      this.past = [...this.past.slice(-MOST_UNDOS), { ...before, ...place, ...(!otherKind && from) }];
+      const place = {
+        look: this.#settings(look),
+        ...(opened && { positions: this.#everyPosition }),
+      };
+      this.past = [
+        ...this.past.slice(-MOST_UNDOS),
+        { ...before, ...place, ...(!otherKind && from) },
+      ];
     }
     this.future = [];
     const described = { title, contents, model, gaussian };
@@ -220,7 +227,10 @@ export class Workspace extends SceneClient {
   async #loadUploads() {
     const { files, lost } = await this.#uploads.load();
     [this.view, this.#loadingUploads] = [{ ...this.view, ...files }, null];
-    if (lost.length) this.viewer.tell(`This browser did not keep your ${lost.join(" and ")}. Open the file again to go on with it.`);
+    if (lost.length)
+      this.viewer.tell(
+        `This browser did not keep your ${lost.join(" and ")}. Open the file again to go on with it.`,
+      );
   }
 
   /** @param {Partial<View>} changes */
@@ -242,13 +252,14 @@ export class Workspace extends SceneClient {
    * @param {Partial<View>} changes
    */
   #settings(changes) {
-    return Object.fromEntries(Object.keys(changes).map((field) => [field, this.view[field]]));
+    return Object.fromEntries(Object.keys(changes).map((field) => [field, Reflect.get(this.view, field)]));
   }
 
   /** @param {Operation} operation */
   #turn({ page, otherwise }) {
     if (this.work && !suits(this.work, page)) this.#swapKinds();
-    if (!this.work && !opens(this.tasks[0]?.operation)) this.tasks.unshift({ operation: otherwise });
+    if (!this.work && !opens(this.tasks[0]?.operation))
+      this.tasks.unshift({ operation: otherwise });
   }
 
   /**

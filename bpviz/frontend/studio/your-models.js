@@ -47,7 +47,10 @@ function namesOf(works) {
  */
 function row(workspace, { id, model, contents, saved, removed }, name) {
   const element = h("div", { class: "bp-row bp-saved" });
-  const when = new Date(saved).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(saved).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   const open = menuItem({
     label: name,
     detail: [contents, when].filter(Boolean).join(" · "),
