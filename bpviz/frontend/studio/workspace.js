@@ -252,7 +252,9 @@ export class Workspace extends SceneClient {
    * @param {Partial<View>} changes
    */
   #settings(changes) {
-    return Object.fromEntries(Object.keys(changes).map((field) => [field, Reflect.get(this.view, field)]));
+    return Object.fromEntries(
+      Object.keys(changes).map((field) => [field, Reflect.get(this.view, field)]),
+    );
   }
 
   /** @param {Operation} operation */
