@@ -175,6 +175,7 @@
  * @property {number[]} roots
  * @property {number[]} [marked] The messages that differ from another run's.
  * @property {Marks} [marks]
+ * @property {Box[]} [separators] In a junction tree, where each link's variables are written.
  * @property {boolean | null} [settled] Whether every belief is final, or none is; by default, the last.
  * @property {GraphNode[]} nodes
  * @property {[factor: number, variable: number][]} links

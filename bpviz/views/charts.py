@@ -28,7 +28,7 @@ class Plot:
     """A Plotly axis. For a stage it must have a linear `range`."""
     y: Block = field(default_factory=dict)
     marks: Sequence[tuple[float, str]] = ()
-    """Labelled upright lines."""
+    """Upright lines. Plots side by side share them, so only the last plot labels them."""
     trails: Mapping[int, Floats] = field(default_factory=dict)
     """For a stage, by series: paths that grow by a point a step. They need a `range` for y."""
 
@@ -189,5 +189,11 @@ def figure_of(plots: Sequence[Plot], size: Block) -> Figure:
                 "yanchor": "bottom",
                 "xanchor": "center",
             }
-            layout["annotations"] += [note | words] if label else []
+            if number == keyed:
+                # The legend is above this plot, so the label goes inside it, towards the middle.
+                first, last = plot.x["range"]
+                side = "left" if (x - first) / (last - first) < 0.5 else "right"
+                words |= {"yanchor": "top", "xanchor": side}
+            if label and number == len(plots) - 1:
+                layout["annotations"].append(note | words)
     return {"data": data, "layout": layout}

@@ -2,20 +2,27 @@
 
 import html
 import math
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from bpviz.inference.junction import CliqueTree
 from bpviz.model.graph import Factor, FactorGraph, Point
 from bpviz.teaching.markup import Block, shortened
 from bpviz.views import figure
-from bpviz.views.geometry import Box
+from bpviz.views.geometry import (
+    MOST_VALUES_CARRIED,
+    Box,
+    Crowd,
+    around,
+    enclosing,
+    room_for_message,
+)
 from bpviz.views.graph_stage import bare_stage
 from bpviz.views.layout import ALONG, tidied
 
 _TYPE_SIZE, _LINE = 16, 20
 _MOST_LINES = 5
-_BESIDE_LINK = 30
+_BESIDE_LINK = 20
 
 
 def clique_stage(tree: CliqueTree) -> Block:
@@ -26,32 +33,38 @@ def clique_stage(tree: CliqueTree) -> Block:
         for lines in labels
     ]
     points = _positions(tree, scale=(2 * max(radii, default=0) + 84) / (2 * ALONG))
+    crowd = Crowd()
+    for point, radius in zip(points, radii, strict=True):
+        crowd.add(around(point, radius))
+    segments = [(points[one], points[other]) for one, other in tree.links]
+    for segment in segments:
+        crowd.add_edge(*segment, _BESIDE_LINK - 2)
+    shared = [_lines(tree.separator(link)) for link in range(len(segments))]
     separators = [
-        (
-            _beside(
-                points[one], points[other], text := shortened(", ".join(tree.separator(link)), 22)
-            ),
-            text,
-            15,
-        )
-        for link, (one, other) in enumerate(tree.links)
+        _least_crowded(crowd, _beside(*segment, lines))
+        for segment, lines in zip(segments, shared, strict=True)
     ]
+    corners = [
+        _least_crowded(crowd, _corners(*clique)) for clique in zip(points, radii, tags, strict=True)
+    ]
+    box = enclosing(
+        [
+            *(around(point, radius + 14) for point, radius in zip(points, radii, strict=True)),
+            *(room_for_message(*segment, MOST_VALUES_CARRIED) for segment in segments),
+            *separators,
+            *corners,
+        ]
+        or [around((0, 0), 50)]
+    )
     discs = figure.markers("variables", points, "circle", 0)
     discs["marker"] |= {"size": [2 * radius for radius in radii], "opacity": 1}
-    names = figure.texts("names", [(at, "", _TYPE_SIZE) for at in points])
-    names["text"] = ["<br>".join(map(html.escape, lines)) for lines in labels]
-    corners = (
-        (x - 0.75 * r - 12, y - 0.75 * r - 10) for (x, y), r in zip(points, radii, strict=True)
-    )
-    captions = [*separators, *((at, tag, 17) for at, tag in zip(corners, tags, strict=True))]
-    reach = max(radii, default=0) + 50
-    (left, top), (right, bottom) = (
-        np.min(points or [(0, 0)], axis=0).tolist(),
-        np.max(points or [(0, 0)], axis=0).tolist(),
-    )
-    box = Box(left - reach, top - reach + 20, right + reach, bottom + reach - 36)
-    edges = figure.lines("edges", [(points[one], points[other]) for one, other in tree.links])
-    drawn = figure.drawing([edges, discs, names, figure.texts("captions", captions)], box)
+    traces = [
+        figure.lines("edges", segments),
+        discs,
+        _paragraphs("names", points, labels, _TYPE_SIZE),
+        _paragraphs("separators", [place.centre for place in separators], shared, 15),
+        _paragraphs("captions", [place.centre for place in corners], [[tag] for tag in tags], 17),
+    ]
     nodes = [
         {
             "id": f"clique:{n}",
@@ -61,13 +74,20 @@ def clique_stage(tree: CliqueTree) -> Block:
             "y": y,
             "radius": radius,
         }
-        | {"badge": None, "caption": None, "states": (), "observed": None}
+        | {"badge": None, "caption": corners[n], "states": (), "observed": None}
         for n, ((x, y), radius) in enumerate(zip(points, radii, strict=True))
     ]
-    return bare_stage("cliques", "Junction tree", drawn, box, nodes, tree.links)
+    drawn = figure.drawing(traces, box)
+    stage = bare_stage("cliques", "Junction tree", drawn, box, nodes, tree.links)
+    return stage | {"separators": separators}
 
 
-def _lines(variables: tuple[str, ...]) -> list[str]:
+def _paragraphs(uid: str, points: list[Point], texts: list[list[str]], size: int) -> figure.Figure:
+    trace = figure.texts(uid, [(at, "", size) for at in points])
+    return trace | {"text": ["<br>".join(map(html.escape, lines)) for lines in texts]}
+
+
+def _lines(variables: Sequence[str]) -> list[str]:
     """Short names share lines."""
     names = [shortened(name, 12) for name in variables]
     per_line = max(-(-len(names) // _MOST_LINES), 3 if max(map(len, names)) < 3 else 1)
@@ -82,7 +102,26 @@ def _positions(tree: CliqueTree, scale: float) -> list[Point]:
     return [(round(x * scale * 1.15), round(y * scale)) for x, y in placed[: len(variables)]]
 
 
-def _beside(one: Point, other: Point, text: str) -> Point:
-    x, y = (one[0] + other[0]) / 2, (one[1] + other[1]) / 2
-    level = abs(one[0] - other[0]) > abs(one[1] - other[1])
-    return (x, y - _BESIDE_LINK) if level else (x + _BESIDE_LINK - 8 + 4 * len(text), y)
+def _least_crowded(crowd: Crowd, options: Iterable[Box]) -> Box:
+    crowd.add(best := min(options, key=crowd.overlap))
+    return best
+
+
+def _beside(one: Point, other: Point, lines: list[str]) -> Iterator[Box]:
+    """Places for a separator, clear of its link's arrows: above or to the right, for choice."""
+    across, down = max(map(len, lines)) * 4.2, len(lines) * _LINE / 2
+    length = math.dist(one, other)
+    nx, ny = (other[1] - one[1]) / length, (one[0] - other[0]) / length
+    first = 1 if nx > ny else -1
+    for further, side in product((0, 16, 32), (first, -first)):
+        reach = side * (_BESIDE_LINK + further + abs(nx) * across + abs(ny) * down)
+        x, y = (one[0] + other[0]) / 2 + nx * reach, (one[1] + other[1]) / 2 + ny * reach
+        yield around((round(x), round(y)), across, down)
+
+
+def _corners(at: Point, radius: int, tag: str) -> Iterator[Box]:
+    """Places for a clique's number, just outside its disc."""
+    across, reach = 5.5 * len(tag), 0.75 * radius + 3
+    for down, right in product((-1, 1), repeat=2):
+        centre = at[0] + right * (reach + across), at[1] + down * (reach + _LINE / 2)
+        yield around(centre, across, _LINE / 2)

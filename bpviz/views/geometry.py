@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -17,6 +17,7 @@ BADGE_WIDTH = 80
 BADGE_ROW = 18
 MOST_BADGE_ROWS = 4
 GAUSSIAN_BADGE_ROWS = 3
+MOST_VALUES_CARRIED = 5
 
 _LONGEST_INSIDE = {"variable": 5, "factor": 3}
 _LONGEST_CAPTION = 22
@@ -24,6 +25,7 @@ _CAPTION_HEIGHT = 20
 _GAP = 9
 _FURTHER = 22
 _MARGIN = 46
+_UNDER_EDGE = 24
 _CELL = 160
 _USUAL_CANVAS = (840, 530)
 _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
@@ -34,6 +36,10 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
     def overlap(self, other: "Box") -> float:
         across = min(self.right, other.right) - max(self.left, other.left)
@@ -60,7 +66,7 @@ class Placement:
         return Box(x - half, y - _CAPTION_HEIGHT / 2, x + half, y + _CAPTION_HEIGHT / 2)
 
 
-class _Crowd:
+class Crowd:
     """Boxes filed by grid cell, so that looking for a free place costs the same in any graph."""
 
     def __init__(self) -> None:
@@ -70,6 +76,10 @@ class _Crowd:
         for cell in self._cells_of(box):
             if len(self._cells[cell]) < 30:
                 self._cells[cell].append(box)
+
+    def add_edge(self, start: Point, end: Point, half_width: float) -> None:
+        for point in _samples(start, end):
+            self.add(around(point, half_width))
 
     def overlap(self, box: Box) -> float:
         return sum(
@@ -85,12 +95,11 @@ class _Crowd:
 
 def placements(graph: FactorGraph) -> list[Placement]:
     points = [graph.positions[node] for node in graph.nodes]
-    crowd = _Crowd()
+    crowd = Crowd()
     for node, point in zip(graph.nodes, points, strict=True):
-        crowd.add(_around(point, RADIUS[node.kind]))
+        crowd.add(around(point, RADIUS[node.kind]))
     for one, other in progress.each("Drawing the edges", graph.links):
-        for point in _samples(points[one], points[other]):
-            crowd.add(_around(point, 9))
+        crowd.add_edge(points[one], points[other], 9)
     sizes = _inside_sizes(graph)
     return [
         _place(graph, node, point, sizes[node.kind], crowd)
@@ -101,12 +110,9 @@ def placements(graph: FactorGraph) -> list[Placement]:
 
 
 def bounds(places: list[Placement], also: Box | None = None) -> Box:
-    boxes = [_around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
+    boxes = [around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
     boxes += [box for place in places for box in (place.badge, place.caption) if box]
-    left, top, right, bottom = zip(*boxes, *([also] if also else []), strict=True)
-    return Box(
-        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
-    )
+    return enclosing([*boxes, also] if also else boxes)
 
 
 def _inside_sizes(graph: FactorGraph) -> dict[str, int | None]:
@@ -121,7 +127,7 @@ def _inside_sizes(graph: FactorGraph) -> dict[str, int | None]:
     }
 
 
-def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _Crowd) -> Placement:
+def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: Crowd) -> Placement:
     inside = size is not None and len(node.name) <= _LONGEST_INSIDE[node.kind]
     label = shortened(node.name, _LONGEST_CAPTION)
     states = len(graph.variables[node.name]) if node.kind == "variable" else 0
@@ -142,7 +148,7 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: _
     return Placement(node, at, label, label_at, label_size, inside, badge if rows else None)
 
 
-def _free_box(at: Point, radius: int, width: float, height: float, crowd: _Crowd) -> Box:
+def _free_box(at: Point, radius: int, width: float, height: float, crowd: Crowd) -> Box:
     best, least = Box(0, 0, 0, 0), math.inf
     for further, (across, down) in product((0, _FURTHER), _SIDES):
         reach = further + radius + (1 if across and down else _GAP)
@@ -166,8 +172,25 @@ def _samples(start: Point, end: Point) -> Iterator[Point]:
         yield start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
-def _around(point: Point, radius: float) -> Box:
-    return Box(point[0] - radius, point[1] - radius, point[0] + radius, point[1] + radius)
+def around(point: Point, across: float, down: float | None = None) -> Box:
+    """The box that reaches so far on either side of a point: a square, unless `down` is given."""
+    down = across if down is None else down
+    return Box(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    """The smallest box of whole numbers that holds them all."""
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return Box(
+        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
+    )
+
+
+def room_for_message(start: Point, end: Point, lines: int) -> Box:
+    """What a message of so many lines needs under its edge. Beside a steep edge it needs none."""
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
+    return Box(x, y, x, y + is_level * (_UNDER_EDGE + lines * BADGE_ROW))
 
 
 def _caption_width(label: str) -> float:

@@ -14,9 +14,15 @@ from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import two_places
 from bpviz.views.figure import Figure, graph_figure
-from bpviz.views.geometry import MOST_BADGE_ROWS, RADIUS, Box, bounds, placements
+from bpviz.views.geometry import (
+    MOST_BADGE_ROWS,
+    MOST_VALUES_CARRIED,
+    RADIUS,
+    Box,
+    bounds,
+    placements,
+)
 
-_MOST_VALUES_CARRIED = 5
 _WIDTH_IN_VIEW = 1040
 
 
@@ -127,11 +133,9 @@ def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[list[object]]:
 
 def carried(arithmetic: Arithmetic, message: Table) -> list[str]:
     """The values that a message wears as it travels."""
-    values = arithmetic.texts(message, _MOST_VALUES_CARRIED + 1)
+    values = arithmetic.texts(message, MOST_VALUES_CARRIED + 1)
     return (
-        values
-        if len(values) <= _MOST_VALUES_CARRIED
-        else [*values[: _MOST_VALUES_CARRIED - 1], "⋮"]
+        values if len(values) <= MOST_VALUES_CARRIED else [*values[: MOST_VALUES_CARRIED - 1], "⋮"]
     )
 
 

@@ -16,7 +16,7 @@ from bpviz.teaching.columns import Columns
 from bpviz.teaching.markup import Block, shortened
 from bpviz.teaching.numbers import probability_texts, two_places
 from bpviz.views import figure
-from bpviz.views.geometry import Box
+from bpviz.views.geometry import MOST_VALUES_CARRIED, Box, enclosing, room_for_message
 from bpviz.views.graph_stage import bare_stage, graph_stage, run_on_stage
 
 _MOST_TALL_CARDS = 5
@@ -56,6 +56,10 @@ def trellis_stage(columns: Columns, path: list[int] | None) -> Block:
     box, traces, lattice = _lattice(columns, numbers, size)
     chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(path or [])]
     positions = _lined_up(chain, size.pitch, box.bottom + _ABOVE_GRAPH)
+    # A message carries its name above its values.
+    lines = 1 + min(max(len(column["states"]) for column in numbers), MOST_VALUES_CARRIED)
+    y = box.bottom + _ABOVE_GRAPH
+    box = enclosing([box, room_for_message((0, y), (1, y), lines)])
     stage = graph_stage(replace(trellis.trace.model, positions=positions), "trellis", box)
     stage["figure"]["data"] += traces
     for gap, crossing in enumerate(lattice["gaps"] if path else []):

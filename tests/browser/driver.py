@@ -51,6 +51,11 @@ class Driver:
             self.click(name)
             self.settle()
 
+    def seek(self, step):
+        if self.slider.input_value() != str(step):
+            self.slider.fill(str(step))
+        self.settle()
+
     def sheet(self, place=0):
         """The rows of a table in the explanation."""
         self.settle()

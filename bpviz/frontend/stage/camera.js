@@ -21,6 +21,7 @@ export class Camera {
   home;
   onmove = () => {};
   onzoom = () => {};
+  onrefit = () => {};
   /** Whether the view is still the fitted one, and so should be fitted again on a resize. */
   #fitted = true;
   #zoomedByHand = false;
@@ -46,7 +47,8 @@ export class Camera {
       const followAgain = this.#followAgain;
       if (this.#fitted || followAgain) {
         this.fit(false);
-        return followAgain?.();
+        followAgain?.();
+        return this.onrefit();
       }
       this.#move(
         this.x + (this.#size.width - before.width) / 2,
@@ -85,9 +87,10 @@ export class Camera {
     return this.scale < READABLE;
   }
 
-  /** The least and greatest x in view. */
-  get across() {
-    return [0, this.#size.width].map((x) => (x - this.x) / this.scale);
+  /** @returns {Box} The part of the figure that is in view, and clear of floating controls. */
+  get view() {
+    const [{ width, height, top }, { x, y, scale }] = [this.#size, this];
+    return [-x / scale, (top - y) / scale, (width - x) / scale, (height - y) / scale];
   }
 
   /**
@@ -97,7 +100,7 @@ export class Camera {
    */
   followAcross(x, room, glide = true) {
     if (!this.#startFollowing(() => this.followAcross(x, room, false))) return;
-    const [[left, right], [first, , last]] = [this.across, this.box];
+    const [[left, , right], [first, , last]] = [this.view, this.box];
     if (left <= Math.max(x - room, first) && Math.min(x + room, last) <= right) return;
     const half = (right - left) / 2 - PADDING;
     const middle = within(x, first, last, half);

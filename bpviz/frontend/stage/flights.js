@@ -2,6 +2,7 @@
 
 import { h, lastUpTo, prefersStillness } from "../dom.js";
 import { rich } from "../player/markup.js";
+import { restingPlace } from "./resting-place.js";
 import { shifted, stretchOf } from "./shapes.js";
 
 /** @import {Box, GraphData, Point} from "../types.js" */
@@ -26,9 +27,10 @@ export function sentAt(data, step) {
  * @param {number[]} numbers
  * @param {number | undefined} featured The one that carries its values; the others are dots.
  * @param {number} duration
+ * @param {Box} view The part of the figure that is on screen.
  * @param {import("../types.js").Rich} [tag] Another name for the featured message.
  */
-export function fly(air, data, numbers, featured, duration, tag) {
+export function fly(air, data, numbers, featured, duration, view, tag) {
   air.replaceChildren();
   const moving = duration > 0 && !prefersStillness();
   const at = (/** @type {Point} */ point) =>
@@ -45,7 +47,7 @@ export function fly(air, data, numbers, featured, duration, tag) {
   if (featured === undefined) return;
   const [edge, , values] = data.messages[featured];
   const { from, along, middle, length } = stretchOf(data, edge);
-  const rest = restingPlace(data, edge, tag ? ["", ...values] : values);
+  const rest = restingPlace(data, edge, tag ? ["", ...values] : values, view);
   const parcel = h(
     "div",
     { class: "bp-parcel" },
@@ -65,55 +67,4 @@ export function fly(air, data, numbers, featured, duration, tag) {
     { transform: `${at(rest)} scale(1)` },
   ];
   if (moving) parcel.animate(path, { duration });
-}
-
-/**
- * The nearest place beside an edge where a message covers no node and no belief.
- * @param {GraphData} data
- * @param {number} edge
- * @param {string[]} values
- */
-function restingPlace(data, edge, values) {
-  const { side, along, middle } = stretchOf(data, edge);
-  const half = {
-    x: Math.max(...values.map((value) => value.length)) * 4.2 + 9,
-    y: values.length * 9 + 5,
-  };
-  const near = data.nodes.filter(
-    ({ x, y }) => Math.abs(x - middle.x) < 260 && Math.abs(y - middle.y) < 260,
-  );
-  /** @type {Box[]} */
-  const obstacles = near.flatMap(({ x, y, radius: r, badge, caption }) =>
-    [[x - r - 4, y - r - 4, x + r + 4, y + r + 4], badge, caption]
-      .filter((box) => box !== null)
-      .map((box) => /** @type {Box} */ (box)),
-  );
-  // Beyond either end of the figure, it may be out of view.
-  obstacles.push(
-    [-Infinity, -Infinity, data.box[0], Infinity],
-    [data.box[2], -Infinity, Infinity, Infinity],
-  );
-  // A trellis is centred on y = 0, and its numbers matter more than anything in the graph.
-  if ("top" in data)
-    obstacles.push(...Array(9).fill([-Infinity, -Infinity, Infinity, -Number(data.top)]));
-  const covered = (/** @type {Point} */ { x, y }) =>
-    obstacles.reduce((area, [left, top, right, bottom]) => {
-      const across = Math.min(right, x + half.x) - Math.max(left, x - half.x);
-      return (
-        area +
-        Math.max(0, across) * Math.max(0, Math.min(bottom, y + half.y) - Math.max(top, y - half.y))
-      );
-    }, 0);
-  const clear = Math.abs(side.x) * half.x + Math.abs(side.y) * half.y + 19;
-  const places = [0, 13, 28, 52].flatMap((extra) =>
-    [1, -1].flatMap((sign) =>
-      [0, -14, 14, -30, 30].map((slide) =>
-        shifted(shifted(middle, along, slide), side, sign * (clear + extra)),
-      ),
-    ),
-  );
-  // Covering a corner of something is better than straying far from the edge.
-  const cost = (/** @type {Point} */ place) =>
-    covered(place) + 5 * Math.hypot(place.x - middle.x, place.y - middle.y);
-  return places.reduce((best, place) => (cost(place) < cost(best) ? place : best));
 }

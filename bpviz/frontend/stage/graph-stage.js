@@ -35,10 +35,10 @@ export class GraphStage extends Surface {
   constructor(player) {
     super(player);
     this.over.append(
+      this.#farNames,
       this.#marks,
       this.#roots,
       this.#run,
-      this.#farNames,
       this.#nodes,
       this.sketchLayer,
     );
@@ -95,11 +95,14 @@ export class GraphStage extends Surface {
     this.under.replaceChildren(...spotlight(data, this.#outgoing, focus));
     if (data.marks || this.#marks.firstChild) this.#marks.replaceChildren(...marksAt(data, step));
     const featured = focus.message ?? (numbers.length === 1 ? numbers[0] : undefined);
-    fly(this.air, data, numbers, featured, flight, focus.tag);
-    if (!follow) return;
-    if (featured !== undefined)
+    if (follow && featured !== undefined)
       this.camera.follow(stretchOf(data, data.messages[featured][0]).middle);
-    else if (focus.node !== undefined) this.camera.follow(data.nodes[focus.node]);
+    else if (follow && focus.node !== undefined) this.camera.follow(data.nodes[focus.node]);
+    const send = (duration = 0) =>
+      fly(this.air, data, numbers, featured, duration, this.camera.view, focus.tag);
+    send(flight);
+    // With another part of the figure in view, the message may need another place to rest.
+    this.camera.onrefit = send;
   }
 
   #nameFromAfar() {

@@ -17,18 +17,19 @@ export function marksAt(data, step) {
     const { middle, along, length } = stretchOf(data, 2 * link);
     return segment(shifted(middle, along, 1 - length / 2), shifted(middle, along, length / 2 - 1));
   });
-  const veiled = current(veils).flatMap(([number]) => {
-    const node = data.nodes[number];
-    const [left, top, right, bottom] = node.caption ?? [0, 0, 0, 0];
-    const caption = svg("rect", {
-      class: "bp-veil",
-      x: left,
-      y: top,
-      width: right - left,
-      height: bottom - top,
-    });
-    return [outline(node, 0, { class: "bp-veil" }), caption];
-  });
+  const gone = current(veils).map(([number]) => data.nodes[number]);
+  const captions = [
+    ...gone.map((node) => node.caption),
+    ...current(cuts).map(([link]) => data.separators?.[link]),
+  ];
+  const veiled = [
+    ...gone.map((node) => outline(node, 0, { class: "bp-veil" })),
+    ...captions
+      .filter((box) => box != null)
+      .map(([x, y, right, bottom]) =>
+        svg("rect", { class: "bp-veil", x, y, width: right - x, height: bottom - y }),
+      ),
+  ];
   const factors = current(made).map(([at, scope, label, from]) => {
     const { x, y } = data.nodes[at];
     const edges = scope.map((variable) => bowed(data.nodes[at], data.nodes[variable], 2.6));

@@ -2,7 +2,7 @@
 
 import { svg } from "../dom.js";
 
-/** @import {GraphData, GraphNode, Point} from "../types.js" */
+/** @import {Box, GraphData, GraphNode, Point} from "../types.js" */
 
 /** @type {(data: GraphData, edge: number) => [sender: number, recipient: number]} */
 export const endsOf = (data, edge) => [
@@ -57,3 +57,11 @@ export const shifted = (point, direction, distance) => ({
   x: point.x + direction.x * distance,
   y: point.y + direction.y * distance,
 });
+
+/** @type {(point: Point, half: number) => Box} */
+export const around = ({ x, y }, half) => [x - half, y - half, x + half, y + half];
+
+/** @type {(one: Box, other: Box) => number} */
+export const overlap = (one, other) =>
+  Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *
+  Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));

@@ -73,11 +73,11 @@ export class TrellisStage extends GraphStage {
     // The card under the pointer may be about to go, and would take its pointerout with it.
     if (step !== this.#step) this.#pointAt(null);
     [this.#step, this.#focus] = [step, focus];
-    super.showStep(step, focus, flight, false);
     const { columns, card } = this.#lattice.data;
     const column = focus.column ?? (step === 0 && !focus.picked ? 0 : undefined);
     if (follow && column !== undefined)
       this.camera.followAcross(columns[column].x, 1.4 * card.pitch);
+    super.showStep(step, focus, flight, false);
     this.#drawInView();
   }
 
@@ -90,7 +90,7 @@ export class TrellisStage extends GraphStage {
   /** @returns {[number, number]} The first and last gap in view. */
   get #inView() {
     const { columns, card } = /** @type {Lattice} */ (this.#lattice).data;
-    const [left, right] = this.camera.across.map((x) => Math.round(x / card.pitch));
+    const [left, , right] = this.camera.view.map((x) => Math.round(x / card.pitch));
     return [Math.max(0, left - SPARE_COLUMNS), Math.min(columns.length, right + SPARE_COLUMNS)];
   }
 

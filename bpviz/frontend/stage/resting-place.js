@@ -1,0 +1,65 @@
+// Where a message comes to rest: near its edge, in view, and covering as little as it can.
+
+import { around, overlap, shifted, stretchOf } from "./shapes.js";
+
+/** @import {Box, GraphData} from "../types.js" */
+
+const HALF_LETTER = 3.9;
+const HALF_LINE = 9;
+/** How far from the edge's middle to look, and how finely. */
+const [REACH, STRIDE] = [150, 6];
+/** What each square unit costs to cover, against 1 for each unit of distance from the edge. */
+const [LABEL, ARROW] = [1, 0.04];
+
+/**
+ * @param {GraphData} data
+ * @param {number} edge
+ * @param {string[]} lines What is written on the message.
+ * @param {Box} view
+ */
+export function restingPlace(data, edge, lines, view) {
+  const { side, middle } = stretchOf(data, edge);
+  const across = Math.max(...lines.map((line) => line.length)) * HALF_LETTER + 9;
+  const down = lines.length * HALF_LINE + 5;
+  const searched = around(middle, REACH + Math.max(across, down));
+  const obstacles = obstaclesOf(data, edge).filter(([box]) => overlap(box, searched));
+  // Its arrow's side of the edge is better than the other.
+  const { x: nearX, y: nearY } = shifted(middle, side, 10);
+  let [best, least] = [middle, Infinity];
+  for (let dx = -REACH; dx <= REACH; dx += STRIDE) {
+    for (let dy = -REACH; dy <= REACH; dy += STRIDE) {
+      const [x, y] = [middle.x + dx, middle.y + dy];
+      /** @type {Box} */
+      const box = [x - across, y - down, x + across, y + down];
+      let cost = Math.hypot(x - nearX, y - nearY) + 4 * across * down - overlap(box, view);
+      for (const [obstacle, price] of obstacles) {
+        if (cost >= least) break;
+        cost += price * overlap(box, obstacle);
+      }
+      if (cost < least) [best, least] = [{ x, y }, cost];
+    }
+  }
+  return best;
+}
+
+/**
+ * What a message should not cover, each with its cost.
+ * @type {(data: GraphData, edge: number) => [Box, number][]}
+ */
+function obstaclesOf(data, edge) {
+  const labels = [
+    around(stretchOf(data, edge).middle, 17),
+    ...data.nodes.flatMap((node) => [around(node, node.radius + 4), node.badge, node.caption]),
+    ...(data.separators ?? []),
+    ...(data.marked ?? []).map((number) => {
+      const { middle, side } = stretchOf(data, data.messages[number][0]);
+      return around(shifted(middle, side, 23), 9);
+    }),
+  ].filter((box) => box !== null);
+  // A trellis is centred on y = 0.
+  if ("top" in data) labels.push([-Infinity, -Infinity, Infinity, -Number(data.top)]);
+  const arrows = data.links.map((_, link) => around(stretchOf(data, 2 * link).middle, 16));
+  /** @type {(boxes: Box[], price: number) => [Box, number][]} */
+  const priced = (boxes, price) => boxes.map((box) => [box, price]);
+  return [...priced(labels, LABEL), ...priced(arrows, ARROW)];
+}
