@@ -23,7 +23,7 @@ from bpviz.views.layout import placed
 from bpviz.views.scene import Scene, View
 from bpviz.views.scenes import scene_for
 from bpviz.views.scenes.elimination import buckets_for, run_on_cliques
-from bpviz.views.scenes.gaussian import passing
+from bpviz.views.scenes.gaussian.loopy import LoopyScene as GaussianLoopyScene
 from bpviz.views.scenes.loopy import LoopyScene
 from bpviz.views.scenes.trellis import TrellisScene
 from bpviz.views.scenes.trigram import TrigramScene
@@ -79,7 +79,7 @@ class Run:
         if isinstance(self._given, LoopyResult):
             return _GivenRounds(self.drawn, self.view, self._given)
         if isinstance(self._given, LoopyGaussianResult) and isinstance(self.drawn, GaussianGraph):
-            return _GivenGaussianRounds(self.drawn, self.view, self._given)
+            return GaussianLoopyScene(self.drawn, self.view, self._given)
         return scene_for(self.drawn, self.view)
 
     def plotting(self, variable: str) -> "Run":
@@ -121,15 +121,9 @@ class _GivenRounds(LoopyScene):
         self.result, self.phases = result, (("rounds", len(result.residuals)),)
 
 
-class _GivenGaussianRounds(passing.LoopyScene):
-    def __init__(self, model: GaussianGraph, view: View, result: LoopyGaussianResult) -> None:
-        self.result, self.phases = result, (("rounds", len(result.residuals)),)
-        self.follow(self.solve(model), result)
-
-
 def _gaussian_result(model: GaussianGraph, view: View) -> GaussianResult:
     if view.angle == "loopy":
-        return passing.LoopyScene(model, view).result
+        return GaussianLoopyScene(model, view).result
     if view.angle == "messages":
         return infer(model, method="tree")
     if view.angle != "elimination":

@@ -31,7 +31,7 @@ class ImproperError(InputError):
     """Λ is not positive definite, as first shows at `variable`."""
 
     def __init__(self, variable: str, certain: bool = True) -> None:
-        self.variable = variable
+        self.variable, self.certain = variable, certain
         doubt = (
             "The precision matrix is not positive definite, or is too near a singular one to "
             f"compute with: the variance of {variable} is infinite, or lost to rounding. Add a "

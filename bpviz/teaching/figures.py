@@ -104,7 +104,7 @@ class Figures:
     def _moment(self, which: int, names: Sequence[str]) -> str:
         self.model.states(names[0])
         marginal = infer(self.model, budget=limits.APP).marginals[names[0]]
-        return notation.number(notation.tidy(Normal(*marginal))[which])
+        return notation.moments_of(Normal(*marginal))[which]
 
     def _log_total(self, items: Sequence[str], mode: str = "sum") -> float:
         """Over the assignments that agree with these states and with the evidence."""

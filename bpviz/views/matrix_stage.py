@@ -24,13 +24,14 @@ def heat_map(
 
     Heat is an entry's share of the largest, so that only a true zero is blank.
     """
-    matrix, vector = cleaned(matrix), cleaned(vector)
+    both = cleaned(np.column_stack([matrix, vector]))
+    matrix = both[:, :-1]
     write = short if len(vector) <= _MOST_WIDE_CELLS else _shorter
     shares = matrix / (abs(matrix).max(initial=0) or 1)
     return {
         "title": title,
         "letters": list(letters),
-        "cells": [*map(write, np.column_stack([matrix, vector]).ravel().tolist())],
+        "cells": [*map(write, both.ravel().tolist())],
         "heat": (np.sign(shares) * (0.15 + 0.85 * abs(shares))).round(2).ravel().tolist(),
         "looks": looks,
     }

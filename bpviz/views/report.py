@@ -58,9 +58,8 @@ def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
         f"APPROXIMATE, {result.verdict}" if isinstance(result, LoopyGaussianResult) else "exact"
     )
     total = "log Z" if result.exact else "Bethe estimate of log Z"
-    headline = (
-        f"Gaussian BP{_how(result)}: {verdict}\n{total} = {written(np.array(result.log_z), 10)}"
-    )
+    log_z = written(np.array(round(result.log_z, 13) + 0.0), 10)
+    headline = f"Gaussian BP{_how(result)}: {verdict}\n{total} = {log_z}"
     if any(math.isnan(mean) for mean, _ in result.marginals.values()):
         headline += "\nA dash is a belief that is not a density. The method auto is exact."
     elif result.map_log_score is not None:
@@ -75,7 +74,8 @@ def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
     rows = [
         [
             name,
-            written(np.array(mean), 10),
+            # Far from 0, a mean's last digits are those that matter.
+            written(np.array(mean), 16 if mean * mean > 1e8 * variance else 10),
             "observed" if name in result.model.evidence else written(np.array(variance), 10),
         ]
         for name, (mean, variance) in result.marginals.items()

@@ -1,168 +1,323 @@
 """A Gaussian message or belief: its formula, its arithmetic and its curve."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.algebra import canonical
+from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
-from bpviz.errors import counted
 from bpviz.inference.gaussian_result import GaussianResult
+from bpviz.model.gaussian import product
 from bpviz.teaching import markup
-from bpviz.teaching.gaussian import plane
+from bpviz.teaching.gaussian import blocks, plane
 from bpviz.teaching.gaussian.notation import (
     MOST_VARIABLES_SHOWN,
     bracketed,
+    cleaned,
     factor_table,
     normal,
     number,
+    put_in,
     relation,
+    too_wide,
 )
 from bpviz.teaching.markup import Block, Rich, joined, mark, name, symbol
 
 _ROLES = 5
-_MOST_TERMS = 6
+_MOST_TERMS = 7
 _CURVES = (480, 132)
+_COLUMNS = "λη"
 
-Heard = tuple[int, Rich, Floats, str]
-"""An incoming message's edge, symbol, table and role."""
+
+class _Input(NamedTuple):
+    """A message that has arrived."""
+
+    edge: int
+    number: int
+    label: Rich
+    table: Floats
+    role: str
 
 
 class Messages:
-    def __init__(self, result: GaussianResult) -> None:
+    """Explains the messages of `result`. The marginals of `reference` set the curves' axes."""
+
+    def __init__(self, result: GaussianResult, reference: GaussianResult) -> None:
         self.result, self.run, self.graph = result, result.run, result.run.graph
+        self.model, self.marginals = result.model, reference.marginals
         self.names = [node.name for node in result.model.nodes]
 
     def explain(self, number: int, kicker: str) -> Block:
-        edge, step = int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
-        sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
-        (about,), message = self.graph.separator(edge), self.result.message(edge, number)
-        heard = self._heard(sender, step - 1, but=edge)
-        result = mark("out", *symbol("μ", self.names[sender], self.names[recipient]))
-        terms: Rich = [mark(role, *label) for _, label, _, role in heard[:_MOST_TERMS]]
-        terms += ["⋯"] * (len(heard) > _MOST_TERMS)
-        who = [name(self.names[sender]), " tells ", name(self.names[recipient])]
-        if sender < len(self.result.model.variables):
-            sentence = [*who, " the product of all else that it has heard."]
-            sentence = sentence if heard else [*who, " nothing yet: its message is flat."]
-            working = self._sum(heard, message)
-        else:
-            gone = [other for other in self.graph.scopes[sender] if other != about]
-            integral = [mark("sigma", "∫"), " "] if gone else []
-            own = mark("own", *symbol("ψ", self.names[sender]))
-            terms[:0] = [mark("own", *integral, own)]
-            terms[-1] = mark("own", terms[-1], *(f" d{markup.shortened(v)}" for v in gone[:3]))
-            sentence = [*who, " what its side of the graph says about it."]
-            working = self._integral(sender, about, heard, message)
-        on_same_axis = heard if sender < len(self.result.model.variables) else []
-        blocks = [
-            markup.formula(result, " = ", *(joined(terms, " · ") or ["1"])),
-            *working,
-            self._curves(about, on_same_axis, message),
-            _reading("The message", message),
-        ]
-        focus = {"edge": edge, "node": sender, "shade": int(self.run.schedule.round[number])}
-        return markup.panel(kicker, sentence, blocks, focus | {"inputs": _inputs(heard)})
+        """The panel for one message of two passes."""
+        edge, step = self._edge_and_step(number)
+        inputs = self._inputs(int(self.graph.sender[edge]), step - 1, but=edge)
+        panel = self._panel(kicker, edge, inputs, self.result.message(edge, number))
+        panel["focus"][0]["shade"] = int(self.run.schedule.round[number])
+        return panel
 
-    def _heard(self, cluster: int, step: int, but: int) -> list[Heard]:
-        edges = [
-            e ^ 1 for e in self.graph.outgoing(cluster) if e != but and self.graph.separator(e)
+    def explain_in_round(self, number: int, damping: float) -> Block:
+        """The panel for one message of loopy BP, worked out again from the inputs on record."""
+        edge, step = self._edge_and_step(number)
+        sender, kicker = int(self.graph.sender[edge]), f"A message of round {step}"
+        inputs = self._inputs(sender, step, but=edge, before=number)
+        fresh, sent = self._worked_out(edge, inputs), self.result.message(edge, number)
+        old = self.result.message(edge, int(self.run.newest(np.array([edge]), step - 1)[0]))
+        share = damping if self._is_factor(sender) else 0.0
+        if _agree((1 - share) * fresh + share * old, sent):
+            panel = self._panel(kicker, edge, inputs, fresh)
+            panel["blocks"] += _damping(share, fresh, old, sent) if share else []
+            return panel
+        # The record has the messages at the end of each round, and not their turns within it.
+        inputs = self._inputs(sender, step, but=edge)
+        fresh = self._worked_out(edge, inputs)
+        panel = self._panel(kicker, edge, inputs, fresh)
+        precision, information = map(bracketed, _parts(sent))
+        said = f"The arrow carries λ = {precision} and η = {information}, from an earlier turn."
+        if np.isfinite(fresh).all():
+            panel["sentence"][:0] = ["If its turn came next: "]
+        panel["blocks"].append(markup.text(said))
+        return panel
+
+    def belief(
+        self, variable: int, step: int, keys: Mapping[int, int]
+    ) -> tuple[list[Block], Block]:
+        """A variable's belief after a round, and the graph's focus.
+
+        `keys` has, for each message's number, the one by which its panel is asked for.
+        """
+        inputs, own = self._inputs(variable, step), self.names[variable]
+        with self.result.number_type.arithmetic():
+            total = as_floats(self.run.belief(variable, step))
+        precision, information = _parts(total)
+        shown = [
+            markup.heading(f"The belief in {markup.shortened(own)}"),
+            _product([mark("out", *symbol("b", own)), " ∝ "], [], inputs),
+            *_sums(inputs, total),
+            *(blocks.as_density(precision, information) if precision > 0 else []),
+            markup.choices(
+                (each.label, f"message:{keys[each.number]}")
+                for each in inputs[:_MOST_TERMS]
+                if each.number in keys
+            ),
         ]
-        numbers = self.run.newest(np.array(edges, np.intp), step).tolist()
+        return shown, {"node": variable, "inputs": _lit(inputs)}
+
+    def _edge_and_step(self, number: int) -> tuple[int, int]:
+        return int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
+
+    def _is_factor(self, cluster: int) -> bool:
+        return cluster >= len(self.model.variables)
+
+    def _inputs(
+        self, cluster: int, step: int, but: int | None = None, before: int | None = None
+    ) -> list[_Input]:
+        """The messages into a node after `step`, or those sent `before` a message of that step."""
+        graph = self.graph
+        edges = np.array(
+            [e ^ 1 for e in graph.outgoing(cluster) if e != but and graph.axes(e)], np.intp
+        )
+        numbers = self.run.newest(edges, step)
+        if before is not None:
+            numbers = np.where(numbers < before, numbers, self.run.newest(edges, step - 1))
         return [
-            (
+            _Input(
                 edge,
-                symbol("μ", self.names[self.graph.sender[edge]], self.names[cluster]),
+                number,
+                symbol("μ", self.names[graph.sender[edge]], self.names[cluster]),
                 self.result.message(edge, number),
                 f"in{place % _ROLES}",
             )
-            for place, (edge, number) in enumerate(zip(edges, numbers, strict=True))
+            for place, (edge, number) in enumerate(
+                zip(edges.tolist(), numbers.tolist(), strict=True)
+            )
         ]
 
-    def _sum(self, heard: Sequence[Heard], message: Floats) -> list[Block]:
-        """Multiplying adds the precisions, and adds the informations."""
-        lines = []
-        for column, letter in enumerate("λη"):
-            values = [float(table[0, column]) for _, _, table, _ in heard]
-            terms: Rich = [
-                mark(h[3], bracketed(v)) for h, v in zip(heard[:_MOST_TERMS], values, strict=False)
-            ]
-            terms += ["⋯"] * (len(heard) > _MOST_TERMS)
-            total = float(message[0, column])
-            steps = [*joined(terms, " + "), relation(total, *values)] if len(heard) > 1 else []
-            lines.append(markup.formula(f"{letter} = ", *steps, mark("out", number(total))))
-        return lines
+    def _worked_out(self, edge: int, inputs: Sequence[_Input]) -> Floats:
+        sender, kind = int(self.graph.sender[edge]), self.result.number_type
+        scope = self.graph.scopes[sender]
+        terms = [(self.graph.separator(i.edge), self.run.message(i.edge, i.number)) for i in inputs]
+        with kind.arithmetic():
+            total = product(scope, [(scope, self.run.potential(sender)), *terms], kind)
+            return as_floats(canonical.integrated(total[None], self.graph.axes(edge))[0])
+
+    def _panel(self, kicker: str, edge: int, inputs: Sequence[_Input], message: Floats) -> Block:
+        sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
+        (about,), ends = self.graph.separator(edge), (self.names[sender], self.names[recipient])
+        # Loopy BP drops each message's constant.
+        lead = [mark("out", *symbol("μ", *ends)), " = " if self.result.exact else " ∝ "]
+        if self._is_factor(sender):
+            gone = [other for other in self.graph.scopes[sender] if other != about]
+            sentence, drawn = _factor_sentence(*ends, gone), []
+            formula = _product(lead, gone, inputs, symbol("ψ", ends[0]))
+            working = self._integral(sender, about, inputs, message)
+        else:
+            sentence, drawn = _variable_sentence(*ends, len(inputs)), list(inputs[:_ROLES])
+            formula, working = _product(lead, [], inputs), _sums(inputs, message)
+        if np.isfinite(message).all():
+            working += [*self._curves(about, drawn, message), _reading(message)]
+            working += markup.first_of(len(drawn), len(inputs), "inputs’ curves") if drawn else []
+        else:
+            sentence = [name(ends[0]), " has no new message for ", name(ends[1]), ":"]
+            sentence.append(" with these inputs the integral diverges.")
+        focus = {"edge": edge, "node": sender, "inputs": _lit(inputs)}
+        return markup.panel(kicker, sentence, [formula, *working], focus)
 
     def _integral(
-        self, factor: int, about: str, heard: Sequence[Heard], message: Floats
+        self, factor: int, about: str, inputs: Sequence[_Input], message: Floats
     ) -> list[Block]:
         scope, own = self.graph.scopes[factor], as_floats(self.run.potential(factor))
-        seen = [
-            v for v in self.result.model.scope(self.result.model.nodes[factor]) if v not in scope
-        ]
-        values = [f"{v} = {number(self.result.model.evidence[v])}" for v in seen]
-        given = (
-            [markup.text("With ", *markup.prose(values), " put in:", tone="quiet")] if seen else []
-        )
+        outcome = _sums([], message) if np.isfinite(message).all() else []
         if len(scope) > MOST_VARIABLES_SHOWN:
-            return [markup.text(f"It integrates out {counted(len(scope) - 1, 'variable')}.")]
-        shown = [factor_table(symbol("ψ", self.names[factor]), scope, own, "own")]
-        shown += [factor_table(s, self.graph.separator(e), t, r) for e, s, t, r in heard[:_ROLES]]
-        if len(scope) != 2:
-            return [*given, markup.tables(*shown), *self._sum([], message)]
-        kept, (_, _, incoming, role) = scope.index(about), heard[0]
-        link, lines = own[0, 1], []
-        pivot = [
-            "(",
-            number(own[1 - kept, 1 - kept]),
-            " + ",
-            mark(role, bracketed(incoming[0, 0])),
-            ")",
+            return [too_wide(len(scope)), *outcome]
+        tables = [factor_table(symbol("ψ", self.names[factor]), scope, own, "own")]
+        tables += [
+            factor_table(each.label, self.graph.separator(each.edge), each.table, each.role)
+            for each in inputs
         ]
-        pull = ["(", number(own[1 - kept, 2]), " + ", mark(role, bracketed(incoming[0, 1])), ")"]
-        squared: Rich = ["²"]
-        for column, (letter, start, above) in enumerate(
-            [("λ", own[kept, kept], squared), ("η", own[kept, 2], [" · ", *pull])]
-        ):
-            total = float(message[0, column])
-            said = [f"{letter} = {number(start)} − {bracketed(link)}", *above, " / ", *pivot]
-            lines.append(markup.formula(*said, relation(total), mark("out", number(total))))
-        return [*given, markup.tables(*shown), *lines]
+        given = put_in(self.model.evidence, self.model.scope(self.model.nodes[factor]))
+        shown = [*given, markup.tables(*tables)]
+        if len(scope) == 2 and outcome:
+            return [
+                *shown,
+                *_through_a_pair(cleaned(own[:-1]), scope.index(about), inputs[0], message),
+            ]
+        if len(scope) > 2:
+            terms = [(self.graph.separator(each.edge), each.table) for each in inputs]
+            total = factor_table(["product"], scope, product(scope, [(scope, own), *terms]), "own")
+            said = ["Add them up. A is ", name(about), ", and B is the other variables."]
+            shown += [markup.text(*said, tone="quiet"), markup.tables(total)]
+            shown += blocks.schur_complement() if outcome else []
+        return [*shown, *outcome]
 
-    def _curves(self, about: str, heard: Sequence[Heard], message: Floats) -> Block:
+    def _curves(self, about: str, inputs: Sequence[_Input], message: Floats) -> list[Block]:
         """Wide enough for the final belief and for the message's own peak."""
-        mean, variance = self.result.marginals[about]
+        final = self.marginals[about]
+        mean, variance = final if final.variance > 0 else Normal(0.0, 1.0)
         spans = [plane.about(mean, math.sqrt(variance))]
-        for table in (message, *(table for _, _, table, _ in heard[:_ROLES])):
+        for table in (message, *(each.table for each in inputs)):
             if (density := canonical.normal_of(table)) and density.variance < 100 * variance:
                 spans.append(plane.about(density.mean, math.sqrt(density.variance), 3))
         span = min(low for low, _ in spans), max(high for _, high in spans)
         frame = plane.Plane((14, 6, _CURVES[0] - 50, _CURVES[1] - 24), span, (0, 1))
-        shapes = frame.x_axis()
-        shapes.append(
-            plane.label(
-                _CURVES[0] - 42, _CURVES[1] - 20, markup.shortened(about, 6), "start", "own"
-            )
-        )
-        for _, _, table, role in heard[:_ROLES]:
-            shapes.append(frame.path(frame.xs, plane.heights(table, frame.xs), "bp-dashed", role))
+        shapes, axis = frame.x_axis(), markup.shortened(about, 6)
+        shapes.append(plane.label(_CURVES[0] - 42, _CURVES[1] - 20, axis, "start", "own"))
+        for each in inputs:
+            heights = plane.heights(each.table, frame.xs)
+            shapes.append(frame.path(frame.xs, heights, "bp-dashed", each.role))
         tall = plane.heights(message, frame.xs)
         shapes.append(frame.path([span[0], *frame.xs, span[1]], [0, *tall, 0], "bp-area", "out"))
         shapes.append(frame.path(frame.xs, tall, "bp-stroke", "out"))
-        return plane.curves(f"The message as a curve over {about}", _CURVES, shapes)
+        base = plane.counted_from(span)
+        return [
+            plane.curves(f"The message as a curve over {about}", _CURVES, shapes),
+            *[markup.text(f"The axis shows {axis}{base}.", tone="quiet")] * bool(base),
+        ]
 
 
-def _inputs(heard: Sequence[Heard]) -> list[tuple[int, str]]:
-    return [(edge, role) for edge, _, _, role in heard]
+def _factor_sentence(factor: str, variable: str, gone: Sequence[str]) -> Rich:
+    if not gone:
+        said = " has no other variable to integrate out, so it sends itself to "
+        return [name(factor), said, name(variable), "."]
+    messages, them = ("message", "it") if len(gone) == 1 else ("messages", "them")
+    return [
+        *(name(factor), f" multiplies itself by the {messages} from ", *markup.names(gone)),
+        *(f", and integrates {them} out. The result goes to ", name(variable), "."),
+    ]
 
 
-def _reading(subject: str, table: Floats) -> Block:
-    if density := canonical.normal_of(table):
-        said = f"{subject} has the shape of {normal(density)}: mean η/λ, variance 1/λ."
-    elif table[0].any():
-        said = f"{subject} is no density, as λ is not above 0. Only a final belief has to be one."
+def _variable_sentence(variable: str, factor: str, inputs: int) -> Rich:
+    said = {
+        0: " has no other factor, so it sends a flat message to ",
+        1: " passes the message from its other factor on to ",
+    }.get(inputs, " multiplies the messages from its other factors, and sends the product to ")
+    return [name(variable), said, name(factor), "."]
+
+
+def _product(
+    lead: Rich, gone: Sequence[str], inputs: Sequence[_Input], own: Rich | None = None
+) -> Block:
+    """The formula: `own` times the inputs, integrated over the variables that are `gone`."""
+    terms: Rich = [mark("own", *own)] if own else []
+    terms += [mark(each.role, *each.label) for each in inputs[:_MOST_TERMS]]
+    terms += ["⋯"] * (len(inputs) > _MOST_TERMS)
+    integral = [mark("own", mark("sigma", "∫"), " ")] * bool(gone)
+    over = [f" d{markup.shortened(variable)}" for variable in gone[:_MOST_TERMS]]
+    over += [" ⋯"] * (len(gone) > _MOST_TERMS)
+    return markup.formula(*lead, *integral, *(joined(terms, " · ") or ["1"]), *over)
+
+
+def _parts(table: Floats) -> list[float]:
+    """λ and η."""
+    parts: list[float] = cleaned(table[:-1])[0].tolist()
+    return parts
+
+
+def _sums(inputs: Sequence[_Input], total: Floats) -> list[Block]:
+    """Multiplying adds the precisions, and adds the informations."""
+    lines = []
+    for column, outcome in enumerate(_parts(total)):
+        values = [_parts(each.table)[column] for each in inputs] if len(inputs) > 1 else []
+        terms: Rich = [
+            mark(each.role, bracketed(value))
+            for each, value in zip(inputs[:_MOST_TERMS], values, strict=False)
+        ]
+        terms += ["⋯"] * (len(values) > _MOST_TERMS)
+        steps = [" = ", *joined(terms, " + ")] if terms else []
+        said = [*steps, relation(outcome, *values), mark("out", number(outcome))]
+        lines.append(markup.formula(_COLUMNS[column], *said))
+    return lines
+
+
+def _through_a_pair(own: Floats, kept: int, heard: _Input, message: Floats) -> list[Block]:
+    """A factor on two variables, whose rows are `own`, integrates out the one that it heard."""
+    gone, (precision, information), (link,) = 1 - kept, _parts(heard.table), own[0, 1:2]
+
+    def plus(entry: float, incoming: float) -> Rich:
+        return [f"({number(entry)} + ", mark(heard.role, bracketed(incoming)), ")"]
+
+    pivot = own[gone, gone], precision
+    lines = []
+    for letter, start, above, used, outcome in zip(
+        _COLUMNS,
+        own[kept, [kept, 2]],
+        (["²"], [" · ", *plus(own[gone, 2], information)]),
+        ((), (own[gone, 2], information)),
+        _parts(message),
+        strict=True,
+    ):
+        said = [f"{letter} = {number(start)} − {bracketed(link)}", *above, " / ", *plus(*pivot)]
+        sign = relation(outcome, start, link, *pivot, *used)
+        lines.append(markup.formula(*said, sign, mark("out", number(outcome))))
+    return lines
+
+
+def _damping(share: float, fresh: Floats, old: Floats, sent: Floats) -> list[Block]:
+    lines = [markup.text("Damping mixes this with the old message, and the arrow carries:")]
+    for letter, new, was, mixed in zip(_COLUMNS, *map(_parts, (fresh, old, sent)), strict=True):
+        terms = f"{number(1 - share)} · {bracketed(new)} + {number(share)} · {bracketed(was)}"
+        sign = relation(share, new, was, mixed)
+        lines.append(markup.formula(f"{letter} = {terms}{sign}", mark("out", number(mixed))))
+    return lines
+
+
+def _agree(one: Floats, other: Floats) -> bool:
+    """Whether two messages have the same λ and η. One whose integral diverged has neither."""
+    return bool(np.isfinite(one).all()) and np.allclose(_parts(one), _parts(other), 1e-9, 0)
+
+
+def _lit(inputs: Sequence[_Input]) -> list[tuple[int, str]]:
+    return [(each.edge, each.role) for each in inputs]
+
+
+def _reading(message: Floats) -> Block:
+    if density := canonical.normal_of(message):
+        said = f"The message has the shape of {normal(density)}: mean η/λ, variance 1/λ."
+    elif message[0].any():
+        said = "The message is no density, as λ is not above 0. Only a final belief has to be one."
     else:
-        said = f"{subject} is flat: with λ = η = 0, it favours no value."
+        said = "The message is flat: with λ = η = 0, it favours no value."
     return markup.text(said, tone="quiet")

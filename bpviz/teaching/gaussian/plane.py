@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
+from bpviz.teaching.gaussian.notation import whole
 from bpviz.teaching.markup import Block
 
 Shape = tuple[str, dict[str, Any], str]
@@ -15,6 +17,8 @@ Span = tuple[float, float]
 
 POINTS = 61
 _SHARES = np.linspace(0, 1, POINTS)
+_FILLED = ("bp-area", "bp-contour")
+_MOST_TICKS_FROM_0 = 10_000
 
 
 class Plane:
@@ -30,13 +34,28 @@ class Plane:
     def y(self, values: Any) -> Any:
         return np.interp(values, self.up, self.box[3::-2]).round(1)
 
-    def outline(self, xs: Any, ys: Any) -> str:
-        """Whatever would leave the rectangle runs along its edge."""
-        points = zip(self.x(xs).tolist(), self.y(ys).tolist(), strict=True)
-        return "M" + " ".join(f"{x:g} {y:g}" for x, y in points)
+    def outline(self, xs: Any, ys: Any, filled: bool = True) -> str:
+        """Where it leaves by the top or bottom, a line breaks off and an area follows the edge."""
+        points = [*zip(np.ravel(xs).tolist(), np.ravel(ys).tolist(), strict=True)]
+        (low, high), cut = self.up, points[:1]
+        for (x0, y0), (x1, y1) in pairwise(points):
+            edges = [y for y in self.up[:: 1 if y0 < y1 else -1] if min(y0, y1) < y < max(y0, y1)]
+            cut += [*((x0 + (x1 - x0) * (y - y0) / (y1 - y0), y) for y in edges), (x1, y1)]
+        across, up = zip(*cut, strict=True)
+        parts, drawing = [], False
+        for x, y, value in zip(self.x(across).tolist(), self.y(up).tolist(), up, strict=True):
+            if inside := filled or low <= value <= high:
+                parts.append(f"{'' if drawing else 'M'}{x:g} {y:g}")
+            drawing = inside
+        return " ".join(parts)
 
     def path(self, xs: Any, ys: Any, look: str, role: str | None = None) -> Shape:
-        return "path", {"d": self.outline(xs, ys), "class": look, "data-role": role}, ""
+        outline = self.outline(xs, ys, look in _FILLED)
+        return "path", {"d": outline, "class": look, "data-role": role}, ""
+
+    def shows(self, *ys: float) -> bool:
+        """Whether all these heights are on the plot."""
+        return all(self.up[0] <= y <= self.up[1] for y in ys)
 
     def dot(self, x: float, y: float, look: str, role: str | None = None) -> Shape:
         at = {"cx": float(self.x(x)), "cy": float(self.y(y)), "r": 4.5}
@@ -59,18 +78,40 @@ def label(x: float, y: float, text: str, anchor: str = "middle", role: str | Non
     return "text", {"x": x, "y": y, "text-anchor": anchor, "data-role": role}, text
 
 
-def ticks(span: Span) -> list[tuple[float, str]]:
-    """Three to six round numbers."""
+def pitch_of(span: Span) -> float:
+    """The round distance between ticks that gives three to six of them."""
     rough = (span[1] - span[0]) / 6
     power = math.floor(math.log10(rough))
-    pitch = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= rough)
-    places = range(math.ceil(span[0] / pitch), math.floor(span[1] / pitch) + 1)
-    return [(n * pitch, f"{n * pitch:.10g}".replace("-", "−")) for n in places]
+    return next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= rough)
+
+
+def base_of(span: Span) -> float:
+    """What ticks count from: 0, or a round number nearby if their labels would be too long."""
+    pitch = pitch_of(span)
+    far = abs(span[0]) > _MOST_TICKS_FROM_0 * pitch
+    return round(float(span[0] + span[1]) / 2, -2 - math.floor(math.log10(pitch))) if far else 0.0
+
+
+def ticks(span: Span) -> list[tuple[float, str]]:
+    """Each tick's place and label."""
+    pitch, base = pitch_of(span), base_of(span)
+    places = range(math.ceil((span[0] - base) / pitch), math.floor((span[1] - base) / pitch) + 1)
+    texts = (f"{n * pitch:{'+' * bool(base)}.5g}" for n in places)
+    return [
+        (base + n * pitch, text.replace("e+0", "e").replace("e-0", "e-").replace("-", "−"))
+        for n, text in zip(places, texts, strict=True)
+    ]
+
+
+def counted_from(span: Span) -> str:
+    """What to put after an axis's name, if its ticks do not count from 0: `x − 5000000`."""
+    base = base_of(span)
+    return f" {'−' if base > 0 else '+'} {whole(abs(base))}" if base else ""
 
 
 def about(mean: float, deviation: float, reach: float = 4) -> Span:
-    """Never so narrow that its ends are the same float."""
-    half = max(reach * deviation, 1e-9 * abs(mean))
+    """Never so narrow that there are few floats between its ends."""
+    half = max(reach * deviation, 200 * math.ulp(mean))
     return mean - half, mean + half
 
 

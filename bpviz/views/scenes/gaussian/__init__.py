@@ -8,8 +8,9 @@ from bpviz.views.scene import Scene, View
 from bpviz.views.scenes.gaussian.base import ObstacleScene
 from bpviz.views.scenes.gaussian.elimination import EliminationScene
 from bpviz.views.scenes.gaussian.forms import FormsScene, MultiplyScene
+from bpviz.views.scenes.gaussian.loopy import LoopyScene
 from bpviz.views.scenes.gaussian.pair import PairScene
-from bpviz.views.scenes.gaussian.passing import LoopyScene, TwoPassScene
+from bpviz.views.scenes.gaussian.passing import TwoPassScene
 
 _ANGLES: dict[str, Callable[[GaussianGraph, View], Scene]] = {
     "forms": FormsScene,

@@ -23,7 +23,8 @@ Beliefs = Sequence[Normal | None]
 
 
 class Band:
-    def __init__(self, exact: GaussianResult) -> None:
+    def __init__(self, exact: GaussianResult, also: Beliefs = ()) -> None:
+        """The plot has room for the marginals and, unless they would dwarf those, for `also`."""
         model, near = exact.model, neighbours_of(exact.model)
         self.names, self.final = model.free, [exact.marginals[name] for name in model.free]
         self.chain = all(other in near[one] for one, other in pairwise(self.names)) and (
@@ -38,6 +39,8 @@ class Band:
         ends = [end for m, v in self.final for end in plane.about(m, math.sqrt(v), 3.2)]
         low, high = min(ends), max(ends)
         ends += [y for _, y in self.readings if 2 * low - high < y < 2 * high - low]
+        wider = (end for b in also if b for end in plane.about(b.mean, math.sqrt(b.variance), 2.1))
+        ends += [y for y in wider if 3 * low - 2 * high < y < 3 * high - 2 * low]
         box = (56, 34, _SIZE[0] - 10, _SIZE[1] - 26)
         self.frame = plane.Plane(box, (-0.5, len(self.names) - 0.5), (min(ends), max(ends)))
 
@@ -45,13 +48,16 @@ class Band:
         """`dashed` says what the dashed marks are."""
         frame, stride = self.frame, -(-len(self.names) // _MOST_LABELS)
         labels = [(float(n), shortened(name, 8)) for n, name in enumerate(self.names)][::stride]
-        seen = [reading for reading in self.readings if frame.up[0] <= reading[1] <= frame.up[1]]
-        key = "    ".join(filter(None, ["○ reading" * bool(seen), dashed and f"┄ {dashed}"]))
+        seen = [reading for reading in self.readings if frame.shows(reading[1])]
+        unseen = len(self.readings) - len(seen)
+        readings = "○ reading" + f" ({unseen} off the plot)" * bool(unseen)
+        key = "    ".join(filter(None, [readings * bool(self.readings), dashed and f"┄ {dashed}"]))
+        title = f"Beliefs{plane.counted_from(frame.up)}: mean ± 2 standard deviations"
         shapes = [
             *frame.y_axis(),
             *frame.x_axis(labels),
             *(frame.dot(x, y, "bp-reading") for x, y in seen),
-            plane.label(56, 18, "Beliefs: mean ± 2 standard deviations", "start", "in0"),
+            plane.label(56, 18, title, "start", "in0"),
             plane.label(_SIZE[0] - 10, 18, key, "end"),
         ]
         return curve_stage("band", "Beliefs, with error bars", _SIZE, shapes)
@@ -71,8 +77,19 @@ class Band:
                 role = "out" if self.names[x] == active else "in0"
                 if len(self.names) <= _MOST_BARS or role == "out" or len(xs) == 1:
                     shapes.append(frame.path([x, x], ends, "bp-stroke", role))
-                    shapes.append(frame.dot(x, mean, "bp-point", role))
+                    shapes += [frame.dot(x, mean, "bp-point", role)] * frame.shows(mean)
+        for role, shown in (("own", rival), ("in0", beliefs)):
+            shapes += [mark for run in self._stretches(shown) for mark in self._beyond(run, role)]
         return {"shapes": shapes}
+
+    def _beyond(self, stretch: list[list[int]], role: str) -> list[Shape]:
+        """An arrowhead beside each belief that runs off the plot."""
+        frame, (xs, _, lows, highs) = self.frame, stretch
+        off = [(x, frame.box[3] - 2, "▼") for x, y in zip(xs, lows, strict=True) if y < frame.up[0]]
+        off += [
+            (x, frame.box[1] + 12, "▲") for x, y in zip(xs, highs, strict=True) if y > frame.up[1]
+        ]
+        return [plane.label(float(frame.x(x)) + 13, y, head, role=role) for x, y, head in off]
 
     def _stretches(self, beliefs: Beliefs) -> list[list[list[int]]]:
         """Runs of neighbours that have densities: their places, means, lows and highs."""

@@ -18,7 +18,7 @@ from bpviz.model.gaussian_edits import Form, made_from, parts_of
 from bpviz.model.graph import Node
 from bpviz.teaching import markup, overview
 from bpviz.teaching.gaussian import plane
-from bpviz.teaching.gaussian.notation import cleaned, grid, number, short, tidy
+from bpviz.teaching.gaussian.notation import cleaned, grid, moments_of, short, whole
 from bpviz.teaching.markup import Block, Rich, mark
 from bpviz.views.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
 from bpviz.views.graph_stage import graph_stage
@@ -27,7 +27,8 @@ from bpviz.views.scene import Scene
 
 _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
 _LETTERS |= {"offset": "b", "variance": "σ²"}
-_KEY = "Each variable wears its belief, with its mean ± one standard deviation."
+_KEY = "The curve by a variable is its belief, with its mean ± one standard deviation."
+_BADGE_LETTERS = 13
 _BADGE = (2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 
 
@@ -47,8 +48,11 @@ class GaussianScene(Scene):
         marginals = self.exact.marginals if self.exact else {}
         versions = history or {name: [(0, density)] for name, density in marginals.items()}
         stage["beliefs"] = [
-            [_bell(step, density, marginals[name]) for step, density in versions[name]]
-            if marginals and name not in self.model.evidence
+            [
+                _bell(step, density, marginals.get(name) or versions[name][-1][1])
+                for step, density in versions[name]
+            ]
+            if versions and name not in self.model.evidence
             else []
             for name in self.model.variables
         ]
@@ -71,7 +75,7 @@ class GaussianScene(Scene):
 
     def marginals(self) -> Block:
         found = self.exact.marginals if self.exact else {}
-        rows = ([name, *map(number, tidy(found[name]))] for name in self.model.free)
+        rows = ([name, *moments_of(found[name])] for name in self.model.free)
         return markup.sheet(["variable", "mean", "variance"], rows)
 
     def places(self, names: Sequence[str]) -> list[int]:
@@ -96,8 +100,8 @@ class GaussianScene(Scene):
         seen = self.model.evidence.get(node.name)
         known = self.exact and seen is None and self.exact.marginals[node.name]
         return panel | {
-            "observed": None if seen is None else f"{seen:.15g}",
-            "marginal": "mean {}, variance {}".format(*map(number, tidy(known))) if known else "",
+            "observed": None if seen is None else whole(seen).replace("−", "-"),
+            "marginal": "mean {}, variance {}".format(*moments_of(known)) if known else "",
         }
 
 
@@ -136,49 +140,69 @@ class ObstacleScene(GaussianScene):
 
 def improper(scene: GaussianScene, error: ImproperError) -> Block:
     said, alarm = markup.text(str(error), tone="warning"), scene.places([error.variable])
-    return markup.panel(
-        "Not a distribution", ["Λ is not positive definite."], [said], {"alarm": alarm}
-    )
+    kicker, sentence = "Not a distribution", "Λ is not positive definite."
+    if not error.certain:
+        kicker, sentence = "Too near singular", "Λ is singular, or within rounding of it."
+    return markup.panel(kicker, [sentence], [said], {"alarm": alarm})
 
 
-def _bell(step: int, density: Normal | None, final: Normal) -> Block:
+def _bell(step: int, density: Normal | None, final: Normal | None) -> Block:
     """Drawn on the final belief's axes, so that it is seen to move and to narrow."""
-    if not density or not math.isfinite(density.mean):
+    if not density:
         return {"step": step, "text": "no shape yet", "curve": ""}
+    final = final or density
     deviation, settled = math.sqrt(density.variance), math.sqrt(final.variance)
     frame = plane.Plane(_BADGE, plane.about(final.mean, settled), (0, 1.1))
     xs = frame.xs[::2]
     away = ((xs - density.mean) / deviation).clip(-30, 30)
-    tall = np.exp(-(away**2) / 2) * settled / deviation
-    mean = round(density.mean, 2 - math.floor(math.log10(deviation)))
+    tall = np.exp(-(away**2) / 2) * min(settled / deviation, 1.1)
     return {
         "step": step,
-        "text": f"{short(mean)} ± {short(float(f'{deviation:.2g}'))}",
+        "text": _plus_or_minus(density.mean, deviation),
         "curve": frame.outline([xs[0], *xs, xs[-1]], [0, *tall, 0]),
     }
 
 
+def _plus_or_minus(mean: float, deviation: float) -> str:
+    """A mean that has no room for the digits that its deviation calls for is marked as rough."""
+    places, spread = 1 - math.floor(math.log10(deviation)), short(float(f"{deviation:.2g}"))
+    rough = short(round(mean, places + 1))
+    if abs(float(rough.replace("−", "-")) - mean) < deviation / 4:
+        return f"{rough} ± {spread}"
+    text = f"{whole(round(mean, places))} ± {spread}"
+    return text if len(text) <= _BADGE_LETTERS else f"≈{rough} ± {short(float(f'{deviation:.1g}'))}"
+
+
 def _form(factor: GaussianFactor, form: Form) -> Block:
     parts = parts_of(factor, form)
+    if form == "canonical":
+        parts["information"] = cleaned(factor.table[:-1])[:, -1]
 
     def editable(part: str, numbers: Floats) -> Block:
         columns = [""] if part in ("offset", "variance") else factor.scope[: len(numbers)]
-        cells = [f"{value + 0.0:.6g}" for value in cleaned(numbers).ravel().tolist()]
+        # A position may be far from 0, where its last digits are those that matter.
+        digits = 15 if part in ("mean", "offset") and abs(numbers).max() >= 1000 else 6
+        shown = cleaned(numbers) if numbers.ndim == 2 else numbers
+        cells = [f"{value + 0.0:.{digits}g}" for value in shown.ravel().tolist()]
         table = grid([_LETTERS[part]], factor.scope, columns, cells, "own")
         if numbers.ndim == 1:
             table["axes"] = [table["axes"][1] | {"name": _LETTERS[part]}]
         return {"part": part, "table": table}
 
     try:
-        same = np.allclose(made_from(factor, form, parts).table[:-1], factor.table[:-1], atol=0)
+        remade = made_from(factor, form, parts)
+        same = np.allclose(cleaned(remade.table[:-1]), cleaned(factor.table[:-1]), atol=0)
     except InputError:
         same = False
     child = markup.shortened(factor.scope[-1])
     meaning = {
-        "canonical": "ψ = exp(ηᵀx − ½ xᵀΛx)",
+        "canonical": f"ψ {'∝' if factor.log_constant else '='} exp(ηᵀx − ½ xᵀΛx)",
         "standard": "ψ = N(μ, Σ)",
         "conditional": f"{child} = {'wᵀ(the others) + ' * (len(factor.scope) > 1)}b + N(0, σ²)",
     }[form]
+    # A density's constant makes it integrate to 1, and the factor's own may differ.
+    if same and not math.isclose(remade.log_constant, factor.log_constant, abs_tol=1e-9):
+        meaning += ", up to a constant factor"
     return {
         "meaning": meaning if same else f"{meaning}. It is not of this form: typing replaces it.",
         "parts": [editable(part, numbers) for part, numbers in parts.items() if numbers.size],

@@ -3,14 +3,15 @@
 import numpy as np
 
 from bpviz import limits
-from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
+from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.inference import gaussian
 from bpviz.inference.gaussian_result import ExactGaussianResult
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian import blocks
+from bpviz.teaching.gaussian.notation import cleaned, put_in
 from bpviz.teaching.markup import Block, name, symbol
 from bpviz.views.elimination_marks import elimination_marks
 from bpviz.views.matrix_stage import heat_map, matrix_stage
@@ -32,6 +33,11 @@ class EliminationScene(GaussianScene):
         self.run, self.up = self.exact.run, structure.forest.up
         self.order = [bucket.variable for bucket in self.buckets]
         self.turn = {variable: turn for turn, variable in enumerate(self.order)}
+        self.used: list[list[int]] = [[] for _ in self.order]
+        """For each turn, the places of the model's own factors that it takes in."""
+        for place, (scope, _) in enumerate(model.sliced):
+            if scope:
+                self.used[min(map(self.turn.__getitem__, scope))].append(place)
         self.with_matrix = len(self.order) <= limits.APP_MATRIX
         self.phases = (("eliminate", 2 * len(self.order)), ("", 1))
 
@@ -47,33 +53,45 @@ class EliminationScene(GaussianScene):
         if not taken:
             return self._start()
         if taken == self.steps:
-            ending = ["Λ is now triangular, and the last row gives the last variable’s mean."]
-            said = markup.text("Back-substitution, which is the outward pass, gives the rest.")
-            maps = self._focus(len(self.order), None)
-            return markup.panel(self.kicker(taken), ending, [said, self.marginals()], {}, maps)
+            return self._end()
         turn, second = divmod(taken - 1, 2)
-        bucket, gathered = self.buckets[turn], self._gathered(turn)
-        total = product(bucket.clique, ((scope, table) for _, scope, table in gathered))
+        bucket, gathered, kind = self.buckets[turn], self._gathered(turn), self.result.number_type
+        with kind.arithmetic():
+            total = as_floats(product(bucket.clique, (named[1:] for named in gathered), kind))
         focus = {"group": self.places(bucket.clique)}
         sentence: markup.Rich
         if not second:
             sentence = ["Multiply the factors that mention ", name(bucket.variable), "."]
-            shown = blocks.multiplying(gathered, bucket.clique, total)
+            if len(gathered) == 1:
+                sentence = ["Only one factor mentions ", name(bucket.variable), " now."]
+            factors = [(label, scope, as_floats(table)) for label, scope, table in gathered]
+            mentioned = dict.fromkeys(
+                v for n in self.used[turn] for v in self.model.factors[n].scope
+            )
+            shown = put_in(self.model.evidence, [*mentioned])
+            shown += blocks.multiplying(factors, bucket.clique, total)
             return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn, turn))
-        left = self._message(self.up[turn]) if bucket.rest else total
+        left = as_floats(self._message(self.up[turn])) if bucket.rest else total
         shown = blocks.marginalising(bucket.clique, total, bucket.variable, _made(turn), left)
-        also = "The whole Λ holds the other factors too, so its entries change by the same amounts."
-        shown += [markup.text(also, tone="quiet")] * bool(bucket.rest and self.with_matrix)
-        pairs = [f"{markup.shortened(one)}–{markup.shortened(other)}" for one, other in bucket.fill]
-        filled = ["Fill-in: ", *markup.prose(pairs), ". A zero of Λ is lost, and an edge appears."]
-        shown += [markup.text(*filled, tone="warning")] * bool(pairs)
-        sentence = [
-            "Integrate out ",
-            name(bucket.variable),
-            ". On Λ, that clears the column below it.",
-        ]
-        sentence = sentence if bucket.rest else ["Integrate out ", name(bucket.variable), "."]
+        sentence = ["Integrate out ", name(bucket.variable), "."]
+        if bucket.rest and self.with_matrix:
+            sentence.append(" On Λ, that clears the column below it.")
+            also = "The same amounts are subtracted from the whole Λ, which sums all the factors."
+            shown.append(markup.text(also, tone="quiet"))
+        if pairs := ["–".join(map(markup.shortened, pair)) for pair in bucket.fill]:
+            entries, at = cleaned(left[:-1]), bucket.rest.index
+            lost = sum(bool(entries[at(one), at(other)]) for one, other in bucket.fill)
+            said = f". These now share a factor, and Λ loses {counted(2 * lost, 'zero')}."
+            shown.append(markup.text("Fill-in: ", *markup.prose(pairs), said, tone="warning"))
         return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn + 1, turn))
+
+    def _end(self) -> Block:
+        ending = ["Λ is now triangular, and its last row gives the last variable’s mean."]
+        said = markup.text("Back-substitution, which is the outward pass, gives the rest.")
+        shown = [*[said] * (len(self.order) > 1), self.marginals(), *self.given()]
+        return markup.panel(
+            self.kicker(self.steps), ending, shown, {}, self._focus(len(self.order), None)
+        )
 
     def _start(self) -> Block:
         fill = sum(len(bucket.fill) for bucket in self.buckets)
@@ -85,17 +103,22 @@ class EliminationScene(GaussianScene):
             f"{counted(widest, 'variable')}. It updates {counted(work, 'entry', 'entries')}, where "
             f"a Λ with no zeros would need {dense:,}."
         )
+        hidden = (
+            f"Λ has {len(self.order):,} rows. It is drawn only for models with up to "
+            f"{limits.APP_MATRIX} unobserved variables."
+        )
         return self.opening(
             "Press Play. Eliminating a variable is a step of Gaussian elimination on Λ.",
             markup.text(f"This order: {markup.shortened(', '.join(self.order), 160)}."),
             markup.text(cost),
+            *[markup.text(hidden, tone="quiet")] * (not self.with_matrix),
         )
 
     def _gathered(self, turn: int) -> list[blocks.Named]:
+        """The factors of one turn, in the run's own numbers."""
+        sliced = self.model.sliced_in(self.result.number_type)
         own: list[blocks.Named] = [
-            (symbol("ψ", factor.name), scope, table)
-            for factor, (scope, table) in zip(self.model.factors, self.model.sliced, strict=True)
-            if scope and min(map(self.turn.__getitem__, scope)) == turn
+            (symbol("ψ", self.model.factors[n].name), *sliced[n]) for n in self.used[turn]
         ]
         graph = self.run.graph
         edges = [edge ^ 1 for edge in graph.outgoing(turn) if edge != self.up[turn]]
@@ -103,8 +126,8 @@ class EliminationScene(GaussianScene):
             (_made(int(graph.sender[e])), graph.separator(e), self._message(e)) for e in edges
         ]
 
-    def _message(self, edge: int) -> Floats:
-        return self.result.message(edge, int(self.run.newest(np.array([edge]), self.run.steps)[0]))
+    def _message(self, edge: int) -> Table:
+        return self.run.message(edge, int(self.run.newest(np.array([edge]), self.run.steps)[0]))
 
     def _focus(self, done: int, pivot: int | None) -> Block:
         return {"maps": [self._rows(done, pivot)]} if self.with_matrix else {}

@@ -7,16 +7,20 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra import canonical
-from bpviz.inference.gaussian_result import ImproperError
+from bpviz.algebra.number_types import FLOATS
+from bpviz.inference.gaussian_result import GaussianResult, ImproperError
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian.notation import (
     MOST_VARIABLES_SHOWN,
+    about,
     cleaned,
     factor_table,
     number,
+    put_in,
     relation,
     sub,
+    too_wide,
 )
 from bpviz.teaching.markup import Block, mark, name, symbol
 from bpviz.views.matrix_stage import heat_map, matrix_stage
@@ -25,7 +29,7 @@ from bpviz.views.scenes.gaussian.base import GaussianScene, improper
 
 
 def _check_size(model: GaussianGraph) -> None:
-    advice = "Elimination, Messages and Loopy take larger models."
+    advice = "Pair, Elimination, Two passes and Loopy take larger models."
     limits.refuse_above(limits.APP_MATRIX, len(model.free), "Λ would have", "rows", advice)
 
 
@@ -55,42 +59,38 @@ class FormsScene(GaussianScene):
         if not self.exact:
             return improper(self, self.error)
         if not taken:
-            return self.opening(
-                "One distribution, in two forms. Type in either, and the other follows.",
-                markup.formula("p(x) ∝ exp(ηᵀx − ½ xᵀΛx)"),
-                markup.formula("Σ = Λ", mark("sup", "−1"), "  and  μ = Λ", mark("sup", "−1"), "η"),
-                markup.text(
-                    "Click a cell off the diagonal to see what it says. Type 0 in Λ, and an "
-                    "edge goes. A block pasted from a spreadsheet fills many cells."
-                ),
-            )
+            return self._start(self.exact)
         i, j = self.pairs[taken - 1]
         pair = self.model.free[i], self.model.free[j]
         link, shared = self.precision[i, j], self.covariance[i, j]
         correlation = shared / math.sqrt(self.covariance[i, i]) / math.sqrt(self.covariance[j, j])
         partial = -link / math.sqrt(self.precision[i, i]) / math.sqrt(self.precision[j, j])
         verdict = {
-            (True, True): " are neighbours, and they are correlated.",
-            (False, True): " have no edge, and yet they are correlated.",
-            (True, False): " are independent, and yet they have an edge.",
-            (False, False): " have no edge, and they are independent.",
+            (True, True): " are neighbours, and they are correlated",
+            (False, True): " have no edge, and yet they are correlated",
+            (True, False): " are independent, and yet they have an edge",
+            (False, False): " have no edge, and they are independent",
         }[bool(link), bool(shared)]
         direct = (
-            f"An edge. With all the others known, their correlation is {number(partial)}."
+            f"An edge: given all the other variables, their correlation is {about(partial)}."
             if link
-            else "No edge: once all the others are known, they are independent."
+            else "No edge: given all the other variables, they are independent."
         )
+        if not link and any({*pair} <= {*factor.scope} for factor in self.model.factors):
+            direct += " They share a factor, but the terms that join them come to 0."
+        seen = markup.prose([*map(markup.shortened, self.model.evidence)])
+        known = ["Given only the evidence on ", *seen] if seen else ["With no other variable known"]
         overall = (
-            f"With none of the others known, their correlation is {number(correlation)}."
+            f", their correlation is {about(correlation)}."
             if shared
-            else "With none of the others known, they are independent. A zero in Σ says no more."
+            else ", they are independent. A zero in Σ says no more than that."
         )
         below = ",".join(map(markup.shortened, pair))
         blocks = [
             markup.formula(*sub("Λ", below), relation(link), mark("out", number(link))),
             markup.text(direct),
             markup.formula(*sub("Σ", below), relation(shared), mark("out", number(shared))),
-            markup.text(overall),
+            markup.text(*known, overall),
             {
                 "type": "choices",
                 "options": [
@@ -101,9 +101,28 @@ class FormsScene(GaussianScene):
                 ],
             },
         ]
-        sentence = [name(pair[0]), " and ", name(pair[1]), verdict]
+        lead = ["Given the evidence, "] * bool(seen)
+        sentence = [*lead, name(pair[0]), " and ", name(pair[1]), f"{verdict}."]
         focus = {"ringed": self.places(pair)}, {"pair": (i, j)}
         return markup.panel(self.kicker(taken), sentence, blocks, *focus)
+
+    def _start(self, result: GaussianResult) -> Block:
+        inverse = mark("sup", "−1")
+        blocks = [
+            markup.formula("p(x) ∝ exp(ηᵀx − ½ xᵀΛx)"),
+            markup.formula("Σ = Λ", inverse, "  and  μ = Λ", inverse, "η"),
+        ]
+        if self.pairs:
+            said = (
+                "Click a cell off the diagonal to see what it says. Type 0 there in Λ, and an "
+                "edge goes. A block pasted from a spreadsheet fills many cells."
+            )
+            blocks.append(markup.text(said))
+        if result.number_type != FLOATS:
+            said = "The cells have room for only a few digits. Here are the means in full."
+            blocks += [markup.text(said), self.marginals()]
+        sentence = "One distribution, in two forms. Type in either, and the other follows."
+        return self.opening(sentence, *blocks)
 
 
 class MultiplyScene(GaussianScene):
@@ -119,12 +138,14 @@ class MultiplyScene(GaussianScene):
 
     def step(self, taken: int) -> Block:
         if not taken:
+            constant = "A factor with no unobserved variable is only a constant, and takes no step."
             return self.opening(
                 "Press Play. To multiply Gaussian factors, add their Λ and their η.",
                 markup.formula(
                     "exp(ηᵀx − ½ xᵀΛx) · exp(η′ᵀx − ½ xᵀΛ′x) = exp((η + η′)ᵀx − ½ xᵀ(Λ + Λ′)x)"
                 ),
                 markup.text("The product starts as 1, which is Λ = 0 and η = 0."),
+                *[markup.text(constant)] * (len(self.factors) < len(self.model.factors)),
             )
         place = self.factors[taken - 1]
         factor, (scope, table) = self.model.factors[place], self.model.sliced[place]
@@ -136,10 +157,16 @@ class MultiplyScene(GaussianScene):
             factor_table(["= after"], scope, after, "out"),
         )
         rest = "Padded with zeros, it leaves every other entry as it was."
-        done = "That was the last factor: this is the model’s Λ and η."
+        given = ", given the evidence" * bool(self.model.evidence)
+        done = f"Every factor is now in: this is the model’s Λ and η{given}."
+        narrow = len(scope) <= MOST_VARIABLES_SHOWN
         blocks = [
-            *[tables] * (len(scope) <= MOST_VARIABLES_SHOWN),
-            markup.text(rest),
+            *(
+                [*put_in(self.model.evidence, factor.scope), tables]
+                if narrow
+                else [too_wide(len(scope))]
+            ),
+            *[markup.text(rest)] * (len(scope) < len(self.model.free)),
             *[markup.text(done, tone="good")] * (taken == self.steps),
         ]
         sentence = [name(factor.name), " adds to the block of ", *markup.names(scope), "."]

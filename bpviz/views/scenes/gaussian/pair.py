@@ -1,14 +1,16 @@
 """Two variables: their contours, their marginals, and one given the other."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import as_floats
 from bpviz.errors import InputError
+from bpviz.inference.gaussian_result import marginal_over
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian import plane
@@ -16,12 +18,13 @@ from bpviz.teaching.gaussian.notation import (
     bracketed,
     cleaned,
     grid,
+    located,
     normal,
     number,
     relation,
-    signed,
     sub,
     tidy,
+    whole,
 )
 from bpviz.teaching.gaussian.plane import Plane, Shape
 from bpviz.teaching.markup import Block, mark, name
@@ -42,19 +45,21 @@ class PairScene(GaussianScene):
     def __init__(self, model: GaussianGraph, view: View) -> None:
         if len(model.free) < 2:
             raise InputError("A pair needs two variables that are not observed.")
-        limits.refuse_above(limits.GAUSSIAN_CLIQUE, len(model.free), "Σ would have", "rows")
         self.solve(model)
         self.b = view.given if view.given in model.free else model.free[0]
         self.others = [variable for variable in model.free if variable != self.b]
         self.a = view.subject if view.subject in self.others else self.others[0]
-        (mean,), (covariance,) = canonical.moments(model.joint.table[None])
-        both = [model.free.index(self.a), model.free.index(self.b)]
-        self.covariance = cleaned(covariance)[np.ix_(both, both)]
-        self.mean = np.array([tidy(Normal(mean[n], covariance[n, n])).mean for n in both])
-        (own, shared), (_, other) = self.covariance.tolist()
-        self.slope = shared / other
-        self.offset = tidy(Normal(self.mean[0] - self.slope * self.mean[1], own)).mean
-        self.noise = own - self.slope * shared
+        marginal = marginal_over(model, [self.a, self.b])
+        with model.decimals.arithmetic():
+            (mean,), (covariance,) = canonical.moments(marginal[None])
+            # The first row of the pair's Λ and η has the conditional, with nothing to cancel.
+            line = as_floats(marginal[0, 1:] / marginal[0, 0])
+        both = cleaned(as_floats(np.column_stack([covariance, mean])))
+        self.covariance, self.mean = both[:, :2], both[:, 2]
+        own, other = self.covariance.diagonal()
+        self.noise = 1 / float(marginal[0, 0])
+        self.slope = -float(line[0]) if self.covariance[0, 1] else 0.0
+        self.offset = tidy(Normal(float(line[1]), self.noise)).mean
         up, across = (
             plane.about(m, math.sqrt(v), _REACH)
             for m, v in zip(self.mean, (own, other), strict=True)
@@ -79,30 +84,7 @@ class PairScene(GaussianScene):
 
     def step(self, taken: int) -> Block:
         a, b = map(markup.shortened, (self.a, self.b))
-        (own, shared), (_, other) = self.covariance.tolist()
-        cells = [*map(number, np.column_stack([self.covariance, self.mean]).ravel().tolist())]
-        line = f"{a} = {number(self.slope)} · {b}{signed(self.offset)} + N(0, {number(self.noise)})"
-        blocks = [
-            markup.tables(grid(["Σ"], [a, b], [a, b, "μ"], cells, "in0")),
-            markup.aside(
-                "The conditional linear Gaussian",
-                markup.formula(mark("strong", line)),
-                markup.text(
-                    f"W = {number(shared)} / {number(other)}"
-                    f"{relation(self.slope)}{number(self.slope)}"
-                ),
-                markup.text(
-                    f"b = {number(self.mean[0])} − {bracketed(self.slope)} · "
-                    f"{bracketed(self.mean[1])}"
-                    f"{relation(self.offset, self.slope)}{number(self.offset)}"
-                ),
-                markup.text(
-                    *sub("Σ", f"{a}|{b}"),
-                    f" = {number(own)} − {bracketed(shared)}² / {number(other)}"
-                    f"{relation(self.noise)}{number(self.noise)}",
-                ),
-            ),
-        ]
+        blocks = self._working()
         if not taken:
             sentence = [
                 "Drag across the plot to fix ",
@@ -116,15 +98,55 @@ class PairScene(GaussianScene):
                 "A pair", sentence, [picked, *blocks, *self.given(), self._actions()]
             )
         value = self.slices[taken - 1]
-        given = tidy(Normal(self.slope * value + self.offset, self.noise))
-        sentence = ["Given ", name(b), f" = {number(value)}, ", name(a), f" is {normal(given)}."]
-        same = markup.text("Moving the slice moves the mean along a line. The variance stays.")
+        given = tidy(Normal(self._line(value), self.noise))
+        sentence = ["Given ", name(b), f" = {whole(value)}, ", name(a), f" is {normal(given)}."]
+        same = markup.text(
+            "Moving the slice moves the mean along a line. The variance stays."
+            if self.slope
+            else "The two are independent, so moving the slice changes nothing."
+        )
         observe = {"op": "observe", "variable": self.b, "state": repr(value)}
-        keep = self._actions((f"Observe {b} = {number(value)}", observe))
+        keep = self._actions((f"Observe {b} = {whole(value)}", observe))
         overlay = {"shapes": self._slice(value, given)}
         return markup.panel(
             self.kicker(taken), sentence, [same, *blocks, *self.given(), keep], overlay
         )
+
+    def _line(self, values: Any) -> Any:
+        """The conditional mean at some values of the given variable."""
+        return self.mean[0] + self.slope * (values - self.mean[1])
+
+    def _working(self) -> list[Block]:
+        a, b = map(markup.shortened, (self.a, self.b))
+        (own, shared), (_, other) = self.covariance.tolist()
+        slope, offset, noise, (mean, given) = self.slope, self.offset, self.noise, self.mean
+        means, shift = [located(mean, own), located(given, other)], located(abs(offset), noise)
+        cells = [number(own), number(shared), means[0], number(shared), number(other), means[1]]
+        # Far from 0, the slope multiplies a large number, and so needs more digits.
+        sign, weight = "−" if offset < 0 else "+", located(slope, noise / (given**2 + other))
+        line = (
+            f"{a}{relation(slope, offset, noise)}{weight} · {b} {sign} "
+            f"{shift} + N(0, {number(noise)})"
+        )
+        parts = [
+            markup.formula(mark("strong", line)),
+            markup.text(
+                f"W = {number(shared)} / {number(other)}{relation(shared, other, slope)}{weight}"
+            ),
+            markup.text(
+                f"b = {means[0]} − {bracketed(slope, weight)} · {bracketed(given, means[1])}"
+                f"{relation(mean, slope, given, offset)}{located(offset, noise)}"
+            ),
+            markup.text(
+                *sub("Σ", f"{a}|{b}"),
+                f" = {number(own)} − {bracketed(shared)}² / {number(other)}"
+                f"{relation(own, shared, other, noise)}{number(noise)}",
+            ),
+        ]
+        return [
+            markup.tables(grid(["Σ"], [a, b], [a, b, "μ"], cells, "in0")),
+            markup.aside("The conditional linear Gaussian", *parts),
+        ]
 
     def _actions(self, *first: tuple[str, Block]) -> Block:
         last = list(self.model.evidence)[-1:]
@@ -139,22 +161,21 @@ class PairScene(GaussianScene):
         turn = np.linspace(0, math.tau, 91)
         for radius in (3, 2, 1):
             xs = self.mean[1] + radius * math.sqrt(other) * np.cos(turn)
-            ys = (
-                self.slope * xs
-                + self.offset
-                + radius * math.sqrt(max(self.noise, 0)) * np.sin(turn)
-            )
+            ys = self._line(xs) + radius * math.sqrt(self.noise) * np.sin(turn)
             shapes.append(frame.path(xs, ys, "bp-contour", "in0"))
         ends = np.array(frame.across)
-        shapes.append(frame.path(ends, self.slope * ends + self.offset, "bp-dashed", "own"))
+        shapes.append(frame.path(ends, self._line(ends), "bp-dashed", "own"))
         above = Plane((_LEFT, 26, _RIGHT, _TOP - 10), frame.across, (0, 1 / math.sqrt(other)))
         tall = _density(Normal(self.mean[1], other), frame.xs)
         a, b = map(markup.shortened, (self.a, self.b))
+        across = b + plane.counted_from(frame.across)
+        if upwards := plane.counted_from(frame.up):
+            across += f" across, {a}{upwards} up"
         return [
             *shapes,
             above.path(frame.xs[[0, *range(plane.POINTS), -1]], [0, *tall, 0], "bp-contour", "in0"),
             self._sideways(Normal(self.mean[0], own), "bp-contour", "in0"),
-            plane.label((_LEFT + _RIGHT) / 2, _BOTTOM + 42, b, role="own"),
+            plane.label((_LEFT + _RIGHT) / 2, _BOTTOM + 42, across, role="own"),
             plane.label(_LEFT - 8, _TOP - 14, markup.shortened(a, 7), "end", "own"),
             plane.label(_RIGHT, 50, f"p({b})", "end", "in0"),
             plane.label(_RIGHT + 12, _TOP - 14, f"p({a})", "start", "in0"),
@@ -170,7 +191,7 @@ class PairScene(GaussianScene):
             frame.path([value, frame.across[1]], [given.mean] * 2, "bp-dashed", "out"),
             frame.dot(value, given.mean, "bp-point", "out"),
             self._sideways(given, "bp-contour", "out"),
-            plane.label(x, 18, f"{b} = {number(value)}", role="out"),
+            plane.label(x, 18, f"{b} = {whole(value)}", role="out"),
             plane.label(_RIGHT + 12, _BOTTOM + 18, f"p({a} | {b})", "start", "out"),
         ]
 
@@ -194,7 +215,6 @@ def _density(of: Normal, at: Floats) -> Floats:
 
 
 def _round_numbers(span: plane.Span) -> list[float]:
-    (first, _), (second, _), *_ = plane.ticks(span)
-    pitch = (second - first) / 20
+    pitch = plane.pitch_of(span) / 20
     places = range(math.ceil(span[0] / pitch) + 2, math.floor(span[1] / pitch) - 1)
-    return [float(f"{n * pitch:.12g}") for n in places]
+    return [round(n * pitch, 1 - math.floor(math.log10(pitch))) for n in places]
