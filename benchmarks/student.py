@@ -57,6 +57,16 @@ class Connection:
 
 
 @contextmanager
+def streaming(port: int, action: str, **request: Any) -> Iterator[Iterator[dict[str, Any]]]:
+    """The lines of a response, as they come. Leaving the block hangs up, as Cancel does."""
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        headers = {"content-type": "application/json"}
+        connection.request("POST", f"/_bpviz/api/{action}", json.dumps(request), headers)
+        with connection.getresponse() as reply:
+            yield map(json.loads, reply)
+
+
+@contextmanager
 def page_open(port: int, first_visit: bool) -> Iterator[dict[str, Any]]:
     """Hold a Streamlit session, and give the settings that it sends to the component."""
     address = f"ws://127.0.0.1:{port}/_stcore/stream"

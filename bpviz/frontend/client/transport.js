@@ -15,6 +15,8 @@
 
 /** bpviz will not do this, so sending it again is no use. The message is for the user. */
 export class Refused extends Error {
+  name = "Refused";
+
   /** @param {string} code @param {string} message */
   constructor(code, message) {
     super(message);
@@ -30,15 +32,14 @@ const REASONS = {
 
 /** bpviz was not reached. Nothing is wrong with the request, so it is worth sending again. */
 export class Unavailable extends Error {
+  name = "Unavailable";
+
   /** @param {keyof typeof REASONS} code */
   constructor(code) {
     super(REASONS[code]);
     this.code = code;
   }
 }
-
-/** Milliseconds to wait before sending again. */
-export const RETRY_AFTER = 600;
 
 const LONG_TEXT = 20_000;
 const LONG_TEXTS_KEPT = 8;

@@ -4,6 +4,7 @@ import { button, segments } from "../controls.js";
 import { h, patch } from "../dom.js";
 import { openPopover } from "../studio/menu.js";
 import { download, fileStem } from "../studio/sharing.js";
+import { WorkNotice } from "../work-notice.js";
 import { asPng, asSvg, pictureOf } from "./picture.js";
 
 /** @import {App} from "../studio/app.js" */
@@ -31,9 +32,7 @@ export function handoutItems(app, anchor) {
   const stem = WITH_MESSAGES.includes(page) ? fileStem(workspace) : page;
   /** @type {(make: () => Promise<unknown>) => () => Promise<void>} */
   const saving = (make) => async () => {
-    notices.stand("Preparing the file…");
     await make().catch((error) => notices.complain(error.message));
-    app.draw();
   };
   /** @type {(ending: string, as: (picture: SVGSVGElement) => Blob | Promise<Blob>) => () => unknown} */
   const picture = (ending, as) =>
@@ -82,11 +81,29 @@ function offers({ page, topic, angle, method, mode, notation }, scene) {
   };
 }
 
-/** @type {(app: App, what: object) => Promise<{seed: string, notes: string[]}>} */
-async function fetchHandout({ workspace }, what) {
-  const { name, content, seed, notes } = await workspace.request("handout", what);
-  download(name, new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]));
-  return { seed, notes };
+/**
+ * Make a hand-out and save it, with its progress on show. Resolves to null if it is cancelled.
+ * @type {(app: App, what: object) => Promise<{seed: string, notes: string[]} | null>}
+ */
+async function fetchHandout({ workspace, notices }, what) {
+  const [notice, request] = [new WorkNotice(), new AbortController()];
+  const { signal } = request;
+  /** @param {import("../client/transport.js").Progress} progress */
+  const onProgress = (progress) => notice.showProgress(progress, () => request.abort());
+  notices.element.prepend(notice.element);
+  try {
+    const made = await workspace.request("handout", what, { signal, onProgress });
+    download(
+      made.name,
+      new Blob([Uint8Array.from(atob(made.content), (byte) => byte.charCodeAt(0))]),
+    );
+    return made;
+  } catch (error) {
+    if (signal.aborted) return null;
+    throw error;
+  } finally {
+    notice.element.remove();
+  }
 }
 
 /** @type {(app: App, anchor: HTMLElement) => void} */
@@ -113,7 +130,9 @@ function openWorksheetForm(app, anchor) {
     const { ending, students, seed } = form;
     const varied = form.numbers === "varied" && { students, seed };
     await fetchHandout(app, { ending, ...varied }).then(
-      ({ seed, notes }) => {
+      (made) => {
+        if (!made) return;
+        const { seed, notes } = made;
         const kept = `Saved. The seed is ${seed}; the keys and the answers file have it too.`;
         news = [...(seed ? [kept] : []), ...notes].join(" ");
         if (!news) popover.remove();
@@ -122,6 +141,9 @@ function openWorksheetForm(app, anchor) {
     );
     busy = false;
     draw();
+    // The form may have been closed during a long wait.
+    if (!popover.isConnected && problem) app.notices.complain(problem);
+    if (!popover.isConnected && news) app.notices.tell(news);
   }
 
   function draw() {

@@ -1,8 +1,10 @@
 // The lessons page: the list, or one lesson, as the address says.
 
+import { Connection, wasAborted } from "../client/connection.js";
+import { ask } from "../client/transport.js";
 import { h } from "../dom.js";
 import { isPresenting, togglePresenting } from "../presenting.js";
-import { ask, RETRY_AFTER, Unavailable } from "../client/transport.js";
+import { Notices } from "../studio/notices.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";
@@ -13,9 +15,10 @@ const NO_LESSONS = { own: [], builtIn: [], mistakes: [] };
 
 export class LessonsPage {
   element = h("div", { class: "bp bp-app", "aria-busy": true });
-  /** Counts the changes of address, so that a slow reply cannot overtake a later one. */
-  #visit = 0;
+  #connection = new Connection();
+  #notices = new Notices();
   #loading = false;
+  #cancelled = false;
 
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
@@ -25,6 +28,10 @@ export class LessonsPage {
       leave: (by) => this.#leave(by),
     });
     this.reader.live.addEventListener("change", () => this.#showBusy());
+    this.#connection.addEventListener("change", () => {
+      if (!element.isConnected) this.#connection.abort();
+      this.#showBusy();
+    });
     addEventListener("hashchange", () => element.isConnected && this.#follow());
     addEventListener("keydown", (event) => this.#key(event), { capture: true });
     // After a click, Space should play rather than press the same button again.
@@ -45,23 +52,24 @@ export class LessonsPage {
   }
 
   async #follow() {
-    const [place, visit] = [placeInAddress(), ++this.#visit];
-    let problem = "";
+    const place = placeInAddress();
+    let [problem, lesson, lessons] = /** @type {[string, any, any]} */ (["", null, null]);
     /** @type {(action: string, request: object) => Promise<any>} */
     const request = (action, request) =>
-      ask(action, request).catch((error) => {
+      this.#connection.send(action, request).catch((error) => {
+        if (wasAborted(error)) throw error;
         problem = error.message;
-        if (error instanceof Unavailable)
-          setTimeout(
-            () => visit === this.#visit && this.element.isConnected && this.#follow(),
-            RETRY_AFTER,
-          );
       });
-    this.#loading = true;
+    this.#connection.abort();
+    [this.#loading, this.#cancelled] = [true, false];
     this.#showBusy();
-    const lesson = place && (await request("lesson", { name: place.lesson }));
-    const lessons = lesson ? null : await request("lessons", {});
-    if (visit !== this.#visit) return;
+    try {
+      lesson = place && (await request("lesson", { name: place.lesson }));
+      lessons = lesson ? null : await request("lessons", {});
+    } catch {
+      // It was cancelled, or another address has taken its place.
+      return;
+    }
     this.#loading = false;
     if (!this.element.isConnected) return;
     this.reader.live.player.pause();
@@ -86,6 +94,17 @@ export class LessonsPage {
 
   #showBusy() {
     this.element.ariaBusy = String(this.#loading || (this.#reading && this.reader.live.busy));
+    const cancel = () => {
+      [this.#loading, this.#cancelled] = [false, true];
+      this.#connection.abort();
+    };
+    const [connection, cancelled] = [this.#connection, this.#cancelled];
+    this.#notices.showStatus(
+      { connection, cancel, cancelled, sync: () => this.#follow() },
+      "The lessons will come when it is back.",
+    );
+    if (!this.#loading && !cancelled) this.#notices.element.remove();
+    else if (!this.#notices.element.isConnected) this.element.append(this.#notices.element);
   }
 
   /** @param {KeyboardEvent} event */

@@ -1,5 +1,7 @@
 // A scene's panels. Those near the current step are fetched ahead, so stepping never waits.
 
+import { WorkNotice } from "../work-notice.js";
+
 /** @typedef {(keys: string[], options?: import("../client/transport.js").Options) => Promise<Record<string, any>>} FetchPanels */
 
 const STEPS_KEPT_NEAR = 1000;
@@ -9,6 +11,8 @@ const KEYS_AWAITED = 9;
 const PAUSE_AFTER_AN_EDIT = 120;
 const PAUSE_AFTER_A_FAILURE = 1000;
 
+const pause = () => new Promise((resume) => setTimeout(resume, PAUSE_AFTER_A_FAILURE));
+
 export class PanelStore {
   /** @type {string[]} */
   #urgent = [];
@@ -16,7 +20,10 @@ export class PanelStore {
   #step;
   /** @type {Set<string>} */
   #busy = new Set();
+  #requests = new AbortController();
   #closed = false;
+  /** On show while a panel that was asked for is slow to come, or cannot come. */
+  notice = new WorkNotice();
 
   /**
    * @param {import("../types.js").Scene} scene
@@ -41,7 +48,7 @@ export class PanelStore {
   get(key) {
     if (this.#lacks(key) && !this.#urgent.includes(key)) {
       this.#urgent = [key, ...this.#urgent.slice(0, 2)];
-      this.#fetch("awaited");
+      this.#resume();
     }
     return this.scene.panels[key];
   }
@@ -51,12 +58,17 @@ export class PanelStore {
     const moved = step !== (this.#step ?? step);
     this.#step = step;
     if (!moved) return;
-    this.#fetch("awaited");
+    // The user is no longer waiting for the steps that they have left.
+    this.#urgent = this.#urgent.filter((key) => !key.startsWith("step:"));
+    this.notice.hide();
+    this.#resume();
     if (this.#missing(1, STEPS_KEPT_NEAR / 2).length) this.#fetch("ahead");
   }
 
   close() {
     this.#closed = true;
+    this.#requests.abort();
+    this.notice.element.remove();
   }
 
   /**
@@ -64,28 +76,64 @@ export class PanelStore {
    * @param {"awaited" | "ahead"} kind
    */
   async #fetch(kind) {
-    if (this.#busy.has(kind)) return;
-    this.#busy.add(kind);
+    const busy = this.#busy;
+    if (this.#closed || busy.has(kind)) return;
+    busy.add(kind);
     const missing = () =>
       kind === "ahead"
         ? this.#missing(KEYS_PER_REQUEST, STEPS_KEPT_NEAR, this.extras)
         : this.#awaited();
-    for (let keys; !this.#closed && (keys = missing()).length; ) {
+    const { signal } = this.#requests;
+    /** @param {import("../client/transport.js").Progress} progress */
+    const onProgress = (progress) => {
+      if (kind === "awaited" && this.#lacking().length)
+        this.notice.showProgress(progress, () => this.#cancel());
+    };
+    for (let keys; !signal.aborted && (keys = missing()).length; ) {
       try {
-        const panels = await this.fetchPanels(keys, { ahead: kind === "ahead" });
-        if (!Object.keys(panels).length) throw new Error("The server is still at work.");
+        const panels = await this.fetchPanels(keys, {
+          signal,
+          onProgress,
+          ahead: kind === "ahead",
+        });
         Object.assign(this.scene.panels, panels);
-        if (!this.#closed) this.onArrival();
-      } catch {
-        await new Promise((resume) => setTimeout(resume, PAUSE_AFTER_A_FAILURE));
+        if (signal.aborted) break;
+        if (!this.#lacking().length) this.notice.hide();
+        if (Object.keys(panels).length) this.onArrival();
+        else await pause();
+      } catch (error) {
+        const { name, message } = /** @type {Error} */ (error);
+        if (signal.aborted) break;
+        if (kind === "awaited" && this.#lacking().length)
+          this.notice.showStopped(message, () => this.#resume());
+        if (name === "Refused") break;
+        await pause();
       }
     }
-    this.#busy.delete(kind);
+    busy.delete(kind);
+  }
+
+  #cancel() {
+    this.#requests.abort();
+    this.notice.showStopped("Cancelled.", () => this.#resume());
+  }
+
+  #resume() {
+    if (this.#requests.signal.aborted) {
+      [this.#requests, this.#busy] = [new AbortController(), new Set()];
+      this.notice.hide();
+    }
+    this.#fetch("awaited");
+  }
+
+  /** The panels that were asked for, and have yet to come. */
+  #lacking() {
+    return this.#urgent.filter((key) => this.#lacks(key));
   }
 
   /** The panels that were asked for, and those that the next few key presses would ask for. */
   #awaited() {
-    const urgent = this.#urgent.filter((key) => this.#lacks(key));
+    const urgent = this.#lacking();
     if (!urgent.length && !this.#missing(1, STEPS_IN_HAND).length) return [];
     return [...new Set([...urgent, ...this.#missing(KEYS_AWAITED - urgent.length, KEYS_AWAITED)])];
   }

@@ -98,6 +98,7 @@ export class Player extends EventTarget {
     this.scene = scene;
     this.panels?.close();
     this.panels = new PanelStore(scene, fetchPanels, () => this.#panelsArrived());
+    this.side.append(this.panels.notice.element);
     const fresh = this.#arrangeStages(scene) || refit;
     // A path that was clicked out outlasts a change of notation, or of a table.
     const kept = position === undefined && this.#key.startsWith("path:") ? this.#key : undefined;
