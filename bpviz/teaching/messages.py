@@ -62,7 +62,7 @@ def sentence_for(working: Working, recipient: Rich) -> Rich:
     own = "its table" if working.node.kind == "factor" else "its evidence" * working.has_evidence
     if not working.heard:
         content = own or f"all {words.units}"
-        return [sender, " has no other neighbour, so it sends ", recipient, f" {content}."]
+        return [sender, f" has no other neighbour, so it sends {content} to ", recipient, "."]
     messages = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders)]
     if all(number == UNSENT for number in working.heard.values()):
         messages += [f" (all {words.units}, as nothing has arrived yet)"]

@@ -127,10 +127,10 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
         pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_belief(cluster)))
     if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
         pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
-    listed = assignments_in(listing, trace.model)
+    listed = f"all {assignments_in(listing, trace.model)}".replace("all 1 ", "the only ")
     if all(arithmetic.agree(*pair) for pair in pairs):
-        return markup.text(f"Listing all {listed} gives the same answers.", tone="good")
-    return markup.text(f"Listing all {listed} disagrees. Please report this.", tone="warning")
+        return markup.text(f"Listing {listed} gives the same answers.", tone="good")
+    return markup.text(f"Listing {listed} disagrees. Please report this.", tone="warning")
 
 
 def _about_the_map(result: Result) -> Block:

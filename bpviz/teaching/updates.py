@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from bpviz.algebra.logs import Floats
+from bpviz.errors import counted
 from bpviz.learning.fitting import Fit, objective_of
 from bpviz.learning.mrf import Problem
 from bpviz.model.graph import Factor
@@ -20,13 +21,15 @@ _MOST_CELLS = 64
 _NO_PADDING = 1e-9
 
 _SENTENCES = {
-    "gis": "Every weight moves at once, by the log of its observed count over its expected one.",
-    "gradient": "Every weight moves by a multiple of its observed count minus its expected one.",
+    "gis": "Every weight moves at once, in proportion to the log of its observed count over its "
+    "expected one.",
+    "gradient": "Every weight moves by a multiple of its gradient.",
     "cg": "The step follows the gradient, bent by the last direction so as not to undo it.",
     "lbfgs": "The step follows the gradient, corrected for the curvature seen in the last few.",
     "sgd": "The step follows the gradient of a few random rows, which is cheap and noisy.",
     "pseudo": "Each variable is predicted from all the others, so this step ran no inference.",
 }
+_FIRST_STEP = "The first step has no earlier one to learn from, so it follows the gradient."
 
 
 def number(value: float) -> str:
@@ -36,7 +39,8 @@ def number(value: float) -> str:
 def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
     if fit.moves[taken].factor:
         return _one_factor(fit, taken)
-    return [_SENTENCES[fit.method]], _every_weight(fit, taken)
+    is_first = taken == 1 and fit.method in ("cg", "lbfgs")
+    return [_FIRST_STEP if is_first else _SENTENCES[fit.method]], _every_weight(fit, taken)
 
 
 def counts(fit: Fit, expected: Floats) -> list[Block]:
@@ -51,17 +55,46 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
         if problem.feature_names
         else [_entry_counts(problem, factor, expected) for factor in free]
     )
-    if not rows:
-        return []
-    letters = max(len(state) for row in rows for state in row["states"])
+    if problem.feature_names:
+        left_out = markup.first_of(len(rows[0]["states"]), len(problem.feature_names), "features")
+        fixed = []
+    else:
+        said = (
+            f"There is room for {len(free):,} of the {counted(len(problem.free), 'fitted table')}."
+        )
+        left_out = [markup.text(said, tone="quiet")] * (len(free) < len(problem.free))
+    letters = max((len(state) for row in rows for state in row["states"]), default=0)
     return [
-        markup.heading("Expected counts (bars), of those observed (ticks)"),
-        results.distributions(rows) | {"width": round(7 + 0.5 * letters, 1)},
-        *(
-            _fixed_counts(problem, factor, expected)
-            for factor in fixed
-            if not problem.feature_names
+        markup.heading("Expected counts (bars) and observed counts (ticks)"),
+        results.distributions(rows) | {"width": round(17 + 0.5 * letters, 1)},
+        *left_out,
+        *[markup.heading("Expected counts in the tables that are held fixed")] * bool(fixed),
+        *(_fixed_counts(problem, factor, expected) for factor in fixed),
+    ]
+
+
+def beyond_reach(problem: Problem) -> list[Block]:
+    """The variables whose counts a fit cannot match, because it has no table of theirs to move."""
+    in_any, in_fitted = (
+        {variable for factor in factors for variable in factor.scope}
+        for factors in (problem.model.factors, problem.free)
+    )
+    reasons = (
+        (
+            [v for v in problem.model.variables if v not in in_any],
+            "No factor touches ",
+            ". A variable with no factor stays uniform, whatever the data say. Add one to fit it.",
         ),
+        (
+            [v for v in problem.model.variables if v in in_any - in_fitted],
+            "Only fixed tables touch ",
+            ", so the counts there need not match the data’s.",
+        ),
+    )
+    return [
+        markup.text(opening, *names(variables), ending, tone="warning")
+        for variables, opening, ending in reasons
+        if variables
     ]
 
 
@@ -91,11 +124,15 @@ def _fixed_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
     return markup.tables(markup.table(problem.model.variables, label, factor.scope, cells))
 
 
+def _both_counts(expected: float, observed: float) -> str:
+    return f"expected {expected:.1f}, observed {observed:.10g}".replace("-", "−")
+
+
 def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
     span, total = problem.span[factor.name], problem.likelihood.total
     seen, hoped = problem.likelihood.observed[span], expected[span]
     states = [*map(", ".join, product(*(problem.model.variables[v] for v in factor.scope)))]
-    cells = [f"{e:.1f} of {o:g}" for e, o in zip(hoped, seen, strict=True)]
+    cells = [*map(_both_counts, hoped, seen)]
     bars = results.distribution(factor.name, states, cells, (hoped / total).tolist())
     return bars | {"targets": (seen / total).tolist()}
 
@@ -106,7 +143,7 @@ def _feature_counts(problem: Problem, expected: Floats) -> Block:
         for entries in (problem.likelihood.observed, expected)
     )
     full = np.maximum(problem.likelihood.total, 1.25 * abs(seen))
-    cells = [f"{e:.1f} of {o:g}".replace("-", "−") for e, o in zip(hoped, seen, strict=True)]
+    cells = [*map(_both_counts, hoped, seen)]
     bars = results.distribution(
         "features", problem.feature_names[:_MOST_BARS], cells, (abs(hoped) / full).tolist()
     )

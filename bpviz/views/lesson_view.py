@@ -81,6 +81,14 @@ class LessonView:
     def scene(self) -> Scene:
         return scene_for(self.model, self.view)
 
+    @property
+    def model_on_show(self) -> FactorGraph:
+        """The model that the view's numbers are of: a trellis sums its unseen symbols out."""
+        if self.view.page == "trellis" and self.view.mode == "max":
+            with contextlib.suppress(InputError):
+                return chain_of(self.model).with_unseen_summed_out()
+        return self.model
+
     def changed(
         self, settings: Sequence[Setting], open_example: Opener, mistakes: list[LineError]
     ) -> "LessonView | None":

@@ -75,8 +75,8 @@ def test_a_log_linear_fit_shows_its_features_counts_meeting():
     scene = trained("rain", about, learner="lbfgs", potentials="log-linear")
     bars = [scene.step(step)["blocks"][-1]["rows"][0] for step in (0, scene.steps)]
     assert [(row["states"], row["cells"]) for row in bars] == [
-        (["agree"], ["2.0 of 3"]),
-        (["agree"], ["3.0 of 3"]),
+        (["agree"], ["expected 2.0, observed 3"]),
+        (["agree"], ["expected 3.0, observed 3"]),
     ]
 
 

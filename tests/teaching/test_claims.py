@@ -183,3 +183,12 @@ def test_a_listed_product_has_the_soft_evidence_that_its_weight_has():
 def test_a_word_with_no_weights_is_pointed_out():
     model = graph("ab", ("t", "ab", [[1, 2], [3, 4]]), ("old", "a", [1, 2]), ("new", "b", [1, 1]))
     assert "For new, ψ is all ones" in told(scene_of(model, page="trellis", mode="max"))[-1]
+
+
+def test_a_fit_names_the_variable_that_it_cannot_match():
+    model = FactorGraph(
+        dict.fromkeys("ab", BITS), [Factor("f", "a", [1, 1])], about={"data": "a,b\n0,1\n1,1\n1,1"}
+    )
+    scene = scene_of(model, page="learning")
+    assert "No factor touches b" in told(scene)[-1]
+    assert "counts match for every entry of the fitted tables" in told(scene)[-1]

@@ -85,7 +85,7 @@ class AnnealingScene(Scene):
         ]
         ends = {
             1.0: "At T = 1 the first table is the marginal, and the second adds up to Z.",
-            0.0: "At T = 0 only the best assignments are left. The second is the max-marginal.",
+            0.0: "At T = 0 only best assignments remain. The second table is the max-marginal.",
         }
         meaning = (
             "Cooling moves weight to the best assignments, which may disagree with the marginals."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpviz.model.graph import FactorGraph
+from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching import beliefs, cliques, markup, overview, results
 from bpviz.teaching.markup import Block, names
 from bpviz.teaching.messages import working_of
@@ -107,13 +107,10 @@ class JunctionScene(DrawnScene):
 
     def _clique(self, place: int, kicker: str) -> Block:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
-        evidence = self.model.evidence
-        leaves = (self.trace.nodes[n] for n in graph.recipient[graph.outgoing(self.first + place)])
-        tables = [
-            node.name if node.kind == "factor" else f"the evidence on {node.name}"
-            for node in leaves
-            if node.kind == "factor" or (node.kind == "variable" and node.name in evidence)
-        ]
+        observed = {Node("variable", variable) for variable in self.model.evidence}
+        leaves = [self.trace.nodes[n] for n in graph.recipient[graph.outgoing(self.first + place)]]
+        tables = [node.name for node in leaves if node.kind == "factor"]
+        tables += [f"the evidence on {node.name}" for node in leaves if node in observed]
         told = cliques.find_clique(place, bucket, tables)
         return markup.panel(
             kicker, *told, self._group(bucket.clique, bucket.clique), {"node": place}

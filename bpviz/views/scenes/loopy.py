@@ -113,10 +113,11 @@ class LoopyScene(DrawnScene):
             sentence: Rich = ["Press Play. Loopy BP sends every message again and again."]
             blocks = [markup.text(self._outlook()), *overview.note_of(self.model)]
             return markup.panel(overview.title_of(self.model), sentence, blocks)
-        damped = ", before damping" * bool(result.settings.damping)
+        damped = " before damping" * bool(result.settings.damping)
         change = f"{result.residuals[taken - 1]:.2g}"
         sentence = [
-            f"In round {taken}, the residual (the largest change in any message{damped}) was ",
+            f"In round {taken}, the residual, which measures how much the messages still "
+            f"change{damped}, was ",
             mark("strong", change),
             ".",
         ]

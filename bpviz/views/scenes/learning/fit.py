@@ -115,11 +115,8 @@ class FitScene(Scene):
         if taken == 0:
             return markup.panel(
                 overview.title_of(self.model),
-                [
-                    "Press Play. Learning moves the tables until expected counts match "
-                    "observed ones."
-                ],
-                [self._introduction(), *below],
+                ["Press Play. Learning moves expected counts towards the observed ones."],
+                [self._introduction(), *updates.beyond_reach(self.problem), *below],
             )
         kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
         if taken > self.updates:
@@ -127,6 +124,7 @@ class FitScene(Scene):
                 kicker,
                 self._verdict(),
                 [
+                    *updates.beyond_reach(self.problem),
                     *updates.balance(self.fit),
                     *self._against_the_likelihood(),
                     *self._against_the_truth(),
@@ -170,37 +168,31 @@ class FitScene(Scene):
 
     @property
     def _matched(self) -> str:
-        return "a feature’s mean" if self.problem.feature_names else "a marginal"
+        return "a feature’s mean" if self.problem.feature_names else "a fitted table’s marginal"
 
     def _introduction(self) -> Block:
         rows = counted(round(self.problem.likelihood.total), "row")
         source = (
-            "those that came with the model"
+            "that came with the model"
             if has_data(self.model)
             else "sampled from the model’s own tables, which are the truth"
         )
         return markup.text(
-            f"The {rows} of data are {source}. The fit starts afresh, and ignores the "
-            "model’s evidence."
+            f"The fit uses {rows} of data {source}. It starts afresh, and ignores any evidence."
         )
 
     def _verdict(self) -> markup.Rich:
         done = f"{METHODS[self.fit.method]} made {counted(self.updates, 'update')}"
         if not self.fit.converged:
-            return [done, ", and ", mark("strong", "has not reached the top"), "."]
-        balance = (
-            "the prior balances what is left between the counts"
-            if self.problem.likelihood.sigma
-            else "observed and expected counts match"
-        )
-        where = {
-            "log-linear": " for every feature",
-            "neural": " as far as the network can tell",
-        }.get(self.problem.potentials, "")
-        if self.fit.method == "pseudo":
-            return [done, ", to the top of the pseudo-likelihood."]
-        top = "the top of the penalised ℓ" if self.problem.likelihood.sigma else "the top"
-        return [done, f", and is at {top}: {balance}{where}."]
+            return [done, ", and ", mark("strong", "has not reached the maximum"), "."]
+        climbed = "pseudo-likelihood" if self.fit.method == "pseudo" else "likelihood"
+        climbed = "penalised " * bool(self.problem.likelihood.sigma) + climbed
+        if self.problem.potentials == "neural":
+            return [done, f". The gradient of the {climbed} is now 0, so it can climb no further."]
+        if climbed != "likelihood":
+            return [done, f", and is at the maximum of the {climbed}."]
+        what = "feature" if self.problem.feature_names else "entry of the fitted tables"
+        return [done, f", and is at the maximum: the counts match for every {what}."]
 
     def _against_the_likelihood(self) -> list[Block]:
         if self.rival is None:
@@ -208,7 +200,8 @@ class FitScene(Scene):
         said = f"L-BFGS on the likelihood itself reaches ℓ = {self.rival:.4f}.".replace(
             "= -", "= −"
         )
-        if self.rival - self.measured[-1][0] <= _FAR_PER_ROW * self.problem.likelihood.total:
+        likelihood = self.problem.likelihood
+        if likelihood.sigma or self.rival - self.measured[-1][0] <= _FAR_PER_ROW * likelihood.total:
             return [markup.text(said)]
         why = (
             " This fit is far below that. Pseudo-likelihood compares a row only with those that "

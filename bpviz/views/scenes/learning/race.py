@@ -133,7 +133,7 @@ class RaceScene(Scene):
         caveat = (
             "Updates differ in cost: IPF’s is one inference, a line search takes "
             "several, SGD looks "
-            "at 16 rows, and pseudo-likelihood needs no inference but climbs a different hill."
+            "at 16 rows, and pseudo-likelihood needs no inference but maximises another objective."
         )
         blocks = [
             markup.sheet(["", self.score, "below the best", *self._more_headings()], rows),
@@ -143,10 +143,14 @@ class RaceScene(Scene):
         ]
         if not taken:
             return markup.panel(overview.title_of(self.model), [self.opening], blocks)
-        there = [label for label, value in now.items() if self.best - value < _SAME_HEIGHT]
-        news = (
-            ["at the top: ", *markup.names(there)] if there else [markup.name(rows[0][0]), " leads"]
-        )
+        lead = max(now.values())
+        leaders = [label for label, value in now.items() if lead - value < _SAME_HEIGHT]
+        one = len(leaders) == 1
+        if self.best - lead < _SAME_HEIGHT:
+            verdict = f" {'has' if one else 'have'} reached the best {self.score} found"
+        else:
+            verdict = " leads" if one else " share the lead"
+        news = [*markup.names(leaders), verdict]
         return markup.panel(
             self.kicker(taken), [f"After {counted(taken, 'update')}, ", *news, "."], blocks
         )
@@ -163,7 +167,7 @@ class RaceScene(Scene):
 
 
 class SurfaceScene(RaceScene):
-    opening = "Press Play. The log-likelihood is concave, so no way up ends on a lesser hill."
+    opening = "Press Play. The log-likelihood is concave, so every local maximum is a global one."
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
         if (count := len(read_features(model, setup.features))) != 2:
