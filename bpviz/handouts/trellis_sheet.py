@@ -67,6 +67,8 @@ class TrellisSheet(Sheet):
                 "below: those for the steps that it takes, and ",
                 psi,
                 ", a state’s own weight given what was seen at that position.",
+                " Where the symbol was not seen (?), that is summed over every symbol."
+                * bool(chain.unseen),
             ]
         )
         if max(len(chain.states(t)) for t in range(len(chain))) <= _MOST_STATES_DRAWN:

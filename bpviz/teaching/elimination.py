@@ -133,7 +133,9 @@ class Eliminations:
                         *result.symbol,
                         " is ",
                         same,
-                        ", one of the messages that BP sends on this tree.",
+                        ", a message of BP’s inward pass towards ",
+ name(bucket.rest[0]),
+ ".",
                         tone="good",
                     )
                 ]

@@ -56,7 +56,8 @@ def test_loopy_bp_is_labelled_approximate_beside_the_truth(app):
     expect(app.headline).to_have_text("approximate")
     assert app.sheet()[0] == ["A", "0", "0.5656", "0.8194"]
     app.canvas.locator(".bp-arrow").first.click()
-    expect(app.explanation).to_contain_text("At a fixed point the two agree")
+    expect(app.explanation).to_contain_text("it is the message on the arrow")
+    expect(app.page.get_by_text("Raw", exact=True)).to_have_count(0)
 
 
 def test_it_swings_until_damped(app):

@@ -6,6 +6,7 @@ import { flash, lastUpTo, shortened, svg } from "../dom.js";
 
 const ROW = 18;
 const LONGEST_STATE = 7;
+const CHARACTERS = 10;
 
 export class Badges {
   element = svg("g", { class: "bp-badges", "aria-hidden": true });
@@ -73,10 +74,10 @@ export class Badges {
     } else if (cells.length) {
       bars.forEach((share, row) => {
         const track = { x: 0, y: row * ROW, height: ROW - 1.5, rx: 2.5 };
+        // A long number takes its room from the name.
+        const room = Math.min(LONGEST_STATE, CHARACTERS - cells[row].length);
         const name =
-          row === starred
-            ? `★${shortened(states[row], LONGEST_STATE - 2)}`
-            : shortened(states[row], LONGEST_STATE);
+          row === starred ? `★${shortened(states[row], room - 2)}` : shortened(states[row], room);
         group.append(
           svg("rect", { ...track, class: "bp-track", width }),
           svg("rect", {
