@@ -160,7 +160,7 @@ class _Planner:
                 self.shown = (before or LessonView()).changed(part.settings, opener, self.mistakes)
         if not (shown := self.shown):
             return {}
-        figures, quotes = Figures(shown.model, shown.view.arithmetic), list[Figure]()
+        figures, quotes = Figures(shown.model_on_show, shown.view.arithmetic), list[Figure]()
         words: Block = self._filled({"prose": part.prose, **more}, figures, quotes)
         runs = self.checking == "full" or (
             self.checking == "quick" and shown.view.page != "learning"

@@ -134,8 +134,8 @@ class Eliminations:
                         " is ",
                         same,
                         ", a message of BP’s inward pass towards ",
- name(bucket.rest[0]),
- ".",
+                        name(bucket.rest[0]),
+                        ".",
                         tone="good",
                     )
                 ]

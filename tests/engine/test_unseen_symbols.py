@@ -11,8 +11,10 @@ from bpviz.handouts.files import handout_of
 from bpviz.handouts.recording import plain
 from bpviz.handouts.run import run_of
 from bpviz.practice.on_trellis import trellis_exercise
+from bpviz.teaching.figures import Figures
 from bpviz.teaching.paths import path_key
 from bpviz.views.layout import placed
+from bpviz.views.lesson_view import LessonView
 from bpviz.views.scene import View
 from bpviz.views.scenes import scene_for
 
@@ -81,3 +83,9 @@ def test_practice_and_the_worksheet_ask_for_the_same_best_path():
     rows = [line.split(",") for line in handout_of(run, ".csv").files[".csv"].splitlines()]
     assert [int(row[4]) for row in rows if row[1] == "choice"] == [*reversed(BEST)]
     assert len(handout_of(run, ".md", variants=2, seed=1).files) == 7
+
+
+def test_a_lesson_quotes_the_best_weight_that_its_trellis_shows():
+    shown = LessonView(MODEL, View(page="trellis", mode="max"))
+    quoted = Figures(shown.model_on_show, shown.view.arithmetic).written("best")
+    assert float(quoted) == pytest.approx(WEIGHTS[BEST], rel=1e-3)

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from bpviz.formats.model_file import read_model
 
 import bpviz
 from bpviz.formats import share_link
+from bpviz.formats.models.model_file import read_model
 from bpviz.service import practice
 from tests.service.test_api import ask
 
