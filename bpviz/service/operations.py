@@ -15,13 +15,14 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats import share_link
+from bpviz.formats.disk import naming
 from bpviz.formats.drafts import Cells, Guidance, guidance_of
 from bpviz.formats.json_text import describe
 from bpviz.formats.loading import read_file
 from bpviz.formats.models.examples import load_example
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.models.uai import with_uai_evidence
-from bpviz.formats.observations import read_observations, write_observations
+from bpviz.formats.observations import read_examples, write_observations
 from bpviz.formats.pasted import EditedTable
 from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
@@ -116,7 +117,7 @@ def evidence_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
 
 def data_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
     def with_data(data: bytes) -> FactorGraph:
-        return set_text(graph, "data", write_observations(graph, read_observations(graph, data)))
+        return set_text(graph, "data", write_observations(graph, *read_examples(graph, data)))
 
     return _from_upload(name, content, with_data)
 
@@ -158,7 +159,11 @@ def open_text(text: str) -> Opened:
 
 def open_file(name: str, content: str) -> Opened:
     model = _from_upload(
-        name, content, partial(read_file, name, most_entries=limits.APP_TOTAL_ENTRIES)
+        name,
+        content,
+        partial(
+            read_file, name, most_entries=limits.APP_TOTAL_ENTRIES, most_bytes=limits.APP_FILE_BYTES
+        ),
     )
     titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
     return _as_it_asks(titled)._replace(reopens=False)
@@ -173,10 +178,8 @@ def open_link(code: str) -> Opened:
 
 
 def _from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) -> FactorGraph:
-    try:
+    with naming(name):
         return read(uploaded(content))
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _as_it_asks(model: FactorGraph) -> Opened:
