@@ -142,7 +142,8 @@ class GaussianGraph(FactorGraph):
     @cached_property
     def _largest_term(self) -> float:
         """The size of the terms of log ψ, as far as that can be told without the means."""
-        terms = [self.stiffness[name] * seen * seen for name, seen in self.evidence.items()]
+        # With nothing on the diagonal, an observation's products with others may still cancel.
+        terms = [(self.stiffness[name] or 1) * seen * seen for name, seen in self.evidence.items()]
         for factor in self.factors:
             terms += factor.table[-1].tolist()
             terms += [float(factor.parts["log_constant"])]

@@ -11,6 +11,7 @@ from bpviz.inference.result import Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.arithmetic import Arithmetic
+from bpviz.teaching.gaussian.notation import whole
 from bpviz.teaching.markup import Block
 from bpviz.teaching.numbers import two_places
 from bpviz.views.figure import Figure, graph_figure
@@ -37,7 +38,7 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> B
     for place in places:
         node, is_variable = place.node, place.node.kind == "variable"
         seen = model.evidence.get(node.name) if is_variable else None
-        seen = f"{seen:.6g}".replace("-", "−") if isinstance(seen, float) else seen
+        seen = whole(seen) if isinstance(seen, float) else seen
         nodes.append(
             {
                 "id": node.id,

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz import limits
 from bpviz.formats.models.model_file import from_document
 from bpviz.model.gaussian import GaussianFactor, GaussianGraph
 from bpviz.service.documents import admitted
@@ -178,6 +179,16 @@ def test_loopy_that_has_not_converged_says_how_far_off_it_is():
         "Loopy BP has not converged in 2 rounds.",
         "One mean is off by 2.5 standard deviations.",
     ]
+
+
+def test_loopy_runs_where_exact_inference_is_out_of_reach(monkeypatch):
+    monkeypatch.setattr(limits, "APP", limits.APP._replace(tables=10))
+    shown = scene(bpviz.load("gaussian-loop"), "loopy")
+    last = shown.step(shown.steps)
+    assert "out of reach" in lines(last)[1]
+    assert sheet(last)[0][:2] == ["x1", "2.196"]
+    assert shown.outline()["stages"][0]["beliefs"][0][-1]["text"].startswith("2.2 ±")
+    assert shown.panel("message", "40")
 
 
 def test_typing_in_a_far_model_keeps_log_z():
