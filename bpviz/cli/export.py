@@ -9,7 +9,7 @@ from bpviz.cli.infer import evidence_in, infer
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats.disk import checked_path, read_bytes
 from bpviz.formats.loading import load
-from bpviz.formats.sequences import read_names
+from bpviz.formats.typed.sequences import read_names
 from bpviz.handouts.limits import ROSTER_BYTES
 from bpviz.handouts.roster import read_roster
 from bpviz.inference import engine

@@ -12,8 +12,8 @@ from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.loading import load
 from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.result_json import gaussian_document, result_document, totals_document
-from bpviz.formats.sequences import name_and_state, read_names
-from bpviz.formats.weights import read_weight
+from bpviz.formats.typed.sequences import name_and_state, read_names
+from bpviz.formats.typed.weights import read_weight
 from bpviz.inference import engine, loopy
 from bpviz.inference.orderings import HEURISTICS
 from bpviz.model.gaussian import GaussianGraph

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.text import decoded
-from bpviz.formats.weights import read_float
+from bpviz.formats.typed.weights import read_float
 
 _ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
 _UP_OR_DOWN = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")

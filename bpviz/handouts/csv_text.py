@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from bpviz.formats.observations import csv_cells
-from bpviz.formats.sequences import write_names
+from bpviz.formats.typed.sequences import write_names
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,7 +7,7 @@ from itertools import chain, count, product
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_total
-from bpviz.formats.weights import write_weight
+from bpviz.formats.typed.weights import write_weight
 from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
 from bpviz.handouts.solution import Solution, Sum, applied, equation, name, number, symbol
 from bpviz.inference.result import Result

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
-from bpviz.formats.weights import read_weight
+from bpviz.formats.typed.weights import read_weight
 
 _PLUS = re.compile(r"(?<=[^eE])\+")
 _TIMES = re.compile(r"[*×·⋅]")

@@ -7,10 +7,10 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.drafts import Cells, DraftError, Remedy
-from bpviz.formats.pasted import EditedTable
-from bpviz.formats.sequences import read_names, read_sequence
-from bpviz.formats.weights import without_rounding_error
+from bpviz.formats.typed.drafts import Cells, DraftError, Remedy
+from bpviz.formats.typed.pasted import EditedTable
+from bpviz.formats.typed.sequences import read_names, read_sequence
+from bpviz.formats.typed.weights import without_rounding_error
 from bpviz.model import edits, free_chain, hmm
 from bpviz.model.chain import STOP, Chain, chain_of, tied_groups
 from bpviz.model.graph import Factor, FactorGraph
@@ -38,7 +38,7 @@ def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> Fa
     chain = chain_of(graph)
     if free_chain.has_tagger(chain):
         # It needs SciPy, which other chains should not wait for.
-        from bpviz.formats.tagged_sentence import with_sentence
+        from bpviz.formats.typed.tagged_sentence import with_sentence
 
         return with_sentence(chain, text)
     tables = hmm.tables_of(chain)

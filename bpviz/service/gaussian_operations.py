@@ -9,10 +9,10 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
-from bpviz.formats.drafts import Cells, kept_as_draft
 from bpviz.formats.models.gaussian_file import read_numbers
-from bpviz.formats.pasted import EditedTable
-from bpviz.formats.weights import read_number
+from bpviz.formats.typed.drafts import Cells, kept_as_draft
+from bpviz.formats.typed.pasted import EditedTable
+from bpviz.formats.typed.weights import read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian_result import ImproperError
 from bpviz.model import edits, gaussian_edits

@@ -16,14 +16,14 @@ from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats import share_link
 from bpviz.formats.disk import naming
-from bpviz.formats.drafts import Cells, Guidance, guidance_of
 from bpviz.formats.json_text import describe
 from bpviz.formats.loading import read_file
 from bpviz.formats.models.examples import load_example
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.models.uai import with_uai_evidence
 from bpviz.formats.observations import read_examples, write_observations
-from bpviz.formats.pasted import EditedTable
+from bpviz.formats.typed.drafts import Cells, Guidance, guidance_of
+from bpviz.formats.typed.pasted import EditedTable
 from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.json_text import describe
-from bpviz.formats.weights import read_number
+from bpviz.formats.typed.weights import read_number
 from bpviz.views.scene import View
 
 

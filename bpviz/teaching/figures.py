@@ -10,7 +10,7 @@ from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, listing, quoted, suggestion
-from bpviz.formats.sequences import name_and_state
+from bpviz.formats.typed.sequences import name_and_state
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
 from bpviz.inference.trace import Message, Trace

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpviz.errors import listing
-from bpviz.formats.sequences import write_names, write_sequence
+from bpviz.formats.typed.sequences import write_names, write_sequence
 from bpviz.model.chain import STOP, Chain, tied_groups
 from bpviz.model.free_chain import has_tagger, takes_words
 from bpviz.model.graph import Factor, FactorGraph

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpviz.algebra.logs import Floats
-from bpviz.formats.weights import write_weight
+from bpviz.formats.typed.weights import write_weight
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching.markup import Block, Rich, symbol, table
 from bpviz.teaching.narrator import Narrator

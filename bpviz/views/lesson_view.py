@@ -14,8 +14,8 @@ from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted, suggestion
 from bpviz.formats.json_text import describe
 from bpviz.formats.lessons.lesson_file import Setting
-from bpviz.formats.pasted import pasted_over
 from bpviz.formats.text import LineError, at_line
+from bpviz.formats.typed.pasted import pasted_over
 from bpviz.inference.trace import Message
 from bpviz.model import edits
 from bpviz.model.chain import chain_of

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
-from bpviz.formats.sequences import read_names, read_sequence, write_names, write_sequence
+from bpviz.formats.typed.sequences import read_names, read_sequence, write_names, write_sequence
 from bpviz.model import edits, free_chain, templates
 from bpviz.model.chain import chain_of
 from bpviz.model.hmm import observations_of, tables_of, unrolled

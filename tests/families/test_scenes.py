@@ -10,7 +10,7 @@ import pytest
 
 import bpviz
 from bpviz.families import log_z_slope
-from bpviz.formats.typed_numbers import split_numbers
+from bpviz.formats.typed.typed_numbers import split_numbers
 from bpviz.views.layout import tidied
 from bpviz.views.scene import View
 from bpviz.views.scenes import scene_for

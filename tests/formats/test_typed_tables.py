@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpviz import FactorGraph, InputError
-from bpviz.formats.pasted import pasted_over
-from bpviz.formats.weights import read_weight, write_weight
+from bpviz.formats.typed.pasted import pasted_over
+from bpviz.formats.typed.weights import read_weight, write_weight
 
 GRAPH = FactorGraph(
     {"Rain": ["yes", "no"], "Sky": ["sun", "fog", "grey"], "A": "01", "B": "01"}, []

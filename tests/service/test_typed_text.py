@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph, GaussianGraph, InputError
-from bpviz.formats.sequences import read_sequence
+from bpviz.formats.typed.sequences import read_sequence
 from bpviz.service.chain_operations import new_chain, normalise_rows
 from bpviz.service.documents import admitted, from_text, to_text
 from bpviz.service.operations import perform_all

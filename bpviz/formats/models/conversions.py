@@ -10,7 +10,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.models.numbered import factors_for_lone_variables
-from bpviz.formats.weights import read_weight
+from bpviz.formats.typed.weights import read_weight
 from bpviz.model.graph import Factor, FactorGraph, Node, Observation, check_names, shape_of
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bpviz.errors import InputError, listing, quoted
-from bpviz.formats.weights import read_number
+from bpviz.formats.typed.weights import read_number
 from bpviz.model.gaussian import GaussianFactor
 
 # Each form's keys, with what stands in for any that may be left out.

@@ -10,7 +10,7 @@ import numpy as np
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
 from bpviz.formats.text import LineError
-from bpviz.formats.weights import read_float
+from bpviz.formats.typed.weights import read_float
 
 _MOST_DIGITS = 18
 

@@ -14,8 +14,8 @@ from bpviz import limits
 from bpviz.algebra.family import Family, Member, Parameter, plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.typed_numbers import split_numbers
-from bpviz.formats.weights import read_number
+from bpviz.formats.typed.typed_numbers import split_numbers
+from bpviz.formats.typed.weights import read_number
 from bpviz.teaching.markup import Block
 from bpviz.views.family_settings import FamilySettings, Typed
 from bpviz.views.scenes.families.catalogue import CATALOGUE

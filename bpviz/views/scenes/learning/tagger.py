@@ -8,8 +8,8 @@ import numpy as np
 from bpviz import background, progress
 from bpviz.errors import listing
 from bpviz.formats.models.model_writing import write_model
-from bpviz.formats.tagged_sentence import carrying
 from bpviz.formats.tagger_file import read_tagger, write_tagger
+from bpviz.formats.typed.tagged_sentence import carrying
 from bpviz.formats.uploads import uploaded
 from bpviz.inference.trellis import trellis
 from bpviz.learning.scoring import Score, score

@@ -14,8 +14,8 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.drafts import Cells, DraftError, Layout, kept_as_draft
-from bpviz.formats.weights import read_weight
+from bpviz.formats.typed.drafts import Cells, DraftError, Layout, kept_as_draft
+from bpviz.formats.typed.weights import read_weight
 from bpviz.model.graph import FactorGraph
 
 Block = list[list[str]]

@@ -1,0 +1,1 @@
+"""What users type or paste: numbers, tables, sequences and sentences."""
