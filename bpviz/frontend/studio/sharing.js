@@ -127,7 +127,7 @@ export async function share(anchor, workspace, { step, key }, withData = false) 
   const onchange = () => share(anchor, workspace, { step, key }, !withData);
   const choice = h(
     "label",
-    { class: "bp-choice" },
+    { class: "bp-share-choice" },
     h("input", { type: "checkbox", checked: withData, onchange }),
     "Include the data or tagger attached to this model, for anyone with the link to read",
   );

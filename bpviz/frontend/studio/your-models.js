@@ -53,7 +53,7 @@ function row(workspace, { id, model, contents, saved, removed }, name) {
   });
   const open = menuItem({
     label: name,
-    detail: [contents, when].filter(Boolean).join(" · "),
+    detail: [contents, when].filter(Boolean).join("\n"),
     choose: () => workspace.perform({ op: "open_text", text: model }, { id }),
   });
   const remove = button(`Remove ${name}`, () => setRemoved(true), { icon: "trash", bare: true });
