@@ -29,6 +29,7 @@ def test_fitting_a_spreadsheets_data_and_opening_a_step_in_the_studio(learning):
     expect(learning.page.get_by_role("button", name="Anneal")).to_be_visible()
     learning.settle()
     assert learning.results()["Rain"] == ["0.25", "0.75"]
+    assert learning.saved()["evidence"] == {"Wet": "yes"}
 
 
 def test_typed_data_is_kept_while_its_fault_is_named(learning):

@@ -147,7 +147,10 @@ class FitScene(Scene):
             if key in ("data", "features", "fixed")
         }
         model = replace(
-            self.fit.model_at(step), positions=self.model.positions, about={"title": title} | about
+            self.fit.model_at(step),
+            evidence=self.model.evidence,
+            positions=self.model.positions,
+            about={"title": title} | about,
         )
         return {"text": write_model(model)}
 
