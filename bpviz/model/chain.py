@@ -79,7 +79,13 @@ class Chain:
         def summed(side: Factor) -> Factor:
             leaf = self.unseen[side]
             axis = side.scope.index(leaf)
-            totals = np.moveaxis(side.table, axis, -1) @ model.likelihood(leaf)
+            table, weights = np.moveaxis(side.table, axis, -1), model.likelihood(leaf)
+            with np.errstate(all="ignore"):
+                totals = table @ weights
+            if np.isinf(totals).any() or ((totals > 0) != (table > 0) @ (weights > 0)).any():
+                raise InputError(
+                    f"Summing {leaf} out of {side.name} leaves the range of a float; rescale it."
+                )
             return Factor(side.name, side.scope, np.expand_dims(totals, axis))
 
         if not leaves:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpviz.algebra.logs import log_total
-from bpviz.errors import counted
+from bpviz.errors import InputError, counted
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
 from bpviz.inference.trellis import Trellis
@@ -27,7 +27,10 @@ def path_key(path: Sequence[int | None]) -> str:
 
 def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int | None]) -> Block:
     """Where no state was picked, the path takes the best way."""
-    path = _completed(trellis, picked)
+    try:
+        path = _completed(trellis, picked)
+    except InputError as error:
+        return markup.panel("A path", [str(error)], [], {"picked": list(picked)})
     logs = trellis.path_logs(path)
     total, written = math.fsum(logs), arithmetic.write(np.array(logs))
     weight = arithmetic.write(np.array(total))[0]

@@ -89,3 +89,12 @@ def test_a_lesson_quotes_the_best_weight_that_its_trellis_shows():
     shown = LessonView(MODEL, View(page="trellis", mode="max"))
     quoted = Figures(shown.model_on_show, shown.view.arithmetic).written("best")
     assert float(quoted) == pytest.approx(WEIGHTS[BEST], rel=1e-3)
+
+
+@pytest.mark.parametrize("size", [1e308, 1e-200])
+def test_a_sum_that_no_float_can_hold_is_refused_by_name(size):
+    model = bpviz.hmm("A", "ab", [1], [[1]], [[size, size]], [None]).observing({"Y1": [size] * 2})
+    with pytest.raises(bpviz.InputError, match="Summing Y1 out of emit1"):
+        bpviz.trellis(model, "max")
+    panel = scene_for(placed(model), View(page="trellis")).panel("path", "")
+    assert "rescale" in plain(panel["sentence"])

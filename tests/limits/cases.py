@@ -16,6 +16,7 @@ from bpviz.formats.models.model_file import read_model
 from bpviz.formats.observations import read_observations
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.learning.features import read_features
+from bpviz.learning.generative import train_naive_bayes
 from bpviz.practice.exercises import exercise_on
 from bpviz.service import api, handouts, operations
 from bpviz.service.documents import to_text
@@ -178,7 +179,12 @@ PAST = {
     "tags in the app": ("64", lambda: corpora.halves(base64.b64encode(corpus(65)).decode())),
     "word": ("2,000", lambda: read_corpus(b"a" * 2001 + b" tag")),
     "sentence": ("10,000", lambda: read_corpus(b"word tag\n" * 10_001)),
-    "sentence to tag": ("40", lambda: corpora.words_of(View(sentence="a " * 41))),
+    "sentence to tag": (
+        "40",
+        lambda: corpora.words_of(
+            View(sentence="a " * 41), train_naive_bayes(read_corpus(b"a tag"))
+        ),
+    ),
     "features": ("1,000", lambda: read_features(read_model(copies(2)), stars(1001))),
     "feature terms": ("1,000,000", lambda: read_features(read_model(copies(2000)), stars(1000))),
     "feature entries": ("33,554,432", lambda: read_features(pairs(2, 600), stars(1000))),

@@ -7,9 +7,9 @@ from itertools import islice
 
 from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.model.chain import UNSEEN
 from bpviz.model.graph import FactorGraph
 
-UNSEEN = "?"
 _STOPS = ".!:\"“”'()[]"
 _PUNCTUATION = _STOPS + UNSEEN
 _TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
