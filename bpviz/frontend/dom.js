@@ -52,7 +52,28 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {Element} fresh
  */
 export function patch(live, fresh) {
-  const typing = isField(live) && isBeingEdited(live);
+  const focused = document.activeElement;
+  if (!isField(focused) || !focused.dataset.form || !live.contains(focused))
+    return patchTree(live, fresh);
+  const { value, selectionStart: start, selectionEnd: end, selectionDirection } = focused;
+  const { form, field = "" } = focused.dataset;
+  patchTree(live, fresh);
+  // Where elements have come or gone before it, another one now stands for the field.
+  const heir =
+    live.querySelector(`[data-form="${CSS.escape(form)}"][data-field="${CSS.escape(field)}"]`) ??
+    focused;
+  if (!isField(heir) || (heir === document.activeElement && heir.value === value)) return;
+  heir.focus({ preventScroll: true });
+  // What was wholly selected stays so, or the next key would add to a new value, not replace it.
+  if (start === 0 && end === value.length) heir.select();
+  else if (start === value.length) heir.setSelectionRange(heir.value.length, heir.value.length);
+  else heir.setSelectionRange(start, end, selectionDirection ?? undefined);
+}
+
+/** @type {(live: Element, fresh: Element) => void} */
+function patchTree(live, fresh) {
+  // A field of a form is drawn with its draft in it. Any other has to be spared.
+  const typing = isField(live) && !live.dataset.form && isBeingEdited(live);
   for (const name of live.getAttributeNames()) {
     if (!fresh.hasAttribute(name)) live.removeAttribute(name);
   }
@@ -69,7 +90,7 @@ export function patch(live, fresh) {
     const old = live.childNodes[place];
     if (!old) live.append(child);
     else if (old.nodeName !== child.nodeName) old.replaceWith(child);
-    else if (old instanceof Element) patch(old, /** @type {Element} */ (child));
+    else if (old instanceof Element) patchTree(old, /** @type {Element} */ (child));
     else if (old.nodeValue !== child.nodeValue) old.nodeValue = child.nodeValue;
   });
   if (isField(live) && !typing && live.value !== live.defaultValue) live.value = live.defaultValue;

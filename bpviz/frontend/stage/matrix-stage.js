@@ -1,7 +1,8 @@
 // Matrices as heat maps, whose cells may be typed in.
 
 import { flashingChanges, h, patch } from "../dom.js";
-import { field, onBlockPasted } from "../studio/fields.js";
+import { cellField, moveBetweenCells } from "../typing/fields.js";
+import { mirrored } from "../typing/form.js";
 import { Surface } from "./surface.js";
 
 /** @import {Focus, HeatMap, MatrixData} from "../types.js" */
@@ -11,6 +12,14 @@ export class MatrixStage extends Surface {
   #data;
   #edited = false;
   #maps = h("div");
+  /** @type {Focus} */
+  #focus = {};
+
+  /** @param {import("../player/player.js").Player} player */
+  constructor(player) {
+    super(player);
+    player.drafts?.addEventListener("change", () => this.showStep(0, this.#focus));
+  }
 
   /**
    * @param {MatrixData} data
@@ -23,8 +32,9 @@ export class MatrixStage extends Surface {
   }
 
   /** @type {(step: number, focus: Focus) => void} */
-  showStep(_step, { maps, pair }) {
-    const data = this.#data;
+  showStep(_step, focus) {
+    const [data, { maps, pair }] = [this.#data, focus];
+    this.#focus = focus;
     if (!data) return;
     const tables = (maps ?? data.maps).map((map) => this.#table(data, map, pair));
     const redraw = () => patch(this.#maps, h("div", { class: "bp-heat-maps" }, ...tables));
@@ -36,6 +46,12 @@ export class MatrixStage extends Surface {
   /** @type {(data: MatrixData, map: HeatMap, pair?: number[]) => HTMLElement} */
   #table(data, map, pair) {
     const size = data.names.length;
+    const { drafts } = this.player;
+    const forms =
+      data.editable &&
+      drafts &&
+      map.letters.map((part) => drafts.table(part, String(size), { op: "enter_joint", part }));
+    if (forms) forms[0].nameOf = mirrored(size);
     const rows = data.short.map((name, row) => {
       const cells = Array.from({ length: size + 1 }, (_, column) => {
         const place = row * (size + 1) + column;
@@ -46,37 +62,35 @@ export class MatrixStage extends Surface {
         return h(
           "td",
           { class: looks.filter(Boolean).join(" "), style: `--heat: ${Math.abs(heat)}` },
-          data.editable && this.player.editable
-            ? this.#cell(data, map, row, column)
-            : map.cells[place],
+          forms ? this.#cell(data, map, forms, row, column) : map.cells[place],
         );
       });
       return h("tr", {}, h("th", { scope: "row" }, name), ...cells);
     });
     const head = [...data.short, map.letters[1]].map((name) => h("th", { scope: "col" }, name));
+    /** @param {KeyboardEvent & {target: HTMLElement, currentTarget: HTMLElement}} event */
+    const onkeydown = (event) =>
+      moveBetweenCells(event, forms && event.target.dataset.form === forms[0].key ? size : 1);
     return h(
       "table",
-      { style: `--size: ${size}; --cell: ${data.cell}px` },
+      { style: `--size: ${size}; --cell: ${data.cell}px`, onkeydown },
       h("caption", {}, map.title),
       h("thead", {}, h("tr", {}, h("td"), ...head)),
       h("tbody", {}, ...rows),
     );
   }
 
-  /** @type {(data: MatrixData, map: HeatMap, row: number, column: number) => HTMLElement} */
-  #cell({ names }, { letters, cells }, row, column) {
+  /** @type {(data: MatrixData, map: HeatMap, forms: import("../typing/form.js").Form[], row: number, column: number) => HTMLElement} */
+  #cell({ names }, { cells }, forms, row, column) {
     const size = names.length;
     const inMatrix = column < size;
-    const [part, cell] = inMatrix ? [letters[0], row * size + column] : [letters[1], row];
-    const enter = (/** @type {string} */ text) =>
-      this.player.ask({ operation: { op: "enter_joint", part, cell, text } });
+    const [form, cell] = inMatrix ? [forms[0], row * size + column] : [forms[1], row];
     const [first, second] = [Math.min(row, column), Math.max(row, column)];
     // The steps are the pairs above the diagonal, row by row.
     const step = inMatrix && first < second ? (first * (2 * size - first - 3)) / 2 + second : 0;
-    const label = `${part} at ${names[row]}${inMatrix ? `, ${names[column]}` : ""}`;
-    return field(label, cells[row * (size + 1) + column], enter, {
+    const label = `${form.owner} at ${names[row]}${inMatrix ? `, ${names[column]}` : ""}`;
+    return cellField(label, cells[row * (size + 1) + column], form, cell, {
       class: null,
-      onpaste: onBlockPasted(enter),
       onfocus: ({ currentTarget }) => {
         this.player.seek(step);
         currentTarget.select();

@@ -2,7 +2,9 @@
 
 import { button, segments, temperatureRange } from "../controls.js";
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { SOLE } from "../typing/form.js";
+import { checkedSettingForm } from "../typing/settings.js";
 
 /** @import {Editor, Tool} from "./editor.js" */
 /** @import {Workspace} from "./workspace.js" */
@@ -134,20 +136,15 @@ function loopyControls(workspace) {
 /** @param {Workspace} workspace */
 function temperatureControl(workspace) {
   const { temperature } = workspace.view;
-  /** @param {string} text */
-  function type(text) {
-    const typed = Number(text.replace(",", ".") || NaN);
-    const usable = typed >= 0 && typed <= 1e6;
-    if (!usable)
-      workspace.viewer.complain(
-        `The temperature must be a number from 0 to 1,000,000, not "${text}".`,
-      );
-    workspace.look(usable ? { temperature: typed } : {});
-  }
+  const set = (/** @type {number} */ to) => workspace.look({ temperature: to });
+  const form = checkedSettingForm(workspace, "temperature", set);
   return temperatureRange(
     temperature,
-    (cooled) => workspace.look({ temperature: cooled }),
-    [h("strong", {}, "T ="), field("T", String(temperature), type)],
+    (cooled) => {
+      form.discard(SOLE);
+      set(cooled);
+    },
+    [h("strong", {}, "T ="), field("T", String(temperature), form)],
     "bp-scrubber bp-free",
   );
 }

@@ -2,8 +2,8 @@
 
 import { button } from "../controls.js";
 import { h } from "../dom.js";
-import { ToggledDrawer } from "./drawer.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { shapeOf, ToggledDrawer } from "./drawer.js";
 
 export class ChainTables extends ToggledDrawer {
   #page = 0;
@@ -15,6 +15,7 @@ export class ChainTables extends ToggledDrawer {
   /** @param {import("../types.js").ChainPanel | null} chain */
   content(chain) {
     if (!chain) return null;
+    const { drafts } = this.workspace;
     /** @type {(label: string, text: string | null, op: string) => HTMLElement | false} */
     const list = (label, text, op) =>
       text !== null &&
@@ -22,7 +23,7 @@ export class ChainTables extends ToggledDrawer {
         "label",
         { class: "bp-list" },
         h("span", {}, label),
-        field(label, text, (typed) => this.edit({ op, text: typed })),
+        field(label, text, drafts.single("chain", { op })),
       );
     /** @param {number} offset */
     const turn = (offset) => () => {
@@ -49,7 +50,7 @@ export class ChainTables extends ToggledDrawer {
       button("Close", () => this.close(), { icon: "close", bare: true }),
     ];
     const tables = chain.tables.map(({ name, table, repeatable }) => {
-      const target =
+      const entry =
         chain.kind === "hmm"
           ? { op: "enter_shared", table: name }
           : { op: "enter", node: `factor:${name}` };
@@ -60,7 +61,7 @@ export class ChainTables extends ToggledDrawer {
         "div",
         {},
         h("div", { class: "bp-drawer-tools" }, h("strong", {}, name), repeat),
-        this.table(name, table, () => target),
+        this.table(name, table, drafts.table(`factor:${name}`, shapeOf(table), entry)),
       );
     });
     const lists = [

@@ -1,18 +1,18 @@
 // A form above the explanation, drawn from one of the scene's panels.
 
 import { flashingChanges, h, patch } from "../dom.js";
-import { tableEditor } from "./fields.js";
+import { tableEditor } from "../typing/fields.js";
 
-/** @import {Operation, Table} from "../types.js" */
+/** @import {Table} from "../types.js" */
 
 export class Drawer {
   element = h("section", { hidden: true });
-  /** @type {{message: string, place?: string} | null} */
-  #problem = null;
   /** @type {Map<string, number>} The page that each long table is open at. */
   #pages = new Map();
-  /** @type {string | null} */
+  /** @type {unknown} */
   #showing = null;
+  /** @type {any} The last panel of what is showing, which stands in while the next is on its way. */
+  #panel;
 
   /**
    * @param {string} label
@@ -35,6 +35,14 @@ export class Drawer {
   }
 
   /**
+   * What the panel is about. That outlasts its key when a node is renamed.
+   * @returns {unknown}
+   */
+  get subject() {
+    return this.key;
+  }
+
+  /**
    * What to show for that panel, or for null.
    * @param {any} _panel
    * @returns {{header: import("../dom.js").Child[], body: import("../dom.js").Child[]} | null}
@@ -45,29 +53,18 @@ export class Drawer {
 
   close() {}
 
-  forgetProblem() {
-    this.#problem = null;
-  }
-
   draw() {
-    const { key, element } = this;
-    const [same, waiting] = [key === this.#showing, this.workspace.tasks.length > 0];
-    // While edits are on their way, what was typed is newer than what the scene says.
-    if (key && same && waiting) return;
-    const panel = key && this.player.panels?.get(key);
-    if (key && panel === null && !waiting) return this.close();
+    const { key, subject, element } = this;
+    const same = subject === this.#showing;
+    const fetched = key && this.player.panels?.get(key);
+    if (key && fetched === null && !this.workspace.busy) return this.close();
+    const panel = key && (fetched || (same && this.#panel));
     // A field must not be left showing one thing while its edits go to another.
-    element.inert = Boolean(key && !panel && !element.contains(document.activeElement));
+    element.inert = Boolean(key && !panel);
     if (key && !panel) return;
-    if (!same) [this.#problem, this.#pages] = [null, new Map()];
+    if (!same) this.#pages = new Map();
     const content = this.content(panel);
-    const problem = h(
-      "p",
-      { class: "bp-text bp-error", role: "alert", hidden: !this.#problem },
-      this.#problem?.message,
-    );
-    const top =
-      content && h("div", { class: "bp-drawer-top" }, h("header", {}, ...content.header), problem);
+    const top = content && h("div", { class: "bp-drawer-top" }, h("header", {}, ...content.header));
     const attributes = {
       class: "bp-drawer",
       role: "region",
@@ -78,43 +75,36 @@ export class Drawer {
     if (same) flashingChanges(element, redraw, ".bp-field.bp-number");
     else redraw();
     if (!same) element.scrollTop = 0;
-    this.#showing = key;
+    [this.#showing, this.#panel] = [subject, panel];
+  }
+
+  /** @param {import("../types.js").Operation} operation */
+  edit(operation) {
+    return this.workspace.perform(operation);
   }
 
   /**
-   * @param {Operation} operation
-   * @param {string} [place] The cell that it was typed in.
-   */
-  async edit(operation, place) {
-    const [subject, error] = [this.key, (await this.workspace.attempt(operation))?.error];
-    if (error && subject !== this.key) return this.workspace.viewer.complain(error);
-    // A bad cell stays named while the user types on, until that cell is entered again.
-    if (error) this.#problem = { message: error, place };
-    else if (!place || [undefined, place].includes(this.#problem?.place)) this.#problem = null;
-    this.draw();
-  }
-
-  /**
+   * A table's editor.
    * @param {string} name
    * @param {Table} table
-   * @param {() => Operation} target Says which table is meant; the cell and the text are added.
+   * @param {import("../typing/form.js").Form} form
    */
-  table(name, table, target) {
-    return tableEditor(
-      name,
-      table,
-      (cell, text) => this.edit({ ...target(), cell, text }, `${name}:${cell}`),
-      {
-        isBad: (cell) => this.#problem?.place === `${name}:${cell}`,
-        page: this.#pages.get(name) ?? 0,
-        turn: (page) => {
-          this.#pages.set(name, page);
-          this.draw();
-        },
+  table(name, table, form) {
+    return tableEditor(name, table, form, {
+      page: this.#pages.get(form.part + name) ?? 0,
+      turn: (page) => {
+        this.#pages.set(form.part + name, page);
+        this.draw();
       },
-    );
+    });
   }
 }
+
+/**
+ * A draft is for the cells of a table of this shape.
+ * @param {Table} table
+ */
+export const shapeOf = ({ axes }) => axes.map(({ states }) => states.length).join("×");
 
 /** A drawer that a button opens and closes. */
 export class ToggledDrawer extends Drawer {

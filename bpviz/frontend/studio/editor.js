@@ -1,7 +1,9 @@
 // What can be done to the drawn graph, whether by mouse, touch, menu or keyboard.
 
-import { h, svg } from "../dom.js";
+import { svg } from "../dom.js";
 import { outline, segment } from "../stage/shapes.js";
+import { field } from "../typing/fields.js";
+import { SOLE } from "../typing/form.js";
 import { rim, Sketch } from "./sketch.js";
 
 /** @import {NodeKind, Operation, Point} from "../types.js" */
@@ -16,6 +18,8 @@ export class Editor extends EventTarget {
   tool = "select";
   /** @type {string | null} The id of the selected node. */
   selected = null;
+  /** Counts the changes of selection. Renaming the selected node is not one. */
+  selections = 0;
   /** @type {{factor: string, variable: string} | null} */
   selectedLink = null;
   /** @type {string | null} The node that a connection has been started from. */
@@ -65,6 +69,7 @@ export class Editor extends EventTarget {
    * @param {Link} [link]
    */
   select(id, link) {
+    if (id !== this.selected) this.selections++;
     this.selected = id;
     this.selectedLink = link ? { factor: link.factor.name, variable: link.variable.name } : null;
     this.#changed();
@@ -154,48 +159,57 @@ export class Editor extends EventTarget {
 
   deleteSelection() {
     const name = this.sketch().find(this.selected)?.name;
+    this.workspace.drafts.discard(({ owner }) => owner === this.selected);
     if (name) this.announce({ op: "delete", node: this.selected }, `Deleted ${name}.`);
     if (this.selectedLink) this.workspace.perform({ op: "disconnect", ...this.selectedLink });
     this.select(null);
   }
 
   /**
+   * The form for a node's name. The selection and the node's drafts take a new name at once.
    * @param {string} id
-   * @param {string} typed
    */
-  async rename(id, typed) {
-    const name = typed.trim();
-    const renamed = `${id.slice(0, id.indexOf(":"))}:${name}`;
-    if (renamed === id) return;
-    const follows = this.selected === id && name && !this.sketch().find(renamed);
-    if (follows) this.selected = renamed;
-    const done = await this.workspace.perform({ op: "rename", node: id, name });
-    if (!done && follows && this.selected === renamed) this.select(id);
+  nameForm(id) {
+    const { drafts } = this.workspace;
+    /** @type {(from: string, to: string) => void} */
+    const follow = (from, to) => {
+      if (this.selected === from) this.selected = to;
+      drafts.rename(from, to);
+    };
+    return drafts.form(id, "name", async (texts) => {
+      const name = texts[SOLE].trim();
+      const renamed = `${id.slice(0, id.indexOf(":"))}:${name}`;
+      const isFree = name && !this.sketch().find(renamed);
+      if (isFree) follow(id, renamed);
+      const refusal = await this.workspace.attempt({ op: "rename", node: id, name });
+      if (refusal && isFree) follow(renamed, id);
+      return refusal;
+    });
   }
 
-  /** @param {Shape} node */
+  /**
+   * A name that is refused stays in the inspector, to be mended.
+   * @param {Shape} node
+   */
   renameInPlace(node) {
     const { x, y } = this.stage.camera.toViewport(node);
-    const style = `left: ${x}px; top: ${y}px`;
-    const field = h("input", {
+    const form = this.nameForm(node.id);
+    const input = field("New name", node.name, form, {
       class: "bp-rename",
-      "aria-label": "New name",
-      value: node.name,
-      style,
-      spellcheck: "false",
+      style: `left: ${x}px; top: ${y}px`,
+      onblur: async () => {
+        input.onblur = null;
+        input.remove();
+        if (!(await form.send()) && !this.selected) this.select(node.id);
+      },
+      onkeydown: ({ key }) => {
+        if (key === "Escape") form.discard(SOLE);
+        if (key === "Escape" || key === "Enter") this.stage.element.focus();
+      },
     });
-    field.onblur = () => {
-      field.onblur = null;
-      field.remove();
-      this.rename(node.id, field.value);
-    };
-    field.onkeydown = ({ key }) => {
-      if (key === "Escape") field.value = node.name;
-      if (key === "Escape" || key === "Enter") this.stage.element.focus();
-    };
-    this.stage.element.append(field);
-    field.focus();
-    field.select();
+    this.stage.element.append(input);
+    input.focus();
+    input.select();
   }
 
   /** @type {(one: Shape, other: Shape) => void} */

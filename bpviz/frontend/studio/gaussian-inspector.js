@@ -2,7 +2,9 @@
 
 import { button, segments } from "../controls.js";
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { mirrored } from "../typing/form.js";
+import { shapeOf } from "./drawer.js";
 
 /** @type {[string, string, string][]} */
 const FORMS = [
@@ -17,9 +19,9 @@ const FORMS = [
  * @returns {import("../dom.js").Child[]}
  */
 export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms, priors }) {
+  const { id, workspace } = inspector;
   if (kind === "variable") {
-    const observe = (/** @type {string} */ state) =>
-      inspector.edit({ op: "observe", variable: inspector.name, state });
+    const observe = workspace.drafts.single(id, { op: "observe", variable: inspector.name }, "state");
     const value = field("Observed value", observed ?? "", observe, { placeholder: "not observed" });
     return [
       h("label", { class: "bp-list" }, h("span", {}, "Observed value"), value),
@@ -41,14 +43,12 @@ export function gaussianBody(inspector, { kind, name, observed, marginal, scope,
       scope[scope.length - 1],
       (variable) => inspector.edit({ op: "make_child", factor: inspector.name, variable }),
     );
-  const tables = forms[form].parts.map(({ part, table }) =>
-    inspector.table(`${part} of ${name}`, table, () => ({
-      op: "enter",
-      node: inspector.editor.selected,
-      form,
-      part,
-    })),
-  );
+  const tables = forms[form].parts.map(({ part, table }) => {
+    const entry = { op: "enter", node: id, form, part };
+    const cells = workspace.drafts.table(id, `${part} ${shapeOf(table)}`, entry);
+    if (table.axes.length === 2) cells.nameOf = mirrored(scope.length);
+    return inspector.table(`${part} of ${name}`, table, cells);
+  });
   return [
     h("div", { class: "bp-drawer-tools bp-wrapping" }, choice, child && "of", child),
     h("p", { class: "bp-caption" }, forms[form].meaning),

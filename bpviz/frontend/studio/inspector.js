@@ -3,8 +3,8 @@
 import { button } from "../controls.js";
 import { h, lastUpTo } from "../dom.js";
 import { grid } from "../player/grid.js";
-import { Drawer } from "./drawer.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { Drawer, shapeOf } from "./drawer.js";
 import { gaussianBody } from "./gaussian-inspector.js";
 import { randomSeed } from "./workspace.js";
 
@@ -38,6 +38,10 @@ export class Inspector extends Drawer {
     return this.editor.selected && `node:${this.editor.selected}`;
   }
 
+  get subject() {
+    return this.editor.selections;
+  }
+
   close() {
     this.editor.select(null);
   }
@@ -64,12 +68,7 @@ export class Inspector extends Drawer {
       );
     }
     const graph = editor.stage.data;
-    const name = field(
-      "Name",
-      node.name,
-      (text) => editor.rename(editor.selected ?? node.id, text),
-      { class: "bp-field bp-title" },
-    );
+    const name = field("Name", node.name, editor.nameForm(this.id), { class: "bp-field bp-title" });
     const root = button("Root", () => this.edit({ op: "set_root", node: editor.selected }), {
       icon: "root",
       "aria-pressed": Boolean(graph?.roots.some((number) => graph.nodes[number].id === node.id)),
@@ -89,67 +88,77 @@ export class Inspector extends Drawer {
   }
 
   /** The selection follows a rename at once, before the panel does. */
+  get id() {
+    return this.editor.selected ?? "";
+  }
+
   get name() {
-    return this.editor.selected?.replace(/^\w+:/, "");
+    return this.id.replace(/^\w+:/, "");
   }
 
   /** @param {NodePanel} node */
   #table({ name, table }) {
-    return this.table(name, table, () => ({ op: "enter", node: this.editor.selected }));
+    const form = this.workspace.drafts.table(this.id, shapeOf(table), { op: "enter", node: this.id });
+    return this.table(name, table, form);
   }
 
   /** @param {NodePanel} node */
   #fills({ table }) {
+    const fill = (/** @type {string} */ pattern) => {
+      this.#discardCells(table);
+      this.edit({ op: "fill", factor: this.name, pattern, seed: randomSeed() });
+    };
     const fills = FILLS.slice(0, table.axes.length > 1 ? 4 : 2).map(([pattern, label, hint]) =>
-      button(
-        label,
-        () => this.edit({ op: "fill", factor: this.name, pattern, seed: randomSeed() }),
-        { hint },
-      ),
+      button(label, () => fill(pattern), { hint }),
     );
     return h("div", { class: "bp-drawer-tools" }, "Fill", ...fills);
+  }
+
+  /** @param {import("../types.js").Table} table One that is about to be replaced whole. */
+  #discardCells(table) {
+    this.workspace.drafts.discard(({ owner, part }) => owner === this.id && part === shapeOf(table));
   }
 
   /** @param {NodePanel} node */
   #states({ table, observed }) {
     const { states } = table.axes[0];
-    /** @type {(op: string, details?: object) => Promise<void>} */
-    const edit = (op, details) => this.edit({ op, variable: this.name, ...details });
-    /** @type {(event: MouseEvent) => string | undefined} The state's name as it now stands in its row. */
-    const stateOf = ({ target }) =>
-      /** @type {Element} */ (target).closest("li")?.querySelector("input")?.defaultValue.trim();
-    const rows = states.map((state, place) =>
-      h(
+    const { workspace, name: variable } = this;
+    const form = workspace.drafts.form(this.id, "states", (texts) =>
+      workspace.attempt({ op: "rename_states", variable, names: states.map((state, place) => texts[place] ?? state) }),
+    );
+    /** @type {(place: number) => string} What a state will be called once the queue is through. */
+    const nameAt = (place) =>
+      (!form.trouble(String(place)) && form.text(String(place))?.trim()) || states[place];
+    const rows = states.map((state, place) => {
+      const observe = () =>
+        this.edit({ op: "observe", variable, state: state === observed ? null : nameAt(place) });
+      const remove = async () => {
+        if (await this.edit({ op: "remove_state", variable, state: nameAt(place) }))
+          workspace.drafts.formOf(form)?.closeGap(place);
+      };
+      return h(
         "li",
         {},
-        field(`State ${place + 1}`, state, (name, was) =>
-          edit("rename_state", { state: was.trim(), name }),
-        ),
-        button(
-          "Observe",
-          (event) => edit("observe", { state: state === observed ? null : stateOf(event) }),
-          {
-            "aria-pressed": state === observed,
-            "aria-label": `Observe ${state}`,
-          },
-        ),
-        button(`Remove ${state}`, (event) => edit("remove_state", { state: stateOf(event) }), {
-          icon: "minus",
-          bare: true,
-          disabled: states.length < 2,
+        field(`State ${place + 1}`, state, form, { name: String(place) }),
+        button("Observe", observe, {
+          "aria-pressed": state === observed,
+          "aria-label": `Observe ${state}`,
         }),
-      ),
-    );
+        button(`Remove ${state}`, remove, { icon: "minus", bare: true, disabled: states.length < 2 }),
+      );
+    });
     return h("ul", { class: "bp-states" }, ...rows);
   }
 
   /** @param {NodePanel} node */
-  #evidence({ soft }) {
-    const toggle = () =>
+  #evidence({ soft, table }) {
+    const toggle = () => {
+      this.#discardCells(table);
       this.edit({
         variable: this.name,
         ...(soft ? { op: "observe", state: null } : { op: "soften" }),
       });
+    };
     return h(
       "div",
       { class: "bp-drawer-tools" },

@@ -2,7 +2,7 @@
 
 import { button, segments, temperatureRange } from "../controls.js";
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
 import { sceneControl } from "./scene-controls.js";
 import { randomSeed } from "./workspace.js";
 
@@ -56,25 +56,9 @@ export function pageTools(app) {
  * @param {{label: string, text: string | null}} sequence
  */
 function sequenceControls(app, { label, text }) {
-  const { workspace, chainTables, notices } = app;
-  /** @param {string} typed */
-  async function enter(typed) {
-    // What was typed stays in the box if it is refused, so that one slip need not be typed again.
-    app.draft = typed;
-    const error = (await workspace.attempt({ op: "set_sequence", text: typed }))?.error;
-    if (!error) app.draft = null;
-    const add = {
-      label: "Add new symbols",
-      choose: () => workspace.perform({ op: "set_sequence", text: typed, add_symbols: true }),
-    };
-    if (error) notices.complain(error, error.includes("not one of the symbols") ? add : undefined);
-    app.draw();
-  }
-  const box = field(label, app.draft ?? text ?? "", enter, {
-    "aria-invalid": (app.draft !== null && !workspace.tasks.length) || null,
-    // Enter hands the arrow keys back to the player.
-    onkeyup: (event) => void (event.key === "Enter" && event.currentTarget.blur()),
-  });
+  const { workspace, chainTables } = app;
+  const form = workspace.drafts.single("chain", { op: "set_sequence" });
+  const box = field(label, text ?? "", form, { leavesOnEnter: true });
   return [
     text === null
       ? h("span", { class: "bp-list bp-caption" }, label)

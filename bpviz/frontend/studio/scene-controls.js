@@ -2,13 +2,14 @@
 
 import { button, segments } from "../controls.js";
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { checkedSettingForm, refusedByScene } from "../typing/settings.js";
 import { chooseFile } from "./requests.js";
 import { slider } from "./slider.js";
 import { randomSeed } from "./workspace.js";
 
 /**
- * @typedef {import("../types.js").Control & {placeholder?: string}
+ * @typedef {import("../types.js").Control & {placeholder?: string, refused?: string}
  *   | import("./slider.js").Slider
  *   | {kind: "column", label: string, controls: SceneControl[]}
  *   | {kind: "refusal", label: string}} SceneControl
@@ -72,7 +73,7 @@ export function sceneControl(app, control) {
         "label",
         { class: "bp-list" },
         h("span", {}, label),
-        field(label, value || otherwise, set, { placeholder }),
+        field(label, value || otherwise, checkedSettingForm(workspace, control.field, set), { placeholder, ...refusedByScene(control, set) }),
       );
     case "seed":
       return button(label, () => workspace.look({ ...then, seed: randomSeed() }), OUTLINED);

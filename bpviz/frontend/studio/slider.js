@@ -1,7 +1,8 @@
 // A number that can be dragged or typed. Whatever is typed goes to Python as text.
 
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
+import { refusedByScene, settingForm } from "../typing/settings.js";
 
 /**
  * @typedef {object} Slider
@@ -12,6 +13,7 @@ import { field } from "./fields.js";
  * @property {number} value
  * @property {string} text
  * @property {[low: number, high: number, step: number]} track
+ * @property {string} [refused] Why the `text` could not be used, if it is not that of the `value`.
  * @property {number} [stop] The highest that the thumb may go.
  * @property {number} [place] Which item it is, if the field is a list.
  * @property {number[]} [values] What an empty list stands for.
@@ -19,14 +21,14 @@ import { field } from "./fields.js";
  */
 
 /**
- * @param {{view: Record<string, any>, look: (changes: Record<string, any>) => unknown}} workspace
+ * @param {import("../client/scene-client.js").SceneClient} workspace
  * @param {Slider} control
  */
 export function slider(workspace, control) {
   const { label, meaning, place, values = [], stop = Infinity, then } = control;
   const [min, max, step] = control.track;
   // The view is ahead of the scene while a request is on its way.
-  const current = () => ({ ...workspace.view, ...then })[control.field];
+  const current = () => /** @type {Record<string, any>} */ ({ ...workspace.view, ...then })[control.field];
 
   /** @param {number | string} to */
   function set(to) {
@@ -56,7 +58,8 @@ export function slider(workspace, control) {
     { class: "bp-slider", title: meaning },
     h("span", { class: "bp-symbol" }, label),
     range,
-    field(`Value of ${label}`, control.text, set, {
+    field(`Value of ${label}`, control.text, settingForm(workspace, label, set), {
+      ...refusedByScene(control, set),
       onfocus: (event) => event.currentTarget.select(),
     }),
   );

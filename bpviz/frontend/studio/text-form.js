@@ -2,6 +2,7 @@
 
 import { button } from "../controls.js";
 import { h } from "../dom.js";
+import { textArea } from "../typing/fields.js";
 import { ToggledDrawer } from "./drawer.js";
 
 export class TextForm extends ToggledDrawer {
@@ -13,25 +14,12 @@ export class TextForm extends ToggledDrawer {
   content(form) {
     if (!form) return null;
     const boxes = form.fields.map(({ key, label, hint, text, placeholder }) => {
-      /** @param {{currentTarget: HTMLTextAreaElement}} event */
-      const onblur = ({ currentTarget: box }) => {
-        if (box.value === box.defaultValue) return;
-        box.defaultValue = box.value;
-        this.edit({ op: "set_text", key, text: box.value });
-      };
-      const attributes = {
-        class: "bp-field",
-        rows: key === "data" ? 6 : 3,
-        "aria-label": label,
-        placeholder,
-        spellcheck: "false",
-        onblur,
-      };
+      const box = this.workspace.drafts.single(key, { op: "set_text", key });
       return h(
         "div",
         {},
         h("p", { class: "bp-caption" }, h("strong", {}, `${label}. `), hint),
-        h("textarea", attributes, text),
+        textArea(label, text, box, { rows: key === "data" ? 6 : 3, placeholder }),
       );
     });
     // Leaving a box is what applies it, so the button only has to take the focus.

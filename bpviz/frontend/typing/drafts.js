@@ -1,0 +1,149 @@
+// What the user has typed and the model does not have yet.
+//
+// A field shows its draft, if it has one, in place of the model's value, so no redraw can lose it.
+// A draft goes only when Python has accepted it or the user discards it. Fields that are checked
+// together, such as the cells of a matrix, make one form, and their drafts are sent together.
+
+import { Form, isRefused, keyOf, SOLE } from "./form.js";
+
+/** @typedef {Record<string, string>} Texts By the name of the field. */
+/**
+ * Why Python could not use a form's texts. bpviz/formats/drafts.py describes the parts.
+ * @typedef {object} Refusal
+ * @property {string} error
+ * @property {number} [cell]
+ * @property {{label: string, cells: Texts}[]} [layouts]
+ * @property {boolean} [question]
+ * @property {{label: string, arguments: object}} [remedy]
+ */
+/** @typedef {(texts: Texts, more?: object) => Promise<Refusal | null>} Send */
+/**
+ * What has been typed in one form.
+ * @typedef {object} Draft
+ * @property {string} model The id of the model that it was typed for.
+ * @property {string} owner
+ * @property {string} part
+ * @property {Texts} texts
+ * @property {Texts} faults The reason for each text that is unusable in itself.
+ * @property {Refusal | null} refusal Why the other texts, taken together, were not used.
+ * @property {boolean} unsent Whether anything has been typed since it was last sent.
+ * @property {number} sent How many times it has been sent.
+ */
+
+/** Fires `change` when a draft is sent, accepted, refused or discarded. */
+export class Drafts extends EventTarget {
+  /** How many forms are waiting for Python's answer. */
+  waiting = 0;
+  /** @type {Map<string, Form>} Each form as it was last drawn. */
+  #forms = new Map();
+
+  /**
+   * @param {(operation: import("../types.js").Operation) => Promise<Refusal | null>} attempt
+   * @param {() => string} modelId
+   * @param {Draft[]} all
+   */
+  constructor(attempt, modelId = () => "", all = []) {
+    super();
+    this.attempt = attempt;
+    this.modelId = modelId;
+    this.all = all;
+  }
+
+  /** The current model's drafts that could not be used. */
+  get refused() {
+    return this.#own.filter(isRefused);
+  }
+
+  /**
+   * @param {string} owner What the form belongs to, such as a node's id.
+   * @param {string} part Which of the owner's forms it is.
+   * @param {Send} send
+   */
+  form(owner, part, send) {
+    const form = new Form(this, owner, part, send);
+    this.#forms.set(form.key, form);
+    return form;
+  }
+
+  /**
+   * A form of one field, whose text is the `argument` of an operation.
+   * @type {(owner: string, operation: import("../types.js").Operation, argument?: string) => Form}
+   */
+  single(owner, operation, argument = "text") {
+    return this.form(owner, operation.op, (texts, more) =>
+      this.attempt({ ...operation, [argument]: texts[SOLE], ...more }),
+    );
+  }
+
+  /**
+   * A form for the cells of a table. `part` must change whenever the cells are numbered anew.
+   * @type {(owner: string, part: string, operation: import("../types.js").Operation) => Form}
+   */
+  table(owner, part, operation) {
+    return this.form(owner, part, (text, more) => this.attempt({ ...operation, text, ...more }));
+  }
+
+  /** @param {Form} form */
+  find({ owner, part }) {
+    return this.#own.find((draft) => draft.owner === owner && draft.part === part);
+  }
+
+  /**
+   * A form's draft, which is begun if there is none.
+   * @param {Form} form
+   */
+  start(form) {
+    const found = this.find(form);
+    if (found) return found;
+    const [{ owner, part }, model] = [form, this.modelId()];
+    /** @type {Draft} */
+    const draft = { model, owner, part, texts: {}, faults: {}, refusal: null, unsent: false, sent: 0 };
+    this.all.push(draft);
+    return draft;
+  }
+
+  /**
+   * The form of a draft as it was last drawn, if its fields are on the page.
+   * @param {{owner: string, part: string}} draft
+   */
+  formOf(draft) {
+    const key = keyOf(draft);
+    const isDrawn = document.querySelector(`[data-form="${CSS.escape(key)}"]`);
+    return isDrawn ? this.#forms.get(key) : undefined;
+  }
+
+  /**
+   * Drafts follow a node that is renamed.
+   * @type {(from: string, to: string) => void}
+   */
+  rename(from, to) {
+    for (const draft of this.#own) if (draft.owner === from) draft.owner = to;
+  }
+
+  /** @param {(draft: Draft) => boolean} isUnwanted */
+  discard(isUnwanted) {
+    const unwanted = this.#own.filter(isUnwanted);
+    this.all = this.all.filter((draft) => !unwanted.includes(draft));
+    if (unwanted.length) this.announce();
+  }
+
+  /**
+   * Send again the drafts on show that another's acceptance may have made usable.
+   * @param {Draft} accepted
+   */
+  retry(accepted) {
+    for (const draft of this.#own) {
+      const { refusal, unsent } = draft;
+      if (draft !== accepted && refusal && !refusal.layouts && !unsent) this.formOf(draft)?.send();
+    }
+  }
+
+  announce() {
+    this.all = this.all.filter(({ texts, refusal }) => refusal || Object.keys(texts).length);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  get #own() {
+    return this.all.filter(({ model }) => model === this.modelId());
+  }
+}
