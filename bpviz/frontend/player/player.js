@@ -31,8 +31,8 @@ export const END = 1e9;
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
-  /** Whether anything is listening for edits to the model. */
-  editable = false;
+  /** @type {import("../typing/drafts.js").Drafts | undefined} Without them, nothing can be typed in. */
+  drafts;
   /** @type {Scene | undefined} */
   scene;
   /** @type {PanelStore | undefined} */

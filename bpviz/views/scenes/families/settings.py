@@ -55,12 +55,37 @@ class Settings:
     def carried(self) -> Block:
         """What every control writes to the view along with its own change.
 
-        Refused parameters are put back. Refused data and moments stay as typed, to be corrected.
+        A parameter that was dragged out of range is put back. What was typed stays, to be mended.
         """
         kept = self._before.model_copy(update={f: getattr(self.good, f) for f in self._read})
-        restored = self.refused & {*MEMBER, "guess", "strength", "draws", "seed"}
+        dragged = {field for field in self.refused if not self._refused_texts(field)}
+        restored = dragged & {*MEMBER, "guess", "strength", "draws", "seed"}
         return self.good.model_dump(include=restored) | {
             "last_good": kept.model_dump_json(exclude={"last_good"}, exclude_defaults=True)
+        }
+
+    def marked(self, control: Block) -> Block:
+        """The control, showing any text of its own that was refused, and why."""
+        if control["kind"] == "column":
+            return control | {"controls": [*map(self.marked, control["controls"])]}
+        if control["kind"] not in ("slider", "text") or control["field"] not in self.refused:
+            return control
+        text = self._refused_texts(control["field"]).get(control.get("place", 0))
+        if text is None:
+            return control
+        last_good = control.get("value", getattr(self.good, control["field"]))
+        return control | {"text": text, "refused": self.problem, "value": last_good}
+
+    def _refused_texts(self, field: str) -> dict[int, str]:
+        """What has been typed in a field since it was last good, by its place if that is a list."""
+        asked, good = (
+            dict(enumerate(value if isinstance(value := getattr(s, field), tuple) else [value]))
+            for s in (self.asked, self.good)
+        )
+        return {
+            place: text
+            for place, text in asked.items()
+            if isinstance(text, str) and text.strip() and text != good.get(place)
         }
 
 

@@ -51,7 +51,7 @@ class Topic(PromptScene):
     def outline(self) -> Block:
         carried = self.settings.carried()
         rows = [
-            [controls.also_setting(control, carried) for control in row]
+            [controls.also_setting(self.settings.marked(control), carried) for control in row]
             for row in self.control_rows()
             if row
         ]
