@@ -50,7 +50,7 @@ def test_a_parameter_out_of_range_is_named_and_the_last_good_one_outlives_a_relo
     for _ in range(2):
         expect(families.alert).to_contain_text("λ is out of range: it must be above 0")
         expect(families.explanation).to_contain_text("λ is out of range")
-        expect(box(families, "λ")).to_have_value("7")
+        expect(box(families, "λ")).to_have_value("-2")
         expect(families.headline).to_have_text("A(w) = 7")
         families.reload()
     enter(families, box(families, "w"), "0")

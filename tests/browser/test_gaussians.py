@@ -24,6 +24,8 @@ def test_editing_one_form_updates_the_other_and_the_graph(gaussians):
     expect(gaussians.explanation).to_contain_text("have no edge, and they are independent")
     enter(gaussians, "Σ at x1, x2", "5")
     expect(gaussians.alert).to_contain_text("Σ is not positive definite")
+    expect(cell(gaussians, "Σ at x2, x1")).to_have_value("5")
+    gaussians.choose("Discard")
     expect(cell(gaussians, "Σ at x1, x2")).to_have_value("0.333")
     gaussians.reload()
     expect(cell(gaussians, "Λ at x3, x2")).to_have_value("0")

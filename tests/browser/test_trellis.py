@@ -115,7 +115,7 @@ def test_building_an_hmm(trellis):
         trellis.press("Enter")
     type_sequence(trellis, "a time flies.")
     expect(trellis.alert).to_contain_text('Position 2 has "time", which is not one of the symbols')
-    trellis.choose("Add new symbols")
+    trellis.choose('Add "time" and "flies" to the symbols')
     expect(trellis.canvas.locator(".bp-seen")).to_have_text(["a", "time", "flies"])
     type_sequence(trellis, "")
     expect(trellis.alert).to_contain_text("position 1 needs a symbol")
