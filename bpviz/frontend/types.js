@@ -250,7 +250,15 @@
  */
 
 /** @typedef {{op: string} & Record<string, any>} Operation */
-/** @typedef {{error: string}} Refusal */
+/**
+ * Why an operation was not done. bpviz/formats/typed/drafts.py describes the optional parts.
+ * @typedef {object} Refusal
+ * @property {string} error
+ * @property {number} [cell]
+ * @property {{label: string, cells: Record<string, string>}[]} [layouts]
+ * @property {boolean} [question]
+ * @property {{label: string, arguments: object}} [remedy]
+ */
 /**
  * @typedef {object} Outcome What an operation has made of the model.
  * @property {string} model

@@ -56,7 +56,7 @@ def test_a_gaussian_file_is_refused_for_its_real_fault(change, cause):
 @pytest.mark.parametrize("part", "ΛηΣμ")
 def test_a_huge_entry_is_refused_before_it_is_worked_with(part):
     with pytest.raises(InputError, match="within ±1e"):
-        gaussian_operations.enter_joint(from_document(GAUSSIAN), part, 0, "1.7e308")
+        gaussian_operations.enter_joint(from_document(GAUSSIAN), part, {0: "1.7e308"})
 
 
 def test_a_factor_with_next_to_no_precision_offers_a_fresh_start_in_the_other_forms():

@@ -98,7 +98,7 @@ def pasted_table(text):
 
 def pasted_matrix(text):
     part = "ΛηΣμ"[len(text) % 4]
-    use(gaussian_operations.enter_joint(read_model(samples.TEXTS[1]), part, 0, text))
+    use(gaussian_operations.enter_joint(read_model(samples.TEXTS[1]), part, text))
 
 
 def weight(text):

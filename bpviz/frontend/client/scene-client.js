@@ -3,6 +3,7 @@
 // An operation leaves the queue only together with its outcome. The server keeps nothing, so sending
 // it again after an outage, a refresh or a restart is always safe.
 
+import { Drafts } from "../typing/drafts.js";
 import { Connection, wasAborted } from "./connection.js";
 import { ask } from "./transport.js";
 
@@ -26,6 +27,11 @@ const SCENES_KEPT = 24;
  */
 export class SceneClient extends EventTarget {
   connection = new Connection();
+  // An accepted draft stays until a scene has its value, which may take long.
+  drafts = new Drafts(
+    async (operation) => (await this.attempt(operation)) ?? this.until(() => !this.outdated),
+    () => this.modelId,
+  );
   /** @type {T[]} The operations that are waiting for their outcomes. */
   tasks = [];
   /** @type {Change} What the player is to do with the next scene. */
@@ -54,6 +60,12 @@ export class SceneClient extends EventTarget {
     this.view = view;
     this.viewer = viewer;
     this.connection.addEventListener("change", () => this.announce());
+    this.drafts.addEventListener("change", () => this.announce());
+  }
+
+  /** What tells this model from another, whatever its edits. */
+  get modelId() {
+    return "";
   }
 
   /** The text of the model, without the waiting operations. */
@@ -119,6 +131,7 @@ export class SceneClient extends EventTarget {
   replace(model, view, change) {
     [this.#model, this.view, this.change] = [model, view, change];
     [this.tasks, this.#shown] = [[], undefined];
+    this.drafts.discard(() => true);
     this.connection.abort();
     this.sync();
   }
@@ -171,6 +184,16 @@ export class SceneClient extends EventTarget {
       [this.#working, this.busy] = [false, false];
       this.announce();
     }
+  }
+
+  /**
+   * Resolves once a condition on the client holds.
+   * @param {() => boolean} holds
+   */
+  async until(holds) {
+    while (!holds())
+      await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
+    return null;
   }
 
   announce() {

@@ -33,6 +33,7 @@ import { read, write } from "../storage.js";
  * @property {Partial<View>} view
  * @property {number} position
  * @property {import("./saved-models.js").Unstored[]} unstored
+ * @property {import("../typing/drafts.js").Draft[]} drafts Typed text that was refused.
  * @property {Record<string, string>} files The ids of the view's files, in the store of uploads.
  */
 /** @typedef {{past: (Work & Place)[], future: (Work & Place)[]}} History */

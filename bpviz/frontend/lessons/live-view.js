@@ -10,6 +10,7 @@ import { Notices } from "../studio/notices.js";
 import { pageTools } from "../studio/page-tools.js";
 import { fulfil, turnPage } from "../studio/requests.js";
 import { sceneControl } from "../studio/scene-controls.js";
+import { reasons } from "../typing/reasons.js";
 import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
 
@@ -25,6 +26,7 @@ const NOT_OFFERED = ["file", "form"];
 export class LiveView extends EventTarget {
   notices = new Notices();
   #tools = h("div", { class: "bp-lesson-tools" });
+  #reasons = h("div");
   /** @type {Part | undefined} */
   #part;
   /** Whether a question is open, and so the view held where it gives nothing away. */
@@ -45,7 +47,8 @@ export class LiveView extends EventTarget {
       tell: (message) => this.notices.tell(message),
     });
     this.#client.addEventListener("change", () => this.#draw());
-    player.editable = true;
+    player.drafts = this.#client.drafts;
+    player.explanation.before(this.#reasons);
     player.side.prepend(this.#tools);
     player.canvas.append(this.notices.element);
     player.addEventListener("step", () => this.#stepped());
@@ -197,6 +200,7 @@ export class LiveView extends EventTarget {
       offered &&
       (own.length ? h("div", { class: "bp-page-tools" }, ...own) : pageTools(this.#standIn));
     patch(this.#tools, h("div", { class: "bp-lesson-tools" }, tools));
+    patch(this.#reasons, reasons(this.#client.drafts));
     this.notices.showStatus(this.#client, "The view will come by itself.");
     player.transport.element.inert = this.#held;
     player.element.classList.toggle("bp-held", this.#held);

@@ -32,6 +32,8 @@ export class PracticePage {
   /** What was last drawn, to tell a new exercise and a new answer from a redraw. */
   #drawn = { id: "", messages: "" };
   #checked = false;
+  /** Whether the user has typed or moved the focus since asking for the last check. */
+  #wentOn = false;
 
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
@@ -52,6 +54,7 @@ export class PracticePage {
   /** Check what is typed or, if that is done, go on. */
   submit() {
     const { session } = this;
+    this.#wentOn = false;
     session.act((progress, { blanks, rows, next }) => {
       this.#checked = true;
       if (next) progress.at = next;
@@ -105,6 +108,8 @@ export class PracticePage {
       const kept = "Your answers are kept, and will be marked as soon as possible.";
       this.notices.showStatus(session, kept, session.unsaved ? unsaved : "");
     });
+    for (const type of ["input", "focusin"])
+      player.explanation.addEventListener(type, () => (this.#wentOn = true));
     addEventListener("hashchange", () => this.element.isConnected && this.#followLink());
     addEventListener("keydown", (event) => this.#key(event), { capture: true });
     player.stageRow.addEventListener("click", (event) => this.#pick(event), { capture: true });
@@ -122,6 +127,8 @@ export class PracticePage {
     const [refit, checked, { scrollTop }] = [id !== this.#drawn.id, this.#checked, explanation];
     const arrived = !refit && !turn.rows && messages !== this.#drawn.messages;
     const focused = document.activeElement;
+    // A check leads to the first wrong entry, unless the user is at work in another.
+    const leads = checked && !this.#wentOn;
     const moved = refit || this.current !== turn.at;
     [this.#drawn, this.#checked] = [{ id, messages }, false];
     if (refit || checked) this.notices.dismissError();
@@ -148,11 +155,11 @@ export class PracticePage {
     this.#drawPlace(turn);
     for (const said of explanation.querySelectorAll(":scope > .bp-text"))
       player.announcer.append(` ${said.textContent}`);
-    if (!turn.rows) return this.#focusAnswer(turn, moved || checked ? null : focused);
+    if (!turn.rows) return this.#focusAnswer(turn, moved || leads ? null : focused);
     explanation.scrollTop = refit ? 0 : scrollTop;
-    if (checked && turn.at) this.#blanks(turn.at)[0].focus();
+    if (leads && turn.at) this.#blanks(turn.at)[0].focus();
     else if (!refit) this.#refocus(focused);
-    if (checked) this.#row(turn.at)?.scrollIntoView({ block: "center" });
+    if (leads) this.#row(turn.at)?.scrollIntoView({ block: "center" });
   }
 
   /** @param {Turn} turn */
@@ -202,7 +209,7 @@ export class PracticePage {
     const { key, entry } = old.dataset;
     const heir = entry ? this.#blanks(key)[Number(entry)] : this.#row(key)?.querySelector("button");
     heir?.focus({ preventScroll: true });
-    if (isField(heir)) heir.setSelectionRange(heir.value.length, heir.value.length);
+    if (isField(heir) && isField(old)) heir.setSelectionRange(old.selectionStart, old.selectionEnd);
     return Boolean(heir);
   }
 

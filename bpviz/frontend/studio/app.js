@@ -5,6 +5,7 @@ import { isNewLaunch } from "../keeping/autosave.js";
 import { Player } from "../player/player.js";
 import { togglePresenting } from "../presenting.js";
 import { GraphStage } from "../stage/graph-stage.js";
+import { reasons } from "../typing/reasons.js";
 import { canvasTools } from "./canvas-tools.js";
 import { ChainTables } from "./chain-tables.js";
 import { handleDrawingKey } from "./drawing-keys.js";
@@ -28,10 +29,9 @@ export class App {
   editor;
   /** @type {Inspector | undefined} */
   inspector;
-  /** @type {string | null} A sequence that was typed but has not been accepted. */
-  draft = null;
   notices = new Notices();
   tools = h("div");
+  #reasons = h("div");
   /** The page that the address bar names. */
   #page = "";
 
@@ -41,7 +41,7 @@ export class App {
    */
   constructor(settings, plotly) {
     this.settings = settings;
-    this.player = Object.assign(new Player(plotly), { editable: true });
+    this.player = new Player(plotly);
     this.workspace = new Workspace(settings.view, {
       looking: () => ({
         step: this.player.position,
@@ -50,12 +50,13 @@ export class App {
       show: (scene, fetchPanels, change) => {
         if (change.position !== undefined) this.editor?.select(null);
         if (change.edited || change.refit) this.notices.dismissError();
-        if (change.edited || change.refit) this.draft = null;
         this.player.show(scene, fetchPanels, change);
       },
       complain: (message) => this.notices.complain(message),
       tell: (message) => this.notices.tell(message),
     });
+    this.player.drafts = this.workspace.drafts;
+    this.player.explanation.before(this.#reasons);
     this.toolbar = new Toolbar(this);
     this.chainTables = new ChainTables("Tables", this.workspace, this.player);
     this.form = new TextForm("Data and features", this.workspace, this.player);
@@ -101,7 +102,6 @@ export class App {
   /** @param {"undo" | "redo"} op */
   travel(op) {
     if (this.#modelless) return;
-    for (const drawer of this.#drawers) drawer.forgetProblem();
     this.notices.dismiss();
     const { order } = this.workspace.view;
     if (op === "undo" && this.#drawing?.tool === "order" && order.length) {
@@ -233,10 +233,11 @@ export class App {
       this.tools,
       drawable ? canvasTools(workspace, editor, page === "studio" ? [] : own()) : pageTools(this),
     );
+    patch(this.#reasons, reasons(workspace.drafts));
     this.player.element.classList.toggle("bp-outdated", workspace.outdated);
     this.element.dataset.page = page;
     this.element.classList.toggle("bp-modelless", this.#modelless);
-    this.element.ariaBusy = String(workspace.busy);
+    this.element.ariaBusy = String(workspace.busy || (workspace.drafts.waiting > 0 && !workspace.cancelled));
     const [lost] = workspace.saved.atRisk;
     this.notices.showStatus(
       workspace,
@@ -262,7 +263,7 @@ export class App {
   #shortcut(event) {
     const { target } = event;
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-    const midEdit = isField(target) && target.value !== target.defaultValue;
+    const midEdit = isField(target) && (target.value !== target.defaultValue || target.dataset.unused);
     if (command && !midEdit && (key === "z" || key === "y")) {
       this.travel(key === "y" || event.shiftKey ? "redo" : "undo");
       return true;

@@ -1,7 +1,7 @@
 // The menu of models: examples, fresh starts, and the user's own.
 
 import { h } from "../dom.js";
-import { field } from "./fields.js";
+import { field } from "../typing/fields.js";
 import { menuItem, openPopover } from "./menu.js";
 import { randomSeed } from "./workspace.js";
 import { yourModels } from "./your-models.js";
@@ -54,9 +54,8 @@ export function openLibrary(anchor, workspace, examples) {
       choose: () => workspace.perform({ op: "open_example", name }),
     }),
   );
-  const title = field("Title", workspace.work?.title ?? "", (text) =>
-    workspace.perform({ op: "set_title", title: text }),
-  );
+  const naming = workspace.drafts.single("model", { op: "set_title" }, "title");
+  const title = field("Title", workspace.work?.title ?? "", naming);
   const library = h(
     "div",
     { class: "bp-library" },

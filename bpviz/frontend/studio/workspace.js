@@ -41,6 +41,7 @@ export class Workspace extends SceneClient {
     /** @type {import("../client/scene-client.js").Change} */
     this.change = { position: session.position ?? 0, refit: true };
     this.busy = true;
+    this.drafts.all = session.drafts ?? [];
     this.#parked = { work: session.parked ?? null, past: [], future: [] };
     this.#uploads = new Uploads(session.files ?? {});
     if (Object.keys(this.#uploads.ids).length) this.#loadingUploads = this.#loadUploads();
@@ -53,6 +54,11 @@ export class Workspace extends SceneClient {
   /** @override */
   get model() {
     return this.work?.model ?? "";
+  }
+
+  /** @override */
+  get modelId() {
+    return this.work?.id ?? "";
   }
 
   /** The last model that has states. */
@@ -221,6 +227,7 @@ export class Workspace extends SceneClient {
       position: this.position,
       unstored: this.saved.unstored,
       files: this.#uploads.ids,
+      drafts: this.drafts.toStore,
     });
   }
 

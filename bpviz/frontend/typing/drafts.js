@@ -4,18 +4,10 @@
 // A draft goes only when Python has accepted it or the user discards it. Fields that are checked
 // together, such as the cells of a matrix, make one form, and their drafts are sent together.
 
-import { Form, isRefused, keyOf, SOLE } from "./form.js";
+import { Form, isRefused, keyOf, SOLE, without } from "./form.js";
 
+/** @import {Refusal} from "../types.js" */
 /** @typedef {Record<string, string>} Texts By the name of the field. */
-/**
- * Why Python could not use a form's texts. bpviz/formats/drafts.py describes the parts.
- * @typedef {object} Refusal
- * @property {string} error
- * @property {number} [cell]
- * @property {{label: string, cells: Texts}[]} [layouts]
- * @property {boolean} [question]
- * @property {{label: string, arguments: object}} [remedy]
- */
 /** @typedef {(texts: Texts, more?: object) => Promise<Refusal | null>} Send */
 /**
  * What has been typed in one form.
@@ -32,6 +24,8 @@ import { Form, isRefused, keyOf, SOLE } from "./form.js";
 
 /** Fires `change` when a draft is sent, accepted, refused or discarded. */
 export class Drafts extends EventTarget {
+  /** @type {Draft[]} Those of every model. */
+  all = [];
   /** How many forms are waiting for Python's answer. */
   waiting = 0;
   /** @type {Map<string, Form>} Each form as it was last drawn. */
@@ -40,18 +34,24 @@ export class Drafts extends EventTarget {
   /**
    * @param {(operation: import("../types.js").Operation) => Promise<Refusal | null>} attempt
    * @param {() => string} modelId
-   * @param {Draft[]} all
    */
-  constructor(attempt, modelId = () => "", all = []) {
+  constructor(attempt, modelId) {
     super();
     this.attempt = attempt;
     this.modelId = modelId;
-    this.all = all;
   }
 
   /** The current model's drafts that could not be used. */
   get refused() {
     return this.#own.filter(isRefused);
+  }
+
+  /** The texts that a refresh would lose. The others are in the queue of operations. */
+  get toStore() {
+    return this.refused.map((draft) => ({
+      ...draft,
+      texts: without(draft.texts, (field) => !draft.refusal && !(field in draft.faults)),
+    }));
   }
 
   /**

@@ -1,6 +1,6 @@
 // Fields that are checked together, such as the cells of a matrix or the names of some states.
 
-/** @import {Draft, Drafts, Refusal, Send, Texts} from "./drafts.js" */
+/** @import {Draft, Drafts, Send, Texts} from "./drafts.js" */
 
 /** The name of the field in a form that has only one. */
 export const SOLE = "";
@@ -147,7 +147,7 @@ export class Form {
 }
 
 /** @type {(texts: Texts, goes: (field: string) => boolean) => Texts} */
-const without = (texts, goes) =>
+export const without = (texts, goes) =>
   Object.fromEntries(Object.entries(texts).filter(([field]) => !goes(field)));
 
 /**

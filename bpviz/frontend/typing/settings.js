@@ -15,8 +15,7 @@ export function settingForm(client, name, set) {
     } catch (error) {
       return { error: /** @type {Error} */ (error).message };
     }
-    await client.caughtUp();
-    return null;
+    return client.until(() => !client.busy);
   });
 }
 
