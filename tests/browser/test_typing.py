@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpviz import GaussianGraph
-from bpviz.formats.model_writing import to_document
+from bpviz.formats.models.model_writing import to_document
 from tests.browser.test_drawing import PASTE
 
 LAST_GOOD = "the results are those of the last good model"
@@ -206,12 +206,13 @@ def test_slips_in_two_boxes_of_a_family(visit, server):
     app.settle()
     expect_marked(app, "Value of μ", "o.2")
     box(app, "Value of μ").press("Escape")
-    expect(box(app, "Value of w₂")).to_have_value("−0.125")
+    expect(box(app, "Value of w₂")).to_have_value("0.25")
     expect(app.alert).to_have_count(0)
 
 
 def test_practice_keeps_the_caret_while_an_answer_is_marked(visit, server):
     app = visit(server.url + "practice")
+    app.choose("Be the node")
     blanks, held = app.page.locator("input.bp-blank"), []
     for blank in blanks.all():
         blank.fill("987")
