@@ -99,7 +99,9 @@ def test_a_name_that_is_taken_stays_to_be_mended(app):
 
 
 def test_each_slip_stays_marked_until_it_is_mended_or_discarded(rain):
-    first, second, third = (f"link at Rain={r}, Wet={w}" for r, w in [("yes", "yes"), ("yes", "no"), ("no", "yes")])
+    first, second, third = (
+        f"link at Rain={r}, Wet={w}" for r, w in [("yes", "yes"), ("yes", "no"), ("no", "yes")]
+    )
     original = box(rain, first).input_value()
     with slow_server(rain):
         write(rain, first, "o.2", "Tab")
@@ -215,7 +217,8 @@ def test_practice_keeps_the_caret_while_an_answer_is_marked(visit, server):
     app.choose("Be the node")
     blanks, held = app.page.locator("input.bp-blank"), []
     for blank in blanks.all():
-        blank.fill("987")
+        blank.fill("5")
+    blanks.last.fill("987")
     app.page.route("**/api/mark_exercise", lambda route: held.append(route))
     with app.page.expect_request("**/api/mark_exercise"):
         app.press("Enter")

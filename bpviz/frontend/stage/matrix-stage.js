@@ -69,8 +69,12 @@ export class MatrixStage extends Surface {
     });
     const head = [...data.short, map.letters[1]].map((name) => h("th", { scope: "col" }, name));
     /** @param {KeyboardEvent & {target: HTMLElement, currentTarget: HTMLElement}} event */
-    const onkeydown = (event) =>
+    const onkeydown = (event) => {
+      const { step } = this.player;
       moveBetweenCells(event, forms && event.target.dataset.form === forms[0].key ? size : 1);
+      // After Enter, the explanation stays with the entry that was typed.
+      if (event.key === "Enter") this.player.seek(step);
+    };
     return h(
       "table",
       { style: `--size: ${size}; --cell: ${data.cell}px`, onkeydown },
@@ -91,6 +95,7 @@ export class MatrixStage extends Surface {
     const label = `${form.owner} at ${names[row]}${inMatrix ? `, ${names[column]}` : ""}`;
     return cellField(label, cells[row * (size + 1) + column], form, cell, {
       class: null,
+      onbeforeinput: () => this.player.seek(step),
       onfocus: ({ currentTarget }) => {
         this.player.seek(step);
         currentTarget.select();

@@ -233,11 +233,13 @@ export class App {
       this.tools,
       drawable ? canvasTools(workspace, editor, page === "studio" ? [] : own()) : pageTools(this),
     );
-    patch(this.#reasons, reasons(workspace.drafts));
+    patch(this.#reasons, reasons(workspace.drafts, !this.#modelless));
     this.player.element.classList.toggle("bp-outdated", workspace.outdated);
     this.element.dataset.page = page;
     this.element.classList.toggle("bp-modelless", this.#modelless);
-    this.element.ariaBusy = String(workspace.busy || (workspace.drafts.waiting > 0 && !workspace.cancelled));
+    this.element.ariaBusy = String(
+      workspace.busy || (workspace.drafts.waiting > 0 && !workspace.cancelled),
+    );
     const [lost] = workspace.saved.atRisk;
     this.notices.showStatus(
       workspace,
@@ -263,7 +265,8 @@ export class App {
   #shortcut(event) {
     const { target } = event;
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-    const midEdit = isField(target) && (target.value !== target.defaultValue || target.dataset.unused);
+    const midEdit =
+      isField(target) && (target.value !== target.defaultValue || target.dataset.unused);
     if (command && !midEdit && (key === "z" || key === "y")) {
       this.travel(key === "y" || event.shiftKey ? "redo" : "undo");
       return true;

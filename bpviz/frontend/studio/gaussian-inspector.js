@@ -21,7 +21,11 @@ const FORMS = [
 export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms, priors }) {
   const { id, workspace } = inspector;
   if (kind === "variable") {
-    const observe = workspace.drafts.single(id, { op: "observe", variable: inspector.name }, "state");
+    const observe = workspace.drafts.single(
+      id,
+      { op: "observe", variable: inspector.name },
+      "state",
+    );
     const value = field("Observed value", observed ?? "", observe, { placeholder: "not observed" });
     return [
       h("label", { class: "bp-list" }, h("span", {}, "Observed value"), value),

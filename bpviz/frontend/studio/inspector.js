@@ -98,7 +98,10 @@ export class Inspector extends Drawer {
 
   /** @param {NodePanel} node */
   #table({ name, table }) {
-    const form = this.workspace.drafts.table(this.id, shapeOf(table), { op: "enter", node: this.id });
+    const form = this.workspace.drafts.table(this.id, shapeOf(table), {
+      op: "enter",
+      node: this.id,
+    });
     return this.table(name, table, form);
   }
 
@@ -116,7 +119,9 @@ export class Inspector extends Drawer {
 
   /** @param {import("../types.js").Table} table One that is about to be replaced whole. */
   #discardCells(table) {
-    this.workspace.drafts.discard(({ owner, part }) => owner === this.id && part === shapeOf(table));
+    this.workspace.drafts.discard(
+      ({ owner, part }) => owner === this.id && part === shapeOf(table),
+    );
   }
 
   /** @param {NodePanel} node */
@@ -124,7 +129,11 @@ export class Inspector extends Drawer {
     const { states } = table.axes[0];
     const { workspace, name: variable } = this;
     const form = workspace.drafts.form(this.id, "states", (texts) =>
-      workspace.attempt({ op: "rename_states", variable, names: states.map((state, place) => texts[place] ?? state) }),
+      workspace.attempt({
+        op: "rename_states",
+        variable,
+        names: states.map((state, place) => texts[place] ?? state),
+      }),
     );
     /** @type {(place: number) => string} What a state will be called once the queue is through. */
     const nameAt = (place) =>
@@ -144,7 +153,11 @@ export class Inspector extends Drawer {
           "aria-pressed": state === observed,
           "aria-label": `Observe ${state}`,
         }),
-        button(`Remove ${state}`, remove, { icon: "minus", bare: true, disabled: states.length < 2 }),
+        button(`Remove ${state}`, remove, {
+          icon: "minus",
+          bare: true,
+          disabled: states.length < 2,
+        }),
       );
     });
     return h("ul", { class: "bp-states" }, ...rows);

@@ -73,7 +73,10 @@ export function sceneControl(app, control) {
         "label",
         { class: "bp-list" },
         h("span", {}, label),
-        field(label, value || otherwise, checkedSettingForm(workspace, control.field, set), { placeholder, ...refusedByScene(control, set) }),
+        field(label, value || otherwise, checkedSettingForm(workspace, control.field, set), {
+          placeholder,
+          ...refusedByScene(control, set),
+        }),
       );
     case "seed":
       return button(label, () => workspace.look({ ...then, seed: randomSeed() }), OUTLINED);

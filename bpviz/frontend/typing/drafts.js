@@ -97,7 +97,16 @@ export class Drafts extends EventTarget {
     if (found) return found;
     const [{ owner, part }, model] = [form, this.modelId()];
     /** @type {Draft} */
-    const draft = { model, owner, part, texts: {}, faults: {}, refusal: null, unsent: false, sent: 0 };
+    const draft = {
+      model,
+      owner,
+      part,
+      texts: {},
+      faults: {},
+      refusal: null,
+      unsent: false,
+      sent: 0,
+    };
     this.all.push(draft);
     return draft;
   }

@@ -7,9 +7,12 @@ import { h } from "../dom.js";
 
 const OUTLINED = { class: "bp-button bp-outlined" };
 
-/** @param {Drafts} drafts */
-export function reasons(drafts) {
-  const { refused } = drafts;
+/**
+ * @param {Drafts} drafts
+ * @param {boolean} [showsModel] If the scene is not of the model, only its own fields matter.
+ */
+export function reasons(drafts, showsModel = true) {
+  const refused = drafts.refused.filter((draft) => showsModel || drafts.formOf(draft));
   return h(
     "div",
     { class: "bp-reasons", role: "alert", hidden: !refused.length },
