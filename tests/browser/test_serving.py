@@ -21,7 +21,8 @@ NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 AROUND = """
 daemon off; master_process off; pid nginx.pid; events {}
 http {
-    log_format upstreams "$uri $upstream_addr"; access_log access.log upstreams;
+    log_format upstreams "$uri $upstream_addr $upstream_bytes_received";
+    access_log access.log upstreams;
     client_body_temp_path body; proxy_temp_path proxy;
     fastcgi_temp_path other; uwsgi_temp_path other; scgi_temp_path other;
     include bpviz.conf;
@@ -87,13 +88,13 @@ def test_the_studio_opens_at_its_own_name_with_the_link_that_follows(app, visit,
             expect(visit(f"{address}#{fragment}").slider).to_have_value("3")
 
 
-def test_edits_alternate_between_processes_and_a_link_shares_them(visit, site):
+def test_a_tab_stays_with_one_process_and_a_link_shares_its_edits(visit, site):
     app = visit(f"{site.url}compare")
     app.go("Studio")
     site.log.write_text("")
     for value in range(11, 21):
         app.type_table("A", [str(value)])
-    assert len(ports_that_answered(site)) == 2
+    assert len(ports_that_answered(site)) == 1
     assert app.saved()["factors"][0]["table"] == [20, 4]
     app.click("Share")
     link = app.page.get_by_label("Share link").input_value()
@@ -113,6 +114,23 @@ def test_a_crf_is_trained_and_a_large_file_gets_through(visit, site):
     app.go("Studio")
     app.upload(b'{"variables": {"Padded": ["a", "b"]}, "factors": []}' + b" " * 9_000_000)
     assert app.names() == ["Padded"]
+
+
+def test_progress_comes_through_the_proxy_and_cancel_reaches_the_server(visit, site):
+    app = visit(site.url)
+    app.click("File")
+    app.click("Worksheet and key…")
+    app.click("A variant per student")
+    app.page.get_by_label("Students").fill("2000")
+    app.click("Download")
+    expect(app.page.get_by_text("Choosing each student’s numbers")).to_be_visible()
+    app.click("Cancel")
+    # nginx logs a request when it has closed both connections, with the bytes that it was sent.
+    for _ in range(150):
+        if sent := re.findall(r"api/handout \S+ (\d+)", site.log.read_text()):
+            break
+        app.page.wait_for_timeout(100)
+    assert 0 < int(sent[0]) < 50_000
 
 
 def test_work_goes_on_while_either_process_is_down(visit, site):
