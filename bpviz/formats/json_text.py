@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.errors import InputError, quoted
 from bpviz.formats.text import decoded
 from bpviz.formats.typed.weights import read_float
@@ -48,6 +48,7 @@ def parse_json(content: str | bytes) -> Any:
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A JSON object's pairs as a dict. A repeated key is refused, not silently dropped."""
+    progress.report("Reading the model", 0)
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import disk
@@ -230,7 +230,7 @@ def as_one_file(stem: str, texts: Mapping[str, str]) -> tuple[str, bytes]:
     if len(files) == 1:
         return files.popitem()
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
+        for name, content in progress.each("Packing the files", files.items()):
             archive.writestr(name, content)
     return f"{stem}.zip", buffer.getvalue()
 

@@ -24,6 +24,7 @@ export class WorkNotice {
 
   hide() {
     this.element.hidden = true;
+    this.element.replaceChildren();
   }
 
   /** @param {Node[]} content */

@@ -97,7 +97,8 @@ def handout_of(
     ):
         files[f"-{tail}{ending}"] = write(sheet(result, False).document(name))
         files[f"-{tail}-key{ending}"] = write(sheet(result, True).document(name, seed))
-        files[f"-{tail}.json"] = write_model(result.model)
+        with progress.subtask():
+            files[f"-{tail}.json"] = write_model(result.model)
     return Handout(files, _unprintable(files), seed)
 
 

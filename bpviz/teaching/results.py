@@ -7,6 +7,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import ties_with
 from bpviz.errors import counted
 from bpviz.inference.enumeration import Enumeration, enumerate_model
@@ -37,7 +38,9 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Bloc
         sentence = [f"These are the exact {kind}, and ", total, "."]
         rows = [
             distribution(name, trace.model.variables[name], probability_texts(p), p.tolist())
-            for name, p in islice(result.marginals.items(), _MOST_VARIABLES)
+            for name, p in progress.each(
+                "Writing the beliefs", [*islice(result.marginals.items(), _MOST_VARIABLES)]
+            )
         ]
         blocks = [*_pieces_note(trace), *all_of(trace, rows)]
     else:
@@ -70,7 +73,9 @@ def all_of(trace: Trace, rows: list[Block]) -> list[Block]:
 def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
     rows = []
     for cluster, (name, states) in enumerate(
-        islice(trace.model.variables.items(), _MOST_VARIABLES)
+        progress.each(
+            "Writing the beliefs", [*islice(trace.model.variables.items(), _MOST_VARIABLES)]
+        )
     ):
         belief = trace.whole_belief(cluster)
         rows.append(

@@ -119,7 +119,7 @@ def test_a_crf_is_trained_and_a_large_file_gets_through(visit, site):
 def test_progress_comes_through_the_proxy_and_cancel_reaches_the_server(visit, site):
     app = visit(site.url)
     app.click("File")
-    app.click("Worksheet and key…")
+    app.page.get_by_role("button", name="Worksheet and key").click()
     app.click("A variant per student")
     app.page.get_by_label("Students").fill("2000")
     app.click("Download")

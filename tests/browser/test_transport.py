@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 import bpviz
@@ -12,7 +13,6 @@ from tests.browser.harness import Server
 
 # Enough to count as a long text, and quick to read.
 PADDED = json.dumps(to_document(bpviz.load("ice-cream")) | {"data": "x" * 50_000})
-EDIT = {"op": "add_variable", "x": 0, "y": 0}
 
 
 def run(app, script, argument=None):
@@ -74,12 +74,14 @@ def test_a_long_text_is_sent_once_and_again_only_after_a_restart(visit):
 def test_edits_to_a_large_model_do_not_send_it_back(app):
     sizes = sizes_sent(app)
     script = """
-        let [model, edit] = given;
-        for (let n = 0; n < 3; n++)
-            model = (await ask("scene", { model, operations: [edit] })).outcomes[0].model;
+        let model = given;
+        for (const name of ["a", "b", "c"]) {
+            const operations = [{ op: "add_variable", name, at: [0, 0] }];
+            model = (await ask("scene", { model, operations })).outcomes[0].model;
+        }
         return model;
     """
-    model = json.loads(run(app, script, [PADDED, EDIT]))
+    model = json.loads(run(app, script, PADDED))
     assert len(model["variables"]) == len(json.loads(PADDED)["variables"]) + 3
     assert sum(size > 50_000 for size in sizes) == 1
 
@@ -97,16 +99,35 @@ def test_an_upload_outlives_the_request_that_began_it(app):
     assert sum(size > 50_000 for size in sizes) == 1
 
 
+def test_training_starts_on_a_large_corpus_over_a_slow_link(visit, server, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can slow its link")
+    app = visit(f"{server.url}learning")
+    app.choose("Tagger")
+    link = app.page.context.new_cdp_session(app.page)
+    speed = dict.fromkeys(("uploadThroughput", "downloadThroughput"), 5e6 / 8)
+    link.send("Network.enable")
+    link.send("Network.emulateNetworkConditions", {"offline": False, "latency": 20, **speed})
+    sizes = sizes_sent(app)
+    # Long words make it 1.7 MB, and still quick to train on.
+    sentence = "".join(f"{letter * 400}\t{letter.upper()}\n" for letter in "abcd")
+    app.pick_file("Open a corpus", "long.txt", "\n".join([sentence] * 1050).encode())
+    expect(app.page.get_by_text("Uploading")).to_be_visible()
+    expect(app.explanation).not_to_contain_text("model-labelled", timeout=120_000)
+    app.settle()
+    assert set(json.loads(app.downloaded("Save the tagger"))["tags"]) == set("ABCD")
+    assert sum(size > 100_000 for size in sizes) == 1
+
+
 def test_a_hand_out_for_a_large_class_shows_progress_and_can_be_cancelled(app):
     downloads = []
     app.page.on("download", lambda download: downloads.append(download))
     app.click("File")
-    app.click("Worksheet and key…")
+    app.page.get_by_role("button", name="Worksheet and key").click()
     app.click("A variant per student")
     app.page.get_by_label("Students").fill("2000")
     app.click("Download")
     expect(app.page.get_by_text("Choosing each student’s numbers")).to_be_visible()
-    app.page.screenshot(path="/tmp/srv_handout.png")
     with app.page.expect_event("requestfailed", lambda sent: sent.url.endswith("/handout")):
         app.click("Cancel")
     expect(app.page.get_by_label("Progress")).to_be_hidden()
@@ -128,7 +149,6 @@ def test_a_slow_panel_can_be_cancelled_and_started_again(app):
     app.upload(to_document(oracle.chain(20, [[1, 2], [3, 1]], [1, 2])))
     app.slider.fill("30")
     expect(app.page.get_by_label("Progress")).to_be_visible()
-    app.page.screenshot(path="/tmp/srv_panel.png")
     app.click("Cancel")
     expect(app.page.get_by_text("Cancelled.")).to_be_visible()
     app.page.evaluate("() => { window.fetch = realFetch; }")
@@ -141,7 +161,6 @@ def test_the_lessons_come_once_an_expired_log_in_is_renewed(app):
     app.page.route("**/api/lessons", lambda route: route.fulfill(status=401, json={}))
     app.page.get_by_role("link", name="Lessons", exact=True).click()
     expect(app.page.get_by_text("Your log-in has expired")).to_be_visible()
-    app.page.screenshot(path="/tmp/srv_lessons.png")
     app.page.unroute("**/api/lessons")
     expect(app.page.locator(".bp-catalogue")).to_be_visible()
     expect(app.page.get_by_text("Your log-in has expired")).to_be_hidden()

@@ -70,7 +70,7 @@ def eventually(condition):
 def test_an_edit_comes_ahead_of_a_long_scene_which_stops_when_its_user_goes(port):
     opening = {"op": "open_text", "text": MODEL}
     model = last_line(port, "scene", operations=[opening])["outcomes"][0]["model"]
-    edit = {"op": "add_variable", "x": 0, "y": 0}
+    edit = {"op": "add_variable", "name": "new", "at": [0, 0]}
     view = {"subject": "sheep"}
     with streaming(port, "scene", model=model, view=view, operations=[edit]) as lines:
         [outcome] = next(filter(None, (line["working"].get("outcomes") for line in lines)))

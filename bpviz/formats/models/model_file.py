@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats.json_text import describe, parse_json, unique_keys
 from bpviz.formats.models import gaussian_file
@@ -136,7 +136,7 @@ def _discrete(
     file: _File, sections: dict[str, _FactorSection], about: Document
 ) -> tuple[FactorGraph, Document]:
     earlier: dict[str, Factor] = {}
-    for name, section in sections.items():
+    for name, section in progress.each("Reading the model", sections.items()):
         earlier[name] = _factor(name, section, file.variables, earlier)
     evidence = {name: _observation(name, seen) for name, seen in (file.evidence or {}).items()}
     return FactorGraph(file.variables, list(earlier.values()), about=about), evidence

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz import progress
 from bpviz.algebra.logs import Floats
 from bpviz.model.gaussian import REAL, GaussianFactor
 from bpviz.model.graph import FactorGraph
@@ -44,7 +45,7 @@ def to_document(graph: FactorGraph, compact: bool = False) -> Document:
 
 def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
     first_with: dict[object, str] = {}
-    for factor in graph.factors:
+    for factor in progress.each("Writing the model", graph.factors):
         name, table = factor.name, factor.table
         if isinstance(factor, GaussianFactor):
             parts = {

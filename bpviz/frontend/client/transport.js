@@ -43,6 +43,7 @@ export class Unavailable extends Error {
 
 const LONG_TEXT = 20_000;
 const LONG_TEXTS_KEPT = 8;
+const SLOW_UPLOAD = 500;
 const TAB = newToken();
 
 /** @type {Map<string, {token: string, sent: boolean}>} Long texts, the last used at the end. */
@@ -72,29 +73,12 @@ export function ask(action, request, options = {}) {
 
 /** @type {(action: string, request: object, options: Options) => Promise<any>} */
 async function exchange(action, request, options) {
-  const { signal, onProgress, ahead } = options;
-  let { body, named, carried } = packed(request);
-  while (uploading && carried.length) {
-    await uploading;
-    ({ body, named, carried } = packed(request));
-  }
-  signal?.throwIfAborted();
-  // The model that an edit of a large model makes need not be sent back.
-  const modelToken = named.length + carried.length ? newToken() : "";
-  const connection = new AbortController();
-  const responding = post(action, body, connection.signal, {
-    ...(ahead && { purpose: "prefetch" }),
-    ...(modelToken && { "bpviz-keep-model": modelToken }),
-  });
-  if (carried.length) {
-    const markSent = () => carried.forEach(([text, token]) => keep(text, { token, sent: true }));
-    uploading = responding.then(markSent, () => {}).then(() => (uploading = null));
-  }
-  const lastToFinish = carried.length ? uploading : null;
-  const hangUp = () => Promise.resolve(lastToFinish).then(() => connection.abort());
+  const { signal, onProgress } = options;
+  const { response, named, modelToken, hangUp } = await send(action, request, options);
   signal?.addEventListener("abort", hangUp);
+  if (signal?.aborted) hangUp();
   try {
-    for await (const line of linesOf(await responding)) {
+    for await (const line of linesOf(await response)) {
       const model = (line.working ?? line).outcomes?.findLast(hasModel)?.model;
       if (modelToken && model?.length > LONG_TEXT) keep(model, { token: modelToken, sent: true });
       signal?.throwIfAborted();
@@ -110,6 +94,42 @@ async function exchange(action, request, options) {
     signal?.removeEventListener("abort", hangUp);
   }
   throw new Unavailable("offline");
+}
+
+/**
+ * Post a request. An upload is seen through whatever the signal says, since the next request is
+ * likely to need it, and any other request with something to upload waits for it.
+ * @param {string} action
+ * @param {object} request
+ * @param {Options} options
+ */
+async function send(action, request, { signal, onProgress, ahead }) {
+  async function uploaded() {
+    const tell = () => signal?.aborted || onProgress?.({ label: "Uploading", share: 0 });
+    const timer = setTimeout(tell, SLOW_UPLOAD);
+    await uploading;
+    clearTimeout(timer);
+  }
+
+  let { body, named, carried } = packed(request);
+  while (uploading && carried.length) {
+    await uploaded();
+    ({ body, named, carried } = packed(request));
+  }
+  signal?.throwIfAborted();
+  // The server keeps what an edit makes of a large model, so that it need not be sent back.
+  const modelToken = named.length + carried.length ? newToken() : "";
+  const connection = new AbortController();
+  const response = post(action, body, connection.signal, {
+    ...(ahead && { purpose: "prefetch" }),
+    ...(modelToken && { "bpviz-keep-model": modelToken }),
+  });
+  if (carried.length) {
+    const markSent = () => carried.forEach(([text, token]) => keep(text, { token, sent: true }));
+    uploading = response.then(markSent, () => {}).then(() => (uploading = null));
+    await uploaded();
+  }
+  return { response, named, modelToken, hangUp: () => connection.abort() };
 }
 
 /** @param {{model?: string}} outcome */

@@ -101,7 +101,7 @@ export class LessonsPage {
     const [connection, cancelled] = [this.#connection, this.#cancelled];
     this.#notices.showStatus(
       { connection, cancel, cancelled, sync: () => this.#follow() },
-      "The lessons will come when it is back.",
+      "This page will keep trying.",
     );
     if (!this.#loading && !cancelled) this.#notices.element.remove();
     else if (!this.#notices.element.isConnected) this.element.append(this.#notices.element);

@@ -1,7 +1,8 @@
 // Short messages over the canvas.
 
 import { button } from "../controls.js";
-import { h, patch } from "../dom.js";
+import { h } from "../dom.js";
+import { WorkNotice } from "../work-notice.js";
 
 /** @import {Connection} from "../client/connection.js" */
 
@@ -11,8 +12,8 @@ const READING_TIME_PER_LETTER = 60;
 export class Notices {
   #standing = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
   #passing = h("div");
-  #work = h("div");
-  element = h("div", { class: "bp-notices" }, this.#work, this.#standing, this.#passing);
+  #work = new WorkNotice();
+  element = h("div", { class: "bp-notices" }, this.#work.element, this.#standing, this.#passing);
 
   /**
    * An error stays until it is dismissed, or something else is done.
@@ -44,16 +45,9 @@ export class Notices {
    */
   showStatus(client, meanwhile, warning = "") {
     const { progress, trouble } = client.connection;
-    const look = { class: "bp-button bp-outlined" };
-    const content = progress
-      ? [
-          h("span", {}, progress.label),
-          h("progress", { value: progress.share, "aria-label": "Progress" }),
-          button("Cancel", () => client.cancel(), look),
-        ]
-      : [h("span", {}, "Cancelled."), button("Start again", () => client.sync?.(), look)];
-    const hidden = !progress && !client.cancelled;
-    patch(this.#work, h("div", { class: "bp-notice", hidden }, ...content));
+    if (progress) this.#work.showProgress(progress, () => client.cancel());
+    else if (client.cancelled) this.#work.showStopped("Cancelled.", () => client.sync?.());
+    else this.#work.hide();
     this.stand([trouble && `${trouble.message} ${meanwhile}`, warning].filter(Boolean).join(" "));
   }
 

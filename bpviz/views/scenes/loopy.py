@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from bpviz import limits
+from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.caching import cached_property
 from bpviz.inference.engine import approximately, infer
@@ -90,7 +90,10 @@ class LoopyScene(DrawnScene):
                 "the beliefs (approximate)",
             )
         else:
-            beliefs = [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.shares]
+            beliefs = [
+                [bars(*row) for row in enumerate(rows.tolist())]
+                for rows in progress.each("Drawing the beliefs", self.shares)
+            ]
             stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}
             stage["chosen"] = final_bars(self.result, self.arithmetic, self.steps)["chosen"]
             stage |= {
