@@ -87,6 +87,17 @@ def test_letters_after_renaming_a_variable_are_not_shortcuts(app):
     assert app.saved()["variables"]["Wet"] == ["not", "1"]
 
 
+def test_another_methods_scene_leaves_the_inspector_open(app):
+    app.node("F").click()
+    box(app, "Name").wait_for()
+    with slow_server(app):
+        app.click("All at once")
+        write(app, "F at x5=0", "1/")
+    app.page.keyboard.type("4")
+    app.press("Tab")
+    assert table_of(app, "F") == [0.25, 8]
+
+
 def test_a_name_that_is_taken_stays_to_be_mended(app):
     app.double_click("x5")
     app.page.keyboard.type("x4")
@@ -137,6 +148,7 @@ def test_states_may_pass_through_a_clash(app):
 
 def test_a_pasted_column_shows_where_it_will_land(rain):
     cells, before = rain.inspector.locator(".bp-table-editor input"), rain.headline.text_content()
+    cells.first.fill("0.")
     cells.first.evaluate(PASTE, "1\n2\n3\n4\n")
     expect(rain.alert).to_contain_text("where they will land")
     assert values(cells) == ["1", "2", "3", "4"]
@@ -165,6 +177,22 @@ def test_a_precision_matrix_typed_in_reading_order(visit, server, matrix, slow):
     expect(app.alert).to_have_count(0)
     shown = [box(app, f"μ at {name}").input_value().replace("−", "-") for name in "abc"]
     assert [*map(float, shown)] == pytest.approx(np.linalg.solve(matrix, [1, 2, 3]), rel=5e-3)
+
+
+def test_a_gaussian_factors_covariance_may_pass_through_a_bad_one(visit, server):
+    app = visit(server.url + "gaussians")
+    app.node("f12").click()
+    app.click("Standard")
+    cells = app.inspector.locator('input[aria-label^="covariance of"]')
+    cells.nth(2).fill("3")
+    app.press("Tab")
+    expect(cells.nth(1)).to_have_attribute("aria-invalid", "true")
+    for place in (3, 0):
+        cells.nth(place).fill("4")
+        app.press("Tab")
+    app.settle()
+    expect(app.alert).to_have_count(0)
+    assert values(cells) == ["4", "3", "3", "4"]
 
 
 def test_a_reply_that_changes_the_selected_cell_leaves_it_selected(visit, server):

@@ -88,10 +88,19 @@ def test_a_refused_parameter_gives_way_to_the_last_good_one_on_every_topic():
     for aspect in ("family", "likelihood", "prior"):
         shown = scene(**view, aspect=aspect)
         assert "σ is out of range" in problem(shown)
-        assert controls(shown)["σ"]["text"] == "2"
+        box = controls(shown)["σ"]
+        assert (box["text"], box["value"], box["refused"]) == ("-3", 2, problem(shown))
     view = changed(changed(view, "σ", "two"), "μ", 0)
+    assert controls(scene(**view))["σ"]["text"] == "two"
+    view = changed(view, "σ", 2)
     assert not problem(scene(**view))
     assert "μ = 0 and σ = 2" in words(scene(**view).step(0)["sentence"])
+
+
+def test_a_parameter_dragged_out_of_range_is_put_back_by_the_next_change():
+    view = changed(changed({}, "σ", 2), "σ", -3)
+    assert controls(scene(**view))["σ"]["text"] == "2"
+    assert "μ = 0 and σ = 2" in words(scene(**changed(view, "μ", 0)).step(0)["sentence"])
 
 
 def test_refused_moments_stay_as_typed_beside_the_last_good_maximum():

@@ -48,7 +48,9 @@ export class App {
         keys: this.#drawers.flatMap(({ key }) => key ?? []),
       }),
       show: (scene, fetchPanels, change) => {
-        if (change.position !== undefined) this.editor?.select(null);
+        // The user may have begun to edit a node while another method's scene was on its way.
+        const isEditing = !change.refit && this.inspector?.element.contains(document.activeElement);
+        if (change.position !== undefined && !isEditing) this.editor?.select(null);
         if (change.edited || change.refit) this.notices.dismissError();
         this.player.show(scene, fetchPanels, change);
       },

@@ -87,6 +87,7 @@ export class Form {
    */
   async paste(field, text) {
     this.#forget((other) => Number(other) >= Number(this.nameOf(field)));
+    if (this.draft) this.draft.unsent = false;
     const refusal = await this.#ask({}, { cell: Number(field), text });
     if (refusal) {
       const draft = Object.assign(this.drafts.start(this), { refusal });
