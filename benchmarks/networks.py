@@ -11,7 +11,7 @@ import pyagrum
 
 import bpviz
 from benchmarks.common import beside, ms, print_table, race
-from bpviz.inference.engine import approximately
+from bpviz.inference.engine import run_loopy
 from bpviz.inference.loopy import Settings
 from bpviz.limits import FULL
 
@@ -60,7 +60,7 @@ def run() -> None:
     picture, schedules = bpviz.load("denoise"), ("parallel", "sequential", "residual")
     # With no tolerance it cannot stop early.
     jobs = [
-        lambda s=s: approximately(picture, "sum", 1, Settings(s, 0, 50, 0), FULL).marginals
+        lambda s=s: run_loopy(picture, "sum", 1, Settings(s, 0, 50, 0), FULL).marginals
         for s in schedules
     ]
     rows = [[name, ms(taken)] for name, taken in zip(schedules, race(*jobs, rounds=3), strict=True)]

@@ -1,7 +1,9 @@
 """Belief propagation, step by step."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from bpviz.display import Playable
 
 if TYPE_CHECKING:
     from bpviz.algebra.semirings import SEMIRINGS, Semiring
@@ -66,6 +68,15 @@ _HOMES = {
     "model.hmm": ("hmm",),
     "model.pairs": ("merge_pairs",),
 }
+
+
+def _cell_output(result: Any) -> str:
+    from bpviz.handouts.notebook import cell_output
+
+    return cell_output(result)
+
+
+Playable.to_html = _cell_output
 
 if not TYPE_CHECKING:
 

@@ -23,7 +23,7 @@ import numpy as np
 from bpviz import progress
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import FLOATS, NumberType, as_floats, type_of
-from bpviz.algebra.semirings import Axes, Semiring, Table
+from bpviz.algebra.semirings import Axes, Semiring, Shape, Table
 
 _LOG_TAU = math.log(math.tau)
 _WIDE = 32
@@ -43,22 +43,22 @@ class _Canonical(Semiring):
     def lifts_identities(self) -> bool:
         return True
 
-    def ones(self, shape: tuple[int, ...]) -> Table:
-        return np.full((shape[0], len(shape), len(shape)), self.one)
+    def ones(self, shape: Shape, batch: Shape = ()) -> Table:
+        return np.full((*batch, len(shape) + 1, len(shape) + 1), self.one)
 
-    def spread(self, tables: Table, axes: Axes, rank: int) -> Table:
+    def spread(self, table: Table, axes: Axes, rank: int) -> Table:
         if len(axes) == rank:
-            return tables
-        padded = np.full((len(tables), rank + 1, rank + 1), self.one)
-        padded[_block(axes, rank)] = tables
+            return table
+        padded = self.ones((1,) * rank, table.shape[:-2])
+        padded[_block(axes, rank)] = table
         return padded
 
     def swapped(self, tables: Table) -> Table:
         turned: Table = tables[_block((1, 0), 2)]
         return turned
 
-    def project(self, tables: Table, axes: Axes, rank: int) -> Table:
-        return integrated(tables, axes)
+    def project(self, table: Table, kept: Axes, rank: int) -> Table:
+        return integrated(table, kept)
 
 
 _IN_FLOATS = _Canonical("canonical", np.add, np.add, np.inf, 0.0, np.asarray)
@@ -71,7 +71,7 @@ def semiring_of(numbers: NumberType) -> Semiring:
 
 
 def integrated(tables: Table, kept: Axes) -> Table:
-    """For each of a stack, the integral over all its variables, B, but the `kept` ones, A.
+    """A factor's integral, or each of a stack's, over its variables B, leaving the `kept`, A.
 
     That is Λ_AA − Λ_AB Λ_BB⁻¹ Λ_BA and η_A − Λ_AB Λ_BB⁻¹ η_B, found one variable of B at a time.
     """
@@ -80,35 +80,14 @@ def integrated(tables: Table, kept: Axes) -> Table:
     if not gone:
         return tables
     left: Table = tables[_gone_first(kept, rank)]
-    before, pivots = left[:, gone:, gone:], np.empty((gone, len(tables)))
+    before, pivots = left[..., gone:, gone:], np.empty((gone, *tables.shape[:-2]))
     for done in _rows(gone):
-        pivots[done] = left[:, 0, 0]
-        left = left[:, 1:, 1:] - left[:, 1:, :1] * (left[:, :1, 1:] / left[:, :1, :1])
+        pivots[done] = left[..., 0, 0]
+        left = left[..., 1:, 1:] - left[..., 1:, :1] * (left[..., :1, 1:] / left[..., :1, :1])
     # What has cancelled down to its last digit is 0, as in the flat message from a lone child.
     left[abs(left) * 10 ** (numbers.digits - 1) < abs(before)] = semiring_of(numbers).one
-    left[:, -1, -1] += numbers.array((np.log(pivots) - _LOG_TAU).sum(axis=0))
+    left[..., -1, -1] += numbers.array((np.log(pivots) - _LOG_TAU).sum(axis=0))
     return left
-
-
-def messages_to_each(tables: Table, heard: Table) -> Table:
-    """For each of a stack of factors, its messages to all k of its variables, along axis 1.
-
-    `heard` has the messages from them, likewise. One by one they would take k⁴ steps. Here each
-    half of the variables is integrated out once for the whole of the other half, in k³ steps.
-    """
-    rank = heard.shape[1]
-    if rank == 1:
-        return tables[:, None]
-    first, second = np.arange(rank // 2), np.arange(rank // 2, rank)
-    halves = []
-    for kept, gone in ((first, second), (second, first)):
-        product = tables.copy()
-        product[:, gone, gone] += heard[:, gone, 0, 0]
-        product[:, gone, -1] += heard[:, gone, 0, 1]
-        product[:, -1, gone] = product[:, gone, -1]
-        product[:, -1, -1] += heard[:, gone, 1, 1].sum(axis=1)
-        halves.append(messages_to_each(integrated(product, tuple(kept.tolist())), heard[:, kept]))
-    return np.concatenate(halves, axis=1)
 
 
 def _rows(count: int) -> Iterable[int]:
@@ -118,13 +97,13 @@ def _rows(count: int) -> Iterable[int]:
 
 @lru_cache(maxsize=4096)
 def _block(axes: Axes, rank: int) -> tuple[Any, ...]:
-    return slice(None), *np.ix_([*axes, rank], [*axes, rank])
+    return ..., *np.ix_([*axes, rank], [*axes, rank])
 
 
 @lru_cache(maxsize=4096)
 def _gone_first(axes: Axes, rank: int) -> tuple[Any, ...]:
     order = (*sorted(set(range(rank)) - set(axes)), *axes)
-    return (slice(None),) if order == tuple(range(rank)) else _block(order, rank)
+    return (...,) if order == tuple(range(rank)) else _block(order, rank)
 
 
 def packed(precision: Table, information: Table, log_constant: float = 0.0) -> Table:
@@ -161,7 +140,7 @@ def shifted(table: Table, origin: Table) -> Table:
 def log_integral(tables: Table) -> Table:
     """For each of a stack, log ∫ψ. It is not finite unless Λ is positive definite."""
     with np.errstate(all="ignore"):
-        logs: Table = integrated(tables, ())[:, 0, 0] / -2
+        logs: Table = integrated(tables, ())[..., 0, 0] / -2
     return logs
 
 

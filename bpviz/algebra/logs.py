@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
 
 # Logs of equal products (2·3 and 6, say) can differ by this much, relative to their size.
 _ROUNDING = 64 * sys.float_info.epsilon
@@ -14,6 +15,7 @@ _LOG_RANGE = (math.log(sys.float_info.min), math.log(sys.float_info.max))
 
 
 def log_of(weights: Floats) -> Floats:
+    """The natural logs of some weights, with no warning for the log of 0."""
     with np.errstate(divide="ignore"):
         return np.log(weights)
 
@@ -54,4 +56,5 @@ def probabilities(logs: Floats, temperature: float = 1.0) -> Floats:
 
 
 def log_total(logs: Floats) -> float:
+    """The log of the sum of the weights that have these logs."""
     return float(np.logaddexp.reduce(logs.ravel()))

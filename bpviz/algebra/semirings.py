@@ -1,12 +1,13 @@
 """Tables over a commutative semiring.
 
-Every method takes a stack of tables: axis 0 counts the tables, and the axes after it are their
-variables. That is what lets one NumPy call send many messages.
+A table has one axis for each of its variables, and its `rank` is their number. Any axes before
+those are batch axes, which every method leaves alone: that lets one NumPy call send many messages.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import lru_cache, reduce
+from itertools import groupby
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -16,7 +17,12 @@ from bpviz.algebra.logs import Floats, log_of
 from bpviz.caching import cached_property
 
 Table = NDArray[Any]
+Shape = tuple[int, ...]
+"""The number of states of each of a table's variables."""
 Axes = tuple[int, ...]
+"""Some of a table's variables, by their places in it, in rising order."""
+Term = tuple[Table, Axes]
+"""A table in a product, and which of the product's variables it is over."""
 
 _LARGE = 512
 _SAFE_GAP = -300
@@ -72,68 +78,85 @@ class Semiring:
         lifted = self.lift(np.array([0.0, 1.0]))
         return lifted.ndim > 1 or lifted.tolist() == [self.zero, self.one]
 
-    def ones(self, shape: tuple[int, ...]) -> Table:
-        table = np.empty(shape + self._element.shape[1:], self._element.dtype)
+    def ones(self, shape: Shape, batch: Shape = ()) -> Table:
+        """A table with `one` in every entry, which is what each message starts as."""
+        table = np.empty(batch + shape + self._element.shape[1:], self._element.dtype)
         table.fill(self.one)
         return table
 
-    def combine(self, left: Table, right: Table) -> Table:
-        product: Table = self.times(left, right)
+    def sum_of_product(self, terms: Sequence[Term], kept: Axes, shape: Shape) -> Table:
+        """Multiply the terms into a table of `shape`, and sum out all its variables but the `kept`.
+
+        A semiring may override this with a way that never forms the product.
+        """
+        rank = len(shape)
+        if rank == 1 and kept and terms and terms[-1][1]:
+            return reduce(self.times, [self.spread(table, axes, 1) for table, axes in terms])
+        if not terms or len(terms[-1][1]) < rank:
+            terms = [*terms, (self.ones(shape), all_axes(rank))]
+        lined_up = [(self.spread(table, axes, rank), axes[::-1]) for table, axes in terms[:-1]]
+        tables = [table for table, _ in lined_up]
+        if len(tables) > 2:
+            # Products of the terms that end on the same axis stay small the longest.
+            ending = groupby(sorted(lined_up, key=lambda term: term[1]), lambda term: term[1][:1])
+            tables = [reduce(self.times, [table for table, _ in same]) for _, same in ending]
+        return self.project(reduce(self.times, [*tables, terms[-1][0]]), kept, rank)
+
+    def spread(self, table: Table, axes: Axes, rank: int) -> Table:
+        """Line up a table over `axes` with one of `rank` variables, ready to be multiplied."""
+        return table if len(axes) == rank else table[_spreading(axes, rank, self._element.ndim - 1)]
+
+    def project(self, table: Table, kept: Axes, rank: int) -> Table:
+        """Sum out, of a table's `rank` variables, all but the `kept` ones."""
+        first = table.ndim - rank - self._element.ndim + 1
+        for axis in reversed(range(rank)):
+            if axis not in kept:
+                table = self.total(table, first + axis)
+        return table
+
+    def total(self, table: Table, axis: int) -> Table:
+        """The sum along one axis of the array."""
+        totals: Table = self.plus.reduce(table, axis, table.dtype)
+        return totals
+
+    def product(self, stack: Table) -> Table:
+        """The product of all the tables in a stack, along its first axis."""
+        product: Table = stack[0] if len(stack) == 1 else self.times.reduce(stack, 0, stack.dtype)
         return product
 
-    def product(self, tables: Sequence[Table]) -> Table:
-        return reduce(self.combine, tables)
-
-    def combine_all(self, rows: Table) -> Table:
-        """The product along axis 1."""
-        return rows[:, 0] if rows.shape[1] == 1 else self.times.reduce(rows, 1, rows.dtype)
-
-    def combine_all_but_each(self, rows: Table) -> Table:
-        """For each position along axis 1, the product of all the others.
+    def product_of_others(self, stack: Table) -> Table:
+        """For each table in a stack, the product of all the others.
 
         Prefixes times suffixes: linear in the length, and nothing is divided back out.
         """
-        others = np.empty_like(rows)
-        others[:, 0].fill(self.one)
-        self.times.accumulate(rows[:, :-1], 1, rows.dtype, others[:, 1:])
-        suffixes = self.times.accumulate(rows[:, :0:-1], 1, rows.dtype)
-        others[:, :-1] = self.times(others[:, :-1], suffixes[:, ::-1])
+        others = np.empty_like(stack)
+        others[:1].fill(self.one)
+        self.times.accumulate(stack[:-1], 0, stack.dtype, others[1:])
+        others[:-1] = self.times(
+            others[:-1], self.times.accumulate(stack[:0:-1], 0, stack.dtype)[::-1]
+        )
         return others
 
-    def spread(self, tables: Table, axes: Axes, rank: int) -> Table:
-        """Line up tables over `axes` with tables that have `rank` variables."""
-        if len(axes) == rank:
-            return tables
-        return tables[_spreading(axes, rank)]
-
     def swapped(self, tables: Table) -> Table:
-        """Tables over two variables, with those the other way round."""
+        """A stack of tables over two variables, with those the other way round."""
         return tables.swapaxes(1, 2)
 
-    def project(self, tables: Table, axes: Axes, rank: int) -> Table:
-        """Sum out, of `rank` variables, all that are not in `axes`."""
-        for axis in range(rank, 0, -1):
-            if axis - 1 not in axes:
-                tables = self.total(tables, axis)
-        return tables
-
-    def project_product(self, tables: Sequence[Table], axes: Axes, rank: int) -> Table:
-        """The projection of a product, which a semiring may find without forming the product."""
-        return self.project(self.product(tables), axes, rank)
-
     def chained(self, left: Table, right: Table) -> Table:
-        """Tables over (a, b) and over (b, c), multiplied, with b summed out."""
-        terms = [self.spread(self.swapped(left), (0, 1), 3), self.spread(right, (0, 2), 3)]
-        return self.project_product(terms, (1, 2), 3)
-
-    def total(self, tables: Table, axis: int) -> Table:
-        totals: Table = self.plus.reduce(tables, axis, tables.dtype)
-        return totals
+        """Stacks of tables over (a, b) and over (b, c), multiplied, with b summed out."""
+        terms = self.spread(self.swapped(left), (0, 1), 3), self.spread(right, (0, 2), 3)
+        return self.project(self.times(*terms), (1, 2), 3)
 
 
-@cache
-def _spreading(axes: Axes, rank: int) -> tuple[slice | None, ...]:
-    return (slice(None), *(slice(None) if axis in axes else None for axis in range(rank)))
+@lru_cache(maxsize=512)
+def all_axes(rank: int) -> Axes:
+    """Every axis of a table over `rank` variables."""
+    return tuple(range(rank))
+
+
+@lru_cache(maxsize=4096)
+def _spreading(axes: Axes, rank: int, element_axes: int) -> tuple[Any, ...]:
+    kept = (axis in axes or axis >= rank for axis in range(rank + element_axes))
+    return (..., *(slice(None) if there else None for there in kept))
 
 
 class _LogMax(Semiring):
@@ -155,13 +178,13 @@ class _LogSum(Semiring):
         totals: Table = log_of(np.exp(gaps[0]) @ np.exp(gaps[1])) + peaks[0] + peaks[1]
         return totals
 
-    def project(self, tables: Table, axes: Axes, rank: int) -> Table:
+    def project(self, table: Table, kept: Axes, rank: int) -> Table:
         """On a large table, one exponential per entry beats a log-add for every pair."""
-        if tables.size < _LARGE or len(axes) == rank:
-            return super().project(tables, axes, rank)
-        summed = [axis + 1 for axis in range(rank) if axis not in axes]
+        if table.size < _LARGE or len(kept) == rank:
+            return super().project(table, kept, rank)
+        summed = [axis + table.ndim - rank for axis in range(rank) if axis not in kept]
         # With the summed axes first, NumPy adds whole rows at a time.
-        moved = tables.transpose(*summed, *(n for n in range(tables.ndim) if n not in summed))
+        moved = table.transpose(*summed, *(n for n in range(table.ndim) if n not in summed))
         rows = moved.reshape(-1, *moved.shape[len(summed) :])
         peak = np.maximum.reduce(rows, initial=_LOWEST)
         shifted = rows - peak

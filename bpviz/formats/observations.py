@@ -16,12 +16,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bpviz import limits
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
 from bpviz.formats.csv_rows import declared_separator, strict_rows
 from bpviz.formats.text import decoded
-from bpviz.inference.clusters import Ints
 from bpviz.model.graph import FactorGraph
 
 if TYPE_CHECKING:

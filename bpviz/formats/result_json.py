@@ -9,8 +9,7 @@ from bpviz.algebra.semirings import Table
 from bpviz.formats.models.model_writing import to_document
 from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
-from bpviz.inference.result import Result
-from bpviz.inference.totals import Totals
+from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Message
 
 if TYPE_CHECKING:

@@ -175,12 +175,12 @@ class Solution:
             if not self.on_cliques:
                 yield variable, variable
             else:
-                yield from ((variable, int(graph.recipient[e])) for e in graph.outgoing(variable))
+                yield from ((variable, graph.recipient[e]) for e in graph.outgoing[variable])
 
     def _sum(self, cluster: int, sent: int | None, result: Operand) -> Sum:
         working, run = Working(self.trace, self.arithmetic, cluster, sent), self.trace.run
         scope, node = run.graph.scopes[cluster], working.node
-        inputs = [self._message(n) for n in working.heard.values()]
+        inputs = [self._message(n) for n in working.heard.values() if n is not None]
         if node.kind == "factor" or working.has_evidence:
             own = symbol("e" if working.has_evidence else "ψ", node.name)
             inputs.insert(0, Operand(own, scope, run.potential(cluster), ""))

@@ -111,7 +111,7 @@ def _on_screen(trace: Trace, arithmetic: Arithmetic) -> Iterator[tuple[int, _Sho
     run, eliminations = trace.run, Eliminations(trace, arithmetic, on_tree=None)
     if run.schedule.name == "loopy":
         yield from ((message.step, _sent(message)) for message in trace.messages)
-        yield from ((run.steps, choice) for choice in trace.choices)
+        yield from ((run.schedule.steps, choice) for choice in trace.choices)
         return
     for step, (kind, subject, _) in enumerate(timeline(trace)):
         match kind:

@@ -166,7 +166,7 @@ class GraphSheet(Sheet):
         yield Paragraph([f"Send messages on this junction tree.{fixed * self.any_observed}"])
         rows = []
         for clique in range(len(self.model.nodes), len(nodes)):
-            near = [nodes[graph.recipient[edge]] for edge in graph.outgoing(clique)]
+            near = [nodes[graph.recipient[edge]] for edge in graph.outgoing[clique]]
             tables = [symbol("ψ", node.name) for node in near if node.kind == "factor"]
             soft = (n.name for n in near if n.kind == "variable" and n.name in self.model.evidence)
             tables += [symbol("e", variable) for variable in soft]

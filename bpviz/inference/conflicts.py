@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bpviz.algebra.semirings import BOOLEAN
 from bpviz.errors import InputError, listing
-from bpviz.inference.forest import Forest
+from bpviz.inference.clusters import reverse
 from bpviz.inference.propagation import Propagation
 from bpviz.model.graph import FactorGraph
 
@@ -36,22 +37,20 @@ def _observed(model: FactorGraph, variable: str) -> str:
     return f"{variable}={weights}"
 
 
-def culprits(run: Propagation, forest: Forest, root: int) -> list[int]:
+def culprits(run: Propagation, root: int) -> list[int]:
     """Trace the zeros in a root's belief back to the tables that they came from."""
     graph, zero = run.graph, run.semiring.zero
     found = []
     # Each entry is a cluster and the cells of its table that must be shown to be ruled out.
-    pending = [(root, np.ones(graph.weights[root].shape, bool))]
+    pending = [(root, np.ones(graph.shapes[root], bool))]
     while pending:
         cluster, open_cells = pending.pop()
         rank = open_cells.ndim
-        own = graph.weights[cluster] == 0
-        incoming = [e ^ 1 for e in graph.outgoing(cluster) if e != forest.up[cluster]]
-        numbers = run.newest(np.array(incoming, np.intp), run.steps).tolist()
-        reasons: list[tuple[int | None, np.ndarray]] = [(None, own)]
-        for edge, number in zip(incoming, numbers, strict=True):
-            ruled_out = (run.message(edge, number) == zero)[None]
-            reasons.append((edge, run.semiring.spread(ruled_out, graph.axes(edge ^ 1), rank)[0]))
+        reasons: list[tuple[int | None, np.ndarray]] = [(None, graph.weights(cluster) == 0)]
+        for edge in graph.incoming(cluster):
+            if reverse(edge) != run.forest.up[cluster]:
+                ruled_out = run.message(edge) == zero
+                reasons.append((edge, BOOLEAN.spread(ruled_out, graph.recipient_axes[edge], rank)))
         # The broadest reason first, so that a message that is all zeros takes the blame alone.
         reasons.sort(key=lambda reason: -np.count_nonzero(open_cells & reason[1]))
         for source, zeros in reasons:
@@ -62,9 +61,8 @@ def culprits(run: Propagation, forest: Forest, root: int) -> list[int]:
             if source is None:
                 found.append(cluster)
                 continue
-            child, axes = int(graph.sender[source]), graph.axes(source ^ 1)
-            needed = explained.any(axis=tuple(a for a in range(rank) if a not in axes))
-            shape = graph.weights[child].shape
-            spread = run.semiring.spread(needed[None], graph.axes(source), len(shape))[0]
+            needed = BOOLEAN.project(explained, graph.recipient_axes[source], rank)
+            shape = graph.shapes[child := graph.sender[source]]
+            spread = BOOLEAN.spread(needed, graph.sender_axes[source], len(shape))
             pending.append((child, np.broadcast_to(spread, shape)))
     return found

@@ -1,16 +1,18 @@
-"""From max-product beliefs to the best assignment, and to the next best."""
+"""From beliefs to whole assignments, working outwards: the best, the next best, and samples."""
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from bpviz import progress
-from bpviz.algebra.logs import Floats, ties_with
-from bpviz.inference.clusters import ClusterGraph, Ints
+from bpviz import limits, progress
+from bpviz.algebra.logs import Floats, Ints, ties_with
+from bpviz.algebra.semirings import Axes
+from bpviz.inference.batched.layout import places_by_key
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
 
@@ -25,39 +27,38 @@ class Pick(NamedTuple):
     """How many joint states were as good, this one included."""
 
 
-def outwards(graph: ClusterGraph, forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
+def outwards(forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
     """From the roots out, each cluster with a variable not met before: its met and new ones."""
     met: set[str] = set()
     for cluster in forest.order:
-        scope = graph.scopes[cluster]
-        if new := [name for name in scope if name not in met]:
-            yield cluster, [name for name in scope if name in met], new
-            met.update(new)
+        if not met.issuperset(scope := forest.graph.scopes[cluster]):
+            yield cluster, [v for v in scope if v in met], [v for v in scope if v not in met]
+            met.update(scope)
 
 
-def backtrack(run: Propagation, forest: Forest) -> list[Pick]:
-    """One joint argmax per cluster, given what is already fixed.
+def backtrack(run: Propagation) -> list[Pick]:
+    """A best assignment from max-product beliefs: one joint argmax per cluster, given the rest.
 
     Choosing each variable from its own max-marginal could mix two tied assignments into a bad one.
     """
-    graph, fixed, picks = run.graph, dict[str, int](), []
-    families, rows = graph.family.tolist(), graph.row.tolist()
-
-    @cache
-    def pointers(family: int, met: tuple[int, ...]) -> tuple[Ints, Ints]:
-        """For each row, and all states of the axes `met`: the best cell, and its ties."""
-        beliefs = np.moveaxis(
-            run.final_beliefs(family), [a + 1 for a in met], range(1, len(met) + 1)
-        )
-        options = beliefs.reshape(*beliefs.shape[: len(met) + 1], -1)
-        best = ties_with(options, options.max(axis=-1, keepdims=True))
-        return best.argmax(axis=-1), np.count_nonzero(best, axis=-1)
-
-    for cluster, met, free in outwards(graph, forest):
-        scope, given = graph.scopes[cluster], {name: fixed[name] for name in met}
-        cells, ties = pointers(families[cluster], tuple(map(scope.index, met)))
-        at, shape = (rows[cluster], *given.values()), graph.families[families[cluster]].shape
-        chosen = _states(free, cells.item(at), [shape[scope.index(name)] for name in free])
+    graph, visits = run.graph, list(outwards(run.forest))
+    by_axes: defaultdict[Axes, list[int]] = defaultdict(list)
+    for cluster, met, _ in visits:
+        by_axes[tuple(map(graph.scopes[cluster].index, met))].append(cluster)
+    # For each cluster, and all states of its met variables: the best of the rest, and its ties.
+    pointers: dict[int, tuple[int, Ints, Ints]] = {}
+    for axes, clusters in by_axes.items():
+        for alike, beliefs in run.stacked_beliefs(clusters):
+            progress.report("Decoding", len(pointers) / len(visits))
+            moved = np.moveaxis(beliefs, [axis + 1 for axis in axes], range(1, len(axes) + 1))
+            options = moved.reshape(*moved.shape[: len(axes) + 1], -1)
+            tied = ties_with(options, options.max(axis=-1, keepdims=True))
+            best, ties = tied.argmax(axis=-1), np.count_nonzero(tied, axis=-1)
+            pointers.update((cluster, (row, best, ties)) for row, cluster in enumerate(alike))
+    fixed, picks = dict[str, int](), []
+    for cluster, met, new in visits:
+        given, (row, best, ties) = {name: fixed[name] for name in met}, pointers[cluster]
+        chosen = _states(new, best.item(at := (row, *given.values())), graph.sizes)
         fixed.update(chosen)
         picks.append(Pick(cluster, given, chosen, ties.item(at)))
     return picks
@@ -72,16 +73,20 @@ def ranked(
     detours and a heap can hand them out in order (Lawler's method).
     """
 
+    belief = cache(run.belief)
+
     @cache
     def choices(place: int, given: tuple[int, ...]) -> list[tuple[float, dict[str, int]]]:
         pick = picks[place]
-        options = _options(run, pick.cluster, dict(zip(pick.given, given, strict=True)))
+        # The parent's message is constant on this slice of the belief, so it changes no ranking.
+        fixed, scope = dict(zip(pick.given, given, strict=True)), run.graph.scopes[pick.cluster]
+        options = belief(pick.cluster)[tuple(fixed.get(name, slice(None)) for name in scope)]
         best = float(options.max())
         losses = np.where(ties_with(options, best), 0.0, best - options).ravel()
         order = [n for n in losses.argsort(kind="stable").tolist() if losses[n] < np.inf]
         varied = among is None or any(name in among for name in pick.chosen)
         kept = order if varied else order[:1]
-        return [(float(losses[n]), _states(list(pick.chosen), n, options.shape)) for n in kept]
+        return [(float(losses[n]), _states(list(pick.chosen), n, run.graph.sizes)) for n in kept]
 
     tiebreak = count()
     # Each entry is a loss, then the detours so far, and one more: a place and a rank there.
@@ -99,14 +104,30 @@ def ranked(
         yield loss, states
 
 
-def _options(run: Propagation, cluster: int, given: dict[str, int]) -> Floats:
-    """The parent's message is constant on this slice of the belief, so it ranks as the inward
-    product does, and its argmax is the backpointer."""
-    scope = run.graph.scopes[cluster]
-    return run.belief(cluster)[tuple(given.get(name, slice(None)) for name in scope)]
+def draw(
+    forest: Forest, marginals: Sequence[Floats], count: int, seed: int | None
+) -> dict[str, Ints]:
+    """Each variable's state in `count` exact samples, from the `marginals` of all the clusters.
+
+    The root is drawn from its marginal, and then each cluster from its own, given what is drawn.
+    """
+    limits.check_sampling(count, len(marginals), seed)
+    rng, drawn = np.random.default_rng(seed), dict[str, Ints]()
+    for cluster, met, new in progress.each("Sampling", list(outwards(forest))):
+        table = marginals[cluster].transpose([*map(forest.graph.scopes[cluster].index, met + new)])
+        given, free = table.shape[: len(met)], table.shape[len(met) :]
+        running = table.reshape(-1, np.prod(free)).cumsum(axis=1)
+        rows = np.ravel_multi_index([drawn[name] for name in met], given) if met else 0
+        chance, cells = rng.random(count), np.empty(count, np.intp)
+        for row, samples in enumerate(places_by_key(np.broadcast_to(rows, count))):
+            cells[samples] = running[row].searchsorted(chance[samples] * running[row, -1], "right")
+        drawn.update(zip(new, np.unravel_index(cells, free), strict=True))
+    return drawn
 
 
-def _states(names: Sequence[str], cell: int, shape: Sequence[int]) -> dict[str, int]:
+def _states(names: Sequence[str], cell: int, sizes: Mapping[str, int]) -> dict[str, int]:
+    """The states of some variables at one cell of their flattened table."""
     if len(names) == 1:
         return {names[0]: cell}
-    return dict(zip(names, map(int, np.unravel_index(cell, shape)), strict=True))
+    states = np.unravel_index(cell, [sizes[name] for name in names])
+    return dict(zip(names, map(int, states), strict=True))

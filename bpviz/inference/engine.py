@@ -14,16 +14,16 @@ from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.semirings import LOG_MAX, SEMIRINGS, Semiring
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
-from bpviz.inference import gaussian, loopy
+from bpviz.inference import loopy
+from bpviz.inference.batched.runs import Batched
 from bpviz.inference.conflicts import ImpossibleError, culprits
 from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
 from bpviz.inference.orderings import TooLargeError
-from bpviz.inference.propagation import Propagation
-from bpviz.inference.result import Result
-from bpviz.inference.schedules import ExactSchedule, parallel, two_pass
+from bpviz.inference.passes import two_passes
+from bpviz.inference.result import Result, Totals
+from bpviz.inference.schedules import ExactSchedule, parallel
 from bpviz.inference.structure import Order, Structure, structure_of
-from bpviz.inference.totals import Totals
 from bpviz.inference.trace import Trace
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph, Node, Observation
@@ -98,19 +98,17 @@ def infer(
         settings = _settings(schedule, damping, rounds)
         if isinstance(model, GaussianGraph):
             return LoopyGaussianResult(model, settings, budget.trace, mode, temperature)
-        return approximately(model, mode, float(temperature), settings, budget)
+        return run_loopy(model, mode, float(temperature), settings, budget)
     if damping is not None or rounds is not None:
         raise InputError("Damping and rounds are for the method loopy.")
+    structure = structure_of(model, method, order, budget)
     if isinstance(model, GaussianGraph):
         check_choice("schedule of exact Gaussian BP", schedule or SCHEDULES[0], SCHEDULES[:1])
-        structure = gaussian.structure_of(model, method, order, budget)
         return ExactGaussianResult(model, structure, mode, temperature)
-    return exactly(
-        model, structure_of(model, method, order, budget), mode, temperature, schedule, budget
-    )
+    return run_exact(model, structure, mode, temperature, schedule, budget)
 
 
-def exactly(
+def run_exact(
     model: FactorGraph,
     structure: Structure,
     mode: str,
@@ -118,9 +116,10 @@ def exactly(
     schedule: str | None = None,
     budget: limits.Budget = limits.FULL,
 ) -> Result:
+    """Sum-product or max-product on a tree that is already built. Z = 0 is an error."""
     semiring = at_temperature(0 if mode == "max" else temperature)
     trace = trace_of(model, semiring, structure, schedule, budget, decode=mode == "max")
-    if trace.total[0] == -math.inf:
+    if any(trace.run.total(root) == -math.inf for root in trace.forest.roots):
         raise _impossible(trace, budget)
     return Result(trace, mode, float(temperature))
 
@@ -145,7 +144,7 @@ def propagate(
     multiplies = semiring.times is np.multiply
     try:
         with np.errstate(under="raise", over="raise") if multiplies else np.errstate():
-            return Totals.of(trace_of(model, semiring, structure_of(model, method), schedule))
+            return Totals(trace_of(model, semiring, structure_of(model, method), schedule))
     except FloatingPointError:
         raise InputError(
             f"In {semiring.name}, this model's numbers leave the range of a float. "
@@ -161,13 +160,17 @@ def trace_of(
     budget: limits.Budget = limits.FULL,
     decode: bool = False,
 ) -> Trace:
+    """Send every message on a tree, in any semiring. With `decode`, backtracking follows."""
     check_choice("schedule of an exact method", schedule or SCHEDULES[0], SCHEDULES)
-    _, graph, forest, _ = structure
-    plan = parallel(forest, graph, budget.trace) if schedule == "parallel" else two_pass(forest)
-    return Trace(model, Propagation(graph, plan, semiring), structure, decode)
+    forest = structure.forest
+    if schedule == "parallel":
+        run = Batched.parallel(forest, semiring, parallel(forest, budget.trace))
+        return Trace(model, run, structure, decode)
+    return Trace(model, two_passes(forest, semiring), structure, decode)
 
 
 def check_choice(what: str, given: str, known: Sequence[str]) -> None:
+    """Refuse an argument that is not one of the `known`, and list those."""
     if given not in known:
         raise InputError(f"The {what} must be {listing(known, 'or')}, not {quoted(given)}.")
 
@@ -196,13 +199,14 @@ def _settings(schedule: str | None, damping: float | None, rounds: int | None) -
     )
 
 
-def approximately(
+def run_loopy(
     model: FactorGraph,
     mode: str,
     temperature: float,
     settings: loopy.Settings,
     budget: limits.Budget,
 ) -> LoopyResult:
+    """Loopy BP on the factor graph, cycles and all."""
     try:
         return LoopyResult(model, mode, temperature, settings, budget.trace)
     except loopy.ContradictionError:
@@ -220,7 +224,7 @@ def _impossible(trace: Trace, budget: limits.Budget) -> ImpossibleError:
             bare = trace_of(model, LOG_MAX, structure_of(model, budget=budget))
             trace = bare if bare.total[0] == -math.inf else trace
     model, root = trace.model, trace.forest.roots[int(trace.totals.argmin())]
-    blamed = set(culprits(trace.run, trace.forest, root))
+    blamed = set(culprits(trace.run, root))
     # On a tree of cliques, an observation has its effect by slicing the factors that it is in.
     for number in list(blamed):
         sliced = set(model.scope(model.nodes[number])) - set(trace.run.graph.scopes[number])

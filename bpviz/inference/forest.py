@@ -1,13 +1,14 @@
-"""A graph without cycles, hung from a root in each of its pieces."""
+"""Rooting a graph without cycles: each of its pieces is a tree, and gets a root."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
+from bpviz.algebra.logs import Ints
+from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.inference.clusters import NO_EDGE, ClusterGraph, Ints
+from bpviz.inference.clusters import ClusterGraph, reverse
 
 _LONGEST_CYCLE_SHOWN = 12
 
@@ -27,97 +28,88 @@ class CycleError(InputError):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class Forest:
-    roots: list[int]
-    order: list[int]
-    """Every cluster, each before its descendants, and short branches before long ones."""
-    up: list[int]
-    """The edge from each cluster to its parent; NO_EDGE at a root."""
-    piece: Ints
-    """For each cluster, the place of its root in `roots`."""
-    reach: Ints
-    """For each edge, the number of nodes on the longest path that ends by leaving along it."""
+    """A breadth-first search from a root in each piece of a graph.
 
-
-def hang(graph: ClusterGraph, preferred: Sequence[int], names: Sequence[str] | None) -> Forest:
-    """Hang each piece from the first of the `preferred` clusters in it, or else from its first.
-
-    A cycle is an error, told in `names`. With no names, the edge that closes it is passed over.
+    The root is the first of the `preferred` clusters in the piece, or else its first cluster.
+    An edge that would close a cycle is left out, and the first such is the `closing_edge`.
     """
-    roots, breadth_first, up, parent = _search(graph, preferred, names)
-    # The two longest branches below each cluster give the reach of every edge out of it.
-    longest, second = [0] * len(graph), [0] * len(graph)
-    reach = [0] * (len(graph.sender) + 1)
-    branches = [cluster for cluster in breadth_first if up[cluster] != NO_EDGE]
-    for cluster in reversed(branches):
-        above = parent[cluster]
-        length = reach[up[cluster]] = longest[cluster] + 1
-        if length > longest[above]:
-            longest[above], second[above] = length, longest[above]
-        elif length > second[above]:
-            second[above] = length
-    from_above = [0] * len(graph)
-    for cluster in branches:
-        above = parent[cluster]
-        beside = second[above] if longest[cluster] + 1 == longest[above] else longest[above]
-        from_above[cluster] = reach[up[cluster] ^ 1] = max(beside, from_above[above]) + 1
 
-    order = _depth_first(roots, branches, parent, longest)
-    piece = np.empty(len(graph), np.intp)
-    piece[order] = np.cumsum(np.array(up, np.intp)[order] == NO_EDGE) - 1
-    return Forest(roots, order, up, piece, np.array(reach[:-1], np.intp))
+    def __init__(self, graph: ClusterGraph, preferred: Iterable[int] = ()) -> None:
+        self.graph, self.roots, self.closing_edge = graph, list[int](), -1
+        self.up: list[int | None] = [None] * len(graph)
+        """The edge from each cluster to its parent. A root has none."""
+        self.outward: list[int] = []
+        """The edges that lead away from the roots, each after the one that leads to its sender."""
+        found, up, recipient = [False] * len(graph), self.up, graph.recipient
+        for root in chain(preferred, range(len(graph))):
+            if found[root]:
+                continue
+            self.roots.append(root)
+            found[root], queue = True, [root]
+            for cluster in queue:
+                for edge in graph.outgoing[cluster]:
+                    if not found[child := recipient[edge]]:
+                        found[child], up[child] = True, reverse(edge)
+                        self.outward.append(edge)
+                        queue.append(child)
+                    elif edge != up[cluster] and self.closing_edge < 0:
+                        self.closing_edge = edge
 
+    def cycle(self) -> list[int]:
+        """The clusters around one cycle of the graph, or nothing if it has none."""
+        if self.closing_edge < 0:
+            return []
+        graph = self.graph
+        left, right = [graph.recipient[self.closing_edge]], [graph.sender[self.closing_edge]]
+        for path in (left, right):
+            while (edge := self.up[path[-1]]) is not None:
+                path.append(graph.recipient[edge])
+        while len(left) > 1 and len(right) > 1 and left[-2] == right[-2]:
+            left.pop()
+            right.pop()
+        return [*reversed(left), *right[:-1]]
 
-def _depth_first(
-    roots: list[int], branches: list[int], parent: list[int], height: list[int]
-) -> list[int]:
-    """Start from the roots, and insert each cluster just after its parent, the tallest first."""
-    following = [-1] * len(parent)
-    for root, next_root in pairwise(roots):
-        following[root] = next_root
-    for cluster in sorted(branches, key=height.__getitem__, reverse=True):
-        above = parent[cluster]
-        following[cluster], following[above] = following[above], cluster
-    order = roots[:1]
-    for _ in range(len(parent) - 1):
-        order.append(following[order[-1]])
-    return order
+    @cached_property
+    def reach(self) -> Ints:
+        """For each edge, the number of clusters on the longest path that ends by leaving along it.
 
+        That is the first round in which its message can be sent, whichever cluster is the root.
+        """
+        sender, reach = self.graph.sender, [0] * len(self.graph.sender)
+        # For each cluster, the two greatest reaches among the edges into it that are known so far.
+        longest, second = [0] * len(self.graph), [0] * len(self.graph)
+        for edge in self.two_passes:
+            cluster, recipient = sender[edge], self.graph.recipient[edge]
+            came_back = reach[reverse(edge)] == longest[cluster]
+            length = reach[edge] = 1 + (second[cluster] if came_back else longest[cluster])
+            if length > longest[recipient]:
+                longest[recipient], second[recipient] = length, longest[recipient]
+            elif length > second[recipient]:
+                second[recipient] = length
+        return np.array(reach, np.intp)
 
-def _search(
-    graph: ClusterGraph, preferred: Sequence[int], names: Sequence[str] | None
-) -> tuple[list[int], list[int], list[int], list[int]]:
-    """Breadth first: the roots, the order found, and each cluster's edge up and parent."""
-    (edges, starts), recipient = graph.adjacency, graph.recipient.tolist()
-    unseen = -2
-    up, parent = [unseen] * len(graph), [-1] * len(graph)
-    roots: list[int] = []
-    found: list[int] = []
-    for start in (*preferred, *range(len(graph))):
-        if up[start] != unseen:
-            continue
-        roots.append(start)
-        up[start] = NO_EDGE
-        queue = [start]
-        for cluster in queue:
-            for edge in edges[starts[cluster] : starts[cluster + 1]]:
-                child = recipient[edge]
-                if up[child] == unseen:
-                    up[child], parent[child] = edge ^ 1, cluster
-                    queue.append(child)
-                elif edge != up[cluster] and names is not None:
-                    raise CycleError(_cycle_through(child, cluster, parent), names)
-        found += queue
-    return roots, found, up, parent
+    @cached_property
+    def two_passes(self) -> list[int]:
+        """Every edge: from the leaves to the roots, and then from the roots to the leaves."""
+        return [*map(reverse, reversed(self.outward)), *self.outward]
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The clusters depth first, each before its descendants, and short branches first."""
+        graph, edges = self.graph, np.array(self.outward, np.intp)
+        # Start from the roots, and insert each cluster just after its parent, the tallest first.
+        following = dict(zip([-1, *self.roots], [*self.roots, -1], strict=True))
+        for edge in edges[(-self.reach[reverse(edges)]).argsort(kind="stable")].tolist():
+            parent, child = graph.sender[edge], graph.recipient[edge]
+            following[child], following[parent] = following[parent], child
+        cluster = -1
+        return [cluster := following[cluster] for _ in range(len(graph))]
 
-def _cycle_through(one: int, other: int, parent: list[int]) -> list[int]:
-    left, right = [one], [other]
-    for path in (left, right):
-        while parent[path[-1]] >= 0:
-            path.append(parent[path[-1]])
-    while len(left) > 1 and len(right) > 1 and left[-2] == right[-2]:
-        left.pop()
-        right.pop()
-    return [*reversed(left), *right[:-1]]
+    @cached_property
+    def piece(self) -> list[int]:
+        """For each cluster, the place of its root in `roots`."""
+        piece = {root: place for place, root in enumerate(self.roots)}
+        for edge in self.outward:
+            piece[self.graph.recipient[edge]] = piece[self.graph.sender[edge]]
+        return [piece[cluster] for cluster in range(len(self.graph))]

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,13 +15,14 @@ from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import FLOATS, NumberType, as_floats
 from bpviz.algebra.semirings import Table
 from bpviz.caching import cached_property
+from bpviz.display import Playable
 from bpviz.errors import InputError
 from bpviz.inference import gaussian, loopy
-from bpviz.inference.clusters import Ints
-from bpviz.inference.display import Playable
+from bpviz.inference.forest import Forest
 from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.passes import two_passes
 from bpviz.inference.propagation import Propagation
-from bpviz.inference.structure import Structure
+from bpviz.inference.structure import Structure, structure_of
 from bpviz.inference.trace import Route
 from bpviz.model.gaussian import LARGE_TERM, GaussianFactor, GaussianGraph, diagonal_sizes
 from bpviz.model.graph import Node
@@ -99,50 +100,49 @@ class GaussianResult(Playable, ABC):
 
     @property
     def map_log_score(self) -> float | None:
+        """In max mode: log ∏ψ at that peak."""
         return self._log_peak if self.mode == "max" else None
 
     @cached_property
     def trace(self) -> list[GaussianMessage]:
+        """Every message, in the order sent."""
         graph, schedule, nodes = self.run.graph, self.run.schedule, self.model.nodes
         if self.method in ("elimination", "junction"):
             nodes = tuple(Node("clique", f"C{number + 1}") for number in range(len(graph)))
         messages = []
         for number, edge in enumerate(schedule.edge.tolist()):
-            table = self.message(edge, number)
+            table = as_floats(self.run.sent(number)) + 0.0
             route = nodes[graph.sender[edge]], nodes[graph.recipient[edge]], graph.separator(edge)
             parts = table[:-1, :-1], table[:-1, -1], canonical.log_constant(table)
             messages.append(GaussianMessage(int(schedule.step[number]), *route, *parts))
         return messages
 
-    def message(self, edge: int, number: int) -> Floats:
-        """The packed matrix of the run's message `number`, which travels along `edge`."""
-        return as_floats(self.run.message(edge, number)) + 0.0
-
-    def beliefs_at(self, variables: Ints, steps: Ints) -> list[Normal | None]:
-        """Free variables' beliefs, each after its own number of steps. None is not a density."""
+    def histories(self, variables: Sequence[int]) -> list[dict[int, Normal | None]]:
+        """Free variables' beliefs, at each step that changes them. None is not a density."""
         with self.number_type.arithmetic():
-            means, variances = canonical.moments(np.array(self.run.beliefs_at(variables, steps)))
-        columns = (
-            column.tolist() for column in canonical.rounded(means.ravel(), variances.ravel())
-        )
-        return [b if 0 < b.variance < math.inf else None for b in map(Normal, *columns)]
+            found = self.run.histories(variables)
+            tables = np.array([belief for history in found for belief in history.values()])
+            means, variances = canonical.moments(tables.reshape(-1, 2, 2))
+        columns = (part.tolist() for part in canonical.rounded(means.ravel(), variances.ravel()))
+        normals = (b if 0 < b.variance < math.inf else None for b in map(Normal, *columns))
+        return [dict(zip(history, normals, strict=False)) for history in found]
 
-    def _moments(self) -> Iterator[tuple[list[str], Table, Table]]:
+    def _moments(self) -> list[tuple[list[str], Table, Table]]:
         """Batches of variables, with their means and variances in the run's own numbers."""
         graph = self.run.graph
         # On the factor graph the variables come first. A clique that adds none is not inverted.
-        wanted, covered = np.zeros(len(graph), bool), set[str]()
+        wanted, covered = [], set[str]()
         for cluster, scope in enumerate(graph.scopes):
             if not covered.issuperset(scope):
-                wanted[cluster] = True
+                wanted.append(cluster)
                 covered.update(scope)
-        for number, family in enumerate(graph.families):
-            rows = np.flatnonzero(wanted[family.clusters])
-            if len(rows):
-                with self.number_type.arithmetic():
-                    means, covariances = canonical.moments(self.run.final_beliefs(number)[rows])
-                names = [name for c in family.clusters[rows].tolist() for name in graph.scopes[c]]
-                yield names, means.ravel(), covariances.diagonal(axis1=1, axis2=2).ravel()
+        found = []
+        with self.number_type.arithmetic():
+            for alike, beliefs in self.run.stacked_beliefs(wanted):
+                means, covariances = canonical.moments(beliefs)
+                names = [name for cluster in alike for name in graph.scopes[cluster]]
+                found.append((names, means.ravel(), covariances.diagonal(axis1=1, axis2=2).ravel()))
+        return found
 
     @cached_property
     def _log_peak(self) -> float:
@@ -171,13 +171,18 @@ class ExactGaussianResult(GaussianResult):
         self._solve(structure, model.number_type)
         if self.number_type == FLOATS and not self._floats_suffice():
             del self.marginals
-            self._solve(gaussian.in_decimals(model, structure), model.decimals)
+            graph = gaussian.clusters_of(model, model.decimals, structure.cliques)
+            forest = Forest(graph, structure.forest.roots)
+            self._solve(structure._replace(forest=forest), model.decimals)
         if self.number_type != FLOATS:
             self._check_proper()
 
     def _solve(self, structure: Structure, kind: NumberType) -> None:
+        # Whatever is integrated out has met all of its factors, so its block is a block of Λ.
+        # A divergent integral therefore means that Λ is not positive definite.
         self.structure, self.number_type = structure, kind
-        self.run = gaussian.two_passes(structure, kind)
+        with kind.arithmetic():
+            self.run = two_passes(structure.forest, canonical.semiring_of(kind))
 
     def _floats_suffice(self) -> bool:
         """Whether Λ is positive definite, and each term Λ_ii x_i² is small where x is likely."""
@@ -236,23 +241,20 @@ class LoopyGaussianResult(GaussianResult):
         # Loopy BP can settle on a model that is no distribution at all. An exact run, if there is
         # room for one, refuses that, and also shows whether floats have digits enough.
         with suppress(TooLargeError):
-            structure = gaussian.structure_of(model, "auto", None, limits.APP)
+            structure = structure_of(model, "auto", None, limits.APP)
             self.number_type = ExactGaussianResult(model, structure).number_type
-        loops = gaussian.loop(model, self.number_type, settings, most_entries)
+        with self.number_type.arithmetic():
+            loops = gaussian.GaussianLoopyBP(model, self.number_type, settings).run(most_entries)
         self.run, self.residuals = loops.run, loops.residuals
         self.converged, self.verdict = loops.converged, loops.verdict
 
     def _log_integral(self) -> float:
         """Every node's integral, over that of the two messages on each edge."""
         run = self.run
-        logs = [
-            canonical.log_integral(run.final_beliefs(n)) for n in range(len(run.graph.families))
-        ]
-        last = run.newest(np.arange(len(run.graph.sender)), run.steps).tolist()
-        for edge in range(0, len(last), 2):
-            both = run.message(edge, last[edge]) + run.message(edge + 1, last[edge + 1])
-            logs.append(-canonical.log_integral(both[None]))
-        total = float(sum(part.sum() for part in logs))
+        logs = [canonical.log_integral(b) for _, b in run.stacked_beliefs(range(len(run.graph)))]
+        for edge in range(0, len(run.graph.sender), 2):
+            logs.append(-canonical.log_integral(run.message(edge) + run.message(edge + 1)))
+        total = float(sum(np.sum(part) for part in logs))
         return total if math.isfinite(total) else math.nan
 
 
@@ -262,14 +264,11 @@ def marginal_over(model: GaussianGraph, names: Sequence[str]) -> Table:
     spare = next(f"f{n}" for n in range(len(model.nodes) + 1) if not model.find(f"f{n}"))
     one = GaussianFactor(spare, names, np.zeros((len(names),) * 2))
     joined = replace(model, factors=(*model.factors, one))
-    result = ExactGaussianResult(
-        joined, gaussian.structure_of(joined, "junction", None, limits.APP)
-    )
+    result = ExactGaussianResult(joined, structure_of(joined, "junction", None, limits.APP))
     scopes, kind = result.run.graph.scopes, result.number_type
     clique = next(place for place, scope in enumerate(scopes) if set(names) <= set(scope))
     with kind.arithmetic():
-        axes = tuple(map(scopes[clique].index, names))
-        table = canonical.picked(result.run.belief(clique), axes)
-        if len(axes) < len(scopes[clique]):
-            (table,) = canonical.integrated(result.run.belief(clique)[None], axes)
+        axes, belief = tuple(map(scopes[clique].index, names)), result.run.belief(clique)
+        whole = len(axes) == len(scopes[clique])
+        table = canonical.picked(belief, axes) if whole else canonical.integrated(belief, axes)
     return model.decimals.array(table) if kind == FLOATS else table

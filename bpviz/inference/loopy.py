@@ -6,28 +6,26 @@ message is scaled to sum to 1, and damping mixes the factors' new messages with 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bpviz import progress
-from bpviz.algebra.annealing import at_temperature
-from bpviz.algebra.logs import Floats
-from bpviz.algebra.semirings import Semiring
+from bpviz.algebra.logs import Floats, Ints
+from bpviz.algebra.semirings import Semiring, Table
 from bpviz.errors import InputError, counted
-from bpviz.inference.batches import Batch
-from bpviz.inference.clusters import ClusterGraph, Ints
-from bpviz.inference.propagation import Propagation
+from bpviz.inference.batched.layout import Batch, Layout
+from bpviz.inference.batched.messages import Messages
+from bpviz.inference.batched.runs import Batched
+from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.forest import Forest
 from bpviz.inference.schedules import Schedule
 
 SCHEDULES = ("parallel", "sequential", "residual")
 
 # The residual schedule sends one message at a time up to this many; past it, this many bundles.
 TURNS_PER_ROUND = 48
-# Any colder, and ties would be lost to rounding.
-_COLDEST = 1e-6
 
 
 class ContradictionError(InputError):
@@ -39,6 +37,8 @@ class ContradictionError(InputError):
 
 @dataclass(frozen=True)
 class Settings:
+    """Loopy BP stops after `rounds`, or once no message asks to change by `tolerance`."""
+
     schedule: str = "parallel"
     damping: float = 0.0
     rounds: int = 300
@@ -46,7 +46,9 @@ class Settings:
 
 
 class Loops(NamedTuple):
-    run: Propagation
+    """A finished run of loopy BP."""
+
+    run: Batched
     """Step r holds the messages as they stood at the end of round r."""
     residuals: list[float]
     """For each round, the most that any factor's message asked to change, before damping."""
@@ -54,136 +56,113 @@ class Loops(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        """Whether it converged, as words to follow "Loopy BP"."""
         rounds = counted(len(self.residuals), "round")
         if self.converged:
             return f"converged after {rounds}"
         return f"did NOT converge in {rounds} (messages still change by {self.residuals[-1]:.2g})"
 
 
-def loop(graph: ClusterGraph, temperature: float, settings: Settings, most_entries: int) -> Loops:
-    if 0 < temperature < _COLDEST:
-        raise InputError(f"Loopy BP takes a temperature of 0, or of at least {_COLDEST:g}.")
-    live = Live(graph, at_temperature(temperature), settings)
-    # An annealed marginal magnifies a change in its powered messages by 1/T.
-    tolerance = (
-        settings.tolerance * min(max(temperature, 1e-4), 1) if temperature else settings.tolerance
-    )
-    return go_round(live, settings, tolerance, most_entries)
+class LoopyBP:
+    """Loopy BP on a factor graph, in logs. Each edge has one message, which is overwritten."""
 
+    def __init__(self, forest: Forest, semiring: Semiring, settings: Settings) -> None:
+        self.forest, self.settings, self.damping = forest, settings, settings.damping
+        self._turns = _turns(forest.graph, settings.schedule == "sequential")
+        self.messages = Messages(Layout(forest.graph, self._turns), semiring)
+        self._residuals: list[float] = []
+        for batch in self.messages.layout.batches:
+            self.messages[batch][...] = self.normalised(self.messages[batch])
 
-def go_round(live: "Live", settings: Settings, tolerance: float, most_entries: int) -> Loops:
-    """Once the record would pass `most_entries`, only the newest round is added to it."""
-    graph, sweep, semiring = live.run.graph, live.run.schedule, live.run.semiring
-    most_kept = max(
-        1, most_entries // max(1, sum(store.size for store in live.run.stores.values()))
-    )
-    kept: dict[int, dict[tuple[int, ...], Floats]] = {}
-    residuals: list[float] = []
-    while len(residuals) < settings.rounds and not (residuals and residuals[-1] < tolerance):
-        live.share = len(residuals) / settings.rounds
-        residuals.append(
-            live.by_residual(tolerance) if settings.schedule == "residual" else live.in_turn()
-        )
-        if len(kept) == most_kept:
-            kept.popitem()
-        kept[len(residuals)] = {shape: store[1:].copy() for shape, store in live.run.stores.items()}
-    steps = np.repeat(list(kept), len(sweep.edge)).astype(np.intp)
-    record = Propagation(
-        graph, Schedule("loopy", np.tile(sweep.edge, len(kept)), steps, steps), semiring, send=False
-    )
-    for shape, store in record.stores.items():
-        store[1:] = np.concatenate([messages[shape] for messages in kept.values()])
-    return Loops(record, residuals, residuals[-1] < tolerance)
+    def run(self, most_entries: int) -> Loops:
+        """Repeat rounds until the messages settle, keeping the last and up to `most_entries`."""
+        settings, residuals, kept = self.settings, self._residuals, dict[int, Messages]()
+        entries = sum(array.size for array in self.messages.arrays.values())
+        while (
+            len(residuals) < settings.rounds
+            and min(residuals[-1:], default=2) >= settings.tolerance
+        ):
+            residuals.append(
+                self._by_residual() if settings.schedule == "residual" else self._round()
+            )
+            if kept and (len(kept) + 1) * entries > most_entries:
+                kept.popitem()
+            kept[len(residuals)] = self.messages.copy()
+        edges = self._turns.argsort(kind="stable")
+        schedule = Schedule("loopy", np.tile(edges, len(kept)), np.repeat([*kept], len(edges)))
+        run = Batched(self.forest, schedule, kept)
+        return Loops(run, residuals, residuals[-1] < settings.tolerance)
 
-
-class Live:
-    """One message on each edge, overwritten in place."""
-
-    def __init__(self, graph: ClusterGraph, semiring: Semiring, settings: Settings) -> None:
-        sweep = _sweep(graph, settings.schedule == "sequential")
-        self.run = run = Propagation(graph, sweep, semiring, send=False)
-        self.damping, self.share = settings.damping, 0.0
-        for store in run.stores.values():
-            store[1:] = self.normalised(store[1:])
-        slot = np.zeros(len(run.graph.sender), np.intp)
-        for _, edges, slots in run.rounds():
-            slot[edges] = slots
-        # For each port of each factor, the slot of the message that comes in there.
-        self._back = {
-            (number, port): slot[inbox[:, 0]]
-            for number, family in enumerate(run.graph.families if len(slot) else ())
-            for port, inbox in enumerate(family.inboxes)
-        }
-        # Even edges leave factors.
-        self.batches = [
-            (batch, not edges[0] % 2) for batches, edges, _ in run.rounds() for batch in batches
-        ]
-
-    def in_turn(self) -> float:
+    def _round(self) -> float:
+        """Send every message once, and return the residual."""
         residual = 0.0
-        for batch, fresh, gaps in self._offers():
-            residual = max(residual, float(gaps.max()))
-            self.blend(batch, fresh, slice(None))
+        for batch, fresh in self._from_factors():
+            residual = max(residual, float(self.changes(batch, fresh).max()))
+            self._replace(batch, fresh, self.sendable(fresh))
         return residual
 
-    def by_residual(self, tolerance: float) -> float:
+    def _by_residual(self) -> float:
         """Again and again, send the factor's message that would change most."""
-        messages = sum(len(batch.slots) for batch, from_factors in self.batches if from_factors)
-        bundle, residual = -(-messages // TURNS_PER_ROUND), 0.0
-        for _ in range(min(messages, TURNS_PER_ROUND)):
-            offers = list(self._offers())
-            gaps = np.concatenate([gaps for _, _, gaps in offers])
-            residual = max(residual, float(gaps.max()))
-            if gaps.max() < tolerance:
+        count, residual = len(self._turns) // 2, 0.0
+        for _ in range(min(count, TURNS_PER_ROUND)):
+            offers = list(self._from_factors())
+            changes = np.concatenate([self.changes(batch, fresh) for batch, fresh in offers])
+            residual = max(residual, float(changes.max()))
+            if changes.max() < self.settings.tolerance:
                 break
-            urgent = np.zeros(messages, bool)
-            gaps *= np.concatenate([self.sendable(fresh) for _, fresh, _ in offers])
-            urgent[(-gaps).argsort(kind="stable")[:bundle]] = True
-            for batch, fresh, _ in offers:
-                self.blend(batch, fresh, urgent[: len(fresh)])
+            sendable = np.concatenate([self.sendable(f) for _, f in offers])
+            urgent = np.zeros(count, bool)
+            urgent[(-changes * sendable).argsort(kind="stable")[: -(-count // TURNS_PER_ROUND)]] = (
+                True
+            )
+            urgent &= sendable
+            for batch, fresh in offers:
+                self._replace(batch, fresh, urgent[: len(fresh)])
                 urgent = urgent[len(fresh) :]
         return residual
 
-    def _offers(self) -> Iterator[tuple[Batch, Floats, Floats]]:
-        """Send the variables' messages as their turns come, and offer the factors' with gaps."""
-        for batch, from_factors in self.batches:
-            progress.report("Running loopy BP", self.share)
-            fresh = self.normalised(self.run.compute(batch))
-            if from_factors:
-                yield batch, fresh, self.gaps(batch, fresh)
+    def _from_factors(self) -> Iterator[tuple[Batch, Table]]:
+        """Send the variables' messages as their turns come, and yield the factors' new ones."""
+        for batch in self.messages.layout.batches:
+            progress.report("Running loopy BP", len(self._residuals) / self.settings.rounds)
+            fresh, old = self.messages.compute(batch), self.messages[batch]
+            fresh = self.normalised(
+                fresh if fresh.ndim == old.ndim else np.broadcast_to(fresh, old.shape)
+            )
+            if batch.round % 2:
+                old[...] = fresh
             else:
-                self.run.store_of(batch)[batch.slots] = fresh
+                yield batch, fresh
 
-    def heard_back(self, batch: Batch) -> Floats:
-        """For each of some factors' messages, the one that comes the other way."""
-        slots = self._back[batch.family, batch.port][batch.senders]
-        return self.run.store_of(batch)[slots]
+    def _replace(self, batch: Batch, fresh: Table, chosen: NDArray[np.bool_]) -> None:
+        """Damp the chosen messages of a batch, and put them in place of the old."""
+        old, rows = self.messages[batch], slice(None) if chosen.all() else chosen
+        fresh = fresh[rows]
+        if self.damping:
+            fresh = self.normalised((1 - self.damping) * fresh + self.damping * old[rows])
+        old[rows] = fresh
 
-    def gaps(self, batch: Batch, fresh: Floats) -> Floats:
+    def changes(self, batch: Batch, fresh: Table) -> Floats:
         """How much each message asks to change.
 
         An entry that falls from 1e-10 to 1e-12 hardly moves, and yet may decide a belief.
         So its log counts too, unless it is falling on a state that its variable has given up.
         """
-        old = self.run.store_of(batch)[batch.slots]
+        old = self.messages[batch]
         with np.errstate(invalid="ignore"):
             change = np.where(fresh == old, 0.0, fresh - old).clip(-1, 1)
-            belief = old + self.heard_back(batch)
+            belief = old + self.messages.opposite(batch)
             held = np.exp(belief - belief.max(axis=1, keepdims=True))
         weights = np.where(change > 0, 1.0, np.fmax(held, np.exp(old)))
-        gaps: Floats = (abs(np.expm1(-abs(change))) * weights).max(axis=1)
-        return gaps
+        largest: Floats = (abs(np.expm1(-abs(change))) * weights).max(axis=1)
+        return largest
 
-    def blend(self, batch: Batch, fresh: Floats, chosen: slice | np.ndarray) -> None:
-        store, slots, fresh = self.run.store_of(batch), batch.slots[chosen], fresh[chosen]
-        if self.damping:
-            fresh = self.normalised((1 - self.damping) * fresh + self.damping * store[slots])
-        store[slots] = fresh
-
-    def sendable(self, messages: Floats) -> np.ndarray:
+    def sendable(self, messages: Table) -> NDArray[np.bool_]:
+        """Which of some messages are fit to send. Over states, all are."""
         return np.ones(len(messages), bool)
 
-    def normalised(self, messages: Floats) -> Floats:
+    def normalised(self, messages: Table) -> Table:
+        """Each of a stack of messages, scaled to sum to 1."""
         totals = np.logaddexp.reduce(messages, axis=1, keepdims=True)
         if (totals == -np.inf).any():
             raise ContradictionError
@@ -191,21 +170,16 @@ class Live:
         return scaled
 
 
-def _sweep(graph: ClusterGraph, sequential: bool) -> Schedule:
-    """Every edge once. Each factor hears from its variables and then answers them."""
-    factors, variables = graph.sender[::2], graph.sender[1::2]
-    turn = _turns(factors.tolist(), variables.tolist()) if sequential else np.zeros_like(factors)
-    rounds: Ints = np.add.outer(2 * turn, [2, 1]).ravel()
-    edges = rounds.argsort(kind="stable")
-    return Schedule("loopy", edges, rounds[edges], rounds[edges])
+def _turns(graph: ClusterGraph, sequential: bool) -> Ints:
+    """Each edge's turn within a round: a factor receives in an odd turn, and sends in the next.
 
-
-def _turns(factors: list[int], variables: list[int]) -> Ints:
-    """Factors go in the model's order, but those that share no variable can go together."""
-    free_at: dict[int, int] = {}
-    turn: dict[int, int] = {}
-    for factor, links in groupby(zip(factors, variables, strict=True), itemgetter(0)):
-        scope = [variable for _, variable in links]
-        turn[factor] = max(free_at.get(variable, 0) for variable in scope)
-        free_at.update(dict.fromkeys(scope, turn[factor] + 1))
-    return np.array([turn[factor] for factor in factors], np.intp)
+    In sequence, factors go in the model's order, but those that share no variable go together.
+    """
+    turn, free_at = [0] * len(graph), [0] * len(graph)
+    for factor in dict.fromkeys(graph.sender[::2]) if sequential else ():
+        variables = [graph.recipient[edge] for edge in graph.outgoing[factor]]
+        turn[factor] = max(free_at[variable] for variable in variables)
+        for variable in variables:
+            free_at[variable] = turn[factor] + 1
+    turns: Ints = np.add.outer(2 * np.array(turn, np.intp)[graph.sender[::2]], [2, 1]).ravel()
+    return turns

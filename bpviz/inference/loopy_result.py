@@ -1,19 +1,25 @@
 """The approximate answers of loopy BP."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
 
+from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.inference.loopy import ContradictionError, Loops, Settings, loop
+from bpviz.inference.forest import Forest
+from bpviz.inference.loopy import ContradictionError, Loops, LoopyBP, Settings
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
-from bpviz.inference.structure import spanning
+from bpviz.inference.structure import Structure, rooted_factor_graph
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
+
+# Any colder, and ties would be lost to rounding.
+_COLDEST = 1e-6
 
 
 class LoopyResult(Result):
@@ -30,13 +36,9 @@ class LoopyResult(Result):
         settings: Settings,
         most_entries: int,
     ) -> None:
-        structure = spanning(model)
-        self.settings = settings
-        self._loops = loop(
-            structure.graph, 0 if mode == "max" else temperature, settings, most_entries
-        )
-        _check_beliefs(self._loops.run)
-        trace = Trace(model, self._loops.run, structure, decode=mode == "max")
+        forest, self.settings = rooted_factor_graph(model), settings
+        self._loops = _loop(forest, 0 if mode == "max" else temperature, settings, most_entries)
+        trace = Trace(model, self._loops.run, Structure("loopy", forest), decode=mode == "max")
         super().__init__(trace, mode, temperature)
         self.residuals = self._loops.residuals
         """For each round, the most that any message asked to change."""
@@ -48,29 +50,25 @@ class LoopyResult(Result):
 
     @property
     def marginals_converged(self) -> bool:
+        """Whether the run that the marginals come from converged."""
         return self._summed_loops.converged
 
     @property
     def verdict(self) -> str:
+        """Whether it converged, as words to follow "Loopy BP"."""
         return self._loops.verdict
 
     @cached_property
     def log_z(self) -> float:
         run, estimate = self._summed, 0.0
-        degree = np.bincount(run.graph.sender, minlength=len(run.graph))
-        for number, family in enumerate(run.graph.families):
-            shares = probabilities(run.final_beliefs(number), self.temperature).reshape(
-                len(family.clusters), -1
-            )
-            held = shares > 0
-            energy = (
-                np.where(held, run.potentials[number].reshape(shares.shape), 0) / self.temperature
-            )
-            entropy = -(shares * np.where(held, log_of(shares), 0)).sum(axis=1)
+        graph, variables = run.graph, len(self.model.variables)
+        for alike, beliefs in run.stacked_beliefs(range(len(graph))):
+            shares = probabilities(beliefs, self.temperature).reshape(len(alike), -1)
+            logs = log_of(np.array([*map(graph.weights, alike)])).reshape(shares.shape)
+            energy = np.where(shares > 0, logs, 0) / self.temperature
+            entropy = -(shares * np.where(shares > 0, log_of(shares), 0)).sum(axis=1)
             # A variable's entropy is counted in each of its factors, and should count once.
-            counted_as = np.where(
-                family.clusters < len(self.model.variables), 1 - degree[family.clusters], 1
-            )
+            counted_as = [1 - len(graph.outgoing[c]) if c < variables else 1 for c in alike]
             estimate += float((shares * energy).sum() + counted_as @ entropy)
         return estimate
 
@@ -96,18 +94,21 @@ class LoopyResult(Result):
     def _summed_loops(self) -> Loops:
         if self.mode == "sum":
             return self._loops
-        loops = loop(self.trace.run.graph, self.temperature, self.settings, most_entries=0)
-        _check_beliefs(loops.run)
-        return loops
+        return _loop(self.trace.forest, self.temperature, self.settings, most_entries=0)
 
     @cached_property
     def _summed(self) -> Propagation:
         return self._summed_loops.run
 
 
-def _check_beliefs(run: Propagation) -> None:
-    for number, family in enumerate(run.graph.families):
-        if np.isneginf(
-            run.final_beliefs(number).reshape(len(family.clusters), -1).max(axis=1)
-        ).any():
+def _loop(forest: Forest, temperature: float, settings: Settings, most_entries: int) -> Loops:
+    if 0 < temperature < _COLDEST:
+        raise InputError(f"Loopy BP takes a temperature of 0, or of at least {_COLDEST:g}.")
+    # An annealed marginal magnifies a change in its powered messages by 1/T.
+    scale = min(max(temperature, 1e-4), 1) if temperature else 1
+    settings = replace(settings, tolerance=settings.tolerance * scale)
+    loops = LoopyBP(forest, at_temperature(temperature), settings).run(most_entries)
+    for alike, beliefs in loops.run.stacked_beliefs(range(len(forest.graph))):
+        if np.isneginf(beliefs.reshape(len(alike), -1).max(axis=1)).any():
             raise ContradictionError
+    return loops

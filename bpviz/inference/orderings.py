@@ -2,12 +2,11 @@
 
 import heapq
 import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 from bpviz import limits, progress
-from bpviz.caching import cached_property
 from bpviz.errors import InputError, listing
 from bpviz.model.graph import FactorGraph
 
@@ -20,24 +19,24 @@ WAY_OUT = "Loopy BP (the method loopy) gives approximate answers."
 # Past this many neighbours a variable's table is far over any limit, so its fill is not counted.
 _CROWDED = 48
 
+_Score = tuple[float, int, int, str]
+"""A cost, the size of the table made, and the variable's place and name. The least goes first."""
+
 
 class TooLargeError(InputError):
-    pass
+    """Exact inference would need tables past the limit."""
 
 
-@dataclass(frozen=True)
-class Bucket:
+class Bucket(NamedTuple):
     """Eliminating `variable` makes a table over `clique`, and joins the pairs in `fill`."""
 
     variable: str
     clique: tuple[str, ...]
     """In the model's order."""
+    rest: tuple[str, ...]
+    """The clique without the variable, which is what the result is over."""
     entries: int
     fill: tuple[tuple[str, str], ...]
-
-    @cached_property
-    def rest(self) -> tuple[str, ...]:
-        return tuple(name for name in self.clique if name != self.variable)
 
 
 def fixed_states(model: FactorGraph) -> dict[str, int]:
@@ -51,12 +50,18 @@ def fixed_states(model: FactorGraph) -> dict[str, int]:
 
 def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:
     """Two free variables are neighbours if they share a factor."""
-    fixed = fixed_states(model)
-    near: dict[str, set[str]] = {name: set() for name in model.variables if name not in fixed}
+    return {name: near - {name} for name, near in _neighbourhoods(model).items()}
+
+
+def _neighbourhoods(model: FactorGraph) -> dict[str, set[str]]:
+    """Each free variable along with its neighbours."""
+    near = {name: {name} for name in model.variables}
     for factor in model.factors:
-        for one, other in combinations([name for name in factor.scope if name in near], 2):
-            near[one].add(other)
-            near[other].add(one)
+        for name in factor.scope:
+            near[name].update(factor.scope)
+    for name in fixed_states(model):
+        for other in near.pop(name) - {name}:
+            near[other].remove(name)
     return near
 
 
@@ -64,75 +69,74 @@ def eliminate(
     model: FactorGraph, first: Sequence[str], heuristic: str, too_many_entries: float
 ) -> list[Bucket]:
     """Eliminate `first` in that order, and then the rest greedily. Ties go to the smaller table."""
-    near = neighbours_of(model)
+    near, gaussian = _neighbourhoods(model), model.gaussian
     place = {name: number for number, name in enumerate(model.variables)}
     sizes = {name: len(states) for name, states in model.variables.items()}
+    by_degree, by_size = heuristic == "min-degree", heuristic == WEIGHTED
+    size_of, near_to = sizes.__getitem__, near.__getitem__
+    # Fill-in is slow to count, so a score starts as a lower bound, and is raised if it looks best.
+    heap: list[_Score] = []
+    scores: dict[str, _Score] = {}
 
-    weighed = heuristic == WEIGHTED and len(set(sizes.values())) > 1
-
-    def size(scope: Collection[str]) -> int:
-        return (len(scope) + 1) ** 2 if model.gaussian else math.prod(map(sizes.__getitem__, scope))
-
-    def missing(variable: str) -> Iterable[tuple[str, str]]:
-        return ((a, b) for a, b in combinations(near[variable], 2) if b not in near[a])
-
-    def score(variable: str) -> tuple[float, float, int, str]:
-        degree = len(near[variable])
-        if degree > _CROWDED:
-            return math.inf, degree, place[variable], variable
-        made = size(near[variable])
-        if heuristic == "min-degree":
-            return degree, made, place[variable], variable
-        # Each neighbour's strangers include itself, and each missing edge is met from both ends.
-        own, cost = near[variable], 0
-        for one in own:
-            strangers = own - near[one]
-            if weighed:
-                cost += sizes[one] * (sum(map(sizes.__getitem__, strangers)) - sizes[one])
+    def rescore(variables: Iterable[str]) -> None:
+        for name in variables:
+            degree = len(near[name]) - 1
+            if degree > _CROWDED:
+                cost, made = math.inf, degree
             else:
-                cost += len(strangers) - 1
-        cost *= made if heuristic == WEIGHTED else 1
-        return cost, made, place[variable], variable
+                cost = degree if by_degree else 0
+                made = (
+                    (degree + 1) ** 2
+                    if gaussian
+                    else math.prod(map(size_of, near[name])) // sizes[name]
+                )
+            scores[name] = score = cost, made, place[name], name
+            heapq.heappush(heap, score)
 
-    scores = {name: score(name) for name in progress.each("Scoring the variables", near)}
-    heap = sorted(scores.values())
+    def best() -> str:
+        while True:
+            cost, made, number, name = score = heapq.heappop(heap)
+            if scores.get(name) is not score:
+                continue
+            own = near[name]
+            if by_degree or cost > 1 or all(map(own.issubset, map(near_to, own))):
+                return name
+            if not cost:
+                cost = 1
+            elif by_size and not gaussian:
+                cost = made * sum([sizes[a] * sum(map(size_of, own - near[a])) for a in own])
+            else:
+                cost = sum([len(own - near[one]) for one in own]) * (made if by_size else 1)
+            scores[name] = score = cost, made, number, name
+            heapq.heappush(heap, score)
+
+    rescore(near)
     chosen = [name for name in reversed(_checked(model, first)) if name in near]
-    buckets: list[Bucket] = []
-    while near:
-        progress.report("Choosing an elimination order", len(buckets) / len(place))
-        while not chosen and scores.get(heap[0][3]) != heap[0]:
-            heapq.heappop(heap)
-        variable = chosen.pop() if chosen else heap[0][3]
-        clique = tuple(sorted({variable, *near[variable]}, key=place.__getitem__))
-        entries = size(clique)
-        if model.gaussian and len(clique) > limits.GAUSSIAN_CLIQUE:
-            raise TooLargeError(
-                f"Exact inference is out of reach in this order: eliminating {variable} joins "
-                f"{len(clique):,} variables, and the limit is {limits.GAUSSIAN_CLIQUE}. {WAY_OUT}"
-            )
-        if entries >= too_many_entries:
-            raise TooLargeError(_too_large(variable, clique, entries, too_many_entries))
-        fill = tuple(
-            sorted((a, b) if place[a] < place[b] else (b, a) for a, b in missing(variable))
+    buckets = []
+    for _ in progress.each("Choosing an elimination order", range(len(near))):
+        variable = chosen.pop() if chosen else best()
+        touched, _ = near.pop(variable), scores.pop(variable)
+        names = sorted(touched, key=place.__getitem__)
+        clique = tuple(names)
+        entries = (len(names) + 1) ** 2 if gaussian else math.prod(map(size_of, names))
+        if entries >= too_many_entries or (gaussian and len(names) > limits.GAUSSIAN_CLIQUE):
+            raise _too_large(model, variable, len(names), entries, too_many_entries)
+        names.remove(variable)
+        touched.remove(variable)
+        for name in names:
+            near[name].remove(variable)
+        fill = (
+            sorted([(a, b) for a, b in combinations(names, 2) if b not in near[a]])
+            if len(names) > 1
+            else []
         )
-        buckets.append(Bucket(variable, clique, entries, fill))
-        del scores[variable]
-        for name in _remove(near, variable, fill):
-            scores[name] = score(name)
-            heapq.heappush(heap, scores[name])
+        for one, other in fill:
+            near[one].add(other)
+            near[other].add(one)
+            touched |= near[one] & near[other]
+        buckets.append(Bucket(variable, clique, tuple(names), entries, tuple(fill)))
+        rescore(touched)
     return buckets
-
-
-def _remove(near: dict[str, set[str]], variable: str, fill: Iterable[tuple[str, str]]) -> set[str]:
-    """Take a variable out of the graph, and return those whose scores may have changed."""
-    touched = near.pop(variable)
-    for name in touched:
-        near[name].discard(variable)
-    for one, other in fill:
-        near[one].add(other)
-        near[other].add(one)
-        touched |= near[one] & near[other]
-    return touched
 
 
 def _checked(model: FactorGraph, order: Sequence[str]) -> Sequence[str]:
@@ -143,10 +147,16 @@ def _checked(model: FactorGraph, order: Sequence[str]) -> Sequence[str]:
     return order
 
 
-def _too_large(variable: str, clique: Sequence[str], entries: int, limit: float) -> str:
+def _too_large(
+    model: FactorGraph, variable: str, variables: int, entries: int, limit: float
+) -> TooLargeError:
     size = f"{entries:,}" if entries < 10**15 else f"about 10^{math.log10(entries):.0f}"
-    return (
-        f"Exact inference is out of reach in this order: eliminating {variable} needs a table over "
-        f"{len(clique)} variables, with {size} entries, and a table must have fewer than "
-        f"{limit:,.0f}. {WAY_OUT}"
+    needs = (
+        f"joins {variables:,} variables, and the limit is {limits.GAUSSIAN_CLIQUE}"
+        if model.gaussian and variables > limits.GAUSSIAN_CLIQUE
+        else f"needs a table over {variables} variables, with {size} entries, and a table must "
+        f"have fewer than {limit:,.0f}"
+    )
+    return TooLargeError(
+        f"Exact inference is out of reach in this order: eliminating {variable} {needs}. {WAY_OUT}"
     )

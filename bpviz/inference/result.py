@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bpviz import progress
 from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
 from bpviz.algebra.logs import Floats, probabilities, weights_of
+from bpviz.algebra.semirings import Table
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
+from bpviz.display import Playable
 from bpviz.errors import InputError
-from bpviz.inference.decoding import ranked
-from bpviz.inference.display import Playable
+from bpviz.inference.decoding import draw, ranked
+from bpviz.inference.passes import two_passes
 from bpviz.inference.propagation import Propagation
-from bpviz.inference.sampling import draw
-from bpviz.inference.schedules import two_pass
 from bpviz.inference.trace import Trace
 
 if TYPE_CHECKING:
@@ -24,7 +24,24 @@ if TYPE_CHECKING:
 _FREEZING_POINT = 1e-3
 
 
+class Totals:
+    """The answers of a run in any semiring."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.total: Any = trace.total.tolist()[0]
+        """The semiring's sum, over all assignments, of their products."""
+        self.beliefs: dict[str, Table] = _by_variable(trace)
+        """For each state of each variable, that sum over the assignments that have it."""
+
+
+def _by_variable(trace: Trace) -> dict[str, Table]:
+    return {v: b.copy() for v, b in zip(trace.model.variables, trace.whole_beliefs, strict=True)}
+
+
 class Ranked(NamedTuple):
+    """An assignment, and the log of its weight."""
+
     assignment: dict[str, str]
     log_score: float
 
@@ -84,15 +101,13 @@ class Result(Playable):
 
     @cached_property
     def map_log_score(self) -> float | None:
+        """The log of that assignment's weight."""
         return float(self.trace.total[0]) if self.mode == "max" else None
 
     @cached_property
     def log_max_marginals(self) -> dict[str, Floats] | None:
         """For each state, the log weight of the best assignment that has it."""
-        if self.map_log_score is None:
-            return None
-        names = enumerate(self.model.variables)
-        return {name: self.trace.whole_belief(place).copy() for place, name in names}
+        return _by_variable(self.trace) if self.mode == "max" else None
 
     @cached_property
     def max_marginals(self) -> dict[str, Floats] | None:
@@ -122,7 +137,7 @@ class Result(Playable):
         import pandas as pd
 
         marginals = self._marginals(range(len(self.trace.run.graph)))
-        drawn = draw(self.trace.run.graph, self.trace.forest, marginals, count, seed)
+        drawn = draw(self.trace.forest, marginals, count, seed)
         states = self.model.variables.items()
         return pd.DataFrame(
             {
@@ -138,18 +153,15 @@ class Result(Playable):
         if self.mode == "sum" and not frozen:
             return run
         semiring = frozen_at(self.temperature) if frozen else at_temperature(self.temperature)
-        return Propagation(run.graph, two_pass(self.trace.forest), semiring)
+        return two_passes(run.forest, semiring)
 
     def _marginals(self, clusters: range) -> list[Floats]:
         run, found = self._summed, dict[int, Floats]()
-        for number, family in enumerate(run.graph.families):
-            # A family's clusters are in order.
-            if family.clusters[0] < clusters.stop and family.clusters[-1] >= clusters.start:
-                beliefs = run.final_beliefs(number)
-                if isinstance(run.semiring, Frozen):
-                    logs = run.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
-                    stack = probabilities(logs).reshape(beliefs.shape)
-                else:
-                    stack = probabilities(beliefs, self.temperature)
-                found.update(zip(family.clusters.tolist(), stack, strict=True))
+        for alike, beliefs in run.stacked_beliefs(clusters):
+            if isinstance(run.semiring, Frozen):
+                logs = run.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
+                stack = probabilities(logs).reshape(beliefs.shape)
+            else:
+                stack = probabilities(beliefs, self.temperature)
+            found.update(zip(alike, stack, strict=True))
         return [found[cluster] for cluster in clusters]

@@ -1,68 +1,49 @@
-"""The one rule of belief propagation.
+"""The one rule of belief propagation, for a cluster c with potential ψ_c and neighbours N(c).
 
     μ_{c→d} = Σ_{variables of c that d lacks}  ψ_c · ∏_{e ∈ N(c)∖d} μ_{e→c}
     b_c     =                                  ψ_c · ∏_{e ∈ N(c)}   μ_{e→c}
 
 If c is a factor, that is the factor-to-variable message. If c is a variable there is nothing to
-sum out and ψ_c is its evidence, which leaves the variable-to-factor message. The semiring says
-what Σ and ∏ mean.
+sum out and ψ_c is its evidence, which leaves the variable-to-factor message. If c is a clique, it
+is the junction tree's message. The semiring says what Σ and ∏ mean.
 
-Both functions work on a stack of like clusters: `potential` has shape (clusters, *states), and
-`heard[p]`, the messages that arrived at port p, has shape (clusters, edges, *states at p).
+Each incoming message comes with the axes of c that it is about. A potential of None is all ones.
+Any table may have batch axes before those of its variables.
 """
 
 from collections.abc import Sequence
-from itertools import groupby
-from operator import attrgetter
 
-from bpviz.algebra.semirings import Axes, Semiring, Table
+from bpviz.algebra.semirings import Axes, Semiring, Shape, Table, Term, all_axes
+
+
+def message(
+    semiring: Semiring, shape: Shape, potential: Table | None, incoming: Sequence[Term], kept: Axes
+) -> Table:
+    """The potential times the messages from all the other neighbours, summed down to `kept`."""
+    terms = incoming if potential is None else [*incoming, (potential, all_axes(len(shape)))]
+    return semiring.sum_of_product(terms, kept, shape)
 
 
 def belief(
-    semiring: Semiring, potential: Table, rank: int, ports: Sequence[Axes], heard: Sequence[Table]
+    semiring: Semiring, shape: Shape, potential: Table | None, incoming: Sequence[Term]
 ) -> Table:
-    """The potential times everything heard."""
-    return semiring.product(_terms(semiring, potential, rank, ports, heard))
+    """The potential times the messages from all the neighbours, with nothing summed out."""
+    return message(semiring, shape, potential, incoming, all_axes(len(shape)))
 
 
-def messages(
-    semiring: Semiring,
-    potential: Table,
-    rank: int,
-    ports: Sequence[Axes],
-    heard: Sequence[Table],
-    port: int,
-) -> Table:
-    """The message out along each edge of `port`, in the shape of `heard[port]`."""
-    terms = _terms(semiring, potential, rank, ports, heard, but=port)
-    summed = semiring.project_product(terms, ports[port], rank)[:, None]
-    if heard[port].shape[1] == 1:
-        return summed
-    # Messages at this port mention no summed variable, so they move outside the sum.
-    # Each recipient gets all of them but its own.
-    return semiring.combine(summed, semiring.combine_all_but_each(heard[port]))
-
-
-def _terms(
-    semiring: Semiring,
-    potential: Table,
-    rank: int,
-    ports: Sequence[Axes],
-    heard: Sequence[Table],
-    but: int | None = None,
+def messages_to_each(
+    semiring: Semiring, shape: Shape, potential: Table, incoming: Sequence[Term]
 ) -> list[Table]:
-    """What is multiplied: everything heard, `but` for what arrived at one port, and ψ."""
-    incoming = [
-        (axes, semiring.spread(semiring.combine_all(heard[port]), axes, rank))
-        for port, axes in enumerate(ports)
-        if port != but
-    ]
-    if len(incoming) > rank:
-        # A crowded clique. Products of the terms that end on one axis stay small the longest.
-        incoming.sort(key=lambda term: term[0][::-1])
-        ending = groupby(incoming, lambda term: term[0][-1:])
-        terms = [semiring.product([table for _, table in group]) for _, group in ending]
-    else:
-        terms = [table for _, table in incoming]
-    # Smallest first, so that few of the products are as large as the potential.
-    return [*sorted(terms, key=attrgetter("size")), potential]
+    """The reply to each incoming message, for a cluster that has many.
+
+    The replies to one half of the neighbours share a single sum over what only the other half has.
+    """
+    if len(incoming) == 1:
+        return [message(semiring, shape, potential, [], incoming[0][1])]
+    first, second, replies = incoming[: len(incoming) // 2], incoming[len(incoming) // 2 :], []
+    for half, others in ((first, second), (second, first)):
+        kept = tuple(sorted({axis for _, axes in half for axis in axes}))
+        shared = message(semiring, shape, potential, others, kept)
+        renumbered = [(table, tuple(map(kept.index, axes))) for table, axes in half]
+        replies += messages_to_each(semiring, tuple(shape[a] for a in kept), shared, renumbered)
+    return replies

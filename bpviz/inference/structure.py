@@ -1,25 +1,36 @@
 """The tree that an exact run takes place on: the factor graph itself, or a tree of cliques."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.inference.clusters import ClusterGraph, clusters_of
-from bpviz.inference.forest import CycleError, Forest, hang
-from bpviz.inference.junction import CliqueTree, bucket_tree, clusters_with, junction_tree
-from bpviz.inference.orderings import HEURISTICS, WEIGHTED, Bucket, eliminate
+from bpviz.inference import gaussian
+from bpviz.inference.clusters import clusters_of
+from bpviz.inference.forest import CycleError, Forest
+from bpviz.inference.junction import CliqueTree, clusters_on
+from bpviz.inference.orderings import (
+    HEURISTICS,
+    WAY_OUT,
+    WEIGHTED,
+    Bucket,
+    TooLargeError,
+    eliminate,
+)
+from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph
 
-_Model = TypeVar("_Model", bound=FactorGraph)
+# Inverting a clique once is quicker than a message to each variable of a Gaussian factor this wide.
+_WIDE = 32
 
 Order = str | Sequence[str]
 """A heuristic's name, or the variables to eliminate first, after which the default takes over."""
 
 
 class Structure(NamedTuple):
+    """The method that runs, the rooted graph that it runs on, and the cliques in that, if any."""
+
     method: str
-    graph: ClusterGraph
     forest: Forest
     cliques: CliqueTree | None = None
 
@@ -31,57 +42,56 @@ def structure_of(
     budget: limits.Budget = limits.FULL,
 ) -> Structure:
     """`auto` is the factor graph if that is a forest, and the junction tree otherwise."""
-    tree = as_tree(model, clusters_of, method, order)
-    return tree or on_cliques(model, method, buckets_in(model, order, budget), budget)
-
-
-def as_tree(
-    model: _Model, clusters: Callable[[_Model], ClusterGraph], method: str, order: Order | None
-) -> Structure | None:
-    """The factor graph itself, if the method calls for it."""
+    arities = [len(factor.scope) for factor in model.factors]
     # A forest has fewer edges than nodes.
-    may_be_forest = len(model.links) < max(1, len(model.variables) + len(model.factors))
-    if method == "tree" or (method == "auto" and order is None and may_be_forest):
-        try:
-            graph = clusters(model)
-            return Structure("tree", graph, hang(graph, _root(model), _names(model)))
-        except CycleError:
-            if method == "tree":
-                raise
-    return None
-
-
-def buckets_in(model: FactorGraph, order: Order | None, budget: limits.Budget) -> list[Bucket]:
+    may_be_forest = sum(arities) < max(1, len(model.variables) + len(arities))
+    wide = model.gaussian and max(arities, default=0) > _WIDE
+    if method == "tree" or (method == "auto" and order is None and may_be_forest and not wide):
+        forest = rooted_factor_graph(model)
+        if not (cycle := forest.cycle()):
+            return Structure("tree", forest)
+        if method == "tree":
+            raise CycleError(cycle, [node.name for node in model.nodes])
     if isinstance(order, str) and order not in HEURISTICS:
         raise InputError(f"The order must be {', '.join(HEURISTICS)} or a list of variables.")
     first, heuristic = ([], order) if isinstance(order, str) else (order or [], WEIGHTED)
-    return eliminate(model, first, heuristic, budget.table)
+    return on_cliques(model, method, eliminate(model, first, heuristic, budget.table), budget)
+
+
+def rooted_factor_graph(model: FactorGraph) -> Forest:
+    """The factor graph, searched from the model's root."""
+    root = model.root
+    graph = (
+        gaussian.clusters_of(model, model.number_type)
+        if isinstance(model, GaussianGraph)
+        else clusters_of(model)
+    )
+    if root and root.kind == "variable":
+        # Numbering every node would take longer.
+        return Forest(graph, [list(model.variables).index(root.name)])
+    return Forest(graph, [model.number[root]] if root else [])
 
 
 def on_cliques(
     model: FactorGraph, method: str, buckets: Sequence[Bucket], budget: limits.Budget
 ) -> Structure:
+    """The bucket tree of an elimination order or, for any other method, its junction tree."""
     method = "elimination" if method == "elimination" else "junction"
-    tree = bucket_tree(buckets) if method == "elimination" else junction_tree(buckets)
-    graph, first = clusters_with(model, tree, budget.tables, method == "junction"), len(model.nodes)
-    # The order decides where elimination ends; a junction tree may be hung from anywhere.
+    tree = CliqueTree(buckets, merge=method == "junction")
+    if (entries := sum([bucket.entries for bucket in tree.cliques])) > budget.tables:
+        raise TooLargeError(
+            f"Exact inference is out of reach: its tables would hold {entries:,} entries in all, "
+            f"and the limit is {budget.tables:,}. {WAY_OUT}"
+        )
+    if isinstance(model, GaussianGraph):
+        graph = gaussian.clusters_of(model, model.number_type, tree)
+        return Structure(method, Forest(graph, tree.roots), tree)
+    graph = clusters_on(model, tree)
+    # The order decides where elimination ends, but any clique may be a junction tree's root.
     chosen = model.scope(model.root) if model.root and method == "junction" else ()
-    roots = [*(tree.home[name] for name in chosen if name in tree.home), *tree.roots]
-    return Structure(method, graph, hang(graph, [first + root for root in roots], ()), tree)
-
-
-def spanning(model: FactorGraph) -> Structure:
-    """The factor graph, cycles and all, with a spanning forest to give an order for decoding."""
-    graph = clusters_of(model)
-    return Structure("loopy", graph, hang(graph, _root(model), None))
-
-
-def _root(model: FactorGraph) -> list[int]:
-    if model.root and model.root.kind == "variable":
-        # Numbering every node would take longer.
-        return [list(model.variables).index(model.root.name)]
-    return [model.number[model.root]] if model.root else []
-
-
-def _names(model: FactorGraph) -> list[str]:
-    return [*model.variables, *[factor.name for factor in model.factors]]
+    free = [name for name in chosen if any(name == bucket.variable for bucket in buckets)]
+    roots, first = (
+        [*(tree.home([name]) for name in free), *tree.roots],
+        len(graph) - len(tree.cliques),
+    )
+    return Structure(method, Forest(graph, [first + root for root in roots]), tree)

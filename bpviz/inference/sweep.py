@@ -1,5 +1,6 @@
 """Beliefs at many temperatures at once, and the temperatures at which a decision flips."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,8 +9,7 @@ import numpy as np
 from bpviz import progress
 from bpviz.algebra.annealing import at_temperatures
 from bpviz.algebra.logs import Floats, ties_with
-from bpviz.inference.propagation import Propagation
-from bpviz.inference.schedules import two_pass
+from bpviz.inference.passes import two_passes
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
@@ -32,16 +32,14 @@ class Flip(NamedTuple):
 def powered_beliefs(model: FactorGraph, temperatures: Floats) -> list[Floats]:
     """For each variable, the logs of its beliefs to the power T, with a row per temperature."""
     structure = structure_of(model)
-    graph, forest = structure.graph, structure.forest
-    schedule, entries = two_pass(forest), sum(table.size for table in graph.weights)
+    entries = sum(map(math.prod, structure.forest.graph.shapes))
     batches = 1 + entries * len(temperatures) // _ENTRIES_AT_A_TIME
     parts = []
     split = np.array_split(np.maximum(temperatures, _COLDEST), min(batches, len(temperatures)))
     for batch in progress.each("Cooling", split):
         with progress.subtask():
-            run = Propagation(graph, schedule, at_temperatures(batch))
-            trace = Trace(model, run, structure, False)
-            parts.append([trace.whole_belief(place).T for place in range(len(model.variables))])
+            run = two_passes(structure.forest, at_temperatures(batch))
+            parts.append([logs.T for logs in Trace(model, run, structure, False).whole_beliefs])
     return [np.concatenate(rows) for rows in zip(*parts, strict=True)]
 
 

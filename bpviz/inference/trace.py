@@ -31,6 +31,8 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Message(Route):
+    """One message of a run, with its numbers."""
+
     elements: Table
     """As the run's semiring holds them."""
 
@@ -88,6 +90,7 @@ class Trace(Sequence[Message | Choice]):
         return (*self.model.nodes, *(Node("clique", f"C{number}") for number in cliques))
 
     def message(self, number: int) -> Message:
+        """One message, counting from 0 in the order sent."""
         graph, schedule = self.run.graph, self.run.schedule
         edge = int(schedule.edge[number])
         return Message(
@@ -95,25 +98,29 @@ class Trace(Sequence[Message | Choice]):
             sender=self.nodes[graph.sender[edge]],
             recipient=self.nodes[graph.recipient[edge]],
             scope=graph.separator(edge),
-            elements=self.run.message(edge, number),
+            elements=self.run.sent(number).copy(),
         )
 
     @property
     def messages(self) -> list[Message]:
+        """Every message, in the order sent."""
         return [self.message(number) for number in range(len(self.run.schedule.edge))]
 
     @cached_property
     def picks(self) -> list[Pick]:
-        return backtrack(self.run, self.forest) if self._decode else []
+        """In max mode, the steps of the backtracking, with clusters and states by number."""
+        return backtrack(self.run) if self._decode else []
 
     @cached_property
     def choices(self) -> list[Choice]:
+        """The same steps, by name."""
+
         def named(states: dict[str, int]) -> dict[str, str]:
             return {name: self.model.variables[name][state] for name, state in states.items()}
 
         return [
             Choice(step, self.nodes[p.cluster], named(p.given), named(p.chosen), p.ties)
-            for step, p in enumerate(self.picks, start=self.run.steps + 1)
+            for step, p in enumerate(self.picks, start=self.run.schedule.steps + 1)
         ]
 
     @cached_property
@@ -126,20 +133,16 @@ class Trace(Sequence[Message | Choice]):
     def total(self) -> Table:
         """The product of `totals`, as a table of one entry: Z, in the run's semiring."""
         semiring = self.run.semiring
-        return semiring.combine_all(np.concatenate([semiring.ones((1,)), self.totals])[None])
-
-    def whole_belief(self, cluster: int) -> Table:
-        """A final belief times the other pieces' totals, so that it speaks of the whole model."""
-        belief, piece = self.run.belief(cluster), self.forest.piece[cluster]
-        if len(self.forest.roots) == 1:
-            return belief
-        rank = len(self.run.graph.scopes[cluster])
-        others = self.run.semiring.spread(self._other_totals[:, piece], (), rank)
-        return self.run.semiring.combine(belief[None], others)[0, ...]
+        return semiring.product(np.concatenate([semiring.ones((1,)), self.totals])[:, None])
 
     @cached_property
-    def _other_totals(self) -> Table:
-        return self.run.semiring.combine_all_but_each(self.totals[None])
+    def whole_beliefs(self) -> list[Table]:
+        """Each variable's final belief times the other pieces' totals: that of the whole model."""
+        semiring, beliefs = self.run.semiring, self.run.beliefs(range(len(self.model.variables)))
+        if len(self.forest.roots) < 2:
+            return beliefs
+        others, pieces = semiring.product_of_others(self.totals[:, None]), self.forest.piece
+        return [semiring.times(b, others[piece]) for b, piece in zip(beliefs, pieces, strict=False)]
 
     def log_belief(self, node: str, step: int | None = None) -> Floats:
         """A variable's or factor's belief once `step` steps are taken; by default, at the end."""
@@ -162,4 +165,5 @@ class Trace(Sequence[Message | Choice]):
 
     @explains_types
     def belief(self, node: str, step: int | None = None) -> Floats:
+        """`log_belief` as unnormalised weights. NaN past the range of a float."""
         return weights_of(self.log_belief(node, step))

@@ -6,14 +6,14 @@ from itertools import accumulate
 import numpy as np
 
 from bpviz.algebra.annealing import at_temperature
-from bpviz.algebra.logs import Floats, log_of, probabilities, ties_with
+from bpviz.algebra.logs import Floats, Ints, log_of, probabilities, ties_with
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
+from bpviz.display import Playable
 from bpviz.errors import InputError, quoted
-from bpviz.inference.clusters import Ints
-from bpviz.inference.display import Playable
+from bpviz.inference.clusters import reverse
 from bpviz.inference.engine import MODES, check_choice
-from bpviz.inference.propagation import Propagation
+from bpviz.inference.passes import two_passes
 from bpviz.inference.result import Result
 from bpviz.inference.schedules import Schedule
 from bpviz.inference.structure import structure_of
@@ -35,15 +35,15 @@ class Trellis(Playable):
         model = chain.with_unseen_summed_out() if mode == "max" else chain.model
         model = model.rooted_at(Node("variable", chain.variables[-1]))
         structure = structure_of(model, "tree")
-        graph, forest = structure.graph, structure.forest
+        forest = structure.forest
         place = {name: number for number, name in enumerate(model.variables)}
         self.clusters = [place[name] for name in chain.variables]
         firsts = accumulate((2 * len(factor.scope) for factor in model.factors), initial=0)
         self._first_edge = dict(zip(chain.model.factors, firsts, strict=False))
-        step = self._steps(len(graph.sender))
+        step = self._steps(len(forest.graph.sender))
         edges = np.lexsort((forest.reach, step))
-        schedule = Schedule("two-pass", edges, step[edges], forest.reach[edges])
-        run = Propagation(graph, schedule, at_temperature(float(mode == "sum")))
+        schedule = Schedule("two-pass", edges, step[edges])
+        run = two_passes(forest, at_temperature(float(mode == "sum")), schedule)
         self.trace = Trace(model, run, structure, decode=mode == "max")
         self.number = edges.argsort()
         """The number of the message on each edge."""
@@ -134,23 +134,23 @@ class Trellis(Playable):
                 own, first = self._edge(side, t), self._first_edge[side]
                 # From an observation, if there is one, to the factor; and on to the position.
                 for edge in range(first, first + 2 * len(side.scope), 2):
-                    inward = edge if edge == own else edge ^ 1
+                    inward = edge if edge == own else reverse(edge)
                     step[inward] = t + 1
-                    step[inward ^ 1] += t if summing else 0
+                    step[reverse(inward)] += t if summing else 0
             if before is not None:
                 step[before] = t + 1
             if after is not None:
-                step[after ^ 1] = t + 1
+                step[reverse(after)] = t + 1
             if after is not None and (summing or t == length - 1):
                 step[after] = 2 * length - t
             if before is not None and summing:
-                step[before ^ 1] = 2 * length - t + 1
+                step[reverse(before)] = 2 * length - t + 1
         return np.array(step, np.intp)
 
     def _arrived(self, position: int, edge: int | None) -> Floats:
         if edge is None:
             return np.zeros(len(self.chain.states(position)))
-        return self.trace.run.message(edge, self.number[edge])
+        return self.trace.run.message(edge).copy()
 
     def _own_weights(self, position: int) -> Floats:
         variable, sides = self.clusters[position], self.chain.sides[position]

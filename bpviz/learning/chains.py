@@ -6,9 +6,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from bpviz import limits
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.errors import InputError, counted
-from bpviz.inference.clusters import Ints
 from bpviz.learning.field import Field, Group
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.templates import Words

@@ -6,19 +6,33 @@ The gradient of log Z with respect to the vector is the expected count of each e
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from bpviz import limits, progress
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.floats import RESCALED, SAFE_LOG, totals_of
+from bpviz.algebra.logs import Floats, Ints, probabilities
+from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, Axes, Semiring
 from bpviz.caching import cached_property
-from bpviz.inference.bare import BareGraph, peel
-from bpviz.inference.clusters import Ints
-from bpviz.learning.groups import Group
-from bpviz.learning.on_cliques import OnCliques
-from bpviz.learning.on_forest import OnForest
+from bpviz.inference.batched.layout import Layout
+from bpviz.inference.batched.messages import Messages
+from bpviz.inference.batched.runs import Batched
+from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.decoding import backtrack
+from bpviz.inference.forest import Forest
+from bpviz.inference.structure import structure_of
+from bpviz.model.graph import Factor, FactorGraph
 
-__all__ = ["Field", "Group", "strides_of"]
+
+class Group(NamedTuple):
+    """Factors of one shape. Row r of `scopes` has a factor's variables, by number."""
+
+    scopes: Ints
+    offsets: Ints
+    """Where each factor's table starts in the vector of log-potentials."""
 
 
 class Field:
@@ -28,7 +42,7 @@ class Field:
         self, sizes: Ints, groups: Sequence[Group], budget: limits.Budget = limits.FULL
     ) -> None:
         self.sizes, self.groups = sizes, [group for group in groups if len(group.offsets)]
-        self._budget = budget
+        self.budget = budget
         self.shapes = [tuple(sizes[group.scopes[0]].tolist()) for group in self.groups]
         ends = (
             g.offsets.max() + math.prod(s) for g, s in zip(self.groups, self.shapes, strict=True)
@@ -37,16 +51,22 @@ class Field:
 
     def expected(self, logs: Floats) -> tuple[float, Floats]:
         """log Z, and how often each entry is used on average."""
-        with progress.subtask():
-            return self._inference.expected(logs)
+        plan = self._plan
+        tables, counts = plan.gather @ logs, np.zeros(plan.bounds[-1])
+        in_floats = plan.widest_log(tables) < SAFE_LOG
+        find = plan.marginals_in_floats if in_floats else plan.marginals_in_logs
+        return find(tables, plan.stacks(counts)), counts @ plan.gather
 
     def marginals(self, logs: Floats) -> list[Floats]:
-        return self._inference.marginals(logs)
+        """Each variable's marginal."""
+        beliefs = self._plan.run(LOG_SUM, self._plan.gather @ logs).beliefs(range(len(self.sizes)))
+        return [probabilities(belief[None])[0] for belief in beliefs]
 
     def best(self, logs: Floats) -> Ints:
         """The state of each variable in a best assignment."""
-        with progress.subtask():
-            return self._inference.best(logs)
+        picks = backtrack(self._plan.run(LOG_MAX, self._plan.gather @ logs))
+        states = {name: state for pick in picks for name, state in pick.chosen.items()}
+        return np.array([states[name] for name in self._plan.forest.graph.sizes], np.intp)
 
     def used(self, rows: Ints) -> list[Ints]:
         """For each group, the entry that each of its factors takes in each assignment of `rows`."""
@@ -63,14 +83,141 @@ class Field:
         return counts
 
     @cached_property
-    def _inference(self) -> OnForest | OnCliques:
-        # A factor on no variables has no place in a bare factor graph.
-        if len(self.sizes) and all(self.shapes):
-            graph = BareGraph(self.sizes, [g.scopes for g in self.groups if g.scopes.shape[1] > 1])
-            if peeling := peel(graph):
-                return OnForest(graph, peeling, self.groups, self.length)
-        return OnCliques(self.sizes, self.groups, self.length, self._budget)
+    def _plan(self) -> "Plan":
+        return Plan(self)
 
 
 def strides_of(shape: tuple[int, ...]) -> Ints:
+    """How far apart, in a flattened table, the states of each of its variables lie."""
     return np.array([math.prod(shape[axis + 1 :]) for axis in range(len(shape))], np.intp)
+
+
+class Plan:
+    """The engine's tree and batches for a field, made once and run for many vectors.
+
+    `gather` is the matrix that takes the vector to the tables of all the stacks, end to end. It
+    adds unary factors into their variables' own tables, so that they send and receive no messages.
+    """
+
+    def __init__(self, field: Field) -> None:
+        self.forest = _forest_of(field)
+        graph = self.forest.graph
+        self.layout = Layout(graph, self.forest.reach)
+        rows, columns = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+        self.bounds, start = [0], np.empty(len(graph), np.intp)
+        for clusters, shape, *_ in self.layout.stacks:
+            tables, size = (
+                [graph.tables[cluster] for cluster in clusters.tolist()],
+                math.prod(shape),
+            )
+            if clusters[0] >= len(field.sizes) and all(table is tables[0] for table in tables):
+                tables = tables[:1]
+            start[clusters] = self.bounds[-1] + size * np.arange(len(clusters))
+            if given := [place for place, table in enumerate(tables) if table is not None]:
+                rows.append(np.add.outer(start[clusters[given]], np.arange(size)))
+                columns.append(np.array([tables[place] for place in given], np.intp))
+            self.bounds.append(self.bounds[-1] + size * len(tables))
+        for (scopes, offsets), shape in zip(field.groups, field.shapes, strict=True):
+            if len(shape) == 1:
+                rows.append(np.add.outer(start[scopes[:, 0]], np.arange(shape[0])))
+                columns.append(np.add.outer(offsets, np.arange(shape[0])))
+        places = np.concatenate(rows, None), np.concatenate(columns, None)
+        self.gather: Any = sparse.csr_array(
+            (np.ones(len(places[0])), places), (self.bounds[-1], field.length)
+        )
+        degrees = np.array([*map(len, graph.outgoing)], np.intp)
+        self._degree = int(degrees[: len(field.sizes)].max(initial=0))
+        self._powers = np.where(np.arange(len(graph)) < len(field.sizes), 1 - degrees, 1)
+
+    def stacks(self, tables: Floats) -> list[Floats]:
+        """Views of the tables of each stack; of just one, if its clusters share it."""
+        spans = zip(pairwise(self.bounds), self.layout.stacks, strict=True)
+        return [tables[start:stop].reshape(-1, *stack.shape) for (start, stop), stack in spans]
+
+    def run(self, semiring: Semiring, tables: Floats) -> Batched:
+        """Two passes, with these tables in place of the graph's."""
+        messages = Messages(self.layout, semiring, self.stacks(tables))
+        with progress.subtask():
+            messages.send(progress.each("Passing messages", self.layout.batches))
+        return Batched(self.forest, None, {0: messages})
+
+    def widest_log(self, tables: Floats) -> float:
+        """A bound on |log| of any product that a run in `RESCALED` forms on a factor graph."""
+        peaks = [(t.ndim - 1, float(np.maximum(t.max(), -t.min()))) for t in self.stacks(tables)]
+        if self.forest.graph.has_cliques or not math.isfinite(sum(peak for _, peak in peaks)):
+            return math.inf
+        unary = max((peak for rank, peak in peaks if rank == 1), default=0)
+        joint = max((peak for rank, peak in peaks if rank != 1), default=0)
+        # A factor's message sums to 1, and its entries differ by no more than its table's do.
+        message = 2 * joint + math.log(max([1, *(n for s in self.layout.stacks for n in s.shape)]))
+        return joint + max(peaks, default=(1,))[0] * (unary + self._degree * message)
+
+    def marginals_in_floats(self, tables: Floats, sums: list[Floats]) -> float:
+        """Add each cluster's marginal to its table in `sums`, and return log Z.
+
+        On a forest, Z = ∏_factors Z_f / ∏_variables Z_v^(degree − 1), where each Z_c is the sum of
+        a belief, however the factors' messages are scaled.
+        """
+        messages, log_z = self.run(RESCALED, np.exp(tables, out=tables)).after(None), 0.0
+        for stack, places, powers in self._parts:
+            potentials = messages.potentials[stack]
+            if potentials.ndim == 3 and len(potentials) == 1:
+                # The sum of these beliefs is a matrix product, so none of them is formed.
+                (left, _), (right, _) = sorted(messages.incoming(stack, places), key=lambda t: t[1])
+                totals = totals_of(left @ potentials[0] * right)
+                sums[stack] += potentials * ((left.T * (1 / totals)) @ right)
+            else:
+                totals = totals_of(beliefs := messages.beliefs(stack, places))
+                _add(sums[stack], places, (beliefs.T * (1 / totals)).T)
+            log_z += float(powers @ np.log(totals))
+        return log_z
+
+    def marginals_in_logs(self, tables: Floats, sums: list[Floats]) -> float:
+        """The same for any weights at all, zeros included, and on any graph."""
+        run = self.run(LOG_SUM, tables)
+        for stack, places, _ in self._parts:
+            _add(sums[stack], places, probabilities(run.after(None).beliefs(stack, places)))
+        roots = (beliefs for _, beliefs in run.stacked_beliefs(self.forest.roots))
+        return math.fsum(z for b in roots for z in LOG_SUM.project(b, (), b.ndim - 1).tolist())
+
+    @cached_property
+    def _parts(self) -> list[tuple[int, Ints, Ints]]:
+        """The clusters that have tables, in batches, with the power of each one's Z_c."""
+        graph, stacks = self.forest.graph, self.layout.stacks
+        wanted = [
+            c for c, table in enumerate(graph.tables) if c < len(graph.sizes) or table is not None
+        ]
+        parts = self.layout.by_stack(wanted)
+        return [(n, places, self._powers[stacks[n].clusters[places]]) for n, places in parts]
+
+
+def _add(sums: Floats, places: Ints, marginals: Floats) -> None:
+    if len(sums) == 1:
+        sums += marginals.sum(axis=0)
+    else:
+        sums[places] = marginals
+
+
+def _forest_of(field: Field) -> Forest:
+    """Its tables hold each entry's place in the vector, so they can be found wherever they go."""
+    names = np.array([*map(str, range(len(field.sizes)))], object)
+    sizes = dict(zip(names.tolist(), field.sizes.tolist(), strict=True))
+    scopes, shapes = [*zip(sizes)], [*zip(sizes.values())]
+    tables: list[Floats | None] = [None] * len(sizes)
+    links, axes = list[tuple[int, int]](), list[Axes]()
+    for (variables, offsets), shape in zip(field.groups, field.shapes, strict=True):
+        if len(shape) != 1:
+            cells = np.arange(math.prod(shape), dtype=float).reshape(shape)
+            shared = {offset: offset + cells for offset in set(offsets.tolist())}
+            ends = np.arange(len(variables)).repeat(len(shape)) + len(scopes)
+            links += zip(ends.tolist(), variables.ravel().tolist(), strict=True)
+            axes += [(end,) for axis in range(len(shape)) for end in (axis, 0)] * len(variables)
+            scopes += map(tuple, names[variables].tolist())
+            shapes += [shape] * len(variables)
+            tables += map(shared.__getitem__, offsets.tolist())
+    forest = Forest(ClusterGraph(sizes, scopes, shapes, tables, links, axes))
+    if not forest.cycle():
+        return forest
+    factors = [Factor(str(c), scopes[c], tables[c]) for c in range(len(sizes), len(scopes))]
+    states = {name: [*map(str, range(size))] for name, size in sizes.items()}
+    return structure_of(FactorGraph(states, factors), budget=field.budget).forest

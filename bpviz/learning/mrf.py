@@ -10,10 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from bpviz import limits
-from bpviz.algebra.logs import Floats, log_of
+from bpviz.algebra.logs import Floats, Ints, log_of
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.inference.clusters import Ints
 from bpviz.learning.features import read_features
 from bpviz.learning.field import Field, Group
 from bpviz.learning.objectives import Likelihood

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.caching import cached_property
-from bpviz.inference.clusters import Ints
 from bpviz.learning.field import Field, strides_of
 from bpviz.learning.parameters import Parameterisation
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.algebra.logs import Floats
-from bpviz.inference.clusters import Ints
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.learning.climbing import climb
 from bpviz.learning.field import Field, Group
 from bpviz.learning.objectives import Likelihood

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of
 from bpviz.errors import InputError, listing
-from bpviz.inference.junction import junction_tree
+from bpviz.inference.junction import CliqueTree
 from bpviz.inference.orderings import eliminate, neighbours_of
 from bpviz.learning.mrf import Problem
 from bpviz.learning.optimisers import Move, Report
@@ -91,8 +91,8 @@ def _cliques(problem: Problem) -> Iterator[tuple[Factor, tuple[str, ...]]]:
             "no chord, "
             "so no product of counts matches every factor at once. Try ipf."
         )
-    tree = junction_tree(buckets)
-    separators = {child: tree.separator(link) for link, (child, _) in enumerate(tree.links)}
+    tree = CliqueTree(buckets, merge=True)
+    separators = {child: tree.separators[link] for link, (child, _) in enumerate(tree.links)}
     covering = {
         frozenset(v for v in factor.scope if v in network): factor for factor in model.factors
     }

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.algebra.logs import Ints
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError
-from bpviz.inference.clusters import Ints
 from bpviz.learning.sentences import Sentence
 
 

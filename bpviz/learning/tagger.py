@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError
-from bpviz.inference.clusters import Ints
 from bpviz.learning.chains import best_tags, chain_field, chain_graph, followed, numbered_tags
 from bpviz.learning.climbing import climb
 from bpviz.learning.objectives import Likelihood

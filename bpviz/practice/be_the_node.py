@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpviz.inference.clusters import reverse
 from bpviz.practice import hints
 from bpviz.practice.marking import Paper, Verdict
 from bpviz.practice.on_graph import COLOURS
@@ -92,7 +93,7 @@ class _Quiz:
                 # Knowing to pass over the recipient's message is part of the question.
                 role = f"in{len(item.sources) % COLOURS}" if stage < hints.FORMULA else "left"
                 given.append(replace(work.left_out, role=role))
-                focus["inputs"] = [*focus["inputs"], (focus["edge"] ^ 1, role)]
+                focus["inputs"] = [*focus["inputs"], (reverse(focus["edge"]), role)]
         last = self.verdicts[item.key][-1:]
         blocks = [
             markup.tables(*(table_of(exercise, operand) for operand in given)),

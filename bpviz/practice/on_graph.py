@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bpviz.inference.clusters import reverse
 from bpviz.inference.engine import infer
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
@@ -67,9 +68,9 @@ class _Setter:
         graph, nodes = self.run.graph, self.trace.nodes
         cluster = int(graph.sender[edge])
         sender, recipient = nodes[cluster], name(nodes[graph.recipient[edge]].name)
-        heard = [out ^ 1 for out in graph.outgoing(cluster) if out != edge]
+        heard = [reverse(out) for out in graph.outgoing[cluster] if out != edge]
         calculation, sources = self._product(
-            cluster, heard, self._operand(edge, "out"), self._operand(edge ^ 1, "left")
+            cluster, heard, self._operand(edge, "out"), self._operand(reverse(edge), "left")
         )
         if sender.kind == "variable":
             rule = [
@@ -105,12 +106,12 @@ class _Setter:
             # With `back`, the way back is not struck out, which here would read as a mistake.
             {"node": cluster, "edge": edge, "inputs": _roles(heard), "back": True},
             edge,
-            message_key(edge ^ 1),
+            message_key(reverse(edge)),
         )
 
     def belief(self, cluster: int) -> Question:
         node, graph = self.trace.nodes[cluster], self.run.graph
-        heard = [out ^ 1 for out in graph.outgoing(cluster)]
+        heard = graph.incoming(cluster)
         values = self.run.belief(cluster)
         result = Operand(symbol("b", node.name), graph.scopes[cluster], values, "out")
         own = "its table" if node.kind == "factor" else "its evidence if it has any"
@@ -157,7 +158,7 @@ class _Setter:
         )
 
     def _operand(self, edge: int, role: str) -> Operand:
-        values = self.run.message(edge, self.number[edge])
+        values = self.run.message(edge)
         return Operand(
             message_symbol(self.trace, edge), self.run.graph.separator(edge), values, role
         )

@@ -97,8 +97,8 @@ def _to_the_marginal(working: Working) -> Rich:
 def explain_pick(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
     pick, choice, run = trace.picks[number], trace.choices[number], trace.run
     chosen, here = assignment(choice.chosen), name(choice.node.name)
-    if pick.given:
-        sent = int(run.newest(np.array([trace.forest.up[pick.cluster]]), run.steps)[0])
+    if (up := trace.forest.up[pick.cluster]) is not None:
+        sent = run.schedule.last_on(up)
         working, entry = (
             Working(trace, arithmetic, pick.cluster, sent),
             next(iter(pick.given.values())),

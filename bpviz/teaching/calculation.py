@@ -60,7 +60,7 @@ class Calculation:
         semiring, rank = self.arithmetic.semiring, len(self.scope)
         lined_up = (semiring.spread(o.values[None], self._axes(o), rank) for o in self.inputs)
         ones = semiring.ones((1, *(len(self.variables[name]) for name in self.scope)))
-        return reduce(semiring.combine, lined_up, ones)
+        return reduce(semiring.times, lined_up, ones)
 
     @cached_property
     def totals(self) -> Table:

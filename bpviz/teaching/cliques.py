@@ -98,7 +98,7 @@ def find_clique(place: int, bucket: Bucket, tables: Sequence[str]) -> Told:
 
 def join(tree: CliqueTree, link: int) -> Told:
     one, other = map(called, tree.links[link])
-    sentence = ["Join ", one, " to ", other, ". They share ", *names(tree.separator(link)), "."]
+    sentence = ["Join ", one, " to ", other, ". They share ", *names(tree.separators[link]), "."]
     why = (
         "What two cliques share is their separator, and their messages are tables over it. Links "
         "go in with the largest separators first, and never close a cycle."

@@ -101,10 +101,7 @@ class Columns:
         if len(sides) != 1:
             return {}
         side = self.chain.model.number[Node("factor", sides[0].name)]
-        out = next(
-            e for e in graph.outgoing(self.trellis.clusters[t]) if graph.recipient[e] == side
-        )
-        edge = int(out) ^ 1
+        edge = next(e for e in graph.incoming(self.trellis.clusters[t]) if graph.sender[e] == side)
         is_all_of_psi = self.chain.variables[t] not in self.chain.model.evidence
         tag = symbol("ψ", str(t + 1)) if is_all_of_psi else None
         return {"edge": edge, "back": True, "message": int(self.trellis.number[edge]), "tag": tag}

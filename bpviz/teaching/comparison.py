@@ -26,13 +26,10 @@ _MOST_SPELLED_OUT = 8
 
 def differing(sums: Narrator, maxes: Narrator) -> list[int]:
     """The numbers of the messages that are not the same in the two runs."""
-    edges = enumerate(sums.trace.run.schedule.edge.tolist())
     return [
         number
-        for number, edge in edges
-        if not sums.arithmetic.agree(
-            *(side.trace.run.message(edge, number) for side in (sums, maxes))
-        )
+        for number in range(len(sums.trace.run.schedule.edge))
+        if not sums.arithmetic.agree(*(side.trace.run.sent(number) for side in (sums, maxes)))
     ]
 
 

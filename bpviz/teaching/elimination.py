@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.errors import counted
-from bpviz.inference.clusters import NO_EDGE
 from bpviz.inference.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
@@ -42,13 +41,13 @@ class Eliminations:
     def gathered(self, turn: int) -> list[int]:
         """The clusters that a bucket multiplies: the model's nodes, and earlier buckets."""
         graph, cluster = self.trace.run.graph, self.first + turn
-        edges = (edge for edge in graph.outgoing(cluster) if edge != self.trace.forest.up[cluster])
-        return [int(graph.recipient[edge]) for edge in edges]
+        edges = (edge for edge in graph.outgoing[cluster] if edge != self.trace.forest.up[cluster])
+        return [graph.recipient[edge] for edge in edges]
 
     def sent(self, turn: int) -> int | None:
         """The number of a bucket's result as a message, or None if no later bucket uses it."""
         run, up = self.trace.run, self.trace.forest.up[self.first + turn]
-        return None if up == NO_EDGE else int(run.newest(np.array([up]), run.steps)[0])
+        return None if up is None else run.schedule.last_on(up)
 
     def calculation(self, turn: int) -> Calculation:
         """How one elimination makes its table."""
@@ -120,14 +119,10 @@ class Eliminations:
         if tree is None or len(bucket.rest) != 1:
             return []
         graph = tree.run.graph
-        for out in graph.outgoing(list(model.variables).index(bucket.rest[0])):
-            sent = tree.run.message(
-                out ^ 1, int(tree.run.newest(np.array([out ^ 1]), tree.run.steps)[0])
-            )
-            if bucket.variable in graph.scopes[graph.recipient[out]] and self.arithmetic.agree(
-                sent, result.values
-            ):
-                same = mark("out", *message_symbol(tree, out ^ 1))
+        for edge in graph.incoming(list(model.variables).index(bucket.rest[0])):
+            has_it = bucket.variable in graph.scopes[graph.sender[edge]]
+            if has_it and self.arithmetic.agree(tree.run.message(edge), result.values):
+                same = mark("out", *message_symbol(tree, edge))
                 return [
                     markup.text(
                         *result.symbol,

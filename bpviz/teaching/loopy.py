@@ -1,6 +1,5 @@
 """What to say about one message of loopy BP."""
 
-import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.inference.loopy_result import LoopyResult
@@ -19,8 +18,8 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
     trace, run = result.trace, result.trace.run
     edge, step = int(run.schedule.edge[number]), int(run.schedule.step[number])
     cluster, (sender, recipient) = int(run.graph.sender[edge]), ends_of(trace, number)
-    sent = run.message(edge, number)
-    old = run.message(edge, int(run.newest(np.array([edge]), step - 1)[0]))
+    sent = run.sent(number)
+    old = run.before(edge, number)
 
     def quoted(message: Floats) -> str:
         entries = arithmetic.texts(scaled(message, "normalised"), _MOST_ENTRIES_QUOTED)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from bpviz.errors import counted
-from bpviz.inference.propagation import UNSENT
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
@@ -45,7 +44,7 @@ def ends_of(trace: Trace, number: int) -> tuple[Rich, Rich]:
 
 
 def message_focus(working: Working, number: int) -> Block:
-    depth = int(working.trace.run.schedule.round[number])
+    depth = working.trace.run.depth(number)
     return working.focus() | {"message": number, "shade": depth}
 
 
@@ -64,7 +63,7 @@ def sentence_for(working: Working, recipient: Rich) -> Rich:
         content = own or f"all {words.units}"
         return [sender, f" has no other neighbour, so it sends {content} to ", recipient, "."]
     messages = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders)]
-    if all(number == UNSENT for number in working.heard.values()):
+    if all(number is None for number in working.heard.values()):
         messages += [f" (all {words.units}, as nothing has arrived yet)"]
     if not own and len(working.heard) == 1:
         return [sender, " passes ", *messages, " on to ", recipient, "."]
@@ -87,7 +86,7 @@ def sent_in(trace: Trace, round_number: int) -> range:
 
 def _round(trace: Trace, number: int) -> list[Block]:
     schedule = trace.run.schedule
-    round_number = int(schedule.round[number])
+    round_number = int(schedule.step[number])
     numbers = sent_in(trace, round_number)
     settled = int(np.count_nonzero(trace.forest.reach <= round_number))
     status = markup.text(

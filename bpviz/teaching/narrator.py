@@ -57,5 +57,5 @@ class Narrator:
 
     def kicker(self, taken: int) -> str:
         step = self.steps[taken]
-        phase = _PHASE_NAMES.get(step.phase, f"round {taken} of {self.trace.run.steps}")
+        phase = _PHASE_NAMES.get(step.phase, f"round {taken} of {self.trace.run.schedule.steps}")
         return f"Step {taken} of {len(self.steps) - 1} · {phase}"

@@ -77,7 +77,7 @@ def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
             "Writing the beliefs", [*islice(trace.model.variables.items(), _MOST_VARIABLES)]
         )
     ):
-        belief = trace.whole_belief(cluster)
+        belief = trace.whole_beliefs[cluster]
         rows.append(
             distribution(name, states, arithmetic.texts(belief), arithmetic.bars(belief)[0])
         )
@@ -129,7 +129,7 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
         return markup.text(said, tone="quiet")
     pairs = [(arithmetic.listed(listing, ()), trace.total)]
     for cluster, variable in enumerate(trace.model.variables):
-        pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_belief(cluster)))
+        pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_beliefs[cluster]))
     if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
         pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
     listed = f"all {assignments_in(listing, trace.model)}".replace("all 1 ", "the only ")

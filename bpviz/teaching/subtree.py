@@ -3,6 +3,7 @@
 import math
 
 from bpviz.errors import counted
+from bpviz.inference.clusters import reverse
 from bpviz.inference.enumeration import Enumeration, is_listable
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
@@ -18,8 +19,8 @@ def smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
     """The shaded model's own answer, by enumeration if that is quick, to set beside the message."""
     run, variables = trace.run, trace.model.variables
     edge = int(run.schedule.edge[number])
-    scope, message = run.graph.separator(edge), run.message(edge, number)
-    listing = _enumerated(trace, edge, int(run.schedule.round[number]))
+    scope, message = run.graph.separator(edge), run.sent(number)
+    listing = _enumerated(trace, edge, run.depth(number))
     found = message if listing is None else arithmetic.listed(listing, scope)
     label = [arithmetic.prefix, arithmetic.words.quantity]
     shown = [markup.table(variables, label, scope, [n.text for n in arithmetic.write(found)])]
@@ -48,14 +49,14 @@ def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:
     graph = trace.run.graph
     frontier, clusters = [edge], list[int]()
     for _ in range(depth):
-        senders = graph.sender[frontier].tolist()
+        senders = [graph.sender[way] for way in frontier]
         clusters += senders
         if len(clusters) > _MOST_NODES:
             return None
         ways = zip(senders, frontier, strict=True)
-        frontier = [out ^ 1 for sender, way in ways for out in graph.outgoing(sender) if out != way]
+        frontier = [e for sender, way in ways for e in graph.incoming(sender) if e != reverse(way)]
     variables = trace.model.variables
     sizes = {v: len(variables[v]) for cluster in clusters for v in graph.scopes[cluster]}
     if not is_listable(sizes, _MOST_ASSIGNMENTS):
         return None
-    return Enumeration(sizes, ((graph.scopes[c], graph.weights[c]) for c in clusters))
+    return Enumeration(sizes, ((graph.scopes[c], graph.weights(c)) for c in clusters))

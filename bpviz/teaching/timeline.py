@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from bpviz.inference.junction import CliqueTree, junction_tree
+from bpviz.inference.junction import CliqueTree
 from bpviz.inference.trace import Trace
 
 Kind = Literal[
@@ -36,7 +36,7 @@ _START, _RESULTS = Step("start", 0, ""), Step("results", 0, "")
 
 def cliques_of(trace: Trace) -> CliqueTree:
     """The tree of cliques that a run was made on, which is empty for a run on the graph itself."""
-    return trace.structure.cliques or junction_tree([])
+    return trace.structure.cliques or CliqueTree([], merge=True)
 
 
 def timeline(trace: Trace) -> list[Step]:
@@ -53,7 +53,7 @@ def timeline(trace: Trace) -> list[Step]:
 def _on_junction_tree(trace: Trace) -> list[Step]:
     tree, first = cliques_of(trace), len(trace.model.nodes)
     filling = [turn for turn, bucket in enumerate(tree.buckets) if bucket.fill]
-    links = sorted(range(len(tree.links)), key=lambda link: -len(tree.separator(link)))
+    links = sorted(range(len(tree.links)), key=lambda link: -len(tree.separators[link]))
     number = {variable: n for n, variable in enumerate(trace.model.variables)}
     shared = Counter(number[variable] for bucket in tree.cliques for variable in bucket.clique)
     # The links between cliques come first; the rest only carry the model's tables in and out.
@@ -72,7 +72,7 @@ def _on_junction_tree(trace: Trace) -> list[Step]:
 def _on_graph(trace: Trace) -> list[Step]:
     schedule, scopes = trace.run.schedule, trace.run.graph.scopes
     if schedule.name == "parallel":
-        sending = [Step("round", n, "rounds") for n in range(1, trace.run.steps + 1)]
+        sending = [Step("round", n, "rounds") for n in range(1, trace.run.schedule.steps + 1)]
     else:
         count = len(schedule.edge)
         sending = [

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.algebra.semirings import Table
-from bpviz.inference.propagation import UNSENT
+from bpviz.inference.clusters import reverse
 from bpviz.inference.trace import Trace
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.calculation import Calculation, Operand
@@ -43,22 +43,25 @@ class Working:
         run, self.node = trace.run, trace.nodes[cluster]
         scope = run.graph.scopes[cluster]
         self.edge = None if number is None else int(run.schedule.edge[number])
-        step = run.steps if number is None else int(run.schedule.step[number]) - 1
-        incoming = [out ^ 1 for out in run.graph.outgoing(cluster) if self._says_something(out ^ 1)]
-        numbers = run.newest(np.array(incoming, np.intp), step)
-        if after is not None:
-            this_round = run.newest(np.array(incoming, np.intp), step + 1)
-            numbers = np.where(this_round < after, this_round, numbers)
-        self.heard = dict(zip(incoming, numbers.tolist(), strict=True))
+        schedule, self._before = run.schedule, len(run.schedule.edge)
+        if number is not None:
+            # A message reads those of earlier steps; in loopy BP, some of its own round too.
+            step = int(schedule.step[number])
+            self._before = (
+                schedule.sent_by(step - 1) if after is None else min(after, schedule.sent_by(step))
+            )
+        incoming = filter(self._says_something, run.graph.incoming(cluster))
+        self.heard = {edge: schedule.last_on(edge, self._before) for edge in incoming}
+        """The number of the message on each edge into the cluster, or None if none has come."""
         self._roles: dict[int, str] = {}
-        self._answered = self.edge is not None and self.heard[self.edge ^ 1] != UNSENT
+        self._answered = self.edge is not None and self.heard[reverse(self.edge)] is not None
         if number is None or self.edge is None:
             left_out = None
             result = Operand(symbol("b", self.node.name), scope, run.belief(cluster), "out")
         else:
-            left_out = self._message(self.edge ^ 1, "left")
-            del self.heard[self.edge ^ 1]
-            sent = run.message(self.edge, number)
+            left_out = self._message(reverse(self.edge), "left")
+            del self.heard[reverse(self.edge)]
+            sent = run.sent(number)
             result = Operand(message_symbol(trace, self.edge), left_out.scope, sent, "out")
         inputs = [*self._potential(), *self._messages()]
         self.calculation = Calculation(
@@ -98,7 +101,7 @@ class Working:
 
     def _message(self, edge: int, role: str) -> Operand:
         run = self.trace.run
-        values = self.arithmetic.shown(run.message(edge, self.heard[edge]))
+        values = self.arithmetic.shown(run.before(edge, self._before))
         return Operand(self._naming(self.trace, edge), run.graph.separator(edge), values, role)
 
     def _messages(self) -> list[Operand]:
@@ -117,5 +120,5 @@ class Working:
 
     def _product(self, edges: list[int]) -> Table:
         run = self.trace.run
-        stack = run.message(edges[0], np.array([self.heard[edge] for edge in edges]))
-        return self.arithmetic.shown(run.semiring.combine_all(stack[None])[0])
+        stack = np.stack([run.before(edge, self._before) for edge in edges])
+        return self.arithmetic.shown(run.semiring.product(stack))

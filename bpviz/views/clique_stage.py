@@ -39,7 +39,7 @@ def clique_stage(tree: CliqueTree) -> Block:
     segments = [(points[one], points[other]) for one, other in tree.links]
     for segment in segments:
         crowd.add_edge(*segment, _BESIDE_LINK - 2)
-    shared = [_lines(tree.separator(link)) for link in range(len(segments))]
+    shared = [_lines(tree.separators[link]) for link in range(len(segments))]
     separators = [
         _least_crowded(crowd, _beside(*segment, lines))
         for segment, lines in zip(segments, shared, strict=True)

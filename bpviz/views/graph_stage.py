@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from bpviz import progress
 from bpviz.algebra.semirings import Table
 from bpviz.inference.propagation import Propagation
@@ -108,23 +106,12 @@ def bars(step: int, shares: list[float], labels: Iterable[str] | None = None) ->
     return {"step": step, "bars": [round(share, 3) for share in shares], "cells": cells}
 
 
-def arrival_steps(trace: Trace, clusters: range) -> list[list[int]]:
-    """For each cluster, the steps at which its belief changes, from step 0."""
-    schedule = trace.run.schedule
-    steps: list[list[int]] = [[0] for _ in clusters]
-    recipients = trace.run.graph.recipient[schedule.edge].tolist()
-    for recipient, step in zip(recipients, schedule.step.tolist(), strict=True):
-        if recipient in clusters and steps[recipient - clusters.start][-1] != step:
-            steps[recipient - clusters.start].append(step)
-    return steps
-
-
 def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[list[object]]:
     """Each message's edge, step and values. In rounds, many are the same as one before."""
     known: dict[object, list[str]] = {}
     sent: list[list[object]] = []
     for n, edge in enumerate(progress.each("Drawing the messages", run.schedule.edge.tolist())):
-        message = run.message(edge, n)
+        message = run.sent(n)
         key = tuple(message.ravel().tolist())
         if key not in known:
             known[key] = carried(arithmetic, message)
@@ -154,13 +141,8 @@ def final_bars(result: Result, arithmetic: Arithmetic, step: int) -> Block:
 
 def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:
     """For each variable, its bars from each step at which they change."""
-    steps = arrival_steps(trace, range(len(trace.model.variables)))
-    clusters = np.repeat(np.arange(len(steps)), [len(when) for when in steps]).astype(np.intp)
-    when = np.array([step for changes in steps for step in changes], np.intp)
-    versions: list[list[Block]] = [[] for _ in steps]
-    beliefs = trace.run.beliefs_at(clusters, when)
-    for cluster, step, belief in zip(
-        progress.each("Drawing the beliefs", clusters.tolist()), when.tolist(), beliefs, strict=True
-    ):
-        versions[cluster].append(bars(step, *arithmetic.bars(belief)))
-    return versions
+    histories = trace.run.histories(range(len(trace.model.variables)))
+    return [
+        [bars(step, *arithmetic.bars(belief)) for step, belief in history.items()]
+        for history in progress.each("Drawing the beliefs", histories)
+    ]

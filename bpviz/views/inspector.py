@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from bpviz.algebra.logs import Floats
 from bpviz.formats.typed.weights import write_weight
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.teaching.markup import Block, Rich, symbol, table
 from bpviz.teaching.narrator import Narrator
-from bpviz.views.graph_stage import arrival_steps
 
 
 def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> Block:
@@ -40,10 +37,5 @@ def editable(model: FactorGraph, label: Rich, scope: Sequence[str], weights: Flo
 
 
 def _beliefs(narrator: Narrator, cluster: int) -> list[Block]:
-    run = narrator.trace.run
-    steps = np.array(arrival_steps(narrator.trace, range(cluster, cluster + 1))[0], np.intp)
-    beliefs = run.beliefs_at(np.full_like(steps, cluster), steps)
-    return [
-        {"step": step, "cells": narrator.arithmetic.texts(belief)}
-        for step, belief in zip(steps.tolist(), beliefs, strict=True)
-    ]
+    (history,) = narrator.trace.run.histories([cluster])
+    return [{"step": step, "cells": narrator.arithmetic.texts(b)} for step, b in history.items()]

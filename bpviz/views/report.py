@@ -10,8 +10,7 @@ from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.inference.gaussian_result import GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy_result import LoopyResult
-from bpviz.inference.result import Result
-from bpviz.inference.totals import Totals
+from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Trace
 from bpviz.learning.methods import METHODS
 from bpviz.teaching.arithmetic import BY_SEMIRING

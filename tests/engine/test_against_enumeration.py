@@ -10,6 +10,7 @@ from bpviz import FactorGraph
 from bpviz.inference.conflicts import ImpossibleError
 from tests import oracle
 
+pytestmark = pytest.mark.usefixtures("every_path")
 schedules = st.sampled_from(["two-pass", "parallel"])
 
 

@@ -11,7 +11,7 @@ import bpviz
 from bpviz import Factor, FactorGraph, InputError
 from bpviz.formats.models.model_file import from_document
 from bpviz.inference.conflicts import ImpossibleError
-from bpviz.inference.junction import junction_tree
+from bpviz.inference.junction import CliqueTree
 from bpviz.inference.orderings import eliminate, neighbours_of
 from bpviz.inference.structure import structure_of
 from bpviz.model.merging import merge
@@ -27,6 +27,7 @@ def any_order(data, model):
     return data.draw(st.sampled_from([None, "min-fill", "min-degree"]) | some)
 
 
+@pytest.mark.usefixtures("every_path")
 @given(
     oracle.graphs(),
     st.sampled_from(["auto", "elimination", "junction"]),
@@ -49,6 +50,7 @@ def test_every_exact_method_and_order_agrees_with_enumeration(model, method, tem
         )
 
 
+@pytest.mark.usefixtures("every_path")
 @given(oracle.graphs(), st.sampled_from(["junction", "loopy"]))
 def test_what_is_blamed_for_z_being_zero_is_enough_on_any_graph(model, method):
     assume(not any(oracle.joint(model).values()))
@@ -79,7 +81,7 @@ def test_the_junction_tree_is_what_networkx_says_it_should_be(seed, heuristic):
         left.add_edges_from(bucket.fill)
         left.remove_node(bucket.variable)
         network.add_edges_from(bucket.fill)
-    tree = junction_tree(buckets)
+    tree = CliqueTree(buckets, merge=True)
     assert nx.is_chordal(network)
     assert sorted(sorted(b.clique) for b in tree.cliques) == sorted(
         map(sorted, nx.find_cliques(network))
@@ -92,6 +94,7 @@ def test_the_junction_tree_is_what_networkx_says_it_should_be(seed, heuristic):
         )
 
 
+@pytest.mark.usefixtures("every_path")
 def test_large_cliques_with_zeros_and_tiny_weights():
     rng, names = np.random.default_rng(0), [f"v{n}" for n in range(11)]
     tables = rng.choice([0, 1e-200, 1, 2, 5], (55, 2, 2), p=[0.02, 0.08, 0.3, 0.3, 0.3])

@@ -60,6 +60,7 @@ def columns(result):
     return np.array(list(result.marginals.values())).T
 
 
+@pytest.mark.usefixtures("every_path")
 @pytest.mark.parametrize("cycles", [False, True])
 @pytest.mark.parametrize("method", ["auto", "elimination", "junction"])
 def test_random_models_match_a_dense_solve(cycles, method):

@@ -110,6 +110,7 @@ def assert_right(model, given, method="auto", variances=True):
         assert result.log_z == pytest.approx(log_z, rel=1e-13, abs=1e-11)
 
 
+@pytest.mark.usefixtures("every_path")
 @pytest.mark.parametrize("method", METHODS)
 def test_two_densities_integrate_to_one(method):
     for given, x in ((FAR_FROM_ZERO, (5e6, 100)), (FAR_OFFSET, (0, 1))):
@@ -151,6 +152,7 @@ def test_little_noise_and_extreme_sizes(given, method):
     assert_right(from_document(given), given, method)
 
 
+@pytest.mark.usefixtures("every_path")
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("level", [0, 1e9])
 def test_a_factor_on_many_variables(method, level):

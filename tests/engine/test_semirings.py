@@ -31,6 +31,7 @@ BY_LISTING = {
 }
 
 
+@pytest.mark.usefixtures("every_path")
 @pytest.mark.parametrize("name", bpviz.SEMIRINGS)
 @given(
     model=oracle.forests() | oracle.graphs(),
@@ -47,6 +48,7 @@ def test_every_semiring_agrees_with_enumeration(name, model, schedule, data):
         np.testing.assert_allclose(belief.astype(float), expected, **close)
 
 
+@pytest.mark.usefixtures("every_path")
 @given(oracle.forests())
 def test_semirings_of_a_users_own(model):
     joint = oracle.joint(model)
@@ -64,6 +66,7 @@ def test_semirings_of_a_users_own(model):
     assert bpviz.propagate(model, top_two).total == tuple(sorted(filter(None, joint.values()))[-2:])
 
 
+@pytest.mark.usefixtures("every_path")
 @given(oracle.forests() | oracle.graphs())
 def test_only_tables_and_soft_evidence_are_lifted(model):
     """Under (max, min), lifting the 1 of an unobserved variable would cap every answer at 1."""
@@ -94,6 +97,7 @@ def test_plain_floats_refuse_to_underflow_silently():
     assert bpviz.propagate(long, "log-sum").total == pytest.approx(400 * math.log(0.005))
 
 
+@pytest.mark.usefixtures("every_path")
 @given(oracle.forests() | oracle.graphs(), st.integers(1, 30))
 def test_the_best_few_agree_with_enumeration(model, count):
     joint = oracle.joint(model)

@@ -6,10 +6,9 @@ import math
 import numpy as np
 import pytest
 
-from bpviz.inference import batches
+from bpviz.inference.batched import layout
 from bpviz.learning.chains import chain_field
-from bpviz.learning.field import Field, Group
-from bpviz.learning.on_forest import OnForest
+from bpviz.learning.field import Field, Group, Plan
 
 
 def random_field(rng, cycles):
@@ -68,7 +67,7 @@ def test_zeros_and_ties(cycles):
 
 
 def test_batches_cut_into_pieces(monkeypatch):
-    monkeypatch.setattr(batches, "_MOST_ENTRIES", 4)
+    monkeypatch.setattr(layout, "MOST_ENTRIES", 4)
     for seed, spread in itertools.product(range(30), (1, 300)):
         rng = np.random.default_rng(seed)
         field = random_field(rng, cycles=seed % 3 == 0)
@@ -94,9 +93,9 @@ def test_a_long_chain_stays_in_floats_and_in_range(monkeypatch):
     field = chain_field([["w"] * 2_000], 3)
     logs = np.random.default_rng(0).normal(5, 3, field.length)
     with monkeypatch.context() as patch:
-        patch.delattr(OnForest, "_in_logs")
+        patch.delattr(Plan, "marginals_in_logs")
         log_z, counts = field.expected(logs)
-    monkeypatch.setattr(OnForest, "_widest_log", lambda *_: math.inf)
+    monkeypatch.setattr(Plan, "widest_log", lambda *_: math.inf)
     slow_log_z, slow_counts = field.expected(logs)
     assert log_z == pytest.approx(slow_log_z, rel=1e-12)
     np.testing.assert_allclose(counts, slow_counts, rtol=1e-7)

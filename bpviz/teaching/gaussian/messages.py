@@ -10,6 +10,8 @@ from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
+from bpviz.algebra.semirings import Table
+from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian_result import GaussianResult
 from bpviz.model.gaussian import product
 from bpviz.teaching import markup
@@ -37,8 +39,10 @@ class _Input(NamedTuple):
     """A message that has arrived."""
 
     edge: int
-    number: int
+    number: int | None
     label: Rich
+    exact: Table
+    """In the run's own numbers, of which `table` is the rounding."""
     table: Floats
     role: str
 
@@ -55,8 +59,8 @@ class Messages:
         """The panel for one message of two passes."""
         edge, step = self._edge_and_step(number)
         inputs = self._inputs(int(self.graph.sender[edge]), step - 1, but=edge)
-        panel = self._panel(kicker, edge, inputs, self.result.message(edge, number))
-        panel["focus"][0]["shade"] = int(self.run.schedule.round[number])
+        panel = self._panel(kicker, edge, inputs, _floats(self.run.sent(number)))
+        panel["focus"][0]["shade"] = self.run.depth(number)
         return panel
 
     def explain_in_round(self, number: int, damping: float) -> Block:
@@ -64,8 +68,8 @@ class Messages:
         edge, step = self._edge_and_step(number)
         sender, kicker = int(self.graph.sender[edge]), f"A message of round {step}"
         inputs = self._inputs(sender, step, but=edge, before=number)
-        fresh, sent = self._worked_out(edge, inputs), self.result.message(edge, number)
-        old = self.result.message(edge, int(self.run.newest(np.array([edge]), step - 1)[0]))
+        fresh, sent = self._worked_out(edge, inputs), _floats(self.run.sent(number))
+        old = _floats(self.run.before(edge, number))
         share = damping if self._is_factor(sender) else 0.0
         if _agree((1 - share) * fresh + share * old, sent):
             panel = self._panel(kicker, edge, inputs, fresh)
@@ -101,7 +105,7 @@ class Messages:
             markup.choices(
                 (each.label, f"message:{keys[each.number]}")
                 for each in inputs[:_MOST_TERMS]
-                if each.number in keys
+                if each.number is not None and each.number in keys
             ),
         ]
         return shown, {"node": variable, "inputs": _lit(inputs)}
@@ -116,33 +120,28 @@ class Messages:
         self, cluster: int, step: int, but: int | None = None, before: int | None = None
     ) -> list[_Input]:
         """The messages into a node after `step`, or those sent `before` a message of that step."""
-        graph = self.graph
-        edges = np.array(
-            [e ^ 1 for e in graph.outgoing(cluster) if e != but and graph.axes(e)], np.intp
-        )
-        numbers = self.run.newest(edges, step)
-        if before is not None:
-            numbers = np.where(numbers < before, numbers, self.run.newest(edges, step - 1))
+        graph, schedule = self.graph, self.run.schedule
+        before = schedule.sent_by(step) if before is None else before
+        edges = [reverse(e) for e in graph.outgoing[cluster] if e != but and graph.sender_axes[e]]
         return [
             _Input(
                 edge,
-                number,
+                schedule.last_on(edge, before),
                 symbol("μ", self.names[graph.sender[edge]], self.names[cluster]),
-                self.result.message(edge, number),
+                table := self.run.before(edge, before),
+                _floats(table),
                 f"in{place % _ROLES}",
             )
-            for place, (edge, number) in enumerate(
-                zip(edges.tolist(), numbers.tolist(), strict=True)
-            )
+            for place, edge in enumerate(edges)
         ]
 
     def _worked_out(self, edge: int, inputs: Sequence[_Input]) -> Floats:
         sender, kind = int(self.graph.sender[edge]), self.result.number_type
         scope = self.graph.scopes[sender]
-        terms = [(self.graph.separator(i.edge), self.run.message(i.edge, i.number)) for i in inputs]
+        terms = [(self.graph.separator(i.edge), i.exact) for i in inputs]
         with kind.arithmetic():
             total = product(scope, [(scope, self.run.potential(sender)), *terms], kind)
-            return as_floats(canonical.integrated(total[None], self.graph.axes(edge))[0])
+            return as_floats(canonical.integrated(total[None], self.graph.sender_axes[edge])[0])
 
     def _panel(self, kicker: str, edge: int, inputs: Sequence[_Input], message: Floats) -> Block:
         sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
@@ -216,6 +215,10 @@ class Messages:
             plane.curves(f"The message as a curve over {about}", _CURVES, shapes),
             *[markup.text(f"The axis shows {axis}{base}.", tone="quiet")] * bool(base),
         ]
+
+
+def _floats(table: Table) -> Floats:
+    return as_floats(table) + 0.0
 
 
 def _factor_sentence(factor: str, variable: str, gone: Sequence[str]) -> Rich:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.inference.engine import exactly, infer
+from bpviz.inference.engine import infer, run_exact
 from bpviz.inference.forest import CycleError
 from bpviz.inference.orderings import HEURISTICS, Bucket, eliminate
 from bpviz.inference.result import Result
@@ -40,7 +40,7 @@ def run_on_cliques(model: FactorGraph, view: View) -> Result:
         on_cliques(model, view.method, buckets, limits.APP),
         view.arithmetic.temperature,
     )
-    return exactly(
+    return run_exact(
         model, structure, "sum" if temperature else "max", temperature or 1, budget=limits.APP
     )
 

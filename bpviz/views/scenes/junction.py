@@ -49,7 +49,7 @@ class JunctionScene(DrawnScene):
             "hiddenDuring": [0, len(triangulating)],
             "roots": [root - self.first for root in self.trace.forest.roots if root >= self.first],
             "messages": [
-                [edge, step, carried(self.arithmetic, run.message(edge, number))]
+                [edge, step, carried(self.arithmetic, run.sent(number))]
                 for edge, step, number in sent
             ],
             "marks": {
@@ -108,7 +108,7 @@ class JunctionScene(DrawnScene):
     def _clique(self, place: int, kicker: str) -> Block:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
         observed = {Node("variable", variable) for variable in self.model.evidence}
-        leaves = [self.trace.nodes[n] for n in graph.recipient[graph.outgoing(self.first + place)]]
+        leaves = [self.trace.nodes[graph.sender[e]] for e in graph.incoming(self.first + place)]
         tables = [node.name for node in leaves if node.kind == "factor"]
         tables += [f"the evidence on {node.name}" for node in leaves if node in observed]
         told = cliques.find_clique(place, bucket, tables)
@@ -117,7 +117,7 @@ class JunctionScene(DrawnScene):
         )
 
     def _join(self, link: int, kicker: str) -> Block:
-        ends, shared = self.tree.links[link], self.tree.separator(link)
+        ends, shared = self.tree.links[link], self.tree.separators[link]
         return markup.panel(
             kicker,
             *cliques.join(self.tree, link),

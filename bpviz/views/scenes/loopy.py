@@ -8,7 +8,7 @@ import numpy as np
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.caching import cached_property
-from bpviz.inference.engine import approximately, infer
+from bpviz.inference.engine import infer, run_loopy
 from bpviz.inference.forest import CycleError
 from bpviz.inference.loopy import TURNS_PER_ROUND, Settings
 from bpviz.inference.loopy_result import LoopyResult
@@ -56,9 +56,8 @@ class LoopyScene(DrawnScene):
     @cached_property
     def shares(self) -> list[Floats]:
         """For each variable, the lengths of its bars, with a row for each round from 0."""
-        count, rounds = len(self.model.variables), self.steps + 1
-        history = self.result.trace.run.history(np.arange(count), np.arange(rounds))
-        return [_shares(logs, self.arithmetic.temperature) for logs in history]
+        histories = self.result.trace.run.histories(range(len(self.model.variables)))
+        return [_shares(np.array([*h.values()]), self.arithmetic.temperature) for h in histories]
 
     @cached_property
     def targets(self) -> list[Floats] | None:
@@ -313,12 +312,12 @@ def _looped(
 ) -> LoopyResult:
     budget = limits.APP._replace(trace=limits.FULL.trace)
     mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
-    result = approximately(model, mode, warmth, Settings(sweep, damping, rounds), budget)
+    result = run_loopy(model, mode, warmth, Settings(sweep, damping, rounds), budget)
     late = result.residuals[_ENOUGH_SWINGS:]
     # In a larger graph, news may simply still be on its way.
     if late and not result.converged and not _falling(late) and len(model.nodes) <= _ENOUGH_SWINGS:
         # It is getting nowhere, and more swings would only blur the plot.
-        return approximately(model, mode, warmth, Settings(sweep, damping, _ENOUGH_SWINGS), budget)
+        return run_loopy(model, mode, warmth, Settings(sweep, damping, _ENOUGH_SWINGS), budget)
     return result
 
 

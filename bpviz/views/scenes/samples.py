@@ -39,7 +39,7 @@ class SamplesScene(Scene):
         }
         gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
         self.worst = np.max(gaps, axis=0).tolist()
-        draws = list(outwards(trace.run.graph, trace.forest))
+        draws = list(outwards(trace.forest))
         self.draws, self._all_draws = draws[:_MOST_DRAWS_SHOWN], len(draws)
         self.phases = (("the first sample", len(self.draws)), ("more samples", len(COUNTS)))
 

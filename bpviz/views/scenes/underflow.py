@@ -12,7 +12,7 @@ from bpviz.algebra.logs import Floats, log_of, log_total
 from bpviz.algebra.semirings import SUM_PRODUCT
 from bpviz.errors import InputError
 from bpviz.formats.models.examples import load_example
-from bpviz.inference.propagation import Propagation
+from bpviz.inference.passes import two_passes
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.chain import chain_of
 from bpviz.model.graph import FactorGraph
@@ -120,8 +120,8 @@ def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
             symbols = list(islice(cycle(observations_of(chain)), length))
             logs = trellis(unrolled(tables, symbols, like=chain))
             # With nothing heard from the right yet, a variable's belief is its α.
-            run = Propagation(logs.trace.run.graph, logs.trace.run.schedule, SUM_PRODUCT)
-            plain = run.beliefs_at(np.array(logs.clusters), np.arange(1, length + 1))
+            run = two_passes(logs.trace.forest, SUM_PRODUCT, logs.trace.run.schedule)
+            plain = [run.belief(cluster, step) for step, cluster in enumerate(logs.clusters, 1)]
             if not plain[-1].any():
                 return logs, plain
     return None

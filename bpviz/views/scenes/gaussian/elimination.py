@@ -4,10 +4,10 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.number_types import as_floats
-from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
-from bpviz.inference import gaussian
+from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian_result import ExactGaussianResult
+from bpviz.inference.structure import on_cliques
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian import blocks
@@ -28,7 +28,7 @@ class EliminationScene(GaussianScene):
             model,
             buckets_for(model, view.order, view.heuristic, limits.APP.table),
         )
-        structure = gaussian.on_cliques(model, "elimination", self.buckets, limits.APP)
+        structure = on_cliques(model, "elimination", self.buckets, limits.APP)
         self.exact = self.result = ExactGaussianResult(model, structure)
         self.run, self.up = self.exact.run, structure.forest.up
         self.order = [bucket.variable for bucket in self.buckets]
@@ -71,7 +71,8 @@ class EliminationScene(GaussianScene):
             shown = put_in(self.model.evidence, [*mentioned])
             shown += blocks.multiplying(factors, bucket.clique, total)
             return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn, turn))
-        left = as_floats(self._message(self.up[turn])) if bucket.rest else total
+        up = self.up[turn]
+        left = total if up is None else as_floats(self.run.message(up))
         shown = blocks.marginalising(bucket.clique, total, bucket.variable, _made(turn), left)
         sentence = ["Integrate out ", name(bucket.variable), "."]
         if bucket.rest and self.with_matrix:
@@ -121,13 +122,10 @@ class EliminationScene(GaussianScene):
             (symbol("ψ", self.model.factors[n].name), *sliced[n]) for n in self.used[turn]
         ]
         graph = self.run.graph
-        edges = [edge ^ 1 for edge in graph.outgoing(turn) if edge != self.up[turn]]
+        edges = [reverse(edge) for edge in graph.outgoing[turn] if edge != self.up[turn]]
         return own + [
-            (_made(int(graph.sender[e])), graph.separator(e), self._message(e)) for e in edges
+            (_made(graph.sender[e]), graph.separator(e), self.run.message(e)) for e in edges
         ]
-
-    def _message(self, edge: int) -> Table:
-        return self.run.message(edge, int(self.run.newest(np.array([edge]), self.run.steps)[0]))
 
     def _focus(self, done: int, pivot: int | None) -> Block:
         return {"maps": [self._rows(done, pivot)]} if self.with_matrix else {}

@@ -40,7 +40,7 @@ class LoopyScene(PassingScene):
         self.result = result or LoopyGaussianResult(model, settings, limits.APP.trace)
         self.truth = [self.exact.marginals[name] for name in model.free] if self.exact else []
         self.follow(self.result)
-        self.plot(self.beliefs(self.run.steps) if self.result.converged else ())
+        self.plot(self.beliefs(self.run.schedule.steps) if self.result.converged else ())
         self.place_of = {number: place for place, number in enumerate(self.sent)}
         self.phases = (("rounds", len(self.result.residuals)),)
 

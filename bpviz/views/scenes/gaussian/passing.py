@@ -1,13 +1,14 @@
 """Gaussian BP on the factor graph: what its scenes share, and two passes on a tree."""
 
 import math
-
-import numpy as np
+from bisect import bisect_right
+from operator import itemgetter
 
 from bpviz import limits, progress
 from bpviz.algebra.canonical import Normal
-from bpviz.inference import gaussian
+from bpviz.algebra.number_types import as_floats
 from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult
+from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian.messages import Messages
@@ -35,12 +36,13 @@ class PassingScene(GaussianScene):
 
     def follow(self, result: GaussianResult) -> None:
         """Show this run. `exact`, if there is one, sets the axes of the curves."""
-        self.followed, self.run = result, result.run
+        self.run = result.run
         self.told = Messages(result, self.exact or result)
-        self.free = np.array(self.places(self.model.free), np.intp)
+        self.free = self.places(self.model.free)
+        self.histories = [[*history.items()] for history in result.histories(self.free)]
         graph, edges = self.run.graph, self.run.schedule.edge.tolist()
         # What passes to or from an observed variable is only a constant.
-        telling = {edge for edge in range(len(graph.sender)) if graph.axes(edge)}
+        telling = {edge for edge in range(len(graph.sender)) if graph.sender_axes[edge]}
         self.sent = [number for number, edge in enumerate(edges) if edge in telling]
 
     def plot(self, also: Beliefs = ()) -> None:
@@ -55,39 +57,36 @@ class PassingScene(GaussianScene):
 
     def beliefs(self, step: int) -> list[Normal | None]:
         """Once the run has taken so many of its own steps."""
-        return self.followed.beliefs_at(self.free, np.full_like(self.free, step))
+        return [own[bisect_right(own, step, key=itemgetter(0)) - 1][1] for own in self.histories]
 
     def stages(self, steps: list[int], dashed: str) -> list[Block]:
         """`steps` has the scene's step for each message that is shown."""
-        run, messages = self.run, []
-        arrivals = {place: {0: 0} for place in self.free.tolist()}
+        run, messages, shown = self.run, [], {0: 0}
         for sent, step in zip(progress.each("Drawing the messages", self.sent), steps, strict=True):
             edge = int(run.schedule.edge[sent])
-            precision, information = self.followed.message(edge, sent)[0].tolist()
+            precision, information = (as_floats(run.sent(sent))[0] + 0.0).tolist()
             messages.append([edge, step, [f"λ {short(precision)}", f"η {short(information)}"]])
-            arrivals.get(int(run.graph.recipient[edge]), {})[step] = int(run.schedule.step[sent])
-        asked = [(place, *when) for place, own in arrivals.items() for when in own.items()]
-        places, shown, own = np.array(asked, np.intp).T
+            shown[int(run.schedule.step[sent])] = step
         history: dict[str, list[tuple[int, Normal | None]]] = {v: [] for v in self.model.free}
-        for place, step, density in zip(
-            places.tolist(), shown.tolist(), self.followed.beliefs_at(places, own), strict=True
-        ):
-            versions = history[self.model.nodes[place].name]
-            # In rounds, most of the later beliefs would be drawn just as the one before.
-            if not (self.in_rounds and versions and _alike(versions[-1][1], density)):
-                versions.append((step, density))
+        for versions, own in zip(history.values(), self.histories, strict=True):
+            for step, density in own:
+                # In rounds, most of the later beliefs would be drawn just as the one before.
+                if step in shown and not (
+                    self.in_rounds and versions and _alike(versions[-1][1], density)
+                ):
+                    versions.append((shown[step], density))
         graph = self.graph(history) | {"messages": messages}
         return [graph, *([self.band.stage(dashed)] if self.band else [])]
 
 
 class TwoPassScene(PassingScene):
     def __init__(self, model: GaussianGraph, view: View) -> None:
-        structure = gaussian.structure_of(model, "tree", None, limits.APP)
+        structure = structure_of(model, "tree", None, limits.APP)
         self.model, self.exact = model, ExactGaussianResult(model, structure)
         self.follow(self.exact)
         self.roots, half = structure.forest.roots, len(self.sent) // 2
         self.phases = (("inward", half), ("outward", half), ("", 1))
-        self.inward = self.beliefs(self.run.steps // 2)
+        self.inward = self.beliefs(self.run.schedule.steps // 2)
         self.plot(self.inward)
 
     def outline(self) -> Block:
@@ -96,7 +95,7 @@ class TwoPassScene(PassingScene):
         return {"stages": stages, "stacked": True, "headline": self.headline()}
 
     def step(self, taken: int) -> Block:
-        active, now = "", self.run.steps if taken else 0
+        active, now = "", self.run.schedule.steps if taken else 0
         if not taken:
             panel = self.opening(
                 "Press Play. A message is two numbers: its precision λ and its information η.",

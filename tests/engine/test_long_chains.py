@@ -8,10 +8,10 @@ import pytest
 import bpviz
 from bpviz import Factor, FactorGraph
 from bpviz.algebra.annealing import at_temperature
-from bpviz.inference import propagation
-from bpviz.inference.propagation import Propagation
-from bpviz.inference.schedules import two_pass
-from bpviz.inference.spine import spine_of
+from bpviz.inference import passes
+from bpviz.inference.batched.chains import chain_in
+from bpviz.inference.batched.runs import Batched
+from bpviz.inference.passes import TwoPasses
 from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian import GaussianFactor, GaussianGraph
 from tests.engine.test_gaussian import columns, dense
@@ -33,7 +33,7 @@ def caterpillar(random):
 
 
 @pytest.mark.parametrize("temperature", [1, 0.2, 0])
-def test_every_message_is_the_same(temperature, monkeypatch):
+def test_every_message_is_the_same(temperature):
     taken = 0
     for seed in range(25):
         random = np.random.default_rng(seed)
@@ -52,19 +52,18 @@ def test_every_message_is_the_same(temperature, monkeypatch):
         ]
         evidence = {name: "a" for name in names if random.random() < 0.05}
         model = FactorGraph({name: "abcd"[: sizes[name]] for name in names}, factors, evidence)
-        _, graph, forest, _ = structure_of(model, "junction" if seed % 5 == 4 else "tree")
-        taken += spine_of(graph, forest.reach, 8) is not None
-        quick = Propagation(graph, two_pass(forest), at_temperature(temperature))
-        with monkeypatch.context() as patched:
-            patched.setattr(propagation, "spine_of", lambda *_: None)
-            plain = Propagation(graph, two_pass(forest), at_temperature(temperature))
-        for shape, store in plain.stores.items():
-            np.testing.assert_allclose(quick.stores[shape], store, rtol=1e-13, atol=1e-13)
+        forest = structure_of(model, "junction" if seed % 5 == 4 else "tree").forest
+        taken += chain_in(forest, 8) is not None
+        quick = Batched.two_passes(forest, at_temperature(temperature), None)
+        plain = TwoPasses(forest, at_temperature(temperature), None, in_floats=False)
+        for edge in forest.two_passes:
+            np.testing.assert_allclose(quick.message(edge), plain.message(edge), 1e-13, 1e-13)
         np.testing.assert_allclose(quick.belief(0), plain.belief(0), rtol=1e-13, atol=1e-13)
     assert taken > 15
 
 
-def test_long_gaussian_chains_match_a_dense_solve():
+def test_long_gaussian_chains_match_a_dense_solve(monkeypatch):
+    monkeypatch.setattr(passes, "MOST_EDGES", 0)
     taken = 0
     for seed in range(10):
         random = np.random.default_rng(seed)
@@ -76,7 +75,7 @@ def test_long_gaussian_chains_match_a_dense_solve():
         ]
         model = GaussianGraph(names, factors, dict.fromkeys(names[: seed % 4], 1.5))
         result = bpviz.infer(model)
-        taken += spine_of(result.run.graph, result.structure.forest.reach, 1) is not None
+        taken += isinstance(result.run, Batched) and bool(chain_in(result.run.forest, 1))
         (mean, variance, log_z, _) = dense(model)
         assert columns(result) == pytest.approx(np.array([mean, variance]), rel=1e-9)
         assert result.log_z == pytest.approx(log_z, rel=1e-11)
@@ -88,5 +87,5 @@ def test_ties_along_a_long_chain_still_decode_to_a_best_assignment():
     factors = [Factor(f"f{n}", names[n : n + 2], [[0.1, 0.3], [0.3, 0.1]]) for n in range(300)]
     result = bpviz.infer(FactorGraph(dict.fromkeys(names, "ab"), factors), mode="max")
     assert "".join(result.map.values()) == "ab" * 150 + "a"
-    assert spine_of(result.trace.run.graph, result.trace.forest.reach, 2)
+    assert chain_in(result.trace.forest, 2)
     assert result.trace.choices[0].ties == 2

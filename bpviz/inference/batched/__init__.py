@@ -1,0 +1,1 @@
+"""The same rule, called on stacks of tables, for graphs whose rounds have many messages alike."""

@@ -1,0 +1,133 @@
+"""A shortcut along a long chain, whose rounds would otherwise have only two messages each.
+
+Summing out every other variable leaves a chain half as long, with the same messages at the
+variables that remain. So a chain of n takes log n batches, for k times the arithmetic on k states.
+"""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz import progress
+from bpviz.algebra.logs import Ints
+from bpviz.algebra.semirings import Axes, Semiring, Table
+from bpviz.inference import rule
+from bpviz.inference.batched.layout import batch_size
+from bpviz.inference.batched.messages import Messages
+from bpviz.inference.clusters import reverse
+from bpviz.inference.forest import Forest
+
+_LEAST_ROUNDS_SAVED = 24
+
+
+class LongChain(NamedTuple):
+    edges: Ints
+    """From the first variable to the last: into a factor, out of it, and so on."""
+    rounds: Ints
+    """For each edge of the graph, when to send on it. The chain's factors send in round 0."""
+
+
+def chain_in(forest: Forest, most_states: int) -> LongChain | None:
+    """The longest stretch of like variables on a longest path, if halving it would save time."""
+    reach, graph = forest.reach, forest.graph
+    if not most_states or reach.max(initial=0) < _LEAST_ROUNDS_SAVED:
+        return None
+    path = _longest_path(forest)
+    shapes, axes_out, axes_in = graph.shapes, graph.sender_axes, graph.recipient_axes
+    # Where it goes from a variable, through a factor, to another with the same few states.
+    hops = np.flatnonzero(
+        [
+            len(shape := shapes[graph.sender[into]])
+            == len(axes_in[into])
+            == len(axes_out[out])
+            == 1
+            and shape == shapes[graph.recipient[out]]
+            and shape[0] <= most_states
+            and axes_in[into] != axes_out[out]
+            for into, out in pairwise(path.tolist())
+        ]
+    )
+    if not len(longest := max(np.split(hops, np.flatnonzero(np.diff(hops) != 2) + 1), key=len)):
+        return None
+    first, last, back = longest[0], longest[-1] + 2, reach[reverse(np.arange(len(reach)))]
+    inward = reach < back
+    inward[path] = inward[reverse(path)] = False
+    inward[path[:first]] = inward[reverse(path[last:])] = True
+    deepest, edges = int(reach[inward].max(initial=0)), path[first:last]
+    if len(path) - 2 * deepest < _LEAST_ROUNDS_SAVED:
+        return None
+    # In from the tips of the side branches, and afterwards out again in the opposite order.
+    rounds = np.where(inward, reach - deepest - 1, deepest + 2 - back)
+    rounds[edges[::2]] = rounds[reverse(edges[1::2])] = 1
+    rounds[edges[1::2]] = rounds[reverse(edges[::2])] = 0
+    return LongChain(edges, rounds)
+
+
+def _longest_path(forest: Forest) -> Ints:
+    reach, graph, path = forest.reach.tolist(), forest.graph, [int(forest.reach.argmax())]
+    for length in range(reach[path[0]] - 1, 0, -1):
+        for edge in graph.outgoing[graph.sender[path[-1]]]:
+            if edge != path[-1] and reach[reverse(edge)] == length:
+                break
+        path.append(reverse(edge))
+    return np.array(path[::-1], np.intp)
+
+
+def send_along(messages: Messages, edges: Ints) -> None:
+    """Send the messages of a chain's factors, once all its side branches have sent theirs."""
+    graph, semiring, layout = messages.graph, messages.semiring, messages.layout
+    shape = graph.message_shape(edges[0])
+
+    def gathered(clusters: list[int], wanted: list[Axes]) -> Table:
+        """Each cluster's belief, summed down to the variables that are wanted, in that order."""
+        tables = semiring.ones(shape * len(wanted[0]), (len(clusters),))
+        place, alike = np.empty(len(graph), np.intp), defaultdict(list)
+        place[clusters] = np.arange(len(clusters))
+        for cluster, axes in zip(clusters, wanted, strict=True):
+            alike[axes].append(cluster)
+        for axes, own in alike.items():
+            for found, beliefs in messages.stacked_beliefs(own):
+                summed = semiring.project(beliefs, tuple(sorted(axes)), len(graph.shapes[found[0]]))
+                tables[place[found]] = summed if axes[0] <= axes[-1] else semiring.swapped(summed)
+        return tables
+
+    into, out = edges[::2].tolist(), edges[1::2].tolist()
+    variables = [graph.sender[into[0]], *(graph.recipient[edge] for edge in out)]
+    ends = [graph.recipient_axes[a] + graph.sender_axes[b] for a, b in zip(into, out, strict=True)]
+    own = gathered(variables, [(0,)] * len(variables))
+    pairs = gathered([graph.sender[edge] for edge in out], ends)
+    before, after = _along(semiring, own, pairs, shape[0])
+    messages.arrays[shape][layout.row[edges[1::2]]] = before[1:]
+    messages.arrays[shape][layout.row[reverse(edges[::2])]] = after[:-1]
+
+
+def _along(semiring: Semiring, own: Table, pairs: Table, states: int) -> tuple[Table, Table]:
+    """The messages into each variable of a chain, from before it and from after it.
+
+    `own` has a table for each variable, and `pairs` has one for each gap between them.
+    """
+
+    def through(tables: Table, incoming: Table, axis: int) -> Table:
+        return rule.message(semiring, (states, states), tables, [(incoming, (axis,))], (1 - axis,))
+
+    before, after = (semiring.ones((states,), (len(own),)) for _ in range(2))
+    gone = slice(1, len(pairs), 2)
+    if len(pairs) > 1:
+        left, right = pairs[:-1:2], pairs[1::2]
+        weighted = semiring.times(left, semiring.spread(own[gone], (1,), 2))
+        most = batch_size((states,) * 3)
+        joined = [
+            semiring.chained(weighted[start : start + most], right[start : start + most])
+            for start in progress.each("Passing messages", range(0, len(right), most))
+        ]
+        kept = np.append(np.arange(0, len(pairs), 2), len(pairs))
+        halved = np.concatenate([*joined, pairs[2 * len(right) :]])
+        before[kept], after[kept] = _along(semiring, own[kept], halved, states)
+        earlier, later = slice(0, len(pairs) - 1, 2), slice(2, None, 2)
+        before[gone] = through(left, semiring.times(own[earlier], before[earlier]), 0)
+        after[gone] = through(right, semiring.times(own[later], after[later]), 1)
+    else:
+        before[1:], after[:1] = through(pairs, own[:1], 0), through(pairs, own[1:], 1)
+    return before, after
