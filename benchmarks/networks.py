@@ -12,7 +12,7 @@ import pyagrum
 import bpviz
 from benchmarks.common import beside, ms, print_table, race
 from bpviz.inference.engine import run_loopy
-from bpviz.inference.loopy import Settings
+from bpviz.inference.loopy.rounds import Settings
 from bpviz.limits import FULL
 
 

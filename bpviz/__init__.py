@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bpviz.formats.loading import load, save
     from bpviz.formats.models.conversions import from_networkx, from_pandas, to_networkx, to_pandas
     from bpviz.inference.engine import infer, propagate
-    from bpviz.inference.gaussian_result import GaussianResult
+    from bpviz.inference.gaussian.result import GaussianResult
     from bpviz.inference.result import Result
     from bpviz.inference.trace import Choice, Message, Trace
     from bpviz.inference.trellis import trellis
@@ -59,7 +59,7 @@ _HOMES = {
     "formats.models.conversions": ("from_networkx", "from_pandas", "to_networkx", "to_pandas"),
     "formats.loading": ("load", "save"),
     "inference.engine": ("infer", "propagate"),
-    "inference.gaussian_result": ("GaussianResult",),
+    "inference.gaussian.result": ("GaussianResult",),
     "inference.result": ("Result",),
     "inference.trace": ("Choice", "Message", "Trace"),
     "inference.trellis": ("trellis",),

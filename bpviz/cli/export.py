@@ -13,7 +13,7 @@ from bpviz.formats.typed.sequences import read_names
 from bpviz.handouts.limits import ROSTER_BYTES
 from bpviz.handouts.roster import read_roster
 from bpviz.inference import engine
-from bpviz.inference.orderings import HEURISTICS
+from bpviz.inference.cliques.orderings import HEURISTICS
 
 _OF_THE_STUDIO = ("method", "schedule", "order", "damping", "rounds")
 _AS_FOR_INFER = ("mode", "temperature", "evidence", "root", *_OF_THE_STUDIO)

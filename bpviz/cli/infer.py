@@ -14,8 +14,9 @@ from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.result_json import gaussian_document, result_document, totals_document
 from bpviz.formats.typed.sequences import name_and_state, read_names
 from bpviz.formats.typed.weights import read_weight
-from bpviz.inference import engine, loopy
-from bpviz.inference.orderings import HEURISTICS
+from bpviz.inference import engine
+from bpviz.inference.cliques.orderings import HEURISTICS
+from bpviz.inference.loopy.rounds import LOOPY_SCHEDULES, Settings
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph, Observation
 from bpviz.views.report import gaussian_report, report, totals_report
@@ -35,13 +36,13 @@ from bpviz.views.report import gaussian_report, report, totals_report
 @click.option("--method", **one_of(engine.METHODS), help="All but loopy are exact.")
 @click.option(
     "--schedule",
-    type=click.Choice([*dict.fromkeys(engine.SCHEDULES + loopy.SCHEDULES)], case_sensitive=False),
+    type=click.Choice([*dict.fromkeys(engine.SCHEDULES + LOOPY_SCHEDULES)], case_sensitive=False),
     help="Default: two-pass, or parallel for loopy BP.",
 )
 @click.option("--order", metavar="ORDER", help="For elimination: min-fill, min-degree, or A,B,C.")
 @click.option("--damping", type=float, help="For loopy BP: from 0 (the default) to 0.99.")
 @click.option(
-    "--rounds", type=int, help=f"For loopy BP: at most this many; default {loopy.Settings.rounds}."
+    "--rounds", type=int, help=f"For loopy BP: at most this many; default {Settings.rounds}."
 )
 @click.option(
     "--semiring",

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from bpviz.algebra.logs import Floats, weight_of
 from bpviz.algebra.semirings import Table
 from bpviz.formats.models.model_writing import to_document
-from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult, LoopyGaussianResult
-from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult, LoopyGaussianResult
+from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Message
 

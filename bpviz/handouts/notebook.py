@@ -8,7 +8,7 @@ from bpviz.errors import InputError
 from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
-from bpviz.inference.gaussian_result import GaussianResult
+from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.model.pictures import picture_of
 from bpviz.teaching.gaussian.notation import normal
 from bpviz.teaching.numbers import probability_texts

@@ -9,8 +9,8 @@ from bpviz.caching import cached_property
 from bpviz.errors import InputError, quoted, suggestion
 from bpviz.formats.json_text import describe
 from bpviz.inference.engine import infer
-from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
-from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
+from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trellis import Trellis

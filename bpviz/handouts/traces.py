@@ -18,7 +18,7 @@ from bpviz.handouts.csv_text import cell, csv_file
 from bpviz.handouts.limits import TRACE_ROWS
 from bpviz.handouts.run import Run
 from bpviz.inference.engine import infer, trace_of
-from bpviz.inference.gaussian_result import GaussianMessage, GaussianResult
+from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Choice, Message, Trace
 from bpviz.model.graph import Node

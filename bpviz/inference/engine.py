@@ -14,12 +14,12 @@ from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.semirings import LOG_MAX, SEMIRINGS, Semiring
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
-from bpviz.inference import loopy
 from bpviz.inference.batched.runs import Batched
+from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.conflicts import ImpossibleError, culprits
-from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
-from bpviz.inference.loopy_result import LoopyResult
-from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
+from bpviz.inference.loopy.result import LoopyResult
+from bpviz.inference.loopy.rounds import LOOPY_SCHEDULES, ContradictionError, Settings
 from bpviz.inference.passes import two_passes
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.schedules import ExactSchedule, parallel
@@ -188,28 +188,26 @@ def _as_asked(model: FactorGraph, evidence: Evidence | None, root: str | None) -
     return model if root is None else model.rooted_at(model.node(root))
 
 
-def _settings(schedule: str | None, damping: float | None, rounds: int | None) -> loopy.Settings:
-    usual = loopy.Settings()
-    check_choice("schedule of loopy BP", schedule or usual.schedule, loopy.SCHEDULES)
+def _settings(schedule: str | None, damping: float | None, rounds: int | None) -> Settings:
+    usual = Settings()
+    check_choice("schedule of loopy BP", schedule or usual.schedule, LOOPY_SCHEDULES)
     _check_range("damping", damping or 0, 0.99)
     if rounds is not None and not (isinstance(rounds, Integral) and 1 <= rounds <= limits.ROUNDS):
         raise InputError(f"The rounds must be a whole number from 1 to {limits.ROUNDS:,}.")
-    return loopy.Settings(
-        schedule or usual.schedule, damping or usual.damping, rounds or usual.rounds
-    )
+    return Settings(schedule or usual.schedule, damping or usual.damping, rounds or usual.rounds)
 
 
 def run_loopy(
     model: FactorGraph,
     mode: str,
     temperature: float,
-    settings: loopy.Settings,
+    settings: Settings,
     budget: limits.Budget,
 ) -> LoopyResult:
     """Loopy BP on the factor graph, cycles and all."""
     try:
         return LoopyResult(model, mode, temperature, settings, budget.trace)
-    except loopy.ContradictionError:
+    except ContradictionError:
         # An exact run, if there is room for one, can say whose zeros they are.
         with contextlib.suppress(TooLargeError):
             infer(model, budget=budget)

@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.inference import gaussian
-from bpviz.inference.clusters import clusters_of
-from bpviz.inference.forest import CycleError, Forest
-from bpviz.inference.junction import CliqueTree, clusters_on
-from bpviz.inference.orderings import (
+from bpviz.inference.cliques.junction import CliqueTree, clusters_on
+from bpviz.inference.cliques.orderings import (
     HEURISTICS,
     WAY_OUT,
     WEIGHTED,
@@ -17,6 +14,9 @@ from bpviz.inference.orderings import (
     TooLargeError,
     eliminate,
 )
+from bpviz.inference.clusters import clusters_of
+from bpviz.inference.forest import CycleError, Forest
+from bpviz.inference.gaussian.clusters import gaussian_clusters
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph
 
@@ -62,7 +62,7 @@ def rooted_factor_graph(model: FactorGraph) -> Forest:
     """The factor graph, searched from the model's root."""
     root = model.root
     graph = (
-        gaussian.clusters_of(model, model.number_type)
+        gaussian_clusters(model, model.number_type)
         if isinstance(model, GaussianGraph)
         else clusters_of(model)
     )
@@ -84,7 +84,7 @@ def on_cliques(
             f"and the limit is {budget.tables:,}. {WAY_OUT}"
         )
     if isinstance(model, GaussianGraph):
-        graph = gaussian.clusters_of(model, model.number_type, tree)
+        graph = gaussian_clusters(model, model.number_type, tree)
         return Structure(method, Forest(graph, tree.roots), tree)
     graph = clusters_on(model, tree)
     # The order decides where elimination ends, but any clique may be a junction tree's root.

@@ -10,8 +10,8 @@ from bpviz.algebra.logs import Floats, weights_of
 from bpviz.algebra.semirings import Table
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
+from bpviz.inference.cliques.orderings import fixed_states
 from bpviz.inference.decoding import Pick, backtrack
-from bpviz.inference.orderings import fixed_states
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure
 from bpviz.model.graph import FactorGraph, Node

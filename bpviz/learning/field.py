@@ -52,19 +52,19 @@ class Field:
     def expected(self, logs: Floats) -> tuple[float, Floats]:
         """log Z, and how often each entry is used on average."""
         plan = self._plan
-        tables, counts = plan.gather @ logs, np.zeros(plan.bounds[-1])
+        tables, counts = plan.tables(logs), np.zeros(plan.bounds[-1])
         in_floats = plan.widest_log(tables) < SAFE_LOG
         find = plan.marginals_in_floats if in_floats else plan.marginals_in_logs
         return find(tables, plan.stacks(counts)), counts @ plan.gather
 
     def marginals(self, logs: Floats) -> list[Floats]:
         """Each variable's marginal."""
-        beliefs = self._plan.run(LOG_SUM, self._plan.gather @ logs).beliefs(range(len(self.sizes)))
+        beliefs = self._plan.run(LOG_SUM, self._plan.tables(logs)).beliefs(range(len(self.sizes)))
         return [probabilities(belief[None])[0] for belief in beliefs]
 
     def best(self, logs: Floats) -> Ints:
         """The state of each variable in a best assignment."""
-        picks = backtrack(self._plan.run(LOG_MAX, self._plan.gather @ logs))
+        picks = backtrack(self._plan.run(LOG_MAX, self._plan.tables(logs)))
         states = {name: state for pick in picks for name, state in pick.chosen.items()}
         return np.array([states[name] for name in self._plan.forest.graph.sizes], np.intp)
 
@@ -128,6 +128,11 @@ class Plan:
         degrees = np.array([*map(len, graph.outgoing)], np.intp)
         self._degree = int(degrees[: len(field.sizes)].max(initial=0))
         self._powers = np.where(np.arange(len(graph)) < len(field.sizes), 1 - degrees, 1)
+
+    def tables(self, logs: Floats) -> Floats:
+        """The tables of all the stacks, end to end. `logs` may go on past the last one used."""
+        tables: Floats = self.gather @ logs[: self.gather.shape[1]]
+        return tables
 
     def stacks(self, tables: Floats) -> list[Floats]:
         """Views of the tables of each stack; of just one, if its clusters share it."""

@@ -14,7 +14,7 @@ from bpviz.formats.typed.drafts import Cells, kept_as_draft
 from bpviz.formats.typed.pasted import EditedTable
 from bpviz.formats.typed.weights import read_number
 from bpviz.inference.engine import infer
-from bpviz.inference.gaussian_result import ImproperError
+from bpviz.inference.gaussian.result import ImproperError
 from bpviz.model import edits, gaussian_edits
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.gaussian_edits import Form

@@ -7,8 +7,8 @@ import numpy as np
 
 from bpviz.algebra.logs import log_of
 from bpviz.errors import counted
-from bpviz.inference.junction import CliqueTree
-from bpviz.inference.orderings import Bucket, fixed_states
+from bpviz.inference.cliques.junction import CliqueTree
+from bpviz.inference.cliques.orderings import Bucket, fixed_states
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic

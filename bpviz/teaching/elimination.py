@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.errors import counted
-from bpviz.inference.orderings import Bucket, eliminate
+from bpviz.inference.cliques.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic

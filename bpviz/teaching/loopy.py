@@ -1,8 +1,7 @@
 """What to say about one message of loopy BP."""
 
-
 from bpviz.algebra.logs import Floats
-from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.loopy.result import LoopyResult
 from bpviz.teaching import markup
 from bpviz.teaching.arithmetic import Arithmetic
 from bpviz.teaching.markup import Block

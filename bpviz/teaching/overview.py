@@ -5,10 +5,10 @@ from functools import cache
 
 from bpviz.errors import InputError
 from bpviz.formats.models.examples import example_names, load_example
+from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.forest import CycleError
-from bpviz.inference.loopy import ContradictionError
-from bpviz.inference.orderings import WAY_OUT, TooLargeError
+from bpviz.inference.loopy.rounds import ContradictionError
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching import markup

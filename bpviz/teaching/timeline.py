@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from bpviz.inference.junction import CliqueTree
+from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.inference.trace import Trace
 
 Kind = Literal[

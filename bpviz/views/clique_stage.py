@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from bpviz.inference.junction import CliqueTree
+from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.model.graph import Factor, FactorGraph, Point
 from bpviz.teaching.markup import Block, shortened
 from bpviz.views import figure

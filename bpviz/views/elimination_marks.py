@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpviz.inference.orderings import Bucket
+from bpviz.inference.cliques.orderings import Bucket
 from bpviz.model.graph import FactorGraph
 from bpviz.teaching.markup import Block
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
-from bpviz.inference.gaussian_result import GaussianResult, LoopyGaussianResult
-from bpviz.inference.loopy_result import LoopyResult
+from bpviz.inference.gaussian.result import GaussianResult, LoopyGaussianResult
+from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Trace
 from bpviz.learning.methods import METHODS

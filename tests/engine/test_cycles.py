@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
 from bpviz.formats.models.model_file import from_document
+from bpviz.inference.cliques.junction import CliqueTree
+from bpviz.inference.cliques.orderings import eliminate, neighbours_of
 from bpviz.inference.conflicts import ImpossibleError
-from bpviz.inference.junction import CliqueTree
-from bpviz.inference.orderings import eliminate, neighbours_of
 from bpviz.inference.structure import structure_of
 from bpviz.model.merging import merge
 from tests import oracle

@@ -12,7 +12,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
 from bpviz.algebra.semirings import Table
 from bpviz.inference.clusters import reverse
-from bpviz.inference.gaussian_result import GaussianResult
+from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.model.gaussian import product
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian import blocks, plane

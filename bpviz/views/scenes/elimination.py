@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.inference.cliques.orderings import HEURISTICS, Bucket, eliminate
 from bpviz.inference.engine import infer, run_exact
 from bpviz.inference.forest import CycleError
-from bpviz.inference.orderings import HEURISTICS, Bucket, eliminate
 from bpviz.inference.result import Result
 from bpviz.inference.structure import on_cliques
 from bpviz.model.graph import FactorGraph

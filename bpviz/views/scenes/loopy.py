@@ -8,11 +8,11 @@ import numpy as np
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.caching import cached_property
+from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.engine import infer, run_loopy
 from bpviz.inference.forest import CycleError
-from bpviz.inference.loopy import TURNS_PER_ROUND, Settings
-from bpviz.inference.loopy_result import LoopyResult
-from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.loopy.result import LoopyResult
+from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
 from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph

@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
-from bpviz.inference.gaussian_result import GaussianResult
-from bpviz.inference.orderings import neighbours_of
+from bpviz.inference.cliques.orderings import neighbours_of
+from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.teaching.gaussian import plane
 from bpviz.teaching.gaussian.plane import Shape
 from bpviz.teaching.markup import Block, shortened

@@ -12,7 +12,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
-from bpviz.inference.gaussian_result import GaussianResult, ImproperError
+from bpviz.inference.gaussian.result import GaussianResult, ImproperError
 from bpviz.model.gaussian import GaussianFactor, GaussianGraph
 from bpviz.model.gaussian_edits import Form, made_from, parts_of
 from bpviz.model.graph import Node

@@ -6,7 +6,7 @@ from bpviz import limits
 from bpviz.algebra.number_types import as_floats
 from bpviz.errors import counted
 from bpviz.inference.clusters import reverse
-from bpviz.inference.gaussian_result import ExactGaussianResult
+from bpviz.inference.gaussian.result import ExactGaussianResult
 from bpviz.inference.structure import on_cliques
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup

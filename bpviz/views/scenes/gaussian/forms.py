@@ -8,7 +8,7 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.number_types import FLOATS
-from bpviz.inference.gaussian_result import GaussianResult, ImproperError
+from bpviz.inference.gaussian.result import GaussianResult, ImproperError
 from bpviz.model.gaussian import GaussianGraph, product
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian.notation import (

@@ -7,9 +7,9 @@ from bpviz import limits
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.number_types import FLOATS
 from bpviz.errors import counted
-from bpviz.inference import loopy
-from bpviz.inference.gaussian_result import LoopyGaussianResult
-from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.cliques.orderings import TooLargeError
+from bpviz.inference.gaussian.result import LoopyGaussianResult
+from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian.notation import moments_of
@@ -36,7 +36,7 @@ class LoopyScene(PassingScene):
         self.model = model
         with suppress(TooLargeError):
             self.solve(model)
-        settings = loopy.Settings(view.sweep, view.damping, _affordable(model, view.sweep))
+        settings = Settings(view.sweep, view.damping, _affordable(model, view.sweep))
         self.result = result or LoopyGaussianResult(model, settings, limits.APP.trace)
         self.truth = [self.exact.marginals[name] for name in model.free] if self.exact else []
         self.follow(self.result)
@@ -151,6 +151,6 @@ def _affordable(model: GaussianGraph, sweep: str) -> int:
     """As many rounds as the page can show, and work out in a few seconds."""
     operations = sum(len(scope) ** 3 for scope, _ in model.sliced)
     operations *= 1 if model.number_type == FLOATS else _COST_OF_DECIMALS
-    operations *= loopy.TURNS_PER_ROUND if sweep == "residual" else 1
+    operations *= TURNS_PER_ROUND if sweep == "residual" else 1
     bounds = _MOST_MESSAGES // (2 * len(model.links) + 1), _MOST_OPERATIONS // (operations + 1)
-    return max(3, min(loopy.Settings.rounds, *bounds))
+    return max(3, min(Settings.rounds, *bounds))

@@ -10,7 +10,7 @@ from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
 from bpviz.errors import InputError
-from bpviz.inference.gaussian_result import marginal_over
+from bpviz.inference.gaussian.result import marginal_over
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup
 from bpviz.teaching.gaussian import plane

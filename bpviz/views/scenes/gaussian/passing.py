@@ -7,7 +7,7 @@ from operator import itemgetter
 from bpviz import limits, progress
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.number_types import as_floats
-from bpviz.inference.gaussian_result import ExactGaussianResult, GaussianResult
+from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult
 from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.teaching import markup

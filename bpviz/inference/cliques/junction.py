@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.semirings import Axes, all_axes
+from bpviz.inference.cliques.orderings import Bucket, fixed_states
 from bpviz.inference.clusters import ClusterGraph, Scope, with_variables
-from bpviz.inference.orderings import Bucket, fixed_states
 from bpviz.model.graph import FactorGraph
 
 _CLIQUES_TRIED = 16

@@ -11,7 +11,7 @@ from bpviz.algebra.logs import Floats, log_of, probabilities
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.forest import Forest
-from bpviz.inference.loopy import ContradictionError, Loops, LoopyBP, Settings
+from bpviz.inference.loopy.rounds import ContradictionError, Loops, LoopyBP, Settings
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
 from bpviz.inference.structure import Structure, rooted_factor_graph

@@ -22,7 +22,7 @@ from bpviz.inference.clusters import ClusterGraph
 from bpviz.inference.forest import Forest
 from bpviz.inference.schedules import Schedule
 
-SCHEDULES = ("parallel", "sequential", "residual")
+LOOPY_SCHEDULES = ("parallel", "sequential", "residual")
 
 # The residual schedule sends one message at a time up to this many; past it, this many bundles.
 TURNS_PER_ROUND = 48

@@ -17,9 +17,11 @@ from bpviz.algebra.semirings import Table
 from bpviz.caching import cached_property
 from bpviz.display import Playable
 from bpviz.errors import InputError
-from bpviz.inference import gaussian, loopy
+from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.forest import Forest
-from bpviz.inference.orderings import TooLargeError
+from bpviz.inference.gaussian.clusters import gaussian_clusters
+from bpviz.inference.gaussian.loopy import GaussianLoopyBP
+from bpviz.inference.loopy.rounds import Settings
 from bpviz.inference.passes import two_passes
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure, structure_of
@@ -171,7 +173,7 @@ class ExactGaussianResult(GaussianResult):
         self._solve(structure, model.number_type)
         if self.number_type == FLOATS and not self._floats_suffice():
             del self.marginals
-            graph = gaussian.clusters_of(model, model.decimals, structure.cliques)
+            graph = gaussian_clusters(model, model.decimals, structure.cliques)
             forest = Forest(graph, structure.forest.roots)
             self._solve(structure._replace(forest=forest), model.decimals)
         if self.number_type != FLOATS:
@@ -231,7 +233,7 @@ class LoopyGaussianResult(GaussianResult):
     def __init__(
         self,
         model: GaussianGraph,
-        settings: loopy.Settings,
+        settings: Settings,
         most_entries: int,
         mode: str = "sum",
         temperature: float = 1,
@@ -244,7 +246,7 @@ class LoopyGaussianResult(GaussianResult):
             structure = structure_of(model, "auto", None, limits.APP)
             self.number_type = ExactGaussianResult(model, structure).number_type
         with self.number_type.arithmetic():
-            loops = gaussian.GaussianLoopyBP(model, self.number_type, settings).run(most_entries)
+            loops = GaussianLoopyBP(model, self.number_type, settings).run(most_entries)
         self.run, self.residuals = loops.run, loops.residuals
         self.converged, self.verdict = loops.converged, loops.verdict
 

@@ -1,0 +1,1 @@
+"""For graphs with cycles: elimination orders, and the trees of cliques they give."""

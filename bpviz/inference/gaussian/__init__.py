@@ -1,0 +1,1 @@
+"""Gaussian inference: the same clusters, schedules and rule, in the canonical algebra."""

@@ -1,0 +1,1 @@
+"""Loopy belief propagation, which is approximate on a graph with cycles."""
