@@ -14,8 +14,8 @@ from benchmarks.classroom import MODEL, cpu_seconds
 from benchmarks.common import SEED, ms, print_table, tree_model
 from benchmarks.student import Connection, streaming
 from bpviz import Factor, FactorGraph, GaussianFactor, GaussianGraph
-from bpviz.service.documents import to_text
-from bpviz.views.layout import placed
+from bpviz.draw.layout import placed
+from bpviz.server.documents import to_text
 from tests.browser.harness import Server
 
 OTHERS = 5

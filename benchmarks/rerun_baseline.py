@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import bpviz
-from bpviz.views.layout import placed
+from bpviz.draw.layout import placed
 
 
 @st.cache_resource

@@ -8,8 +8,8 @@ from bpviz.display import Playable
 if TYPE_CHECKING:
     from bpviz.algebra.semirings import SEMIRINGS, Semiring
     from bpviz.errors import InputError
-    from bpviz.export_api import export
-    from bpviz.fit_api import fit
+    from bpviz.exporting import export
+    from bpviz.fitting import fit
     from bpviz.formats.loading import load, save
     from bpviz.formats.models.conversions import from_networkx, from_pandas, to_networkx, to_pandas
     from bpviz.inference.engine import infer, propagate
@@ -54,8 +54,8 @@ __all__ = [
 _HOMES = {
     "algebra.semirings": ("SEMIRINGS", "Semiring"),
     "errors": ("InputError",),
-    "export_api": ("export",),
-    "fit_api": ("fit",),
+    "exporting": ("export",),
+    "fitting": ("fit",),
     "formats.models.conversions": ("from_networkx", "from_pandas", "to_networkx", "to_pandas"),
     "formats.loading": ("load", "save"),
     "inference.engine": ("infer", "propagate"),

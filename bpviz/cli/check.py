@@ -11,7 +11,7 @@ from bpviz.formats.lessons.course import Course
 def check(folder: str) -> None:
     """Find the mistakes in a course: a FOLDER of lessons and example models."""
     # This runs every view, and so needs Plotly, which other commands should not wait for.
-    from bpviz.service.lesson_plans import examples_of, plan_of
+    from bpviz.server.lesson_plans import examples_of, plan_of
 
     course = Course.at(folder)
     if not course.lessons and not course.examples:

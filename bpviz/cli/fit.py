@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from bpviz import fit_api
+from bpviz import fitting
 from bpviz.cli.common import one_of, save_model, show
+from bpviz.cli.report import fit_report
 from bpviz.formats.disk import check_writable, checked_path
 from bpviz.formats.loading import check_ending, load
 from bpviz.formats.result_json import fit_document
 from bpviz.learning.methods import ITERATIONS, METHODS, POTENTIALS
-from bpviz.views.report import fit_report
 
 
 @click.command()
@@ -52,7 +52,7 @@ def fit(
         check_ending(checked_path(output).suffix)
         check_writable(checked_path(output))
     features = "\n".join(feature) or None
-    found = fit_api.fit(graph, data, features=features, fixed=fixed or None, **how)
+    found = fitting.fit(graph, data, features=features, fixed=fixed or None, **how)
     if output is not None:
         save_model(replace(found.model, evidence=graph.evidence), output)
     show(fit_document(found) if as_json else fit_report(found))

@@ -8,6 +8,7 @@ import click
 
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.cli.common import one_of, show
+from bpviz.cli.report import gaussian_report, report, totals_report
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.loading import load
 from bpviz.formats.models.gaussian_file import read_numbers
@@ -19,7 +20,6 @@ from bpviz.inference.cliques.orderings import HEURISTICS
 from bpviz.inference.loopy.rounds import LOOPY_SCHEDULES, Settings
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph, Observation
-from bpviz.views.report import gaussian_report, report, totals_report
 
 
 @click.command()

@@ -1,4 +1,4 @@
-// The shapes of what Python sends. bpviz/teaching and bpviz/views build them.
+// The shapes of what Python sends. bpviz/explain and bpviz/draw build them.
 
 /** @typedef {(string | any[])[]} Rich Text, in which `[mark, ...children]` is a marked span. */
 /** @typedef {{x: number, y: number}} Point */

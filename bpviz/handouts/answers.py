@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from bpviz.explain.numbers import probability_texts, write_weight
 from bpviz.handouts.csv_text import cell, csv_file
 from bpviz.handouts.variants import Student
 from bpviz.inference.result import Result
-from bpviz.teaching.numbers import probability_texts, write_weight
 
 
 def answers_csv(

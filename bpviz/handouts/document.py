@@ -8,9 +8,9 @@ or `max` around their limits.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bpviz.explain.markup import Rich
 from bpviz.model.chain import Chain
 from bpviz.model.graph import FactorGraph, Node
-from bpviz.teaching.markup import Rich
 
 
 class Heading(NamedTuple):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from bpviz.explain.calculation import Operand
+from bpviz.explain.markup import Rich, joined, mark
 from bpviz.handouts.document import Heading, Paragraph, Part
 from bpviz.handouts.solution import Solution, Sum, name, symbol
 from bpviz.handouts.worksheet import GraphSheet
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Choice
 from bpviz.model.graph import Node
-from bpviz.teaching.calculation import Operand
-from bpviz.teaching.markup import Rich, joined, mark
 
 _FIXED = " Observed variables are held at their values; a table of only those multiplies the total."
 

@@ -25,7 +25,7 @@ from bpviz.inference.engine import infer
 from bpviz.inference.result import Result
 from bpviz.inference.trellis import trellis
 from bpviz.model.graph import FactorGraph
-from bpviz.views.scenes.elimination import run_on_cliques
+from bpviz.scenes.studio.elimination import run_on_cliques
 
 PAPER: dict[str, Callable[[Document], str]] = {".tex": latex, ".md": markdown}
 ENDINGS = (".html", ".csv", *PAPER, ".svg")

@@ -1,5 +1,6 @@
 """A document as LaTeX."""
 
+from bpviz.explain.markup import Rich
 from bpviz.handouts import latex_text
 from bpviz.handouts.document import (
     Document,
@@ -14,7 +15,6 @@ from bpviz.handouts.document import (
 )
 from bpviz.handouts.latex_text import escaped
 from bpviz.handouts.tikz import lattice_tikz, tikz
-from bpviz.teaching.markup import Rich
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.1cm]{geometry}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bpviz.explain.markup import Rich
 from bpviz.handouts.document import (
     Document,
     Grid,
@@ -17,7 +18,6 @@ from bpviz.handouts.document import (
     Picture,
 )
 from bpviz.model.chain import Chain
-from bpviz.teaching.markup import Rich
 
 # Marks that format, and what would make a link or an emoji of a name.
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#$^@{}]|:(?=\S)|(?<=www)\.")

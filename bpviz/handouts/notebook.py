@@ -5,13 +5,13 @@ from itertools import islice
 
 from bpviz import limits
 from bpviz.errors import InputError
+from bpviz.explain.gaussian.notation import normal
+from bpviz.explain.numbers import probability_texts
 from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
 from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.model.pictures import picture_of
-from bpviz.teaching.gaussian.notation import normal
-from bpviz.teaching.numbers import probability_texts
 
 _FRAME = "width: 100%; border: 1px solid #8884; border-radius: 8px"
 # Given the height, the page puts the explanation under a wide picture instead of beside it.

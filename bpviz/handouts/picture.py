@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
+from bpviz.draw.geometry import BADGE_ROW
 from bpviz.errors import InputError
+from bpviz.explain.markup import Block, shortened
 from bpviz.handouts.recording import plain, playable_outline
 from bpviz.handouts.shapes import Shape, shapes_of
-from bpviz.teaching.markup import Block, shortened
-from bpviz.views.geometry import BADGE_ROW
-from bpviz.views.scene import Scene
+from bpviz.scenes.scene import Scene
 
 _FACES = "'Source Sans 3', Calibri, Carlito, sans-serif"
 _TRACK, _PROVISIONAL, _FINAL, _BEST = "#e9ecf0", "#ccd2db", "#a5c2e3", "#e0ae8c"

@@ -8,12 +8,12 @@ from pydantic_core import to_json
 
 from bpviz import limits, progress
 from bpviz.errors import InputError
+from bpviz.explain import markup
+from bpviz.explain.markup import Block
 from bpviz.handouts.limits import Room
 from bpviz.handouts.shapes import shapes_of
-from bpviz.teaching import markup
-from bpviz.teaching.markup import Block
-from bpviz.teaching.paths import path_key
-from bpviz.views.scene import Scene
+from bpviz.scenes.scene import Scene
+from bpviz.scenes.trellis.paths import path_key
 
 _SAMPLED_STEPS = 12
 _PATH_LENGTH_WITH_ALL_EXTRAS = 8

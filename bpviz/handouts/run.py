@@ -6,7 +6,10 @@ from pydantic import ValidationError
 
 from bpviz import limits
 from bpviz.caching import cached_property
+from bpviz.draw.layout import placed
 from bpviz.errors import InputError, quoted, suggestion
+from bpviz.explain.columns import Columns
+from bpviz.explain.overview import title_of
 from bpviz.formats.json_text import describe
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult, LoopyGaussianResult
@@ -17,16 +20,13 @@ from bpviz.inference.trellis import Trellis
 from bpviz.model.chain import NotAChainError, chain_of
 from bpviz.model.gaussian import GaussianGraph
 from bpviz.model.graph import FactorGraph
-from bpviz.teaching.columns import Columns
-from bpviz.teaching.overview import title_of
-from bpviz.views.layout import placed
-from bpviz.views.scene import Scene, View
-from bpviz.views.scenes import scene_for
-from bpviz.views.scenes.elimination import buckets_for, run_on_cliques
-from bpviz.views.scenes.gaussian.loopy import LoopyScene as GaussianLoopyScene
-from bpviz.views.scenes.loopy import LoopyScene
-from bpviz.views.scenes.trellis import TrellisScene
-from bpviz.views.scenes.trigram import TrigramScene
+from bpviz.scenes import scene_for
+from bpviz.scenes.gaussian.loopy import LoopyScene as GaussianLoopyScene
+from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.studio.elimination import buckets_for, run_on_cliques
+from bpviz.scenes.studio.loopy import LoopyScene
+from bpviz.scenes.trellis.first_order import TrellisScene
+from bpviz.scenes.trellis.trigram import TrigramScene
 
 Answers = Result | GaussianResult
 Source = FactorGraph | Answers | Trellis

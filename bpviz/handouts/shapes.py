@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from bpviz.views.figure import Figure
+from bpviz.draw.figure import Figure
 
 Shape = list[Any]
 """`[tag, attributes, *children]`, where a child is a shape or text."""

@@ -9,15 +9,15 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.caching import cached_property
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.markup import Rich, joined, mark
+from bpviz.explain.numbers import Written
+from bpviz.explain.working import Working
 from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.inference.result import Result
 from bpviz.model.graph import Node
-from bpviz.teaching import markup
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.markup import Rich, joined, mark
-from bpviz.teaching.numbers import Written
-from bpviz.teaching.working import Working
 
 _LONGEST_NAME = 24
 

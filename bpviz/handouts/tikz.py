@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpviz.draw.geometry import RADIUS, Box, Placement, placements
+from bpviz.explain.markup import shortened
 from bpviz.handouts.document import Picture
 from bpviz.handouts.latex_text import escaped
 from bpviz.model.chain import Chain
 from bpviz.model.graph import Point
-from bpviz.teaching.markup import shortened
-from bpviz.views.geometry import RADIUS, Box, Placement, placements
 
 # In points, and in points to a pixel of the app's layout.
 _WIDTH, _HEIGHT = 470, 330

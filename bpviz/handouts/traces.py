@@ -14,6 +14,10 @@ from bpviz import limits, progress
 from bpviz.algebra.logs import weight_of
 from bpviz.algebra.semirings import Table
 from bpviz.errors import InputError
+from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic, Boolean, Counting, MinSum
+from bpviz.explain.columns import Columns
+from bpviz.explain.messages import sent_in
+from bpviz.explain.timeline import timeline
 from bpviz.handouts.csv_text import cell, csv_file
 from bpviz.handouts.limits import TRACE_ROWS
 from bpviz.handouts.run import Run
@@ -22,11 +26,7 @@ from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Choice, Message, Trace
 from bpviz.model.graph import Node
-from bpviz.teaching.arithmetic import BY_SEMIRING, Arithmetic, Boolean, Counting, MinSum
-from bpviz.teaching.columns import Columns
-from bpviz.teaching.elimination import Eliminations
-from bpviz.teaching.messages import sent_in
-from bpviz.teaching.timeline import timeline
+from bpviz.scenes.studio.buckets import Eliminations
 
 _NUMBERS = ("value", "log_value")
 _ROUTE = ("step", "kind", "from", "from_kind", "to", "variables")

@@ -8,14 +8,14 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats, log_of
 from bpviz.caching import cached_property
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.markup import Rich, joined, mark
 from bpviz.handouts.document import Grid, Grids, Heading, Item, Lattice, Paragraph, Part
 from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.handouts.solution import Sum, added, equation, name, number, symbol
 from bpviz.handouts.worksheet import BLANK, MOST_COLUMNS, MOST_ROWS, Sheet, parts_of
 from bpviz.inference.result import Result
 from bpviz.inference.trellis import trellis
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.markup import Rich, joined, mark
 
 # With more, the lines of a picture run together.
 _MOST_STATES_DRAWN = 6

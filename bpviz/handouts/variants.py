@@ -16,11 +16,11 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
+from bpviz.explain.overview import title_of
 from bpviz.handouts.limits import VARIANTS
 from bpviz.handouts.roster import Roster
 from bpviz.inference.result import Result
 from bpviz.model.graph import Factor, FactorGraph, check_names
-from bpviz.teaching.overview import title_of
 
 
 class _Level(NamedTuple):

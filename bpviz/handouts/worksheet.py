@@ -7,15 +7,15 @@ from itertools import chain, count, product
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_total
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.markup import Rich, joined, mark
+from bpviz.explain.overview import title_of
 from bpviz.formats.typed.weights import write_weight
 from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
 from bpviz.handouts.solution import Solution, Sum, applied, equation, name, number, symbol
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Choice
-from bpviz.teaching import markup
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.markup import Rich, joined, mark
-from bpviz.teaching.overview import title_of
 
 MOST_COLUMNS = 8
 MOST_ROWS = 32

@@ -17,7 +17,7 @@ from bpviz.algebra.semirings import Table
 from bpviz.arguments import constructor_explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.model.gaussian_factor import GaussianFactor as GaussianFactor
+from bpviz.model.gaussian_factor import GaussianFactor
 from bpviz.model.graph import FactorGraph, check_names, check_scope
 from bpviz.model.matrices import inverse, numbers, symmetric
 

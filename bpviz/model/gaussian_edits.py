@@ -14,8 +14,7 @@ from bpviz.algebra.number_types import FLOATS
 from bpviz.errors import InputError
 from bpviz.model import edits
 from bpviz.model.gaussian import GaussianGraph, product
-from bpviz.model.gaussian_factor import MAKERS, GaussianFactor
-from bpviz.model.gaussian_factor import Form as Form
+from bpviz.model.gaussian_factor import MAKERS, Form, GaussianFactor
 from bpviz.model.graph import FactorGraph, Node, Point, check_scope
 
 _PARTS = {"standard": ("covariance", "mean"), "conditional": ("weights", "offset", "variance")}

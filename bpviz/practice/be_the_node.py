@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpviz.explain import markup
+from bpviz.explain.beliefs import assignment
+from bpviz.explain.markup import Block, mark
 from bpviz.inference.clusters import reverse
 from bpviz.practice import hints
 from bpviz.practice.marking import Paper, Verdict
@@ -13,9 +16,6 @@ from bpviz.practice.papers import blanks_for, given_tables, table_of, worked
 from bpviz.practice.progress import Progress, Turn
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.slips import TITLES
-from bpviz.teaching import markup
-from bpviz.teaching.beliefs import assignment
-from bpviz.teaching.markup import Block, mark
 
 SUMMARY = "summary"
 

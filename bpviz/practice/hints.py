@@ -4,12 +4,12 @@ from itertools import islice
 
 import numpy as np
 
+from bpviz.explain import markup
+from bpviz.explain.beliefs import assignment
+from bpviz.explain.calculation import Calculation
+from bpviz.explain.markup import Block, Rich, joined, mark
+from bpviz.explain.numbers import write_weight
 from bpviz.practice.questions import Decoding, Exercise, Question
-from bpviz.teaching import markup
-from bpviz.teaching.beliefs import assignment
-from bpviz.teaching.calculation import Calculation
-from bpviz.teaching.markup import Block, Rich, joined, mark
-from bpviz.teaching.numbers import write_weight
 
 FORMULA = 2
 """The stage that says which inputs to use."""

@@ -5,14 +5,14 @@ from collections import Counter
 
 from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError, counted
+from bpviz.explain import markup
+from bpviz.explain.beliefs import assignment
+from bpviz.explain.markup import Block, Rich, mark
 from bpviz.practice.marking import Paper, Verdict
 from bpviz.practice.papers import blanks_for, given_tables, worked
 from bpviz.practice.progress import Progress, Turn
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.typed import read_answer
-from bpviz.teaching import markup
-from bpviz.teaching.beliefs import assignment
-from bpviz.teaching.markup import Block, Rich, mark
 
 
 def mark_paper(paper: Paper, answers: dict[str, list[str]]) -> dict[str, Verdict]:

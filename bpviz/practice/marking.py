@@ -9,13 +9,13 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, log_total, ties_with
 from bpviz.errors import InputError, listing
+from bpviz.explain.calculation import Calculation
+from bpviz.explain.markup import Rich, mark
+from bpviz.explain.numbers import write_all, write_weight
 from bpviz.practice.matching import agrees, exact_entries, right_entries
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.slips import Slip, slips_in, slips_in_decoding
 from bpviz.practice.typed import Typed, read_answer
-from bpviz.teaching.calculation import Calculation
-from bpviz.teaching.markup import Rich, mark
-from bpviz.teaching.numbers import write_all, write_weight
 
 # A total that is further off than this, as a log, was rescaled rather than rounded.
 _ROUNDING = 0.05

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.markup import Rich, name, names, symbol
+from bpviz.explain.working import message_symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.engine import infer
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 from bpviz.practice.questions import Decoding, Exercise, Question, potential_of, total_rule
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.markup import Rich, name, names, symbol
-from bpviz.teaching.working import message_symbol
 
 COLOURS = 5
 _LARGEST_FACTOR_BELIEF = 9

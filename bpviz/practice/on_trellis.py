@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import Operand
+from bpviz.explain.columns import FORWARD, Columns
+from bpviz.explain.markup import Block, Rich, name, symbol
 from bpviz.inference.trellis import trellis
 from bpviz.model.graph import FactorGraph
 from bpviz.practice.questions import Decoding, Exercise, Question, Stray, total_rule
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Operand
-from bpviz.teaching.columns import FORWARD, Columns
-from bpviz.teaching.markup import Block, Rich, name, symbol
 
 
 def trellis_exercise(model: FactorGraph, mode: str, folded: bool) -> Exercise:

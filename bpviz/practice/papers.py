@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from bpviz.explain import markup
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.markup import Block
 from bpviz.model.graph import Node
 from bpviz.practice.questions import Decoding, Exercise, Question, potential_of
-from bpviz.teaching import markup
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.markup import Block
 
 
 def table_of(exercise: Exercise, operand: Operand) -> Block:

@@ -7,8 +7,8 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field
 
 from bpviz.algebra.logs import Floats
+from bpviz.explain.markup import Block
 from bpviz.practice.exercises import MOST_ENTRIES, MOST_NODES
-from bpviz.teaching.markup import Block
 
 _Value = TypeVar("_Value")
 _ByQuestion = Annotated[dict[str, _Value], Field(max_length=4 * MOST_NODES)]

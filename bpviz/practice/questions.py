@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.columns import Columns
+from bpviz.explain.markup import Block, Rich, symbol
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph, Node
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.columns import Columns
-from bpviz.teaching.markup import Block, Rich, symbol
 
 
 class Stray(NamedTuple):

@@ -1,12 +1,12 @@
 """Be the scheduler: send the messages in any order in which each is ready."""
 
 from bpviz.errors import counted
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, Rich, mark, name, names, prose
 from bpviz.practice.hints import clue
 from bpviz.practice.papers import worked
 from bpviz.practice.progress import Progress, Turn
 from bpviz.practice.questions import Exercise, Question
-from bpviz.teaching import markup
-from bpviz.teaching.markup import Block, Rich, mark, name, names, prose
 
 _RULE = "A node sends along an edge only once it has heard along all its other edges."
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import Floats, ties_with
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import Calculation, Operand
+from bpviz.explain.columns import OWN
+from bpviz.explain.markup import Rich, mark, name, names
 from bpviz.inference.engine import infer
 from bpviz.practice.questions import Decoding, Exercise, Question
-from bpviz.teaching.arithmetic import Arithmetic
-from bpviz.teaching.calculation import Calculation, Operand
-from bpviz.teaching.columns import OWN
-from bpviz.teaching.markup import Rich, mark, name, names
 
 TITLES = {
     "echo": "Included the recipient’s message",

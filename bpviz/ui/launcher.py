@@ -13,7 +13,7 @@ import streamlit as st
 from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
 from bpviz.resources import STREAMLIT_CONFIG
-from bpviz.service.documents import admitted, to_text
+from bpviz.server.documents import admitted, to_text
 from bpviz.ui import pages
 from bpviz.ui.lifespan import shared_fairly
 from bpviz.ui.routes import ROUTES

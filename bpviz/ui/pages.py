@@ -11,9 +11,9 @@ from bpviz.errors import InputError
 from bpviz.formats.lessons.course import PREFIX, Course
 from bpviz.formats.models.examples import FIRST_EXAMPLE, example_names, load_example
 from bpviz.resources import ASSETS, FRONTEND
-from bpviz.service.lesson_plans import examples_of
+from bpviz.scenes.scene import View
+from bpviz.server.lesson_plans import examples_of
 from bpviz.ui.routes import static_files, static_folder
-from bpviz.views.scene import View
 
 PAGES = {
     "studio": "Studio",

@@ -23,7 +23,7 @@ from starlette.types import Receive, Scope, Send
 from bpviz import limits
 from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
-from bpviz.service.answering import ACTIONS, RefusedError, answer
+from bpviz.server.answering import ACTIONS, RefusedError, answer
 from bpviz.ui import uploads
 from bpviz.ui.running import Running
 

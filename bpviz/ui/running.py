@@ -14,7 +14,7 @@ from typing import Generic, NotRequired, TypedDict, TypeVar
 from anyio import CapacityLimiter, to_thread
 
 from bpviz import background, limits, progress
-from bpviz.service.requests import Outcomes, early_outcomes
+from bpviz.server.requests import Outcomes, early_outcomes
 from bpviz.ui.spare_time import SpareTime
 from bpviz.ui.workers import run_in_worker
 

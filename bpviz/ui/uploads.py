@@ -12,8 +12,8 @@ from contextlib import suppress
 from cachetools import LRUCache
 
 from bpviz import limits
-from bpviz.service.answering import RefusedError
-from bpviz.service.requests import Outcomes
+from bpviz.server.answering import RefusedError
+from bpviz.server.requests import Outcomes
 
 _lock = threading.Lock()
 _texts = LRUCache[str, str](limits.KEPT_UPLOAD_BYTES, lambda text: sys.getsizeof(text) + 1_000)

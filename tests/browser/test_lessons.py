@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from bpviz.formats.lessons.course import VARIABLE, Course
 from bpviz.resources import LECTURES
-from bpviz.service.lesson_plans import plan_of
+from bpviz.server.lesson_plans import plan_of
 from tests.browser.harness import SERVE, Server, streamlit_run
 from tests.lessons.test_courses import LESSON, write_course
 

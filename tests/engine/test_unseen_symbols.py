@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.draw.layout import placed
 from bpviz.handouts.files import handout_of
 from bpviz.handouts.recording import plain
 from bpviz.handouts.run import run_of
+from bpviz.lessons.figures import Figures
+from bpviz.lessons.view import LessonView
 from bpviz.practice.on_trellis import trellis_exercise
-from bpviz.teaching.figures import Figures
-from bpviz.teaching.paths import path_key
-from bpviz.views.layout import placed
-from bpviz.views.lesson_view import LessonView
-from bpviz.views.scene import View
-from bpviz.views.scenes import scene_for
+from bpviz.scenes import scene_for
+from bpviz.scenes.scene import View
+from bpviz.scenes.trellis.paths import path_key
 
 START = [0.5, 0.3, 0.2]
 MOVE = [[0.6, 0.3, 0.1], [0.25, 0.45, 0.3], [0.15, 0.35, 0.5]]

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.draw.layout import tidied
 from bpviz.families import log_z_slope
 from bpviz.formats.typed.typed_numbers import split_numbers
-from bpviz.views.layout import tidied
-from bpviz.views.scene import View
-from bpviz.views.scenes import scene_for
-from bpviz.views.scenes.families.catalogue import CATALOGUE
+from bpviz.scenes import scene_for
+from bpviz.scenes.families.catalogue import CATALOGUE
+from bpviz.scenes.scene import View
 
 RAIN = bpviz.load("rain")
 FAMILIES, SUPPORTS = (get_args(View.model_fields[f].annotation) for f in ("family", "support"))

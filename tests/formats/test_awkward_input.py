@@ -8,7 +8,7 @@ from bpviz import GaussianFactor, InputError
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.model import gaussian_edits
-from bpviz.service import gaussian_operations
+from bpviz.server import gaussian_operations
 from tests.fuzz.samples import GAUSSIAN, TAGGER
 
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import InputError
+from bpviz.draw.layout import placed
 from bpviz.formats import share_link
 from bpviz.formats.models.examples import example_names
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.models.model_writing import to_document, write_model
 from bpviz.model.edits import set_root
-from bpviz.views.layout import placed
 from tests import oracle
 
 RAIN = {

@@ -17,9 +17,9 @@ from bpviz.formats.observations import read_examples, read_observations, renamed
 from bpviz.formats.text import decoded
 from bpviz.handouts.roster import read_roster
 from bpviz.learning.methods import METHODS
-from bpviz.service.operations import data_file
-from bpviz.views.scene import View
-from bpviz.views.scenes.learning.problems import Setup
+from bpviz.scenes.learning.problems import Setup
+from bpviz.scenes.scene import View
+from bpviz.server.operations import data_file
 from tests.formats.samples import SAMPLES
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]

@@ -16,8 +16,8 @@ from bpviz import InputError
 from bpviz.cli import main
 from bpviz.formats.disk import write_files
 from bpviz.formats.loading import as_one_file, read_file
-from bpviz.service import sharing
-from bpviz.service.documents import to_text
+from bpviz.server import sharing
+from bpviz.server.documents import to_text
 
 WET = bpviz.load("rain").observing({"Wet": "no"})
 DRY = WET.observing({"Wet": None})

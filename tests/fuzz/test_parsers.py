@@ -32,8 +32,8 @@ from bpviz.handouts.roster import read_roster
 from bpviz.learning.features import read_features
 from bpviz.learning.tagger import train_tagger
 from bpviz.practice.typed import read_answer
-from bpviz.service import gaussian_operations, operations
-from bpviz.service.lesson_plans import plan_of
+from bpviz.server import gaussian_operations, operations
+from bpviz.server.lesson_plans import plan_of
 from tests.formats import samples as files
 from tests.fuzz import samples
 from tests.fuzz.mutation import (

@@ -11,9 +11,9 @@ from pydantic_core import to_json
 from bpviz import InputError, background, load, progress
 from bpviz.formats import share_link
 from bpviz.handouts.files import ENDINGS
-from bpviz.service import api, chain_operations, handouts, operations, practice
-from bpviz.service.documents import admitted, to_text
-from bpviz.views.scene import View
+from bpviz.scenes.scene import View
+from bpviz.server import api, chain_operations, handouts, operations, practice
+from bpviz.server.documents import admitted, to_text
 from tests.formats.samples import UAI
 from tests.fuzz import samples
 from tests.fuzz.mutation import NUMBERS, damaged_json, damaged_text, damaged_value, fuzz, rescaled

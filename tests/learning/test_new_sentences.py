@@ -10,10 +10,10 @@ from bpviz.learning.generative import train_hmm, train_logistic
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import train_tagger
 from bpviz.model.chain import chain_of
-from bpviz.service.chain_operations import set_sequence
-from bpviz.views.chain_tables import sequence_of
-from bpviz.views.scene import View
-from bpviz.views.scenes.learning import tagger as page
+from bpviz.scenes.learning import tagger as page
+from bpviz.scenes.scene import View
+from bpviz.scenes.trellis.tables import sequence_of
+from bpviz.server.chain_operations import set_sequence
 from tests.test_cli import run
 
 LINES = [

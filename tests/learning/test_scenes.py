@@ -6,11 +6,11 @@ import plotly.graph_objects as go
 import pytest
 
 import bpviz
+from bpviz.draw.layout import placed
 from bpviz.learning.methods import METHODS, POTENTIALS_OF
-from bpviz.views.layout import placed
-from bpviz.views.scene import View
-from bpviz.views.scenes import scene_for
-from tests.teaching.test_explanations import every_panel, plain
+from bpviz.scenes import scene_for
+from bpviz.scenes.scene import View
+from tests.explain.test_explanations import every_panel, plain
 
 FITS = [{"learner": m, "potentials": p} for m in METHODS for p in POTENTIALS_OF[m]]
 LESSONS = [{"lesson": lesson} for lesson in ("race", "surface", "tagger", "hmm", "bayes", "graphs")]

@@ -8,8 +8,8 @@ import pytest
 from bpviz.errors import InputError
 from bpviz.formats.lessons.course import VARIABLE, Course
 from bpviz.formats.models.examples import load_example
-from bpviz.service import lessons, practice
-from bpviz.service.lesson_plans import examples_of, plan_of
+from bpviz.server import lessons, practice
+from bpviz.server.lesson_plans import examples_of, plan_of
 from tests.lessons.test_lectures import plain
 from tests.test_cli import run
 from tests.test_docs import ROOT

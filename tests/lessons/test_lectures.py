@@ -10,8 +10,8 @@ import pytest
 
 from bpviz.formats.lessons.course import Course
 from bpviz.resources import LECTURES
-from bpviz.service import api
-from bpviz.service.lesson_plans import plan_of
+from bpviz.server import api
+from bpviz.server.lesson_plans import plan_of
 from tests.conftest import skip_unless
 
 COURSE = Course.at(LECTURES)

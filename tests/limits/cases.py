@@ -18,11 +18,11 @@ from bpviz.formats.tagger_file import read_tagger
 from bpviz.learning.features import read_features
 from bpviz.learning.generative import train_naive_bayes
 from bpviz.practice.exercises import exercise_on
-from bpviz.service import api, handouts, operations
-from bpviz.service.documents import to_text
-from bpviz.views.scene import View
-from bpviz.views.scenes.families.settings import typed_data
-from bpviz.views.scenes.learning import corpora
+from bpviz.scenes.families.settings import typed_data
+from bpviz.scenes.learning import corpora
+from bpviz.scenes.scene import View
+from bpviz.server import api, handouts, operations
+from bpviz.server.documents import to_text
 
 
 def names(count):

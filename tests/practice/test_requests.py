@@ -8,9 +8,9 @@ from pydantic_core import to_json
 
 from bpviz.errors import InputError
 from bpviz.formats.models.examples import load_example
-from bpviz.service.documents import to_text
-from bpviz.service.gaussian_operations import new_gaussian
-from bpviz.service.practice import ACTIONS
+from bpviz.server.documents import to_text
+from bpviz.server.gaussian_operations import new_gaussian
+from bpviz.server.practice import ACTIONS
 
 
 def ask(action, **request):

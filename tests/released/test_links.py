@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.service.test_api import ask
+from tests.server.test_api import ask
 
 LINKS = json.loads((Path(__file__).parent / "links.json").read_text(encoding="utf-8"))
 

@@ -1,4 +1,4 @@
-// The shapes of what bpviz/service/lessons.py sends.
+// The shapes of what bpviz/server/lessons.py sends.
 
 /** @import {Panel, Rich, View} from "../types.js" */
 

@@ -1,4 +1,4 @@
-// The shapes of what bpviz/service/practice.py takes and sends.
+// The shapes of what bpviz/server/practice.py takes and sends.
 
 /** @import {Block, Focus, GraphData, Panel, Rich, Table} from "../types.js" */
 

@@ -1,0 +1,1 @@
+"""Layouts, and the pictures that a scene puts on its stages."""

@@ -1,0 +1,120 @@
+"""A junction tree as a stage: a disc for each clique, and each separator beside its link."""
+
+import html
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from bpviz.draw import figure
+from bpviz.draw.geometry import MOST_VALUES_CARRIED, Box, Crowd, around, enclosing, room_for_message
+from bpviz.draw.graph_stage import bare_stage
+from bpviz.draw.layout import ALONG, tidied
+from bpviz.explain.markup import Block, shortened
+from bpviz.inference.cliques.junction import CliqueTree
+from bpviz.model.graph import Factor, FactorGraph, Point
+
+_TYPE_SIZE, _LINE = 16, 20
+_MOST_LINES = 5
+_BESIDE_LINK = 20
+
+
+def clique_stage(tree: CliqueTree) -> Block:
+    labels = [_lines(bucket.clique) for bucket in tree.cliques]
+    tags = [f"C{number}" for number in range(1, len(labels) + 1)]
+    radii = [
+        round(math.hypot(max(map(len, lines)) * 4.6, len(lines) * _LINE / 2 - 5)) + 9
+        for lines in labels
+    ]
+    points = _positions(tree, scale=(2 * max(radii, default=0) + 84) / (2 * ALONG))
+    crowd = Crowd()
+    for point, radius in zip(points, radii, strict=True):
+        crowd.add(around(point, radius))
+    segments = [(points[one], points[other]) for one, other in tree.links]
+    for segment in segments:
+        crowd.add_edge(*segment, _BESIDE_LINK - 2)
+    shared = [_lines(tree.separators[link]) for link in range(len(segments))]
+    separators = [
+        _least_crowded(crowd, _beside(*segment, lines))
+        for segment, lines in zip(segments, shared, strict=True)
+    ]
+    corners = [
+        _least_crowded(crowd, _corners(*clique)) for clique in zip(points, radii, tags, strict=True)
+    ]
+    box = enclosing(
+        [
+            *(around(point, radius + 14) for point, radius in zip(points, radii, strict=True)),
+            *(room_for_message(*segment, MOST_VALUES_CARRIED) for segment in segments),
+            *separators,
+            *corners,
+        ]
+        or [around((0, 0), 50)]
+    )
+    discs = figure.markers("variables", points, "circle", 0)
+    discs["marker"] |= {"size": [2 * radius for radius in radii], "opacity": 1}
+    traces = [
+        figure.lines("edges", segments),
+        discs,
+        _paragraphs("names", points, labels, _TYPE_SIZE),
+        _paragraphs("separators", [place.centre for place in separators], shared, 15),
+        _paragraphs("captions", [place.centre for place in corners], [[tag] for tag in tags], 17),
+    ]
+    nodes = [
+        {
+            "id": f"clique:{n}",
+            "kind": "clique",
+            "name": tags[n],
+            "x": x,
+            "y": y,
+            "radius": radius,
+        }
+        | {"badge": None, "caption": corners[n], "states": (), "observed": None}
+        for n, ((x, y), radius) in enumerate(zip(points, radii, strict=True))
+    ]
+    drawn = figure.drawing(traces, box)
+    stage = bare_stage("cliques", "Junction tree", drawn, box, nodes, tree.links)
+    return stage | {"separators": separators}
+
+
+def _paragraphs(uid: str, points: list[Point], texts: list[list[str]], size: int) -> figure.Figure:
+    trace = figure.texts(uid, [(at, "", size) for at in points])
+    return trace | {"text": ["<br>".join(map(html.escape, lines)) for lines in texts]}
+
+
+def _lines(variables: Sequence[str]) -> list[str]:
+    """Short names share lines."""
+    names = [shortened(name, 12) for name in variables]
+    per_line = max(-(-len(names) // _MOST_LINES), 3 if max(map(len, names)) < 3 else 1)
+    return [" ".join(names[start : start + per_line]) for start in range(0, len(names), per_line)]
+
+
+def _positions(tree: CliqueTree, scale: float) -> list[Point]:
+    """Laid out as a factor tree would be, with a factor standing for each link."""
+    variables = {str(place): ("only",) for place in range(len(tree.cliques))}
+    factors = [Factor(str(n), map(str, link), [[1]]) for n, link in enumerate(tree.links)]
+    placed = list(tidied(FactorGraph(variables, factors)).positions.values())
+    return [(round(x * scale * 1.15), round(y * scale)) for x, y in placed[: len(variables)]]
+
+
+def _least_crowded(crowd: Crowd, options: Iterable[Box]) -> Box:
+    crowd.add(best := min(options, key=crowd.overlap))
+    return best
+
+
+def _beside(one: Point, other: Point, lines: list[str]) -> Iterator[Box]:
+    """Places for a separator, clear of its link's arrows: above or to the right, for choice."""
+    across, down = max(map(len, lines)) * 4.2, len(lines) * _LINE / 2
+    length = math.dist(one, other)
+    nx, ny = (other[1] - one[1]) / length, (one[0] - other[0]) / length
+    first = 1 if nx > ny else -1
+    for further, side in product((0, 16, 32), (first, -first)):
+        reach = side * (_BESIDE_LINK + further + abs(nx) * across + abs(ny) * down)
+        x, y = (one[0] + other[0]) / 2 + nx * reach, (one[1] + other[1]) / 2 + ny * reach
+        yield around((round(x), round(y)), across, down)
+
+
+def _corners(at: Point, radius: int, tag: str) -> Iterator[Box]:
+    """Places for a clique's number, just outside its disc."""
+    across, reach = 5.5 * len(tag), 0.75 * radius + 3
+    for down, right in product((-1, 1), repeat=2):
+        centre = at[0] + right * (reach + across), at[1] + down * (reach + _LINE / 2)
+        yield around(centre, across, _LINE / 2)

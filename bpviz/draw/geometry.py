@@ -1,0 +1,207 @@
+"""The size of everything drawn for a node, and a free place beside it for its name and belief."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from bpviz import progress
+from bpviz.explain.markup import shortened
+from bpviz.model.graph import FactorGraph, Node, Point
+
+RADIUS = {"variable": 26, "factor": 18}
+CAPTION_SIZE = 15
+BADGE_WIDTH = 80
+BADGE_ROW = 18
+MOST_BADGE_ROWS = 4
+GAUSSIAN_BADGE_ROWS = 3
+MOST_VALUES_CARRIED = 5
+
+_LONGEST_INSIDE = {"variable": 5, "factor": 3}
+_LONGEST_CAPTION = 22
+_CAPTION_HEIGHT = 20
+_GAP = 9
+_FURTHER = 22
+_MARGIN = 46
+_UNDER_EDGE = 24
+_CELL = 160
+_USUAL_CANVAS = (840, 530)
+_SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def overlap(self, other: "Box") -> float:
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return across * down if across > 0 and down > 0 else 0.0
+
+
+@dataclass(frozen=True)
+class Placement:
+    node: Node
+    at: Point
+    label: str
+    label_at: Point
+    label_size: int
+    inside: bool
+    badge: Box | None
+
+    @property
+    def caption(self) -> Box | None:
+        """Where the name stands, if that is outside the node."""
+        if self.inside:
+            return None
+        (x, y), half = self.label_at, _caption_width(self.label) / 2
+        return Box(x - half, y - _CAPTION_HEIGHT / 2, x + half, y + _CAPTION_HEIGHT / 2)
+
+
+class Crowd:
+    """Boxes filed by grid cell, so that looking for a free place costs the same in any graph."""
+
+    def __init__(self) -> None:
+        self._cells: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
+
+    def add(self, box: Box) -> None:
+        for cell in self._cells_of(box):
+            if len(self._cells[cell]) < 30:
+                self._cells[cell].append(box)
+
+    def add_edge(self, start: Point, end: Point, half_width: float) -> None:
+        for point in _samples(start, end):
+            self.add(around(point, half_width))
+
+    def overlap(self, box: Box) -> float:
+        return sum(
+            box.overlap(other) for cell in self._cells_of(box) for other in self._cells[cell]
+        )
+
+    @staticmethod
+    def _cells_of(box: Box) -> Iterator[tuple[int, int]]:
+        for column in range(int(box.left // _CELL), int(box.right // _CELL) + 1):
+            for row in range(int(box.top // _CELL), int(box.bottom // _CELL) + 1):
+                yield column, row
+
+
+def placements(graph: FactorGraph) -> list[Placement]:
+    points = [graph.positions[node] for node in graph.nodes]
+    crowd = Crowd()
+    for node, point in zip(graph.nodes, points, strict=True):
+        crowd.add(around(point, RADIUS[node.kind]))
+    for one, other in progress.each("Drawing the edges", graph.links):
+        crowd.add_edge(points[one], points[other], 9)
+    sizes = _inside_sizes(graph)
+    return [
+        _place(graph, node, point, sizes[node.kind], crowd)
+        for node, point in zip(
+            progress.each("Placing the labels", graph.nodes), points, strict=True
+        )
+    ]
+
+
+def bounds(places: list[Placement], also: Box | None = None) -> Box:
+    boxes = [around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
+    boxes += [box for place in places for box in (place.badge, place.caption) if box]
+    return enclosing([*boxes, also] if also else boxes)
+
+
+def _inside_sizes(graph: FactorGraph) -> dict[str, int | None]:
+    """One type size for the names inside each kind of node. Factors' names all fit, or none do."""
+    longest = max(
+        (len(v) for v in graph.variables if len(v) <= _LONGEST_INSIDE["variable"]), default=1
+    )
+    factor = max((len(factor.name) for factor in graph.factors), default=1)
+    return {
+        "variable": (21, 20, 18, 16, 15)[longest - 1],
+        "factor": (19, 17, 14)[factor - 1] if factor <= _LONGEST_INSIDE["factor"] else None,
+    }
+
+
+def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: Crowd) -> Placement:
+    inside = size is not None and len(node.name) <= _LONGEST_INSIDE[node.kind]
+    label = shortened(node.name, _LONGEST_CAPTION)
+    states = len(graph.variables[node.name]) if node.kind == "variable" else 0
+    rows = states if states <= MOST_BADGE_ROWS else 2
+    if states and graph.gaussian:
+        rows = GAUSSIAN_BADGE_ROWS
+    if states and graph.is_observed(node.name):
+        rows = 1
+    width = max(BADGE_WIDTH if rows else 0, 0 if inside else _caption_width(label))
+    caption = 0 if inside else _CAPTION_HEIGHT
+    if not width:
+        return Placement(node, at, label, at, size or 0, True, None)
+    box = _free_box(at, RADIUS[node.kind], width, caption + rows * BADGE_ROW, crowd)
+    middle = (box.left + box.right) / 2
+    badge = Box(middle - BADGE_WIDTH / 2, box.top + caption, middle + BADGE_WIDTH / 2, box.bottom)
+    label_at = at if inside else (middle, box.top + caption / 2)
+    label_size = size if inside and size else CAPTION_SIZE
+    return Placement(node, at, label, label_at, label_size, inside, badge if rows else None)
+
+
+def _free_box(at: Point, radius: int, width: float, height: float, crowd: Crowd) -> Box:
+    best, least = Box(0, 0, 0, 0), math.inf
+    for further, (across, down) in product((0, _FURTHER), _SIDES):
+        reach = further + radius + (1 if across and down else _GAP)
+        x = at[0] + across * (reach - 10 * abs(down) + width / 2)
+        y = at[1] + down * (reach + height / 2)
+        box = Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        if (overlap := crowd.overlap(box)) < least:
+            best, least = box, overlap
+        if not least:
+            break
+    crowd.add(best)
+    return best
+
+
+def _samples(start: Point, end: Point) -> Iterator[Point]:
+    """Points along an edge. Of a very long one, only the ends are near anything."""
+    length = math.dist(start, end)
+    near = range(40, int(min(length / 2, 170)) + 12, 24)
+    for distance in (*near, *(length - d for d in near if 2 * d < length - 12)):
+        share = distance / length
+        yield start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+
+
+def around(point: Point, across: float, down: float | None = None) -> Box:
+    """The box that reaches so far on either side of a point: a square, unless `down` is given."""
+    down = across if down is None else down
+    return Box(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    """The smallest box of whole numbers that holds them all."""
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return Box(
+        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
+    )
+
+
+def room_for_message(start: Point, end: Point, lines: int) -> Box:
+    """What a message of so many lines needs under its edge. Beside a steep edge it needs none."""
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    is_level = abs(start[0] - end[0]) > abs(start[1] - end[1])
+    return Box(x, y, x, y + is_level * (_UNDER_EDGE + lines * BADGE_ROW))
+
+
+def _caption_width(label: str) -> float:
+    return len(label) * CAPTION_SIZE * 0.56 + 4
+
+
+def fits_better_stacked(*boxes: Box) -> bool:
+    """Whether drawings come out larger one above another than side by side."""
+
+    def scale(width: float, height: float) -> float:
+        return min(min(width / (b.right - b.left), height / (b.bottom - b.top)) for b in boxes)
+
+    width, height = _USUAL_CANVAS
+    return scale(width, height / len(boxes)) > scale(width / len(boxes), height)

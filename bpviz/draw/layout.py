@@ -1,0 +1,217 @@
+"""Tidy positions: each piece's longest path runs left to right, and its branches hang off it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from bpviz.algebra.logs import Floats
+from bpviz.draw.stress import stress_layout
+from bpviz.model.graph import FactorGraph, Node, Point
+
+ALONG = 104
+"""Between neighbours on the spine."""
+DOWN = 96
+ACROSS = 158
+"""Between nodes side by side in a branch, which leaves room for a belief between them."""
+_ROOM = 88
+_WAYS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_HUB = 6
+_MOST_BY_STRESS = 600
+_BETWEEN_PIECES = 150
+_LONGEST_ROW = 1500
+
+
+class _Shape(NamedTuple):
+    """A subtree's outline: its least and greatest x at each depth, measured from its top node."""
+
+    left: Floats
+    right: Floats
+
+
+_Branch = tuple[dict[int, tuple[float, int]], _Shape]
+"""Each node's x from the anchor and its depth, and the outline of them all."""
+
+
+def placed(graph: FactorGraph) -> FactorGraph:
+    """The graph with a position for every node. Nodes that have one stay put."""
+    missing = [node for node in graph.nodes if node not in graph.positions]
+    if not missing:
+        return graph
+    if graph.positions and all(node.kind == "factor" and graph.scope(node) for node in missing):
+        return _beside_their_variables(graph, missing)
+    tidy = tidied(graph).positions
+    below = max((y + _BETWEEN_PIECES for _, y in graph.positions.values()), default=0)
+    top = min(tidy[node][1] for node in missing)
+    added = {node: (tidy[node][0], tidy[node][1] - top + below) for node in missing}
+    return replace(graph, positions={**graph.positions, **added})
+
+
+def _beside_their_variables(graph: FactorGraph, factors: Sequence[Node]) -> FactorGraph:
+    """Each goes to the nearest free place to the middle of its scope, below it for choice."""
+    points = dict(graph.positions)
+    rings = [ring * _ROOM * np.array(_WAYS) for ring in range(1, 12)]
+    offsets = np.concatenate([[(0, 0)], *rings])
+    for factor in factors:
+        scope = [points[Node("variable", name)] for name in graph.scope(factor)]
+        options = np.mean(scope, axis=0) + offsets
+        taken = np.array(list(points.values()))
+        taken = taken[abs(taken - options[0]).max(axis=1) < 13 * _ROOM]
+        room = np.linalg.norm(options[:, None] - taken, axis=2).min(axis=1, initial=np.inf)
+        x, y = options[(room >= 0.75 * _ROOM).argmax()].tolist()
+        points[factor] = round(x), round(y)
+    return replace(graph, positions=points)
+
+
+def tidied(graph: FactorGraph) -> FactorGraph:
+    network: nx.Graph[int] = nx.Graph()
+    network.add_nodes_from(range(len(graph.nodes)))
+    network.add_edges_from(graph.links)
+    pieces = [_piece(graph, network, members) for members in nx.connected_components(network)]
+    points = _shelved(pieces)
+    return replace(graph, positions={node: points[n] for n, node in enumerate(graph.nodes)})
+
+
+def _piece(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> dict[int, Point]:
+    if sum(network.degree[node] for node in members) >= 2 * len(members):
+        return _with_cycles(network.subgraph(members).copy())
+    hub = max(members, key=network.degree.__getitem__)
+    if network.degree[hub] >= _HUB and len(nx.ego_graph(network, hub, 3)) == len(members):
+        return _radial(network, hub)
+    spine = _spine(graph, network, members)
+    on_spine = set(spine)
+    points: dict[int, Point] = {}
+    x = float(-ALONG)
+    outlines: dict[int, _Shape | None] = {1: None, -1: None}
+    for node in spine:
+        branches = [other for other in network[node] if other not in on_spine]
+        halves = [_hang(network, node, tops) for tops in (branches[::2], branches[1::2]) if tops]
+        # Below comes first, so that a chain's observations line up under it.
+        options = [dict(zip(sides, halves, strict=False)) for sides in ((1, -1), (-1, 1))]
+        needs = [_first_free(outlines, option, x + ALONG) for option in options]
+        x, hung = min(needs), options[needs.index(min(needs))]
+        points[node] = (x, 0)
+        for side, (offsets, shape) in hung.items():
+            outlines[side] = _merged(outlines[side], shape, x)
+            points |= {n: (x + dx, side * depth * DOWN) for n, (dx, depth) in offsets.items()}
+    return points
+
+
+def _first_free(
+    outlines: dict[int, _Shape | None], hung: dict[int, _Branch], least: float
+) -> float:
+    pairs = ((outlines[side], shape) for side, (_, shape) in hung.items())
+    return max([least, *(_clearance(outline, shape) for outline, shape in pairs if outline)])
+
+
+def _spine(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> list[int]:
+    """The longest path between unobserved variables, drawn out at its ends where that is neat."""
+    variables = [node for node in sorted(members) if node < len(graph.variables)]
+    hidden = [node for node in variables if graph.nodes[node].name not in graph.evidence]
+    ends = hidden if len(hidden) > 1 else variables or sorted(members)
+
+    def farthest(start: int) -> int:
+        distance = nx.single_source_shortest_path_length(network, start)
+        return max(ends, key=lambda end: (distance[end], network.degree[end]))
+
+    one = farthest(ends[0])
+    first, last = sorted([one, farthest(one)])
+    path = nx.shortest_path(network, first, last)
+    # If every inner variable has a branch, the ends hang theirs to match.
+    inner = [network.degree[node] - 2 for node in path[2:-2:2]]
+    hanging = min(inner, default=0) if all(network.degree[f] == 2 for f in path[1::2]) else 0
+    for _ in range(2):
+        branches = [node for node in network[path[0]] if node not in path[:2]]
+        leaves = [node for node in branches if network.degree[node] == 1]
+        if leaves and len(branches) > hanging:
+            path.insert(0, leaves[0])
+        path.reverse()
+    return path
+
+
+def _hang(network: "nx.Graph[int]", anchor: int, tops: Sequence[int]) -> _Branch:
+    """Pack some branches side by side below an anchor."""
+    children = {anchor: list(tops)}
+    order = [anchor]
+    for node in order:
+        for child in children[node]:
+            children[child] = [other for other in network[child] if other != node]
+            order.append(child)
+    shapes: dict[int, _Shape] = {}
+    shift: dict[int, float] = {}
+    for node in reversed(order):
+        row: _Shape | None = None
+        for child in children[node]:
+            shape = shapes.pop(child)
+            shift[child] = 0.0 if row is None else _clearance(row, shape)
+            row = _merged(row, shape, shift[child])
+        middle = shift[children[node][-1]] / 2 if children[node] else 0.0
+        for child in children[node]:
+            shift[child] -= middle
+        sides = (np.empty(0), np.empty(0)) if row is None else row
+        shapes[node] = _Shape(*(np.append(0.0, side - middle) for side in sides))
+    offsets = {anchor: (0.0, 0)}
+    for node in order:
+        x, depth = offsets[node]
+        offsets |= {child: (x + shift[child], depth + 1) for child in children[node]}
+    del offsets[anchor]
+    return offsets, _Shape(shapes[anchor].left[1:], shapes[anchor].right[1:])
+
+
+def _clearance(before: _Shape, after: _Shape) -> float:
+    """The least x at which `after` stands clear to the right of `before`."""
+    depth = min(len(before.right), len(after.left))
+    return float((before.right[:depth] - after.left[:depth]).max()) + ACROSS
+
+
+def _merged(before: _Shape | None, after: _Shape, x: float) -> _Shape:
+    if before is None:
+        return _Shape(after.left + x, after.right + x)
+    return _Shape(
+        np.append(before.left, after.left[len(before.left) :] + x),
+        np.append(after.right + x, before.right[len(after.right) :]),
+    )
+
+
+def _radial(network: "nx.Graph[int]", hub: int) -> dict[int, Point]:
+    """A star: each leaf gets an equal slice of the circle, and a parent the middle of its own."""
+    tree = nx.bfs_tree(network, hub)
+    depth = nx.single_source_shortest_path_length(tree, hub)
+    order = list(nx.dfs_postorder_nodes(tree, hub))
+    leaves = [node for node in order if not tree[node]]
+    angle = {leaf: math.tau * place / len(leaves) for place, leaf in enumerate(leaves)}
+    for node in order:
+        angle.setdefault(node, float(np.mean([angle[child] for child in tree[node]] or [0])))
+    inner = max(1.25 * ALONG, len(leaves) * DOWN / math.tau)
+    radius = {node: depth[node] and inner + (depth[node] - 1) * ALONG for node in order}
+    return {n: (-radius[n] * math.cos(angle[n]), -radius[n] * math.sin(angle[n])) for n in order}
+
+
+def _with_cycles(network: "nx.Graph[int]") -> dict[int, Point]:
+    if len(network) <= _MOST_BY_STRESS:
+        return {node: (x * ALONG, y * ALONG) for node, (x, y) in stress_layout(network).items()}
+    # Columns by distance from one end, each ordered by where its neighbours stand.
+    start = list(nx.bfs_layers(network, min(network)))[-1][0]
+    points: dict[int, Point] = {}
+    for column, layer in enumerate(nx.bfs_layers(network, start)):
+        pull = {n: np.mean([points[m][1] for m in network[n] if m in points] or [0]) for n in layer}
+        for row, node in enumerate(sorted(layer, key=pull.__getitem__)):
+            points[node] = (column * 1.25 * ALONG, (row - (len(layer) - 1) / 2) * ACROSS)
+    return points
+
+
+def _shelved(pieces: Iterable[dict[int, Point]]) -> dict[int, Point]:
+    """Pieces side by side, in rows."""
+    points: dict[int, Point] = {}
+    x = y = row_height = 0.0
+    for piece in pieces:
+        corners = np.array(list(piece.values()))
+        (left, top), (width, height) = corners.min(axis=0), np.ptp(corners, axis=0)
+        if x and x + width > _LONGEST_ROW / 2:
+            x, y, row_height = 0.0, y + row_height + _BETWEEN_PIECES, 0.0
+        points |= {n: (round(px - left + x), round(py - top + y)) for n, (px, py) in piece.items()}
+        x, row_height = x + width + _BETWEEN_PIECES, max(row_height, height)
+    return points

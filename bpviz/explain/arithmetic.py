@@ -1,0 +1,298 @@
+"""How a run's numbers and operations are written down, for each semiring."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.algebra.annealing import at_temperature
+from bpviz.algebra.logs import ties_with
+from bpviz.algebra.semirings import BOOLEAN, COUNTING, MIN_SUM, Semiring, Table
+from bpviz.caching import cached_property
+from bpviz.explain.markup import Rich, mark
+from bpviz.explain.numbers import (
+    Notation,
+    Written,
+    brief_log,
+    brief_weight,
+    scaled,
+    signed_lengths,
+    write_all,
+    write_log,
+)
+from bpviz.inference.enumeration import Enumeration
+
+
+class Symbols(NamedTuple):
+    """A sum is written `open`, then its terms parted by `plus`, then `close`.
+
+    A term is `term_open`, then its factors parted by `times`, then `term_close`.
+    """
+
+    times: str
+    plus: str
+    open: Sequence[object] = ()
+    close: Sequence[object] = ()
+    term_open: Sequence[object] = ()
+    term_close: Sequence[object] = ()
+
+
+class Words(NamedTuple):
+    combines: str
+    eliminates: str
+    units: str
+    quantity: str
+    """What an entry of a message is."""
+    total: str
+    meaning: str
+    """Completes "For each state, …"."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """Sum-product at T = 1, max-product at T = 0 and annealed otherwise, in some notation."""
+
+    temperature: float = 1.0
+    notation: Notation = "raw"
+    own_bars: bool = False
+    """Whether bars show a belief's own numbers, and not shares of its total or of its best."""
+
+    @cached_property
+    def semiring(self) -> Semiring:
+        return at_temperature(self.temperature)
+
+    @property
+    def selects(self) -> bool:
+        """Whether a sum is one of its terms, so that there is a winner to mark."""
+        return self.temperature == 0
+
+    @property
+    def annealed(self) -> bool:
+        return self.temperature not in (0, 1)
+
+    @property
+    def prefix(self) -> str:
+        """Goes before the symbol of every table."""
+        return "log " if self.notation == "log" else ""
+
+    @property
+    def words(self) -> Words:
+        combines, units = ("adds up", "zeros") if self.prefix else ("multiplies", "ones")
+        if self.selects:
+            meaning = f"the {self.prefix}weight of the best assignment that has it"
+            return Words(combines, "keeps the best over", units, "best", "best weight", meaning)
+        eliminates = "takes a soft maximum over" if self.annealed else "sums out"
+        meaning = f"the {self.prefix}total weight of the assignments that have it"
+        return Words(combines, eliminates, units, "weight", "Z", meaning)
+
+    @property
+    def to_marginal(self) -> str:
+        """What must be done to a belief, as it is shown, to make it a marginal."""
+        if self.prefix:
+            return f"{'Divided by T, e' if self.annealed else 'E'}xponentiated and normalised"
+        return "Raised to the power 1/T and normalised" if self.annealed else "Normalised"
+
+    def symbols(self, value: bool) -> Symbols:
+        """With T written as its `value`, or else as a letter."""
+        times = " + " if self.prefix else "·"
+        if self.selects:
+            return Symbols(times, ", ", ["max("], [")"])
+        if not self.annealed:
+            return Symbols(
+                times, " + ", *([["log("], [")"], ["exp("], [")"]] if self.prefix else [])
+            )
+        hot = f"{self.temperature:g}" if value else "T"
+        if self.prefix:
+            return Symbols(times, " + ", [f"{hot}·log("], [")"], ["exp(("], [f")/{hot})"])
+        inverse = (
+            f"{1 / self.temperature:g}"
+            if value and (1 / self.temperature).is_integer()
+            else f"1/{hot}"
+        )
+        return Symbols(
+            times, " + ", ["("], [")", mark("sup", hot)], ["("], [")", mark("sup", inverse)]
+        )
+
+    @property
+    def operator(self) -> Rich:
+        return mark("word", "max") if self.selects else mark("sigma", "Σ")
+
+    def summation(self, over: Rich, term: Rich) -> Rich:
+        """`term` summed over some variables, as a formula."""
+        operator = mark("under", self.operator, mark("limit", *over))
+        if self.temperature == 0:
+            return [operator, *term]
+        around = self.symbols(value=False)
+        return [*around.open, operator, *around.term_open, *term, *around.term_close, *around.close]
+
+    def shown(self, message: Table) -> Table:
+        """A message or belief as it is displayed, which may be rescaled."""
+        return scaled(message, self.notation)
+
+    def write(self, table: Table) -> list[Written]:
+        return write_all(table, self.notation)
+
+    def texts(self, message: Table, most: int | None = None) -> list[str]:
+        return [number.text for number in self.write(self.shown(message).ravel()[:most])]
+
+    def logs(self, table: Table) -> list[float]:
+        """The elements as log weights, which is what gives their bars a length."""
+        return list(table.ravel().tolist())
+
+    def shares(self, belief: Table) -> list[float]:
+        """The lengths of a belief's bars: probabilities where it gives them, else the best is 1."""
+        logs = self.logs(belief)
+        peak = max(logs)
+        if peak == -math.inf:
+            return [0.0] * len(logs)
+        weights = [math.exp((log - peak) / (self.temperature or 1)) for log in logs]
+        total = sum(weights) if self.temperature else 1.0
+        return [weight / total for weight in weights]
+
+    def bars(self, belief: Table) -> tuple[list[float], Iterable[str] | None]:
+        """The lengths of a belief's bars, and their labels if those are not just the lengths."""
+        if not self.own_bars:
+            return self.shares(belief), None
+        if self.signed:
+            values = belief.ravel().tolist()
+            return signed_lengths(values), map(brief_log, values)
+        logs = self.logs(belief)
+        peak = max(logs)
+        lengths = [math.exp(log - peak) if log > -math.inf else 0.0 for log in logs]
+        return lengths, map(self._brief, logs)
+
+    @property
+    def signed(self) -> bool:
+        """Whether the numbers on show are logs or costs, which may be negative."""
+        return self.notation == "log"
+
+    def _brief(self, log: float) -> str:
+        return brief_weight(log)
+
+    def winners(self, terms: Table, totals: Table) -> Table:
+        """Which terms are the ones that their sums selected."""
+        return ties_with(terms, totals) & (terms > -np.inf)
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        """What a belief over `scope` should be, going by a list of every assignment."""
+        return listing.marginal(scope, self.temperature)
+
+    def agree(self, one: Table, other: Table) -> bool:
+        return bool(np.allclose(self.logs(one), self.logs(other), rtol=1e-11, atol=1e-11))
+
+
+@dataclass(frozen=True)
+class MinSum(Arithmetic):
+    temperature: float = 0.0
+
+    @cached_property
+    def semiring(self) -> Semiring:
+        return MIN_SUM
+
+    @property
+    def words(self) -> Words:
+        meaning = "the cost of the cheapest assignment that has it, where a cost is −log weight"
+        return Words("adds up", "keeps the cheapest over", "zeros", "cost", "least cost", meaning)
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols(" + ", ", ", ["min("], [")"])
+
+    @property
+    def operator(self) -> Rich:
+        return mark("word", "min")
+
+    @property
+    def signed(self) -> bool:
+        return True
+
+    def write(self, table: Table) -> list[Written]:
+        return [write_log(cost) for cost in table.ravel().tolist()]
+
+    def logs(self, table: Table) -> list[float]:
+        return super().logs(-table)
+
+    def winners(self, terms: Table, totals: Table) -> Table:
+        return super().winners(-terms, -totals)
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray(-super().listed(listing, scope))
+
+
+@dataclass(frozen=True)
+class Counting(Arithmetic):
+    temperature: float = 0.0
+
+    @cached_property
+    def semiring(self) -> Semiring:
+        return COUNTING
+
+    @property
+    def selects(self) -> bool:
+        return False
+
+    @property
+    def words(self) -> Words:
+        meaning = "the number of assignments that have it and a weight above 0"
+        return Words("multiplies", "sums out", "ones", "count", "count", meaning)
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols("·", " + ")
+
+    def write(self, table: Table) -> list[Written]:
+        # A count can have thousands of digits; the command line prints them all.
+        counts = (Decimal(count) for count in table.ravel().tolist())
+        return [
+            Written(str(n), True) if n < 10**18 else Written(f"{n:.3e}".replace("+", ""), False)
+            for n in counts
+        ]
+
+    def logs(self, table: Table) -> list[float]:
+        return [math.log(count) if count else -math.inf for count in table.ravel().tolist()]
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray((listing.grouped(scope) > -np.inf).sum(axis=-1))
+
+
+@dataclass(frozen=True)
+class Boolean(Counting):
+    @cached_property
+    def semiring(self) -> Semiring:
+        return BOOLEAN
+
+    @property
+    def words(self) -> Words:
+        meaning = "whether any assignment that has it is possible, with a weight above 0"
+        return Words(
+            "takes the and of", "takes the or over", "true", "possible", "possible", meaning
+        )
+
+    def symbols(self, value: bool) -> Symbols:
+        return Symbols(" ∧ ", " ∨ ", (), (), ["("], [")"])
+
+    @property
+    def operator(self) -> Rich:
+        return mark("sigma", "∨")
+
+    def _brief(self, log: float) -> str:
+        return "true" if log > -math.inf else "false"
+
+    def write(self, table: Table) -> list[Written]:
+        return [Written("true" if so else "false", True) for so in table.ravel().tolist()]
+
+    def listed(self, listing: Enumeration, scope: Sequence[str]) -> Table:
+        return np.asarray(super().listed(listing, scope) > 0)
+
+
+BY_SEMIRING = {
+    "sum-product": Arithmetic(1.0, own_bars=True),
+    "max-product": Arithmetic(0.0, own_bars=True),
+    "log-sum": Arithmetic(1.0, "log", own_bars=True),
+    "log-max": Arithmetic(0.0, "log", own_bars=True),
+    "min-sum": MinSum(own_bars=True),
+    "boolean": Boolean(own_bars=True),
+    "counting": Counting(own_bars=True),
+}
+"""The plain forms are worked in logs too, and written as weights, so they cannot underflow."""

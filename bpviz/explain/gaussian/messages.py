@@ -1,0 +1,326 @@
+"""A Gaussian message or belief: its formula, its arithmetic and its curve."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.algebra import canonical
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import as_floats
+from bpviz.algebra.semirings import Table
+from bpviz.explain import markup
+from bpviz.explain.gaussian import blocks, plane
+from bpviz.explain.gaussian.notation import (
+    MOST_VARIABLES_SHOWN,
+    bracketed,
+    cleaned,
+    factor_table,
+    normal,
+    number,
+    put_in,
+    relation,
+    too_wide,
+)
+from bpviz.explain.markup import Block, Rich, joined, mark, name, symbol
+from bpviz.inference.clusters import reverse
+from bpviz.inference.gaussian.result import GaussianResult
+from bpviz.model.gaussian import product
+
+_ROLES = 5
+_MOST_TERMS = 7
+_CURVES = (480, 132)
+_COLUMNS = "λη"
+
+
+class _Input(NamedTuple):
+    """A message that has arrived."""
+
+    edge: int
+    number: int | None
+    label: Rich
+    exact: Table
+    """In the run's own numbers, of which `table` is the rounding."""
+    table: Floats
+    role: str
+
+
+class Messages:
+    """Explains the messages of `result`. The marginals of `reference` set the curves' axes."""
+
+    def __init__(self, result: GaussianResult, reference: GaussianResult) -> None:
+        self.result, self.run, self.graph = result, result.run, result.run.graph
+        self.model, self.marginals = result.model, reference.marginals
+        self.names = [node.name for node in result.model.nodes]
+
+    def explain(self, number: int, kicker: str) -> Block:
+        """The panel for one message of two passes."""
+        edge, step = self._edge_and_step(number)
+        inputs = self._inputs(int(self.graph.sender[edge]), step - 1, but=edge)
+        panel = self._panel(kicker, edge, inputs, _floats(self.run.sent(number)))
+        panel["focus"][0]["shade"] = self.run.depth(number)
+        return panel
+
+    def explain_in_round(self, number: int, damping: float) -> Block:
+        """The panel for one message of loopy BP, worked out again from the inputs on record."""
+        edge, step = self._edge_and_step(number)
+        sender, kicker = int(self.graph.sender[edge]), f"A message of round {step}"
+        inputs = self._inputs(sender, step, but=edge, before=number)
+        fresh, sent = self._worked_out(edge, inputs), _floats(self.run.sent(number))
+        old = _floats(self.run.before(edge, number))
+        share = damping if self._is_factor(sender) else 0.0
+        if _agree((1 - share) * fresh + share * old, sent):
+            panel = self._panel(kicker, edge, inputs, fresh)
+            panel["blocks"] += _damping(share, fresh, old, sent) if share else []
+            return panel
+        # The record has the messages at the end of each round, and not their turns within it.
+        inputs = self._inputs(sender, step, but=edge)
+        fresh = self._worked_out(edge, inputs)
+        panel = self._panel(kicker, edge, inputs, fresh)
+        precision, information = map(bracketed, _parts(sent))
+        said = f"The arrow carries λ = {precision} and η = {information}, from an earlier turn."
+        if np.isfinite(fresh).all():
+            panel["sentence"][:0] = ["If its turn came next: "]
+        panel["blocks"].append(markup.text(said))
+        return panel
+
+    def belief(
+        self, variable: int, step: int, keys: Mapping[int, int]
+    ) -> tuple[list[Block], Block]:
+        """A variable's belief after a round, and the graph's focus.
+
+        `keys` has, for each message's number, the one by which its panel is asked for.
+        """
+        inputs, own = self._inputs(variable, step), self.names[variable]
+        with self.result.number_type.arithmetic():
+            total = as_floats(self.run.belief(variable, step))
+        precision, information = _parts(total)
+        shown = [
+            markup.heading(f"The belief in {markup.shortened(own)}"),
+            _product([mark("out", *symbol("b", own)), " ∝ "], [], inputs),
+            *_sums(inputs, total),
+            *(blocks.as_density(precision, information) if precision > 0 else []),
+            markup.choices(
+                (each.label, f"message:{keys[each.number]}")
+                for each in inputs[:_MOST_TERMS]
+                if each.number is not None and each.number in keys
+            ),
+        ]
+        return shown, {"node": variable, "inputs": _lit(inputs)}
+
+    def _edge_and_step(self, number: int) -> tuple[int, int]:
+        return int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
+
+    def _is_factor(self, cluster: int) -> bool:
+        return cluster >= len(self.model.variables)
+
+    def _inputs(
+        self, cluster: int, step: int, but: int | None = None, before: int | None = None
+    ) -> list[_Input]:
+        """The messages into a node after `step`, or those sent `before` a message of that step."""
+        graph, schedule = self.graph, self.run.schedule
+        before = schedule.sent_by(step) if before is None else before
+        edges = [reverse(e) for e in graph.outgoing[cluster] if e != but and graph.sender_axes[e]]
+        return [
+            _Input(
+                edge,
+                schedule.last_on(edge, before),
+                symbol("μ", self.names[graph.sender[edge]], self.names[cluster]),
+                table := self.run.before(edge, before),
+                _floats(table),
+                f"in{place % _ROLES}",
+            )
+            for place, edge in enumerate(edges)
+        ]
+
+    def _worked_out(self, edge: int, inputs: Sequence[_Input]) -> Floats:
+        sender, kind = int(self.graph.sender[edge]), self.result.number_type
+        scope = self.graph.scopes[sender]
+        terms = [(self.graph.separator(i.edge), i.exact) for i in inputs]
+        with kind.arithmetic():
+            total = product(scope, [(scope, self.run.potential(sender)), *terms], kind)
+            return as_floats(canonical.integrated(total[None], self.graph.sender_axes[edge])[0])
+
+    def _panel(self, kicker: str, edge: int, inputs: Sequence[_Input], message: Floats) -> Block:
+        sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
+        (about,), ends = self.graph.separator(edge), (self.names[sender], self.names[recipient])
+        # Loopy BP drops each message's constant.
+        lead = [mark("out", *symbol("μ", *ends)), " = " if self.result.exact else " ∝ "]
+        if self._is_factor(sender):
+            gone = [other for other in self.graph.scopes[sender] if other != about]
+            sentence, drawn = _factor_sentence(*ends, gone), []
+            formula = _product(lead, gone, inputs, symbol("ψ", ends[0]))
+            working = self._integral(sender, about, inputs, message)
+        else:
+            sentence, drawn = _variable_sentence(*ends, len(inputs)), list(inputs[:_ROLES])
+            formula, working = _product(lead, [], inputs), _sums(inputs, message)
+        if np.isfinite(message).all():
+            working += [*self._curves(about, drawn, message), _reading(message)]
+            working += markup.first_of(len(drawn), len(inputs), "inputs’ curves") if drawn else []
+        else:
+            sentence = [name(ends[0]), " has no new message for ", name(ends[1]), ":"]
+            sentence.append(" with these inputs the integral diverges.")
+        focus = {"edge": edge, "node": sender, "inputs": _lit(inputs)}
+        return markup.panel(kicker, sentence, [formula, *working], focus)
+
+    def _integral(
+        self, factor: int, about: str, inputs: Sequence[_Input], message: Floats
+    ) -> list[Block]:
+        scope, own = self.graph.scopes[factor], as_floats(self.run.potential(factor))
+        outcome = _sums([], message) if np.isfinite(message).all() else []
+        if len(scope) > MOST_VARIABLES_SHOWN:
+            return [too_wide(len(scope)), *outcome]
+        tables = [factor_table(symbol("ψ", self.names[factor]), scope, own, "own")]
+        tables += [
+            factor_table(each.label, self.graph.separator(each.edge), each.table, each.role)
+            for each in inputs
+        ]
+        given = put_in(self.model.evidence, self.model.scope(self.model.nodes[factor]))
+        shown = [*given, markup.tables(*tables)]
+        if len(scope) == 2 and outcome:
+            return [
+                *shown,
+                *_through_a_pair(cleaned(own[:-1]), scope.index(about), inputs[0], message),
+            ]
+        if len(scope) > 2:
+            terms = [(self.graph.separator(each.edge), each.table) for each in inputs]
+            total = factor_table(["product"], scope, product(scope, [(scope, own), *terms]), "own")
+            said = ["Add them up. A is ", name(about), ", and B is the other variables."]
+            shown += [markup.text(*said, tone="quiet"), markup.tables(total)]
+            shown += blocks.schur_complement() if outcome else []
+        return [*shown, *outcome]
+
+    def _curves(self, about: str, inputs: Sequence[_Input], message: Floats) -> list[Block]:
+        """Wide enough for the final belief and for the message's own peak."""
+        final = self.marginals[about]
+        mean, variance = final if final.variance > 0 else Normal(0.0, 1.0)
+        spans = [plane.about(mean, math.sqrt(variance))]
+        for table in (message, *(each.table for each in inputs)):
+            if (density := canonical.normal_of(table)) and density.variance < 100 * variance:
+                spans.append(plane.about(density.mean, math.sqrt(density.variance), 3))
+        span = min(low for low, _ in spans), max(high for _, high in spans)
+        frame = plane.Plane((14, 6, _CURVES[0] - 50, _CURVES[1] - 24), span, (0, 1))
+        shapes, axis = frame.x_axis(), markup.shortened(about, 6)
+        shapes.append(plane.label(_CURVES[0] - 42, _CURVES[1] - 20, axis, "start", "own"))
+        for each in inputs:
+            heights = plane.heights(each.table, frame.xs)
+            shapes.append(frame.path(frame.xs, heights, "bp-dashed", each.role))
+        tall = plane.heights(message, frame.xs)
+        shapes.append(frame.path([span[0], *frame.xs, span[1]], [0, *tall, 0], "bp-area", "out"))
+        shapes.append(frame.path(frame.xs, tall, "bp-stroke", "out"))
+        base = plane.counted_from(span)
+        return [
+            plane.curves(f"The message as a curve over {about}", _CURVES, shapes),
+            *[markup.text(f"The axis shows {axis}{base}.", tone="quiet")] * bool(base),
+        ]
+
+
+def _floats(table: Table) -> Floats:
+    return as_floats(table) + 0.0
+
+
+def _factor_sentence(factor: str, variable: str, gone: Sequence[str]) -> Rich:
+    if not gone:
+        said = " has no other variable to integrate out, so it sends itself to "
+        return [name(factor), said, name(variable), "."]
+    messages, them = ("message", "it") if len(gone) == 1 else ("messages", "them")
+    return [
+        *(name(factor), f" multiplies itself by the {messages} from ", *markup.names(gone)),
+        *(f", and integrates {them} out. The result goes to ", name(variable), "."),
+    ]
+
+
+def _variable_sentence(variable: str, factor: str, inputs: int) -> Rich:
+    said = {
+        0: " has no other factor, so it sends a flat message to ",
+        1: " passes the message from its other factor on to ",
+    }.get(inputs, " multiplies the messages from its other factors, and sends the product to ")
+    return [name(variable), said, name(factor), "."]
+
+
+def _product(
+    lead: Rich, gone: Sequence[str], inputs: Sequence[_Input], own: Rich | None = None
+) -> Block:
+    """The formula: `own` times the inputs, integrated over the variables that are `gone`."""
+    terms: Rich = [mark("own", *own)] if own else []
+    terms += [mark(each.role, *each.label) for each in inputs[:_MOST_TERMS]]
+    terms += ["⋯"] * (len(inputs) > _MOST_TERMS)
+    integral = [mark("own", mark("sigma", "∫"), " ")] * bool(gone)
+    over = [f" d{markup.shortened(variable)}" for variable in gone[:_MOST_TERMS]]
+    over += [" ⋯"] * (len(gone) > _MOST_TERMS)
+    return markup.formula(*lead, *integral, *(joined(terms, " · ") or ["1"]), *over)
+
+
+def _parts(table: Floats) -> list[float]:
+    """λ and η."""
+    parts: list[float] = cleaned(table[:-1])[0].tolist()
+    return parts
+
+
+def _sums(inputs: Sequence[_Input], total: Floats) -> list[Block]:
+    """Multiplying adds the precisions, and adds the informations."""
+    lines = []
+    for column, outcome in enumerate(_parts(total)):
+        values = [_parts(each.table)[column] for each in inputs] if len(inputs) > 1 else []
+        terms: Rich = [
+            mark(each.role, bracketed(value))
+            for each, value in zip(inputs[:_MOST_TERMS], values, strict=False)
+        ]
+        terms += ["⋯"] * (len(values) > _MOST_TERMS)
+        steps = [" = ", *joined(terms, " + ")] if terms else []
+        said = [*steps, relation(outcome, *values), mark("out", number(outcome))]
+        lines.append(markup.formula(_COLUMNS[column], *said))
+    return lines
+
+
+def _through_a_pair(own: Floats, kept: int, heard: _Input, message: Floats) -> list[Block]:
+    """A factor on two variables, whose rows are `own`, integrates out the one that it heard."""
+    gone, (precision, information), (link,) = 1 - kept, _parts(heard.table), own[0, 1:2]
+
+    def plus(entry: float, incoming: float) -> Rich:
+        return [f"({number(entry)} + ", mark(heard.role, bracketed(incoming)), ")"]
+
+    pivot = own[gone, gone], precision
+    lines = []
+    for letter, start, above, used, outcome in zip(
+        _COLUMNS,
+        own[kept, [kept, 2]],
+        (["²"], [" · ", *plus(own[gone, 2], information)]),
+        ((), (own[gone, 2], information)),
+        _parts(message),
+        strict=True,
+    ):
+        said = [f"{letter} = {number(start)} − {bracketed(link)}", *above, " / ", *plus(*pivot)]
+        sign = relation(outcome, start, link, *pivot, *used)
+        lines.append(markup.formula(*said, sign, mark("out", number(outcome))))
+    return lines
+
+
+def _damping(share: float, fresh: Floats, old: Floats, sent: Floats) -> list[Block]:
+    lines = [markup.text("Damping mixes this with the old message, and the arrow carries:")]
+    for letter, new, was, mixed in zip(_COLUMNS, *map(_parts, (fresh, old, sent)), strict=True):
+        terms = f"{number(1 - share)} · {bracketed(new)} + {number(share)} · {bracketed(was)}"
+        sign = relation(share, new, was, mixed)
+        lines.append(markup.formula(f"{letter} = {terms}{sign}", mark("out", number(mixed))))
+    return lines
+
+
+def _agree(one: Floats, other: Floats) -> bool:
+    """Whether two messages have the same λ and η. One whose integral diverged has neither."""
+    return bool(np.isfinite(one).all()) and np.allclose(_parts(one), _parts(other), 1e-9, 0)
+
+
+def _lit(inputs: Sequence[_Input]) -> list[tuple[int, str]]:
+    return [(each.edge, each.role) for each in inputs]
+
+
+def _reading(message: Floats) -> Block:
+    if density := canonical.normal_of(message):
+        said = f"The message has the shape of {normal(density)}: mean η/λ, variance 1/λ."
+    elif message[0].any():
+        said = "The message is no density, as λ is not above 0. Only a final belief has to be one."
+    else:
+        said = "The message is flat: with λ = η = 0, it favours no value."
+    return markup.text(said, tone="quiet")

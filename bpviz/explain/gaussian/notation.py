@@ -1,0 +1,121 @@
+"""Gaussian factors, written out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.logs import Floats
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, Rich, mark, shortened
+from bpviz.explain.numbers import write_weight
+
+MOST_VARIABLES_SHOWN = 8
+_FLOAT_DIGITS = 16
+
+
+def number(value: float) -> str:
+    """Whole if it ends within six digits, and otherwise rounded to four."""
+    if not math.isfinite(value):
+        return "–"
+    sign = "−" if value < 0 else ""
+    return sign + write_weight(math.log(abs(value))).text if value else "0"
+
+
+def located(value: float, variance: float) -> str:
+    """A value of a variable, with more digits if `number` would be off by 1% of a deviation."""
+    text, deviation = number(value), math.sqrt(variance)
+    if not value or not deviation or not abs(_read(text) - value) > deviation / 100:
+        return text
+    digits = 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(deviation))
+    return _tight(f"{value:.{min(digits, _FLOAT_DIGITS)}g}")
+
+
+def whole(value: float) -> str:
+    """A number that was typed in, such as an observation, with all its digits."""
+    return _tight(repr(value + 0.0).removesuffix(".0"))
+
+
+def _read(text: str) -> float:
+    return math.nan if text == "–" else float(text.replace("−", "-"))
+
+
+def _tight(text: str) -> str:
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+@lru_cache(maxsize=1 << 14)
+def short(value: float) -> str:
+    """As it fits on a badge or in a heat map."""
+    return _tight(f"{value + 0.0:.0f}" if 100 <= abs(value) < 1e5 else f"{value + 0.0:.3g}")
+
+
+def bracketed(value: float, text: str = "") -> str:
+    """The number, or this text for it, in brackets if it has a sign or an exponent."""
+    text = text or number(value)
+    return f"({text})" if value < 0 or "e" in text else text
+
+
+def relation(*values: float) -> str:
+    """An equals sign if `number` shows each of these whole, so pass all those of the equation."""
+    exact = all(math.isclose(_read(number(value)), value, rel_tol=1e-13) for value in values)
+    return " = " if exact else " ≈ "
+
+
+def about(value: float) -> str:
+    """A number in a sentence, which says so if it is rounded."""
+    return number(value) if relation(value) == " = " else f"about {number(value)}"
+
+
+def cleaned(matrix: Floats) -> Floats:
+    """Λ or Σ, perhaps with η or μ as a last column, with what is 0 but for rounding made 0."""
+    scale = np.sqrt(abs(matrix.diagonal()))
+    columns = np.append(scale, 1.0)[: matrix.shape[1]]
+    return np.where(abs(matrix) < 1e-13 * np.outer(scale, columns), 0.0, matrix)
+
+
+def tidy(density: Normal) -> Normal:
+    """With a mean that is 0 but for rounding made 0."""
+    negligible = abs(density.mean) < 1e-13 * math.sqrt(abs(density.variance))
+    return density._replace(mean=0.0) if negligible else density
+
+
+def moments_of(density: Normal | None) -> tuple[str, str]:
+    """The mean and the variance, or dashes for what is not a density."""
+    return (located(*tidy(density)), number(density.variance)) if density else ("–", "–")
+
+
+def normal(density: Normal) -> str:
+    return "N({}, {})".format(*moments_of(density))
+
+
+def put_in(evidence: Mapping[str, float], variables: Sequence[str]) -> list[Block]:
+    """A line to say that the tables that follow have these variables' evidence in them, if any."""
+    values = [f"{shortened(v)} = {whole(evidence[v])}" for v in variables if v in evidence]
+    said = markup.text("With the evidence ", *markup.prose(values), " put in:", tone="quiet")
+    return [said] if values else []
+
+
+def too_wide(count: int) -> Block:
+    """A line in place of matrices that have too many rows to show."""
+    return markup.text(f"The matrix is over {count} variables, too many to show.", tone="quiet")
+
+
+def sub(letter: str, below: str) -> Rich:
+    return [letter, mark("sub", below)]
+
+
+def grid(
+    label: Rich, rows: Sequence[str], columns: Sequence[str], cells: list[str], role: str
+) -> Block:
+    axes = [{"name": "", "states": [*map(shortened, names)]} for names in (rows, columns)]
+    return {"label": label, "axes": axes, "cells": cells, "role": role}
+
+
+def factor_table(label: Rich, scope: Sequence[str], table: Floats, role: str) -> Block:
+    """Λ, with η as a last column."""
+    return grid(
+        label, scope, [*scope, "η"], [*map(number, cleaned(table[:-1]).ravel().tolist())], role
+    )

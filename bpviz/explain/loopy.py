@@ -1,0 +1,49 @@
+"""What to say about one message of loopy BP."""
+
+from bpviz.algebra.logs import Floats
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.markup import Block
+from bpviz.explain.messages import ends_of, sentence_for
+from bpviz.explain.numbers import scaled
+from bpviz.explain.working import Working
+from bpviz.inference.loopy.result import LoopyResult
+
+_MOST_ENTRIES_QUOTED = 8
+
+
+def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: int) -> Block:
+    """How the message on an arrow came about: from which inputs, and after what damping."""
+    trace, run = result.trace, result.trace.run
+    edge, step = int(run.schedule.edge[number]), int(run.schedule.step[number])
+    cluster, (sender, recipient) = int(run.graph.sender[edge]), ends_of(trace, number)
+    sent = run.sent(number)
+    old = run.before(edge, number)
+
+    def quoted(message: Floats) -> str:
+        entries = arithmetic.texts(scaled(message, "normalised"), _MOST_ENTRIES_QUOTED)
+        return f"({', '.join(entries)}{', …' * (message.size > len(entries))})"
+
+    working = Working(trace, arithmetic, cluster, number, after=number)
+    fresh = working.calculation.result.values
+    damping = result.settings.damping if working.node.kind == "factor" else 0
+    mixed = (1 - damping) * fresh + damping * old if damping else fresh
+    sentence = sentence_for(working, recipient)
+    if not arithmetic.agree(scaled(mixed, "normalised"), sent):
+        # The record has the messages at the end of each round, and not their turns within it.
+        working = Working(trace, arithmetic, cluster, number, after=len(run.schedule.edge))
+        sentence = ["If its turn came next, ", sender, " would send ", recipient, " this message."]
+        said = (
+            f"The arrow still carries {quoted(sent)}. The residual schedule sends the messages "
+            "that would change most, so others wait, while their inputs move on."
+        )
+    elif damping:
+        said = (
+            f"Damping mixes this with the old message, {quoted(old)}, in logs: {1 - damping:g} of "
+            f"the new and {damping:g} of the old. Normalised, the arrow carries {quoted(sent)}."
+        )
+    else:
+        said = f"Normalised, it is the message on the arrow: {quoted(sent)}."
+    blocks = [*working.blocks(), markup.text(said)]
+    focus = working.focus() | {"message": number}
+    return markup.panel(f"A message of round {step}", sentence, blocks, focus)

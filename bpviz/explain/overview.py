@@ -1,0 +1,155 @@
+"""The first panel of a run, and the panels that stand in when there can be no run."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from bpviz.errors import InputError
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.calculation import term
+from bpviz.explain.markup import Block, joined, mark, names, symbol
+from bpviz.formats.models.examples import example_names, load_example
+from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
+from bpviz.inference.conflicts import ImpossibleError
+from bpviz.inference.forest import CycleError
+from bpviz.inference.loopy.rounds import ContradictionError
+from bpviz.inference.trace import Trace
+from bpviz.model.graph import FactorGraph
+
+_MOST_FACTORS_WRITTEN = 8
+_WAYS_OUT = (
+    ("Variable elimination (exact)", "elimination"),
+    ("Junction tree (exact)", "junction"),
+    ("Loopy BP (approximate)", "loopy"),
+)
+
+
+def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
+    model, pieces = trace.model, len(trace.forest.roots)
+    roots = names([model.nodes[root].name for root in trace.forest.roots])
+    if not model.links:
+        plan = ["Press Play. The graph has no edges, so there are no messages to send."]
+    elif trace.run.schedule.name == "parallel":
+        plan = ["Press Play. All nodes send at once, round after round, until nothing can change."]
+    elif pieces > 1:
+        plan = [f"Press Play. Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
+    else:
+        plan = ["Press Play. Messages go from the leaves in to the root, ", *roots, ", and back."]
+    blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic), {"type": "legend"}]
+    return markup.panel(title_of(model), plan, [*blocks, *note_of(model)])
+
+
+def title_of(model: FactorGraph) -> str:
+    return str(model.about.get("title") or "Untitled")
+
+
+def note_of(model: FactorGraph) -> list[Block]:
+    note, source = model.about.get("note"), model.about.get("source")
+    credit = [markup.text(source, tone="quiet")] if source else []
+    if not note:
+        return []
+    original = _examples_by_note().get(str(note), model)
+    same = original is model or _numbers(original) == _numbers(model)
+    heading = "What to notice" if same else "About the example, before it was edited"
+    return [markup.aside(heading, markup.text(note), *credit)]
+
+
+@cache
+def _examples_by_note() -> dict[str, FactorGraph]:
+    return {model.about["note"]: model for model in map(load_example, example_names())}
+
+
+def _numbers(model: FactorGraph) -> object:
+    """All that a note's claims can depend on."""
+    tables = [(factor.scope, factor.table.ravel().tolist()) for factor in model.factors]
+    return tables, dict(model.evidence), len(model.variables)
+
+
+def explain_obstacle(error: InputError, in_studio: bool) -> Block:
+    """Why there are no messages to show. The model itself stays as it was drawn."""
+    if isinstance(error, CycleError):
+        elsewhere = [markup.text("The studio has three ways out.")]
+        return explain_cycle(error, _ways_out(_WAYS_OUT) if in_studio else elsewhere)
+    if isinstance(error, ImpossibleError):
+        advice = markup.text(
+            "Every assignment has weight 0, so there is nothing to normalise. Change one of the "
+            "marked nodes, or undo."
+        )
+        return markup.panel("Impossible", [str(error)], [advice], {"alarm": error.culprits})
+    if isinstance(error, ContradictionError):
+        return markup.panel("Impossible", [str(error)], [])
+    if not isinstance(error, TooLargeError):
+        return markup.panel("No run", [str(error)], [])
+    said = markup.text(str(error).removesuffix(WAY_OUT))
+    approximate = _ways_out(_WAYS_OUT[-1:]) if in_studio else []
+    return markup.panel("Too large", ["This run would take too much room."], [said, *approximate])
+
+
+def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Block:
+    blocks = [
+        markup.formula(mark("out", error.path)),
+        markup.text(
+            "A node sends along an edge only once it has heard along all its others. Around a "
+            "cycle every node waits for the one before it, so none can go first."
+        ),
+        markup.text(
+            "Nor does cutting one of these edges split the graph in two, so a message can no "
+            "longer sum up a side of its own."
+        ),
+        *ways_out,
+    ]
+    sentence = ["This graph has a cycle, so two passes are no longer enough."]
+    return markup.panel("Not a tree", sentence, blocks, {"alarm": error.cycle, "ring": True})
+
+
+def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:
+    buttons = [{"label": [label], "look": {"method": method}} for label, method in ways]
+    rest = markup.text("Or delete an edge, or make two variables one with Merge.", tone="quiet")
+    return [markup.heading("Ways out"), {"type": "choices", "options": buttons}, rest]
+
+
+def explain_blank(drawable: bool) -> Block:
+    if not drawable:
+        return markup.panel("Blank canvas", ["Open an example, or draw a model in the studio."], [])
+    hints = [
+        ("Double-click", " the canvas to add a variable."),
+        ("Drag", " one variable onto another to put a factor between them."),
+        ("Click", " a factor to edit its table, or a variable to set its states and evidence."),
+        ("Right-click", " anything for more."),
+        ("By keyboard,", " N adds a variable. Help, at the top right, has the other keys."),
+    ]
+    blocks = [markup.text(mark("strong", verb), rest) for verb, rest in hints]
+    return markup.panel("Blank canvas", ["Draw a factor tree."], [*blocks, {"type": "legend"}])
+
+
+def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
+    tables = [
+        *(("ψ", f.name, f.scope) for f in model.factors),
+        *(("e", v, [v]) for v in model.evidence),
+    ]
+    terms = [
+        term("own", symbol(letter, of), scope)
+        for letter, of, scope in tables[:_MOST_FACTORS_WRITTEN]
+    ]
+    rest = [" ⋯"] if len(tables) > _MOST_FACTORS_WRITTEN else []
+    product = [*joined(terms, " · "), *rest] or ["1"]
+    if arithmetic.annealed:
+        return markup.formula(*symbol("p", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))
+    return markup.formula("p(x) ∝ ", *product)
+
+
+def _about_the_mode(arithmetic: Arithmetic) -> list[Block]:
+    if arithmetic.annealed:
+        said = (
+            "Each sum becomes a soft maximum: raise the terms to 1/T, add them, and raise the "
+            "total to T. That is the sum at T = 1, and it closes on the max as T falls to 0."
+        )
+    elif arithmetic.temperature == 0:
+        said = (
+            f"For each state, a belief will be {arithmetic.words.meaning}"
+            f"{', rescaled' * (arithmetic.notation == 'normalised')}. Its bars are scaled so that "
+            "the longest is 1; they are not probabilities."
+        )
+    else:
+        return []
+    return [markup.text(said)]

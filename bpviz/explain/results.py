@@ -1,0 +1,144 @@
+"""The last panel of a run: its answers, and a check of them against enumeration."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+import numpy as np
+
+from bpviz import progress
+from bpviz.algebra.logs import ties_with
+from bpviz.errors import counted
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.beliefs import total_of
+from bpviz.explain.markup import Block, Rich, mark, symbol
+from bpviz.explain.numbers import probability_texts, write_weight
+from bpviz.inference.enumeration import Enumeration, enumerate_model
+from bpviz.inference.result import Ranked, Result
+from bpviz.inference.trace import Trace
+from bpviz.model.graph import FactorGraph
+
+_MOST_ASSIGNMENTS = 2**16
+_MOST_VARIABLES = 3_000
+
+
+def headline(result: Result, arithmetic: Arithmetic) -> Rich:
+    if not arithmetic.annealed:
+        return total_of(arithmetic, result.trace.total)
+    number = arithmetic.write(np.array(result.log_z))[0]
+    return [arithmetic.prefix, *symbol("Z", "T"), number.relation, number.text]
+
+
+def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Block:
+    trace, total = result.trace, mark("strong", *headline(result, arithmetic))
+    if result.map is None:
+        kind = "annealed marginals" if arithmetic.annealed else "marginals"
+        sentence = [f"These are the exact {kind}, and ", total, "."]
+        rows = [
+            distribution(name, trace.model.variables[name], probability_texts(p), p.tolist())
+            for name, p in progress.each(
+                "Writing the beliefs", [*islice(result.marginals.items(), _MOST_VARIABLES)]
+            )
+        ]
+        blocks = [*_pieces_note(trace), *all_of(trace, rows)]
+    else:
+        sentence = ["The starred states are a best assignment, with ", total, "."]
+        rows = [
+            row | {"starred": row["states"].index(result.map[row["name"]])}
+            for row in belief_rows(trace, arithmetic)
+        ]
+        kind = {"raw": "Max-marginals", "log": "Log max-marginals"}.get(
+            arithmetic.notation, "Max-marginals, rescaled (they are not probabilities)"
+        )
+        blocks = [_about_the_map(result), markup.heading(kind), *all_of(trace, rows)]
+    return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks])
+
+
+def distribution(name: str, states: Sequence[str], cells: list[str], bars: list[float]) -> Block:
+    return {"name": name, "states": states, "cells": cells, "bars": bars}
+
+
+def distributions(rows: list[Block]) -> Block:
+    return {"type": "distributions", "rows": rows}
+
+
+def all_of(trace: Trace, rows: list[Block]) -> list[Block]:
+    """The bars of a run's variables, and a line to say so if some were left out."""
+    total = len(trace.model.variables)
+    return [distributions(rows), *markup.first_of(len(rows), total, "variables")]
+
+
+def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
+    rows = []
+    for cluster, (name, states) in enumerate(
+        progress.each(
+            "Writing the beliefs", [*islice(trace.model.variables.items(), _MOST_VARIABLES)]
+        )
+    ):
+        belief = trace.whole_beliefs[cluster]
+        rows.append(
+            distribution(name, states, arithmetic.texts(belief), arithmetic.bars(belief)[0])
+        )
+    return rows
+
+
+def _pieces_note(trace: Trace) -> list[Block]:
+    if len(trace.totals) < 2 or trace.structure.cliques:
+        return []
+    said = f"The graph is in {len(trace.totals)} pieces, and Z is the product of theirs."
+    return [markup.text(said)]
+
+
+def probability_of(log_weight: float, log_z: float) -> str:
+    """`9 / 17 ≈ 0.5294`"""
+    chance = write_weight(log_weight - log_z)
+    fraction = f"{write_weight(log_weight).text} / {write_weight(log_z).text}"
+    return fraction + chance.relation + chance.text
+
+
+def ranks(found: Sequence[Ranked]) -> list[str]:
+    """`1=`, `1=`, `3`: those that tie share a rank."""
+    places: list[int] = []
+    for place, (_, score) in enumerate(found):
+        tied = place and ties_with(np.array(score), found[places[-1] - 1].log_score)
+        places.append(places[-1] if tied else place + 1)
+    shared = Counter(places)
+    return [f"{place}{'=' * (shared[place] > 1)}" for place in places]
+
+
+def run_lengths(states: Sequence[str]) -> str:
+    """`H×13 C×14 H×6`"""
+    runs = ((state, len(list(run))) for state, run in groupby(states))
+    return markup.shortened(
+        " ".join(s if length == 1 else f"{s}×{length}" for s, length in runs), 60
+    )
+
+
+def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
+    """How many were listed, not counting those that contradict an observation."""
+    free = (size for v, size in listing.sizes.items() if not model.is_observed(v))
+    return counted(math.prod(free), "assignment")
+
+
+def check(trace: Trace, arithmetic: Arithmetic) -> Block:
+    listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
+    if listing is None:
+        said = "The model is too large to check by listing every assignment."
+        return markup.text(said, tone="quiet")
+    pairs = [(arithmetic.listed(listing, ()), trace.total)]
+    for cluster, variable in enumerate(trace.model.variables):
+        pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_beliefs[cluster]))
+    if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
+        pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
+    listed = f"all {assignments_in(listing, trace.model)}".replace("all 1 ", "the only ")
+    if all(arithmetic.agree(*pair) for pair in pairs):
+        return markup.text(f"Listing {listed} gives the same answers.", tone="good")
+    return markup.text(f"Listing {listed} disagrees. Please report this.", tone="warning")
+
+
+def _about_the_map(result: Result) -> Block:
+    chance = probability_of(float(result.trace.total[0]), result.log_z)
+    tied = " Others tie with it." if any(pick.ties > 1 for pick in result.trace.picks) else ""
+    return markup.text(f"It has probability {chance}.{tied}")

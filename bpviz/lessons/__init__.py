@@ -1,0 +1,1 @@
+"""Lessons: from a Markdown file to the views, figures and panels that the browser plays."""

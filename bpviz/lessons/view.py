@@ -1,0 +1,248 @@
+"""What a lesson's `view` block asks for: a model, a way to look at it, and the steps to stop at."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from pydantic import ValidationError
+
+from bpviz.caching import cached_property
+from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.explain.markup import Block
+from bpviz.explain.narrator import Narrator
+from bpviz.explain.timeline import Step
+from bpviz.formats.json_text import describe
+from bpviz.formats.lessons.lesson_file import Setting
+from bpviz.formats.text import LineError, at_line
+from bpviz.formats.typed.pasted import pasted_over
+from bpviz.inference.trace import Message
+from bpviz.lessons import givens
+from bpviz.lessons.figures import assignment_of, listed, message_between, named_in
+from bpviz.model import edits
+from bpviz.model.chain import chain_of
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes import scene_for
+from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.studio.passes import NarratedScene
+
+END = 10**9
+"""The last step, as the player knows it."""
+
+_OWN_KEYS = (
+    "model",
+    "evidence",
+    "root",
+    "table",
+    "step",
+    "panel",
+    "picture",
+    "entry",
+    "mark",
+    "controls",
+)
+_OF_THE_RUN = ("step", "panel", "mark")
+"""These are looked up in the run that all the other settings describe."""
+_FIELDS = sorted(View.model_fields.keys() - {"upload", "tagger", "last_good"})
+_MOST_STOPS = 1_000
+_NO_MODEL = FactorGraph({}, [])
+
+Opener = Callable[[str], tuple[FactorGraph, View]]
+"""From an example's name to its model, laid out, and the view that it asks for."""
+
+
+@dataclass(frozen=True, eq=False)
+class LessonView:
+    model: FactorGraph = _NO_MODEL
+    view: View = View()  # noqa: RUF009
+    stops: tuple[int, ...] = (0,)
+    """The steps that a clicker goes through."""
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """Where each setting was last given."""
+    panel: Block | str | None = None
+    """In place of the first stop's explanation: a panel, or the key of one of the scene's."""
+    picture: int | Literal["trellis"] | None = None
+    """The one stage to show, from 1, of several; or a trellis without its graph."""
+    entry: int | None = None
+    """Which entry of the first stop's result to light and work out, from 1."""
+    marked: tuple[int, ...] | None = None
+    """The numbers of the messages that differ from those of the view above."""
+    controls: tuple[str, ...] | None = None
+    """The labels of the scene's controls to offer, if not all."""
+    flawed: bool = False
+    """Whether a setting was passed over, so that the view's numbers are not those meant."""
+    doubtful: bool = False
+    """Whether that setting may have chosen another kind of run, with other steps."""
+
+    @cached_property
+    def scene(self) -> Scene:
+        return scene_for(self.model, self.view)
+
+    @property
+    def model_on_show(self) -> FactorGraph:
+        """The model that the view's numbers are of: a trellis sums its unseen symbols out."""
+        if self.view.page == "trellis" and self.view.mode == "max":
+            with contextlib.suppress(InputError):
+                return chain_of(self.model).with_unseen_summed_out()
+        return self.model
+
+    def changed(
+        self, settings: Sequence[Setting], open_example: Opener, mistakes: list[LineError]
+    ) -> "LessonView | None":
+        """A block that names a model starts afresh. Any other alters the view above it.
+
+        A setting with a mistake is noted and passed over. Without its model there is no view.
+        """
+        shown = replace(
+            self, stops=self.stops[-1:], panel=None, picture=None, entry=None, marked=None
+        )
+        rank = {"model": 0, **dict.fromkeys(_OF_THE_RUN, 2)}
+        for setting in sorted(settings, key=lambda setting: rank.get(setting.key, 1)):
+            if setting.key in _OF_THE_RUN and shown.doubtful:
+                continue
+            try:
+                with at_line(setting.line):
+                    shown = shown._with(setting, open_example, self)
+            except LineError as mistake:
+                mistakes.append(mistake)
+                if setting.key == "model":
+                    return None
+                alters_run = setting.key.split()[0] not in _OWN_KEYS
+                shown = replace(shown, flawed=True, doubtful=shown.doubtful or alters_run)
+            shown = replace(shown, lines={**shown.lines, setting.key: setting.line})
+        if shown.model.variables and shown.model.gaussian != (shown.view.page == "gaussians"):
+            said = "The page gaussians is for Gaussian models, and the others for discrete ones."
+            raise LineError(shown.lines["page"], said)
+        return shown
+
+    def _with(self, setting: Setting, open_example: Opener, above: "LessonView") -> "LessonView":
+        (_, key, value), model = setting, self.model
+        nothing = value.lower() in ("", "none")
+        match key.split(maxsplit=1):
+            case ["model"]:
+                return LessonView() if nothing else LessonView(*open_example(value))
+            case ["evidence"]:
+                seen = {} if nothing else assignment_of(model, named_in(model, value))
+                return replace(self, model=replace(model, evidence=seen))
+            case ["root"]:
+                return replace(self, model=edits.set_root(model, value))
+            case ["table", name]:
+                return replace(self, model=_with_table(model, name, value))
+            case ["table"]:
+                raise InputError('Name the factor, as in "table F: 1 8".')
+            case ["step"]:
+                return replace(self, stops=self._stops(value))
+            case ["panel"]:
+                return replace(self, panel=self._panel(value))
+            case ["picture"] if value.lower() == "trellis":
+                return replace(self, picture="trellis")
+            case ["picture"]:
+                if not re.fullmatch("[1-9]", value):
+                    raise InputError('Give the number of the picture to show, as in "picture: 2".')
+                return replace(self, picture=int(value))
+            case ["entry"]:
+                if not re.fullmatch("[1-9][0-9]{0,3}", value):
+                    raise InputError('Give the number of the entry to work out, as in "entry: 2".')
+                return replace(self, entry=int(value))
+            case ["mark"]:
+                if value.lower() != "changes":
+                    raise InputError('Only "mark: changes" is known.')
+                return replace(self, marked=self._changes_since(above))
+            case ["controls"]:
+                return replace(self, controls=() if nothing else tuple(listed(value)))
+        if key not in _FIELDS:
+            hint = suggestion(key, (*_OWN_KEYS, *_FIELDS))
+            raise InputError(f"A view has no setting named {quoted(key)}.{hint}")
+        return replace(self, view=_with_field(self.view, key, value))
+
+    def _changes_since(self, above: "LessonView") -> tuple[int, ...]:
+        old, new = (shown._narrator("are changes marked").trace for shown in (above, self))
+        before = {(m.sender, m.recipient): m.log_values for m in old.messages}
+
+        def differs(message: Message) -> bool:
+            was, now = before.get((message.sender, message.recipient)), message.log_values
+            return was is None or was.shape != now.shape or not np.allclose(was, now, 0, 1e-12)
+
+        return tuple(number for number, message in enumerate(new.messages) if differs(message))
+
+    def _narrator(self, what: str) -> Narrator:
+        if self.view.page != "studio" or not isinstance(self.scene, NarratedScene):
+            raise InputError(f"Only on a tree in the studio {what}.")
+        return self.scene.narrator
+
+    def _stops(self, text: str) -> tuple[int, ...]:
+        stops = tuple(stop for item in listed(text) for stop in self._stretch(item))
+        if not stops or any(one >= other for one, other in pairwise(stops)):
+            raise InputError('Give one step, or several in rising order, as in "2 to 5, end".')
+        return stops
+
+    def _stretch(self, text: str) -> Iterator[int]:
+        ends = [self._step(end) for end in re.split(r"\s+to\s+", text, maxsplit=1)]
+        first, last = ends[0], ends[-1]
+        if not 0 <= last - first <= _MOST_STOPS:
+            most = counted(_MOST_STOPS, "step")
+            raise InputError(f'A stretch goes forwards, by up to {most}; "end" stands by itself.')
+        yield from range(first, last + 1)
+
+    def _step(self, text: str) -> int:
+        if text.lower() == "end":
+            return END
+        if re.fullmatch("[0-9]{1,8}", text):
+            return int(text)
+        ends, belief = re.split(r"\s*(?:->|→)\s*", text), re.fullmatch(r"(?i)belief\s+(.+)", text)
+        if len(ends) != 2 and not belief:
+            raise InputError(f'A step is a number, "end", "F -> X" or "belief X": {quoted(text)}.')
+        narrator = self._narrator("do steps have names. Give a number")
+        if not belief:
+            return message_between(narrator.trace, *ends).step
+        step = Step("belief", self.model.number[self.model.node(belief[1])], "beliefs")
+        if step not in narrator.steps:
+            raise InputError(f"The belief of {belief[1]} is its variable's. Name the variable.")
+        return narrator.steps.index(step)
+
+    def _panel(self, text: str) -> Block | str:
+        word, _, rest = text.partition(" ")
+        match word.lower():
+            case "tables" | "table":
+                return givens.factor_tables(self.model, named_in(self.model, rest))
+            case "assignments":
+                return givens.assignments(self.model)
+            case "none":
+                return givens.withheld()
+            case "path":
+                return self._path(listed(rest))
+        raise InputError(f"A panel is tables, assignments, path or none, not {quoted(word)}.")
+
+    def _path(self, states: Sequence[str]) -> str:
+        names = chain_of(self.model).variables
+        if self.view.page != "trellis" or len(states) != len(names):
+            raise InputError(f"A path needs the trellis page, and {counted(len(names), 'state')}.")
+        return "path:" + ",".join(map(str, map(self.model.state_number, names, states)))
+
+
+def _with_table(model: FactorGraph, name: str, text: str) -> FactorGraph:
+    factor = givens.discrete(model).factor(name)
+    blank, given = np.full(factor.table.shape, np.nan), len(re.findall(r"[^\s,;\[\]]+", text))
+    size = counted(blank.size, "entry", "entries")
+    miscount = InputError(f"Factor {name} has {size}, and this gives {given}. Give them all.")
+    try:
+        table = pasted_over(model, f"Factor {name}", factor.scope, blank, 0, text)
+    except InputError as error:
+        raise (error if given == blank.size else miscount) from None
+    if np.isnan(table).any():
+        raise miscount
+    return edits.set_table(model, name, table)
+
+
+def _with_field(view: View, key: str, text: str) -> View:
+    others = view.model_dump()
+    for value in (text, text.lower(), listed(text)):
+        with contextlib.suppress(ValidationError):
+            return View.model_validate(others | {key: value})
+    try:
+        return View.model_validate(others | {key: text})
+    except ValidationError as error:
+        raise InputError(describe(error, "this view")) from None

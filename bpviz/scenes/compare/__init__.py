@@ -1,0 +1,1 @@
+"""The scenes that set one kind of run beside another."""

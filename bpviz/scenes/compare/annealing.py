@@ -1,0 +1,183 @@
+"""Cooling from T = 1 to 0. The timeline is the temperature."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats, probabilities
+from bpviz.draw.charts import COLOURS, Plot, chart_stage, line
+from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, mark, name, symbol
+from bpviz.explain.numbers import probability_texts, texts
+from bpviz.inference.engine import infer
+from bpviz.inference.sweep import Flip, flips, powered_beliefs
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.scene import Scene, View
+
+TEMPERATURES = np.linspace(1, 0, 101).round(2)
+
+_MOST_STATES = 3_000
+_MOST_FAINT_LINES = 40
+_MOST_FLIPS_MARKED = 12
+_WIDEST_LINEAR_RANGE = math.log(1e3)
+_MILLISECONDS_PER_STEP = 90
+_ALMOST_ZERO = 1e-300
+# A sweep is over a hundred runs, so a cyclic model gets a share of the usual room.
+_BUDGET = limits.APP._replace(table=2**14, tables=2**17)
+
+
+class AnnealingScene(Scene):
+    phases = (("hot", 50), ("cold", 50))
+
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model, self.names = model, list(model.variables)
+        self.powered, self.annealed, self.flips = _cooled(model)
+        self.free = [n for n, v in enumerate(self.names) if not model.is_observed(v)]
+        default = self.flips[0].variable if self.flips else next(iter(self.free), 0)
+        self.subject = (
+            self.names.index(view.subject) if view.subject in model.variables else default
+        )
+
+    def outline(self) -> Block:
+        graph = graph_stage(self.model, "annealing") | {
+            "beliefs": [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.annealed],
+            "settled": True,
+            "roots": [],
+        }
+        chart = chart_stage("cooling", self._plots(), TEMPERATURES.tolist(), (840, 300))
+        return {
+            "stages": [graph, chart],
+            "stacked": True,
+            "headline": [],
+            "pace": _MILLISECONDS_PER_STEP,
+            "temperatures": TEMPERATURES.tolist(),
+            "subject": self.names[self.subject],
+        }
+
+    def step(self, taken: int) -> Block:
+        temperature, variable = float(TEMPERATURES[taken]), self.names[self.subject]
+        shares, states = self.annealed[self.subject][taken], self.model.variables[variable]
+        leaders = [
+            name(state) for state, p in zip(states, shares, strict=True) if p > shares.max() - 1e-9
+        ]
+        verdict = (
+            ["’s likeliest state is ", *leaders]
+            if len(leaders) == 1
+            else ["’s likeliest states tie: ", *markup.prose(leaders)]
+        )
+        sentence = [
+            "At ",
+            mark("strong", f"T = {temperature:g}"),
+            ", ",
+            name(variable),
+            *verdict,
+            ".",
+        ]
+        shown = [
+            markup.table(self.model.variables, label, [variable], cells, role)
+            for label, cells, role in (
+                (symbol("p", "T"), probability_texts(shares), "in0"),
+                (["b", mark("sup", "T")], texts(self.powered[self.subject][taken]), "out"),
+            )
+        ]
+        ends = {
+            1.0: "At T = 1 the first table is the marginal, and the second adds up to Z.",
+            0.0: "At T = 0 only best assignments remain. The second table is the max-marginal.",
+        }
+        meaning = (
+            "Cooling moves weight to the best assignments, which may disagree with the marginals."
+        )
+        blocks = [
+            markup.formula(*symbol("p", "T"), "(x) ∝ ∏ ψ", mark("sup", "1/T")),
+            markup.tables(*shown),
+            markup.text(ends.get(temperature, meaning)),
+            self._flip_list(temperature),
+        ]
+        kicker = f"Step {taken} of {self.steps} · click a variable to plot it"
+        return markup.panel(kicker, sentence, blocks, {"node": self.subject})
+
+    def _flip_list(self, temperature: float) -> Block:
+        if not self.flips:
+            return markup.aside(
+                "Decisions that flip",
+                markup.text("At the temperatures plotted, no likeliest state is overtaken."),
+            )
+        rows = (
+            [
+                self.names[flip.variable],
+                " → ".join(
+                    self.model.variables[self.names[flip.variable]][s]
+                    for s in (flip.hot, flip.cold)
+                ),
+                f"{flip.temperature:.3f}",
+                [mark("out", "flipped")] if temperature < flip.temperature else "not yet",
+            ]
+            for flip in self.flips
+        )
+        return markup.aside(
+            "Decisions that flip", markup.sheet(["", "likeliest state", "at T", ""], rows)
+        )
+
+    def _plots(self) -> list[Plot]:
+        variable, logs = self.names[self.subject], self.powered[self.subject]
+        states, xs = self.model.variables[variable], TEMPERATURES.tolist()
+        peaks = logs.max(axis=1)
+        linear = np.ptp(peaks) < _WIDEST_LINEAR_RANGE and abs(peaks).max() < 600
+        powered = np.exp(logs) if linear else np.ma.masked_invalid(logs)
+        # With more states than colours, the ones that ever come near the lead get them.
+        bold = sorted(
+            np.argsort(-self.annealed[self.subject].max(axis=0), kind="stable")[
+                : len(COLOURS)
+            ].tolist()
+        )
+        others = [p for v in self.free if v != self.subject for p in self.annealed[v].T.tolist()]
+        faint = [line(xs, p, None) for p in others] if len(others) <= _MOST_FAINT_LINES else []
+        own = [flip for flip in self.flips if flip.variable == self.subject]
+        marked = [*own, *(flip for flip in self.flips if flip not in own)][:_MOST_FLIPS_MARKED]
+        marks = [(f.temperature, f" {f.temperature:.3f}" * (f in own[:1])) for f in marked]
+        axis = {"range": [1.02, -0.02], "title": {"text": "T", "standoff": 4}}
+        return [
+            Plot(
+                f"{markup.shortened(variable)}, normalised at T"
+                + f" ({len(bold)} of {len(states):,} states)" * (len(bold) < len(states)),
+                [
+                    *faint,
+                    *(
+                        line(
+                            xs,
+                            self.annealed[self.subject][:, s].tolist(),
+                            n,
+                            markup.shortened(states[s]),
+                        )
+                        for n, s in enumerate(bold)
+                    ),
+                ],
+                axis,
+                {"range": [-0.04, 1.04]},
+                marks,
+            ),
+            Plot(
+                f"{'Raised' if linear else 'Log, raised'} to the power T, ending on max-marginals",
+                [line(xs, powered[:, state].tolist(), n) for n, state in enumerate(bold)],
+                axis,
+                {"rangemode": "tozero" if linear else "normal"},
+                marks,
+            ),
+        ]
+
+
+@lru_cache(maxsize=8)
+def _cooled(model: FactorGraph) -> tuple[list[Floats], list[Floats], list[Flip]]:
+    """For each variable, its powered log beliefs and its marginals, a row per temperature."""
+    states = sum(map(len, model.variables.values()))
+    limits.refuse_above(_MOST_STATES, states, "To plot them all, the model has too many:", "states")
+    frozen = infer(model, temperature=_ALMOST_ZERO, budget=_BUDGET).marginals.values()
+    powered = powered_beliefs(model, TEMPERATURES)
+    annealed = [
+        np.vstack([probabilities(logs[:-1] / TEMPERATURES[:-1, None]), limit])
+        for logs, limit in zip(powered, frozen, strict=True)
+    ]
+    return powered, annealed, flips(model, TEMPERATURES, powered)

@@ -1,0 +1,136 @@
+"""Exact samples drawn from the beliefs, with their histograms closing on the marginals."""
+
+from itertools import islice
+
+import numpy as np
+
+from bpviz import progress
+from bpviz.algebra.logs import Floats
+from bpviz.draw.charts import Plot, chart_stage, line
+from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.errors import counted
+from bpviz.explain import markup, overview, results
+from bpviz.explain.beliefs import assignment
+from bpviz.explain.calculation import term
+from bpviz.explain.markup import Block, Rich, mark, name
+from bpviz.explain.numbers import probability_texts
+from bpviz.inference.decoding import outwards
+from bpviz.inference.engine import infer
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.scene import Scene, View
+
+COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
+_MOST_DRAWS_SHOWN = 40
+_MOST_HISTOGRAMS = 60
+
+
+class SamplesScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model, self.result = model, infer(model, method="tree")
+        trace = self.result.trace
+        table = self.result.sample(COUNTS[-1], view.seed)
+        codes = {variable: table[variable].cat.codes.to_numpy() for variable in model.variables}
+        self.first = {variable: int(drawn[0]) for variable, drawn in codes.items()}
+        self.shares: dict[str, Floats] = {
+            v: np.array(
+                [np.bincount(drawn[:n], minlength=len(model.variables[v])) / n for n in COUNTS]
+            )
+            for v, drawn in progress.each("Counting the samples", codes.items())
+        }
+        gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
+        self.worst = np.max(gaps, axis=0).tolist()
+        draws = list(outwards(trace.forest))
+        self.draws, self._all_draws = draws[:_MOST_DRAWS_SHOWN], len(draws)
+        self.phases = (("the first sample", len(self.draws)), ("more samples", len(COUNTS)))
+
+    def outline(self) -> Block:
+        drawn = len(self.draws)
+        when = {v: step for step, (_, _, new) in enumerate(self.draws, start=1) for v in new}
+        beliefs = [
+            [
+                bars(0, [0.0] * shares.shape[1]),
+                bars(when.get(variable, drawn), shares[0].tolist()),
+                *(bars(*row) for row in enumerate(shares.tolist(), start=drawn + 1)),
+            ]
+            for variable, shares in progress.each("Drawing the beliefs", self.shares.items())
+        ]
+        roots = self.result.trace.forest.roots
+        graph = graph_stage(self.model, "samples") | {
+            "beliefs": beliefs,
+            "settled": True,
+            "roots": roots,
+        }
+        xs = np.log10(COUNTS).tolist()
+        traces = [
+            line(xs, [gap or None for gap in self.worst], 0, "largest gap"),
+            line(xs, [0.5 / count**0.5 for count in COUNTS], None, "1 / (2√n)", dashed=True),
+        ]
+        ticks = {"tickvals": xs[::3], "ticktext": [f"{count:,}" for count in COUNTS[::3]]}
+        axis = {
+            "range": [-0.1, xs[-1] + 0.1],
+            "title": {"text": "samples, n", "standoff": 4},
+        } | ticks
+        plot = Plot("Histograms against the marginals", traces, axis, {"type": "log", "dtick": 1})
+        chart = chart_stage("gaps", [plot], [0.0] * (drawn + 1) + xs, (820, 210)) | {"grow": 0.6}
+        return {"stages": [graph, chart], "stacked": True, "headline": []}
+
+    def step(self, taken: int) -> Block:
+        if taken == 0:
+            sentence: Rich = [
+                "Press Play. Once the messages are in, exact samples cost one sweep each."
+            ]
+            said = markup.text(
+                "Draw the root from its marginal. Then, working outwards, draw each factor’s other "
+                "variables from its belief, given what is drawn. It is backtracking, with chance "
+                "in place of the argmax. The bars on the graph count the samples so far."
+            )
+            return markup.panel(overview.title_of(self.model), sentence, [said])
+        if taken <= len(self.draws):
+            return self._draw(taken)
+        row = taken - len(self.draws) - 1
+        sentence = [
+            "After ",
+            mark("strong", counted(COUNTS[row], "sample")),
+            f", the largest gap between a share and its marginal is {self.worst[row]:.2g}.",
+        ]
+        rows = [
+            results.distribution(
+                v, self.model.variables[v], [f"{s:.3f}" for s in shares[row]], shares[row].tolist()
+            )
+            | {"targets": self.result.marginals[v].tolist()}
+            for v, shares in islice(self.shares.items(), _MOST_HISTOGRAMS)
+        ]
+        key = markup.text(
+            "Bars are shares of the samples; ticks are the exact marginals.", tone="quiet"
+        )
+        return markup.panel(
+            self.kicker(taken), sentence, [key, *results.all_of(self.result.trace, rows)]
+        )
+
+    def _draw(self, taken: int) -> Block:
+        cluster, met, new = self.draws[taken - 1]
+        node, variables = self.model.nodes[cluster], self.model.variables
+        marginals = (
+            self.result.marginals if node.kind == "variable" else self.result.factor_marginals
+        )
+        row = marginals[node.name][
+            tuple(self.first[v] if v in met else slice(None) for v in self.model.scope(node))
+        ]
+        given, got = (
+            assignment({v: variables[v][self.first[v]] for v in some}) for some in (met, new)
+        )
+        opening: Rich = ["The root, ", name(node.name), ","]
+        if met:
+            opening = ["Given ", *given, ", ", name(node.name)]
+        label = term(
+            "own", ["p"], [f"{', '.join(new)} | {', '.join(met)}" if met else ", ".join(new)]
+        )[1:]
+        table = markup.table(variables, label, new, probability_texts(row / row.sum()), "in0")
+        table["marked"] = int(np.ravel_multi_index([self.first[v] for v in new], row.shape))
+        source = "that slice of its belief, normalised" if met else "its belief, normalised"
+        blocks = [markup.text(f"The probabilities are {source}."), markup.tables(table)]
+        if taken == len(self.draws):
+            blocks += markup.first_of(taken, self._all_draws, "draws of this sample")
+        return markup.panel(
+            self.kicker(taken), [*opening, " draws ", *got, "."], blocks, {"node": cluster}
+        )

@@ -1,0 +1,59 @@
+"""The same run in each semiring."""
+
+from bpviz.explain import markup, results
+from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic
+from bpviz.explain.beliefs import total_of
+from bpviz.explain.markup import Block, Rich, mark
+from bpviz.explain.narrator import Narrator
+from bpviz.explain.overview import title_of
+from bpviz.inference.engine import trace_of
+from bpviz.inference.structure import structure_of
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.scene import View
+from bpviz.scenes.studio.passes import NarratedScene
+
+
+class SemiringScene(NarratedScene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self._name, arithmetic = view.semiring, BY_SEMIRING[view.semiring]
+        self._structure = structure_of(model, "tree")
+        trace = trace_of(model, arithmetic.semiring, self._structure)
+        narrator = Narrator(trace, arithmetic, self._conclude)
+        super().__init__(narrator, "semiring", total_of(arithmetic, trace.total))
+
+    def step(self, taken: int) -> Block:
+        if taken:
+            return super().step(taken)
+        sentence = ["One algorithm, seven questions. Only what ⊕ and ⊗ mean changes."]
+        advice = markup.text(
+            "Choose a semiring, at any step, and watch the formula change. The bars show the "
+            "beliefs in that semiring: the larger the number, the longer the bar."
+        )
+        return markup.panel(title_of(self.model), sentence, [self._side_by_side(), advice])
+
+    def _conclude(self, kicker: str) -> Block:
+        trace, arithmetic = self.narrator.trace, self.narrator.arithmetic
+        sentence = [f"For each state, the belief is {arithmetic.words.meaning}."]
+        beliefs = results.all_of(trace, results.belief_rows(trace, arithmetic))
+        return markup.panel(kicker, sentence, [results.check(trace, arithmetic), *beliefs])
+
+    def _side_by_side(self) -> Block:
+        rows = []
+        for name, arithmetic in BY_SEMIRING.items():
+            semiring = arithmetic.semiring
+            identities = semiring.ones((2,))
+            identities[0] = semiring.zero
+            cells: list[Rich] = [
+                [name],
+                *_operations(arithmetic),
+                *([number.text] for number in arithmetic.write(identities)),
+                total_of(arithmetic, trace_of(self.model, semiring, self._structure).total),
+            ]
+            rows.append([[mark("out", *cell)] for cell in cells] if name == self._name else cells)
+        return markup.sheet(["", "⊕", "⊗", "zero", "one", "answer"], rows)
+
+
+def _operations(arithmetic: Arithmetic) -> list[Rich]:
+    symbols = arithmetic.symbols(value=False)
+    plus = "".join(map(str, symbols.open)).removesuffix("(") or symbols.plus.strip()
+    return [["log-add" if plus == "log" else plus], [symbols.times.strip().replace("·", "×")]]

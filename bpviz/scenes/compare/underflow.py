@@ -1,0 +1,134 @@
+"""Why logs: the forward pass along a long chain, in plain floats and in logs."""
+
+import contextlib
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import cycle, islice
+
+import numpy as np
+
+from bpviz.algebra.logs import Floats, log_of, log_total
+from bpviz.algebra.semirings import SUM_PRODUCT
+from bpviz.draw.charts import Plot, chart_stage, line
+from bpviz.errors import InputError
+from bpviz.explain import markup, overview
+from bpviz.explain.markup import Block, Rich, mark, names
+from bpviz.explain.numbers import texts, write_weight
+from bpviz.formats.models.examples import load_example
+from bpviz.inference.passes import two_passes
+from bpviz.inference.trellis import Trellis, trellis
+from bpviz.model.chain import chain_of
+from bpviz.model.graph import FactorGraph
+from bpviz.model.hmm import observations_of, tables_of, unrolled
+from bpviz.scenes.scene import Scene, View
+
+_STAND_IN = "ice-cream"
+_LONGEST = 2_500
+_MOST_ENTRIES = 2_000_000
+_STEPS = 100
+_MILLISECONDS_PER_STEP = 110
+_SMALLEST = math.ulp(0.0)
+_LARGEST_UNSEEN_ERROR = 5e-5
+"""Relative, in a number that is written to four digits."""
+_DECADE = math.log(10)
+
+
+class UnderflowScene(Scene):
+    phases = (("along the chain", _STEPS),)
+
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        found = _stretched(model)
+        self.borrowed = found is None
+        self.source = load_example(_STAND_IN) if found is None else model
+        self.logs, self.plain = found or _stand_in()
+        self.positions = (
+            np.linspace(0, len(self.plain) - 1, _STEPS + 1).round().astype(int).tolist()
+        )
+        self.lost = next(t for t, alpha in enumerate(self.plain) if not alpha.any())
+
+    def outline(self) -> Block:
+        xs = list(range(1, len(self.plain) + 1))
+        true = [log_total(logs) / _DECADE for logs in self.logs.log_forward]
+        plain = [math.log10(alpha.sum()) if alpha.any() else None for alpha in self.plain]
+        traces = [
+            line(xs, true, 0, "logs"),
+            line(xs, plain, 1, "plain floats"),
+            line([1, xs[-1]], [math.log10(_SMALLEST)] * 2, None, "least float", dashed=True),
+        ]
+        axis = {"range": [0, xs[-1] + 1], "title": {"text": "position"}}
+        marks = [(self.lost + 1.0, f"all 0 from {self.lost + 1}")]
+        plot = Plot("The total of α, as a power of 10", traces, axis, marks=marks)
+        chart = chart_stage("underflow", [plot], [t + 1 for t in self.positions], (800, 520))
+        return {"stages": [chart], "headline": [], "pace": _MILLISECONDS_PER_STEP}
+
+    def step(self, taken: int) -> Block:
+        t, chain = self.positions[taken], self.logs.chain
+        logs, plain = self.logs.log_forward[t], self.plain[t]
+        where = ["At position ", mark("strong", str(t + 1))]
+        verdict = _verdict(chain.states(t), plain, logs)
+        shown = [
+            markup.table(chain.model.variables, [label], [chain.variables[t]], cells, role)
+            for label, cells, role in (
+                ("plain α", [f"{value:.4g}" for value in plain.tolist()], "out"),
+                ("log α", texts(logs, "log"), "in0"),
+                ("which is", texts(logs), "in0"),
+            )
+        ]
+        why = (
+            f" The current model is not a small HMM that underflows within {_LONGEST:,} positions, "
+            "so this one stands in." * self.borrowed
+        )
+        rate = write_weight(log_total(self.logs.log_forward[-1]) / len(chain)).text
+        said = (
+            f"This is “{overview.title_of(self.source)}”, with its observations repeated or cut to "
+            f"{len(chain):,} positions.{why} On average, a position multiplies the total by "
+            f"{rate}, and a float has nothing between {_SMALLEST:.0e} and 0. In logs, products "
+            "are sums, which stay in range."
+        )
+        blocks = [markup.tables(*shown), markup.aside("Why logs", markup.text(said))]
+        return markup.panel(
+            f"Step {taken} of {self.steps} · the forward pass, α with ψ", [*where, *verdict], blocks
+        )
+
+
+def _verdict(states: Sequence[str], plain: Floats, logs: Floats) -> Rich:
+    """How the plain floats of one position stand against the logs, state by state."""
+    if not plain.any():
+        return [", plain floats hold only zeros, and every marginal is 0/0. Logs carry on."]
+    if lost := [
+        s for s, p, log in zip(states, plain, logs, strict=True) if not p and log > -np.inf
+    ]:
+        return [", plain floats have underflowed to 0 for ", *names(lost), ". Logs have not."]
+    right = np.isclose(log_of(plain), logs, rtol=0, atol=_LARGEST_UNSEEN_ERROR)
+    if wrong := [state for state, is_right in zip(states, right, strict=True) if not is_right]:
+        return [", plain floats have lost digits for ", *names(wrong), "."]
+    return [", plain floats and logs still agree."]
+
+
+@lru_cache(maxsize=4)
+def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
+    """An HMM repeated until it underflows: its trellis, and its α in plain floats."""
+    with contextlib.suppress(InputError), np.errstate(all="ignore"):
+        chain = chain_of(model)
+        tables, fall = tables_of(chain), log_total(trellis(model).log_forward[-1]) / len(chain)
+        likely = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
+        # A short sequence can fall faster than a long one does.
+        for length in sorted({likely, _LONGEST}):
+            if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
+                return None
+            symbols = list(islice(cycle(observations_of(chain)), length))
+            logs = trellis(unrolled(tables, symbols, like=chain))
+            # With nothing heard from the right yet, a variable's belief is its α.
+            run = two_passes(logs.trace.forest, SUM_PRODUCT, logs.trace.run.schedule)
+            plain = [run.belief(cluster, step) for step, cluster in enumerate(logs.clusters, 1)]
+            if not plain[-1].any():
+                return logs, plain
+    return None
+
+
+@lru_cache(maxsize=1)
+def _stand_in() -> tuple[Trellis, list[Floats]]:
+    found = _stretched(load_example(_STAND_IN))
+    assert found is not None
+    return found

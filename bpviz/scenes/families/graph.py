@@ -1,0 +1,175 @@
+"""The current model as a member of the family. Each step differentiates log Z at one node."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats, log_of
+from bpviz.draw.chart_overlay import Frame, overlaid_stage, titled
+from bpviz.draw.geometry import Box
+from bpviz.draw.graph_stage import final_bars, graph_stage
+from bpviz.errors import counted
+from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.numbers import write_log
+from bpviz.explain.overview import title_of
+from bpviz.inference.engine import infer
+from bpviz.learning.nudging import NUDGE, log_z_slope
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.scenes.families.notation import typeset, unbroken
+from bpviz.scenes.families.topic import PromptScene
+
+_MOST_NODES = 500
+_MOST_ENTRIES = 9
+# Every entry on show takes two runs, so a cyclic model gets a share of the usual room.
+_BUDGET = limits.APP._replace(table=2**16, tables=2**18)
+_AGREEMENT = 1e-6
+_REACH = 2.0
+_LEADERS_END = 2.35
+_LINE_HEIGHT = 16
+_WIDE = 1.7
+
+
+class GraphScene(PromptScene):
+    def __init__(self, model: FactorGraph) -> None:
+        subject = "Every slope takes two runs of BP, and the model has"
+        limits.refuse_above(_MOST_NODES, len(model.nodes), subject, "nodes")
+        self.model, self.result = model, infer(model, budget=_BUDGET)
+        free = [Node("variable", v) for v in model.variables if not model.is_observed(v)]
+        self.nodes = [*model.nodes[len(model.variables) :], *free]
+        stretches = (("factors", len(model.factors)), ("variables", len(free)))
+        self.phases = [stretch for stretch in stretches if stretch[1]]
+        log_z, self.graph = self.result.log_z, graph_stage(model, "family-graph")
+        left, top, right, bottom = self.graph["box"]
+        self.stacked = bool(right - left > _WIDE * (bottom - top))
+        self.size = (820, 270) if self.stacked else (340, 460)
+        self.frame = Frame(
+            0,
+            Box(60, 31, 640, 224) if self.stacked else Box(52, 56, 246, 414),
+            "A(w) = log Z, as one w moves",
+            (-_REACH, _LEADERS_END),
+            (log_z - 1.2, log_z + _REACH),
+            [("A", "line", 0), ("tangent", "dashed", 1)],
+            titled("change in w", dtick=1),
+            key_beside_title=self.stacked,
+        )
+
+    def outline(self) -> Block:
+        bars = final_bars(self.result, Arithmetic(1, "normalised"), 0)
+        graph = self.graph | bars | {"settled": True, "roots": [], "grow": 1.3}
+        return {
+            "stages": [graph, overlaid_stage("log-z", [self.frame], [], self.size)],
+            "stacked": self.stacked,
+            "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
+            "controls": [],
+        }
+
+    def step(self, taken: int) -> Block:
+        if not taken:
+            return self._introduction()
+        node, model = self.nodes[taken - 1], self.model
+        is_factor, scope = node.kind == "factor", model.scope(node)
+        table = model.factor(node.name).table if is_factor else model.likelihood(node.name)
+        beliefs = (self.result.factor_marginals if is_factor else self.result.marginals)[node.name]
+        shown = np.sort(np.argsort(-beliefs.ravel(), kind="stable")[:_MOST_ENTRIES]).tolist()
+        slopes = [log_z_slope(model, node.id, entry, _BUDGET) for entry in shown]
+        shares, logs = beliefs.ravel()[shown], log_of(table).ravel()[shown]
+        labels = [self._label(scope, np.unravel_index(entry, table.shape)) for entry in shown]
+        rows = (
+            [
+                label,
+                write_log(log).text,
+                [mark("out", f"{abs(slope):.6f}")],
+                [mark("in0", f"{p:.6f}")],
+            ]
+            for label, log, slope, p in zip(labels, logs.tolist(), slopes, shares, strict=True)
+        )
+        bold = int(np.argmax(shares > 0))
+        worst = float(abs(shares - slopes).max())
+        agree = worst < _AGREEMENT
+        left_out = table.size - len(shown)
+        header = ", ".join(map(markup.shortened, scope[:3])) + ", …" * (len(scope) > 3)
+        blocks = [
+            markup.formula("∂A/∂w ≈ (A(w + ε) − A(w − ε)) / 2ε"),
+            markup.sheet([header, "w", "slope of A", "BP’s marginal"], rows),
+            markup.text("The bold curve and its tangent are for ", name(labels[bold]), "."),
+            markup.text(
+                f"They {'agree to' if agree else 'differ by'} about {max(worst, 1e-16):.0e}. "
+                f"Each slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
+                + f" Left out: {counted(left_out, 'less likely entry', 'less likely entries')}."
+                * bool(left_out),
+                tone="good" if agree else "warning",
+            ),
+        ]
+        sentence = (
+            [
+                "Nudge the log of an entry of ",
+                name(node.name),
+                ": the slope of log Z is its marginal.",
+            ]
+            if is_factor
+            else [
+                "Put a small weight on a state of ",
+                name(node.name),
+                ": the slope is its marginal.",
+            ]
+        )
+        focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels, bold)}
+        return markup.panel(self.kicker(taken), sentence, blocks, *focus)
+
+    def _introduction(self) -> Block:
+        count = sum(factor.table.size for factor in self.model.factors)
+        parts = (
+            ("base measure", "h(x) = the evidence" if self.model.evidence else "h(x) = 1"),
+            ("sufficient statistics", "φ(x) = 1 where x picks an entry, else 0"),
+            ("natural parameters", "w = log ψ, entry by entry"),
+            ("log-partition", f"A(w) = log Z = {write_log(self.result.log_z).text}"),
+        )
+        h = "h(x) " * bool(self.model.evidence)
+        how = "BP" if self.result.method == "tree" else "BP on the junction tree"
+        blocks = [
+            markup.formula(f"p(x) = (1/Z) {h}∏ ψ(x) = {h}exp(wᵀφ(x) − A(w))"),
+            markup.sheet([], ([meaning, typeset(formula)] for meaning, formula in parts)),
+            markup.aside(
+                "∇A = E[φ]",
+                markup.text(
+                    f"The mean of an indicator is a probability, so the marginals that {how} "
+                    "computes are the gradient of log Z. Press Play to check that, node by node."
+                ),
+            ),
+        ]
+        sentence = [
+            "This graph is a member of an exponential family with ",
+            mark("strong", counted(count, "natural parameter")),
+            ", one for each entry of its tables.",
+        ]
+        # The chart already shows the first node, so that it is not empty.
+        focus = self.step(1)["focus"] if self.steps else []
+        return markup.panel(title_of(self.model), sentence, blocks, *focus)
+
+    def _label(self, scope: Sequence[str], index: Iterable[np.intp]) -> str:
+        states = (self.model.variables[v][int(i)] for v, i in zip(scope, index, strict=True))
+        return markup.shortened(", ".join(states), 28) or "its only entry"
+
+    def _curves(
+        self, shares: Floats, slopes: list[float], labels: list[str], bold: int
+    ) -> list[Block]:
+        frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
+        # Z is linear in any one entry, so one marginal gives the whole curve.
+        curves = log_z + np.log1p(np.outer(shares, np.expm1(t)))
+        order = np.argsort(-shares, kind="stable").tolist()
+        shapes = [frame.path(t, curves[n], "line" if n == bold else "thin", 0) for n in order]
+        shapes.append(frame.path(t, log_z + slopes[bold] * t, "dashed", 1))
+        # Labels keep a line apart, from the top down, and a leader joins each to its curve.
+        line = _LINE_HEIGHT * (frame.y[1] - frame.y[0]) / (frame.box.bottom - frame.box.top)
+        height, room = np.inf, 24 if self.stacked else 13
+        for rank, n in enumerate(order):
+            lowest = frame.y[0] + line * (len(order) - 1 - rank)
+            height = max(lowest, min(curves[n, -1], height - line))
+            shapes += [
+                frame.path([_REACH, _LEADERS_END], [curves[n, -1], height], "dotted", None),
+                frame.label(_LEADERS_END, height, markup.shortened(labels[n], room), shift=(4, 0)),
+            ]
+        return [*shapes, frame.dots(0, log_z, "dots", 0)]

@@ -1,0 +1,152 @@
+"""Maximum likelihood as moment matching. The timeline is Newton's method, from a poor guess."""
+
+import numpy as np
+
+from bpviz.algebra.family import Member
+from bpviz.algebra.logs import Floats
+from bpviz.draw.chart_overlay import Frame, Key, overlaid_stage, padded, titled
+from bpviz.errors import InputError, counted
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, mark
+from bpviz.explain.numbers import write_log
+from bpviz.learning.conjugate import Conjugate
+from bpviz.scenes.families import sliders
+from bpviz.scenes.families.catalogue import CATALOGUE
+from bpviz.scenes.families.notation import natural_text, number, typeset, usual_text
+from bpviz.scenes.families.parameter_plot import ParameterPlane
+from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
+from bpviz.scenes.families.settings import Settings, data_of, drawable, family_of, with_data
+from bpviz.scenes.families.topic import Topic
+from bpviz.scenes.family_settings import FamilySettings
+
+# How far the contours are below the peak, in nats per observation. The guess is on the last.
+_DROPS = (0.025, 0.1, 0.225, 0.4)
+_MILLISECONDS_PER_STEP = 1200
+# In standard deviations of φ: nearer than this, no digit on show would change.
+_MATCHED = 1e-7
+
+
+class LikelihoodScene(Topic):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        with_data(settings, self._fit)
+        self.phases = [("Newton’s method", len(self.path) - 1)]
+        members = [self.best, Member(self.family, self.path[0])]
+        entry = CATALOGUE[settings.good.family]
+        self.picture = picture_of(entry, members, self.data, ("this step", "the fit"))
+        keys: list[Key] = [("this step", "dots", 0), ("the fit", "rings", 1)]
+        title = "Log-likelihood ℓ"
+        if len(self.best.w) > 1:
+            self.plane: ParameterPlane | None = ParameterPlane(
+                self.family, f"{title}, in contours", keys, *self.contours, *self.path
+            )
+            self.frame = self.plane.frame
+        else:
+            self.plane, ends = None, np.vstack([self.contours[-1], *self.path])
+            span, heights = padded(ends), padded(self._likelihood(ends))
+            self.frame = Frame(1, RIGHT, title, span, heights, keys, titled("w"))
+
+    def _fit(self, settings: FamilySettings) -> None:
+        self.family, (self.data, self.source) = family_of(settings), data_of(settings)
+        self.best = drawable(self.family.fit(self.data))
+        self.average = self.family.statistics(self.data).mean(axis=0)
+        self.log_h = float(self.family.log_base(self.data).sum())
+        self.contours = Conjugate(self.family, self.average, 1).contours(_DROPS)
+        outermost = self.contours[-1]
+        path = self.family.climb(self.average, outermost[len(outermost) * 5 // 8])
+        if not path:
+            raise InputError("These data are too extreme for their moments to be matched.")
+        arrived = [not self._gaps(w).any() for w in path[:-1]]
+        self.path = path[: [*arrived, True].index(True) + 1]
+
+    def control_rows(self) -> list[list[Block]]:
+        good = self.settings.good
+        return [
+            sliders.data_row(good, self.settings.asked),
+            sliders.source_column(good, self.source is not None),
+        ]
+
+    def staged(self) -> Block:
+        if self.plane:
+            hill = [self.plane.path(loop, "thin", None) for loop in self.contours]
+        else:
+            w = np.linspace(*self.frame.x, 120)
+            hill = [self.frame.path(w, self._likelihood(w[:, None]), "line", None)]
+        shapes = [
+            *self.picture.seen(self.data),
+            *self.picture.faint(self.best),
+            *hill,
+            self.frame.dots(*self._placed(self.best.w[None]), "rings", 1, 8),
+        ]
+        frames = [self.picture.frame, self.frame]
+        return {
+            "stages": [overlaid_stage("likelihood", frames, shapes, STAGE)],
+            "headline": [f"Fit: {usual_text(self.best).replace(' and', ',')}"],
+            "pace": _MILLISECONDS_PER_STEP,
+        }
+
+    def explain(self, taken: int) -> Block:
+        member, done = Member(self.family, self.path[taken]), taken == self.steps
+        opening = (
+            "The moments match, so this is the maximum: "
+            if done
+            else "The gaps are the way uphill. The step lands on "
+            if taken
+            else "Press Play to climb from a poor guess, "
+        )
+        columns = zip(
+            self.family.statistic_names,
+            self.average,
+            self._gaps(member.w),
+            np.sqrt(np.diag(member.covariance)),
+            strict=True,
+        )
+        rows = (
+            [
+                typeset(name),
+                number(seen, spread),
+                number(seen - gap, spread),
+                [mark("out", number(gap))],
+            ]
+            for name, seen, gap, spread in columns
+        )
+        count = counted(len(self.data), "observation")
+        origin = f"sampled from {usual_text(self.source)}" if self.source else "as typed"
+        likelihood = write_log(float(self._likelihood(member.w))).text
+        blocks = [
+            markup.formula("∇ℓ = m (", mark("out", "Ê[φ] − E", mark("sub", "w"), "[φ]"), ")"),
+            markup.sheet(["φ", "data’s average Ê[φ]", "model’s E[φ]", "gap"], rows),
+            markup.text(
+                f"At {natural_text(member)}, ℓ = {likelihood}.", tone="good" if done else "plain"
+            ),
+            markup.aside(
+                f"m = {count}, {origin}",
+                markup.formula("ℓ = Σ log h(x) + m (wᵀÊ[φ] − A(w))"),
+                markup.text(
+                    "The data reach w only through their average of φ, which is why φ is called "
+                    "sufficient. A is convex, so ℓ has one peak: where ∇A = E[φ] meets "
+                    "that average."
+                ),
+            ),
+        ]
+        if self.plane:
+            blocks.append(markup.text(self.plane.note, tone="quiet"))
+        x, y = self._placed(np.array(self.path[: taken + 1]))
+        shapes = [
+            *self.picture.bold(member),
+            self.frame.path(x, y, "thin", 0),
+            self.frame.dots(x, y, "dots", 0, [3] * taken + [5.5]),
+        ]
+        sentence = [opening, mark("strong", usual_text(member)), "."]
+        return markup.panel(self.kicker(taken), sentence, blocks, {"shapes": shapes})
+
+    def _gaps(self, w: Floats) -> Floats:
+        mean, covariance = self.family.moments(w)
+        gaps = self.average - mean
+        return np.where(abs(gaps) > _MATCHED * np.sqrt(np.diag(covariance)), gaps, 0)
+
+    def _likelihood(self, w: Floats) -> Floats:
+        return np.asarray(self.log_h + len(self.data) * self.family.fitness(w, self.average))
+
+    def _placed(self, w: Floats) -> tuple[Floats, Floats]:
+        return self.plane.placed(w) if self.plane else (w[:, 0], self._likelihood(w))

@@ -1,0 +1,163 @@
+"""One member of a family: h, φ, w and A, its density, and A's derivatives beside φ's moments."""
+
+import numpy as np
+
+from bpviz.algebra.family import numbered
+from bpviz.draw.chart_overlay import Frame, overlaid_stage, padded, rounded_out, titled
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, mark
+from bpviz.scenes import controls
+from bpviz.scenes.families import sliders
+from bpviz.scenes.families.catalogue import CATALOGUE
+from bpviz.scenes.families.notation import natural_text, number, roughly, typeset, usual_text
+from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
+from bpviz.scenes.families.settings import MEMBER, Settings, member_of
+from bpviz.scenes.families.topic import Topic
+
+_PARTS = (
+    ("base measure", "h(x)"),
+    ("sufficient statistics", "φ(x)"),
+    ("natural parameters", "w"),
+    ("log-partition", "A(w)"),
+)
+_POINTS = 120
+
+
+class MemberScene(Topic):
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.member = settings, settings.read(MEMBER, member_of)
+        self.family, self.entry = self.member.family, CATALOGUE[settings.good.family]
+        self.along = min(settings.good.along, len(self.member.w) - 1)
+        self.derivatives = [
+            tuple(map(float, self.family.derivatives(self.member.w, along)))
+            for along in range(len(self.member.w))
+        ]
+
+    def control_rows(self) -> list[list[Block]]:
+        good = self.settings.good
+        axes = {n: f"A against {w.symbol}" for n, w in enumerate(self.family.natural)}
+        along = [controls.choice("Plot", "along", axes)] if len(axes) > 1 else []
+        usual = [*sliders.member_sliders(good), *sliders.known_slider(good)]
+        return [
+            [sliders.family_menu(), *along],
+            [
+                controls.column("Usual parameters", *usual),
+                controls.column("Natural parameters", *sliders.natural_sliders(good)),
+            ],
+        ]
+
+    def staged(self) -> Block:
+        picture = picture_of(self.entry, [self.member])
+        frames, shapes = self._partition_plots()
+        shapes += picture.bold(self.member)
+        return {
+            "stages": [overlaid_stage("member", [picture.frame, *frames], shapes, STAGE)],
+            "headline": [f"A(w) = {number(self.member.log_partition, 1)}"],
+        }
+
+    def explain(self, taken: int) -> Block:
+        member, entry = self.member, self.entry
+        parts = (
+            [meaning, typeset(f"{symbol} = {formula}")]
+            for (meaning, symbol), formula in zip(_PARTS, entry.formulas, strict=True)
+        )
+        columns = zip(
+            self.family.statistic_names,
+            self.derivatives,
+            member.mean,
+            np.diag(member.covariance),
+            strict=True,
+        )
+        moments = (
+            [
+                typeset(name),
+                [mark("out", number(slope, variance**0.5))],
+                number(mean, variance**0.5),
+                [mark("in1", roughly(curvature))],
+                number(variance),
+            ]
+            for name, (slope, curvature), mean, variance in columns
+        )
+        blocks = [
+            markup.formula("p(x) = h(x) exp(wᵀφ(x) − A(w))"),
+            markup.sheet([], parts),
+            markup.text(entry.about, tone="quiet"),
+            markup.aside(
+                "∇A = E[φ] and ∇²A = Cov[φ]",
+                markup.sheet(["φ", "slope of A", "E[φ]", "curvature", "Var[φ]"], moments),
+                markup.text(
+                    "The slope and the curvature come from differentiating A numerically. A "
+                    "variance is never negative, so A is convex.",
+                    tone="quiet",
+                ),
+            ),
+        ]
+        sentence = [
+            "The member with ",
+            mark("strong", usual_text(member)),
+            " has ",
+            mark("strong", natural_text(member)),
+            ".",
+        ]
+        return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)
+
+    def _partition_plots(self) -> tuple[list[Frame], list[Block]]:
+        member, along = self.member, self.along
+        here, height = float(member.w[along]), member.log_partition
+        slope, curvature = self.derivatives[along]
+        t = np.linspace(*self._reach(), _POINTS)
+        w = np.where(np.arange(len(member.w)) == along, t[:, None], member.w)
+        values = self.family.log_partition(w)
+        slopes, curvatures = self.family.derivatives(w, along)
+        span, symbol = (float(t[0]), float(t[-1])), self.family.natural[along].symbol
+        # Near the edge of its range A is so steep that the rest would be flattened.
+        typical = [*np.quantile([slopes, curvatures], [0.08, 0.92], axis=1).ravel(), 0]
+        mean, variance = member.mean[along], member.covariance[along, along]
+        upper = Frame(
+            1,
+            RIGHT._replace(top=31, bottom=192),
+            "A(w)",
+            span,
+            rounded_out(values.min() - 0.1 * np.ptp(values), values.max()),
+            [("tangent", "thin", 1), ("same curvature", "dashed", 2)],
+            {"showticklabels": False},
+            key_beside_title=True,
+        )
+        lower = Frame(
+            2,
+            RIGHT._replace(top=234),
+            "Derivatives",
+            span,
+            padded([*typical, mean, variance], 0.14),
+            [("slope", "line", 1), ("curvature", "dashed", 2)],
+            titled(symbol),
+            key_beside_title=True,
+        )
+        tangent = height + slope * (t - here)
+        name = numbered("φ", len(member.w))[along]
+        anchor, side = ("end", -9) if here > np.mean(span) else ("start", 9)
+        apart = 12 if variance >= mean else -12
+        return [upper, lower], [
+            upper.path([here, here], upper.y, "thin", None),
+            upper.path(t, tangent, "thin", 1),
+            upper.path(t, values, "line", 0),
+            upper.path(t, tangent + curvature * (t - here) ** 2 / 2, "dashed", 2),
+            upper.dots(here, height, "dots", 0, 6),
+            lower.path([here, here], lower.y, "thin", None),
+            lower.path(t, slopes, "line", 1),
+            lower.path(t, curvatures, "dashed", 2),
+            lower.dots(here, mean, "dots", 1),
+            lower.dots(here, variance, "rings", 2, 7),
+            lower.label(here, mean, f"E[{name}]", anchor, (side, apart)),
+            lower.label(here, variance, f"Var[{name}]", anchor, (side, -apart)),
+        ]
+
+    def _reach(self) -> tuple[float, float]:
+        """The slider's track, or a stretch around a w that is off it."""
+        here, bounds = float(self.member.w[self.along]), self.family.natural[self.along]
+        low, high = self.entry.natural_tracks[self.along]
+        if low <= here <= high:
+            return low, high
+        room = min(here - bounds.low, bounds.high - here)
+        reach = 0.7 * room if np.isfinite(room) else max((high - low) / 2, abs(here) / 4)
+        return here - reach, here + reach

@@ -1,0 +1,59 @@
+"""Signed numbers, vectors and formulas, as the panels on exponential families write them."""
+
+import re
+from collections.abc import Iterable
+
+from bpviz.algebra.family import Member, Parameter
+from bpviz.errors import listing
+from bpviz.explain.gaussian import notation
+from bpviz.explain.markup import Rich, mark
+
+# Smaller than this, a number is what rounding left of 0.
+_DUST = 1e-13
+
+
+def number(value: float, beside: float = 0.0) -> str:
+    """`beside` is the size of the numbers that it was worked out from."""
+    return notation.number(0 if abs(value) <= _DUST * beside else value)
+
+
+def roughly(value: float, beside: float = 0.0) -> str:
+    """A number found numerically, without the digits that its method cannot vouch for."""
+    return number(float(f"{value:.7g}"), 1e4 * beside)
+
+
+def vector(values: Iterable[float]) -> str:
+    return bracketed(map(number, values))
+
+
+def bracketed(items: Iterable[str]) -> str:
+    first, *rest = items
+    return f"({', '.join([first, *rest])})" if rest else first
+
+
+def value_text(parameter: Parameter, value: float) -> str:
+    """One that is bounded by 0 is never 0, however small."""
+    return number(value, 0 not in (parameter.low, parameter.high))
+
+
+def natural_text(member: Member) -> str:
+    return unbroken(f"w = {bracketed(map(value_text, member.family.natural, member.w))}")
+
+
+def usual_text(member: Member) -> str:
+    """`μ = 1 and σ = 2`."""
+    pairs = zip(member.family.usual, member.usual, strict=True)
+    return listing([unbroken(f"{p.symbol} = {value_text(p, value)}") for p, value in pairs])
+
+
+def unbroken(words: str) -> str:
+    return words.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def typeset(formula: str) -> Rich:
+    """`e^{w}` has a superscript, and `x_{k}` a subscript."""
+    parts = re.split(r"([\^_])\{(.*?)\}", formula)
+    marked: Rich = [parts[0]]
+    for sign, small, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        marked += [mark("sup" if sign == "^" else "sub", small), rest]
+    return [mark("symbol", *marked)]

@@ -1,0 +1,43 @@
+"""Where contours of a likelihood or a posterior are drawn, for two parameters or more."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz.algebra.discrete_families import Tabulated
+from bpviz.algebra.family import Family
+from bpviz.algebra.logs import Floats
+from bpviz.draw.chart_overlay import Frame, Key, Style, padded, titled
+from bpviz.explain.markup import Block
+from bpviz.scenes.families.pictures import RIGHT
+
+
+class ParameterPlane:
+    """Each w is placed at its first two usual parameters, which are far less correlated. A Markov
+    network's potentials span too many powers of ten for that, so it keeps w."""
+
+    def __init__(self, family: Family, title: str, keys: Sequence[Key], *holding: Floats) -> None:
+        self.family, self.natural = family, isinstance(family, Tabulated)
+        across, up, *others = (p.symbol for p in (family.natural if self.natural else family.usual))
+        x, y = self.placed(np.vstack(holding))
+        self.frame = Frame(
+            1, RIGHT, title, padded(x), _padded_above_0(y), keys, titled(across), titled(up)
+        )
+        self.note = f"In the contours, each w is drawn at its {across} and {up}." + (
+            " They are a slice through the peak, since w has a third part." * bool(others)
+        )
+
+    def placed(self, w: Floats) -> tuple[Floats, Floats]:
+        at = w if self.natural else self.family.to_usual(w)
+        return at[..., 0], at[..., 1]
+
+    def path(self, w: Floats, style: Style, series: int | None) -> Block:
+        return self.frame.path(*self.placed(w), style, series)
+
+    def dots(self, w: Floats, style: Style, series: int | None, radius: float = 5) -> Block:
+        return self.frame.dots(*self.placed(w), style, series, radius)
+
+
+def _padded_above_0(values: Floats) -> tuple[float, float]:
+    low, high = padded(values)
+    return max(low, 0) if values.min() > 0 else low, high

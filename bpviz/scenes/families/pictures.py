@@ -1,0 +1,229 @@
+"""A distribution and some data: as a curve, as stems, or as dots in a triangle."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz.algebra.discrete_families import LogLinear, Multinomial
+from bpviz.algebra.family import Member
+from bpviz.algebra.logs import Floats
+from bpviz.draw.chart_overlay import Frame, Key, Range, Style, rounded_out, titled
+from bpviz.draw.geometry import Box
+from bpviz.explain.markup import Block
+from bpviz.scenes.families.catalogue import Entry
+
+STAGE = (820, 430)
+LEFT, RIGHT = Box(50, 56, 390, 384), Box(466, 56, 810, 384)
+
+_POINTS = 240
+_MOST_STEMS = 70
+_MOST_MARKS = 300
+_SUBDIVISIONS = 24
+_HEIGHT = math.sqrt(3) / 2
+
+
+class Picture(ABC):
+    """Its axes have room for all of `members` and the data. `names` are for the legend: those of
+    the member that is drawn in bold, and of the one that is drawn for comparison."""
+
+    frame: Frame
+
+    def __init__(
+        self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
+    ) -> None:
+        self.entry, self.members, self.data, self.names = entry, members, data, names
+        self.family = members[0].family
+
+    @abstractmethod
+    def bold(self, member: Member) -> list[Block]: ...
+
+    @abstractmethod
+    def faint(self, member: Member) -> list[Block]: ...
+
+    @abstractmethod
+    def seen(self, rows: Floats) -> list[Block]:
+        """Some of the data, as a share of all."""
+
+    @abstractmethod
+    def latest(self, row: Floats) -> Block: ...
+
+    @property
+    def _count(self) -> int:
+        return 0 if self.data is None else len(self.data)
+
+    def _keys(self, data: Key, bold: Key, *faint: Key) -> list[Key]:
+        named = [(name, *key[1:]) for name, key in zip(self.names, (bold, *faint), strict=False)]
+        return [*([data] if self._count else []), *named]
+
+
+class _OnALine(Picture):
+    def __init__(
+        self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
+    ) -> None:
+        super().__init__(entry, members, data, names)
+        family, (usual, height) = self.family, entry.window
+        span, axis = self._span(usual), titled("x")
+        self.stems = not family.continuous and span[1] - span[0] <= _MOST_STEMS
+        self.x = self._grid(span)
+        if isinstance(family, LogLinear):
+            bits = ["".join(f"{state:.0f}" for state in row) for row in family.assignments]
+            axis = {"tickvals": self.x.tolist(), "ticktext": bits, "tickangle": -90}
+        self.edges = self._bins(span)
+        peak = max(peak_of(self._density(member), family.continuous) for member in members)
+        if data is not None:
+            peak = max(peak, min(float(self._heights(data).max()), 5 * peak))
+        height = height if height / 6 < peak <= height and data is None else 1.05 * peak or 1
+        keys = self._keys(
+            ("data", "area", None),
+            ("", "dots" if self.stems else "line", 0),
+            ("", "rings" if self.stems else "dashed", 1),
+        )
+        self.frame = Frame(
+            0,
+            LEFT,
+            "Density p(x)" if family.continuous else "Probability p(x)",
+            (span[0] - 0.6, span[1] + 0.6) if self.stems else span,
+            (0, height if height == entry.window[1] else rounded_out(0, height)[1]),
+            keys,
+            axis,
+        )
+
+    def bold(self, member: Member) -> list[Block]:
+        y = self._density(member)
+        return distribution(self.frame, self.x, y, self.stems, filled=not self._count)
+
+    def faint(self, member: Member) -> list[Block]:
+        if self.stems:
+            return [self.frame.dots(self.x, self._density(member), "rings", 1, 6)]
+        return [self.frame.path(self.x, self._density(member), "dashed", 1)]
+
+    def seen(self, rows: Floats) -> list[Block]:
+        centres, width = (self.edges[1:] + self.edges[:-1]) / 2, self.edges[1] - self.edges[0]
+        return [self.frame.bars(centres, self._heights(rows), 0.92 * width, None)]
+
+    def latest(self, row: Floats) -> Block:
+        return self.frame.label(float(self._places(row[None])[0]), 0, "▲", "middle", (0, -6))
+
+    def _span(self, usual: Range) -> Range:
+        if isinstance(self.family, LogLinear):
+            return usual
+        bulk = [np.quantile(member.sample(2000, 0), [0.005, 0.99]) for member in self.members]
+        reach = np.concatenate([*bulk, [] if self.data is None else self.data])
+        low, high = float(reach.min()), float(reach.max())
+        snug = 0.03 if self.data is None else 0.55
+        if usual[0] <= low and high <= usual[1] and high - low >= snug * (usual[1] - usual[0]):
+            return usual
+        if usual[0] >= 0 and low < high / 4:
+            low = usual[0]
+        if self.family.continuous:
+            return rounded_out(low, high)
+        return math.floor(low), math.ceil(max(high + 1, low + 5))
+
+    def _grid(self, span: Range) -> Floats:
+        x = np.linspace(*span, _POINTS + 1)
+        if not self.family.continuous:
+            return np.unique(x.round())
+        return np.where(x == 0, 1e-3 * (x[1] - x[0]), x)
+
+    def _bins(self, span: Range) -> Floats:
+        low, high = span
+        count = round(np.clip(2.2 * math.sqrt(self._count), 10, 50))
+        if self.family.continuous:
+            return np.linspace(low, high, count + 1)
+        width = 1 if self.stems else math.ceil((high - low) / count)
+        return np.arange(low - 0.5, high + width + 0.5, width, dtype=np.float64)
+
+    def _places(self, rows: Floats) -> Floats:
+        family = self.family
+        return family.rows(rows).astype(np.float64) if isinstance(family, LogLinear) else rows
+
+    def _heights(self, rows: Floats) -> Floats:
+        counts, _ = np.histogram(self._places(rows), self.edges)
+        return np.asarray(counts / (self._count * np.diff(self.edges)))
+
+    def _density(self, member: Member) -> Floats:
+        family = self.family
+        return member.density(family.assignments if isinstance(family, LogLinear) else self.x)
+
+
+class _InATriangle(Picture):
+    def __init__(
+        self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
+    ) -> None:
+        super().__init__(entry, members, data, names)
+        family = self.family
+        self.total = family.trials if isinstance(family, Multinomial) else 1
+        side = _SUBDIVISIONS if family.continuous else self.total
+        lattice = np.array(
+            [(i, j, side - i - j) for i in range(side + 1) for j in range(side + 1 - i)], np.float64
+        )
+        self.points = (lattice + 1 / 3) / (side + 1) if family.continuous else lattice
+        self.radius = min(15.0, 0.46 * (LEFT.right - LEFT.left) / side)
+        peaks = [float(member.density(self.points).max()) for member in members]
+        self.peak = max(peaks)
+        hidden = {"visible": False}
+        self.frame = Frame(
+            0,
+            LEFT,
+            f"{'Density' if family.continuous else 'Probability'} p(x), as the area of a dot",
+            (-0.03, 1.03),
+            (-0.04, 0.98),
+            self._keys(("data", "rings", 1), ("", "discs", 0)),
+            hidden,
+            hidden,
+        )
+
+    def bold(self, member: Member) -> list[Block]:
+        frame, top = self.frame, self.total
+        style: Style = "discs" if self._count else "dots"
+        logs = member.log_density(self.points)
+        shares = np.exp(logs - logs.max()) if self.family.continuous else np.exp(logs) / self.peak
+        return [
+            frame.path([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], "thin", None),
+            frame.dots(*self._placed(self.points), style, 0, self._radii(shares)),
+            frame.label(0, 0, f"x₁ = {top}", "middle", (0, 26)),
+            frame.label(1, 0, f"x₂ = {top}", "middle", (0, 26)),
+            frame.label(0.5, _HEIGHT, f"x₃ = {top}", "middle", (0, -24)),
+        ]
+
+    def faint(self, member: Member) -> list[Block]:
+        return []
+
+    def seen(self, rows: Floats) -> list[Block]:
+        if self.family.continuous:
+            return [self.frame.dots(*self._placed(rows[-_MOST_MARKS:]), "rings", 1, 3)]
+        distinct, counts = np.unique(rows, axis=0, return_counts=True)
+        radii = self._radii(counts / self._count / self.peak)
+        return [self.frame.dots(*self._placed(distinct), "rings", 1, radii)]
+
+    def latest(self, row: Floats) -> Block:
+        (x,), (y,) = self._placed(row[None])
+        return self.frame.label(x, y, "▲", "middle")
+
+    def _radii(self, shares: Floats) -> Floats:
+        return np.asarray(self.radius * np.sqrt(np.minimum(shares, 4)))
+
+    def _placed(self, rows: Floats) -> tuple[Floats, Floats]:
+        return (rows[:, 1] + rows[:, 2] / 2) / self.total, rows[:, 2] * _HEIGHT / self.total
+
+
+def picture_of(
+    entry: Entry, members: Sequence[Member], data: Floats | None = None, names: Sequence[str] = ()
+) -> Picture:
+    kind = _InATriangle if members[0].family.width == 3 else _OnALine
+    return kind(entry, members, data, names)
+
+
+def peak_of(y: Floats, continuous: bool) -> float:
+    """A density that is infinite at 0 should not flatten the rest of its curve."""
+    return float(min(y.max(), 2 * y[4:].max()) if continuous else y.max())
+
+
+def distribution(frame: Frame, x: Floats, y: Floats, stems: bool, filled: bool) -> list[Block]:
+    if stems:
+        width = 0.7 if filled else 0.2
+        return [frame.bars(x, y, width, 0), frame.dots(x, y, "dots", 0, 4 if len(x) < 40 else 2.5)]
+    area = frame.path([x[0], *x, x[-1]], [0, *y, 0], "area", 0)
+    return [*([area] if filled else []), frame.path(x, y, "line", 0)]

@@ -1,0 +1,209 @@
+"""What every Gaussian scene has: the graph, with beliefs as curves, and nodes that open."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.logs import Floats
+from bpviz.draw.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
+from bpviz.draw.graph_stage import graph_stage
+from bpviz.draw.matrix_stage import matrix_stage
+from bpviz.errors import InputError, listing
+from bpviz.explain import markup, overview
+from bpviz.explain.gaussian import plane
+from bpviz.explain.gaussian.notation import cleaned, grid, moments_of, short, whole
+from bpviz.explain.markup import Block, Rich, mark
+from bpviz.inference.engine import infer
+from bpviz.inference.forest import CycleError
+from bpviz.inference.gaussian.result import GaussianResult, ImproperError
+from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian_edits import Form, made_from, parts_of
+from bpviz.model.graph import Node
+from bpviz.scenes.scene import Scene
+
+_LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
+_LETTERS |= {"offset": "b", "variance": "σ²"}
+_KEY = "The curve by a variable is its belief, with its mean ± one standard deviation."
+_BADGE_LETTERS = 13
+_BADGE = (2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
+
+
+class GaussianScene(Scene):
+    model: GaussianGraph
+    exact: GaussianResult | None = None
+
+    def solve(self, model: GaussianGraph) -> GaussianResult:
+        self.model, self.exact = model, infer(model, budget=limits.APP)
+        return self.exact
+
+    def graph(
+        self, history: Mapping[str, Sequence[tuple[int, Normal | None]]] | None = None
+    ) -> Block:
+        """`history` has each belief from some steps on. By default, just the marginals."""
+        stage = graph_stage(self.model, "studio") | {"grow": 1.25}
+        marginals = self.exact.marginals if self.exact else {}
+        versions = history or {name: [(0, density)] for name, density in marginals.items()}
+        stage["beliefs"] = [
+            [
+                _bell(step, density, marginals.get(name) or versions[name][-1][1])
+                for step, density in versions[name]
+            ]
+            if versions and name not in self.model.evidence
+            else []
+            for name in self.model.variables
+        ]
+        return stage
+
+    def headline(self) -> Rich:
+        return [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")] if self.exact else []
+
+    def opening(self, sentence: str, *blocks: Block) -> Block:
+        title, note = overview.title_of(self.model), overview.note_of(self.model)
+        return markup.panel(
+            title, [sentence], [*blocks, markup.text(_KEY, tone="quiet"), *self.given(), *note]
+        )
+
+    def given(self) -> list[Block]:
+        seen = listing([markup.shortened(variable) for variable in self.model.evidence])
+        return [markup.text(f"All of this is given the evidence on {seen}.", tone="quiet")] * bool(
+            seen
+        )
+
+    def marginals(self) -> Block:
+        found = self.exact.marginals if self.exact else {}
+        rows = ([name, *moments_of(found[name])] for name in self.model.free)
+        return markup.sheet(["variable", "mean", "variance"], rows)
+
+    def places(self, names: Sequence[str]) -> list[int]:
+        return [self.model.number[Node("variable", name)] for name in names]
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        node = self.model.find(subject) if kind == "node" else None
+        if not node:
+            return None
+        panel = {"id": node.id, "kind": node.kind, "name": node.name, "gaussian": True}
+        if node.kind == "factor":
+            factor = self.model.factor(node.name)
+            forms = get_args(Form) if factor.scope else ()
+            priors = [
+                f.name for f in self.model.factors if f.scope == factor.scope[-1:] != factor.scope
+            ]
+            return panel | {
+                "priors": priors,
+                "scope": factor.scope,
+                "forms": {f: _form(factor, f) for f in forms},
+            }
+        seen = self.model.evidence.get(node.name)
+        known = self.exact and seen is None and self.exact.marginals[node.name]
+        return panel | {
+            "observed": None if seen is None else whole(seen).replace("−", "-"),
+            "marginal": "mean {}, variance {}".format(*moments_of(known)) if known else "",
+        }
+
+
+class ObstacleScene(GaussianScene):
+    """Why there is nothing to play. With no error, there is no free variable."""
+
+    def __init__(self, model: GaussianGraph, error: InputError | None) -> None:
+        self.model, self.error = model, error
+
+    def outline(self) -> Block:
+        # The matrices' place is kept, so that the canvas stays put under the first variable.
+        blank = [matrix_stage("forms", [], [])] * (not self.model.variables)
+        return {"stages": [self.graph(), *blank], "stacked": True, "headline": []}
+
+    def step(self, taken: int) -> Block:
+        error = self.error
+        if isinstance(error, ImproperError):
+            return improper(self, error)
+        if isinstance(error, CycleError):
+            ways = (("Elimination (exact)", "elimination"), ("Loopy BP (exact means)", "loopy"))
+            buttons = [{"label": [label], "look": {"angle": angle}} for label, angle in ways]
+            offer = {"type": "choices", "options": buttons}
+            return overview.explain_cycle(error, [markup.heading("Ways out"), offer])
+        if error:
+            return markup.panel("Nothing to show", [str(error)], [])
+        if self.model.variables:
+            return markup.panel("Nothing to infer", ["Every variable is observed."], [])
+        hints = [
+            ("Double-click", " the canvas to add a variable, with a standard normal prior."),
+            ("Drag", " one variable onto another to put a factor between them."),
+            ("Click", " a factor to edit it, or a variable to observe it."),
+        ]
+        blocks = [markup.text(mark("strong", verb), rest) for verb, rest in hints]
+        return markup.panel("Blank canvas", ["Draw a Gaussian model."], blocks)
+
+
+def improper(scene: GaussianScene, error: ImproperError) -> Block:
+    said, alarm = markup.text(str(error), tone="warning"), scene.places([error.variable])
+    kicker, sentence = "Not a distribution", "Λ is not positive definite."
+    if not error.certain:
+        kicker, sentence = "Too near singular", "Λ is singular, or within rounding of it."
+    return markup.panel(kicker, [sentence], [said], {"alarm": alarm})
+
+
+def _bell(step: int, density: Normal | None, final: Normal | None) -> Block:
+    """Drawn on the final belief's axes, so that it is seen to move and to narrow."""
+    if not density:
+        return {"step": step, "text": "no shape yet", "curve": ""}
+    final = final or density
+    deviation, settled = math.sqrt(density.variance), math.sqrt(final.variance)
+    frame = plane.Plane(_BADGE, plane.about(final.mean, settled), (0, 1.1))
+    xs = frame.xs[::2]
+    away = ((xs - density.mean) / deviation).clip(-30, 30)
+    tall = np.exp(-(away**2) / 2) * min(settled / deviation, 1.1)
+    return {
+        "step": step,
+        "text": _plus_or_minus(density.mean, deviation),
+        "curve": frame.outline([xs[0], *xs, xs[-1]], [0, *tall, 0]),
+    }
+
+
+def _plus_or_minus(mean: float, deviation: float) -> str:
+    """A mean that has no room for the digits that its deviation calls for is marked as rough."""
+    places, spread = 1 - math.floor(math.log10(deviation)), short(float(f"{deviation:.2g}"))
+    rough = short(round(mean, places + 1))
+    if abs(float(rough.replace("−", "-")) - mean) < deviation / 4:
+        return f"{rough} ± {spread}"
+    text = f"{whole(round(mean, places))} ± {spread}"
+    return text if len(text) <= _BADGE_LETTERS else f"≈{rough} ± {short(float(f'{deviation:.1g}'))}"
+
+
+def _form(factor: GaussianFactor, form: Form) -> Block:
+    parts = parts_of(factor, form)
+    if form == "canonical":
+        parts["information"] = cleaned(factor.table[:-1])[:, -1]
+
+    def editable(part: str, numbers: Floats) -> Block:
+        columns = [""] if part in ("offset", "variance") else factor.scope[: len(numbers)]
+        # A position may be far from 0, where its last digits are those that matter.
+        digits = 15 if part in ("mean", "offset") and abs(numbers).max() >= 1000 else 6
+        shown = cleaned(numbers) if numbers.ndim == 2 else numbers
+        cells = [f"{value + 0.0:.{digits}g}" for value in shown.ravel().tolist()]
+        table = grid([_LETTERS[part]], factor.scope, columns, cells, "own")
+        if numbers.ndim == 1:
+            table["axes"] = [table["axes"][1] | {"name": _LETTERS[part]}]
+        return {"part": part, "table": table}
+
+    try:
+        remade = made_from(factor, form, parts)
+        same = np.allclose(cleaned(remade.table[:-1]), cleaned(factor.table[:-1]), atol=0)
+    except InputError:
+        same = False
+    child = markup.shortened(factor.scope[-1])
+    meaning = {
+        "canonical": f"ψ {'∝' if factor.log_constant else '='} exp(ηᵀx − ½ xᵀΛx)",
+        "standard": "ψ = N(μ, Σ)",
+        "conditional": f"{child} = {'wᵀ(the others) + ' * (len(factor.scope) > 1)}b + N(0, σ²)",
+    }[form]
+    # A density's constant makes it integrate to 1, and the factor's own may differ.
+    if same and not math.isclose(remade.log_constant, factor.log_constant, abs_tol=1e-9):
+        meaning += ", up to a constant factor"
+    return {
+        "meaning": meaning if same else f"{meaning}. It is not of this form: typing replaces it.",
+        "parts": [editable(part, numbers) for part, numbers in parts.items() if numbers.size],
+    }

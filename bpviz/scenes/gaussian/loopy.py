@@ -1,0 +1,156 @@
+"""Gaussian BP round after round, on any graph, beside the exact means and variances."""
+
+import math
+from contextlib import suppress
+
+from bpviz import limits
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.number_types import FLOATS
+from bpviz.errors import counted
+from bpviz.explain import markup
+from bpviz.explain.gaussian.notation import moments_of
+from bpviz.explain.markup import Block, mark
+from bpviz.inference.cliques.orderings import TooLargeError
+from bpviz.inference.gaussian.result import LoopyGaussianResult
+from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
+from bpviz.model.gaussian import GaussianGraph
+from bpviz.scenes.gaussian.band import Beliefs
+from bpviz.scenes.gaussian.passing import PassingScene
+from bpviz.scenes.scene import View, number_below
+
+_MOST_MESSAGES = 20_000
+_MOST_OPERATIONS = 400_000_000
+_COST_OF_DECIMALS = 30
+_MILLISECONDS_PER_ROUND = 600
+
+
+class LoopyScene(PassingScene):
+    """A step for each round, which works through one belief. Any message opens its own working."""
+
+    in_rounds = True
+
+    def __init__(
+        self, model: GaussianGraph, view: View, result: LoopyGaussianResult | None = None
+    ) -> None:
+        """A `result` is shown as it was run. Otherwise the view's settings are used."""
+        self.model = model
+        with suppress(TooLargeError):
+            self.solve(model)
+        settings = Settings(view.sweep, view.damping, _affordable(model, view.sweep))
+        self.result = result or LoopyGaussianResult(model, settings, limits.APP.trace)
+        self.truth = [self.exact.marginals[name] for name in model.free] if self.exact else []
+        self.follow(self.result)
+        self.plot(self.beliefs(self.run.schedule.steps) if self.result.converged else ())
+        self.place_of = {number: place for place, number in enumerate(self.sent)}
+        self.phases = (("rounds", len(self.result.residuals)),)
+
+    def outline(self) -> Block:
+        stages = self.stages(self.run.schedule.step[self.sent].tolist(), "exact")
+        stages[0] |= {"roots": [], "settled": False}
+        verdict = "converges" if self.result.converged else "has not converged"
+        return {
+            "stages": stages,
+            "stacked": True,
+            "headline": [f"Loopy BP {verdict}"],
+            "pace": _MILLISECONDS_PER_ROUND,
+        }
+
+    def step(self, taken: int) -> Block:
+        beliefs = self.beliefs(taken)
+        if not taken:
+            return self.opening(
+                "Press Play. Loopy BP sends messages round after round, to see if they settle.",
+                markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
+                markup.text(
+                    "Each starts flat, with λ = η = 0. Click an arrow to see how its message is "
+                    "worked out."
+                ),
+            ) | {"focus": [{}, self._plotted(beliefs)]}
+        variable = self._most_changed(self.beliefs(taken - 1), beliefs)
+        working, focus = self.told.belief(self.places([variable])[0], taken, self.place_of)
+        residual = self.result.residuals[taken - 1]
+        sentence = [
+            f"In round {taken}, the residual was ",
+            mark("strong", f"{residual:.2g}" if residual < 1 else "1 or more"),
+            ".",
+        ]
+        meaning = (
+            "The residual is the most that a new message, before any damping, moves a belief: "
+            "its mean in standard deviations, or its precision as a share."
+        )
+        blocks = [*working, *self._table(beliefs), markup.text(meaning, tone="quiet")]
+        if taken == self.steps:
+            outcome = "converged after" if self.result.converged else "has not converged in"
+            sentence = [f"Loopy BP {outcome} {counted(taken, 'round')}."]
+            blocks = [*self._verdict(beliefs), *self._table(beliefs), *working]
+        drawn = self._plotted(beliefs, variable)
+        return markup.panel(self.kicker(taken), sentence, [*blocks, *self.given()], focus, drawn)
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        place = number_below(len(self.sent), subject) if kind == "message" else None
+        if place is None:
+            return super().detail(kind, subject)
+        number = self.sent[place]
+        step = int(self.run.schedule.step[number])
+        panel = self.told.explain_in_round(number, self.result.settings.damping)
+        focus = [panel["focus"][0] | {"message": place}, self._plotted(self.beliefs(step))]
+        return panel | {"focus": focus}
+
+    def _plotted(self, beliefs: Beliefs, active: str = "") -> Block:
+        return self.band.shapes(beliefs, self.truth, active) if self.band else {}
+
+    def _most_changed(self, before: Beliefs, after: Beliefs) -> str:
+        def change(old: Normal | None, new: Normal | None) -> float:
+            if not (old and new):
+                return math.inf if new else 0.0
+            shift = abs(new.mean - old.mean) / math.sqrt(new.variance)
+            return round(max(shift, abs(old.variance / new.variance - 1)), 12)
+
+        changes = [*map(change, before, after)]
+        return self.model.free[changes.index(max(changes))]
+
+    def _table(self, beliefs: Beliefs) -> list[Block]:
+        note = "A dash is a belief that is not a density." * (not all(beliefs))
+        named = zip(self.model.free, map(moments_of, beliefs), strict=True)
+        if not self.truth:
+            rows = ([variable, *own] for variable, own in named)
+            return [markup.sheet(["", "mean", "variance"], rows, note=note)]
+        rows = (
+            [variable, own[0], exact[0], own[1], exact[1]]
+            for (variable, own), exact in zip(named, map(moments_of, self.truth), strict=True)
+        )
+        return [markup.sheet(["", "mean", "exact", "variance", "exact"], rows, note=note)]
+
+    def _verdict(self, beliefs: Beliefs) -> list[Block]:
+        if not self.truth:
+            return [markup.text("Exact inference is out of reach, so nothing checks these.")]
+        pairs = [(own, truth) for own, truth in zip(beliefs, self.truth, strict=True) if own]
+        if len(pairs) < len(beliefs):
+            said = "Some beliefs are not densities. Elimination gives the exact answers."
+            return [markup.text(said, tone="warning")]
+        # Far from 0, two floats may be neighbours and still differ by part of a deviation.
+        astray = max(
+            (abs(b.mean - t.mean) - math.ulp(t.mean)) / math.sqrt(t.variance) for b, t in pairs
+        )
+        worst = max((b.variance / t.variance - 1 for b, t in pairs), key=abs)
+        right = astray < 1e-6, abs(worst) < 1e-7
+        means = f"One mean is off by {astray:.2g} standard deviations."
+        way = "large" if worst > 0 else "small"
+        variances = f"One variance is {100 * abs(worst):.3g}% too {way}."
+        lines = (
+            "The means are exact." if right[0] else means,
+            "The variances are exact." if right[1] else variances,
+        )
+        return [
+            markup.text(line, tone="good" if is_right else "warning")
+            for line, is_right in zip(lines, right, strict=True)
+        ]
+
+
+def _affordable(model: GaussianGraph, sweep: str) -> int:
+    """As many rounds as the page can show, and work out in a few seconds."""
+    operations = sum(len(scope) ** 3 for scope, _ in model.sliced)
+    operations *= 1 if model.number_type == FLOATS else _COST_OF_DECIMALS
+    operations *= TURNS_PER_ROUND if sweep == "residual" else 1
+    bounds = _MOST_MESSAGES // (2 * len(model.links) + 1), _MOST_OPERATIONS // (operations + 1)
+    return max(3, min(Settings.rounds, *bounds))

@@ -1,0 +1,220 @@
+"""Two variables: their contours, their marginals, and one given the other."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bpviz.algebra import canonical
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.logs import Floats
+from bpviz.algebra.number_types import as_floats
+from bpviz.draw.curve_stage import curve_stage
+from bpviz.errors import InputError
+from bpviz.explain import markup
+from bpviz.explain.gaussian import plane
+from bpviz.explain.gaussian.notation import (
+    bracketed,
+    cleaned,
+    grid,
+    located,
+    normal,
+    number,
+    relation,
+    sub,
+    tidy,
+    whole,
+)
+from bpviz.explain.gaussian.plane import Plane, Shape
+from bpviz.explain.markup import Block, mark, name
+from bpviz.inference.gaussian.result import marginal_over
+from bpviz.model.gaussian import GaussianGraph
+from bpviz.scenes import controls
+from bpviz.scenes.gaussian.base import GaussianScene
+from bpviz.scenes.scene import View
+
+_SIZE = (560, 480)
+_LEFT, _TOP, _RIGHT, _BOTTOM = 64, 96, 430, 428
+_REACH = 3.3
+_MILLISECONDS_PER_SLICE = 120
+
+
+class PairScene(GaussianScene):
+    """Each position of the slice is a step, so dragging it needs nothing from the server."""
+
+    def __init__(self, model: GaussianGraph, view: View) -> None:
+        if len(model.free) < 2:
+            raise InputError("A pair needs two variables that are not observed.")
+        self.solve(model)
+        self.b = view.given if view.given in model.free else model.free[0]
+        self.others = [variable for variable in model.free if variable != self.b]
+        self.a = view.subject if view.subject in self.others else self.others[0]
+        marginal = marginal_over(model, [self.a, self.b])
+        with model.decimals.arithmetic():
+            (mean,), (covariance,) = canonical.moments(marginal[None])
+            # The first row of the pair's Λ and η has the conditional, with nothing to cancel.
+            line = as_floats(marginal[0, 1:] / marginal[0, 0])
+        both = cleaned(as_floats(np.column_stack([covariance, mean])))
+        self.covariance, self.mean = both[:, :2], both[:, 2]
+        own, other = self.covariance.diagonal()
+        self.noise = 1 / float(marginal[0, 0])
+        self.slope = -float(line[0]) if self.covariance[0, 1] else 0.0
+        self.offset = tidy(Normal(float(line[1]), self.noise)).mean
+        up, across = (
+            plane.about(m, math.sqrt(v), _REACH)
+            for m, v in zip(self.mean, (own, other), strict=True)
+        )
+        self.frame = Plane((_LEFT, _TOP, _RIGHT, _BOTTOM), across, up)
+        self.slices = _round_numbers(across)
+        self.phases = (("slices", len(self.slices)),)
+
+    def outline(self) -> Block:
+        stage = curve_stage("pair", f"{self.a} against {self.b}", _SIZE, self._backdrop())
+        stage |= {"drag": self.frame.x(self.slices).tolist()}
+        choices = [
+            controls.choice("Plot", "subject", {v: v for v in self.others}, compact=True),
+            controls.choice("given", "given", {v: v for v in self.model.free}, compact=True),
+        ]
+        return {
+            "stages": [stage],
+            "headline": self.headline(),
+            "controls": [choices],
+            "pace": _MILLISECONDS_PER_SLICE,
+        }
+
+    def step(self, taken: int) -> Block:
+        a, b = map(markup.shortened, (self.a, self.b))
+        blocks = self._working()
+        if not taken:
+            sentence = [
+                "Drag across the plot to fix ",
+                name(b),
+                ", and see what is left of ",
+                name(a),
+                ".",
+            ]
+            picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
+            return markup.panel(
+                "A pair", sentence, [picked, *blocks, *self.given(), self._actions()]
+            )
+        value = self.slices[taken - 1]
+        given = tidy(Normal(self._line(value), self.noise))
+        sentence = ["Given ", name(b), f" = {whole(value)}, ", name(a), f" is {normal(given)}."]
+        same = markup.text(
+            "Moving the slice moves the mean along a line. The variance stays."
+            if self.slope
+            else "The two are independent, so moving the slice changes nothing."
+        )
+        observe = {"op": "observe", "variable": self.b, "state": repr(value)}
+        keep = self._actions((f"Observe {b} = {whole(value)}", observe))
+        overlay = {"shapes": self._slice(value, given)}
+        return markup.panel(
+            self.kicker(taken), sentence, [same, *blocks, *self.given(), keep], overlay
+        )
+
+    def _line(self, values: Any) -> Any:
+        """The conditional mean at some values of the given variable."""
+        return self.mean[0] + self.slope * (values - self.mean[1])
+
+    def _working(self) -> list[Block]:
+        a, b = map(markup.shortened, (self.a, self.b))
+        (own, shared), (_, other) = self.covariance.tolist()
+        slope, offset, noise, (mean, given) = self.slope, self.offset, self.noise, self.mean
+        means, shift = [located(mean, own), located(given, other)], located(abs(offset), noise)
+        cells = [number(own), number(shared), means[0], number(shared), number(other), means[1]]
+        # Far from 0, the slope multiplies a large number, and so needs more digits.
+        sign, weight = "−" if offset < 0 else "+", located(slope, noise / (given**2 + other))
+        line = (
+            f"{a}{relation(slope, offset, noise)}{weight} · {b} {sign} "
+            f"{shift} + N(0, {number(noise)})"
+        )
+        parts = [
+            markup.formula(mark("strong", line)),
+            markup.text(
+                f"W = {number(shared)} / {number(other)}{relation(shared, other, slope)}{weight}"
+            ),
+            markup.text(
+                f"b = {means[0]} − {bracketed(slope, weight)} · {bracketed(given, means[1])}"
+                f"{relation(mean, slope, given, offset)}{located(offset, noise)}"
+            ),
+            markup.text(
+                *sub("Σ", f"{a}|{b}"),
+                f" = {number(own)} − {bracketed(shared)}² / {number(other)}"
+                f"{relation(own, shared, other, noise)}{number(noise)}",
+            ),
+        ]
+        return [
+            markup.tables(grid(["Σ"], [a, b], [a, b, "μ"], cells, "in0")),
+            markup.aside("The conditional linear Gaussian", *parts),
+        ]
+
+    def _actions(self, *first: tuple[str, Block]) -> Block:
+        last = list(self.model.evidence)[-1:]
+        undoing = ({"op": "observe", "variable": variable, "state": None} for variable in last)
+        return markup.actions(
+            [*first, *((f"Clear the evidence on {o['variable']}", o) for o in undoing)]
+        )
+
+    def _backdrop(self) -> list[Shape]:
+        frame, (own, other) = self.frame, self.covariance.diagonal()
+        shapes = [*frame.y_axis(), *frame.x_axis()]
+        turn = np.linspace(0, math.tau, 91)
+        for radius in (3, 2, 1):
+            xs = self.mean[1] + radius * math.sqrt(other) * np.cos(turn)
+            ys = self._line(xs) + radius * math.sqrt(self.noise) * np.sin(turn)
+            shapes.append(frame.path(xs, ys, "bp-contour", "in0"))
+        ends = np.array(frame.across)
+        shapes.append(frame.path(ends, self._line(ends), "bp-dashed", "own"))
+        above = Plane((_LEFT, 26, _RIGHT, _TOP - 10), frame.across, (0, 1 / math.sqrt(other)))
+        tall = _density(Normal(self.mean[1], other), frame.xs)
+        a, b = map(markup.shortened, (self.a, self.b))
+        across = b + plane.counted_from(frame.across)
+        if upwards := plane.counted_from(frame.up):
+            across += f" across, {a}{upwards} up"
+        return [
+            *shapes,
+            above.path(frame.xs[[0, *range(plane.POINTS), -1]], [0, *tall, 0], "bp-contour", "in0"),
+            self._sideways(Normal(self.mean[0], own), "bp-contour", "in0"),
+            plane.label((_LEFT + _RIGHT) / 2, _BOTTOM + 42, across, role="own"),
+            plane.label(_LEFT - 8, _TOP - 14, markup.shortened(a, 7), "end", "own"),
+            plane.label(_RIGHT, 50, f"p({b})", "end", "in0"),
+            plane.label(_RIGHT + 12, _TOP - 14, f"p({a})", "start", "in0"),
+        ]
+
+    def _slice(self, value: float, given: Normal) -> list[Shape]:
+        frame, spread = self.frame, 2 * math.sqrt(given.variance)
+        x = float(frame.x(value))
+        a, b = (markup.shortened(variable, 7) for variable in (self.a, self.b))
+        return [
+            ("path", {"d": f"M{x} 26V{_BOTTOM}", "class": "bp-stroke", "data-role": "out"}, ""),
+            frame.path([value] * 2, [given.mean - spread, given.mean + spread], "bp-thick", "out"),
+            frame.path([value, frame.across[1]], [given.mean] * 2, "bp-dashed", "out"),
+            frame.dot(value, given.mean, "bp-point", "out"),
+            self._sideways(given, "bp-contour", "out"),
+            plane.label(x, 18, f"{b} = {whole(value)}", role="out"),
+            plane.label(_RIGHT + 12, _BOTTOM + 18, f"p({a} | {b})", "start", "out"),
+        ]
+
+    def _sideways(self, density: Normal, look: str, role: str) -> Shape:
+        """The marginal and the conditional are drawn to one scale, beside the y axis."""
+        beside = Plane(
+            (_RIGHT + 12, _TOP, _SIZE[0] - 6, _BOTTOM),
+            (0, 1 / math.sqrt(self.noise)),
+            self.frame.up,
+        )
+        ys = np.linspace(
+            *plane.about(density.mean, math.sqrt(density.variance), _REACH), plane.POINTS
+        )
+        return beside.path([0, *_density(density, ys), 0], [ys[0], *ys, ys[-1]], look, role)
+
+
+def _density(of: Normal, at: Floats) -> Floats:
+    """Without the factor 1/√(2π)."""
+    values: Floats = np.exp(-((at - of.mean) ** 2) / (2 * of.variance)) / math.sqrt(of.variance)
+    return values
+
+
+def _round_numbers(span: plane.Span) -> list[float]:
+    pitch = plane.pitch_of(span) / 20
+    places = range(math.ceil(span[0] / pitch) + 2, math.floor(span[1] / pitch) - 1)
+    return [round(n * pitch, 1 - math.floor(math.log10(pitch))) for n in places]

@@ -1,0 +1,120 @@
+"""Gaussian BP on the factor graph: what its scenes share, and two passes on a tree."""
+
+import math
+from bisect import bisect_right
+from operator import itemgetter
+
+from bpviz import limits, progress
+from bpviz.algebra.canonical import Normal
+from bpviz.algebra.number_types import as_floats
+from bpviz.explain import markup
+from bpviz.explain.gaussian.messages import Messages
+from bpviz.explain.gaussian.notation import short
+from bpviz.explain.markup import Block
+from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult
+from bpviz.inference.structure import structure_of
+from bpviz.model.gaussian import GaussianGraph
+from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
+from bpviz.scenes.gaussian.base import GaussianScene
+from bpviz.scenes.scene import View, number_below
+
+
+def _alike(one: Normal | None, other: Normal | None) -> bool:
+    if not (one and other):
+        return one is other
+    slack = 1e-4 * math.sqrt(one.variance)
+    return abs(one.mean - other.mean) < slack and math.isclose(
+        one.variance, other.variance, rel_tol=1e-4
+    )
+
+
+class PassingScene(GaussianScene):
+    """Messages as arrows on the graph, over a plot of every variable's belief."""
+
+    in_rounds = False
+    band: Band | None = None
+
+    def follow(self, result: GaussianResult) -> None:
+        """Show this run. `exact`, if there is one, sets the axes of the curves."""
+        self.run = result.run
+        self.told = Messages(result, self.exact or result)
+        self.free = self.places(self.model.free)
+        self.histories = [[*history.items()] for history in result.histories(self.free)]
+        graph, edges = self.run.graph, self.run.schedule.edge.tolist()
+        # What passes to or from an observed variable is only a constant.
+        telling = {edge for edge in range(len(graph.sender)) if graph.sender_axes[edge]}
+        self.sent = [number for number, edge in enumerate(edges) if edge in telling]
+
+    def plot(self, also: Beliefs = ()) -> None:
+        """Add the plot of beliefs, if there are few enough."""
+        if self.exact and len(self.free) <= MOST_VARIABLES:
+            self.band = Band(self.exact, also)
+
+    def opening(self, sentence: str, *blocks: Block) -> Block:
+        said = f"The beliefs are plotted together only for up to {MOST_VARIABLES} variables."
+        unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > MOST_VARIABLES)
+        return super().opening(sentence, *blocks, *unplotted)
+
+    def beliefs(self, step: int) -> list[Normal | None]:
+        """Once the run has taken so many of its own steps."""
+        return [own[bisect_right(own, step, key=itemgetter(0)) - 1][1] for own in self.histories]
+
+    def stages(self, steps: list[int], dashed: str) -> list[Block]:
+        """`steps` has the scene's step for each message that is shown."""
+        run, messages, shown = self.run, [], {0: 0}
+        for sent, step in zip(progress.each("Drawing the messages", self.sent), steps, strict=True):
+            edge = int(run.schedule.edge[sent])
+            precision, information = (as_floats(run.sent(sent))[0] + 0.0).tolist()
+            messages.append([edge, step, [f"λ {short(precision)}", f"η {short(information)}"]])
+            shown[int(run.schedule.step[sent])] = step
+        history: dict[str, list[tuple[int, Normal | None]]] = {v: [] for v in self.model.free}
+        for versions, own in zip(history.values(), self.histories, strict=True):
+            for step, density in own:
+                # In rounds, most of the later beliefs would be drawn just as the one before.
+                if step in shown and not (
+                    self.in_rounds and versions and _alike(versions[-1][1], density)
+                ):
+                    versions.append((shown[step], density))
+        graph = self.graph(history) | {"messages": messages}
+        return [graph, *([self.band.stage(dashed)] if self.band else [])]
+
+
+class TwoPassScene(PassingScene):
+    def __init__(self, model: GaussianGraph, view: View) -> None:
+        structure = structure_of(model, "tree", None, limits.APP)
+        self.model, self.exact = model, ExactGaussianResult(model, structure)
+        self.follow(self.exact)
+        self.roots, half = structure.forest.roots, len(self.sent) // 2
+        self.phases = (("inward", half), ("outward", half), ("", 1))
+        self.inward = self.beliefs(self.run.schedule.steps // 2)
+        self.plot(self.inward)
+
+    def outline(self) -> Block:
+        stages = self.stages(list(range(1, len(self.sent) + 1)), "after the inward pass")
+        stages[0]["roots"] = self.roots
+        return {"stages": stages, "stacked": True, "headline": self.headline()}
+
+    def step(self, taken: int) -> Block:
+        active, now = "", self.run.schedule.steps if taken else 0
+        if not taken:
+            panel = self.opening(
+                "Press Play. A message is two numbers: its precision λ and its information η.",
+                markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
+                markup.text(
+                    "A product adds the λs and the ηs. An integral takes the place of the sum."
+                ),
+            )
+        elif taken == self.steps:
+            sentence = ["Every message is in, so each belief is the exact marginal."]
+            panel = markup.panel(self.kicker(taken), sentence, [self.marginals(), *self.given()])
+        else:
+            sent = self.sent[taken - 1]
+            panel, now = self.told.explain(sent, self.kicker(taken)), sent + 1
+            (active,) = self.run.graph.separator(int(self.run.schedule.edge[sent]))
+        rival = self.inward if 2 * taken > len(self.sent) else ()
+        drawn = self.band.shapes(self.beliefs(now), rival, active) if self.band else {}
+        return panel | {"focus": [next(iter(panel["focus"]), {}), drawn]}
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        place = number_below(len(self.sent), subject) if kind == "message" else None
+        return super().detail(kind, subject) if place is None else self.step(place + 1)

@@ -1,0 +1,138 @@
+"""From the page's settings to a corpus and a sentence, and a tagger's working to a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import Floats
+from bpviz.errors import InputError
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, mark
+from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
+from bpviz.formats.uploads import uploaded
+from bpviz.learning.generative import WordClassifier
+from bpviz.learning.scoring import Score
+from bpviz.learning.sentences import Sentence, split
+from bpviz.learning.tagger import Tagger
+from bpviz.learning.templates import DEFAULT_TEMPLATES, TEMPLATES
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes import controls
+from bpviz.scenes.scene import View, number_below
+
+_SENTENCES = {
+    "parts-of-speech": "time flies like an arrow",
+    "names": "Nadia Paris flew to New York",
+}
+_MOST_WORDS = 40
+_MOST_TAGS = 64
+_MOST_TAGS_SHOWN = 5
+_MOST_FEATURES_SHOWN = 10
+
+
+def source_of(view: View) -> str:
+    """A built-in corpus's name, or an uploaded file's bytes in base 64."""
+    return (
+        view.upload
+        if view.corpus == "uploaded" and view.upload
+        else view.corpus
+        if view.corpus in CORPORA
+        else CORPORA[0]
+    )
+
+
+def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences to train on, and those held out."""
+    sentences = load_corpus(source) if source in CORPORA else read_corpus(uploaded(source))
+    tags = {tag for sentence in sentences for tag in sentence.tags}
+    limits.refuse_above(_MOST_TAGS, len(tags), "The corpus has", "tags", "Use `bpviz tag`.")
+    return split(sentences)
+
+
+def templates_of(view: View) -> tuple[str, ...]:
+    if view.templates is None:
+        return tuple(DEFAULT_TEMPLATES)
+    if chosen := tuple(name for name in TEMPLATES if name in view.templates):
+        return chosen
+    raise InputError("Every feature is switched off. Switch at least one on.")
+
+
+def words_of(view: View, tagger: Tagger | WordClassifier) -> Sequence[str]:
+    words = tagger.words(view.sentence) or tagger.words(_usual_sentence(view))
+    limits.refuse_above(_MOST_WORDS, len(words), "The sentence has", "words")
+    return words
+
+
+def position_of(view: View, words: Sequence[str]) -> int:
+    position = number_below(len(words), view.subject)
+    return min(1, len(words) - 1) if position is None else position
+
+
+def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
+    corpora = {"parts-of-speech": "Parts of speech", "names": "Names"} | (
+        {"uploaded": "Your corpus"} if view.upload else {}
+    )
+    first = [
+        controls.choice("Corpus", "corpus", corpora, compact=True),
+        controls.text_box("Sentence", "sentence", _usual_sentence(view)),
+        controls.upload("Open a corpus", field="upload", then={"corpus": "uploaded", "tagger": ""}),
+    ]
+    if view.tagger and view.lesson == "tagger":
+        return [first, [controls.clear("Close this tagger and train again", "tagger")]]
+    features = controls.toggles("Features", "templates", list(TEMPLATES)) | {
+        "otherwise": list(DEFAULT_TEMPLATES)
+    }
+    kind = controls.choice("Potentials", "neural", {False: "Linear", True: "Neural"}, compact=True)
+    return [first, [features, *([kind] if view.lesson != "bayes" else [])]]
+
+
+def contributions_sheet(
+    tags: Sequence[str], rows: list[tuple[str, Floats]], shares: Floats, first: str = "feature"
+) -> Block:
+    """The weights that add up to one position's log-potential, for its likeliest tags."""
+    shown = np.argsort(-shares, kind="stable")[:_MOST_TAGS_SHOWN]
+    total = sum((weights for _, weights in rows), np.zeros(len(tags)))
+    listed = rows[:_MOST_FEATURES_SHOWN]
+    if rest := rows[_MOST_FEATURES_SHOWN:]:
+        listed.append(
+            (f"{len(rest)} more", sum((weights for _, weights in rest), np.zeros(len(tags))))
+        )
+
+    def cells(values: Floats, form: str = "+.2f") -> list[str]:
+        return [f"{value:{form}}".replace("-", "−") if value else "·" for value in values[shown]]
+
+    lines: list[list[object]] = [
+        [markup.shortened(name, 22), *cells(weights)] for name, weights in listed
+    ]
+    lines.append([[mark("in2", text)] for text in ("log ψ, their sum", *cells(total))])
+    lines.append([[mark("strong", text)] for text in ("probability", *cells(shares, ".3f"))])
+    note = f"These are the {len(shown)} likeliest of {len(tags)} tags." * (len(shown) < len(tags))
+    return markup.sheet([first, *(tags[tag] for tag in shown)], lines, note=note)
+
+
+def scores_sheet(scores: dict[str, Score]) -> Block:
+    names = any(score.entity_f1 is not None for score in scores.values())
+    rows = [
+        [label, f"{score.accuracy:.1%}", *[f"{score.entity_f1 or 0:.1%}"] * names]
+        for label, score in scores.items()
+    ]
+    return markup.sheet(["held out", "accuracy", *["entity F1"] * names], rows)
+
+
+def provenance(view: View) -> list[Block]:
+    if view.tagger and view.lesson == "tagger":
+        said = "It is scored on every fifth sentence of the corpus, which it may have learnt from."
+        return [markup.text(said, tone="quiet")]
+    said = (
+        "This corpus was written for bpviz and is model-labelled. Every fifth sentence is held out."
+    )
+    return [
+        markup.text(
+            said if source_of(view) in CORPORA else "Every fifth sentence is held out.",
+            tone="quiet",
+        )
+    ]
+
+
+def _usual_sentence(view: View) -> str:
+    return _SENTENCES.get(view.corpus, _SENTENCES[CORPORA[0]])

@@ -1,0 +1,225 @@
+"""One method fitting the current model, update by update."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz import background, limits, progress
+from bpviz.algebra.logs import Floats
+from bpviz.caching import cached_property
+from bpviz.draw.charts import Plot, chart_stage, decades, line
+from bpviz.draw.graph_stage import graph_stage
+from bpviz.errors import counted
+from bpviz.explain import markup, overview
+from bpviz.explain.markup import Block, mark
+from bpviz.formats.models.model_writing import write_model
+from bpviz.inference.engine import infer
+from bpviz.learning.fitting import Fit
+from bpviz.learning.methods import METHODS
+from bpviz.model.graph import FactorGraph, Node
+from bpviz.scenes.controls import fetch_buttons
+from bpviz.scenes.learning import updates
+from bpviz.scenes.learning.problems import Setup, has_data, trained
+from bpviz.scenes.scene import Scene, View, number_below
+
+_MILLISECONDS_PER_UPDATE = 700
+_FAR_PER_ROW = 0.25
+
+
+class Run(NamedTuple):
+    fit: Fit
+    measured: list[tuple[float, Floats]]
+    rival: float | None
+    """Beside pseudo-likelihood, the ℓ that climbing the likelihood itself reaches."""
+
+
+def fitted(setup: Setup, method: str) -> Run:
+    fit, measured = trained(setup.problem(), method, (0, 2)), []
+    for step in range(len(fit.moves)):
+        measured.append(fit.measured(step))
+        progress.report("Measuring each step", 0.5 + step / len(fit.moves) / 2)
+    rival = trained(fit.problem, "lbfgs", (1, 2)) if method == "pseudo" else None
+    return Run(fit, measured, rival.log_likelihood if rival else None)
+
+
+class FitScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model = model
+        run = background.outcome(fitted, Setup.of(model, view), view.learner)
+        self.fit, self.measured, self.rival = run
+        self.problem, self.updates = self.fit.problem, len(self.fit.moves) - 1
+        self.phases = (("updates", self.updates), ("", 1))
+
+    @cached_property
+    def _truth(self) -> Floats | None:
+        """How likely each entry really is, if the data were sampled from the model."""
+        if has_data(self.model):
+            return None
+        marginals = infer(self.problem.model, budget=limits.APP).factor_marginals.values()
+        return np.concatenate([table.ravel() for table in marginals])
+
+    def outline(self) -> Block:
+        xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
+        axis: Block = {
+            "range": [0, max(self.updates, 1)],
+            "title": {"text": "update", "standoff": 2},
+        }
+        axis |= {"dtick": 1} if self.updates < 6 else {}
+        gaps = [
+            line(
+                xs,
+                [self._gap(step, self.problem.likelihood.observed / total) or None for step in xs],
+                1,
+                "from the data",
+            )
+        ]
+        if self._truth is not None:
+            gaps.append(
+                line(
+                    xs,
+                    [self._gap(step, self._truth) or None for step in xs],
+                    2,
+                    "from the truth",
+                    dashed=True,
+                )
+            )
+        plots = [
+            self._climb(xs, axis),
+            Plot(
+                f"Largest gap in {self._matched}",
+                gaps,
+                axis,
+                decades(gap for trace in gaps for gap in trace["y"]),
+            ),
+        ]
+        return {
+            "stages": [
+                graph_stage(
+                    replace(self.problem.model, positions=self.model.positions, root=None), "fit"
+                ),
+                chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
+            ],
+            "stacked": True,
+            "headline": ["final ℓ = ", f"{self.measured[-1][0]:.4f}".replace("-", "−")],
+            "pace": _MILLISECONDS_PER_UPDATE,
+        }
+
+    def step(self, taken: int) -> Block:
+        at = min(taken, self.updates)
+        value, expected = self.measured[at]
+        opening = fetch_buttons(
+            ("Open this model in the studio", f"model:{at}", "studio"),
+            ("In the trellis", f"model:{at}", "trellis"),
+        )
+        below = [opening, *updates.counts(self.fit, expected)]
+        if taken == 0:
+            return markup.panel(
+                overview.title_of(self.model),
+                ["Press Play. Learning moves expected counts towards the observed ones."],
+                [self._introduction(), *updates.beyond_reach(self.problem), *below],
+            )
+        kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
+        if taken > self.updates:
+            return markup.panel(
+                kicker,
+                self._verdict(),
+                [
+                    *updates.beyond_reach(self.problem),
+                    *updates.balance(self.fit),
+                    *self._against_the_likelihood(),
+                    *self._against_the_truth(),
+                    *below,
+                ],
+            )
+        sentence, blocks = updates.explain_update(self.fit, taken)
+        factor = self.fit.moves[taken].factor
+        focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
+        return markup.panel(kicker, sentence, [*blocks, *below], focus)
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        step = number_below(self.updates + 1, subject)
+        if kind != "model" or step is None:
+            return None
+        title = f"{overview.title_of(self.model)}: {METHODS[self.fit.method]}, update {step}"
+        about = {
+            key: value
+            for key, value in self.model.about.items()
+            if key in ("data", "features", "fixed")
+        }
+        model = replace(
+            self.fit.model_at(step),
+            evidence=self.model.evidence,
+            positions=self.model.positions,
+            about={"title": title} | about,
+        )
+        return {"text": write_model(model)}
+
+    def _climb(self, xs: list[int], axis: Block) -> Plot:
+        values, sigma = [value for value, _ in self.measured], self.problem.likelihood.sigma
+        if not sigma or self.fit.method == "pseudo":
+            return Plot("Log-likelihood", [line(xs, values, 0)], axis)
+        costs = (float(move.theta @ move.theta) / (2 * sigma**2) for move in self.fit.moves)
+        climbed = [value - cost for value, cost in zip(values, costs, strict=True)]
+        traces = [line(xs, climbed, 0, "ℓ − |θ|²/2σ²"), line(xs, values, 3, "ℓ alone", dashed=True)]
+        return Plot("Penalised log-likelihood", traces, axis)
+
+    def _gap(self, step: int, shares: Floats) -> float:
+        gaps = self.measured[step][1] / self.problem.likelihood.total - shares
+        if self.problem.feature_names:
+            return float(abs(self.problem.feature_counts(gaps)).max())
+        return float(abs(gaps[self.problem.free_entries]).max())
+
+    @property
+    def _matched(self) -> str:
+        return "a feature’s mean" if self.problem.feature_names else "a fitted table’s marginal"
+
+    def _introduction(self) -> Block:
+        rows = counted(round(self.problem.likelihood.total), "row")
+        source = (
+            "that came with the model"
+            if has_data(self.model)
+            else "sampled from the model’s own tables, which are the truth"
+        )
+        return markup.text(
+            f"The fit uses {rows} of data {source}. It starts afresh, and ignores any evidence."
+        )
+
+    def _verdict(self) -> markup.Rich:
+        done = f"{METHODS[self.fit.method]} made {counted(self.updates, 'update')}"
+        if not self.fit.converged:
+            return [done, ", and ", mark("strong", "has not reached the maximum"), "."]
+        climbed = "pseudo-likelihood" if self.fit.method == "pseudo" else "likelihood"
+        climbed = "penalised " * bool(self.problem.likelihood.sigma) + climbed
+        if self.problem.potentials == "neural":
+            return [done, f". The gradient of the {climbed} is now 0, so it can climb no further."]
+        if climbed != "likelihood":
+            return [done, f", and is at the maximum of the {climbed}."]
+        what = "feature" if self.problem.feature_names else "entry of the fitted tables"
+        return [done, f", and is at the maximum: the counts match for every {what}."]
+
+    def _against_the_likelihood(self) -> list[Block]:
+        if self.rival is None:
+            return []
+        said = f"L-BFGS on the likelihood itself reaches ℓ = {self.rival:.4f}.".replace(
+            "= -", "= −"
+        )
+        likelihood = self.problem.likelihood
+        if likelihood.sigma or self.rival - self.measured[-1][0] <= _FAR_PER_ROW * likelihood.total:
+            return [markup.text(said)]
+        why = (
+            " This fit is far below that. Pseudo-likelihood compares a row only with those that "
+            "differ in one variable, so where the data have gaps, nothing holds the rest down. "
+            "Try a prior."
+        )
+        return [markup.text(said, why, tone="warning")]
+
+    def _against_the_truth(self) -> list[Block]:
+        if self._truth is None:
+            return []
+        said = (
+            f"The largest gap in {self._matched} from the true one is "
+            f"{self._gap(self.updates, self._truth):.3f}. The tables "
+            "themselves may differ, because many tables give one distribution."
+        )
+        return [markup.text(said)]

@@ -1,0 +1,120 @@
+"""CRFs that are not chains: on trees, and on a grid of pixels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bpviz import background, progress
+from bpviz.draw.charts import Plot, chart_stage, line
+from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.draw.layout import placed
+from bpviz.draw.picture_stage import picture_stage
+from bpviz.explain import markup
+from bpviz.explain.markup import Block, mark
+from bpviz.formats.models.model_writing import write_model
+from bpviz.inference.engine import infer
+from bpviz.learning.other_graphs import Task, grid_task, tree_task
+from bpviz.model.graph import FactorGraph
+from bpviz.model.pictures import Picture
+from bpviz.scenes import controls
+from bpviz.scenes.learning.updates import number
+from bpviz.scenes.scene import Scene, View, number_below
+
+_TASKS = {"tree": "On trees", "grid": "On a grid of pixels"}
+_MILLISECONDS_PER_STEP = 700
+
+
+def learnt(name: str) -> tuple[Task, list[list[np.ndarray]]]:
+    """The task, and its example's marginals at each iteration."""
+    progress.report("Training", 0.2)
+    task = tree_task() if name == "tree" else grid_task()
+    return task, [list(infer(task.graph(theta)).marginals.values()) for theta in task.history]
+
+
+def graph_controls(model: FactorGraph, view: View) -> list[list[Block]]:
+    return [[controls.choice("Graph", "task", _TASKS)]]
+
+
+class OtherGraphsScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.name = view.task
+        self.task, self.marginals = background.outcome(learnt, view.task)
+        self.phases = (("iterations", len(self.task.history) - 1),)
+
+    def outline(self) -> Block:
+        task, xs = self.task, list(range(self.steps + 1))
+        if task.width:
+            images = (
+                np.reshape(values, (-1, task.width)).astype(float)
+                for values in (task.example_inputs, task.example_truth)
+            )
+            frames = [np.array(marginals)[:, 1] for marginals in self.marginals]
+            stage = picture_stage(Picture(*images), frames, "the CRF’s marginals")
+        else:
+            beliefs = [
+                [bars(step, p.tolist()) for step, p in enumerate(rows)]
+                for rows in zip(*self.marginals, strict=True)
+            ]
+            truth = [[n, 0, state] for n, state in enumerate(task.example_truth.tolist())]
+            stage = graph_stage(placed(task.graph(task.history[0])), "labels") | {
+                "beliefs": beliefs,
+                "settled": True,
+                "chosen": truth,
+            }
+        axis = {"range": [0, self.steps], "title": {"text": "iteration", "standoff": 2}}
+        accuracies = [
+            line(xs, task.accuracy, 2, "CRF"),
+            line([0, self.steps], [task.baseline_accuracy] * 2, 1, "each node alone", dashed=True),
+        ]
+        plots = [
+            Plot("Penalised log-likelihood", [line(xs, task.objective, 0)], axis),
+            Plot("Held-out accuracy", accuracies, axis, {"tickformat": ".0%"}),
+        ]
+        chart = chart_stage("training", plots, xs, (900, 200)) | {"grow": 0.55}
+        return {
+            "stages": [stage, chart],
+            "stacked": True,
+            "headline": [],
+            "pace": _MILLISECONDS_PER_STEP,
+        }
+
+    def step(self, taken: int) -> Block:
+        task = self.task
+        sentence = [
+            f"After iteration {taken}, " if taken else "Press Play. Untrained, ",
+            mark("strong", f"{task.accuracy[taken]:.1%}"),
+            " of held-out labels are right; from its own input alone, a node gets "
+            f"{task.baseline_accuracy:.1%}.",
+        ]
+        inference = "the junction tree" if task.width else "two passes"
+        said = (
+            "Each node has a noisy input and a hidden label, and a few weights are shared by every "
+            f"node and edge. The gradient is observed minus expected counts, by {inference} on "
+            "each example: the tagger’s code, on another graph. "
+            f"{'' if task.width else 'Stars mark the true labels. '}"
+            "The data are synthetic."
+        )
+        weights = markup.sheet(
+            ["feature", "weight"],
+            ([n, number(w)] for n, w in zip(task.feature_names, task.history[taken], strict=True)),
+        )
+        opening = controls.fetch_buttons(
+            ("Open this example in the studio", f"model:{taken}", "studio")
+        )
+        return markup.panel(
+            f"Step {taken} of {self.steps} · training",
+            sentence,
+            [weights, markup.text(said), opening],
+        )
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        step = number_below(self.steps + 1, subject)
+        if kind != "model" or step is None:
+            return None
+        about = {"title": f"A CRF {_TASKS[self.name].lower()}, iteration {step}"}
+        about_view = {"view": {"method": "junction"}} if self.task.width else {}
+        return {
+            "text": write_model(
+                replace(self.task.graph(self.task.history[step]), about=about | about_view)
+            )
+        }

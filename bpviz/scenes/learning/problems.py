@@ -1,0 +1,144 @@
+"""From the current model and the page's settings to something to fit."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz import limits, progress
+from bpviz.errors import InputError
+from bpviz.explain.markup import Block
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.model_writing import write_model
+from bpviz.formats.observations import Examples, read_examples, write_observations
+from bpviz.inference.engine import infer
+from bpviz.learning.features import usual_features
+from bpviz.learning.fitting import Fit, train
+from bpviz.learning.methods import METHODS
+from bpviz.learning.mrf import Problem
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes import controls
+from bpviz.scenes.scene import View
+
+UPDATES = 80
+_MOST_ENTRIES = 20_000
+_MOST_CELLS = 2_000_000
+_ROWS_SHOWN = 2_000
+
+
+class Setup(NamedTuple):
+    """All that a fit depends on, as plain values that can go to another process."""
+
+    model: str
+    potentials: str
+    features: str
+    sigma: float
+    rows: int
+    seed: int
+
+    @staticmethod
+    def of(model: FactorGraph, view: View) -> "Setup":
+        # Moving a node must not start the training again.
+        text = write_model(replace(model, positions={}))
+        return Setup(text, view.potentials, features_of(model), view.sigma, view.rows, view.seed)
+
+    def problem(self) -> Problem:
+        model = read_model(self.model)
+        entries = sum(factor.table.size for factor in model.factors)
+        limits.refuse_above(
+            _MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`."
+        )
+        rows, weights = examples_of(model, self.rows, self.seed)
+        return Problem(
+            model,
+            rows,
+            self.potentials,
+            self.features,
+            self.sigma or None,
+            budget=limits.APP,
+            weights=weights,
+        )
+
+
+def has_data(model: FactorGraph) -> bool:
+    return bool(str(model.about.get("data", "")).strip())
+
+
+def features_of(model: FactorGraph) -> str:
+    return str(model.about.get("features") or usual_features(model))
+
+
+def examples_of(model: FactorGraph, count: int, seed: int) -> Examples:
+    """The model's own data or, if it has none, samples from it as it stands."""
+    if not model.variables:
+        raise InputError(
+            "The model has no variables yet. Draw one in the studio, or open an example."
+        )
+    if has_data(model):
+        return read_examples(model, str(model.about["data"]))
+    limits.refuse_above(_MOST_CELLS, count * len(model.variables), "The data would have", "cells")
+    table = infer(replace(model, evidence={}), budget=limits.APP).sample(count, seed)
+    return Examples(np.array([table[name].cat.codes for name in model.variables], np.intp).T)
+
+
+def trained(problem: Problem, method: str, part: tuple[int, int] = (0, 1)) -> Fit:
+    """A fit short enough for a timeline. For the progress bar, it is `part[0]` of `part[1]`."""
+    iterations = max(2, UPDATES // len(problem.free)) if method == "ipf" else UPDATES
+
+    def tell(updates: int) -> None:
+        progress.report(METHODS[method], (part[0] + min(updates / UPDATES, 1)) / part[1])
+
+    return train(problem, method, iterations, tell)
+
+
+def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
+    potentials = {"table": "Tables", "log-linear": "Log-linear", "neural": "Neural"}
+    priors = {0: "none", 10: "σ = 10", 1: "σ = 1", 0.3: "σ = 0.3", 0.1: "σ = 0.1"}
+    counts = {count: f"{count:,} samples" for count in (10, 50, 200, 1_000, 10_000)}
+    how = (
+        [controls.choice("Method", "learner", METHODS, compact=True)]
+        if view.lesson == "fit"
+        else []
+    )
+    how += (
+        [controls.choice("Potentials", "potentials", potentials)]
+        if view.lesson != "surface"
+        else []
+    )
+    sampled = [controls.choice("Data", "rows", counts, compact=True), controls.redraw()]
+    return [
+        [*how, controls.choice("Prior", "sigma", priors, compact=True)],
+        [
+            *([] if has_data(model) else sampled),
+            controls.upload("Open a CSV file", op="data_file"),
+            controls.form_button("Data and features"),
+        ],
+    ]
+
+
+def form_for(model: FactorGraph, view: View) -> Block:
+    example = write_observations(model, np.zeros((1, len(model.variables)), np.intp))
+    return {
+        "title": "Data and features",
+        "fields": [
+            {
+                "key": "data",
+                "label": "Data",
+                "hint": (
+                    "A header and a row for each example. Leave it empty to sample from the "
+                    "model itself."
+                ),
+                "text": str(model.about.get("data", "")),
+                "placeholder": example[:_ROWS_SHOWN],
+            },
+            {
+                "key": "features",
+                "label": "Features",
+                "hint": (
+                    "For log-linear potentials: name = F(state, _) + 2 * G(same) + *(different)"
+                ),
+                "text": features_of(model),
+                "placeholder": "",
+            },
+        ],
+    }

@@ -1,0 +1,1 @@
+"""The scenes of the studio: each method of inference, on the graph that the user draws."""

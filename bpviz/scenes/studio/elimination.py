@@ -1,0 +1,135 @@
+"""Variable elimination, one variable at a time."""
+
+import contextlib
+import math
+from collections.abc import Sequence
+
+from bpviz import limits
+from bpviz.draw.charts import Plot, chart_block, line
+from bpviz.draw.elimination_marks import elimination_marks
+from bpviz.draw.graph_stage import final_bars, graph_stage
+from bpviz.errors import InputError
+from bpviz.explain import markup, overview, results
+from bpviz.explain.markup import Block, mark
+from bpviz.explain.timeline import phases, timeline
+from bpviz.inference.cliques.orderings import HEURISTICS, Bucket, eliminate
+from bpviz.inference.engine import infer, run_exact
+from bpviz.inference.forest import CycleError
+from bpviz.inference.result import Result
+from bpviz.inference.structure import on_cliques
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.scene import View
+from bpviz.scenes.studio import cliques
+from bpviz.scenes.studio.buckets import Cost, Eliminations
+from bpviz.scenes.studio.passes import DrawnScene
+
+# An order that is only being compared is never run, so it may be far larger.
+_TOO_MANY_TO_COUNT = 1e15
+
+
+def buckets_for(
+    model: FactorGraph, first: Sequence[str], heuristic: str, too_many: float
+) -> list[Bucket]:
+    """The view may still name variables that have since been deleted."""
+    known = [name for name in dict.fromkeys(first) if name in model.variables]
+    return eliminate(model, known, heuristic, too_many)
+
+
+def run_on_cliques(model: FactorGraph, view: View) -> Result:
+    buckets = buckets_for(model, view.order, view.heuristic, limits.APP.table)
+    structure, temperature = (
+        on_cliques(model, view.method, buckets, limits.APP),
+        view.arithmetic.temperature,
+    )
+    return run_exact(
+        model, structure, "sum" if temperature else "max", temperature or 1, budget=limits.APP
+    )
+
+
+class EliminationScene(DrawnScene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model, self.view, self.arithmetic = model, view, view.arithmetic
+        self.result, on_tree = run_on_cliques(model, view), None
+        with contextlib.suppress(CycleError):
+            on_tree = infer(model, temperature=self.arithmetic.temperature, method="tree").trace
+        self.told = Eliminations(self.result.trace, self.arithmetic, on_tree)
+        self.phases = phases(timeline(self.result.trace))
+
+    def outline(self) -> Block:
+        stage = graph_stage(self.model, "studio") | final_bars(
+            self.result, self.arithmetic, self.steps
+        )
+        return {
+            "stages": [
+                stage | {"marks": elimination_marks(self.model, self.told.buckets), "roots": []}
+            ],
+            "headline": results.headline(self.result, self.arithmetic),
+            "order": [bucket.variable for bucket in self.told.buckets],
+        }
+
+    def step(self, taken: int) -> Block:
+        if taken == 0:
+            return self._start()
+        if taken < self.steps:
+            return self.told.explain(taken - 1, self.kicker(taken))
+        panel = results.explain_results(self.result, self.arithmetic, self.kicker(taken))
+        said = (
+            "Elimination itself gives the total, and the belief of the last variable to go in each "
+            "connected piece. Any other belief takes a second pass, back through the same tables."
+        )
+        panel["blocks"] += [markup.text(said, tone="quiet")] * bool(self.told.buckets)
+        panel["blocks"] += self.told.against_bp()
+        return panel
+
+    def _start(self) -> Block:
+        orders = self._orders()
+        rows = [
+            [[mark("out", label)] if not place else label, *(f"{n:,}" for n in Cost.of(buckets))]
+            for place, (label, buckets) in enumerate(orders.items())
+        ]
+        names = markup.shortened(", ".join(bucket.variable for bucket in self.told.buckets), 160)
+        blocks = [
+            markup.text(f"This order: {names or 'nothing is left to eliminate'}."),
+            *cliques.about_fixed_variables(self.model, self.arithmetic),
+            markup.sheet(["", "largest table", "entries in all", "fill-in edges"], rows),
+            chart_block(_sizes(orders), 230),
+        ]
+        sentence = ["Press Play. Any order gives the same answer, but the cost can differ."]
+        return markup.panel(overview.title_of(self.model), sentence, blocks)
+
+    def _orders(self) -> dict[str, Sequence[Bucket]]:
+        """The order in use, and those to hold it against."""
+        view = self.view
+        orders: dict[str, Sequence[Bucket]] = {
+            "clicked" if view.order else view.heuristic: self.told.buckets
+        }
+        others = [("kept", view.rival, view.heuristic)] * bool(view.rival)
+        for label, first, heuristic in (*others, *((name, (), name) for name in HEURISTICS)):
+            with contextlib.suppress(InputError):
+                if label not in orders:
+                    orders[label] = buckets_for(self.model, first, heuristic, _TOO_MANY_TO_COUNT)
+        return orders
+
+
+def _sizes(orders: dict[str, Sequence[Bucket]]) -> Plot:
+    traces = [
+        line(
+            list(range(1, len(buckets) + 1)),
+            [bucket.entries for bucket in buckets],
+            n,
+            label,
+            dashed=n > 0,
+        )
+        for n, (label, buckets) in enumerate(orders.items())
+    ]
+    largest = max(Cost.of(buckets).largest for buckets in orders.values())
+    steep = (
+        {"type": "log", "dtick": 1} if math.log10(largest or 1) > 2.5 else {"rangemode": "tozero"}
+    )
+    whole = {"dtick": 1} if len(traces[0]["x"]) < 12 else {}
+    return Plot(
+        "Entries in each product",
+        traces,
+        {"title": {"text": "elimination", "standoff": 4}} | whole,
+        steep,
+    )

@@ -1,0 +1,1 @@
+"""The trellis of a chain."""

@@ -1,0 +1,195 @@
+"""Forward-backward or Viterbi, column by column."""
+
+import numpy as np
+
+from bpviz.draw.charts import Plot, chart_block, line
+from bpviz.draw.trellis_stage import trellis_stage
+from bpviz.explain import markup, overview, results
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.beliefs import total_of
+from bpviz.explain.columns import BACKWARD, FORWARD, OWN, Columns
+from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.numbers import probability_texts
+from bpviz.inference.trellis import Trellis
+from bpviz.model.chain import Chain
+from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.scenes.trellis import paths
+
+_BEST_FEW = 5
+_MOST_CURVES = 4
+
+
+class TrellisScene(Scene):
+    def __init__(self, chain: Chain, view: View) -> None:
+        mode = "max" if view.mode == "max" else "sum"
+        self.chain, self.trellis = chain, Trellis(chain, mode)
+        self.arithmetic = Arithmetic(float(mode == "sum"), view.notation)
+        self.columns = Columns(self.trellis, self.arithmetic, folded=view.alpha == "textbook")
+        best = self.trellis.result.map
+        self.path = self.trellis.path_of(best) if best else None
+        passes = ("forward", "backtrace") if self.path else ("forward", "backward", "posteriors")
+        self.phases = [*((label, len(chain)) for label in passes), ("", 1)]
+
+    def outline(self) -> Block:
+        headline = total_of(self.arithmetic, self.trellis.trace.total)
+        return {"stages": [trellis_stage(self.columns, self.path)], "headline": headline}
+
+    def step(self, taken: int, kicker: str = "") -> Block:
+        if taken == 0:
+            return self._start()
+        kicker, (phase, t) = kicker or self.kicker(taken), divmod(taken - 1, len(self.chain))
+        if taken == self.steps:
+            return self._best(kicker, _BEST_FEW) if self.path else self._posteriors(kicker)
+        if phase == 0:
+            return self.columns.forward(t, kicker)
+        if phase == 2:
+            return self.columns.posterior(t, kicker)
+        t = len(self.chain) - 1 - t
+        return (
+            self.columns.backtrace(t, self.path, kicker)
+            if self.path
+            else self.columns.backward(t, kicker)
+        )
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        if kind == "best" and self.path and (count := number_below(paths.MOST_PATHS + 1, subject)):
+            return self._best("The best paths", count)
+        states = subject.split(",")
+        if kind != "path" or len(states) != len(self.chain):
+            return None
+        picked = [number_below(len(self.chain.states(t)), state) for t, state in enumerate(states)]
+        return paths.explain_path(self.trellis, self.arithmetic, picked)
+
+    def _start(self) -> Block:
+        letter, folded = self.columns.letter, self.columns.folded
+        what = "the best of" if self.path else "the total weight of"
+        key = [
+            (OWN, "ψ", "a state’s own weight: how well it fits what was seen at its position."),
+            (
+                FORWARD,
+                letter,
+                f"{what} the prefixes into a state, {'with' if folded else 'without'} its ψ.",
+            ),
+            (BACKWARD, "β", f"{what} the suffixes out of it, without its ψ."),
+        ]
+        blocks = [
+            markup.text(mark(role, mark("strong", s)), f" is {said}")
+            for role, s, said in key[: 2 if self.path else 3]
+        ]
+        if self.chain.unseen:
+            said = "A ? is a symbol that was not seen. Its ψ is summed over all that it could be."
+            blocks.append(markup.text(said))
+        blocks += paths.about_blank_words(self.trellis)
+        blocks.append(
+            markup.text(
+                "Point at a state to see its prefixes and suffixes. Click states to weigh a path.",
+                tone="quiet",
+            )
+        )
+        sentence = [
+            "Press Play. An assignment is a path, and weighs the product of the numbers on it."
+        ]
+        model = self.chain.model
+        return markup.panel(overview.title_of(model), sentence, [*blocks, *overview.note_of(model)])
+
+    def _best(self, kicker: str, count: int) -> Block:
+        path = self.path or []
+        total = mark("strong", *total_of(self.arithmetic, self.trellis.trace.total))
+        sentence = [
+            "A best path is ",
+            name(paths.spelled(self.trellis, path)),
+            ", with ",
+            total,
+            ".",
+        ]
+        blocks = [
+            *paths.about_blank_words(self.trellis),
+            *paths.best_paths(self.trellis, count),
+            paths.running_scores(self.trellis, path),
+        ]
+        return markup.panel(
+            kicker,
+            sentence,
+            [results.check(self.trellis.trace, self.arithmetic), *blocks],
+            {"path": path},
+        )
+
+    def _posteriors(self, kicker: str) -> Block:
+        trellis, chain, arithmetic = self.trellis, self.chain, self.arithmetic
+        total = mark("strong", *total_of(arithmetic, trellis.trace.total))
+        sentence = [
+            "Smoothing uses the whole sequence; filtering, only what has been seen so far. ",
+            total,
+            ".",
+        ]
+        rows = (
+            [str(t + 1) * (not s), chain.labels[t] * (not s), *cells]
+            for t in range(len(chain))
+            for s, cells in enumerate(
+                zip(
+                    chain.states(t),
+                    arithmetic.texts(self.columns.log_alpha[t]),
+                    [number.text for number in arithmetic.write(trellis.log_psi[t])],
+                    arithmetic.texts(trellis.log_beta[t]),
+                    probability_texts(trellis.filtered[t]),
+                    probability_texts(trellis.smoothed[t]),
+                    strict=True,
+                )
+            )
+        )
+        header = [
+            "t",
+            "seen",
+            "state",
+            f"{arithmetic.prefix}α",
+            f"{arithmetic.prefix}ψ",
+            f"{arithmetic.prefix}β",
+            "filtered",
+            "smoothed",
+        ]
+        blocks = [
+            *paths.about_blank_words(trellis),
+            chart_block(self._plot(), 240),
+            results.check(trellis.trace, arithmetic),
+            markup.sheet(header, rows),
+        ]
+        return markup.panel(kicker, sentence, blocks)
+
+    def _plot(self) -> Plot:
+        chain, trellis = self.chain, self.trellis
+        positions = range(len(chain))
+
+        def curve(shares: list[np.ndarray], state: str) -> list[float | None]:
+            pairs = ((chain.states(t), shares[t]) for t in positions)
+            return [
+                float(p[states.index(state)]) if state in states else None for states, p in pairs
+            ]
+
+        states = list(dict.fromkeys(state for t in positions for state in chain.states(t)))
+        mass = {state: sum(filter(None, curve(trellis.smoothed, state))) for state in states}
+        # Of two states, the second's curve is the first's upside down.
+        drawn = (
+            states[:1]
+            if len(states) == 2
+            else sorted(states, key=lambda s: -mass[s])[:_MOST_CURVES]
+        )
+        xs, single = [t + 1 for t in positions], len(drawn) == 1
+        traces = []
+        for n, state in enumerate(drawn):
+            label = "smoothed" if single else markup.shortened(state, 10)
+            traces.append(line(xs, curve(trellis.smoothed, state), n, label))
+            traces.append(
+                line(
+                    xs, curve(trellis.filtered, state), n + single, "filtered" * single, dashed=True
+                )
+            )
+        which = "Posteriors" if len(drawn) == len(states) else f"The {len(drawn)} likeliest states"
+        title = (
+            f"p({markup.shortened(drawn[0])})"
+            if single
+            else f"{which}: smoothed, and filtered (dotted)"
+        )
+        axis = {"title": {"text": "position", "standoff": 4}} | (
+            {"dtick": 1} if len(chain) < 12 else {}
+        )
+        return Plot(title, traces, axis, {"range": [-0.05, 1.05], "hoverformat": ".4f"})

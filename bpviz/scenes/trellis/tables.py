@@ -1,0 +1,74 @@
+"""A chain's sequence and tables, as the trellis page offers them for editing."""
+
+import numpy as np
+
+from bpviz.errors import listing
+from bpviz.explain.markup import Block
+from bpviz.formats.typed.sequences import write_names, write_sequence
+from bpviz.model.chain import STOP, Chain, tied_groups
+from bpviz.model.free_chain import has_tagger, takes_words
+from bpviz.model.graph import Factor, FactorGraph
+from bpviz.model.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
+from bpviz.scenes.inspector import editable
+
+_FACTORS_PER_PAGE = 12
+
+
+def sequence_of(chain: Chain) -> Block:
+    """The text of the sequence box, which is null if typing one would lose part of the model."""
+    if tables_of(chain):
+        return {"label": "Observations", "text": write_sequence(observations_of(chain))}
+    if has_tagger(chain):
+        return {"label": "Sentence", "text": " ".join(chain.labels)}
+    if takes_words(chain):
+        return {
+            "label": "Sentence",
+            "text": write_sequence([word or None for word in chain.labels]),
+        }
+    odd = [
+        factor.name
+        for group in tied_groups(chain)
+        for factor, table in group.items()
+        if not np.array_equal(table, next(iter(group.values())))
+    ]
+    verb = "differs" if len(odd) == 1 else "differ"
+    why = f"{listing(odd)} {verb} from the rest. “Use throughout” ties them."
+    return {
+        "label": f"No sequence to type: {why if odd else 'the positions are not alike.'}",
+        "text": None,
+    }
+
+
+def tables_panel(chain: Chain, page: int) -> Block:
+    """An HMM's shared tables, or a page of a free chain's own."""
+    if shared := tables_of(chain):
+        return {
+            "kind": "hmm",
+            "states": write_names(shared.variables[STATE]),
+            "symbols": write_names(shared.variables[SYMBOL]),
+            "hasStop": any(factor.name == STOP for factor in shared.factors),
+            "tables": [_editable(shared, factor) for factor in shared.factors],
+            "normalised": all(
+                np.allclose(a.table, b.table)
+                for a, b in zip(shared.factors, normalised(shared).factors, strict=True)
+            ),
+            "pages": 1,
+        }
+    along = [f for t, sides in enumerate(chain.sides) for f in (chain.crossings[t], *sides) if f]
+    along += filter(None, chain.crossings[-1:])
+    alike = len({chain.states(t) for t in range(len(chain))}) == 1
+    links = {factor for group in tied_groups(chain) if len(group) > 1 for factor in group}
+    page = page if page * _FACTORS_PER_PAGE < len(along) else 0
+    shown = along[page * _FACTORS_PER_PAGE :][:_FACTORS_PER_PAGE]
+    return {
+        "kind": "free",
+        "states": write_names(chain.states(0)) if alike else None,
+        "symbols": None,
+        "hasStop": chain.crossings[-1] is not None,
+        "tables": [_editable(chain.model, f) | {"repeatable": f in links} for f in shown],
+        "pages": -(-len(along) // _FACTORS_PER_PAGE),
+    }
+
+
+def _editable(model: FactorGraph, factor: Factor) -> Block:
+    return {"name": factor.name, "table": editable(model, [], factor.scope, factor.table)}

@@ -1,0 +1,200 @@
+"""The trigram trick: merge a second-order chain into pairs, run the trellis, and decode."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bpviz import limits
+from bpviz.algebra.logs import log_of
+from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.errors import InputError
+from bpviz.explain import markup, overview, results
+from bpviz.explain.markup import Block, name
+from bpviz.explain.numbers import probability_texts, texts
+from bpviz.inference.engine import infer
+from bpviz.inference.forest import CycleError
+from bpviz.inference.structure import structure_of
+from bpviz.model.chain import Chain
+from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.model.pairs import merge_pairs
+from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.trellis.first_order import TrellisScene
+from bpviz.scenes.trellis.paths import spelled
+
+_PITCH, _ROW = 190, 96
+
+
+class TrigramScene(Scene):
+    def __init__(self, model: FactorGraph, view: View) -> None:
+        self.model, self.pairs = model, merge_pairs(model, limits.APP_TABLE_ENTRIES)
+        merged = self.pairs.merged
+        entries = sum(factor.table.size for factor in merged.factors)
+        limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The merged chain needs", "entries")
+        names = list(merged.variables)
+        moves = merged.factors[: len(names) - 1]
+        sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in names]
+        chain = Chain(merged, names, [None, *moves, None], sides, _headings(model))
+        try:
+            self.inner = TrellisScene(chain, view)
+        except InputError:
+            # If no path is possible, this names the model's own tables that are to blame.
+            infer(model, budget=limits.APP)
+            raise
+        self.lead = len(names) + 1
+        self.phases = [("merge", self.lead), *self.inner.phases[:-1], ("", 1), ("decode", 1)]
+
+    def outline(self) -> Block:
+        inner, result = self.inner.outline(), self.inner.trellis.result
+        marginals = list(self.pairs.marginals(result.marginals).values())
+        if result.map:
+            decoded = self.pairs.decode(result.map)
+            marginals = list(map(self.model.observing(decoded).likelihood, decoded))
+        original = graph_stage(_zigzag(self.model), "second-order") | {
+            "hiddenDuring": [self.lead, self.steps - 1],
+            "beliefs": [[bars(self.steps, marginal.tolist())] for marginal in marginals],
+        }
+        if result.map:
+            states = enumerate(decoded.items())
+            original["chosen"] = [[n, self.steps, self.model.state_number(*s)] for n, s in states]
+        trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": [0, 0], "grow": 1.7}
+        return inner | {"stages": [original, trellis], "stacked": True}
+
+    def step(self, taken: int) -> Block:
+        if taken == 0:
+            return self._start()
+        kicker = self.kicker(taken)
+        if taken < self.lead:
+            return self._merge(taken - 1, kicker)
+        if taken == self.steps:
+            return self._decode(kicker)
+        return _below(
+            self._illegal(kicker)
+            if taken == self.lead
+            else self.inner.step(taken - self.lead, kicker)
+        )
+
+    def detail(self, kind: str, subject: str) -> Block | None:
+        panel = self.inner.detail(kind, subject)
+        return panel and _below(panel)
+
+    def _start(self) -> Block:
+        try:
+            structure_of(self.model, "tree")
+            sentence, focus = "A factor on three variables has no place in a trellis.", {}
+        except CycleError as error:
+            sentence = (
+                "A second-order chain is not a tree: neighbouring factors share two variables."
+            )
+            focus = {"alarm": error.cycle, "ring": True}
+        said = markup.text(
+            "Press Play. Merging each variable with the next turns it into a plain chain. "
+            "Its tables can be edited in the studio."
+        )
+        return markup.panel(
+            overview.title_of(self.model), [sentence], [said, *overview.note_of(self.model)], focus
+        )
+
+    def _merge(self, t: int, kicker: str) -> Block:
+        first, second = list(self.model.variables)[t : t + 2]
+        pair = self.inner.chain.variables[t]
+        table = markup.table(
+            self.model.variables, [pair], [first, second], list(self.inner.chain.states(t)), "in0"
+        )
+        sentence = [
+            name(first),
+            " and ",
+            name(second),
+            " merge into one variable, with a state for each pair.",
+        ]
+        said = markup.text("A factor on three variables in a row now touches only two pairs.")
+        return markup.panel(
+            kicker, sentence, [markup.tables(table), said], {"group": [t, t + 1]}, {"column": t}
+        )
+
+    def _illegal(self, kicker: str) -> Block:
+        chain, shared = self.inner.chain, list(self.model.variables)[1]
+        left, right, table = chain.states(0), chain.states(1), chain.crossing(1)
+        size = len(self.model.variables[shared])
+        legal = np.arange(len(left))[:, None] % size == np.arange(len(right)) // (
+            len(right) // size
+        )
+        cells = texts(log_of(table))
+        shown = markup.table(chain.model.variables, ["A"], chain.variables[:2], cells, "own")
+        shown["struck"] = np.flatnonzero(~legal).tolist()
+        examples = [
+            f"{left[i]} then {right[j]} is {verdict}."
+            for mask, part, verdict in ((legal, 0.2, "legal"), (~legal, 0.54, "not"))
+            for i, j in np.argwhere(mask)[int(mask.sum() * part) :][:1].tolist()
+        ]
+        sentence = [
+            "Neighbouring pairs must agree on ",
+            name(shared),
+            ". Pairs that disagree get weight 0.",
+        ]
+        said = markup.text(
+            " ".join(examples),
+            f" The trellis has no edge for the {(~legal).sum()} illegal ones." * (not legal.all()),
+        )
+        return markup.panel(kicker, sentence, [said, markup.tables(shown)], {"column": 1})
+
+    def _decode(self, kicker: str) -> Block:
+        trellis = self.inner.trellis
+        if trellis.result.map:
+            decoded = self.pairs.decode(trellis.result.map)
+            best = spelled(trellis, self.inner.path or [])
+            sentence = [
+                "The pairs ",
+                name(best),
+                " overlap to give ",
+                name(" ".join(decoded.values())),
+                ".",
+            ]
+        else:
+            sentence = [
+                "Summing each pair’s posterior over its other half gives the original marginals."
+            ]
+        rows = [
+            results.distribution(
+                variable, self.model.variables[variable], probability_texts(p), p.tolist()
+            )
+            for variable, p in self.pairs.marginals(trellis.result.marginals).items()
+        ]
+        blocks = [results.distributions(rows)]
+        if trellis.result.map:
+            chance = results.probability_of(float(trellis.trace.total[0]), trellis.result.log_z)
+            blocks = [
+                markup.text(
+                    f"That is a best assignment of the original model, with probability {chance}."
+                )
+            ]
+        return markup.panel(
+            kicker, sentence, blocks, {}, {"path": self.inner.path} if self.inner.path else {}
+        )
+
+
+def _headings(model: FactorGraph) -> list[str]:
+    """For each pair, the words of both its halves."""
+    words = {f.scope[0]: f.name for f in model.factors if len(f.scope) == 1}
+    return [" ".join(words.get(v, "") for v in pair).strip() for pair in pairwise(model.variables)]
+
+
+def _below(panel: Block) -> Block:
+    """A trellis's panel, for a scene in which the trellis is the second stage."""
+    return panel | {"focus": [{}, *panel["focus"]]}
+
+
+def _zigzag(model: FactorGraph) -> FactorGraph:
+    """Variables in a row, with the wide factors above them and the unary ones below."""
+    place = {variable: number for number, variable in enumerate(model.variables)}
+    positions: dict[Node, Point] = {Node("variable", v): (n * _PITCH, 0) for v, n in place.items()}
+    taken: set[Point] = set()
+    for factor in model.factors:
+        ends = [place[variable] for variable in factor.scope]
+        span = max(ends) - min(ends)
+        x, row = (min(ends) + span / 2) * _PITCH, (1, 0, -1.2)[span]
+        while (x, row * _ROW) in taken:
+            row += 0.6 if span < 2 else -0.6
+        taken.add((x, row * _ROW))
+        positions[Node("factor", factor.name)] = (x, row * _ROW)
+    return replace(model, positions=positions, root=None)

@@ -1,0 +1,38 @@
+"""The model as the browser keeps it: the text of a model file, which it never looks into."""
+
+import json
+
+from bpviz import limits
+from bpviz.draw.layout import placed
+from bpviz.formats.models.model_file import read_model
+from bpviz.formats.models.model_writing import to_document
+from bpviz.model.graph import FactorGraph
+from bpviz.server.memory import remembered
+
+BYTES_PER_CHARACTER = 60
+"""Roughly what a model and its run take in memory, for each character of its text."""
+
+
+def _read(text: str) -> FactorGraph:
+    return admitted(read_model(text, limits.APP_TOTAL_ENTRIES))
+
+
+from_text = remembered(_read, lambda text: BYTES_PER_CHARACTER * len(text))
+
+
+def to_text(model: FactorGraph) -> str:
+    return json.dumps(to_document(model, compact=True), separators=(",", ":"))
+
+
+def admitted(model: FactorGraph) -> FactorGraph:
+    """The model, laid out, if it is small enough to draw."""
+    advice = "The command line and Python take larger models."
+    limits.refuse_above(limits.APP_NODES, len(model.nodes), "The model has", "nodes", advice)
+    for name, states in model.variables.items():
+        limits.refuse_above(limits.APP_STATES, len(states), f"{name} has", "states", advice)
+    for factor in model.factors:
+        subject = f"Factor {factor.name} needs"
+        limits.refuse_above(limits.APP_TABLE_ENTRIES, factor.table.size, subject, "entries", advice)
+    entries = sum(f.table.size for f in model.factors) + sum(map(len, model.variables.values()))
+    limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The model has", "entries", advice)
+    return placed(model)

@@ -1,0 +1,51 @@
+"""The request for a hand-out. Pictures are made in the browser, from what is on show."""
+
+import base64
+
+from pydantic import BaseModel
+
+from bpviz.explain.markup import Block
+from bpviz.formats.loading import as_one_file
+from bpviz.handouts.files import PAPER, handout_of
+from bpviz.handouts.roster import read_roster
+from bpviz.handouts.run import Run
+from bpviz.handouts.variants import file_stem
+from bpviz.scenes.scene import View
+from bpviz.server.documents import from_text
+from bpviz.server.requests import actions
+
+_LONGEST_COUNT = 9
+
+
+class Request(BaseModel):
+    model: str
+    view: View = View()
+    ending: str
+    students: str | None = None
+    """How many, or a roster."""
+    seed: str = ""
+
+
+def handout(request: Request) -> Block:
+    """One file, in base 64: an archive, if the hand-out has several."""
+    run, ending = Run(from_text(request.model), request.view), request.ending
+    stem = file_stem(run.title) or "model"
+    made = handout_of(
+        run,
+        ending,
+        worksheet=ending in PAPER,
+        variants=None if request.students is None else _variants(request.students.strip()),
+        seed=request.seed,
+        stem=stem,
+    )
+    name, content = as_one_file(stem, made.files)
+    encoded = base64.b64encode(content).decode()
+    return {"name": name, "content": encoded, "seed": made.seed, "notes": made.notes}
+
+
+def _variants(text: str) -> int | list[str]:
+    is_count = text.removeprefix("-").isdecimal() and len(text) <= _LONGEST_COUNT
+    return int(text) if is_count else read_roster(text)
+
+
+ACTIONS = actions(Request, handout)

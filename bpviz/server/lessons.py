@@ -1,0 +1,51 @@
+"""The requests for lessons. A course's files are looked at afresh, so an edit needs no restart."""
+
+from pydantic import BaseModel
+
+from bpviz.errors import InputError
+from bpviz.explain.markup import Block
+from bpviz.formats.lessons.course import PREFIX, Course
+from bpviz.resources import LECTURES
+from bpviz.server.lesson_plans import examples_of, lesson_named, plan_of, text_of
+from bpviz.server.requests import actions
+
+
+class Request(BaseModel):
+    name: str = ""
+
+
+def lessons(_: Request) -> Block:
+    """The built-in lessons, the instructor's, and the mistakes in the instructor's folder."""
+    built_in = Course.at(LECTURES)
+    listed = {"builtIn": [_entry(built_in, name) for name in built_in.lessons]}
+    try:
+        course = Course.chosen()
+    except InputError as error:
+        return listed | {"own": [], "mistakes": [str(error)]}
+    if not course:
+        return listed | {"own": [], "mistakes": []}
+    plans = {name: plan_of(course, name, "quick") for name in course.lessons}
+    mistakes = [mistake for plan in plans.values() for mistake in plan.mistakes]
+    return listed | {
+        "own": [_entry(course, name, PREFIX) for name, plan in plans.items() if plan.lesson],
+        "mistakes": [*mistakes, *examples_of(course)[1]],
+    }
+
+
+def lesson(request: Request) -> Block:
+    course, name, prefix = lesson_named(request.name, Course.chosen)
+    plan = plan_of(course, name, "quick" if prefix else "none")
+    if not plan.lesson:
+        raise InputError(plan.mistakes[0])
+    return plan.lesson | {"name": prefix + name}
+
+
+ACTIONS = actions(Request, lessons, lesson)
+
+
+def _entry(course: Course, name: str, prefix: str = "") -> Block:
+    text, mistakes = text_of(course, name)
+    if not text:
+        raise mistakes[0]
+    scenes = [scene.id for scene in text.scenes]
+    return {"name": prefix + name, "title": text.title, "summary": text.summary, "scenes": scenes}

@@ -1,0 +1,83 @@
+"""The requests that take a model out of the app: as a share link, or as a file."""
+
+import base64
+from dataclasses import replace
+from typing import Annotated, TypedDict
+
+from pydantic import BaseModel, Field
+
+from bpviz.formats import share_link
+from bpviz.formats.loading import as_one_file, written
+from bpviz.formats.models.examples import example_names, load_example
+from bpviz.formats.models.model_writing import to_document
+from bpviz.handouts.variants import file_stem
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.family_settings import FamilySettings
+from bpviz.scenes.scene import View
+from bpviz.server.documents import from_text
+
+_FILES = {"upload", "tagger"}
+# A tagger has the words of its corpus in it.
+_ATTACHMENTS = ("data", "tagger")
+# What a user types on one page stays out of the links to the others.
+_TYPED_ON = {"families": set(FamilySettings.model_fields), "learning": {"sentence"}}
+
+
+class ShareRequest(BaseModel):
+    model: str = ""
+    view: View = View()
+    step: Annotated[int, Field(ge=0)] = 0
+    key: str | None = None
+    with_data: bool = False
+
+
+class Link(TypedDict):
+    code: str
+    """What follows `#share=`."""
+    has_data: bool
+    """Whether the user has attached data to the model, which the link has only if asked."""
+    omits_files: bool
+    """Whether the scene uses a corpus or tagger of the user's, which no link can hold."""
+
+
+class FileRequest(BaseModel):
+    model: str = ""
+    ending: str = ".json"
+
+
+class Download(TypedDict):
+    ending: str
+    content: str
+    """In base 64."""
+
+
+def share(request: ShareRequest) -> Link:
+    """A link to the model, as it is being looked at."""
+    view, model = request.view, from_text(request.model)
+    left_out = _FILES.union(*(typed for page, typed in _TYPED_ON.items() if page != view.page))
+    place = view.model_dump(exclude=left_out) | {"step": request.step, "key": request.key}
+    public = without_own_data(model)
+    document = to_document(model if request.with_data else public, compact=True)
+    return {
+        "code": share_link.pack(document, place),
+        "has_data": public is not model,
+        "omits_files": view.page == "learning" and bool(view.upload or view.tagger),
+    }
+
+
+def without_own_data(model: FactorGraph) -> FactorGraph:
+    """The model without its attached data or tagger. A built-in example's data stay."""
+    own = {key for key in _ATTACHMENTS if model.about.get(key)}
+    examples = map(load_example, example_names())
+    if "data" in own and any(model.about["data"] == e.about.get("data") for e in examples):
+        own.remove("data")
+    about = {key: item for key, item in model.about.items() if key not in own}
+    return replace(model, about=about) if own else model
+
+
+def file(request: FileRequest) -> Download:
+    """The model as one file to download. A UAI model and its evidence are zipped together."""
+    model = from_text(request.model)
+    stem = file_stem(str(model.about.get("title", ""))) or "model"
+    name, content = as_one_file(stem, written(model, request.ending))
+    return {"ending": name.removeprefix(stem), "content": base64.b64encode(content).decode()}

@@ -1,0 +1,41 @@
+"""The request that reads a setting as a person has typed it, before it becomes part of the view."""
+
+from typing import TypedDict
+
+from pydantic import BaseModel, ValidationError
+
+from bpviz import limits
+from bpviz.errors import InputError, quoted
+from bpviz.formats.json_text import describe
+from bpviz.formats.typed.weights import read_number
+from bpviz.scenes.scene import View
+
+
+class SettingRequest(BaseModel):
+    field: str
+    text: str
+
+
+class Setting(TypedDict):
+    value: float | str
+
+
+def read_setting(request: SettingRequest) -> Setting:
+    """The value that typed text stands for, in a field of the view."""
+    if request.field == "temperature":
+        return {"value": _temperature(request.text)}
+    try:
+        View.model_validate({request.field: request.text})
+    except ValidationError as error:
+        raise InputError(describe(error, "this setting")) from None
+    return {"value": request.text}
+
+
+def _temperature(text: str) -> float:
+    try:
+        temperature = read_number(text)
+    except InputError as error:
+        raise InputError(f"For T, {error}.") from None
+    if not 0 <= temperature <= limits.HOTTEST:
+        raise InputError(f"T must be from 0 to {limits.HOTTEST:,.0f}, not {quoted(text.strip())}.")
+    return temperature

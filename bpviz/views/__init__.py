@@ -1,1 +1,0 @@
-"""Layouts, Plotly figures and the scenes that the player shows."""

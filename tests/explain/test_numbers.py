@@ -1,0 +1,43 @@
+import math
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bpviz.explain.numbers import write_log, write_weight
+
+
+@pytest.mark.parametrize(
+    ("weight", "text", "exact"),
+    [
+        ("19920", "19920", True),
+        ("9876543210", "9876543210", True),
+        ("0.01512", "0.01512", True),
+        ("1e-9", "1e-9", True),
+        ("3.1e-997", "3.1e-997", True),
+        ("2.5e4000", "2.5e4000", True),
+        ("0.27759197", "0.2776", False),
+        ("0.99999987", "1.000", False),
+        ("12345.678", "12345.7", False),
+        ("1.23456789e-20", "1.235e-20", False),
+    ],
+)
+def test_weights_read_as_on_paper(weight, text, exact):
+    assert write_weight(float(Decimal(weight).ln())) == (text, exact)
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=6))
+def test_a_product_of_whole_numbers_is_written_whole(numbers):
+    assert write_weight(sum(map(math.log, numbers))) == (str(math.prod(numbers)), True)
+
+
+@given(st.floats(-1e6, 1e6))
+def test_what_is_written_is_right_to_its_last_digit(log):
+    written = Decimal(write_weight(log).text)
+    assert abs(written - Decimal(log).exp()) <= Decimal("0.501").scaleb(written.as_tuple().exponent)
+
+
+def test_zero_and_logs():
+    assert write_weight(-math.inf).text == "0"
+    assert [write_log(x).text for x in (-math.inf, 2e-16, -0.69314718)] == ["−∞", "0", "−0.6931"]
