@@ -97,7 +97,7 @@ def test_drawing_by_touch(visit, server):
 def test_an_edit_keeps_the_step_and_a_bad_cell_keeps_the_table(app):
     app.slider.fill("3")
     app.type_table("F", ["2", "-8"])
-    expect(app.alert).to_contain_text('Factor F is unchanged: at x5=1, "-8" is negative')
+    expect(app.alert).to_contain_text('Factor F is unchanged at x5=1: "-8" is negative')
     expect(app.cell("F at x5=1")).to_have_value("-8")
     expect(app.explanation.locator(".bp-outcome td")).to_have_text(["54", "36"])
     expect(app.slider).to_have_value("3")

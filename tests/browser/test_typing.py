@@ -204,6 +204,13 @@ def test_a_reply_that_changes_the_selected_cell_leaves_it_selected(visit, server
     expect(box(app, "μ at x1")).to_have_value("3")
 
 
+def test_a_title_is_used_when_its_menu_closes(app):
+    app.page.get_by_role("button", name="Models:").click()
+    write(app, "Title", "Mine")
+    app.headline.click()
+    assert app.saved()["title"] == "Mine"
+
+
 def test_the_temperature(app):
     app.choose("Anneal")
     write(app, "T", "hot", "Enter")

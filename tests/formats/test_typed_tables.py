@@ -58,7 +58,7 @@ def test_weights_as_people_type_them(text, weight):
     ],
 )
 def test_a_bad_cell_is_named(text, cause):
-    with pytest.raises(InputError, match=f"Factor f is unchanged: at Rain=no, Sky=fog, .*{cause}"):
+    with pytest.raises(InputError, match=f"Factor f is unchanged at Rain=no, Sky=fog: .*{cause}"):
         entered(["Rain", "Sky"], text, 4)
 
 
@@ -112,8 +112,8 @@ def test_numerals_are_labels_only_where_there_is_no_room_for_them_as_weights():
     ("text", "cause"),
     [
         ("1\t2\t3\n4\t5\t6", "2 rows and 3 columns, but from this cell there is room for 2 rows"),
-        ("1\t2\n3\tx", 'at A=1, B=1, "x" is not a number'),
-        ("1\t2\n3\t", "at A=1, B=1, it is empty"),
+        ("1\t2\n3\tx", 'at A=1, B=1: "x" is not a number'),
+        ("1\t2\n3\t", "at A=1, B=1: it is empty"),
         ("1,2\n3,4", "commas could be decimal marks or separators"),
     ],
 )

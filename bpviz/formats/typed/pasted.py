@@ -65,7 +65,7 @@ class EditedTable:
                 updated.flat[cell] = self.read(text)
             except InputError as error:
                 name = self.graph.cell_name(self.scope, np.unravel_index(cell, updated.shape))
-                message = f"{self.owner} is unchanged: at {name}, {error}."
+                message = f"{self.owner} is unchanged at {name}: {error}."
                 raise DraftError(message, {"cell": cell}) from None
         return updated
 
