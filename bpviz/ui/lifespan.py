@@ -2,13 +2,21 @@
 
 import gc
 import os
+import signal
 import sys
-from collections.abc import AsyncIterator
+import threading
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
+from types import FrameType
+
+stopping = threading.Event()
+"""Set once the server is told to stop. It waits for open requests, so long ones must end."""
 
 
 @asynccontextmanager
 async def shared_fairly(_: object) -> AsyncIterator[None]:
+    """The server's lifespan, for `st.App`."""
     # An edit changes threads many times, and each time waits this long behind any long request.
     sys.setswitchinterval(0.001)
     # A full collection stops every thread, and need not look through the libraries each time.
@@ -18,4 +26,15 @@ async def shared_fairly(_: object) -> AsyncIterator[None]:
     # For worker processes: one core each, and no modules from the current folder.
     threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
     os.environ.update(dict.fromkeys((*threads, "PYTHONSAFEPATH"), "1"))
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if callable(handler := signal.getsignal(number)):
+                signal.signal(number, partial(_stop, handler))
     yield
+
+
+def _stop(
+    handler: Callable[[int, FrameType | None], object], number: int, frame: FrameType | None
+) -> None:
+    stopping.set()
+    handler(number, frame)

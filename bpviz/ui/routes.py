@@ -25,6 +25,7 @@ from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
 from bpviz.server.answering import ACTIONS, RefusedError, answer
 from bpviz.ui import uploads
+from bpviz.ui.lifespan import stopping
 from bpviz.ui.running import Running
 
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
@@ -121,6 +122,9 @@ class _Streamed(StreamingResponse):
 
     async def _lines(self) -> AsyncIterator[bytes]:
         while not self._running.reply.done():
+            if stopping.is_set():
+                # With no last line, the browser sends the request again.
+                return
             yield _line({"working": self._running.news()})
             await self._running.ends_within(_SECONDS_BETWEEN_LINES)
         yield (self._running.reply.result() or _PUT_OFF)[0]

@@ -6,6 +6,8 @@ a user who changes some other setting meanwhile does not start it again.
 
 import asyncio
 import os
+import shutil
+import signal
 import tempfile
 import threading
 import traceback
@@ -77,13 +79,17 @@ class _Job:
 
 def _work(work: Callable[[], object], reports: Path) -> object:
     """The worker's side. Its pipes carry only the job and the outcome, so progress goes by file."""
-    _lower_priority()
-    reported = 0.0
+    _prepare_worker()
+    server, reported = os.getppid(), 0.0
 
     def write(label: str, share: float) -> None:
         nonlocal reported
         if monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
             reported = monotonic()
+            if os.getppid() != server:
+                # The server has gone, and nobody else will clear up.
+                shutil.rmtree(reports.parent, ignore_errors=True)
+                raise progress.CancelledError
             with suppress(OSError):
                 reports.write_text(f"{share} {label}", "utf-8", "replace")
 
@@ -98,6 +104,8 @@ def _work(work: Callable[[], object], reports: Path) -> object:
 
 
 @cache
-def _lower_priority() -> None:
+def _prepare_worker() -> None:
+    # Ctrl+C in the terminal reaches the workers too, but it is for the server to end them.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(10)

@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 
 import anyio
 import pytest
@@ -46,11 +47,12 @@ api.scene_for = lambda model, view: endless() if view.subject == "sheep" else sc
 ACTIONS["going"] = lambda _: {"going": len(going)}
 main()
 """
+SERVE = [sys.executable, "-c", APP, "serve", "--no-browser", "--port"]
 
 
 @pytest.fixture(scope="module")
 def port():
-    with Server([sys.executable, "-c", APP, "serve", "--no-browser", "--port"]) as server:
+    with Server(SERVE) as server:
         yield server.port
 
 
@@ -81,6 +83,15 @@ def test_an_edit_comes_ahead_of_a_long_scene_which_stops_when_its_user_goes(port
         assert last_line(port, "going") == {"going": 1}
         assert last_line(port, "scene", model=model)["scene"]["steps"] > 0
     assert eventually(lambda: last_line(port, "going") == {"going": 0})
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_long_work_does_not_keep_the_server_from_stopping():
+    request = {"model": MODEL, "view": {"subject": "sheep"}}
+    with Server(SERVE) as server, streaming(server.port, "scene", **request) as lines:
+        server.process.terminate()
+        assert all("working" in line for line in islice(lines, 200))
+        server.process.wait(timeout=30)
 
 
 def test_a_text_is_sent_once_and_only_its_token_gets_it_back(port):
