@@ -14,6 +14,7 @@ from bpviz.formats.models.model_writing import to_document
 from bpviz.ui.pages import PAGES
 from tests import oracle
 from tests.browser.harness import ROOT, SERVE, Server
+from tests.browser.test_transport import start_a_long_hand_out
 from tests.conftest import skip_unless
 
 MANUAL = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
@@ -118,12 +119,7 @@ def test_a_crf_is_trained_and_a_large_file_gets_through(visit, site):
 
 def test_progress_comes_through_the_proxy_and_cancel_reaches_the_server(visit, site):
     app = visit(site.url)
-    app.click("File")
-    app.page.get_by_role("button", name="Worksheet and key").click()
-    app.click("A variant per student")
-    app.page.get_by_label("Students").fill("2000")
-    app.click("Download")
-    expect(app.page.get_by_text("Choosing each student’s numbers")).to_be_visible()
+    start_a_long_hand_out(app)
     app.click("Cancel")
     # nginx logs a request when it has closed both connections, with the bytes that it was sent.
     for _ in range(150):

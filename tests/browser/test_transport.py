@@ -32,6 +32,15 @@ def sizes_sent(app):
     return sizes
 
 
+def start_a_long_hand_out(app):
+    app.click("File")
+    app.page.get_by_role("button", name="Worksheet and key").click()
+    app.click("A variant per student")
+    app.page.get_by_label("Students").fill("2000")
+    app.click("Download")
+    expect(app.page.get_by_text("Choosing each student’s numbers")).to_be_visible()
+
+
 def test_only_bpviz_itself_can_refuse_a_request(app):
     lines = {"content_type": "application/x-ndjson"}
     answers = [
@@ -122,12 +131,7 @@ def test_training_starts_on_a_large_corpus_over_a_slow_link(visit, server, brows
 def test_a_hand_out_for_a_large_class_shows_progress_and_can_be_cancelled(app):
     downloads = []
     app.page.on("download", lambda download: downloads.append(download))
-    app.click("File")
-    app.page.get_by_role("button", name="Worksheet and key").click()
-    app.click("A variant per student")
-    app.page.get_by_label("Students").fill("2000")
-    app.click("Download")
-    expect(app.page.get_by_text("Choosing each student’s numbers")).to_be_visible()
+    start_a_long_hand_out(app)
     with app.page.expect_event("requestfailed", lambda sent: sent.url.endswith("/handout")):
         app.click("Cancel")
     expect(app.page.get_by_label("Progress")).to_be_hidden()
