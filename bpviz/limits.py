@@ -41,6 +41,14 @@ APP_POSITIONS = 1_000
 LINK_CHARACTERS = 1_000_000
 COORDINATE = 1e6
 
+WORKSHEET_NODES = 300
+WORKSHEET_TERMS = 20_000
+STUDENTS = 2_000
+CLASS_TERMS = 2_000_000
+ROSTER_BYTES = 2_000_000
+ROSTER_COLUMNS = 1_000
+TRACE_ROWS = 5_000_000
+
 # One server process. A request has room for the current model, and for the largest file in base 64.
 REQUEST_BYTES = 3 * APP_FILE_BYTES
 REQUEST_THREADS = 256
@@ -62,6 +70,20 @@ class Budget(NamedTuple):
 
 FULL = Budget(table=2**24, tables=2**26, trace=50_000_000)
 APP = Budget(table=2**20, tables=2**22, trace=400_000)
+
+
+class PageLimits(NamedTuple):
+    """How much of a run one exported page holds."""
+
+    steps: int
+    characters: int
+    """Of its explanations, before compression."""
+    extras: int
+    """Panels of one kind that belong to no step: clicked messages, nodes or paths."""
+
+
+OFFLINE_PAGE = PageLimits(steps=5_000, characters=60_000_000, extras=1_500)
+NOTEBOOK_PAGE = PageLimits(steps=600, characters=6_000_000, extras=300)
 
 
 def check_typed(text: str) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from bpviz import limits
 from bpviz.cli.infer import evidence_in, infer
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.formats.disk import checked_path, read_bytes
 from bpviz.formats.loading import load
 from bpviz.formats.typed.sequences import read_names
-from bpviz.handouts.limits import ROSTER_BYTES
 from bpviz.handouts.roster import read_roster
 from bpviz.inference import engine
 from bpviz.inference.cliques.orderings import HEURISTICS
@@ -64,7 +64,7 @@ def export(
     if roster and options["variants"] is not None:
         raise InputError("Give --variants or --roster, not both.")
     if roster:
-        options["variants"] = read_bytes(roster, read_roster, ROSTER_BYTES)
+        options["variants"] = read_bytes(roster, read_roster, limits.ROSTER_BYTES)
     target = checked_path(output)
     check_request(target.suffix.lower(), options["worksheet"] or bool(options["variants"]))
     named: dict[str, Any] = {"page": page, "notation": notation}

@@ -8,24 +8,23 @@ from bpviz import limits, progress
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.models.model_writing import write_model
 from bpviz.handouts.answers import answers_csv
-from bpviz.handouts.document import Document
-from bpviz.handouts.elimination import EliminationSheet
-from bpviz.handouts.latex import latex
-from bpviz.handouts.latex_text import boxed_in
-from bpviz.handouts.limits import TERMS_IN_ALL, WORKSHEET_NODES
-from bpviz.handouts.markdown import markdown
 from bpviz.handouts.page import page
 from bpviz.handouts.picture import picture_svg
 from bpviz.handouts.run import Run
 from bpviz.handouts.traces import trace_csv
-from bpviz.handouts.trellis_sheet import TrellisSheet
 from bpviz.handouts.variants import fresh_seed, students_of, variants_of
-from bpviz.handouts.worksheet import GraphSheet, Sheet
 from bpviz.inference.engine import infer
 from bpviz.inference.result import Result
 from bpviz.inference.trellis import trellis
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.studio.elimination import run_on_cliques
+from bpviz.worksheets.document import Document
+from bpviz.worksheets.elimination import EliminationSheet
+from bpviz.worksheets.latex import latex
+from bpviz.worksheets.latex_text import boxed_in
+from bpviz.worksheets.markdown import markdown
+from bpviz.worksheets.sheet import GraphSheet, Sheet
+from bpviz.worksheets.trellis import TrellisSheet
 
 PAPER: dict[str, Callable[[Document], str]] = {".tex": latex, ".md": markdown}
 ENDINGS = (".html", ".csv", *PAPER, ".svg")
@@ -85,7 +84,7 @@ def handout_of(
             files = {ending: blank, f"-key{ending}": files[ending]}
         return Handout(files, _unprintable(files))
     students, seed = students_of(variants), seed or fresh_seed()
-    limits.refuse_above(TERMS_IN_ALL, len(students) * key.terms, "The keys have", "terms")
+    limits.refuse_above(limits.CLASS_TERMS, len(students) * key.terms, "The keys have", "terms")
     variants_made, results = variants_of(run.drawn, students, seed, solve), []
     for _ in progress.each("Choosing each student’s numbers", students):
         with progress.subtask():
@@ -115,7 +114,7 @@ def _method(run: Run) -> tuple[Callable[[FactorGraph], Result], Callable[[Result
     if not run.model.variables:
         raise InputError("The model has no variables to ask about.")
     limits.refuse_above(
-        WORKSHEET_NODES, len(run.model.nodes), "For a worksheet, the model has", "nodes"
+        limits.WORKSHEET_NODES, len(run.model.nodes), "For a worksheet, the model has", "nodes"
     )
     if view.page == "trellis":
         _, merging_steps = run.columns

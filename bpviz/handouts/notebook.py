@@ -7,7 +7,6 @@ from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.explain.gaussian.notation import normal
 from bpviz.explain.numbers import probability_texts
-from bpviz.handouts.limits import NOTEBOOK
 from bpviz.handouts.page import page
 from bpviz.handouts.run import Run, Source, run_of
 from bpviz.inference.gaussian.result import GaussianResult
@@ -26,8 +25,10 @@ def cell_output(source: Source) -> str:
     try:
         # Laying out a large model only to refuse it would hold up the cell.
         if not (run.view.method == "loopy" and picture_of(run.model)):
-            limits.refuse_above(NOTEBOOK.steps, len(run.model.nodes), "The model has", "nodes")
-        player = page(run, room=NOTEBOOK, panel_charts=False)
+            limits.refuse_above(
+                limits.NOTEBOOK_PAGE.steps, len(run.model.nodes), "The model has", "nodes"
+            )
+        player = page(run, room=limits.NOTEBOOK_PAGE, panel_charts=False)
     except InputError as error:
         return _answers(run, str(error))
     across = [x for x, _ in run.drawn.positions.values()]

@@ -11,7 +11,7 @@ from graphlib import TopologicalSorter
 
 from pydantic_core import to_json
 
-from bpviz.handouts.limits import FILE, Room
+from bpviz import limits
 from bpviz.handouts.recording import Recording
 from bpviz.handouts.run import Run
 from bpviz.resources import FRONTEND
@@ -21,7 +21,12 @@ _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?:const|class|(?:async )?function\*?) (\w+)", re.MULTILINE)
 
 
-def page(run: Run, step: int = 0, room: Room = FILE, panel_charts: bool = True) -> str:
+def page(
+    run: Run,
+    step: int = 0,
+    room: limits.PageLimits = limits.OFFLINE_PAGE,
+    panel_charts: bool = True,
+) -> str:
     """It opens at `step`."""
     recording, title = Recording(run.scene, room, panel_charts), run.title
     scenes = [recording.scene]

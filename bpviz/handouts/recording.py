@@ -10,7 +10,6 @@ from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block
-from bpviz.handouts.limits import Room
 from bpviz.handouts.shapes import shapes_of
 from bpviz.scenes.scene import Scene
 from bpviz.scenes.trellis.paths import path_key
@@ -22,7 +21,7 @@ _PATH_LENGTH_WITH_ALL_EXTRAS = 8
 class Recording:
     """Without `panel_charts`, a chart in a panel is kept only if a stage needs Plotly anyway."""
 
-    def __init__(self, scene: Scene, room: Room, panel_charts: bool = True) -> None:
+    def __init__(self, scene: Scene, room: limits.PageLimits, panel_charts: bool = True) -> None:
         limits.refuse_above(room.steps, scene.steps, "The run has", "steps")
         self._scene, self._room, self.size = scene, room, 0
         self._panels: dict[str, Block | str] = {}

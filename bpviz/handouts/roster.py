@@ -9,7 +9,6 @@ from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.csv_rows import declared_separator, strict_rows
 from bpviz.formats.text import decoded
-from bpviz.handouts.limits import ROSTER_COLUMNS
 
 # Headings in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _WHOLE = "fullname studentname name student names students nom nombre nome naam"
@@ -58,7 +57,7 @@ def read_roster(content: bytes | str) -> Roster:
 def _read_with_header(lines: list[str], separators: str) -> Roster | None:
     for top, line in enumerate(lines[:_HEADER_ROWS]):
         header, separator = _cells(line, separators)
-        limits.refuse_above(ROSTER_COLUMNS, len(header), "The roster has", "columns")
+        limits.refuse_above(limits.ROSTER_COLUMNS, len(header), "The roster has", "columns")
         if columns := _name_columns(header):
             below = lines[top + 1 :]
             if len(header) == 1:

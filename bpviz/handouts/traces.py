@@ -19,7 +19,6 @@ from bpviz.explain.columns import Columns
 from bpviz.explain.messages import sent_in
 from bpviz.explain.timeline import timeline
 from bpviz.handouts.csv_text import cell, csv_file
-from bpviz.handouts.limits import TRACE_ROWS
 from bpviz.handouts.run import Run
 from bpviz.inference.engine import infer, trace_of
 from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
@@ -226,4 +225,4 @@ def _route(step: int, kind: str, node: Node, recipient: str, scope: Sequence[str
 
 
 def _refuse_rows(count: int) -> None:
-    limits.refuse_above(TRACE_ROWS, count, "The trace has at least", "rows")
+    limits.refuse_above(limits.TRACE_ROWS, count, "The trace has at least", "rows")

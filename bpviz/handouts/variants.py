@@ -17,7 +17,6 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
 from bpviz.explain.overview import title_of
-from bpviz.handouts.limits import VARIANTS
 from bpviz.handouts.roster import Roster
 from bpviz.inference.result import Result
 from bpviz.model.graph import Factor, FactorGraph, check_names
@@ -58,7 +57,7 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
     size = variants if isinstance(variants, int) else len(variants)
     if size < 1:
         raise InputError("There must be at least one student.")
-    limits.refuse_above(VARIANTS, size, "There are", "students")
+    limits.refuse_above(limits.STUDENTS, size, "There are", "students")
     if isinstance(variants, int):
         return [Student(f"Variant {n}", f"{n:0{len(str(size))}}") for n in range(1, size + 1)]
     found, names, stems = [], Counter[str](), Counter[str]()

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from bpviz import limits
-from bpviz.handouts import limits as handout_limits
 from tests.conftest import skip_unless
 from tests.limits.cases import PAST, WITHIN
 
@@ -40,12 +39,9 @@ def test_within_the_limits(name, outcomes):
     assert outcomes[name] == ["accepted", True]
 
 
-@pytest.mark.parametrize(
-    ("module", "page"), [(limits, "limits.md"), (handout_limits, "handouts.md")]
-)
-def test_the_manual_gives_every_limit(module, page):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    for name, limit in vars(module).items():
+def test_the_manual_gives_every_limit():
+    text = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    for name, limit in vars(limits).items():
         for value in (limit if isinstance(limit, tuple) else [limit]) if name.isupper() else ():
             spellings = f"{value:,.0f}", f"{value / 1e6:g} MB", f"{value:g}".replace("+", "")
             whole = (rf"(?<![\d,.]){re.escape(spelling)}(?![\d]|[,.]\d)" for spelling in spellings)

@@ -8,10 +8,10 @@ import numpy as np
 
 from bpviz.draw.geometry import RADIUS, Box, Placement, placements
 from bpviz.explain.markup import shortened
-from bpviz.handouts.document import Picture
-from bpviz.handouts.latex_text import escaped
 from bpviz.model.chain import Chain
 from bpviz.model.graph import Point
+from bpviz.worksheets.document import Picture
+from bpviz.worksheets.latex_text import escaped
 
 # In points, and in points to a pixel of the app's layout.
 _WIDTH, _HEIGHT = 470, 330

@@ -1,8 +1,8 @@
 """A document as LaTeX."""
 
 from bpviz.explain.markup import Rich
-from bpviz.handouts import latex_text
-from bpviz.handouts.document import (
+from bpviz.worksheets import latex_text
+from bpviz.worksheets.document import (
     Document,
     Grid,
     Grids,
@@ -13,8 +13,8 @@ from bpviz.handouts.document import (
     Part,
     Picture,
 )
-from bpviz.handouts.latex_text import escaped
-from bpviz.handouts.tikz import lattice_tikz, tikz
+from bpviz.worksheets.latex_text import escaped
+from bpviz.worksheets.tikz import lattice_tikz, tikz
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.1cm]{geometry}

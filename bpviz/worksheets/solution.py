@@ -15,7 +15,6 @@ from bpviz.explain.calculation import Calculation, Operand
 from bpviz.explain.markup import Rich, joined, mark
 from bpviz.explain.numbers import Written
 from bpviz.explain.working import Working
-from bpviz.handouts.limits import WORKSHEET_TERMS
 from bpviz.inference.result import Result
 from bpviz.model.graph import Node
 
@@ -120,7 +119,7 @@ class Solution:
         clusters = [*(sender for _, sender, _ in self._sent), *self._believers.values()]
         scopes = (run.graph.scopes[cluster] for cluster in clusters)
         self.terms = sum(math.prod(len(self.model.variables[v]) for v in s) for s in scopes)
-        limits.refuse_above(WORKSHEET_TERMS, self.terms, "The solution has", "terms")
+        limits.refuse_above(limits.WORKSHEET_TERMS, self.terms, "The solution has", "terms")
 
     def messages(self, inward: bool) -> list[Sum]:
         up = self.trace.forest.up

@@ -10,12 +10,11 @@ from bpviz.algebra.logs import Floats, log_of
 from bpviz.caching import cached_property
 from bpviz.explain.calculation import Calculation, Operand
 from bpviz.explain.markup import Rich, joined, mark
-from bpviz.handouts.document import Grid, Grids, Heading, Item, Lattice, Paragraph, Part
-from bpviz.handouts.limits import WORKSHEET_TERMS
-from bpviz.handouts.solution import Sum, added, equation, name, number, symbol
-from bpviz.handouts.worksheet import BLANK, MOST_COLUMNS, MOST_ROWS, Sheet, parts_of
 from bpviz.inference.result import Result
 from bpviz.inference.trellis import trellis
+from bpviz.worksheets.document import Grid, Grids, Heading, Item, Lattice, Paragraph, Part
+from bpviz.worksheets.sheet import BLANK, MOST_COLUMNS, MOST_ROWS, Sheet, parts_of
+from bpviz.worksheets.solution import Sum, added, equation, name, number, symbol
 
 # With more, the lines of a picture run together.
 _MOST_STATES_DRAWN = 6
@@ -35,7 +34,7 @@ class TrellisSheet(Sheet):
         self.log_alpha = self.trellis.log_forward if folded else self.trellis.log_alpha
         one_pass = sum(chain.crossing(gap).size for gap in range(len(chain) + 1))
         self.terms = one_pass * (1 if self.maximises else 2)
-        limits.refuse_above(WORKSHEET_TERMS, self.terms, "The solution has", "terms")
+        limits.refuse_above(limits.WORKSHEET_TERMS, self.terms, "The solution has", "terms")
 
     def parts(self) -> Iterator[Part]:
         positions = range(len(self.chain))

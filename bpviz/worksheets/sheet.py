@@ -12,10 +12,10 @@ from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.markup import Rich, joined, mark
 from bpviz.explain.overview import title_of
 from bpviz.formats.typed.weights import write_weight
-from bpviz.handouts.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
-from bpviz.handouts.solution import Solution, Sum, applied, equation, name, number, symbol
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Choice
+from bpviz.worksheets.document import Document, Grid, Grids, Heading, Item, Paragraph, Part, Picture
+from bpviz.worksheets.solution import Solution, Sum, applied, equation, name, number, symbol
 
 MOST_COLUMNS = 8
 MOST_ROWS = 32

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from bpviz.explain.calculation import Operand
 from bpviz.explain.markup import Rich, joined, mark
-from bpviz.handouts.document import Heading, Paragraph, Part
-from bpviz.handouts.solution import Solution, Sum, name, symbol
-from bpviz.handouts.worksheet import GraphSheet
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Choice
 from bpviz.model.graph import Node
+from bpviz.worksheets.document import Heading, Paragraph, Part
+from bpviz.worksheets.sheet import GraphSheet
+from bpviz.worksheets.solution import Solution, Sum, name, symbol
 
 _FIXED = " Observed variables are held at their values; a table of only those multiplies the total."
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpviz.explain.markup import Rich
-from bpviz.handouts.document import (
+from bpviz.model.chain import Chain
+from bpviz.worksheets.document import (
     Document,
     Grid,
     Grids,
@@ -17,7 +18,6 @@ from bpviz.handouts.document import (
     Part,
     Picture,
 )
-from bpviz.model.chain import Chain
 
 # Marks that format, and what would make a link or an emoji of a name.
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#$^@{}]|:(?=\S)|(?<=www)\.")

@@ -1,0 +1,1 @@
+"""Worksheets and their answer keys, as documents that are written in LaTeX or Markdown."""
