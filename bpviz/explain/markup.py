@@ -1,15 +1,200 @@
-"""Explanations as data that the player draws. Users' names are only ever leaves of text in it."""
+"""Explanations as data that the player draws. Users' names are only ever leaves of text in it.
+
+A `Panel` is a sentence and some `Block`s. The functions here build them, and the JavaScript types
+are generated from these classes.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, Union
 
-Rich = list[Any]
-"""Text with marks: a list of strings and of `[mark, *children]` lists."""
-Block = dict[str, Any]
+from typing_extensions import TypeAliasType, TypedDict
 
 MOST_ROWS = 600
 _MOST_NAMES = 5
+
+if TYPE_CHECKING:
+    Rich = list[Any]
+else:
+    Rich = TypeAliasType("Rich", list[Union[str, "Rich"]])
+"""Text with marks: a list of strings and of `[mark, *children]` lists."""
+
+
+class Axis(TypedDict):
+    name: str
+    states: Sequence[str]
+
+
+class Table(TypedDict):
+    """A number for each joint state of the axes. The last axis changes fastest."""
+
+    label: Rich
+    axes: list[Axis]
+    cells: list[str]
+    role: str
+    """What the table is to the sum at hand, which gives it its colour."""
+    roles: NotRequired[list[str]]
+    """The same for each cell, where they differ."""
+    marked: NotRequired[int]
+    lit: NotRequired[list[int]]
+    struck: NotRequired[list[int]]
+
+
+class Text(TypedDict):
+    type: Literal["text"]
+    text: Rich
+    tone: str
+
+
+class Formula(TypedDict):
+    type: Literal["formula"]
+    text: Rich
+
+
+class Tables(TypedDict):
+    type: Literal["tables"]
+    tables: list[Table]
+
+
+class Sheet(TypedDict):
+    type: Literal["sheet"]
+    header: Sequence[str | Rich]
+    rows: list[Sequence[str | Rich]]
+    keys: Sequence[str]
+    """For each row, the key of the panel that a click on it shows."""
+    note: str
+
+
+class Distribution(TypedDict):
+    """One variable's states, each with a number and a bar."""
+
+    name: str
+    states: Sequence[str]
+    cells: list[str]
+    bars: list[float]
+    starred: NotRequired[int]
+    targets: NotRequired[list[float]]
+    """Where to put a tick on each bar."""
+
+
+class Distributions(TypedDict):
+    type: Literal["distributions"]
+    rows: list[Distribution]
+    width: NotRequired[float]
+    """Of each variable, in ems."""
+
+
+class Option(TypedDict, total=False):
+    """A button in a panel. Beside its label, it has one of the other things."""
+
+    label: Rich
+    key: str
+    """Another panel of the same step, to show."""
+    chosen: bool
+    operation: Any
+    """An edit to make."""
+    look: Any
+    """Changes to make to the view."""
+    control: Any
+    fetch: str
+    """The key of a panel with some text."""
+    to: str
+    """The page to open that text on, or the name to save it as."""
+
+
+class Choices(TypedDict):
+    type: Literal["choices"]
+    options: list[Option]
+
+
+class Aside(TypedDict):
+    type: Literal["aside"]
+    heading: str
+    blocks: list["Block"]
+
+
+class Legend(TypedDict):
+    """The key to the shapes of a factor graph."""
+
+    type: Literal["legend"]
+
+
+class SumSymbols(TypedDict):
+    times: str
+    plus: str
+    open: Rich
+    close: Rich
+    term_open: Rich
+    term_close: Rich
+
+
+class Working(TypedDict):
+    """The tables of one step, with what it takes to spell out any entry of the result."""
+
+    type: Literal["working"]
+    axes: list[Axis]
+    """The variables of the product."""
+    inputs: list[Table]
+    result: Table
+    leftOut: NotRequired[Table]
+    product: NotRequired[Table]
+    """The terms, as a table to show."""
+    terms: NotRequired[list[str]]
+    """The product, where there is a sum to take over it."""
+    winners: NotRequired[list[int]]
+    """The terms that a max selected."""
+    divisor: NotRequired[str]
+    """What the result was normalised by."""
+    entry: int
+    """The entry to spell out first."""
+    exact: bool
+    """Whether no number is rounded."""
+    symbols: SumSymbols
+
+
+class Chart(TypedDict):
+    type: Literal["chart"]
+    label: str
+    figure: Any
+
+
+class Curves(TypedDict):
+    type: Literal["curves"]
+    label: str
+    size: tuple[float, float]
+    shapes: list[Any]
+
+
+if TYPE_CHECKING:
+    Block = Any  # Until every panel, table, stage and control has its own type.
+    Focus = Any
+else:
+    Block = TypeAliasType(
+        "Block",
+        Text
+        | Formula
+        | Tables
+        | Sheet
+        | Distributions
+        | Choices
+        | Aside
+        | Legend
+        | Working
+        | Chart
+        | Curves,
+    )
+    Focus = Any
+
+
+class Panel(TypedDict):
+    """What the player says at one step."""
+
+    kicker: str
+    """The small heading above the sentence."""
+    sentence: Rich
+    blocks: list[Block]
+    focus: list[Focus]
+    """For each stage, what to light up."""
 
 
 def mark(kind: str, *children: Any) -> Rich:
@@ -56,7 +241,7 @@ def formula(*parts: Any) -> Block:
     return {"type": "formula", "text": list(parts)}
 
 
-def tables(*shown: Block) -> Block:
+def tables(*shown: Table) -> Block:
     return {"type": "tables", "tables": list(shown)}
 
 
@@ -66,8 +251,8 @@ def table(
     scope: Sequence[str],
     cells: list[str],
     role: str = "",
-) -> Block:
-    axes = [{"name": variable, "states": variables[variable]} for variable in scope]
+) -> Table:
+    axes: list[Axis] = [{"name": variable, "states": variables[variable]} for variable in scope]
     return {"label": label, "axes": axes, "cells": cells, "role": role}
 
 
@@ -102,13 +287,17 @@ def heading(words: str) -> Block:
 
 def choices(options: Iterable[tuple[Rich, str]], chosen: str = "") -> Block:
     """Buttons that show other panels of the same step: a label and a key for each."""
-    buttons = [{"label": label, "key": key, "chosen": key == chosen} for label, key in options]
+    buttons: list[Option] = [
+        {"label": label, "key": key, "chosen": key == chosen} for label, key in options
+    ]
     return {"type": "choices", "options": buttons}
 
 
 def actions(options: Iterable[tuple[str, Block]]) -> Block:
     """Buttons that perform operations."""
-    buttons = [{"label": [label], "operation": operation} for label, operation in options]
+    buttons: list[Option] = [
+        {"label": [label], "operation": operation} for label, operation in options
+    ]
     return {"type": "choices", "options": buttons}
 
 
@@ -116,6 +305,6 @@ def aside(title: str, *blocks: Block) -> Block:
     return {"type": "aside", "heading": title, "blocks": list(blocks)}
 
 
-def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Block) -> Block:
+def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Focus) -> Panel:
     """What the player says at one step. `focus` tells each stage what to light up."""
     return {"kicker": kicker, "sentence": sentence, "blocks": list(blocks), "focus": list(focus)}

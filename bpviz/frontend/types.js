@@ -1,42 +1,15 @@
 // The shapes of what Python sends. bpviz/explain and bpviz/draw build them.
 
-/** @typedef {(string | any[])[]} Rich Text, in which `[mark, ...children]` is a marked span. */
+/** @typedef {import("bpviz").Rich} Rich */
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Box */
-/** @typedef {{name: string, states: string[]}} Axis */
-/** @typedef {{label: Rich, axes: Axis[], cells: string[], role: string, marked?: number, struck?: number[], lit?: number[], roles?: string[]}} Table */
-
-/**
- * @typedef {object} Working
- * @property {"working"} type
- * @property {Axis[]} axes The variables of the product.
- * @property {Table[]} inputs
- * @property {Table} result
- * @property {Table} [leftOut]
- * @property {Table} [product] The terms, as a table to show.
- * @property {string[]} [terms] The product, where there is a sum to take over it.
- * @property {number[]} [winners] The terms that a max selected.
- * @property {string} [divisor] What the result was normalised by.
- * @property {number} entry The entry to spell out first.
- * @property {boolean} exact Whether no number is rounded.
- * @property {{times: string, plus: string, open: Rich, close: Rich, term_open: Rich, term_close: Rich}} symbols
- */
-
-/** @typedef {{name: string, states: string[], cells: string[], bars: number[], starred?: number, targets?: number[]}} Distribution */
-
-/**
- * @typedef {Working
- *   | {type: "text", text: Rich, tone: string}
- *   | {type: "formula", text: Rich}
- *   | {type: "tables", tables: Table[]}
- *   | {type: "aside", heading: string, blocks: Block[]}
- *   | {type: "distributions", rows: Distribution[], width?: number}
- *   | {type: "choices", options: Option[]}
- *   | {type: "sheet", header: (string | Rich)[], rows: (string | Rich)[][], keys: string[], note: string}
- *   | {type: "chart", label: string, figure: Figure}
- *   | {type: "curves", label: string, size: [number, number], shapes: Drawn[]}
- *   | {type: "legend"}} Block
- */
+/** @typedef {import("bpviz").Axis} Axis */
+/** @typedef {import("bpviz").Table} Table */
+/** @typedef {import("bpviz").Working} Working */
+/** @typedef {import("bpviz").Distribution} Distribution */
+/** @typedef {import("bpviz").Block} Block */
+/** @typedef {import("bpviz").Option} Option */
+/** @typedef {import("bpviz").Panel} Panel */
 
 /**
  * @typedef {object} Focus What a stage lights up for a panel.
@@ -63,18 +36,6 @@
  */
 
 /**
- * @typedef {object} Option A button in a panel, which does one of these things.
- * @property {Rich} [label]
- * @property {boolean} [chosen]
- * @property {string} [key]
- * @property {Operation} [operation]
- * @property {Partial<View>} [look]
- * @property {Control} [control]
- * @property {string} [fetch] The key of a panel with some text.
- * @property {string} [to] The page to open that text on, or the name to save it as.
- */
-
-/**
  * @typedef {object} Control
  * @property {"select" | "segments" | "toggles" | "text" | "seed" | "clear" | "file" | "form"} kind
  * @property {string} label
@@ -84,8 +45,6 @@
  * @property {string} op
  * @property {Partial<View>} then
  */
-
-/** @typedef {{kicker: string, sentence: Rich, blocks: Block[], focus: Focus[]}} Panel */
 
 /**
  * @typedef {object} NodePanel

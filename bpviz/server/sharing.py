@@ -2,9 +2,10 @@
 
 import base64
 from dataclasses import replace
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
 
 from bpviz.formats import share_link
 from bpviz.formats.loading import as_one_file, written

@@ -1,8 +1,7 @@
 """The request that reads a setting as a person has typed it, before it becomes part of the view."""
 
-from typing import TypedDict
-
 from pydantic import BaseModel, ValidationError
+from typing_extensions import TypedDict
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted

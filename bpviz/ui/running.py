@@ -9,9 +9,10 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
-from typing import Generic, NotRequired, TypedDict, TypeVar
+from typing import Generic, NotRequired, TypeVar
 
 from anyio import CapacityLimiter, to_thread
+from typing_extensions import TypedDict
 
 from bpviz import background, limits, progress
 from bpviz.server.requests import Outcomes, early_outcomes

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from bpviz.errors import InputError
 

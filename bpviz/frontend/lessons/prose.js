@@ -9,9 +9,9 @@ import { rich } from "../player/markup.js";
 export function words(parts) {
   return parts.map((part) => {
     if (typeof part === "string") return part;
-    const [mark, ...children] = part;
+    const [mark, children] = [String(part[0]), part.slice(1)];
     if (mark === "link") {
-      const [href, ...label] = children;
+      const [href, label] = [String(children[0]), children.slice(1)];
       const away = href.startsWith("#") ? {} : { target: "_blank", rel: "noopener noreferrer" };
       return h("a", { href, ...away }, ...words(label));
     }

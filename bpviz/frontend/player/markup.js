@@ -7,7 +7,7 @@ import { h } from "../dom.js";
 export function rich(parts) {
   return parts.map((part) => {
     if (typeof part === "string") return part;
-    const [mark, ...children] = part;
+    const [mark, children] = [String(part[0]), part.slice(1)];
     if (mark === "sub" || mark === "sup" || mark === "strong")
       return h(mark, {}, ...rich(children));
     const isRole = /^(own|out|left|in\d)$/.test(mark);
