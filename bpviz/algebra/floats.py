@@ -19,6 +19,8 @@ SAFE_LOG = 690.0
 # Past this many, multiplying the terms two at a time is quicker than one call of `einsum`.
 _MOST_TERMS = 10
 
+_ones = lru_cache(np.ones)
+
 
 class _Floats(Semiring):
     def sum_of_product(self, terms: Sequence[Term], kept: Axes, shape: Shape) -> Table:
@@ -59,7 +61,7 @@ RESCALED = _Rescaled("rescaled", np.add, np.multiply, 0.0, 1.0, np.asarray)
 def totals_of(tables: Floats) -> Floats:
     """The sum of each table of a stack. Over short rows, a matrix product is the quickest sum."""
     rows = tables.reshape(len(tables), -1)
-    totals: Floats = rows @ np.ones(rows.shape[1])
+    totals: Floats = rows @ _ones(rows.shape[1])
     return totals
 
 
@@ -70,4 +72,4 @@ def _subscripts(terms: tuple[Axes, ...], kept: Axes, shape: Shape) -> tuple[str,
     *given, found = (
         "..." + "".join(ascii_letters[a] for a in axes) for axes in (*terms, *zip(missing), kept)
     )
-    return f"{','.join(given)}->{found}", [np.ones(shape[axis]) for axis in missing]
+    return f"{','.join(given)}->{found}", [_ones(shape[axis]) for axis in missing]

@@ -7,7 +7,6 @@ those are batch axes, which every method leaves alone: that lets one NumPy call 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from itertools import groupby
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -90,17 +89,17 @@ class Semiring:
         A semiring may override this with a way that never forms the product.
         """
         rank = len(shape)
-        if rank == 1 and kept and terms and terms[-1][1]:
-            return reduce(self.times, [self.spread(table, axes, 1) for table, axes in terms])
-        if not terms or len(terms[-1][1]) < rank:
-            terms = [*terms, (self.ones(shape), all_axes(rank))]
-        lined_up = [(self.spread(table, axes, rank), axes[::-1]) for table, axes in terms[:-1]]
-        tables = [table for table, _ in lined_up]
-        if len(tables) > 2:
+        tables = [self.spread(table, axes, rank) for table, axes in terms]
+        if rank > 1 and len(terms) > 2:
             # Products of the terms that end on the same axis stay small the longest.
-            ending = groupby(sorted(lined_up, key=lambda term: term[1]), lambda term: term[1][:1])
-            tables = [reduce(self.times, [table for table, _ in same]) for _, same in ending]
-        return self.project(reduce(self.times, [*tables, terms[-1][0]]), kept, rank)
+            ending: dict[Axes, Table] = {}
+            for table, (_, axes) in zip(tables, terms, strict=True):
+                last = axes[-1:] if len(axes) < rank else (rank,)
+                ending[last] = self.times(ending[last], table) if last in ending else table
+            tables = [ending[last] for last in sorted(ending)]
+        covered = terms and (len(terms[-1][1]) == rank or len({a for _, axes in terms for a in axes}) == rank)
+        product = reduce(self.times, tables if covered else [*tables, self.ones(shape)])
+        return product if len(kept) == rank else self.project(product, kept, rank)
 
     def spread(self, table: Table, axes: Axes, rank: int) -> Table:
         """Line up a table over `axes` with one of `rank` variables, ready to be multiplied."""

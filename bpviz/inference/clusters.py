@@ -5,7 +5,7 @@ factor is a cluster; in a junction tree each clique is one too. Clusters and edg
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -31,8 +31,6 @@ class ClusterGraph:
     and the `recipient_axes[e]` of the other, in the same order.
     """
 
-    has_cliques = False
-
     def __init__(
         self,
         sizes: Mapping[str, int],
@@ -56,10 +54,12 @@ class ClusterGraph:
             for one, other in zip(self.sender, self.recipient, strict=True)
         ]
         self.recipient_axes = _of_reverse(self.sender_axes)
-        self.outgoing: list[list[int]] = [[] for _ in scopes]
+        self.degrees = [0] * len(scopes)
+        for cluster in self.sender:
+            self.degrees[cluster] += 1
+        edges = tuple(sorted(range(len(self.sender)), key=self.sender.__getitem__))
+        self.outgoing = [edges[a:b] for a, b in pairwise(accumulate(self.degrees, initial=0))]
         """For each cluster, the edges that leave it."""
-        for edge, cluster in enumerate(self.sender):
-            self.outgoing[cluster].append(edge)
 
     def __len__(self) -> int:
         return len(self.scopes)
@@ -112,6 +112,9 @@ def with_variables(
 ) -> ClusterGraph:
     """A cluster for each of the model's variables, whose table is its evidence, and then others."""
     names, seen = model.variables, model.evidence
+    alike = {(names[name], given): name for name, given in seen.items()}
+    weights = {kind: model.likelihood(name) for kind, name in alike.items()}
+    evidence = {name: weights[names[name], given] for name, given in seen.items()}
     sizes = {name: len(states) for name, states in names.items()}
     shapes = [
         tuple(map(sizes.__getitem__, scope)) if table is None else table.shape
@@ -121,10 +124,10 @@ def with_variables(
         sizes,
         [*zip(names), *scopes],
         [*zip(sizes.values()), *shapes],
-        [*[model.likelihood(name) if name in seen else None for name in names], *tables],
+        [*map(evidence.get, names), *tables],
         links,
         sender_axes,
-        {n for n, name in enumerate(names) if model.is_observed(name)} if seen else (),
+        {n for n, name in enumerate(names) if isinstance(seen.get(name), str)} if seen else (),
     )
 
 

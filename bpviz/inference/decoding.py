@@ -1,6 +1,7 @@
 """From beliefs to whole assignments, working outwards: the best, the next best, and samples."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
@@ -32,36 +33,44 @@ def outwards(forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
     met: set[str] = set()
     for cluster in forest.order:
         if not met.issuperset(scope := forest.graph.scopes[cluster]):
-            yield cluster, [v for v in scope if v in met], [v for v in scope if v not in met]
-            met.update(scope)
+            old: list[str] = []
+            new: list[str] = []
+            for name in scope:
+                (old if name in met else new).append(name)
+            met.update(new)
+            yield cluster, old, new
 
 
-def backtrack(run: Propagation) -> list[Pick]:
-    """A best assignment from max-product beliefs: one joint argmax per cluster, given the rest.
+def backtrack(run: Propagation) -> tuple[dict[str, int], list[int]]:
+    """A best assignment from max-product beliefs, and the ties at each cluster of `outwards`.
 
-    Choosing each variable from its own max-marginal could mix two tied assignments into a bad one.
+    Each of those takes one joint argmax, given the variables already fixed. Choosing each variable
+    from its own max-marginal could mix two tied assignments into a bad one.
     """
-    graph, visits = run.graph, list(outwards(run.forest))
+    graph, sizes = run.graph, run.graph.sizes
     by_axes: defaultdict[Axes, list[int]] = defaultdict(list)
-    for cluster, met, _ in visits:
+    for cluster, met, _ in outwards(run.forest):
         by_axes[tuple(map(graph.scopes[cluster].index, met))].append(cluster)
-    # For each cluster, and all states of its met variables: the best of the rest, and its ties.
-    pointers: dict[int, tuple[int, Ints, Ints]] = {}
+    # The backpointers lie end to end: from a cluster's start, one for each state of what is met.
+    starts, pointers, ties = np.zeros(len(graph), np.intp), list[int](), list[int]()
     for axes, clusters in by_axes.items():
         for alike, beliefs in run.stacked_beliefs(clusters):
-            progress.report("Decoding", len(pointers) / len(visits))
-            moved = np.moveaxis(beliefs, [axis + 1 for axis in axes], range(1, len(axes) + 1))
-            options = moved.reshape(*moved.shape[: len(axes) + 1], -1)
-            tied = ties_with(options, options.max(axis=-1, keepdims=True))
-            best, ties = tied.argmax(axis=-1), np.count_nonzero(tied, axis=-1)
-            pointers.update((cluster, (row, best, ties)) for row, cluster in enumerate(alike))
-    fixed, picks = dict[str, int](), []
-    for cluster, met, new in visits:
-        given, (row, best, ties) = {name: fixed[name] for name in met}, pointers[cluster]
-        chosen = _states(new, best.item(at := (row, *given.values())), graph.sizes)
-        fixed.update(chosen)
-        picks.append(Pick(cluster, given, chosen, ties.item(at)))
-    return picks
+            progress.report("Decoding", 0)
+            free = [axis + 1 for axis in range(beliefs.ndim - 1) if axis not in axes]
+            moved = beliefs.transpose(*free, 0, *(axis + 1 for axis in axes))
+            options = moved.reshape(math.prod(moved.shape[: len(free)]), -1)
+            tied = ties_with(options, options.max(axis=0))
+            starts[alike] = len(pointers) + np.arange(len(alike)) * (tied.shape[1] // len(alike))
+            pointers += tied.argmax(axis=0).tolist()
+            ties += tied.sum(axis=0).tolist()
+    states, start, tied_with = dict[str, int](), starts.tolist(), []
+    for cluster, met, new in outwards(run.forest):
+        cell = 0
+        for name in met:
+            cell = cell * sizes[name] + states[name]
+        states.update(_states(new, pointers[start[cluster] + cell], sizes))
+        tied_with.append(ties[start[cluster] + cell])
+    return states, tied_with
 
 
 def ranked(

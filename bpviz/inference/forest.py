@@ -1,7 +1,7 @@
 """Rooting a graph without cycles: each of its pieces is a tree, and gets a root."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Forest:
         """The edge from each cluster to its parent. A root has none."""
         self.outward: list[int] = []
         """The edges that lead away from the roots, each after the one that leads to its sender."""
+        self.inward: list[int] = []
+        """The reverse of each of those."""
         found, up, recipient = [False] * len(graph), self.up, graph.recipient
         for root in chain(preferred, range(len(graph))):
             if found[root]:
@@ -50,8 +52,10 @@ class Forest:
             for cluster in queue:
                 for edge in graph.outgoing[cluster]:
                     if not found[child := recipient[edge]]:
-                        found[child], up[child] = True, reverse(edge)
+                        up[child] = back = reverse(edge)
+                        found[child] = True
                         self.outward.append(edge)
+                        self.inward.append(back)
                         queue.append(child)
                     elif edge != up[cluster] and self.closing_edge < 0:
                         self.closing_edge = edge
@@ -79,27 +83,36 @@ class Forest:
         sender, reach = self.graph.sender, [0] * len(self.graph.sender)
         # For each cluster, the two greatest reaches among the edges into it that are known so far.
         longest, second = [0] * len(self.graph), [0] * len(self.graph)
-        for edge in self.two_passes:
-            cluster, recipient = sender[edge], self.graph.recipient[edge]
-            came_back = reach[reverse(edge)] == longest[cluster]
-            length = reach[edge] = 1 + (second[cluster] if came_back else longest[cluster])
-            if length > longest[recipient]:
-                longest[recipient], second[recipient] = length, longest[recipient]
-            elif length > second[recipient]:
-                second[recipient] = length
+        for up, down in zip(reversed(self.inward), reversed(self.outward), strict=True):
+            length, parent = longest[sender[up]] + 1, sender[down]
+            reach[up] = length
+            if length > longest[parent]:
+                longest[parent], second[parent] = length, longest[parent]
+            elif length > second[parent]:
+                second[parent] = length
+        for up, down in zip(self.inward, self.outward, strict=True):
+            child, parent = sender[up], sender[down]
+            length = 1 + (second[parent] if reach[up] == longest[parent] else longest[parent])
+            reach[down] = length
+            if length > longest[child]:
+                longest[child], second[child] = length, longest[child]
+            elif length > second[child]:
+                second[child] = length
         return np.array(reach, np.intp)
 
-    @cached_property
+    @property
     def two_passes(self) -> list[int]:
         """Every edge: from the leaves to the roots, and then from the roots to the leaves."""
-        return [*map(reverse, reversed(self.outward)), *self.outward]
+        return self.inward[::-1] + self.outward
 
     @cached_property
     def order(self) -> list[int]:
         """The clusters depth first, each before its descendants, and short branches first."""
         graph, edges = self.graph, np.array(self.outward, np.intp)
         # Start from the roots, and insert each cluster just after its parent, the tallest first.
-        following = dict(zip([-1, *self.roots], [*self.roots, -1], strict=True))
+        following = [-1] * (len(graph) + 1)
+        for root, next_root in pairwise([-1, *self.roots]):
+            following[root] = next_root
         for edge in edges[(-self.reach[reverse(edges)]).argsort(kind="stable")].tolist():
             parent, child = graph.sender[edge], graph.recipient[edge]
             following[child], following[parent] = following[parent], child

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import mul
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.schedules import Schedule
 
-# Past either of these, batches are quicker than the plain loop.
-MOST_EDGES = 250
+# Batches are quicker past this many edges for each shape of table, or neighbours on average.
+MOST_EDGES = 150
 MOST_NEIGHBOURS = 16
 
 
@@ -38,7 +39,7 @@ class TwoPasses(Propagation):
         if in_floats:
             self._working, self._read, self._potentials = FLOATS, log_of, graph.tables
             # No other message reads one that goes into a leaf, so that waits until it is asked for.
-            edges = [edge for edge in edges if len(graph.outgoing[graph.recipient[edge]]) > 1]
+            edges = [edge for edge in edges if graph.degrees[graph.recipient[edge]] > 1]
         else:
             self._working, self._read = semiring, np.asarray
             self._potentials = [
@@ -105,9 +106,9 @@ def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = N
     """
     graph = forest.graph
     edges = len(graph.sender)
-    if sum([len(own) ** 2 for own in graph.outgoing]) <= MOST_NEIGHBOURS * edges:
+    if sum(map(mul, graph.degrees, graph.degrees)) <= MOST_NEIGHBOURS * edges:
         in_floats = semiring is LOG_SUM and _fits_in_floats(graph)
-        if in_floats or edges <= MOST_EDGES or graph.has_cliques:
+        if in_floats or edges <= MOST_EDGES * len(set(graph.shapes)):
             return TwoPasses(forest, semiring, schedule, in_floats)
     return Batched.two_passes(forest, semiring, schedule)
 
@@ -115,8 +116,7 @@ def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = N
 def _fits_in_floats(graph: ClusterGraph) -> bool:
     """Whether every sum of products, over any of the tables, must be 0 or an ordinary float."""
     room = SAFE_LOG - sum(map(math.log, graph.sizes.values()))
-    tables = [table for table in graph.tables if table is not None]
-    if room < 0 or not tables:
+    if room < 0 or not (tables := [table for table in graph.tables if table is not None]):
         return False
     entries, starts = np.concatenate(tables, None), [0, *accumulate([t.size for t in tables[:-1]])]
     entries[entries == 0] = 1

@@ -96,7 +96,7 @@ class Result(Playable):
         """One assignment of the greatest weight."""
         if self.mode != "max":
             return None
-        states = {name: state for pick in self.trace.picks for name, state in pick.chosen.items()}
+        states = self.trace.best_states[0]
         return {name: names[states[name]] for name, names in self.model.variables.items()}
 
     @cached_property

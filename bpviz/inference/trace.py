@@ -11,7 +11,7 @@ from bpviz.algebra.semirings import Table
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.inference.cliques.orderings import fixed_states
-from bpviz.inference.decoding import Pick, backtrack
+from bpviz.inference.decoding import Pick, backtrack, outwards
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure
 from bpviz.model.graph import FactorGraph, Node
@@ -109,7 +109,16 @@ class Trace(Sequence[Message | Choice]):
     @cached_property
     def picks(self) -> list[Pick]:
         """In max mode, the steps of the backtracking, with clusters and states by number."""
-        return backtrack(self.run) if self._decode else []
+        states, ties = self.best_states
+        return [
+            Pick(cluster, {v: states[v] for v in met}, {v: states[v] for v in new}, tied)
+            for tied, (cluster, met, new) in zip(ties, outwards(self.forest), strict=False)
+        ]
+
+    @cached_property
+    def best_states(self) -> tuple[dict[str, int], list[int]]:
+        """In max mode, each variable's state after backtracking, and each pick's ties."""
+        return backtrack(self.run) if self._decode else ({}, [])
 
     @cached_property
     def choices(self) -> list[Choice]:

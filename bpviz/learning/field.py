@@ -64,8 +64,7 @@ class Field:
 
     def best(self, logs: Floats) -> Ints:
         """The state of each variable in a best assignment."""
-        picks = backtrack(self._plan.run(LOG_MAX, self._plan.tables(logs)))
-        states = {name: state for pick in picks for name, state in pick.chosen.items()}
+        states, _ = backtrack(self._plan.run(LOG_MAX, self._plan.tables(logs)))
         return np.array([states[name] for name in self._plan.forest.graph.sizes], np.intp)
 
     def used(self, rows: Ints) -> list[Ints]:
@@ -125,7 +124,8 @@ class Plan:
         self.gather: Any = sparse.csr_array(
             (np.ones(len(places[0])), places), (self.bounds[-1], field.length)
         )
-        degrees = np.array([*map(len, graph.outgoing)], np.intp)
+        self._on_cliques = any(table is None for table in graph.tables[len(field.sizes) :])
+        degrees = np.array(graph.degrees, np.intp)
         self._degree = int(degrees[: len(field.sizes)].max(initial=0))
         self._powers = np.where(np.arange(len(graph)) < len(field.sizes), 1 - degrees, 1)
 
@@ -149,7 +149,7 @@ class Plan:
     def widest_log(self, tables: Floats) -> float:
         """A bound on |log| of any product that a run in `RESCALED` forms on a factor graph."""
         peaks = [(t.ndim - 1, float(np.maximum(t.max(), -t.min()))) for t in self.stacks(tables)]
-        if self.forest.graph.has_cliques or not math.isfinite(sum(peak for _, peak in peaks)):
+        if self._on_cliques or not math.isfinite(sum(peak for _, peak in peaks)):
             return math.inf
         unary = max((peak for rank, peak in peaks if rank == 1), default=0)
         joint = max((peak for rank, peak in peaks if rank != 1), default=0)

@@ -34,7 +34,8 @@ def chain_in(forest: Forest, most_states: int) -> LongChain | None:
     reach, graph = forest.reach, forest.graph
     if not most_states or reach.max(initial=0) < _LEAST_ROUNDS_SAVED:
         return None
-    path = _longest_path(forest)
+    back = reach[reverse(np.arange(len(reach)))]
+    path = _longest_path(forest, back)
     shapes, axes_out, axes_in = graph.shapes, graph.sender_axes, graph.recipient_axes
     # Where it goes from a variable, through a factor, to another with the same few states.
     hops = np.flatnonzero(
@@ -51,7 +52,7 @@ def chain_in(forest: Forest, most_states: int) -> LongChain | None:
     )
     if not len(longest := max(np.split(hops, np.flatnonzero(np.diff(hops) != 2) + 1), key=len)):
         return None
-    first, last, back = longest[0], longest[-1] + 2, reach[reverse(np.arange(len(reach)))]
+    first, last = longest[0], longest[-1] + 2
     inward = reach < back
     inward[path] = inward[reverse(path)] = False
     inward[path[:first]] = inward[reverse(path[last:])] = True
@@ -65,14 +66,16 @@ def chain_in(forest: Forest, most_states: int) -> LongChain | None:
     return LongChain(edges, rounds)
 
 
-def _longest_path(forest: Forest) -> Ints:
-    reach, graph, path = forest.reach.tolist(), forest.graph, [int(forest.reach.argmax())]
-    for length in range(reach[path[0]] - 1, 0, -1):
-        for edge in graph.outgoing[graph.sender[path[-1]]]:
-            if edge != path[-1] and reach[reverse(edge)] == length:
+def _longest_path(forest: Forest, back: Ints) -> Ints:
+    """Found by walking back from its end. `back` has the reach of each edge's reverse."""
+    graph, reach_back = forest.graph, back.tolist()
+    path = [reverse(int(forest.reach.argmax()))]
+    for length in range(reach_back[path[0]] - 1, 0, -1):
+        for edge in graph.outgoing[graph.recipient[path[-1]]]:
+            if reach_back[edge] == length and graph.recipient[edge] != graph.sender[path[-1]]:
                 break
-        path.append(reverse(edge))
-    return np.array(path[::-1], np.intp)
+        path.append(edge)
+    return reverse(np.array(path[::-1], np.intp))
 
 
 def send_along(messages: Messages, edges: Ints) -> None:

@@ -52,24 +52,24 @@ class Layout:
     def __init__(self, graph: ClusterGraph, rounds: Ints) -> None:
         self.graph, sender = graph, np.array(graph.sender, np.intp)
         # Clusters share a stack if their degrees are alike, which bounds the padding.
-        degrees = np.bincount(sender, minlength=len(graph))
-        scale = (np.log(degrees.clip(2) - 0.5) // math.log(HIGH_DEGREE)).tolist()
-        axes_of = graph.sender_axes.__getitem__
-        on_axes = (frozenset(map(axes_of, edges)) for edges in graph.outgoing)
-        self.stack_of = _numbered(zip(graph.shapes, on_axes, scale, strict=True))
+        scale = np.log(np.array(graph.degrees).clip(2) - 0.5) // math.log(HIGH_DEGREE)
+        axes = _numbered(graph.sender_axes)
+        width = int(axes.max(initial=0)) + 1
+        # A bit for each set of axes that a cluster sends by.
+        bits = np.zeros(len(graph), np.int64 if width < 63 else object)
+        np.bitwise_or.at(bits, sender, 1 << axes.astype(bits.dtype))
+        self.stack_of = _numbered(zip(graph.shapes, bits.tolist(), scale.tolist(), strict=True))
         self.place = _ranks(self.stack_of)
         """Each cluster's place in its stack."""
         self.stacks = [
-            Stack(clusters, graph.shapes[clusters[0]], [], scale[clusters[0]] > 0)
+            Stack(clusters, graph.shapes[clusters[0]], [], bool(scale[clusters[0]] > 0))
             for clusters in places_by_key(self.stack_of)
         ]
-        axes = _numbered(graph.sender_axes)
-        width = axes.max(initial=0) + 1
         self.rank = _ranks(sender * width + axes)
         """For each edge, its number among those that leave its sender by the same axes."""
-        order = np.lexsort((sender, rounds))
-        kinds = np.unique((self.stack_of[sender] * width + axes)[order], return_inverse=True)[1]
-        alike = [order[places] for places in places_by_key(kinds)]
+        kinds = self.stack_of[sender] * width + axes
+        order = np.lexsort((sender, rounds, kinds))
+        alike = np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []
         self.row = np.empty(len(sender), np.intp)
         """For each edge, where its message lies in the array of all the messages of its shape."""
         self.lengths: defaultdict[Shape, int] = defaultdict(lambda: 1)
@@ -81,7 +81,7 @@ class Layout:
             stack = self.stacks[self.stack_of[sender[edges[0]]]]
             rows = np.zeros((self.rank[edges].max() + 1, len(stack.clusters)), np.intp)
             rows[self.rank[edges], self.place[sender[edges]]] = self.row[reverse(edges)]
-            stack.incoming.append((axes_of(edges[0]), graph.message_shape(edges[0]), rows))
+            stack.incoming.append((graph.sender_axes[edges[0]], graph.message_shape(edges[0]), rows))
         batches = (b for edges in alike for b in self._batches(edges, sender[edges], rounds[edges]))
         self.batches = sorted(batches, key=lambda batch: batch.round)
 

@@ -110,5 +110,5 @@ class Messages:
             return semiring.ones(shape, (1,))
         if not semiring.lifts_identities:
             return np.stack([graph.potential(cluster, semiring) for cluster in clusters])
-        ones = np.broadcast_to(1.0, shape)
+        ones = np.ones(shape)
         return semiring.lift(np.array([ones if table is None else table for table in tables]))

@@ -102,6 +102,4 @@ def clusters_on(model: FactorGraph, tree: CliqueTree) -> ClusterGraph:
         if scope and scope[0] not in fixed:
             links.append((leaf, first + (clique := tree.clique_for(scope))))
             axes += all_axes(len(scope)), tuple(map(cliques[clique].index, scope))
-    graph = with_variables(model, scopes + cliques, tables + [None] * len(cliques), links, axes)
-    graph.has_cliques = True
-    return graph
+    return with_variables(model, scopes + cliques, tables + [None] * len(cliques), links, axes)

@@ -32,6 +32,4 @@ def gaussian_clusters(
         with kind.arithmetic():
             tables = [product(scope, held[place], kind) for place, scope in enumerate(scopes)]
     shapes = [(1,) * len(scope) for scope in scopes]
-    graph = ClusterGraph(sizes, scopes, shapes, tables, tree.links if tree else model.links)
-    graph.has_cliques = tree is not None
-    return graph
+    return ClusterGraph(sizes, scopes, shapes, tables, tree.links if tree else model.links)

@@ -68,7 +68,7 @@ class LoopyResult(Result):
             energy = np.where(shares > 0, logs, 0) / self.temperature
             entropy = -(shares * np.where(shares > 0, log_of(shares), 0)).sum(axis=1)
             # A variable's entropy is counted in each of its factors, and should count once.
-            counted_as = [1 - len(graph.outgoing[c]) if c < variables else 1 for c in alike]
+            counted_as = [1 - graph.degrees[c] if c < variables else 1 for c in alike]
             estimate += float((shares * energy).sum() + counted_as @ entropy)
         return estimate
 
