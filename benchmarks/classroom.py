@@ -23,7 +23,7 @@ import numpy as np
 from benchmarks.common import SEED, ms, print_table, tree_model
 from benchmarks.student import Connection, page_open, read_ahead
 from bpviz.formats.models.model_writing import to_document
-from bpviz.learning.templates import DEFAULT_TEMPLATES
+from bpviz.learning.crf.templates import DEFAULT_TEMPLATES
 from tests.browser.harness import Server
 
 STUDENTS = 60

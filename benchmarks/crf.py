@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks import crfsuite_tag
 from benchmarks.common import SEED, beside, ms, print_table, race
 from bpviz.formats.conll import load_corpus
+from bpviz.learning.crf.templates import features_at
 from bpviz.learning.scoring import score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import Tagger, train_tagger
-from bpviz.learning.templates import features_at
 
 SEVEN = ("bias", "word", "suffix2", "suffix3", "capital", "previous", "next")
 ROUNDS = 5

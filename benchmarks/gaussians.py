@@ -8,7 +8,8 @@ import scipy.linalg
 
 import bpviz
 from benchmarks.common import SEED, beside, ms, print_table, race
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 
 LARGEST_INVERTED = 10_000
 

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from bpviz.inference.result import Result
     from bpviz.inference.trace import Choice, Message, Trace
     from bpviz.inference.trellis import trellis
-    from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+    from bpviz.model.chains.hmm import hmm
+    from bpviz.model.chains.pairs import merge_pairs
+    from bpviz.model.gaussian.factor import GaussianFactor
+    from bpviz.model.gaussian.graph import GaussianGraph
     from bpviz.model.graph import Factor, FactorGraph
-    from bpviz.model.hmm import hmm
-    from bpviz.model.pairs import merge_pairs
 
 __all__ = [
     "SEMIRINGS",
@@ -63,10 +64,11 @@ _HOMES = {
     "inference.result": ("Result",),
     "inference.trace": ("Choice", "Message", "Trace"),
     "inference.trellis": ("trellis",),
-    "model.gaussian": ("GaussianFactor", "GaussianGraph"),
+    "model.gaussian.factor": ("GaussianFactor",),
+    "model.gaussian.graph": ("GaussianGraph",),
     "model.graph": ("Factor", "FactorGraph"),
-    "model.hmm": ("hmm",),
-    "model.pairs": ("merge_pairs",),
+    "model.chains.hmm": ("hmm",),
+    "model.chains.pairs": ("merge_pairs",),
 }
 
 

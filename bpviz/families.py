@@ -1,6 +1,6 @@
 """Exponential families, for use from Python. Unlike `bpviz` itself, this loads SciPy."""
 
-from bpviz.algebra.continuous_families import (
+from bpviz.algebra.families.continuous import (
     ChiSquare,
     Dirichlet,
     Exponential,
@@ -8,11 +8,11 @@ from bpviz.algebra.continuous_families import (
     Gaussian,
     Weibull,
 )
-from bpviz.algebra.discrete_families import Geometric, LogLinear, Multinomial, Poisson
-from bpviz.algebra.family import Family, Member
-from bpviz.learning.conjugate import Conjugate
-from bpviz.learning.entropy import max_entropy
-from bpviz.learning.nudging import log_z_slope
+from bpviz.algebra.families.discrete import Geometric, LogLinear, Multinomial, Poisson
+from bpviz.algebra.families.family import Family, Member
+from bpviz.learning.families.conjugate import Conjugate
+from bpviz.learning.families.entropy import max_entropy
+from bpviz.learning.families.log_partition import log_z_slope
 
 __all__ = [
     "ChiSquare",

@@ -8,13 +8,13 @@ from bpviz.arguments import explains_types
 from bpviz.errors import check_type
 from bpviz.formats.disk import AnyPath, read_bytes
 from bpviz.formats.observations import Examples, examples_in_frame, read_examples
-from bpviz.learning.methods import ITERATIONS
+from bpviz.learning.mrf.methods import ITERATIONS
 from bpviz.model.graph import FactorGraph
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bpviz.learning.fitting import Fit
+    from bpviz.learning.mrf.fitting import Fit
 
 
 @explains_types
@@ -35,8 +35,8 @@ def fit(
     the potentials log-linear. There is no prior unless `sigma` is given.
     """
     model.need_states("Fitting")
-    from bpviz.learning.fitting import check_settings, train
-    from bpviz.learning.mrf import Problem
+    from bpviz.learning.mrf.fitting import check_settings, train
+    from bpviz.learning.mrf.problem import Problem
 
     potentials = potentials or ("table" if features is None else "log-linear")
     check_settings(method, potentials, sigma, iterations)

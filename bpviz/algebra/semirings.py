@@ -97,7 +97,9 @@ class Semiring:
                 last = axes[-1:] if len(axes) < rank else (rank,)
                 ending[last] = self.times(ending[last], table) if last in ending else table
             tables = [ending[last] for last in sorted(ending)]
-        covered = terms and (len(terms[-1][1]) == rank or len({a for _, axes in terms for a in axes}) == rank)
+        covered = terms and (
+            len(terms[-1][1]) == rank or len({a for _, axes in terms for a in axes}) == rank
+        )
         product = reduce(self.times, tables if covered else [*tables, self.ones(shape)])
         return product if len(kept) == rank else self.project(product, kept, rank)
 

@@ -12,7 +12,7 @@ from bpviz.cli.report import fit_report
 from bpviz.formats.disk import check_writable, checked_path
 from bpviz.formats.loading import check_ending, load
 from bpviz.formats.result_json import fit_document
-from bpviz.learning.methods import ITERATIONS, METHODS, POTENTIALS
+from bpviz.learning.mrf.methods import ITERATIONS, METHODS, POTENTIALS
 
 
 @click.command()

@@ -18,7 +18,7 @@ from bpviz.formats.typed.weights import read_weight
 from bpviz.inference import engine
 from bpviz.inference.cliques.orderings import HEURISTICS
 from bpviz.inference.loopy.rounds import LOOPY_SCHEDULES, Settings
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph, Observation
 
 

@@ -15,10 +15,10 @@ from bpviz.inference.gaussian.result import GaussianResult, LoopyGaussianResult
 from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Trace
-from bpviz.learning.methods import METHODS
+from bpviz.learning.mrf.methods import METHODS
 
 if TYPE_CHECKING:
-    from bpviz.learning.fitting import Fit
+    from bpviz.learning.mrf.fitting import Fit
 
 _MOST_ENTRIES_LISTED = 200
 _WIDEST_PADDING = 40

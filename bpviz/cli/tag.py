@@ -73,8 +73,8 @@ def tag(
 
 def _trained(corpus: str, templates: str | None, neural: bool, iterations: int | None) -> "Tagger":
     from bpviz.formats.conll import load_corpus
+    from bpviz.learning.crf.templates import DEFAULT_TEMPLATES
     from bpviz.learning.tagger import ITERATIONS, train_tagger
-    from bpviz.learning.templates import DEFAULT_TEMPLATES
 
     names = DEFAULT_TEMPLATES if templates is None else templates.replace(",", " ").split()
     most, done = ITERATIONS if iterations is None else iterations, 0

@@ -16,7 +16,7 @@ from bpviz.explain.columns import Columns
 from bpviz.explain.markup import Block, shortened
 from bpviz.explain.numbers import probability_texts, two_places
 from bpviz.inference.trellis import Trellis, trellis
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
 from bpviz.model.graph import Factor, FactorGraph, Node, Point
 
 _MOST_TALL_CARDS = 5

@@ -13,7 +13,7 @@ from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Message
 
 if TYPE_CHECKING:
-    from bpviz.learning.fitting import Fit
+    from bpviz.learning.mrf.fitting import Fit
 
 
 def result_document(result: Result, with_trace: bool, best: int) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, quoted
 from bpviz.formats.json_text import describe, parse_json
+from bpviz.learning.crf.templates import checked_templates
 from bpviz.learning.tagger import Tagger
-from bpviz.learning.templates import checked_templates
 from bpviz.model.graph import check_names
 
 FORMAT = 1

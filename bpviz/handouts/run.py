@@ -17,8 +17,8 @@ from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trellis import Trellis
-from bpviz.model.chain import NotAChainError, chain_of
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.chains.chain import NotAChainError, chain_of
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import scene_for
 from bpviz.scenes.gaussian.loopy import LoopyScene as GaussianLoopyScene

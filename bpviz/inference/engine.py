@@ -25,7 +25,7 @@ from bpviz.inference.result import Result, Totals
 from bpviz.inference.schedules import ExactSchedule, parallel
 from bpviz.inference.structure import Order, Structure, structure_of
 from bpviz.inference.trace import Trace
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph, Node, Observation
 
 MODES = ("sum", "max")

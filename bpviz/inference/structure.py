@@ -17,7 +17,7 @@ from bpviz.inference.cliques.orderings import (
 from bpviz.inference.clusters import clusters_of
 from bpviz.inference.forest import CycleError, Forest
 from bpviz.inference.gaussian.clusters import gaussian_clusters
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph
 
 # Inverting a clique once is quicker than a message to each variable of a Gaussian factor this wide.

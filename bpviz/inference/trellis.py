@@ -18,7 +18,7 @@ from bpviz.inference.result import Result
 from bpviz.inference.schedules import Schedule
 from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Trace
-from bpviz.model.chain import Chain, chain_of
+from bpviz.model.chains.chain import Chain, chain_of
 from bpviz.model.graph import Factor, FactorGraph, Node
 
 

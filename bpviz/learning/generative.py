@@ -9,10 +9,8 @@ import numpy as np
 from bpviz.algebra.logs import Floats, log_of, probabilities
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
-from bpviz.learning.chains import best_tags, chain_graph, followed, numbered_tags
-from bpviz.learning.sentences import Sentence
-from bpviz.learning.tagger import ITERATIONS, Training, counts_with_tags
-from bpviz.learning.templates import (
+from bpviz.learning.crf.chains import best_tags, chain_graph, followed, numbered_tags
+from bpviz.learning.crf.templates import (
     DEFAULT_TEMPLATES,
     Words,
     checked_templates,
@@ -20,7 +18,9 @@ from bpviz.learning.templates import (
     inputs_of,
     weights_at,
 )
-from bpviz.learning.tokens import split_words
+from bpviz.learning.crf.tokens import split_words
+from bpviz.learning.sentences import Sentence
+from bpviz.learning.tagger import ITERATIONS, Training, counts_with_tags
 from bpviz.model.graph import FactorGraph
 
 UNKNOWN = "<unknown>"

@@ -1,4 +1,4 @@
-"""Gradient methods. Each climbs an objective, and reports every point that it moves to."""
+"""Gradient methods. Each maximises an objective, and reports every point that it moves to."""
 
 from collections.abc import Callable
 from dataclasses import replace

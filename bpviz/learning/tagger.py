@@ -10,12 +10,8 @@ from scipy import sparse
 from bpviz.algebra.logs import Floats, Ints
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError
-from bpviz.learning.chains import best_tags, chain_field, chain_graph, followed, numbered_tags
-from bpviz.learning.climbing import climb
-from bpviz.learning.objectives import Likelihood
-from bpviz.learning.parameters import Neural, Pullback
-from bpviz.learning.sentences import Sentence
-from bpviz.learning.templates import (
+from bpviz.learning.crf.chains import best_tags, chain_field, chain_graph, followed, numbered_tags
+from bpviz.learning.crf.templates import (
     DEFAULT_TEMPLATES,
     Words,
     checked_templates,
@@ -23,7 +19,11 @@ from bpviz.learning.templates import (
     inputs_of,
     weights_at,
 )
-from bpviz.learning.tokens import split_words
+from bpviz.learning.crf.tokens import split_words
+from bpviz.learning.crf.training import maximise
+from bpviz.learning.objectives import Likelihood
+from bpviz.learning.parameters import Neural, Pullback
+from bpviz.learning.sentences import Sentence
 from bpviz.model.graph import FactorGraph
 
 SIGMA = math.sqrt(5)
@@ -162,7 +162,7 @@ class Training:
             if report:
                 report(self.tagger(theta, value))
 
-        return self.tagger(*climb(self.objective, iterations, reached, self._scale))
+        return self.tagger(*maximise(self.objective, iterations, reached, self._scale))
 
     def tagger(self, theta: Floats, value: float) -> Tagger:
         size, layers = len(self._tags), list[Floats]()

@@ -23,7 +23,7 @@ from bpviz.inference.trace import Message
 from bpviz.lessons import givens
 from bpviz.lessons.figures import assignment_of, listed, message_between, named_in
 from bpviz.model import edits
-from bpviz.model.chain import chain_of
+from bpviz.model.chains.chain import chain_of
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import Scene, View

@@ -7,8 +7,8 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
+from bpviz.model.chains.pairs import joined_names, multiply_into
 from bpviz.model.graph import Factor, FactorGraph, Node, shape_of
-from bpviz.model.pairs import joined_names, multiply_into
 
 
 def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bpviz.errors import InputError
 from bpviz.explain import overview
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.compare.annealing import AnnealingScene
 from bpviz.scenes.compare.beside import BesideScene

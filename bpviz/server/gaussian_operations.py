@@ -15,12 +15,13 @@ from bpviz.formats.typed.pasted import EditedTable
 from bpviz.formats.typed.weights import read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ImproperError
-from bpviz.model import edits, gaussian_edits
-from bpviz.model.gaussian import GaussianGraph
-from bpviz.model.gaussian_edits import Form
-from bpviz.model.gaussian_joint import with_joint, with_moments
+from bpviz.model import edits
+from bpviz.model.gaussian import edits as gaussian_edits
+from bpviz.model.gaussian.factor import Form
+from bpviz.model.gaussian.graph import GaussianGraph
+from bpviz.model.gaussian.joint import with_joint, with_moments
+from bpviz.model.gaussian.matrices import check_positive_definite, numbers, symmetric
 from bpviz.model.graph import FactorGraph
-from bpviz.model.matrices import check_positive_definite, numbers, symmetric
 
 
 def new_gaussian(size: int) -> FactorGraph:

@@ -20,7 +20,7 @@ from bpviz.formats.lessons.course import PREFIX, Course, slug
 from bpviz.formats.models.examples import example_names, load_example
 from bpviz.formats.models.model_writing import to_document
 from bpviz.inference.forest import CycleError
-from bpviz.model.chain import chain_of
+from bpviz.model.chains.chain import chain_of
 from bpviz.model.graph import FactorGraph
 from bpviz.practice.be_the_node import quiz
 from bpviz.practice.exercises import check_suitable, exercise_on

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpviz import progress
 from bpviz.formats import observations
-from bpviz.learning.features import renamed_features
+from bpviz.learning.mrf.features import renamed_features
 from bpviz.model import edits
 from bpviz.model.graph import FactorGraph
 

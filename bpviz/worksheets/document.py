@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bpviz.explain.markup import Rich
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
 from bpviz.model.graph import FactorGraph, Node
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpviz.explain.markup import Rich
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
 from bpviz.worksheets.document import (
     Document,
     Grid,

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.draw.geometry import RADIUS, Box, Placement, placements
 from bpviz.explain.markup import shortened
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
 from bpviz.model.graph import Point
 from bpviz.worksheets.document import Picture
 from bpviz.worksheets.latex_text import escaped

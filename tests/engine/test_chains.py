@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
 from bpviz.formats.typed.sequences import read_names, read_sequence, write_names, write_sequence
-from bpviz.model import edits, free_chain, templates
-from bpviz.model.chain import chain_of
-from bpviz.model.hmm import observations_of, tables_of, unrolled
+from bpviz.model import edits, templates
+from bpviz.model.chains import free_chain
+from bpviz.model.chains.chain import chain_of
+from bpviz.model.chains.hmm import observations_of, tables_of, unrolled
 from tests import oracle
 
 seeds = st.integers(0, 2**32)

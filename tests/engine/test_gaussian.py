@@ -10,7 +10,8 @@ import bpviz
 from bpviz import InputError
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.models.model_writing import write_model
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 from tests.engine.test_cases import reference_case
 
 

@@ -10,8 +10,9 @@ import pytest
 import bpviz
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.models.model_writing import to_document, write_model
-from bpviz.model import edits, gaussian_edits
-from bpviz.model.gaussian_joint import with_moments
+from bpviz.model import edits
+from bpviz.model.gaussian import edits as gaussian_edits
+from bpviz.model.gaussian.joint import with_moments
 
 METHODS = ["tree", "elimination", "junction", "loopy"]
 

@@ -13,7 +13,8 @@ from bpviz.inference.batched.chains import chain_in
 from bpviz.inference.batched.runs import Batched
 from bpviz.inference.passes import TwoPasses
 from bpviz.inference.structure import structure_of
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 from tests.engine.test_gaussian import columns, dense
 
 

@@ -7,7 +7,7 @@ import pytest
 from bpviz import GaussianFactor, InputError
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.tagger_file import read_tagger
-from bpviz.model import gaussian_edits
+from bpviz.model.gaussian import edits as gaussian_edits
 from bpviz.server import gaussian_operations
 from tests.fuzz.samples import GAUSSIAN, TAGGER
 

@@ -16,7 +16,7 @@ from bpviz.formats.loading import read_file
 from bpviz.formats.observations import read_examples, read_observations, renamed
 from bpviz.formats.text import decoded
 from bpviz.handouts.roster import read_roster
-from bpviz.learning.methods import METHODS
+from bpviz.learning.mrf.methods import METHODS
 from bpviz.scenes.learning.problems import Setup
 from bpviz.scenes.scene import View
 from bpviz.server.operations import data_file

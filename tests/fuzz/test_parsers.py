@@ -29,7 +29,7 @@ from bpviz.formats.typed.sequences import read_names, read_sequence
 from bpviz.formats.typed.typed_numbers import split_numbers
 from bpviz.formats.typed.weights import read_number, read_weight, write_weight
 from bpviz.handouts.roster import read_roster
-from bpviz.learning.features import read_features
+from bpviz.learning.mrf.features import read_features
 from bpviz.learning.tagger import train_tagger
 from bpviz.practice.typed import read_answer
 from bpviz.server import gaussian_operations, operations

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bpviz.inference.batched import layout
-from bpviz.learning.chains import chain_field
+from bpviz.learning.crf.chains import chain_field
 from bpviz.learning.field import Field, Group, Plan
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph, InputError
-from bpviz.learning.fitting import objective_of
-from bpviz.learning.mrf import Problem
+from bpviz.learning.mrf.fitting import objective_of
+from bpviz.learning.mrf.problem import Problem
 from tests import oracle
 from tests.test_cli import run
 

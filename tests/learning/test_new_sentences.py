@@ -9,7 +9,7 @@ from bpviz.formats.tagger_file import write_tagger
 from bpviz.learning.generative import train_hmm, train_logistic
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import train_tagger
-from bpviz.model.chain import chain_of
+from bpviz.model.chains.chain import chain_of
 from bpviz.scenes.learning import tagger as page
 from bpviz.scenes.scene import View
 from bpviz.scenes.trellis.tables import sequence_of

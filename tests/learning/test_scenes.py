@@ -7,7 +7,7 @@ import pytest
 
 import bpviz
 from bpviz.draw.layout import placed
-from bpviz.learning.methods import METHODS, POTENTIALS_OF
+from bpviz.learning.mrf.methods import METHODS, POTENTIALS_OF
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import View
 from tests.explain.test_explanations import every_panel, plain

@@ -9,13 +9,13 @@ import pytest
 
 from bpviz import InputError
 from bpviz.formats.conll import load_corpus
+from bpviz.learning.crf.templates import TEMPLATES, features_at
 from bpviz.learning.generative import UNKNOWN, train_hmm, train_logistic, train_naive_bayes
 from bpviz.learning.scoring import score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import SIGMA, train_tagger
-from bpviz.learning.templates import TEMPLATES, features_at
-from bpviz.model.chain import chain_of
-from bpviz.model.free_chain import takes_words
+from bpviz.model.chains.chain import chain_of
+from bpviz.model.chains.free_chain import takes_words
 
 
 def sentence(words, tags):

@@ -15,8 +15,8 @@ from bpviz.formats.loading import read_file
 from bpviz.formats.models.model_file import read_model
 from bpviz.formats.observations import read_observations
 from bpviz.formats.tagger_file import read_tagger
-from bpviz.learning.features import read_features
 from bpviz.learning.generative import train_naive_bayes
+from bpviz.learning.mrf.features import read_features
 from bpviz.practice.exercises import exercise_on
 from bpviz.scenes.families.settings import typed_data
 from bpviz.scenes.learning import corpora

@@ -7,7 +7,8 @@ import pytest
 from pydantic_core import to_json
 
 import bpviz
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import View
 from bpviz.server.documents import admitted, from_text, to_text

@@ -12,7 +12,8 @@ from bpviz import limits
 from bpviz.cli.report import gaussian_report
 from bpviz.explain.gaussian.plane import Plane, counted_from, ticks
 from bpviz.formats.models.model_file import from_document
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.loopy import LoopyScene
 from bpviz.scenes.scene import View
 from bpviz.server.documents import admitted

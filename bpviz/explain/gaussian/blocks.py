@@ -16,7 +16,7 @@ from bpviz.explain.gaussian.notation import (
     too_wide,
 )
 from bpviz.explain.markup import Block, Rich, joined, mark
-from bpviz.model.gaussian import product
+from bpviz.model.gaussian.graph import product
 
 Named = tuple[Rich, Sequence[str], Floats]
 """A factor's symbol, scope and packed matrix."""

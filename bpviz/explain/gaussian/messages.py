@@ -27,7 +27,7 @@ from bpviz.explain.gaussian.notation import (
 from bpviz.explain.markup import Block, Rich, joined, mark, name, symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian.result import GaussianResult
-from bpviz.model.gaussian import product
+from bpviz.model.gaussian.graph import product
 
 _ROLES = 5
 _MOST_TERMS = 7

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.typed.weights import read_number
-from bpviz.model.gaussian import GaussianFactor
+from bpviz.model.gaussian.factor import GaussianFactor
 
 # Each form's keys, with what stands in for any that may be left out.
 _FORMS: list[tuple[Callable[..., GaussianFactor], dict[str, Any]]] = [

@@ -14,7 +14,7 @@ from bpviz.formats.json_text import describe, parse_json, unique_keys
 from bpviz.formats.models import gaussian_file
 from bpviz.formats.models.model_writing import FORMAT, Document, listed
 from bpviz.formats.typed.weights import read_weight
-from bpviz.model.gaussian import REAL, GaussianGraph
+from bpviz.model.gaussian.graph import REAL, GaussianGraph
 from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of
 
 _Names = Annotated[list[str], Field(fail_fast=True)]

@@ -8,7 +8,8 @@ import numpy as np
 
 from bpviz import progress
 from bpviz.algebra.logs import Floats
-from bpviz.model.gaussian import REAL, GaussianFactor
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import REAL
 from bpviz.model.graph import FactorGraph
 
 FORMAT = 1

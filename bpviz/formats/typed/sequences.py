@@ -7,7 +7,7 @@ from itertools import islice
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.model.chain import UNSEEN
+from bpviz.model.chains.chain import UNSEEN
 from bpviz.model.graph import FactorGraph
 
 _STOPS = ".!:\"“”'()[]"

@@ -11,8 +11,8 @@ from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.learning.tagger import Tagger
-from bpviz.model.chain import Chain
-from bpviz.model.free_chain import TAGGER, with_words
+from bpviz.model.chains.chain import Chain
+from bpviz.model.chains.free_chain import TAGGER, with_words
 from bpviz.model.graph import FactorGraph
 
 

@@ -81,7 +81,9 @@ class Layout:
             stack = self.stacks[self.stack_of[sender[edges[0]]]]
             rows = np.zeros((self.rank[edges].max() + 1, len(stack.clusters)), np.intp)
             rows[self.rank[edges], self.place[sender[edges]]] = self.row[reverse(edges)]
-            stack.incoming.append((graph.sender_axes[edges[0]], graph.message_shape(edges[0]), rows))
+            stack.incoming.append(
+                (graph.sender_axes[edges[0]], graph.message_shape(edges[0]), rows)
+            )
         batches = (b for edges in alike for b in self._batches(edges, sender[edges], rounds[edges]))
         self.batches = sorted(batches, key=lambda batch: batch.round)
 

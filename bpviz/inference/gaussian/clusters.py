@@ -7,7 +7,7 @@ import numpy as np
 from bpviz.algebra.number_types import NumberType
 from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.inference.clusters import ClusterGraph
-from bpviz.model.gaussian import GaussianGraph, Slice, product
+from bpviz.model.gaussian.graph import GaussianGraph, Slice, product
 
 
 def gaussian_clusters(

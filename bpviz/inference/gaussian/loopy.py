@@ -12,7 +12,7 @@ from bpviz.inference.batched.layout import Batch
 from bpviz.inference.forest import Forest
 from bpviz.inference.gaussian.clusters import gaussian_clusters
 from bpviz.inference.loopy.rounds import LoopyBP, Settings
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 
 
 class GaussianLoopyBP(LoopyBP):

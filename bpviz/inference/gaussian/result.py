@@ -26,7 +26,8 @@ from bpviz.inference.passes import two_passes
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.structure import Structure, structure_of
 from bpviz.inference.trace import Route
-from bpviz.model.gaussian import LARGE_TERM, GaussianFactor, GaussianGraph, diagonal_sizes
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import LARGE_TERM, GaussianGraph, diagonal_sizes
 from bpviz.model.graph import Node
 
 

@@ -18,9 +18,9 @@ from bpviz.explain.numbers import texts, write_weight
 from bpviz.formats.models.examples import load_example
 from bpviz.inference.passes import two_passes
 from bpviz.inference.trellis import Trellis, trellis
-from bpviz.model.chain import chain_of
+from bpviz.model.chains.chain import chain_of
+from bpviz.model.chains.hmm import observations_of, tables_of, unrolled
 from bpviz.model.graph import FactorGraph
-from bpviz.model.hmm import observations_of, tables_of, unrolled
 from bpviz.scenes.scene import Scene, View
 
 _STAND_IN = "ice-cream"

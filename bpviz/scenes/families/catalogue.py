@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bpviz import families
-from bpviz.algebra.family import Family, Parameter
+from bpviz.algebra.families.family import Family, Parameter
 from bpviz.draw.chart_overlay import Range
 
 

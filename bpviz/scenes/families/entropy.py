@@ -20,8 +20,8 @@ from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.explain.numbers import write_log
-from bpviz.learning.entropy import Tilted, max_entropy
-from bpviz.learning.supports import MOMENT_NAMES, SUPPORTS
+from bpviz.learning.families.entropy import Tilted, max_entropy
+from bpviz.learning.families.supports import MOMENT_NAMES, SUPPORTS
 from bpviz.scenes import controls
 from bpviz.scenes.families.notation import bracketed, number, roughly, vector
 from bpviz.scenes.families.pictures import STAGE, distribution, peak_of

@@ -16,7 +16,7 @@ from bpviz.explain.markup import Block, mark, name
 from bpviz.explain.numbers import write_log
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import infer
-from bpviz.learning.nudging import NUDGE, log_z_slope
+from bpviz.learning.families.log_partition import NUDGE, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.families.notation import typeset, unbroken
 from bpviz.scenes.families.topic import PromptScene

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from bpviz.algebra.family import Member
+from bpviz.algebra.families.family import Member
 from bpviz.algebra.logs import Floats
 from bpviz.draw.chart_overlay import Frame, Key, overlaid_stage, padded, titled
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.explain.numbers import write_log
-from bpviz.learning.conjugate import Conjugate
+from bpviz.learning.families.conjugate import Conjugate
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import natural_text, number, typeset, usual_text

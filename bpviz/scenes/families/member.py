@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpviz.algebra.family import numbered
+from bpviz.algebra.families.family import numbered
 from bpviz.draw.chart_overlay import Frame, overlaid_stage, padded, rounded_out, titled
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark

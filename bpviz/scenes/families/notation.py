@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from bpviz.algebra.family import Member, Parameter
+from bpviz.algebra.families.family import Member, Parameter
 from bpviz.errors import listing
 from bpviz.explain.gaussian import notation
 from bpviz.explain.markup import Rich, mark

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz.algebra.discrete_families import Tabulated
-from bpviz.algebra.family import Family
+from bpviz.algebra.families.discrete import Tabulated
+from bpviz.algebra.families.family import Family
 from bpviz.algebra.logs import Floats
 from bpviz.draw.chart_overlay import Frame, Key, Style, padded, titled
 from bpviz.explain.markup import Block

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz.algebra.discrete_families import LogLinear, Multinomial
-from bpviz.algebra.family import Member
+from bpviz.algebra.families.discrete import LogLinear, Multinomial
+from bpviz.algebra.families.family import Member
 from bpviz.algebra.logs import Floats
 from bpviz.draw.chart_overlay import Frame, Key, Range, Style, rounded_out, titled
 from bpviz.draw.geometry import Box

@@ -5,7 +5,7 @@ import numpy as np
 from bpviz.draw.chart_overlay import Frame, Key, overlaid_stage, padded, rounded_out, titled
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
-from bpviz.learning.conjugate import STRENGTH, Conjugate
+from bpviz.learning.families.conjugate import STRENGTH, Conjugate
 from bpviz.scenes import controls
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE

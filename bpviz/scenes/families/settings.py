@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from bpviz import limits
-from bpviz.algebra.family import Family, Member, Parameter, plainly
+from bpviz.algebra.families.family import Family, Member, Parameter, plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.explain.markup import Block

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bpviz.algebra.family import Member, Parameter
+from bpviz.algebra.families.family import Member, Parameter
 from bpviz.algebra.logs import Floats
 from bpviz.draw.chart_overlay import Range
 from bpviz.explain.markup import Block

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bpviz.errors import InputError
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.base import ObstacleScene
 from bpviz.scenes.gaussian.elimination import EliminationScene
 from bpviz.scenes.gaussian.forms import FormsScene, MultiplyScene

@@ -20,8 +20,9 @@ from bpviz.explain.markup import Block, Rich, mark
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.gaussian.result import GaussianResult, ImproperError
-from bpviz.model.gaussian import GaussianFactor, GaussianGraph
-from bpviz.model.gaussian_edits import Form, made_from, parts_of
+from bpviz.model.gaussian.edits import made_from, parts_of
+from bpviz.model.gaussian.factor import Form, GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import Node
 from bpviz.scenes.scene import Scene
 

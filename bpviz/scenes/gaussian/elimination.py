@@ -14,7 +14,7 @@ from bpviz.explain.markup import Block, name, symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian.result import ExactGaussianResult
 from bpviz.inference.structure import on_cliques
-from bpviz.model.gaussian import GaussianGraph, product
+from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View
 from bpviz.scenes.studio.elimination import buckets_for

@@ -23,7 +23,7 @@ from bpviz.explain.gaussian.notation import (
 )
 from bpviz.explain.markup import Block, mark, name, symbol
 from bpviz.inference.gaussian.result import GaussianResult, ImproperError
-from bpviz.model.gaussian import GaussianGraph, product
+from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene, improper
 from bpviz.scenes.scene import View
 

@@ -13,7 +13,7 @@ from bpviz.explain.markup import Block, mark
 from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.gaussian.result import LoopyGaussianResult
 from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.band import Beliefs
 from bpviz.scenes.gaussian.passing import PassingScene
 from bpviz.scenes.scene import View, number_below

@@ -28,7 +28,7 @@ from bpviz.explain.gaussian.notation import (
 from bpviz.explain.gaussian.plane import Plane, Shape
 from bpviz.explain.markup import Block, mark, name
 from bpviz.inference.gaussian.result import marginal_over
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import controls
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View

@@ -13,7 +13,7 @@ from bpviz.explain.gaussian.notation import short
 from bpviz.explain.markup import Block
 from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult
 from bpviz.inference.structure import structure_of
-from bpviz.model.gaussian import GaussianGraph
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View, number_below

@@ -11,11 +11,11 @@ from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
 from bpviz.formats.uploads import uploaded
+from bpviz.learning.crf.templates import DEFAULT_TEMPLATES, TEMPLATES
 from bpviz.learning.generative import WordClassifier
 from bpviz.learning.scoring import Score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import Tagger
-from bpviz.learning.templates import DEFAULT_TEMPLATES, TEMPLATES
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.scene import View, number_below

@@ -15,8 +15,8 @@ from bpviz.explain import markup, overview
 from bpviz.explain.markup import Block, mark
 from bpviz.formats.models.model_writing import write_model
 from bpviz.inference.engine import infer
-from bpviz.learning.fitting import Fit
-from bpviz.learning.methods import METHODS
+from bpviz.learning.mrf.fitting import Fit
+from bpviz.learning.mrf.methods import METHODS
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.controls import fetch_buttons
 from bpviz.scenes.learning import updates

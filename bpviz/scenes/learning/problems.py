@@ -12,10 +12,10 @@ from bpviz.formats.models.model_file import read_model
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.observations import Examples, read_examples, write_observations
 from bpviz.inference.engine import infer
-from bpviz.learning.features import usual_features
-from bpviz.learning.fitting import Fit, train
-from bpviz.learning.methods import METHODS
-from bpviz.learning.mrf import Problem
+from bpviz.learning.mrf.features import usual_features
+from bpviz.learning.mrf.fitting import Fit, train
+from bpviz.learning.mrf.methods import METHODS
+from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.scene import View

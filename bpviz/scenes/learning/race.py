@@ -11,9 +11,9 @@ from bpviz.draw.charts import Plot, chart_stage, line
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup, overview
 from bpviz.explain.markup import Block
-from bpviz.learning.features import read_features
-from bpviz.learning.methods import METHODS
-from bpviz.learning.mrf import Problem
+from bpviz.learning.mrf.features import read_features
+from bpviz.learning.mrf.methods import METHODS
+from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.learning.problems import Setup, trained
 from bpviz.scenes.learning.updates import number

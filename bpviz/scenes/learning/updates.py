@@ -10,8 +10,8 @@ from bpviz.errors import counted
 from bpviz.explain import markup, results
 from bpviz.explain.markup import Block, Rich, mark, name, names, symbol
 from bpviz.explain.numbers import probability_texts, texts
-from bpviz.learning.fitting import Fit, objective_of
-from bpviz.learning.mrf import Problem
+from bpviz.learning.mrf.fitting import Fit, objective_of
+from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import Factor
 
 _MOST_PARAMETERS = 6

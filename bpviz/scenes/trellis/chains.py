@@ -5,9 +5,9 @@ from bpviz.explain import markup
 from bpviz.explain.markup import Block
 from bpviz.explain.overview import title_of
 from bpviz.formats.models.examples import load_example
-from bpviz.model.chain import Chain, NotAChainError, chain_of
+from bpviz.model.chains.chain import Chain, NotAChainError, chain_of
+from bpviz.model.chains.pairs import is_second_order
 from bpviz.model.graph import FactorGraph
-from bpviz.model.pairs import is_second_order
 from bpviz.scenes.scene import Scene, View, number_below
 from bpviz.scenes.still import StillScene
 from bpviz.scenes.trellis.first_order import TrellisScene

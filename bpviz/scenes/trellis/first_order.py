@@ -11,7 +11,7 @@ from bpviz.explain.columns import BACKWARD, FORWARD, OWN, Columns
 from bpviz.explain.markup import Block, mark, name
 from bpviz.explain.numbers import probability_texts
 from bpviz.inference.trellis import Trellis
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
 from bpviz.scenes.scene import Scene, View, number_below
 from bpviz.scenes.trellis import paths
 

@@ -5,10 +5,10 @@ import numpy as np
 from bpviz.errors import listing
 from bpviz.explain.markup import Block
 from bpviz.formats.typed.sequences import write_names, write_sequence
-from bpviz.model.chain import STOP, Chain, tied_groups
-from bpviz.model.free_chain import has_tagger, takes_words
+from bpviz.model.chains.chain import STOP, Chain, tied_groups
+from bpviz.model.chains.free_chain import has_tagger, takes_words
+from bpviz.model.chains.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
 from bpviz.model.graph import Factor, FactorGraph
-from bpviz.model.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
 from bpviz.scenes.inspector import editable
 
 _FACTORS_PER_PAGE = 12

@@ -15,9 +15,9 @@ from bpviz.explain.numbers import probability_texts, texts
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.structure import structure_of
-from bpviz.model.chain import Chain
+from bpviz.model.chains.chain import Chain
+from bpviz.model.chains.pairs import merge_pairs
 from bpviz.model.graph import FactorGraph, Node, Point
-from bpviz.model.pairs import merge_pairs
 from bpviz.scenes.scene import Scene, View
 from bpviz.scenes.trellis.first_order import TrellisScene
 from bpviz.scenes.trellis.paths import spelled

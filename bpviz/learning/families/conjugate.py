@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bpviz.algebra.family import Family, Member, Parameter
+from bpviz.algebra.families.family import Family, Member, Parameter
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property

@@ -27,7 +27,7 @@ class _Remembering:
         return self._last[1]
 
 
-def climb(
+def maximise(
     objective: Likelihood,
     iterations: int,
     report: Callable[[Floats, float], None],
@@ -46,6 +46,7 @@ def climb(
     with _THREADS.limit(limits=1, user_api="blas"):
         reached = start, float(remembering(start)[0])
         if iterations > 0:
-            climbed = cast(Likelihood, remembering)
-            by_scipy("L-BFGS-B", climbed, iterations, _TOLERANCE, moved, scale)
+            by_scipy(
+                "L-BFGS-B", cast(Likelihood, remembering), iterations, _TOLERANCE, moved, scale
+            )
     return reached

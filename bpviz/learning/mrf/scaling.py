@@ -11,7 +11,7 @@ from bpviz.algebra.logs import Floats, log_of
 from bpviz.errors import InputError, listing
 from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.inference.cliques.orderings import eliminate, neighbours_of
-from bpviz.learning.mrf import Problem
+from bpviz.learning.mrf.problem import Problem
 from bpviz.learning.optimisers import Move, Report
 from bpviz.learning.parameters import Linear
 from bpviz.model.graph import Factor

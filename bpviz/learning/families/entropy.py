@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from bpviz.algebra.discrete_families import Tabulated
+from bpviz.algebra.families.discrete import Tabulated
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
-from bpviz.learning.supports import SUPPORTS, Support
+from bpviz.learning.families.supports import SUPPORTS, Support
 
 Shape = Callable[[Floats], Floats]
 

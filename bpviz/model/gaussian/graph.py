@@ -17,9 +17,9 @@ from bpviz.algebra.semirings import Table
 from bpviz.arguments import constructor_explains_types
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.model.gaussian_factor import GaussianFactor
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.matrices import inverse, numbers, symmetric
 from bpviz.model.graph import FactorGraph, check_names, check_scope
-from bpviz.model.matrices import inverse, numbers, symmetric
 
 REAL = ("real",)
 """What a real variable has in place of states."""

@@ -13,8 +13,8 @@ from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import FLOATS
 from bpviz.errors import InputError
 from bpviz.model import edits
-from bpviz.model.gaussian import GaussianGraph, product
-from bpviz.model.gaussian_factor import MAKERS, Form, GaussianFactor
+from bpviz.model.gaussian.factor import MAKERS, Form, GaussianFactor
+from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.model.graph import FactorGraph, Node, Point, check_scope
 
 _PARTS = {"standard": ("covariance", "mean"), "conditional": ("weights", "offset", "variance")}

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from bpviz import limits
-from bpviz.algebra.family import Family, Member, Numbers, Parameter, naturals, numbered, plainly
+from bpviz.algebra.families.family import (
+    Family,
+    Member,
+    Numbers,
+    Parameter,
+    naturals,
+    numbered,
+    plainly,
+)
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing

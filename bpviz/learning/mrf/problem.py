@@ -1,4 +1,4 @@
-"""A drawn graph and some data, set up as an objective to climb."""
+"""A drawn graph and some data, set up as an objective to maximise."""
 
 import math
 from collections.abc import Collection
@@ -13,8 +13,8 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats, Ints, log_of
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
-from bpviz.learning.features import read_features
 from bpviz.learning.field import Field, Group
+from bpviz.learning.mrf.features import read_features
 from bpviz.learning.objectives import Likelihood
 from bpviz.learning.parameters import Linear, Neural, Parameterisation
 from bpviz.model.graph import Factor, FactorGraph

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.algebra.family import plainly
+from bpviz.algebra.families.family import plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing
 

@@ -9,9 +9,10 @@ from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import NumberType, as_floats
 from bpviz.algebra.semirings import Table
-from bpviz.model.gaussian import LARGE_TERM, GaussianFactor, GaussianGraph, product, split
-from bpviz.model.gaussian_edits import with_factors
-from bpviz.model.matrices import inverse
+from bpviz.model.gaussian.edits import with_factors
+from bpviz.model.gaussian.factor import GaussianFactor
+from bpviz.model.gaussian.graph import LARGE_TERM, GaussianGraph, product, split
+from bpviz.model.gaussian.matrices import inverse
 
 _ROUNDING = 1e-12
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, loggamma, zeta
 
-from bpviz.algebra.family import Family, Member, Numbers, Parameter, naturals, numbered
+from bpviz.algebra.families.family import Family, Member, Numbers, Parameter, naturals, numbered
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
-from bpviz.model.chain import START, STOP, Chain, word_of
+from bpviz.model.chains.chain import START, STOP, Chain, word_of
+from bpviz.model.chains.hmm import continued, in_place_of
+from bpviz.model.chains.spare import setting_aside, spare_tables, spare_transition
 from bpviz.model.graph import Factor, FactorGraph
-from bpviz.model.hmm import continued, in_place_of
-from bpviz.model.spare import setting_aside, spare_tables, spare_transition
 
 TAGGER = "tagger"
 """The key under which a model carries the tagger that weighs its words."""

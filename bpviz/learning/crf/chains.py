@@ -8,10 +8,10 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats, Ints
 from bpviz.errors import InputError, counted
+from bpviz.learning.crf.templates import Words
 from bpviz.learning.field import Field, Group
 from bpviz.learning.sentences import Sentence
-from bpviz.learning.templates import Words
-from bpviz.model.chain import START, STOP
+from bpviz.model.chains.chain import START, STOP
 from bpviz.model.graph import Factor, FactorGraph
 
 # The exponential of this is still a float, and that of its negative is not yet 0.

@@ -18,8 +18,8 @@ from bpviz.algebra.number_types import FLOATS, NumberType
 from bpviz.algebra.semirings import Table
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError
+from bpviz.model.gaussian.matrices import inverse, numbers, symmetric
 from bpviz.model.graph import Factor
-from bpviz.model.matrices import inverse, numbers, symmetric
 
 Form = Literal["canonical", "standard", "conditional"]
 

@@ -10,9 +10,10 @@ from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
-from bpviz.learning import optimisers, scaling
-from bpviz.learning.methods import METHODS, POTENTIALS_OF
-from bpviz.learning.mrf import Problem
+from bpviz.learning import optimisers
+from bpviz.learning.mrf import scaling
+from bpviz.learning.mrf.methods import METHODS, POTENTIALS_OF
+from bpviz.learning.mrf.problem import Problem
 from bpviz.learning.objectives import Likelihood, PseudoLikelihood
 from bpviz.learning.optimisers import Move
 from bpviz.model.graph import FactorGraph
@@ -53,7 +54,7 @@ class Fit:
 
     @cached_property
     def converged(self) -> bool:
-        """Whether the gradient of what the method climbs is, per row, within a millionth of 0."""
+        """Whether the gradient of the method's objective is, per row, within a millionth of 0."""
         objective = objective_of(self.problem, self.method)
         return (
             float(abs(objective(self.moves[-1].theta)[1]).max()) <= _CLOSE_ENOUGH * objective.total

@@ -10,9 +10,9 @@ import numpy as np
 
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
-from bpviz.model.chain import EMIT, START, STOP, Chain
+from bpviz.model.chains.chain import EMIT, START, STOP, Chain
+from bpviz.model.chains.spare import setting_aside, spare_transition
 from bpviz.model.graph import Factor, FactorGraph
-from bpviz.model.spare import setting_aside, spare_transition
 
 STATE, NEXT, SYMBOL = "state", "next", "symbol"
 TRANSITION, EMISSION = "transition", "emission"

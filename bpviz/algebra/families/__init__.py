@@ -1,0 +1,1 @@
+"""Exponential families: p(x) = h(x) exp(wᵀφ(x) − A(w))."""

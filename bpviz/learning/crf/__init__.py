@@ -1,0 +1,1 @@
+"""The parts of a conditional random field over sentences: tokens, features and chains of tags."""

@@ -1,0 +1,1 @@
+"""Learning in exponential families: conjugate priors, maximum entropy, and the slope of log Z."""

@@ -1,0 +1,1 @@
+"""Gaussian models: their factors, their graph, and its edits."""
