@@ -1,11 +1,13 @@
 import base64
 import json
+import pickle
 from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
 
 import bpviz
+from bpviz import background
 from bpviz.draw.layout import placed
 from bpviz.learning.mrf.methods import METHODS, POTENTIALS_OF
 from bpviz.scenes import scene_for
@@ -18,6 +20,18 @@ OTHERS = [
     {"learner": "cg", "sigma": 0.3},
     {"lesson": "tagger", "neural": True, "sentence": "<b> <b>"},
 ]
+
+
+@pytest.fixture(autouse=True)
+def _as_if_in_a_worker():
+    """On a server, a job and its outcome pass between processes."""
+
+    def copied(value):
+        return pickle.loads(pickle.dumps(value))
+
+    token = background.runner.set(lambda _, job: copied(copied(job)()))
+    yield
+    background.runner.reset(token)
 
 
 def trained(name, about=None, **settings):

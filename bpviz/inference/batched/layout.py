@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ class Layout:
         alike = np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []
         self.row = np.empty(len(sender), np.intp)
         """For each edge, where its message lies in the array of all the messages of its shape."""
-        self.lengths: defaultdict[Shape, int] = defaultdict(lambda: 1)
+        self.lengths: defaultdict[Shape, int] = defaultdict(partial(int, 1))
         for edges in alike:
             shape = graph.message_shape(edges[0])
             self.row[edges] = self.lengths[shape] + np.arange(len(edges))
