@@ -19,6 +19,9 @@ else:
     Rich = TypeAliasType("Rich", list[Union[str, "Rich"]])
 """Text with marks: a list of strings and of `[mark, *children]` lists."""
 
+Operation = TypeAliasType("Operation", Mapping[str, object])
+"""An edit for the browser to ask for: a name under `op`, and arguments. See `server.operations`."""
+
 
 class Axis(TypedDict):
     name: str
@@ -91,7 +94,7 @@ class Option(TypedDict, total=False):
     key: str
     """Another panel of the same step, to show."""
     chosen: bool
-    operation: Any
+    operation: Operation
     """An edit to make."""
     look: Any
     """Changes to make to the view."""
@@ -293,7 +296,7 @@ def choices(options: Iterable[tuple[Rich, str]], chosen: str = "") -> Block:
     return {"type": "choices", "options": buttons}
 
 
-def actions(options: Iterable[tuple[str, Block]]) -> Block:
+def actions(options: Iterable[tuple[str, Operation]]) -> Block:
     """Buttons that perform operations."""
     buttons: list[Option] = [
         {"label": [label], "operation": operation} for label, operation in options

@@ -1,16 +1,44 @@
-"""What a transport calls: from an action's name and its request, to a reply or a refusal."""
+"""What a transport calls: from an action's name and its request, to a reply or a refusal.
+
+The browser owns the model and sends it each time, so the server holds no one's work: it can be
+restarted, or run as several processes, without losing an edit.
+"""
 
 import logging
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal, get_type_hints
 
+from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bpviz.errors import InputError
+from bpviz.formats.json_text import describe
 from bpviz.progress import CancelledError
-from bpviz.server import api, handouts, lessons, practice
+from bpviz.server import handouts, lessons, practice, scenes, sharing, typed_settings
 
-ACTIONS = api.ACTIONS | handouts.ACTIONS | lessons.ACTIONS | practice.ACTIONS
 
+class Action:
+    """Something that the browser can ask for. A function's annotations give its two types."""
+
+    def __init__(self, function: Callable[[Any], object]) -> None:
+        self.function = function
+        self.request_type, self.reply_type = get_type_hints(function).values()
+
+    def __call__(self, body: bytes) -> object:
+        """The reply to a request in JSON."""
+        try:
+            request = self.request_type.model_validate_json(body)
+        except ValidationError as error:
+            raise InputError(describe(error, "the request")) from None
+        return self.function(request)
+
+
+_FUNCTIONS: list[Callable[[Any], object]] = [
+    *(scenes.scene, scenes.panels, typed_settings.read_setting),
+    *(sharing.share, sharing.file, handouts.handout),
+    *(lessons.lessons, lessons.lesson, practice.open_exercise, practice.mark_exercise),
+]
+ACTIONS = {function.__name__: Action(function) for function in _FUNCTIONS}
 
 Code = Literal["input", "too-large", "unknown", "forgotten", "cancelled", "fault"]
 
@@ -26,7 +54,7 @@ class RefusedError(Exception):
 def answer(action: str, body: bytes) -> bytes:
     """The reply to one of the `ACTIONS`, as JSON, or else `RefusedError`.
 
-    `progress.watching` and `requests.early_outcomes` tell how far it has come.
+    `progress.watching` and `scenes.early_outcomes` tell how far it has come.
     """
     try:
         return to_json(ACTIONS[action](body))

@@ -12,12 +12,11 @@ from bpviz.handouts.run import Run
 from bpviz.handouts.variants import file_stem
 from bpviz.scenes.scene import View
 from bpviz.server.documents import from_text
-from bpviz.server.requests import actions
 
 _LONGEST_COUNT = 9
 
 
-class Request(BaseModel):
+class HandoutRequest(BaseModel):
     model: str
     view: View = View()
     ending: str
@@ -26,7 +25,7 @@ class Request(BaseModel):
     seed: str = ""
 
 
-def handout(request: Request) -> Block:
+def handout(request: HandoutRequest) -> Block:
     """One file, in base 64: an archive, if the hand-out has several."""
     run, ending = Run(from_text(request.model), request.view), request.ending
     stem = file_stem(run.title) or "model"
@@ -46,6 +45,3 @@ def handout(request: Request) -> Block:
 def _variants(text: str) -> int | list[str]:
     is_count = text.removeprefix("-").isdecimal() and len(text) <= _LONGEST_COUNT
     return int(text) if is_count else read_roster(text)
-
-
-ACTIONS = actions(Request, handout)

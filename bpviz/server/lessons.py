@@ -7,14 +7,13 @@ from bpviz.explain.markup import Block
 from bpviz.formats.lessons.course import PREFIX, Course
 from bpviz.resources import LECTURES
 from bpviz.server.lesson_plans import examples_of, lesson_named, plan_of, text_of
-from bpviz.server.requests import actions
 
 
-class Request(BaseModel):
+class LessonRequest(BaseModel):
     name: str = ""
 
 
-def lessons(_: Request) -> Block:
+def lessons(_: LessonRequest) -> Block:
     """The built-in lessons, the instructor's, and the mistakes in the instructor's folder."""
     built_in = Course.at(LECTURES)
     listed = {"builtIn": [_entry(built_in, name) for name in built_in.lessons]}
@@ -32,15 +31,12 @@ def lessons(_: Request) -> Block:
     }
 
 
-def lesson(request: Request) -> Block:
+def lesson(request: LessonRequest) -> Block:
     course, name, prefix = lesson_named(request.name, Course.chosen)
     plan = plan_of(course, name, "quick" if prefix else "none")
     if not plan.lesson:
         raise InputError(plan.mistakes[0])
     return plan.lesson | {"name": prefix + name}
-
-
-ACTIONS = actions(Request, lessons, lesson)
 
 
 def _entry(course: Course, name: str, prefix: str = "") -> Block:

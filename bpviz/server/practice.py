@@ -32,7 +32,6 @@ from bpviz.practice.scheduler import schedule
 from bpviz.practice.stage import practice_stage, signposts
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.lesson_plans import examples_of
-from bpviz.server.requests import actions
 from bpviz.server.sharing import without_own_data
 
 _ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
@@ -75,13 +74,13 @@ class Setup(BaseModel):
         return fields
 
 
-class Request(BaseModel):
+class PracticeRequest(BaseModel):
     setup: Setup = Setup()
     model: str = ""
     progress: Progress = Progress()
 
 
-def open_exercise(request: Request) -> Block:
+def open_exercise(request: PracticeRequest) -> Block:
     """The exercise that a setup names or, given a `model`, the one on that."""
     setup = request.setup
     model = from_text(request.model) if request.model else admitted(_named_model(setup))
@@ -116,7 +115,7 @@ def open_exercise(request: Request) -> Block:
     }
 
 
-def mark_exercise(request: Request) -> Block:
+def mark_exercise(request: PracticeRequest) -> Block:
     setup = request.setup
     on_trellis = setup.form == "trellis" and setup.activity != "scheduler"
     try:
@@ -130,9 +129,6 @@ def mark_exercise(request: Request) -> Block:
         "signposts": signposts(exercise, turn),
         "tally": turn.tally,
     }
-
-
-ACTIONS = actions(Request, open_exercise, mark_exercise)
 
 
 def _named_model(setup: Setup) -> FactorGraph:

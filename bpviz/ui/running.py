@@ -15,7 +15,8 @@ from anyio import CapacityLimiter, to_thread
 from typing_extensions import TypedDict
 
 from bpviz import background, limits, progress
-from bpviz.server.requests import Outcomes, early_outcomes
+from bpviz.server.operations import Outcomes
+from bpviz.server.scenes import early_outcomes
 from bpviz.ui.spare_time import SpareTime
 from bpviz.ui.workers import run_in_worker
 

@@ -13,7 +13,7 @@ from cachetools import LRUCache
 
 from bpviz import limits
 from bpviz.server.answering import RefusedError
-from bpviz.server.requests import Outcomes
+from bpviz.server.operations import Outcomes
 
 _lock = threading.Lock()
 _texts = LRUCache[str, str](limits.KEPT_UPLOAD_BYTES, lambda text: sys.getsizeof(text) + 1_000)

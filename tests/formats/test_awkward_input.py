@@ -8,7 +8,7 @@ from bpviz import GaussianFactor, InputError
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.model.gaussian import edits as gaussian_edits
-from bpviz.server import gaussian_operations
+from bpviz.server.operations import gaussian as gaussian_operations
 from tests.fuzz.samples import GAUSSIAN, TAGGER
 
 

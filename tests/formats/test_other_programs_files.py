@@ -19,7 +19,7 @@ from bpviz.handouts.roster import read_roster
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.scenes.learning.problems import Setup
 from bpviz.scenes.scene import View
-from bpviz.server.operations import data_file
+from bpviz.server.operations.discrete import data_file
 from tests.formats.samples import SAMPLES
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]

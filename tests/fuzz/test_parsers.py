@@ -32,8 +32,9 @@ from bpviz.handouts.roster import read_roster
 from bpviz.learning.mrf.features import read_features
 from bpviz.learning.tagger import train_tagger
 from bpviz.practice.typed import read_answer
-from bpviz.server import gaussian_operations, operations
 from bpviz.server.lesson_plans import plan_of
+from bpviz.server.operations import gaussian as gaussian_operations
+from bpviz.server.operations import opening
 from tests.formats import samples as files
 from tests.fuzz import samples
 from tests.fuzz.mutation import (
@@ -68,7 +69,7 @@ def model_file(name):
 
 def link(content):
     code = base64.urlsafe_b64encode(zlib.compress(content)).decode()
-    use(operations.open_link(code).model)
+    use(opening.open_link(code).model)
 
 
 def data(content):
@@ -219,7 +220,7 @@ def test_only_brackets_outside_strings_count_as_nesting(value):
 
 def test_damaged_links():
     code = share_link.pack(samples.DISCRETE, {})
-    fuzz(lambda rng: damaged_text(rng, code), operations.open_link, rounds=200)
+    fuzz(lambda rng: damaged_text(rng, code), opening.open_link, rounds=200)
 
 
 def test_damaged_lessons_are_planned_or_their_mistakes_listed(tmp_path):

@@ -12,13 +12,14 @@ from bpviz import InputError, background, load, progress
 from bpviz.formats import share_link
 from bpviz.handouts.files import ENDINGS
 from bpviz.scenes.scene import View
-from bpviz.server import api, chain_operations, handouts, operations, practice
+from bpviz.server import operations, practice, scenes
+from bpviz.server.answering import ACTIONS
 from bpviz.server.documents import admitted, to_text
+from bpviz.server.operations import chains as chain_operations
 from tests.formats.samples import UAI
 from tests.fuzz import samples
 from tests.fuzz.mutation import NUMBERS, damaged_json, damaged_text, damaged_value, fuzz, rescaled
 
-ACTIONS = api.ACTIONS | handouts.ACTIONS | practice.ACTIONS
 KEYS = ["step:1", "node:A", "node:factor:g", "message:1", "best:3", "path:0,1,0", "tables:"]
 KEYS += ["model:1", "form:", "tagger:"]
 
@@ -115,7 +116,7 @@ def any_model(rng, place):
         for _ in range(20):
             text = json.dumps(damage(rng, document))
             try:
-                api.from_text(text)
+                scenes.from_text(text)
             except ValueError:
                 continue
             return text
@@ -153,7 +154,7 @@ def _train_briefly(monkeypatch):
 
 def test_every_operation_and_every_field_of_a_view_has_a_sample():
     named = {name for listed in OPERATIONS for name, _ in listed}
-    assert named == {*operations._EDITS, *operations._GAUSSIAN_EDITS, *operations._OPENINGS}
+    assert named == {*operations.DISCRETE_EDITS, *operations.GAUSSIAN_EDITS, *operations.OPENINGS}
     assert {*CHOICES, *TYPED_FIELDS} == set(View.model_fields)
 
 
@@ -182,7 +183,9 @@ def test_bodies():
     def request(rng):
         body = {"model": rng.choice(models()), "view": {"mode": "max"}, "step": 1, "keys": KEYS[:2]}
         body["ending"] = rng.choice([".json", ".uai", ".fg"])
-        return rng.choice(list(api.ACTIONS)), damaged_json(rng, body)
+        return rng.choice(["scene", "panels", "share", "file", "read_setting"]), damaged_json(
+            rng, body
+        )
 
     fuzz(request, answer, rounds=100)
 
@@ -212,7 +215,9 @@ def test_practice():
         keys = ["0"]
         try:
             on_trellis, folded = setup["form"] == "trellis", setup["alpha"] == "textbook"
-            exercise = practice.exercise_on(api.from_text(model), setup["mode"], on_trellis, folded)
+            exercise = practice.exercise_on(
+                scenes.from_text(model), setup["mode"], on_trellis, folded
+            )
             keys = [question.key for question in exercise.questions]
         except ValueError:
             pass

@@ -13,7 +13,7 @@ from bpviz.model.chains.chain import chain_of
 from bpviz.scenes.learning import tagger as page
 from bpviz.scenes.scene import View
 from bpviz.scenes.trellis.tables import sequence_of
-from bpviz.server.chain_operations import set_sequence
+from bpviz.server.operations.chains import set_sequence
 from tests.test_cli import run
 
 LINES = [

@@ -152,7 +152,7 @@ def test_a_link_finds_the_course_s_own_lesson_first(tmp_path, monkeypatch):
         "#messages",
     ]
     for typed, name in (("coins", "course:coins"), ("chains",) * 2, ("course:chains",) * 2):
-        assert lessons.lesson(lessons.Request(name=typed))["name"] == name
+        assert lessons.lesson(lessons.LessonRequest(name=typed))["name"] == name
 
 
 def test_every_mistake_in_a_lesson_is_reported_once(tmp_path):
@@ -208,7 +208,7 @@ def test_an_exercise_link_can_name_the_course_s_model(tmp_path, monkeypatch):
     monkeypatch.setenv(VARIABLE, str(write_course(tmp_path)))
 
     def opened(**setup):
-        return practice.open_exercise(practice.Request(setup=setup))
+        return practice.open_exercise(practice.PracticeRequest(setup=setup))
 
     for name in ("coin", "course:coin", "Coin.json"):
         assert opened(example=name)["title"] == "coin"
@@ -325,7 +325,7 @@ def test_the_app_keeps_the_good_files_and_notices_an_edit(tmp_path, monkeypatch)
     (tmp_path / "broken.json").write_text('{\n"variables": oops}')
     (later := tmp_path / "10-later.md").write_text(LESSON.replace("Toss=H", "Toss=X"))
     (tmp_path / "2-huge.md").write_text(LESSON * 1000)
-    listed = lessons.lessons(lessons.Request())
+    listed = lessons.lessons(lessons.LessonRequest())
     assert [entry["name"] for entry in listed["own"]] == ["course:coins"]
     assert len(listed["builtIn"]) >= 12
     huge, wrong, broken = listed["mistakes"]
@@ -336,11 +336,11 @@ def test_the_app_keeps_the_good_files_and_notices_an_edit(tmp_path, monkeypatch)
     assert str(tmp_path) not in json.dumps(listed)
     assert load_example("course:coin").about["title"] == "coin"
     with pytest.raises(InputError, match="line 21"):
-        lessons.lesson(lessons.Request(name="course:later"))
+        lessons.lesson(lessons.LessonRequest(name="course:later"))
 
     later.write_text(LESSON)
     os.utime(later, (0, 0))
-    assert lessons.lesson(lessons.Request(name="course:later"))["title"] == "Coins"
+    assert lessons.lesson(lessons.LessonRequest(name="course:later"))["title"] == "Coins"
 
 
 def test_check_from_the_command_line(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from bpviz.formats.lessons.course import Course
 from bpviz.resources import LECTURES
-from bpviz.server import api
+from bpviz.server import scenes
 from bpviz.server.lesson_plans import plan_of
 from tests.conftest import skip_unless
 
@@ -95,10 +95,10 @@ def plain(text):
 
 def on_show(lesson, part):
     """The panels at the steps where a part stops, as the browser would be sent them."""
-    request = api.Request(model=lesson["models"][part["model"]], view=part["view"])
-    steps = api.scene(request)["scene"]["steps"]
+    request = scenes.SceneRequest(model=lesson["models"][part["model"]], view=part["view"])
+    steps = scenes.scene(request)["scene"]["steps"]
     keys = [f"step:{min(stop, steps)}" for stop in part["stops"]]
-    panels = api.panels(request.model_copy(update={"keys": keys}))["panels"]
+    panels = scenes.panels(request.model_copy(update={"keys": keys}))["panels"]
     return json.dumps(
         [part["panel"] or panels[keys[0]], *map(panels.get, keys[1:])], ensure_ascii=False
     )

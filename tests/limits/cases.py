@@ -21,7 +21,8 @@ from bpviz.practice.exercises import exercise_on
 from bpviz.scenes.families.settings import typed_data
 from bpviz.scenes.learning import corpora
 from bpviz.scenes.scene import View
-from bpviz.server import api, handouts, operations
+from bpviz.server import handouts, operations, scenes
+from bpviz.server.answering import ACTIONS
 from bpviz.server.documents import to_text
 
 
@@ -75,7 +76,7 @@ def nested(depth):
 
 
 def edit(op, model="", **arguments):
-    return operations.perform({"op": op, **arguments}, lambda: api.from_text(model))[0]
+    return operations.perform({"op": op, **arguments}, lambda: scenes.from_text(model))[0]
 
 
 def on_hmm(op, text):
@@ -110,7 +111,7 @@ def lesson(text):
 
 
 def handout(model, ending, **more):
-    return handouts.handout(handouts.Request(model=model, ending=ending, **more))
+    return handouts.handout(handouts.HandoutRequest(model=model, ending=ending, **more))
 
 
 def stars(count):
@@ -136,7 +137,7 @@ PAST = {
     "nesting in a link": ("100 levels", lambda: link(b"[" * 10**6)),
     "nesting in a tagger": ("100 levels", lambda: read_tagger(b'{"a":' * 10**6)),
     "nesting in XML": ("limit is 100", lambda: read_file("x.xml", b"<a>" * 10**7)),
-    "nesting in a request": ("recursion limit", lambda: api.ACTIONS["scene"](b"[" * 10**6)),
+    "nesting in a request": ("recursion limit", lambda: ACTIONS["scene"](b"[" * 10**6)),
     "nested emphasis": ("20 levels", lambda: lesson("*" * 3000 + "a" + "*" * 3000)),
     "nested quotations": ("20 levels", lambda: lesson("> " * 30 + "lost")),
     "nested formula": ("20 levels", lambda: lesson("$" + "x^{" * 3000 + "$")),
@@ -212,8 +213,8 @@ WITHIN = {
     "deepest": lambda: to_text(read_model(nested(limits.NESTING))),
     "largest upload": lambda: upload("x.json", copies(2).ljust(limits.APP_FILE_BYTES)),
     "largest link": lambda: link(EMPTY.ljust(limits.APP_FILE_BYTES)),
-    "most nodes in the app": lambda: api.scene(api.Request(model=copies(2500))),
-    "most entries in the app": lambda: api.scene(api.Request(model=copies(61, 128))),
+    "most nodes in the app": lambda: scenes.scene(scenes.SceneRequest(model=copies(2500))),
+    "most entries in the app": lambda: scenes.scene(scenes.SceneRequest(model=copies(61, 128))),
     "most variables of a factor": lambda: bpviz.infer(read_model(copies(24, 1, [names(24)]))),
     "longest sequence": lambda: on_hmm("set_sequence", "a " * limits.APP_POSITIONS),
     "longest sentence": lambda: read_corpus(b"word tag\n" * limits.SENTENCE_WORDS),

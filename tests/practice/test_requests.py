@@ -8,9 +8,9 @@ from pydantic_core import to_json
 
 from bpviz.errors import InputError
 from bpviz.formats.models.examples import load_example
+from bpviz.server.answering import ACTIONS
 from bpviz.server.documents import to_text
-from bpviz.server.gaussian_operations import new_gaussian
-from bpviz.server.practice import ACTIONS
+from bpviz.server.operations.gaussian import new_gaussian
 
 
 def ask(action, **request):

@@ -4,11 +4,11 @@ import json
 import pytest
 
 from bpviz import InputError
-from bpviz.server import api
+from bpviz.server.answering import ACTIONS
 
 
 def ask(action, **request):
-    return api.ACTIONS[action](json.dumps(request).encode())
+    return ACTIONS[action](json.dumps(request).encode())
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ APP = """
 import time
 from bpviz import progress
 from bpviz.cli import main
-from bpviz.server import api
+from bpviz.server import scenes
 from bpviz.server.answering import ACTIONS
 
 going = []
@@ -42,8 +42,8 @@ def endless(*_):
     finally:
         going.pop()
 
-scene_for = api.scene_for
-api.scene_for = lambda model, view: endless() if view.subject == "sheep" else scene_for(model, view)
+real = scenes.scene_for
+scenes.scene_for = lambda model, view: endless() if view.subject == "sheep" else real(model, view)
 ACTIONS["going"] = lambda _: {"going": len(going)}
 main()
 """

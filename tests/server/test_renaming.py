@@ -7,7 +7,7 @@ import pytest
 import bpviz
 from bpviz.formats import share_link
 from bpviz.formats.models.model_file import read_model
-from bpviz.server import practice
+from bpviz.server.answering import ACTIONS
 from tests.server.test_api import ask
 
 MODEL = json.dumps(
@@ -78,5 +78,5 @@ def test_a_link_holds_nothing_that_was_typed_on_another_page():
 
 def test_a_link_to_an_exercise_leaves_out_the_data():
     request = json.dumps({"model": MODEL, "setup": {}}).encode()
-    code = practice.ACTIONS["open_exercise"](request)["link"].partition("code=")[2]
+    code = ACTIONS["open_exercise"](request)["link"].partition("code=")[2]
     assert "data" not in share_link.unpack(code)[0]

@@ -10,9 +10,9 @@ import bpviz
 from bpviz import Factor, FactorGraph, GaussianGraph, InputError
 from bpviz.formats.typed.sequences import read_sequence
 from bpviz.scenes.scene import View
-from bpviz.server.chain_operations import new_chain, normalise_rows
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.operations import perform_all
+from bpviz.server.operations.chains import new_chain, normalise_rows
 from bpviz.server.typed_settings import SettingRequest, read_setting
 
 TABLE = FactorGraph({"A": "01", "B": "xyz"}, [Factor("f", "AB", np.full((2, 3), 7))])

@@ -11,7 +11,7 @@ import { contentOf, download } from "./sharing.js";
  */
 export async function fulfil(app, { operation, look, control, fetch: key, to = "" }) {
   const { workspace, settings } = app;
-  if (operation) workspace.perform(operation);
+  if (operation) workspace.perform(/** @type {any} */ (operation));
   if (look) workspace.look(look);
   if (control) chooseFile(app, control);
   if (!key) return;

@@ -33,6 +33,7 @@ def new_gaussian(size: int) -> FactorGraph:
 
 
 def observe(graph: GaussianGraph, variable: str, state: str | None) -> FactorGraph:
+    """Observe a variable at a typed value or, if that is blank, take its evidence away."""
     typed = (state or "").strip()
     value = read_numbers(typed, f"In the evidence on {variable}") if typed else None
     return graph.observing({variable: value})

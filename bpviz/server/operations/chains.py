@@ -1,5 +1,6 @@
 """Edits to a chain as a whole: its sequence, its states, and the tables its positions share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
@@ -15,10 +16,11 @@ from bpviz.model import edits
 from bpviz.model.chains import free_chain, hmm
 from bpviz.model.chains.chain import STOP, Chain, chain_of, tied_groups
 from bpviz.model.graph import Factor, FactorGraph
-from bpviz.server import renaming
+from bpviz.server.operations import renaming
 
 
 def new_chain(kind: Literal["hmm", "free"]) -> FactorGraph:
+    """A small HMM, or a chain of free potentials over two words."""
     if kind == "hmm":
         model = hmm.hmm(
             "AB", "ab", [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.1, 0.9]], "aab"
@@ -35,7 +37,7 @@ def new_chain(kind: Literal["hmm", "free"]) -> FactorGraph:
 
 
 def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> FactorGraph:
-    """With `add_symbols`, words that an HMM does not know become symbols of it."""
+    """Unroll the chain over a typed sequence. With `add_symbols`, an HMM takes on new words."""
     chain = chain_of(graph)
     if free_chain.has_tagger(chain):
         # It needs SciPy, which other chains should not wait for.
@@ -69,6 +71,7 @@ def set_sequence(graph: FactorGraph, text: str, add_symbols: bool = False) -> Fa
 
 
 def set_chain_states(graph: FactorGraph, text: str) -> FactorGraph:
+    """Give every position of the chain the states that are listed in the text."""
     chain, names = chain_of(graph), read_names(text)
     _refuse_if_huge(len(chain), len(names), 1)
     resized = renaming.set_states(graph, chain.variables, names)
@@ -101,6 +104,7 @@ def enter_shared(graph: FactorGraph, table: str, text: Cells | str, cell: int = 
 
 
 def toggle_stop(graph: FactorGraph) -> FactorGraph:
+    """Add a factor on the last state, for stopping there, or else remove it."""
     chain = chain_of(graph)
     if stop := chain.crossings[-1]:
         return edits.delete(graph, f"factor:{stop.name}")
@@ -130,7 +134,7 @@ def normalise_rows(graph: FactorGraph) -> FactorGraph:
     return hmm.unrolled(replace(tables, factors=factors), hmm.observations_of(chain), like=chain)
 
 
-EDITS = (
+EDITS: list[Callable[..., FactorGraph]] = [
     set_sequence,
     set_chain_states,
     set_symbols,
@@ -138,7 +142,7 @@ EDITS = (
     toggle_stop,
     use_throughout,
     normalise_rows,
-)
+]
 
 
 def _shared(chain: Chain) -> FactorGraph:

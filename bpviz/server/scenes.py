@@ -1,31 +1,37 @@
-"""The requests. The browser owns the model and sends it each time, so the server holds no one's
-work: it can be restarted, or run as several processes, without losing an edit."""
+"""The requests for a scene and for its panels."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Block, Operation
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import Scene, View
-from bpviz.server import operations, sharing, typed_settings
+from bpviz.server import operations
 from bpviz.server.documents import BYTES_PER_CHARACTER, from_text
 from bpviz.server.memory import remembered
-from bpviz.server.requests import actions, early_outcomes
+from bpviz.server.operations import Outcomes
 
 _STEPS_AHEAD = 3
 _SHORT_RUN = 40
 
+early_outcomes: ContextVar[Callable[[Outcomes], None]] = ContextVar(
+    "early_outcomes", default=lambda _: None
+)
+"""Takes the outcomes of a request's edits before its scene is made, which may take long."""
 
-class Request(BaseModel):
+
+class SceneRequest(BaseModel):
     model: str = ""
     view: View = View()
     step: Annotated[int, Field(ge=0)] = 0
-    operations: Annotated[list[dict[str, Any]], Field(max_length=50)] = []
+    operations: Annotated[list[Operation], Field(max_length=50)] = []
     keys: Annotated[list[str], Field(max_length=200)] = []
 
 
-def scene(request: Request) -> Block:
+def scene(request: SceneRequest) -> Block:
     """Perform the operations in order, passing over any that fails, and show the outcome."""
     outcomes, text, view, step = operations.perform_all(
         request.operations, request.model, request.view, request.step
@@ -49,17 +55,9 @@ def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
     }
 
 
-def panels(request: Request) -> Block:
+def panels(request: SceneRequest) -> Block:
     """Some more of a scene's panels."""
     return {"panels": _scene(request.model, request.view).panels(request.keys)}
-
-
-ACTIONS = (
-    actions(Request, scene, panels)
-    | actions(sharing.ShareRequest, sharing.share)
-    | actions(sharing.FileRequest, sharing.file)
-    | actions(typed_settings.SettingRequest, typed_settings.read_setting)
-)
 
 
 def _built(text: str, view: View) -> Scene:

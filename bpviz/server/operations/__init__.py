@@ -1,0 +1,134 @@
+"""The operations that the browser can name: edits to the current model, and ways to open another.
+
+An operation is a JSON object with the function's name under `op` and its arguments beside it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from typing import Any, NotRequired
+
+from pydantic import ConfigDict, ValidationError, validate_call
+from typing_extensions import TypedDict
+
+from bpviz.draw.layout import tidied
+from bpviz.errors import InputError, counted, listing, quoted
+from bpviz.explain.markup import Operation
+from bpviz.explain.overview import title_of
+from bpviz.formats.json_text import describe
+from bpviz.formats.typed.drafts import Guidance, guidance_of
+from bpviz.model import edits
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.scene import View
+from bpviz.server.documents import admitted, from_text, to_text
+from bpviz.server.operations import chains, discrete, gaussian, opening, renaming
+from bpviz.server.operations.consequences import consequences
+from bpviz.server.operations.opening import Opened
+
+_ON_ANY_MODEL = (edits.move, edits.set_root, edits.set_title, renaming.rename, tidied)
+
+DISCRETE_EDITS = {f.__name__: f for f in (*_ON_ANY_MODEL, *discrete.EDITS, *chains.EDITS)}
+GAUSSIAN_EDITS = {f.__name__: f for f in (*_ON_ANY_MODEL, *gaussian.EDITS)}
+OPENINGS = {f.__name__: f for f in opening.OPENINGS}
+
+
+class Opening(TypedDict):
+    """Where to show a model that has been opened, and whether to `keep` it in Your models."""
+
+    position: int
+    key: str | None
+    keep: bool
+
+
+class Done(TypedDict):
+    """What an operation has made of the model."""
+
+    model: str
+    title: str
+    contents: str
+    """A few words that tell it from another model with the same title."""
+    gaussian: bool
+    look: Mapping[str, Any]
+    """The settings that change along with it."""
+    notice: str
+    """A consequence that the user may not expect, if there is one."""
+    opened: NotRequired[Opening]
+
+
+class Refusal(Guidance):
+    """Why an operation was not done."""
+
+    error: str
+
+
+Outcomes = list[Done | Refusal]
+
+
+def perform_all(
+    operations: Iterable[Operation], text: str, view: View, step: int
+) -> tuple[Outcomes, str, View, int]:
+    """Perform the operations in order on a model's text, passing over any that is refused.
+
+    Returns the outcome of each, and then the text, view and step that they lead to.
+    """
+    outcomes: Outcomes = []
+    for operation in operations:
+        try:
+            model, opened = perform(operation, partial(from_text, text))
+            # The browser is only ever handed text that is known to read back.
+            from_text(changed := to_text(model))
+        except InputError as error:
+            outcomes.append({"error": str(error), **guidance_of(error)})
+            continue
+        done: Done = {
+            "model": changed,
+            "title": title_of(model),
+            "contents": _contents(model),
+            "gaussian": model.gaussian,
+            "look": dict(opened.look)
+            if opened
+            else renaming.settings(dict(view), from_text(text), model),
+            "notice": "" if opened else consequences(from_text(text), model),
+        }
+        if opened:
+            step = opened.step
+            done["opened"] = {"position": step, "key": opened.key, "keep": not opened.reopens}
+        text, view = changed, view.model_copy(update=done["look"])
+        outcomes.append(done)
+    return outcomes, text, view, step
+
+
+def _contents(model: FactorGraph) -> str:
+    names = list(model.variables)
+    variables = listing(names) if 0 < len(names) <= 3 else counted(len(names), "variable")
+    return f"{variables}, with {counted(len(model.factors), 'factor')}"
+
+
+def perform(
+    operation: Operation, current: Callable[[], FactorGraph]
+) -> tuple[FactorGraph, Opened | None]:
+    """The model after an operation and, if that opened a model, how it asks to be shown.
+
+    Only edits call `current`, so that a broken model can always be left behind.
+    """
+    arguments = dict(operation)
+    name = str(arguments.pop("op", ""))
+    try:
+        if name in OPENINGS:
+            opened: Opened = _validated(OPENINGS[name])(**arguments)
+            return admitted(opened.model), opened
+        if name in DISCRETE_EDITS or name in GAUSSIAN_EDITS:
+            model = current()
+            edit = (GAUSSIAN_EDITS if model.gaussian else DISCRETE_EDITS).get(name)
+            if not edit:
+                kind = "a Gaussian" if model.gaussian else "a discrete"
+                raise InputError(f"That cannot be done to {kind} model.")
+            return admitted(_validated(edit)(model, **arguments)), None
+    except ValidationError as error:
+        raise InputError(describe(error, "this edit")) from None
+    raise InputError(f"There is no operation named {quoted(name)}. Reload the page.")
+
+
+@cache
+def _validated(function: Callable[..., Any]) -> Callable[..., Any]:
+    config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+    return validate_call(config=config)(function)

@@ -1,0 +1,92 @@
+"""The edits to a discrete model that start from typed text, a file or a menu."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bpviz import limits
+from bpviz.formats.disk import naming
+from bpviz.formats.models.uai import with_uai_evidence
+from bpviz.formats.observations import read_examples, write_observations
+from bpviz.formats.typed.drafts import Cells
+from bpviz.formats.typed.pasted import EditedTable
+from bpviz.formats.uploads import uploaded
+from bpviz.model import edits, templates
+from bpviz.model.graph import FactorGraph
+from bpviz.model.merging import merge
+from bpviz.server.operations import renaming
+
+Seed = Annotated[int, Field(ge=0)]
+
+
+def enter(graph: FactorGraph, node: str, text: Cells | str, cell: int = 0) -> FactorGraph:
+    """Type or paste into a factor's table, or into a variable's soft evidence."""
+    target = graph.node(node)
+    name, scope = target.name, graph.scope(target)
+    if target.kind == "factor":
+        table = EditedTable(graph, f"Factor {name}", scope, graph.factor(name).table)
+        return edits.set_table(graph, name, table.entered(text, cell))
+    weights = EditedTable(graph, f"The evidence on {name}", scope, graph.likelihood(name))
+    return graph.observing({name: weights.entered(text, cell).tolist()})
+
+
+def fill(graph: FactorGraph, factor: str, pattern: templates.Fill, seed: Seed) -> FactorGraph:
+    """Replace a factor's table with a pattern, such as all ones."""
+    shape = graph.factor(factor).table.shape
+    table = templates.filled_table(pattern, shape, np.random.default_rng(seed))
+    return edits.set_table(graph, factor, table)
+
+
+def observe(graph: FactorGraph, variable: str, state: str | None) -> FactorGraph:
+    """Observe a variable in a state or, with None, take its evidence away."""
+    return graph.observing({variable: state})
+
+
+def soften(graph: FactorGraph, variable: str) -> FactorGraph:
+    """Turn whatever evidence there is into weights that can be edited."""
+    graph.states(variable)
+    return graph.observing({variable: graph.likelihood(variable).tolist()})
+
+
+def evidence_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
+    """Take the evidence from a UAI evidence file."""
+    return from_upload(name, content, partial(with_uai_evidence, graph))
+
+
+def data_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
+    """Attach the examples in a file to the model, as data to learn from."""
+
+    def with_data(data: bytes) -> FactorGraph:
+        return set_text(graph, "data", write_observations(graph, *read_examples(graph, data)))
+
+    return from_upload(name, content, with_data)
+
+
+def set_text(graph: FactorGraph, key: Literal["data", "features"], text: str) -> FactorGraph:
+    """Attach typed data or features, even if wrong: the scene says why, and they can be mended."""
+    limits.refuse_above(
+        limits.APP_DATA_CHARACTERS,
+        len(text),
+        f"The {key} come to",
+        "characters",
+        "Use `bpviz fit`.",
+    )
+    about = {other: value for other, value in graph.about.items() if other != key}
+    return replace(graph, about=about | ({key: text} if text.strip() else {}))
+
+
+def from_upload(name: str, content: str, read: Callable[[bytes], FactorGraph]) -> FactorGraph:
+    """What `read` makes of a file's content, which is in base 64. An error names the file."""
+    with naming(name):
+        return read(uploaded(content))
+
+
+EDITS: list[Callable[..., FactorGraph]] = [
+    *(edits.add_variable, edits.add_factor, edits.connect, edits.disconnect, edits.delete),
+    *(edits.add_state, edits.remove_state, renaming.rename_state, renaming.rename_states),
+    *(data_file, set_text, evidence_file, merge, enter, fill, observe, soften),
+]
