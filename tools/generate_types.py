@@ -4,22 +4,27 @@ Run `python -m tools.generate_types` before `tsc`. JavaScript names them in its 
 `@import {Panel} from "bpviz"`.
 """
 
+import inspect
 import json
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NotRequired, Union, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
+from typing_extensions import TypedDict
 
-from bpviz.explain.markup import Panel
+from bpviz.server.answering import ACTIONS, Failure, ProgressReport
+from bpviz.server.operations import DISCRETE_EDITS, GAUSSIAN_EDITS, OPENINGS
 
 ROOTS: list[Any] = [
-    Panel,
+    Failure,
+    ProgressReport,
 ]
-"""Every type that these refer to is generated too."""
+"""What reaches the browser other than as an action's reply. All that they refer to is generated."""
 
 OUTPUT = Path(__file__).with_name("bpviz.d.ts")
 _NPX = ["npx", "--yes", "--package", "json-schema-to-typescript@15"]
@@ -39,16 +44,38 @@ class _Schema(GenerateJsonSchema):
         return {"tsType": "any"}
 
 
+def _operation(function: Callable[..., object], skipped: int, suffix: str) -> Any:
+    """The JSON object that calls a function, whose first `skipped` arguments are the server's."""
+    hints = get_type_hints(function, include_extras=True)
+    arguments = {
+        name: hints[name] if parameter.default is parameter.empty else NotRequired[hints[name]]
+        for name, parameter in [*inspect.signature(function).parameters.items()][skipped:]
+    }
+    name = function.__name__.title().replace("_", "") + suffix
+    return TypedDict(name, {"op": Literal[function.__name__], **arguments})
+
+
 def declarations() -> str:
     """The text of the declaration file."""
+    operations = [
+        *(_operation(f, 0, "Operation") for f in OPENINGS.values()),
+        *(_operation(f, 1, "Edit") for f in DISCRETE_EDITS.values()),
+        *(_operation(f, 1, "GaussianEdit") for f in GAUSSIAN_EDITS.values()),
+    ]
+    requests = TypedDict("Requests", {name: a.request_type for name, a in ACTIONS.items()})
+    replies = TypedDict("Replies", {name: a.reply_type for name, a in ACTIONS.items()})
+    roots = tuple[Union[*operations], requests, replies, *ROOTS]
     config = ConfigDict(use_attribute_docstrings=True)
-    roots = TypeAdapter(tuple[*ROOTS], config=config)
-    schema = roots.json_schema(schema_generator=_Schema) | {"title": "Roots"}
+    schema = TypeAdapter(roots, config=config).json_schema(schema_generator=_Schema)
+    # In Python any object may be sent as an operation, since a bad one must not hold up the rest.
+    schema["$defs"]["Operation"] = schema["items"].pop(0)
+    schema["$defs"]["View"] = {"type": "object", "additionalProperties": {"tsType": "any"}}
     if twins := [name for name in schema["$defs"] if "__" in name]:
         raise SystemExit(f"Types that reach the browser need different names: {twins}")
     json2ts = ["json2ts", "--no-additionalProperties", "--maxItems=-1"]
     command = json2ts if shutil.which("json2ts") else _NPX + json2ts
-    return subprocess.check_output(command, input=json.dumps(schema), encoding="utf-8")
+    source = json.dumps(schema | {"title": "Roots"})
+    return subprocess.check_output(command, input=source, encoding="utf-8")
 
 
 if __name__ == "__main__":

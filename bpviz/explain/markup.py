@@ -192,6 +192,7 @@ else:
 class Panel(TypedDict):
     """What the player says at one step."""
 
+    type: Literal["explanation"]
     kicker: str
     """The small heading above the sentence."""
     sentence: Rich
@@ -310,4 +311,10 @@ def aside(title: str, *blocks: Block) -> Block:
 
 def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Focus) -> Panel:
     """What the player says at one step. `focus` tells each stage what to light up."""
-    return {"kicker": kicker, "sentence": sentence, "blocks": list(blocks), "focus": list(focus)}
+    return {
+        "type": "explanation",
+        "kicker": kicker,
+        "sentence": sentence,
+        "blocks": list(blocks),
+        "focus": list(focus),
+    }

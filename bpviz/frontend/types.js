@@ -39,36 +39,11 @@
  * @typedef {object} Control
  * @property {"select" | "segments" | "toggles" | "text" | "seed" | "clear" | "file" | "form"} kind
  * @property {string} label
- * @property {keyof View} field
+ * @property {string} field
  * @property {[value: any, label: string][]} options
  * @property {any} [otherwise] What an unset field stands for.
- * @property {string} op
+ * @property {"data_file" | ""} op
  * @property {Partial<View>} then
- */
-
-/**
- * @typedef {object} NodePanel
- * @property {string} id
- * @property {NodeKind} kind
- * @property {string} name
- * @property {string | null} observed
- * @property {boolean} soft
- * @property {Table} table
- * @property {Rich} beliefLabel
- * @property {{step: number, cells: string[]}[]} beliefs
- */
-
-/**
- * @typedef {object} GaussianPanel
- * @property {true} gaussian
- * @property {string} id
- * @property {NodeKind} kind
- * @property {string} name
- * @property {string | null} observed
- * @property {string} marginal
- * @property {string[]} priors The other factors on its last variable alone.
- * @property {string[]} scope
- * @property {Record<string, {meaning: string, parts: {part: string, table: Table}[]}>} forms
  */
 
 /** @typedef {"variable" | "factor"} NodeKind */
@@ -107,7 +82,7 @@
 /** @typedef {StageData & Run} GraphData */
 /** @typedef {[tag: "path" | "circle" | "text", attributes: Record<string, string | number>, text: string]} Drawn */
 /** @typedef {StageData & {kind: "curves", shapes: Drawn[], drag?: number[]}} CurveData */
-/** @typedef {{title: string, letters: string[], cells: string[], heat: number[], looks: string[]}} HeatMap */
+/** @typedef {{title: string, letters: import("bpviz").EnterJointGaussianEdit["part"][], cells: string[], heat: number[], looks: string[]}} HeatMap */
 /** @typedef {StageData & {kind: "matrices", names: string[], short: string[], maps: HeatMap[], cell: number, editable: boolean}} MatrixData */
 
 /**
@@ -176,17 +151,6 @@
  */
 
 /**
- * @typedef {object} ChainPanel
- * @property {"hmm" | "free"} kind
- * @property {string | null} states
- * @property {string | null} symbols
- * @property {boolean} hasStop
- * @property {boolean} [normalised]
- * @property {{name: string, table: Table, repeatable?: boolean}[]} tables
- * @property {number} pages
- */
-
-/**
  * @typedef {object} Scene
  * @property {number} steps
  * @property {[label: string, steps: number][]} phases
@@ -200,34 +164,19 @@
  * @property {string[]} [order] The elimination order in use.
  * @property {string} [subject] The variable being plotted.
  * @property {Record<string, string[]>} [lacks] For a field of the view, the values that this scene cannot show.
- * @property {Record<string, any>} panels
+ * @property {Record<string, import("bpviz").Detail | null>} panels
  */
 
-/**
- * @typedef {Record<"page" | "mode" | "notation" | "method" | "heuristic" | "sweep" | "alpha" | "topic" | "semiring" | "subject" | "lesson" | "aspect" | "angle" | "upload" | "tagger", string>
- *   & {temperature: number, seed: number, damping: number, order: string[], rival: string[]}} View
- */
+/** @typedef {import("bpviz").View} View */
 
-/** @typedef {{op: string} & Record<string, any>} Operation */
 /**
- * Why an operation was not done. bpviz/formats/typed/drafts.py describes the optional parts.
- * @typedef {object} Refusal
- * @property {string} error
- * @property {number} [cell]
- * @property {{label: string, cells: Record<string, string>}[]} [layouts]
- * @property {boolean} [question]
- * @property {{label: string, arguments: object}} [remedy]
+ * An operation of Python's, or one that the browser does by itself.
+ * @typedef {import("bpviz").Operation
+ *   | {op: "undo" | "redo"}
+ *   | {op: "turn", page: string, otherwise: Operation}} Operation
  */
-/**
- * @typedef {object} Outcome What an operation has made of the model.
- * @property {string} model
- * @property {string} title
- * @property {string} contents
- * @property {boolean} gaussian
- * @property {Partial<View>} look
- * @property {string} notice
- * @property {{position: number, key: string | null, keep: boolean}} [opened]
- */
+/** @typedef {import("bpviz").Done} Outcome */
+/** @typedef {import("bpviz").Refusal} Refusal */
 
 /**
  * @typedef {object} Settings

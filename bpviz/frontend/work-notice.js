@@ -9,7 +9,7 @@ export class WorkNotice {
   element = h("div", { class: "bp-notice", hidden: true });
 
   /**
-   * @param {import("./client/transport.js").Progress} progress
+   * @param {import("bpviz").ProgressReport} progress
    * @param {() => void} cancel
    */
   showProgress({ label, share }, cancel) {

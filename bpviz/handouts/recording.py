@@ -11,6 +11,7 @@ from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block
 from bpviz.handouts.shapes import shapes_of
+from bpviz.scenes.details import GaussianFactorPanel, GaussianVariablePanel, NodePanel
 from bpviz.scenes.scene import Scene
 from bpviz.scenes.trellis.paths import path_key
 
@@ -130,19 +131,18 @@ def _path_keys(sizes: list[int]) -> Iterator[str]:
                 yield path_key([picked.get(t) for t in range(len(sizes))])
 
 
-def _node_panel(node: Block) -> Block:
+def _node_panel(node: NodePanel | GaussianVariablePanel | GaussianFactorPanel) -> markup.Panel:
     """What the studio opens for editing, to be read only."""
     name, blocks = markup.name(node["name"]), []
-    if node["kind"] == "factor" and "forms" in node:
+    if node["type"] == "gaussian-factor":
         sentence = ["The numbers of ", name, "."]
         for form in [*node["forms"].values()][:1]:
-            shown = (part["table"] for part in form["parts"])
-            blocks = [markup.formula(form["meaning"].partition(". ")[0]), markup.tables(*shown)]
-    elif node["kind"] == "factor":
+            blocks = [markup.formula(form["meaning"]), markup.tables(*form["parts"].values())]
+    elif node["type"] == "node" and node["kind"] == "factor":
         sentence, blocks = ["The table of ", name, "."], [markup.tables(node["table"])]
     elif node["observed"] is not None:
         sentence = [name, " is observed: ", markup.name(node["observed"]), "."]
-    elif "marginal" in node:
+    elif node["type"] == "gaussian-variable":
         sentence = ["The marginal of ", name, f" is {node['marginal']}."]
     elif node["soft"]:
         sentence, blocks = [name, " has soft evidence."], [markup.tables(node["table"])]

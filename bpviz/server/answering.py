@@ -6,15 +6,17 @@ restarted, or run as several processes, without losing an edit.
 
 import logging
 from collections.abc import Callable
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, NotRequired, get_type_hints
 
 from pydantic import ValidationError
 from pydantic_core import to_json
+from typing_extensions import TypedDict
 
 from bpviz.errors import InputError
 from bpviz.formats.json_text import describe
 from bpviz.progress import CancelledError
 from bpviz.server import handouts, lessons, practice, scenes, sharing, typed_settings
+from bpviz.server.operations import Outcomes
 
 
 class Action:
@@ -41,6 +43,23 @@ _FUNCTIONS: list[Callable[[Any], object]] = [
 ACTIONS = {function.__name__: Action(function) for function in _FUNCTIONS}
 
 Code = Literal["input", "too-large", "unknown", "forgotten", "cancelled", "fault"]
+
+
+class Failure(TypedDict):
+    """What the browser gets in place of a reply. It acts on the code, and shows the sentence."""
+
+    code: Code
+    error: str
+
+
+class ProgressReport(TypedDict):
+    """How far a slow request has come."""
+
+    label: str
+    share: float
+    """How much of the labelled work is finished, from 0 to 1."""
+    outcomes: NotRequired[Outcomes]
+    """Those of a scene request's operations, once they are known."""
 
 
 class RefusedError(Exception):

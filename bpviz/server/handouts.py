@@ -1,10 +1,11 @@
 """The request for a hand-out. Pictures are made in the browser, from what is on show."""
 
 import base64
+from collections.abc import Sequence
 
 from pydantic import BaseModel
+from typing_extensions import TypedDict
 
-from bpviz.explain.markup import Block
 from bpviz.formats.loading import as_one_file
 from bpviz.handouts.files import PAPER, handout_of
 from bpviz.handouts.roster import read_roster
@@ -25,8 +26,17 @@ class HandoutRequest(BaseModel):
     seed: str = ""
 
 
-def handout(request: HandoutRequest) -> Block:
-    """One file, in base 64: an archive, if the hand-out has several."""
+class HandoutFile(TypedDict):
+    name: str
+    content: str
+    """In base 64."""
+    seed: str
+    """What the students' variants were drawn with."""
+    notes: Sequence[str]
+
+
+def handout(request: HandoutRequest) -> HandoutFile:
+    """A hand-out as one file: an archive, if it has several."""
     run, ending = Run(from_text(request.model), request.view), request.ending
     stem = file_stem(run.title) or "model"
     made = handout_of(

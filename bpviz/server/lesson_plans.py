@@ -1,15 +1,17 @@
 """From a lesson's file to what the browser plays, or else to the mistakes in the file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from typing_extensions import TypeAliasType, TypedDict
+
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel, Rich
 from bpviz.formats.lessons.course import LESSON_BYTES, PREFIX, Course, slug
 from bpviz.formats.lessons.lesson_file import LessonText, Part, SceneText, noting, read_lesson
 from bpviz.formats.lessons.lesson_text import Figure, Place
@@ -29,14 +31,66 @@ Checking = Literal["none", "quick", "full"]
 """How many views are run to check them: none, all but those that train, or all."""
 
 
+class Paragraph(TypedDict):
+    text: Rich
+
+
+class ItemList(TypedDict):
+    items: list["Prose"]
+    ordered: bool
+
+
+Prose = TypeAliasType("Prose", list[Paragraph | ItemList])
+
+
+class Prediction(TypedDict):
+    text: Rich
+    right: bool
+
+
+class LessonPart(TypedDict):
+    """Some words, and the view beside them. `LessonView` explains the fields from `stops` on."""
+
+    prose: Prose
+    question: Rich
+    choices: list[Prediction]
+    feedback: list[Prose]
+    """In an answer, what to say to each choice."""
+    model: int
+    """Its place among the lesson's models."""
+    hasModel: bool
+    view: Mapping[str, Any]
+    stops: Sequence[int]
+    panel: Panel | str | None
+    picture: int | Literal["trellis"] | None
+    entry: int | None
+    marked: Sequence[int] | None
+    controls: Sequence[str] | None
+
+
+class LessonScene(TypedDict):
+    id: str
+    title: str
+    opening: LessonPart
+    answer: LessonPart | None
+
+
+class Lesson(TypedDict):
+    name: str
+    title: str
+    scenes: list[LessonScene]
+    models: list[str]
+
+
 class Plan(NamedTuple):
-    lesson: Block | None
+    lesson: Lesson | None
     mistakes: list[str]
     """Each names its file and, where it has one, its line. With any, there is no lesson."""
 
 
 @lru_cache(maxsize=256)
 def text_of(course: Course, name: str) -> tuple[LessonText | None, tuple[InputError, ...]]:
+    """A lesson as it is written, or None if it cannot be read, and the mistakes in its text."""
     mistakes: list[LineError] = []
     try:
         text = read_lesson(course.read(course.lessons[name], LESSON_BYTES), mistakes)
@@ -47,9 +101,10 @@ def text_of(course: Course, name: str) -> tuple[LessonText | None, tuple[InputEr
 
 @lru_cache(maxsize=256)
 def plan_of(course: Course, name: str, checking: Checking) -> Plan:
+    """A lesson with its models opened and its figures worked out, or else its mistakes."""
     text, mistakes = text_of(course, name)
     planner = _Planner(course, checking)
-    lesson = text and planner.lesson(text)
+    lesson = planner.lesson(name, text) if text else None
     path = course.lessons[name]
     in_order = sorted((*mistakes, *planner.mistakes), key=lambda mistake: mistake.args[0])
     found = [_placed(course, path, mistake) for mistake in in_order]
@@ -132,26 +187,34 @@ class _Planner:
         self.shown: LessonView | None = None
         """The view above, unless it has no model: whatever builds on it is then passed over."""
 
-    def lesson(self, text: LessonText) -> Block:
+    def lesson(self, name: str, text: LessonText) -> Lesson:
         first = text.scenes[0].opening
         if not (first.settings or first.unreadable):
             self.mistakes.append(LineError(first.line, "The first scene needs a ```view block."))
         else:
             self.shown = LessonView()
-        scenes = [self._scene(scene) for scene in text.scenes]
-        return {"title": text.title, "scenes": scenes, "models": list(self.models)}
+        scenes = [*filter(None, map(self._scene, text.scenes))]
+        return {"name": name, "title": text.title, "scenes": scenes, "models": list(self.models)}
 
-    def _scene(self, scene: SceneText) -> Block:
+    def _scene(self, scene: SceneText) -> LessonScene | None:
         choices = [{"text": choice.text, "right": choice.right} for choice in scene.choices]
-        opening = self._part(scene.opening, question=scene.question, choices=choices)
+        opening = self._part(scene.opening, scene.question, choices, [])
         if scene.answer and self.shown and len(self.shown.stops) > 1:
             said = "A question is asked at one step. Put the rest in the view after its choices."
             self.mistakes.append(LineError(self.shown.lines["step"], said))
         feedback = [choice.feedback for choice in scene.choices]
-        answer = scene.answer and self._part(scene.answer, feedback=feedback)
-        return {"id": scene.id, "title": scene.title, "opening": opening, "answer": answer}
+        answer = self._part(scene.answer, [], [], feedback) if scene.answer else None
+        if not opening:
+            return None
+        return {
+            "id": scene.id,
+            "title": scene.title,
+            "opening": opening,
+            "answer": answer,
+        }
 
-    def _part(self, part: Part, **more: Any) -> Block:
+    def _part(self, part: Part, *asked: object) -> LessonPart | None:
+        """`asked` is the question, its choices and their feedback, as they were written."""
         before, self.shown = self.shown, None
         afresh = any(setting.key == "model" for setting in part.settings)
         if (before or afresh) and not part.unreadable:
@@ -159,16 +222,20 @@ class _Planner:
                 opener = partial(_example, self.course)
                 self.shown = (before or LessonView()).changed(part.settings, opener, self.mistakes)
         if not (shown := self.shown):
-            return {}
+            return None
         figures, quotes = Figures(shown.model_on_show, shown.view.arithmetic), list[Figure]()
-        words: Block = self._filled({"prose": part.prose, **more}, figures, quotes)
+        prose, question, choices, feedback = self._filled([part.prose, *asked], figures, quotes)
         runs = self.checking == "full" or (
             self.checking == "quick" and shown.view.page != "learning"
         )
         if runs and not shown.flawed:
             with noting(self.mistakes, part.line):
                 self._check(shown, quotes)
-        return words | {
+        return {
+            "prose": prose,
+            "question": question,
+            "choices": choices,
+            "feedback": feedback,
             "model": self.models.setdefault(to_text(shown.model), len(self.models)),
             "hasModel": bool(shown.model.variables),
             "view": shown.view.model_dump(),

@@ -1,28 +1,43 @@
 """The requests for lessons. A course's files are looked at afresh, so an edit needs no restart."""
 
 from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 from bpviz.errors import InputError
-from bpviz.explain.markup import Block
 from bpviz.formats.lessons.course import PREFIX, Course
 from bpviz.resources import LECTURES
-from bpviz.server.lesson_plans import examples_of, lesson_named, plan_of, text_of
+from bpviz.server.lesson_plans import Lesson, examples_of, lesson_named, plan_of, text_of
 
 
 class LessonRequest(BaseModel):
     name: str = ""
 
 
-def lessons(_: LessonRequest) -> Block:
+class LessonEntry(TypedDict):
+    name: str
+    title: str
+    summary: str
+    scenes: list[str]
+
+
+class LessonList(TypedDict):
+    builtIn: list[LessonEntry]
+    own: list[LessonEntry]
+    mistakes: list[str]
+
+
+def lessons(_: LessonRequest) -> LessonList:
     """The built-in lessons, the instructor's, and the mistakes in the instructor's folder."""
     built_in = Course.at(LECTURES)
-    listed = {"builtIn": [_entry(built_in, name) for name in built_in.lessons]}
+    listed = LessonList(
+        builtIn=[_entry(built_in, n) for n in built_in.lessons], own=[], mistakes=[]
+    )
     try:
         course = Course.chosen()
     except InputError as error:
-        return listed | {"own": [], "mistakes": [str(error)]}
+        return listed | {"mistakes": [str(error)]}
     if not course:
-        return listed | {"own": [], "mistakes": []}
+        return listed
     plans = {name: plan_of(course, name, "quick") for name in course.lessons}
     mistakes = [mistake for plan in plans.values() for mistake in plan.mistakes]
     return listed | {
@@ -31,7 +46,8 @@ def lessons(_: LessonRequest) -> Block:
     }
 
 
-def lesson(request: LessonRequest) -> Block:
+def lesson(request: LessonRequest) -> Lesson:
+    """A lesson, ready to play. One with a mistake in it is refused."""
     course, name, prefix = lesson_named(request.name, Course.chosen)
     plan = plan_of(course, name, "quick" if prefix else "none")
     if not plan.lesson:
@@ -39,7 +55,7 @@ def lesson(request: LessonRequest) -> Block:
     return plan.lesson | {"name": prefix + name}
 
 
-def _entry(course: Course, name: str, prefix: str = "") -> Block:
+def _entry(course: Course, name: str, prefix: str = "") -> LessonEntry:
     text, mistakes = text_of(course, name)
     if not text:
         raise mistakes[0]

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict
 
 from bpviz.draw.graph_stage import graph_stage
 from bpviz.errors import InputError, listing, quoted, suggestion
@@ -80,7 +81,22 @@ class PracticeRequest(BaseModel):
     progress: Progress = Progress()
 
 
-def open_exercise(request: PracticeRequest) -> Block:
+class OpenedExercise(TypedDict):
+    id: str
+    """What the progress is kept under."""
+    title: str
+    model: str
+    setup: Setup
+    form: Literal["graph", "trellis"]
+    """The graph, unless the model and the activity allow the trellis."""
+    nextSeed: str
+    hasTrellis: bool
+    link: str | None
+    examples: list[str]
+    """Those that there can be an exercise on."""
+
+
+def open_exercise(request: PracticeRequest) -> OpenedExercise:
     """The exercise that a setup names or, given a `model`, the one on that."""
     setup = request.setup
     model = from_text(request.model) if request.model else admitted(_named_model(setup))
@@ -106,7 +122,7 @@ def open_exercise(request: PracticeRequest) -> Block:
         "id": identity,
         "title": title_of(model),
         "model": to_text(model),
-        "setup": setup.model_dump(),
+        "setup": setup,
         "form": form,
         "nextSeed": str(int(seed) + is_generated) if seed.isdecimal() else "1",
         "hasTrellis": has_trellis,
@@ -115,7 +131,8 @@ def open_exercise(request: PracticeRequest) -> Block:
     }
 
 
-def mark_exercise(request: PracticeRequest) -> Block:
+def mark_exercise(request: PracticeRequest) -> Any:
+    """Mark the progress so far, and set out the question that comes next."""
     setup = request.setup
     on_trellis = setup.form == "trellis" and setup.activity != "scheduler"
     try:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
 
 from bpviz.explain.markup import Block, Operation
 from bpviz.scenes import scene_for
+from bpviz.scenes.details import Detail
 from bpviz.scenes.scene import Scene, View
 from bpviz.server import operations
 from bpviz.server.documents import BYTES_PER_CHARACTER, from_text
@@ -31,7 +33,18 @@ class SceneRequest(BaseModel):
     keys: Annotated[list[str], Field(max_length=200)] = []
 
 
-def scene(request: SceneRequest) -> Block:
+class SceneReply(TypedDict):
+    outcomes: Outcomes
+    scene: Any
+    """None if there is no model."""
+
+
+class PanelsReply(TypedDict):
+    panels: dict[str, Detail | None]
+    """None for a key that names no panel. Some may be left for the next request."""
+
+
+def scene(request: SceneRequest) -> SceneReply:
     """Perform the operations in order, passing over any that fails, and show the outcome."""
     outcomes, text, view, step = operations.perform_all(
         request.operations, request.model, request.view, request.step
@@ -55,7 +68,7 @@ def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
     }
 
 
-def panels(request: SceneRequest) -> Block:
+def panels(request: SceneRequest) -> PanelsReply:
     """Some more of a scene's panels."""
     return {"panels": _scene(request.model, request.view).panels(request.keys)}
 

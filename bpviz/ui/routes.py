@@ -3,7 +3,7 @@
 Each matches under any prefix, so that they work wherever the app is mounted.
 
 A request is JSON, with long texts sent only once (see `uploads`). The response is a line of JSON:
-the reply, or `{"error", "code"}`. If that is slow to come, lines of `{"working": Progress}` go
+the reply, or a `Failure`. If that is slow to come, lines of `{"working": ProgressReport}` go
 before it, and hanging up cancels the work. frontend/client/transport.js is the other end.
 """
 
@@ -23,7 +23,7 @@ from starlette.types import Receive, Scope, Send
 from bpviz import limits
 from bpviz.handouts.page import plotly_script
 from bpviz.resources import FRONTEND
-from bpviz.server.answering import ACTIONS, RefusedError, answer
+from bpviz.server.answering import ACTIONS, Failure, RefusedError, answer
 from bpviz.ui import uploads
 from bpviz.ui.lifespan import stopping
 from bpviz.ui.running import Running
@@ -101,7 +101,7 @@ def _answer(action: str, body: bytes) -> tuple[bytes, int]:
 
 
 def _refused(refusal: RefusedError) -> tuple[bytes, int]:
-    return _line({"error": str(refusal), "code": refusal.code}), _STATUSES.get(refusal.code, 400)
+    return _line(Failure(error=str(refusal), code=refusal.code)), _STATUSES.get(refusal.code, 400)
 
 
 def _line(content: object) -> bytes:

@@ -9,12 +9,12 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
-from typing import Generic, NotRequired, TypeVar
+from typing import Generic, TypeVar
 
 from anyio import CapacityLimiter, to_thread
-from typing_extensions import TypedDict
 
 from bpviz import background, limits, progress
+from bpviz.server.answering import ProgressReport
 from bpviz.server.operations import Outcomes
 from bpviz.server.scenes import early_outcomes
 from bpviz.ui.spare_time import SpareTime
@@ -32,14 +32,6 @@ _SPARE_TIME = SpareTime(share=0.3, savings=4.0)
 _quick: set[object] = set()
 _none_quick = threading.Event()
 _none_quick.set()
-
-
-class Progress(TypedDict):
-    """How far a request has come, as the browser is told."""
-
-    label: str
-    share: float
-    outcomes: NotRequired[Outcomes]
 
 
 class Running(Generic[_Reply]):
@@ -66,9 +58,9 @@ class Running(Generic[_Reply]):
         await asyncio.wait([self.reply], timeout=seconds)
         return self.reply.done()
 
-    def news(self) -> Progress:
+    def news(self) -> ProgressReport:
         """The latest progress, with the operations' outcomes the first time that they are known."""
-        news = Progress(label=self._label, share=min(self._share, 1.0))
+        news = ProgressReport(label=self._label, share=min(self._share, 1.0))
         if self._untold:
             news["outcomes"], self._untold = self._untold, []
         return news

@@ -213,7 +213,7 @@ def test_an_exercise_link_can_name_the_course_s_model(tmp_path, monkeypatch):
     for name in ("coin", "course:coin", "Coin.json"):
         assert opened(example=name)["title"] == "coin"
     assert opened()["examples"][0] == "course:coin"
-    assert opened(Activity="Homework")["setup"]["activity"] == "homework"
+    assert opened(Activity="Homework")["setup"].activity == "homework"
     with pytest.raises(InputError, match='Did you mean "coin"'):
         opened(example="coins")
     with pytest.raises(ValueError, match='level is easy, medium or hard, not "difficult"'):

@@ -109,12 +109,14 @@ def sub(letter: str, below: str) -> Rich:
 
 def grid(
     label: Rich, rows: Sequence[str], columns: Sequence[str], cells: list[str], role: str
-) -> Block:
-    axes = [{"name": "", "states": [*map(shortened, names)]} for names in (rows, columns)]
+) -> markup.Table:
+    axes: list[markup.Axis] = [
+        {"name": "", "states": [*map(shortened, names)]} for names in (rows, columns)
+    ]
     return {"label": label, "axes": axes, "cells": cells, "role": role}
 
 
-def factor_table(label: Rich, scope: Sequence[str], table: Floats, role: str) -> Block:
+def factor_table(label: Rich, scope: Sequence[str], table: Floats, role: str) -> markup.Table:
     """Λ, with η as a last column."""
     return grid(
         label, scope, [*scope, "η"], [*map(number, cleaned(table[:-1]).ravel().tolist())], role

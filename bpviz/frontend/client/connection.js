@@ -2,7 +2,7 @@
 
 import { ask, Unavailable } from "./transport.js";
 
-/** @import {Progress} from "./transport.js" */
+/** @import {ProgressReport, Replies, Requests} from "bpviz" */
 
 const FIRST_PAUSE = 500;
 const LONGEST_PAUSE = 3000;
@@ -11,20 +11,21 @@ const LONGEST_PAUSE = 3000;
 export class Connection extends EventTarget {
   /** @type {Unavailable | null} Why requests are not getting through, while that lasts. */
   trouble = null;
-  /** @type {Progress | null} How far the request has come, if it is a long one. */
+  /** @type {ProgressReport | null} How far the request has come, if it is a long one. */
   progress = null;
   #request = new AbortController();
 
   /**
    * Resolves to the reply. Rejects if bpviz refuses the request, or if it is aborted.
-   * @param {string} action
-   * @param {object} request
-   * @param {(progress: Progress) => void} [hear] Is given each report of progress.
-   * @returns {Promise<any>}
+   * @template {keyof Requests} Action
+   * @param {Action} action
+   * @param {Requests[Action]} request
+   * @param {(progress: ProgressReport) => void} [hear] Is given each report of progress.
+   * @returns {Promise<Replies[Action]>}
    */
   async send(action, request, hear) {
     const { signal } = (this.#request = new AbortController());
-    /** @param {Progress} progress */
+    /** @param {ProgressReport} progress */
     const onProgress = (progress) => {
       if (signal.aborted) return;
       this.#report(null, progress);
@@ -50,7 +51,7 @@ export class Connection extends EventTarget {
     this.#request.abort();
   }
 
-  /** @type {(trouble: Unavailable | null, progress: Progress | null) => void} */
+  /** @type {(trouble: Unavailable | null, progress: ProgressReport | null) => void} */
   #report(trouble, progress) {
     if (trouble === this.trouble && progress === this.progress) return;
     [this.trouble, this.progress] = [trouble, progress];

@@ -7,7 +7,8 @@ import { Drafts } from "../typing/drafts.js";
 import { Connection, wasAborted } from "./connection.js";
 import { ask } from "./transport.js";
 
-/** @import {Operation, Outcome, Refusal, Scene, View} from "../types.js" */
+/** @import {Done, Operation as Edit, Refusal, Requests} from "bpviz" */
+/** @import {Operation, Scene, View} from "../types.js" */
 /** @typedef {{operation: Operation}} Task */
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 /**
@@ -138,17 +139,19 @@ export class SceneClient extends EventTarget {
 
   /**
    * Ask about the model once the waiting operations are through. Rejects if they cannot get through.
-   * @param {string} action
-   * @param {object} [details]
+   * @template {keyof Requests} Action
+   * @param {Action} action
+   * @param {Omit<Requests[Action], "model">} details
    * @param {Parameters<typeof ask>[2]} [options]
    */
-  async request(action, details = {}, options = {}) {
+  async request(action, details, options = {}) {
     if (this.cancelled && this.tasks.length) this.sync();
     while (this.tasks.length) {
       if (this.connection.trouble) throw this.connection.trouble;
       await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
     }
-    return ask(action, { model: this.model, view: this.view, ...details }, options);
+    const request = { model: this.model, view: this.view, ...details };
+    return ask(action, /** @type {Requests[Action]} */ (request), options);
   }
 
   /**
@@ -212,7 +215,7 @@ export class SceneClient extends EventTarget {
   /**
    * Take in what a task has made of the model.
    * @protected
-   * @type {(task: T, outcome: Outcome) => void}
+   * @type {(task: T, outcome: Done) => void}
    */
   accept(_, { model }) {
     this.#model = model;
@@ -256,14 +259,14 @@ export class SceneClient extends EventTarget {
     const known = !batch.length && this.#scenes.get(keyOf(model, asked));
     this.#stale = false;
     if (known) return this.#show(known, asked);
-    const operations = batch.map((task) => task.operation);
+    const operations = /** @type {Edit[]} */ (batch.map((task) => task.operation));
     const keys = [this.change.key ?? [], this.viewer.looking().keys].flat();
     const request = { model, view: asked, operations, keys, step: this.position };
     let view = asked;
     /** @type {(() => void)[]} */
     const finished = [];
     // Outcomes come ahead of a scene that takes long.
-    /** @param {{outcomes?: (Outcome | Refusal)[]}} reply */
+    /** @param {{outcomes?: (Done | Refusal)[]}} reply */
     const take = ({ outcomes = [] }) => {
       for (const [place, task] of batch.splice(0, outcomes.length).entries()) {
         const outcome = outcomes[place];

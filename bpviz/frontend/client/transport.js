@@ -1,15 +1,12 @@
 // Carries a request to bpviz over HTTP, and brings back its progress and its reply.
 // bpviz/ui/routes.py is the other end, and describes what passes between them.
 
+/** @import {Done, Failure, ProgressReport, Refusal, Replies, Requests} from "bpviz" */
+
 /**
- * @typedef {object} Progress
- * @property {string} label What is being done.
- * @property {number} share How much of that is finished, from 0 to 1.
- * @property {any[]} [outcomes] Those of a scene request's operations, once they are known.
- *
  * @typedef {object} Options
  * @property {AbortSignal} [signal] Stops the work, and rejects the request with an AbortError.
- * @property {(progress: Progress) => void} [onProgress] Called only if the reply is slow to come.
+ * @property {(progress: ProgressReport) => void} [onProgress] Called only if the reply is slow to come.
  * @property {boolean} [ahead] Nobody is waiting yet, so a busy server may put the request off.
  */
 
@@ -17,7 +14,7 @@
 export class Refused extends Error {
   name = "Refused";
 
-  /** @param {string} code @param {string} message */
+  /** @param {Failure["code"]} code @param {string} message */
   constructor(code, message) {
     super(message);
     this.code = code;
@@ -53,10 +50,11 @@ let uploading = null;
 
 /**
  * Resolves to bpviz's reply, or rejects with `Refused`, `Unavailable` or an AbortError.
- * @param {string} action
- * @param {object} request
+ * @template {keyof Requests} Action
+ * @param {Action} action
+ * @param {Requests[Action]} request
  * @param {Options} [options]
- * @returns {Promise<any>}
+ * @returns {Promise<Replies[Action]>}
  */
 export function ask(action, request, options = {}) {
   const { signal } = options;
@@ -71,7 +69,7 @@ export function ask(action, request, options = {}) {
   });
 }
 
-/** @type {(action: string, request: object, options: Options) => Promise<any>} */
+/** @type {<A extends keyof Requests>(action: A, request: Requests[A], options: Options) => Promise<Replies[A]>} */
 async function exchange(action, request, options) {
   const { signal, onProgress } = options;
   const { response, named, modelToken, hangUp } = await send(action, request, options);
@@ -132,8 +130,8 @@ async function send(action, request, { signal, onProgress, ahead }) {
   return { response, named, modelToken, hangUp: () => connection.abort() };
 }
 
-/** @param {{model?: string}} outcome */
-const hasModel = (outcome) => Boolean(outcome.model);
+/** @param {Done | Refusal} outcome */
+const hasModel = (outcome) => "model" in outcome;
 
 /**
  * The request as JSON, with a token for each long text, and the text too unless the server has it.

@@ -83,12 +83,12 @@ function offers({ page, topic, angle, method, mode, notation }, scene) {
 
 /**
  * Make a hand-out and save it, with its progress on show. Resolves to null if it is cancelled.
- * @type {(app: App, what: object) => Promise<{seed: string, notes: string[]} | null>}
+ * @type {(app: App, what: Omit<import("bpviz").HandoutRequest, "model">) => Promise<import("bpviz").HandoutFile | null>}
  */
 async function fetchHandout({ workspace, notices }, what) {
   const [notice, request] = [new WorkNotice(), new AbortController()];
   const { signal } = request;
-  /** @param {import("../client/transport.js").Progress} progress */
+  /** @param {import("bpviz").ProgressReport} progress */
   const onProgress = (progress) => notice.showProgress(progress, () => request.abort());
   notices.element.prepend(notice.element);
   try {

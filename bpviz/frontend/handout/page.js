@@ -104,5 +104,6 @@ function leftOut(key) {
   if (kind !== "path") return [key, null];
   const picked = subject.split(",").map((state) => (state ? Number(state) : null));
   const sentence = ["This page has no room for that path. The bpviz app weighs any path."];
-  return [key, { kicker: "A path", sentence, blocks: [], focus: [{ path: picked, picked }] }];
+  const focus = [{ path: picked, picked }];
+  return [key, { type: "explanation", kicker: "A path", sentence, blocks: [], focus }];
 }

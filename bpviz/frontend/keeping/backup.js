@@ -56,7 +56,7 @@ export async function restoreBackup(workspace, text) {
     write("localStorage", key, merged(read("localStorage", key), record)),
   );
   if (current?.model) {
-    const opening = { op: "open_text", text: current.model };
+    const opening = /** @type {const} */ ({ op: "open_text", text: current.model });
     if (!(await workspace.perform(opening, { keep: false }))) return "";
     await Promise.all(current.edits.map((edit) => workspace.perform(edit)));
     const { page, ...settings } = current.view ?? {};

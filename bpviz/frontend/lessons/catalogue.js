@@ -5,10 +5,10 @@ import { h } from "../dom.js";
 import { addressOf } from "./address.js";
 import { forget, progressIn } from "./progress.js";
 
-/** @import {Catalogue, Entry} from "./types.js" */
+/** @import {LessonList, LessonEntry} from "bpviz" */
 
 /**
- * @param {Catalogue} lessons
+ * @param {LessonList} lessons
  * @param {string} problem Why the lesson that was asked for is not on show.
  * @returns {HTMLElement}
  */
@@ -48,12 +48,12 @@ export function catalogue(lessons, problem) {
   return element;
 }
 
-/** @param {Entry[]} entries */
+/** @param {LessonEntry[]} entries */
 function cards(entries) {
   return h("ol", {}, ...entries.map((entry, place) => h("li", {}, card(entry, place + 1))));
 }
 
-/** @type {(entry: Entry, number: number) => HTMLElement} */
+/** @type {(entry: LessonEntry, number: number) => HTMLElement} */
 function card({ name, title, summary, scenes }, number) {
   const { at = "", done } = progressIn(name);
   const marks = scenes.filter((id) => Object.hasOwn(done, id)).map((id) => done[id]);

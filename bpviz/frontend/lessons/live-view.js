@@ -15,7 +15,7 @@ import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
 
 /** @import {Option, Scene} from "../types.js" */
-/** @import {Part} from "./types.js" */
+/** @import {LessonPart} from "bpviz" */
 
 const OWN_PANEL = "lesson";
 const GRAPHS = ["graph", "trellis"];
@@ -27,7 +27,7 @@ export class LiveView extends EventTarget {
   notices = new Notices();
   #tools = h("div", { class: "bp-lesson-tools" });
   #reasons = h("div");
-  /** @type {Part | undefined} */
+  /** @type {LessonPart | undefined} */
   #part;
   /** Whether a question is open, and so the view held where it gives nothing away. */
   #held = false;
@@ -72,7 +72,7 @@ export class LiveView extends EventTarget {
 
   /**
    * @param {string} model
-   * @param {Part} part
+   * @param {LessonPart} part
    * @param {{held: boolean, position: number}} how
    */
   open(model, part, { held, position }) {
@@ -95,7 +95,7 @@ export class LiveView extends EventTarget {
 
   /**
    * Ask for a scene that will soon be wanted.
-   * @type {(model: string, part: Part) => Promise<void>}
+   * @type {(model: string, part: LessonPart) => Promise<void>}
    */
   prepare(model, { view, stops }) {
     return this.#client.prefetch(model, view, stops[0]);
@@ -219,8 +219,8 @@ export class LiveView extends EventTarget {
     if (this.#held) return;
     if (!key || !(to in this.app.settings.pages)) return fulfil(this.#standIn, option);
     const reply = await this.#client.request("panels", { keys: [key] }).catch(() => null);
-    const text = reply?.panels[key]?.text;
-    if (text) this.takeTo(to, text);
+    const file = reply?.panels[key];
+    if (file?.type === "file") this.takeTo(to, file.text);
     else this.notices.complain("That is not ready. Try again in a moment.");
   }
 
@@ -237,17 +237,19 @@ export class LiveView extends EventTarget {
     const key = `node:${id}`;
     const view = { ...this.app.settings.view, page: "studio" };
     const reply = await this.#client.request("panels", { view, keys: [key] }).catch(() => null);
-    const table = reply?.panels[key]?.table;
-    if (table && target.isConnected) openPopover(target, `The table of ${node}`, [grid(table)]);
+    const shown = reply?.panels[key];
+    if (shown?.type === "node" && target.isConnected)
+      openPopover(target, `The table of ${node}`, [grid(shown.table)]);
   }
 }
 
 /**
  * The lesson's own panel or else the run's first, which must not ask for Play while that is held.
- * @type {(scene: Scene, part: Part) => import("../types.js").Panel | null}
+ * @type {(scene: Scene, part: LessonPart) => import("../types.js").Panel | null}
  */
 function ownPanel({ panels, stages, steps }, { panel, stops }) {
-  const usual = panels[`step:${Math.min(stops[0], steps)}`];
+  const found = panels[`step:${Math.min(stops[0], steps)}`];
+  const usual = found?.type === "explanation" ? found : null;
   if (!panel || typeof panel === "string") {
     const [first, ...rest] = usual?.sentence ?? [];
     const opening = typeof first === "string" ? first.replace("Press Play. ", "") : first;

@@ -9,8 +9,9 @@ import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";
 
-/** @import {Catalogue} from "./types.js" */
+/** @import {Lesson, LessonList} from "bpviz" */
 
+/** @type {LessonList} */
 const NO_LESSONS = { own: [], builtIn: [], mistakes: [] };
 
 export class LessonsPage {
@@ -53,19 +54,20 @@ export class LessonsPage {
 
   async #follow() {
     const place = placeInAddress();
-    let [problem, lesson, lessons] = /** @type {[string, any, any]} */ (["", null, null]);
-    /** @type {(action: string, request: object) => Promise<any>} */
-    const request = (action, request) =>
-      this.#connection.send(action, request).catch((error) => {
-        if (wasAborted(error)) throw error;
-        problem = error.message;
-      });
+    let [problem, lesson, lessons] = ["", /** @type {Lesson | null} */ (null), NO_LESSONS];
+    /** @param {Error} error */
+    const refused = (error) => {
+      if (wasAborted(error)) throw error;
+      problem = error.message;
+      return null;
+    };
     this.#connection.abort();
     [this.#loading, this.#cancelled] = [true, false];
     this.#showBusy();
     try {
-      lesson = place && (await request("lesson", { name: place.lesson }));
-      lessons = lesson ? null : await request("lessons", {});
+      lesson =
+        place && (await this.#connection.send("lesson", { name: place.lesson }).catch(refused));
+      if (!lesson) lessons = (await this.#connection.send("lessons", {}).catch(refused)) ?? lessons;
     } catch {
       // It was cancelled, or another address has taken its place.
       return;
@@ -73,7 +75,7 @@ export class LessonsPage {
     this.#loading = false;
     if (!this.element.isConnected) return;
     this.reader.live.player.pause();
-    if (!lesson) this.element.replaceChildren(catalogue(lessons ?? NO_LESSONS, problem));
+    if (!lesson) this.element.replaceChildren(catalogue(lessons, problem));
     else if (!this.#reading) this.element.replaceChildren(this.reader.element);
     if (place && lesson) this.reader.open(lesson, place);
     this.#showBusy();
@@ -84,7 +86,6 @@ export class LessonsPage {
    * @param {number} by
    */
   async #leave(by) {
-    /** @type {Catalogue} */
     const { own, builtIn } =
       by && isPresenting() ? await ask("lessons", {}).catch(() => NO_LESSONS) : NO_LESSONS;
     const lessons = [...own, ...builtIn];

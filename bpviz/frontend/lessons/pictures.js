@@ -3,14 +3,14 @@
 import { END } from "../player/player.js";
 
 /** @import {Box, ChartData, Scene, TrellisData} from "../types.js" */
-/** @import {Part} from "./types.js" */
+/** @import {LessonPart} from "bpviz" */
 
 const CHART_ALONE = [750, 340];
 const LONG_CHAIN_IN_VIEW = 760;
 const ABOVE_CARDS = 46;
 const BELOW_CARDS = 8;
 
-/** @type {(stages: Scene["stages"], part: Partial<Part>) => Scene["stages"]} */
+/** @type {(stages: Scene["stages"], part: Partial<LessonPart>) => Scene["stages"]} */
 export function picturesOf(stages, { picture, marked }) {
   return stages.map((stage, place) => {
     const chosen = picture === "trellis" ? stage.kind === "trellis" : place + 1 === picture;

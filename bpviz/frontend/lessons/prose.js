@@ -22,7 +22,7 @@ export function words(parts) {
 }
 
 /**
- * @param {import("./types.js").Prose} blocks
+ * @param {import("bpviz").Prose} blocks
  * @returns {HTMLElement[]}
  */
 export function prose(blocks) {

@@ -10,7 +10,7 @@ import { LiveView } from "./live-view.js";
 import { progressIn, record } from "./progress.js";
 import { LETTERS, script } from "./script.js";
 
-/** @import {Lesson} from "./types.js" */
+/** @import {Lesson} from "bpviz" */
 
 const ALSO_IN_THE_STUDIO = ["trellis", "compare", "learning"];
 

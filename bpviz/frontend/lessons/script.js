@@ -7,7 +7,7 @@ import { prose, words } from "./prose.js";
 export const LETTERS = [..."abcdefghi"];
 
 /**
- * @param {import("./types.js").LessonScene} scene
+ * @param {import("bpviz").LessonScene} scene
  * @param {boolean} answered
  * @param {number | null} picked
  * @param {(choice: number) => void} pick
@@ -48,7 +48,7 @@ export function script({ title, opening, answer }, answered, picked, pick) {
   return h("section", { class: "bp-script", "aria-label": "Lesson" }, text, question);
 }
 
-/** @type {(right: boolean, predicted: boolean, said: import("./types.js").Prose) => HTMLElement} */
+/** @type {(right: boolean, predicted: boolean, said: import("bpviz").Prose) => HTMLElement} */
 function feedback(right, predicted, said) {
   const verdict = predicted && h("strong", {}, right ? "Right. " : "Not quite. ");
   const look = `bp-feedback ${right ? "bp-correct" : "bp-mistaken"}`;

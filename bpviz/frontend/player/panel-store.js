@@ -2,7 +2,7 @@
 
 import { WorkNotice } from "../work-notice.js";
 
-/** @typedef {(keys: string[], options?: import("../client/transport.js").Options) => Promise<Record<string, any>>} FetchPanels */
+/** @typedef {(keys: string[], options?: import("../client/transport.js").Options) => Promise<Record<string, import("bpviz").Detail | null>>} FetchPanels */
 
 const STEPS_KEPT_NEAR = 1000;
 const STEPS_IN_HAND = 3;
@@ -84,7 +84,7 @@ export class PanelStore {
         ? this.#missing(KEYS_PER_REQUEST, STEPS_KEPT_NEAR, this.extras)
         : this.#awaited();
     const { signal } = this.#requests;
-    /** @param {import("../client/transport.js").Progress} progress */
+    /** @param {import("bpviz").ProgressReport} progress */
     const onProgress = (progress) => {
       if (kind === "awaited" && this.#lacking().length)
         this.notice.showProgress(progress, () => this.#cancel());

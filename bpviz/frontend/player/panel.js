@@ -10,7 +10,7 @@ import { working } from "./working.js";
 /** @import {Player} from "./player.js" */
 
 /**
- * @param {Panel} panel
+ * @param {Pick<Panel, "kicker" | "sentence" | "blocks">} panel
  * @param {Player} player
  */
 export function panelContent(panel, player) {

@@ -223,8 +223,8 @@ export class Player extends EventTarget {
     const { step, panels } = this;
     panels?.keepNear(step);
     if (panels?.get(this.#key) === null) this.#key = `step:${step}`;
-    /** @type {Panel | undefined} */
-    const panel = (this.#panel = panels?.get(this.#key));
+    const found = panels?.get(this.#key);
+    const panel = (this.#panel = found?.type === "explanation" ? found : undefined);
     if (follow && this.explanation.scrollTop) this.explanation.scrollTop = 0;
     this.transport.showStep(step);
     this.#hideStages();

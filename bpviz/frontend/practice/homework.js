@@ -30,7 +30,7 @@ function line({ session, player }, row, status) {
     draftOf(session, row).some(
       (text, cell) => text !== (session.progress.tries[key]?.at(-1)?.[cell] ?? ""),
     );
-  const said = panelContent({ kicker: "", sentence: [], blocks, focus: [] }, player).slice(2);
+  const said = panelContent({ kicker: "", sentence: [], blocks }, player).slice(2);
   const element = h(
     "div",
     { class: "bp-answer", role: "group", "aria-label": plain(table.label), "data-key": key },

@@ -12,11 +12,11 @@ import { turnPage } from "../studio/requests.js";
 export const LINK = "#exercise&";
 export const GENERATED = { example: "", code: "" };
 
-const LEVELS = [
+const LEVELS = /** @type {const} */ ([
   ["easy", "Easy", "Three variables of two states"],
   ["medium", "Medium", "Four variables of two states"],
   ["hard", "Hard", "Three states; in a tree, evidence and a three-way factor"],
-];
+]);
 
 /** @type {(page: PracticePage, opened: Opened) => HTMLElement} */
 export function toolbar(page, opened) {
@@ -24,7 +24,7 @@ export function toolbar(page, opened) {
   const { setup, form, hasTrellis } = opened;
   /** @type {(label: string, field: "activity" | "form" | "mode" | "alpha", options: [string, string, string?][]) => HTMLElement} */
   const choice = (label, field, options) =>
-    segments(label, options, field === "form" ? form : setup[field], (value) =>
+    segments(label, options, field === "form" ? form : (setup[field] ?? ""), (value) =>
       session.open({ [field]: value }),
     );
   const forms = choice("Form", "form", [
@@ -95,7 +95,7 @@ function openSources(anchor, { session, app }, opened) {
     value: opened.setup.seed,
     maxlength: 60,
   });
-  const generate = (/** @type {string} */ level) =>
+  const generate = (/** @type {Opened["setup"]["level"]} */ level) =>
     session.open({ ...GENERATED, level, seed: seed.value }, false);
   const levels = LEVELS.map(([level, label, detail]) =>
     menuItem({ label, detail, choose: () => generate(level) }),

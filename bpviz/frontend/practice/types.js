@@ -2,30 +2,9 @@
 
 /** @import {Block, Focus, GraphData, Panel, Rich, Table} from "../types.js" */
 
-/** @typedef {Record<"activity" | "form" | "mode" | "alpha" | "level" | "example" | "code" | "seed", string>} Setup */
-
-/**
- * @typedef {object} Opened
- * @property {string} id What the progress is kept under.
- * @property {string} title
- * @property {string} model
- * @property {Setup} setup
- * @property {string} form The graph, unless the model and the activity allow the trellis.
- * @property {string} nextSeed
- * @property {boolean} hasTrellis
- * @property {string | null} link
- * @property {string[]} examples Those that there can be an exercise on.
- */
-
-/**
- * @typedef {object} Progress
- * @property {string} at
- * @property {Record<string, string[][]>} tries
- * @property {Record<string, string[]>} drafts What is in the fields, checked or not.
- * @property {Record<string, number>} hints
- * @property {string[]} shown
- * @property {number[]} clicks
- */
+/** @typedef {import("bpviz").Setup} Setup */
+/** @typedef {import("bpviz").OpenedExercise} Opened */
+/** @typedef {Required<import("bpviz").Progress> & {drafts: Record<string, string[]>}} Progress */
 
 /** @typedef {{key: string, table: Table, chooses: boolean, entries: boolean[]}} Blanks */
 /** @typedef {Blanks & {part: string, blocks: Block[], focus: Focus, shown: boolean}} Row */

@@ -50,7 +50,9 @@ export class MatrixStage extends Surface {
     const forms =
       data.editable &&
       drafts &&
-      map.letters.map((part) => drafts.table(part, data.names.join(), { op: "enter_joint", part }));
+      map.letters.map((part) =>
+        drafts.table(part, data.names.join(), (text) => ({ op: "enter_joint", part, text })),
+      );
     if (forms) forms[0].nameOf = mirrored(size);
     const rows = data.short.map((name, row) => {
       const cells = Array.from({ length: size + 1 }, (_, column) => {

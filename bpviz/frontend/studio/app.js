@@ -93,7 +93,7 @@ export class App {
     this.workspace.turnTo(page, this.#firstExample(page));
   }
 
-  /** @param {string} page */
+  /** @type {(page: string) => import("bpviz").Operation} */
   #firstExample(page) {
     return {
       op: "open_example",

@@ -12,18 +12,22 @@ export class ChainTables extends ToggledDrawer {
     return this.open ? `tables:${this.#page}` : null;
   }
 
-  /** @param {import("../types.js").ChainPanel | null} chain */
+  /** @param {import("bpviz").Detail | null} chain */
   content(chain) {
-    if (!chain) return null;
+    if (chain?.type !== "chain") return null;
     const { drafts } = this.workspace;
-    /** @type {(label: string, text: string | null, op: string) => HTMLElement | false} */
+    /** @type {(label: string, text: string | null, op: "set_chain_states" | "set_symbols") => HTMLElement | false} */
     const list = (label, text, op) =>
       text !== null &&
       h(
         "label",
         { class: "bp-list" },
         h("span", {}, label),
-        field(label, text, drafts.single("chain", { op })),
+        field(
+          label,
+          text,
+          drafts.single("chain", (text) => ({ op, text })),
+        ),
       );
     /** @param {number} offset */
     const turn = (offset) => () => {
@@ -41,7 +45,7 @@ export class ChainTables extends ToggledDrawer {
           bare: true,
           disabled: this.#page + 1 >= chain.pages,
         }),
-      chain.normalised === false &&
+      chain.normalisable &&
         button("Normalise rows", () => this.edit({ op: "normalise_rows" }), {
           class: "bp-button bp-outlined",
           hint: "They do not sum to 1. That is allowed, but then Z is no probability.",
@@ -50,10 +54,12 @@ export class ChainTables extends ToggledDrawer {
       button("Close", () => this.close(), { icon: "close", bare: true }),
     ];
     const tables = chain.tables.map(({ name, table, repeatable }) => {
-      const entry =
+      const node = `factor:${name}`;
+      const cells = drafts.table(node, shapeOf(table), (text) =>
         chain.kind === "hmm"
-          ? { op: "enter_shared", table: name }
-          : { op: "enter", node: `factor:${name}` };
+          ? { op: "enter_shared", table: name, text }
+          : { op: "enter", node, text },
+      );
       const repeat =
         repeatable &&
         button("Use throughout", () => this.edit({ op: "use_throughout", factor: name }));
@@ -61,7 +67,7 @@ export class ChainTables extends ToggledDrawer {
         "div",
         {},
         h("div", { class: "bp-drawer-tools" }, h("strong", {}, name), repeat),
-        this.table(name, table, drafts.table(`factor:${name}`, shapeOf(table), entry)),
+        this.table(name, table, cells),
       );
     });
     const lists = [

@@ -3,7 +3,7 @@
 import { flashingChanges, h, patch } from "../dom.js";
 import { tableEditor } from "../typing/fields.js";
 
-/** @import {Table} from "../types.js" */
+/** @import {Detail, Table} from "bpviz" */
 
 export class Drawer {
   element = h("section", { hidden: true });
@@ -11,8 +11,8 @@ export class Drawer {
   #pages = new Map();
   /** @type {unknown} */
   #showing = null;
-  /** @type {any} The last panel of what is showing, which stands in while the next is on its way. */
-  #panel;
+  /** @type {Detail | null} The last panel of what is showing, which stands in while the next is on its way. */
+  #panel = null;
 
   /**
    * @param {string} label
@@ -44,7 +44,7 @@ export class Drawer {
 
   /**
    * What to show for that panel, or for null.
-   * @param {any} _panel
+   * @param {Detail | null} _panel
    * @returns {{header: import("../dom.js").Child[], body: import("../dom.js").Child[]} | null}
    */
   content(_panel) {
@@ -58,7 +58,7 @@ export class Drawer {
     const same = subject === this.#showing;
     const fetched = key && this.player.panels?.get(key);
     if (key && fetched === null && !this.workspace.busy) return this.close();
-    const panel = key && (fetched || (same && this.#panel));
+    const panel = fetched || (key && same && this.#panel) || null;
     // A field must not be left showing one thing while its edits go to another.
     element.inert = Boolean(key && !panel);
     if (key && !panel) return;

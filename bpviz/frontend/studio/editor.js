@@ -82,12 +82,10 @@ export class Editor extends EventTarget {
    */
   add(kind, at, scope = []) {
     const name = this.sketch().unusedName(kind);
-    this.workspace.perform({
-      op: `add_${kind}`,
-      name,
-      at: snapped(at),
-      ...(kind === "factor" && { scope }),
-    });
+    const node = { name, at: snapped(at) };
+    this.workspace.perform(
+      kind === "factor" ? { op: "add_factor", ...node, scope } : { op: "add_variable", ...node },
+    );
     if (kind === "factor") this.select(`factor:${name}`);
     return /** @type {Shape} */ (this.sketch().find(`${kind}:${name}`));
   }
@@ -110,11 +108,9 @@ export class Editor extends EventTarget {
       );
     }
     if (one.kind !== other.kind) {
-      return void this.workspace.perform({
-        op: "connect",
-        [one.kind]: one.name,
-        [other.kind]: other.name,
-      });
+      const [factor, variable] =
+        one.kind === "factor" ? [one.name, other.name] : [other.name, one.name];
+      return void this.workspace.perform({ op: "connect", factor, variable });
     }
     const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
     const { x, y } = this.sketch().clearPlace(middle, 40, false, [one, other]);
@@ -158,9 +154,9 @@ export class Editor extends EventTarget {
   }
 
   deleteSelection() {
-    const name = this.sketch().find(this.selected)?.name;
+    const node = this.sketch().find(this.selected);
     this.workspace.drafts.discard(({ owner }) => owner === this.selected);
-    if (name) this.announce({ op: "delete", node: this.selected }, `Deleted ${name}.`);
+    if (node) this.announce({ op: "delete", node: node.id }, `Deleted ${node.name}.`);
     if (this.selectedLink) this.workspace.perform({ op: "disconnect", ...this.selectedLink });
     this.select(null);
   }

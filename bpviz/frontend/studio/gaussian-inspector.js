@@ -15,24 +15,22 @@ const FORMS = [
 
 /**
  * @param {import("./inspector.js").Inspector} inspector
- * @param {import("../types.js").GaussianPanel} node
+ * @param {import("bpviz").GaussianVariablePanel | import("bpviz").GaussianFactorPanel} node
  * @returns {import("../dom.js").Child[]}
  */
-export function gaussianBody(inspector, { kind, name, observed, marginal, scope, forms, priors }) {
+export function gaussianBody(inspector, node) {
   const { id, workspace } = inspector;
-  if (kind === "variable") {
-    const observe = workspace.drafts.single(
-      id,
-      { op: "observe", variable: inspector.name },
-      "state",
-    );
+  if (node.type === "gaussian-variable") {
+    const { observed, marginal } = node;
+    const variable = inspector.name;
+    const observe = workspace.drafts.single(id, (state) => ({ op: "observe", variable, state }));
     const value = field("Observed value", observed ?? "", observe, { placeholder: "not observed" });
     return [
       h("label", { class: "bp-list" }, h("span", {}, "Observed value"), value),
       marginal && h("p", { class: "bp-caption" }, `Marginal: ${marginal}`),
     ];
   }
-  const { form } = inspector;
+  const [{ form }, { name, scope, forms, priors }] = [inspector, node];
   if (!scope.length) return [h("p", { class: "bp-caption" }, "Connect it to a variable.")];
   const choice = segments("Form", FORMS, form, (chosen) => {
     inspector.form = chosen;
@@ -47,15 +45,20 @@ export function gaussianBody(inspector, { kind, name, observed, marginal, scope,
       scope[scope.length - 1],
       (variable) => inspector.edit({ op: "make_child", factor: inspector.name, variable }),
     );
-  const tables = forms[form].parts.map(({ part, table }) => {
-    const entry = { op: "enter", node: id, form, part };
-    const cells = workspace.drafts.table(id, `${part} ${shapeOf(table)}`, entry);
+  const { meaning, caveat, parts } = forms[form];
+  const tables = Object.entries(parts).map(([part, table]) => {
+    const entry = { node: id, form, part };
+    const cells = workspace.drafts.table(id, `${part} ${shapeOf(table)}`, (text) => ({
+      op: "enter",
+      ...entry,
+      text,
+    }));
     if (table.axes.length === 2) cells.nameOf = mirrored(scope.length);
     return inspector.table(`${part} of ${name}`, table, cells);
   });
   return [
     h("div", { class: "bp-drawer-tools bp-wrapping" }, choice, child && "of", child),
-    h("p", { class: "bp-caption" }, forms[form].meaning),
+    h("p", { class: "bp-caption" }, caveat ? `${meaning}. ${caveat}` : meaning),
     h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
     child &&
       priors.length > 0 &&

@@ -8,14 +8,14 @@ import { Drawer, shapeOf } from "./drawer.js";
 import { gaussianBody } from "./gaussian-inspector.js";
 import { randomSeed } from "./workspace.js";
 
-/** @import {NodePanel} from "../types.js" */
+/** @import {Detail, FillEdit, NodePanel, Table} from "bpviz" */
 
-const FILLS = [
+const FILLS = /** @type {const} */ ([
   ["uniform", "Uniform", "All ones"],
   ["random", "Random", "Whole numbers from 1 to 9"],
   ["agree", "Agree", "Favour equal states"],
   ["disagree", "Disagree", "Favour different states"],
-];
+]);
 
 export class Inspector extends Drawer {
   /** The form that Gaussian factors are shown in. */
@@ -46,7 +46,7 @@ export class Inspector extends Drawer {
     this.editor.select(null);
   }
 
-  /** @param {NodePanel | import("../types.js").GaussianPanel | null} node */
+  /** @param {Detail | null} node */
   content(node) {
     const { editor } = this;
     const link = editor.selectedLink;
@@ -54,6 +54,7 @@ export class Inspector extends Drawer {
       button("Delete", () => editor.deleteSelection(), { icon: "trash", bare: true }),
       button("Close", () => this.close(), { icon: "close", bare: true }),
     ];
+    if (node && !("id" in node)) return null;
     const kind = h("span", { class: "bp-kicker" }, node?.kind ?? "edge");
     if (!node) {
       return (
@@ -69,13 +70,13 @@ export class Inspector extends Drawer {
     }
     const graph = editor.stage.data;
     const name = field("Name", node.name, editor.nameForm(this.id), { class: "bp-field bp-title" });
-    const root = button("Root", () => this.edit({ op: "set_root", node: editor.selected }), {
+    const root = button("Root", () => this.edit({ op: "set_root", node: this.id }), {
       icon: "root",
       "aria-pressed": Boolean(graph?.roots.some((number) => graph.nodes[number].id === node.id)),
       hint: "Send the first pass towards this node (R)",
     });
     const header = [kind, name, root, ...closers];
-    if ("gaussian" in node) return { header, body: gaussianBody(this, node) };
+    if (node.type !== "node") return { header, body: gaussianBody(this, node) };
     const [tools, main] =
       node.kind === "factor"
         ? [this.#fills(node), this.#table(node)]
@@ -98,16 +99,18 @@ export class Inspector extends Drawer {
 
   /** @param {NodePanel} node */
   #table({ name, table }) {
-    const form = this.workspace.drafts.table(this.id, shapeOf(table), {
+    const { id: node, workspace } = this;
+    const form = workspace.drafts.table(node, shapeOf(table), (text) => ({
       op: "enter",
-      node: this.id,
-    });
+      node,
+      text,
+    }));
     return this.table(name, table, form);
   }
 
   /** @param {NodePanel} node */
   #fills({ table }) {
-    const fill = (/** @type {string} */ pattern) => {
+    const fill = (/** @type {FillEdit["pattern"]} */ pattern) => {
       this.#discardCells(table);
       this.edit({ op: "fill", factor: this.name, pattern, seed: randomSeed() });
     };
@@ -117,7 +120,7 @@ export class Inspector extends Drawer {
     return h("div", { class: "bp-drawer-tools" }, "Fill", ...fills);
   }
 
-  /** @param {import("../types.js").Table} table One that is about to be replaced whole. */
+  /** @param {Table} table One that is about to be replaced whole. */
   #discardCells(table) {
     this.workspace.drafts.discard(
       ({ owner, part }) => owner === this.id && part === shapeOf(table),
@@ -184,13 +187,13 @@ export class Inspector extends Drawer {
 
   /** @param {NodePanel} node */
   #belief({ beliefs, beliefLabel, table }) {
-    const version = lastUpTo(beliefs, this.player.step, (belief) => belief.step);
+    const version = lastUpTo(beliefs, this.player.step, ([step]) => step);
     if (version < 0) return h("div");
     const final = version === beliefs.length - 1;
     return h(
       "div",
       { class: final ? "bp-belief" : "bp-belief bp-provisional" },
-      grid({ label: beliefLabel, axes: table.axes, cells: beliefs[version].cells, role: "belief" }),
+      grid({ label: beliefLabel, axes: table.axes, cells: beliefs[version][1], role: "belief" }),
       h("p", { class: "bp-caption" }, final ? "Final belief" : "Belief so far"),
     );
   }

@@ -8,8 +8,16 @@ import { yourModels } from "./your-models.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
-const SHAPES = { blank: "Blank canvas", chain: "Chain", star: "Star", random: "Random tree" };
-const CHAINS = { hmm: "Hidden Markov model", free: "Chain over a sentence" };
+const SHAPES = /** @type {const} */ ([
+  ["blank", "Blank canvas"],
+  ["chain", "Chain"],
+  ["star", "Star"],
+  ["random", "Random tree"],
+]);
+const CHAINS = /** @type {const} */ ([
+  ["hmm", "Hidden Markov model"],
+  ["free", "Chain over a sentence"],
+]);
 
 /**
  * @param {Element} anchor
@@ -19,7 +27,7 @@ const CHAINS = { hmm: "Hidden Markov model", free: "Chain over a sentence" };
 export function openLibrary(anchor, workspace, examples) {
   const heading = (/** @type {string} */ text) => h("p", { class: "bp-kicker" }, text);
   const size = h("input", { class: "bp-field", type: "number", min: 1, max: 2500, value: 5 });
-  const starts = Object.entries(SHAPES).map(([shape, label]) =>
+  const starts = SHAPES.map(([shape, label]) =>
     menuItem({
       label,
       choose: () =>
@@ -31,7 +39,7 @@ export function openLibrary(anchor, workspace, examples) {
         }),
     }),
   );
-  const chains = Object.entries(CHAINS).map(([kind, label]) =>
+  const chains = CHAINS.map(([kind, label]) =>
     menuItem({ label, choose: () => workspace.perform({ op: "open_chain", kind }) }),
   );
   const gaussian = menuItem({
@@ -54,7 +62,7 @@ export function openLibrary(anchor, workspace, examples) {
       choose: () => workspace.perform({ op: "open_example", name }),
     }),
   );
-  const naming = workspace.drafts.single("model", { op: "set_title" }, "title");
+  const naming = workspace.drafts.single("model", (title) => ({ op: "set_title", title }));
   const title = field("Title", workspace.work?.title ?? "", naming);
   const library = h(
     "div",

@@ -57,7 +57,7 @@ export function pageTools(app) {
  */
 function sequenceControls(app, { label, text }) {
   const { workspace, chainTables } = app;
-  const form = workspace.drafts.single("chain", { op: "set_sequence" });
+  const form = workspace.drafts.single("chain", (text) => ({ op: "set_sequence", text }));
   const box = field(label, text ?? "", form, { leavesOnEnter: true });
   return [
     text === null

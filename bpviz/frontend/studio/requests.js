@@ -11,16 +11,16 @@ import { contentOf, download } from "./sharing.js";
  */
 export async function fulfil(app, { operation, look, control, fetch: key, to = "" }) {
   const { workspace, settings } = app;
-  if (operation) workspace.perform(/** @type {any} */ (operation));
+  if (operation) workspace.perform(operation);
   if (look) workspace.look(look);
   if (control) chooseFile(app, control);
   if (!key) return;
   const reply = await workspace.request("panels", { keys: [key] }).catch(() => null);
-  const text = reply?.panels[key]?.text;
-  if (!text)
+  const file = reply?.panels[key];
+  if (file?.type !== "file")
     return app.notices.complain("The server does not have that just now. Try again in a moment.");
-  if (!(to in settings.pages)) return download(to, text);
-  const opening = workspace.openOn(to, { op: "open_text", text });
+  if (!(to in settings.pages)) return download(to, file.text);
+  const opening = workspace.openOn(to, { op: "open_text", text: file.text });
   turnPage(app, to);
   if (await opening)
     app.notices.tell("This is that step's model. Undo brings back the one before.");

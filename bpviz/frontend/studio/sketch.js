@@ -113,11 +113,12 @@ export class Sketch {
 
   /** @param {Operation} edit */
   #apply(edit) {
-    const node = this.find(edit.node);
+    const node = "node" in edit ? this.find(edit.node) : undefined;
     if (edit.op === "add_variable") this.#add("variable", edit.name, edit.at);
-    if (edit.op === "add_factor") this.#add("factor", edit.name, edit.at);
-    for (const variable of edit.op === "add_factor" ? edit.scope : [])
-      this.#link(edit.name, variable);
+    if (edit.op === "add_factor") {
+      this.#add("factor", edit.name, edit.at);
+      for (const variable of edit.scope) this.#link(edit.name, variable);
+    }
     if (edit.op === "connect") this.#link(edit.factor, edit.variable);
     if (edit.op === "disconnect") {
       this.links = this.links.filter(

@@ -10,11 +10,11 @@ export class TextForm extends ToggledDrawer {
     return this.open ? "form:" : null;
   }
 
-  /** @param {{title: string, fields: Record<string, string>[]} | null} form */
+  /** @param {import("bpviz").Detail | null} form */
   content(form) {
-    if (!form) return null;
+    if (form?.type !== "form") return null;
     const boxes = form.fields.map(({ key, label, hint, text, placeholder }) => {
-      const box = this.workspace.drafts.single(key, { op: "set_text", key });
+      const box = this.workspace.drafts.single(key, (text) => ({ op: "set_text", key, text }));
       return h(
         "div",
         {},

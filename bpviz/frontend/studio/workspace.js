@@ -264,7 +264,7 @@ export class Workspace extends SceneClient {
     );
   }
 
-  /** @param {Operation} operation */
+  /** @param {Operation & {op: "turn"}} operation */
   #turn({ page, otherwise }) {
     if (this.work && !suits(this.work, page)) this.#swapKinds();
     if (!this.work && !opens(this.tasks[0]?.operation))
@@ -336,7 +336,7 @@ function isLocal({ operation }) {
  * @param {View} view
  */
 function timelineOf({ page, topic, method, mode, lesson, aspect, angle }) {
-  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect, gaussians: angle }[page]}`;
+  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect, gaussians: angle }[String(page)]}`;
 }
 
 /**

@@ -6,7 +6,7 @@
 
 import { Form, isRefused, keyOf, SOLE, without } from "./form.js";
 
-/** @import {Refusal} from "../types.js" */
+/** @import {Operation, Refusal} from "bpviz" */
 /** @typedef {Record<string, string>} Texts By the name of the field. */
 /** @typedef {(texts: Texts, more?: object) => Promise<Refusal | null>} Send */
 /**
@@ -32,7 +32,7 @@ export class Drafts extends EventTarget {
   #forms = new Map();
 
   /**
-   * @param {(operation: import("../types.js").Operation) => Promise<Refusal | null>} attempt
+   * @param {(operation: Operation) => Promise<Refusal | null>} attempt
    * @param {() => string} modelId
    */
   constructor(attempt, modelId) {
@@ -66,21 +66,21 @@ export class Drafts extends EventTarget {
   }
 
   /**
-   * A form of one field, whose text is the `argument` of an operation.
-   * @type {(owner: string, operation: import("../types.js").Operation, argument?: string) => Form}
+   * A form of one field, whose text is made into an operation.
+   * @type {(owner: string, edit: (text: string) => Operation) => Form}
    */
-  single(owner, operation, argument = "text") {
-    return this.form(owner, operation.op, (texts, more) =>
-      this.attempt({ ...operation, [argument]: texts[SOLE], ...more }),
+  single(owner, edit) {
+    return this.form(owner, edit("").op, (texts, more) =>
+      this.attempt({ ...edit(texts[SOLE]), ...more }),
     );
   }
 
   /**
    * A form for the cells of a table. `part` must change whenever the cells are numbered anew.
-   * @type {(owner: string, part: string, operation: import("../types.js").Operation) => Form}
+   * @type {(owner: string, part: string, edit: (text: Texts) => Operation) => Form}
    */
-  table(owner, part, operation) {
-    return this.form(owner, part, (text, more) => this.attempt({ ...operation, text, ...more }));
+  table(owner, part, edit) {
+    return this.form(owner, part, (texts, more) => this.attempt({ ...edit(texts), ...more }));
   }
 
   /** @param {Form} form */

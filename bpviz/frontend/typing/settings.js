@@ -1,5 +1,6 @@
 // Forms whose text sets a field of the view, rather than editing the model.
 
+import { ask } from "../client/transport.js";
 import { SOLE } from "./form.js";
 
 /** @typedef {import("../client/scene-client.js").SceneClient} Client */
@@ -25,7 +26,7 @@ export function settingForm(client, name, set) {
  */
 export function checkedSettingForm(client, field, set) {
   return settingForm(client, field, async (text) =>
-    set((await client.request("read_setting", { model: "", view: {}, field, text })).value),
+    set((await ask("read_setting", { field, text })).value),
   );
 }
 

@@ -24,6 +24,7 @@ from bpviz.model.gaussian.edits import made_from, parts_of
 from bpviz.model.gaussian.factor import Form, GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import Node
+from bpviz.scenes.details import FactorForm, GaussianFactorPanel, GaussianVariablePanel, NodeName
 from bpviz.scenes.scene import Scene
 
 _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
@@ -86,24 +87,25 @@ class GaussianScene(Scene):
         node = self.model.find(subject) if kind == "node" else None
         if not node:
             return None
-        panel = {"id": node.id, "kind": node.kind, "name": node.name, "gaussian": True}
+        named: NodeName = {"id": node.id, "kind": node.kind, "name": node.name}
         if node.kind == "factor":
             factor = self.model.factor(node.name)
             forms = get_args(Form) if factor.scope else ()
             priors = [
                 f.name for f in self.model.factors if f.scope == factor.scope[-1:] != factor.scope
             ]
-            return panel | {
-                "priors": priors,
-                "scope": factor.scope,
-                "forms": {f: _form(factor, f) for f in forms},
-            }
+            shown = {form: _form(factor, form) for form in forms}
+            return GaussianFactorPanel(
+                **named, type="gaussian-factor", scope=factor.scope, forms=shown, priors=priors
+            )
         seen = self.model.evidence.get(node.name)
         known = self.exact and seen is None and self.exact.marginals[node.name]
-        return panel | {
-            "observed": None if seen is None else whole(seen).replace("−", "-"),
-            "marginal": "mean {}, variance {}".format(*moments_of(known)) if known else "",
-        }
+        return GaussianVariablePanel(
+            **named,
+            type="gaussian-variable",
+            observed=None if seen is None else whole(seen).replace("−", "-"),
+            marginal="mean {}, variance {}".format(*moments_of(known)) if known else "",
+        )
 
 
 class ObstacleScene(GaussianScene):
@@ -174,12 +176,12 @@ def _plus_or_minus(mean: float, deviation: float) -> str:
     return text if len(text) <= _BADGE_LETTERS else f"≈{rough} ± {short(float(f'{deviation:.1g}'))}"
 
 
-def _form(factor: GaussianFactor, form: Form) -> Block:
+def _form(factor: GaussianFactor, form: Form) -> FactorForm:
     parts = parts_of(factor, form)
     if form == "canonical":
         parts["information"] = cleaned(factor.table[:-1])[:, -1]
 
-    def editable(part: str, numbers: Floats) -> Block:
+    def editable(part: str, numbers: Floats) -> markup.Table:
         columns = [""] if part in ("offset", "variance") else factor.scope[: len(numbers)]
         # A position may be far from 0, where its last digits are those that matter.
         digits = 15 if part in ("mean", "offset") and abs(numbers).max() >= 1000 else 6
@@ -188,7 +190,7 @@ def _form(factor: GaussianFactor, form: Form) -> Block:
         table = grid([_LETTERS[part]], factor.scope, columns, cells, "own")
         if numbers.ndim == 1:
             table["axes"] = [table["axes"][1] | {"name": _LETTERS[part]}]
-        return {"part": part, "table": table}
+        return table
 
     try:
         remade = made_from(factor, form, parts)
@@ -205,6 +207,7 @@ def _form(factor: GaussianFactor, form: Form) -> Block:
     if same and not math.isclose(remade.log_constant, factor.log_constant, abs_tol=1e-9):
         meaning += ", up to a constant factor"
     return {
-        "meaning": meaning if same else f"{meaning}. It is not of this form: typing replaces it.",
-        "parts": [editable(part, numbers) for part, numbers in parts.items() if numbers.size],
+        "meaning": meaning,
+        "caveat": "" if same else "It is not of this form: typing replaces it.",
+        "parts": {part: editable(part, numbers) for part, numbers in parts.items() if numbers.size},
     }

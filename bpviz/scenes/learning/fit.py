@@ -153,7 +153,7 @@ class FitScene(Scene):
             positions=self.model.positions,
             about={"title": title} | about,
         )
-        return {"text": write_model(model)}
+        return {"type": "file", "text": write_model(model)}
 
     def _climb(self, xs: list[int], axis: Block) -> Plot:
         values, sigma = [value for value, _ in self.measured], self.problem.likelihood.sigma

@@ -114,7 +114,8 @@ class OtherGraphsScene(Scene):
         about = {"title": f"A CRF {_TASKS[self.name].lower()}, iteration {step}"}
         about_view = {"view": {"method": "junction"}} if self.task.width else {}
         return {
+            "type": "file",
             "text": write_model(
                 replace(self.task.graph(self.task.history[step]), about=about | about_view)
-            )
+            ),
         }

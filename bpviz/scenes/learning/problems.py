@@ -18,6 +18,7 @@ from bpviz.learning.mrf.methods import METHODS
 from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
+from bpviz.scenes.details import FormPanel
 from bpviz.scenes.scene import View
 
 UPDATES = 80
@@ -116,9 +117,10 @@ def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
     ]
 
 
-def form_for(model: FactorGraph, view: View) -> Block:
+def form_for(model: FactorGraph, view: View) -> FormPanel:
     example = write_observations(model, np.zeros((1, len(model.variables)), np.intp))
     return {
+        "type": "form",
         "title": "Data and features",
         "fields": [
             {

@@ -182,11 +182,11 @@ class TaggerScene(Scene):
 
     def detail(self, kind: str, subject: str) -> Block | None:
         if kind == "tagger":
-            return {"text": write_tagger(self.snapshots[-1].tagger)}
+            return {"type": "file", "text": write_tagger(self.snapshots[-1].tagger)}
         at = number_below(len(self.snapshots), subject)
         if at is None or kind != "model":
             return None
         iteration, tagger, _ = self.snapshots[at]
         title = "The saved tagger" if self.view.tagger else f"The tagger at iteration {iteration}"
         model = carrying(replace(self.graphs[at], about={"title": title}), tagger)
-        return {"text": write_model(model)}
+        return {"type": "file", "text": write_model(model)}

@@ -9,6 +9,7 @@ from bpviz.model.chains.chain import STOP, Chain, tied_groups
 from bpviz.model.chains.free_chain import has_tagger, takes_words
 from bpviz.model.chains.hmm import STATE, SYMBOL, normalised, observations_of, tables_of
 from bpviz.model.graph import Factor, FactorGraph
+from bpviz.scenes.details import ChainPanel, ChainTable
 from bpviz.scenes.inspector import editable
 
 _FACTORS_PER_PAGE = 12
@@ -39,16 +40,17 @@ def sequence_of(chain: Chain) -> Block:
     }
 
 
-def tables_panel(chain: Chain, page: int) -> Block:
+def tables_panel(chain: Chain, page: int) -> ChainPanel:
     """An HMM's shared tables, or a page of a free chain's own."""
     if shared := tables_of(chain):
         return {
+            "type": "chain",
             "kind": "hmm",
             "states": write_names(shared.variables[STATE]),
             "symbols": write_names(shared.variables[SYMBOL]),
             "hasStop": any(factor.name == STOP for factor in shared.factors),
             "tables": [_editable(shared, factor) for factor in shared.factors],
-            "normalised": all(
+            "normalisable": not all(
                 np.allclose(a.table, b.table)
                 for a, b in zip(shared.factors, normalised(shared).factors, strict=True)
             ),
@@ -61,14 +63,17 @@ def tables_panel(chain: Chain, page: int) -> Block:
     page = page if page * _FACTORS_PER_PAGE < len(along) else 0
     shown = along[page * _FACTORS_PER_PAGE :][:_FACTORS_PER_PAGE]
     return {
+        "type": "chain",
+        "normalisable": False,
         "kind": "free",
         "states": write_names(chain.states(0)) if alike else None,
         "symbols": None,
         "hasStop": chain.crossings[-1] is not None,
-        "tables": [_editable(chain.model, f) | {"repeatable": f in links} for f in shown],
+        "tables": [_editable(chain.model, f, f in links) for f in shown],
         "pages": -(-len(along) // _FACTORS_PER_PAGE),
     }
 
 
-def _editable(model: FactorGraph, factor: Factor) -> Block:
-    return {"name": factor.name, "table": editable(model, [], factor.scope, factor.table)}
+def _editable(model: FactorGraph, factor: Factor, repeatable: bool = False) -> ChainTable:
+    table = editable(model, [], factor.scope, factor.table)
+    return {"name": factor.name, "table": table, "repeatable": repeatable}

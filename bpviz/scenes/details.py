@@ -1,0 +1,104 @@
+"""The panels that are not explanations: what the browser opens for editing, and files to save."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from typing_extensions import TypeAliasType, TypedDict
+
+from bpviz.explain.markup import Panel, Rich, Table
+
+
+class NodeName(TypedDict):
+    id: str
+    kind: str
+    name: str
+
+
+class NodePanel(NodeName):
+    """A factor's table or a variable's evidence, and the node's belief at every step."""
+
+    type: Literal["node"]
+    observed: str | None
+    soft: bool
+    table: Table
+    beliefLabel: Rich
+    beliefs: list[tuple[int, list[str]]]
+    """Each step at which the belief changes, with its cells from then on."""
+
+
+class GaussianVariablePanel(NodeName):
+    type: Literal["gaussian-variable"]
+    observed: str | None
+    marginal: str
+
+
+class FactorForm(TypedDict):
+    """One way of writing a Gaussian factor, with a table for each of its parts."""
+
+    meaning: str
+    caveat: str
+    parts: dict[str, Table]
+
+
+class GaussianFactorPanel(NodeName):
+    type: Literal["gaussian-factor"]
+    scope: Sequence[str]
+    forms: dict[str, FactorForm]
+    priors: list[str]
+    """The other factors on its last variable alone."""
+
+
+class ChainTable(TypedDict):
+    name: str
+    table: Table
+    repeatable: bool
+    """Whether there are others like it, which can be given its numbers."""
+
+
+class ChainPanel(TypedDict):
+    """An HMM's shared tables, or a page of a free chain's own."""
+
+    type: Literal["chain"]
+    kind: Literal["hmm", "free"]
+    states: str | None
+    symbols: str | None
+    hasStop: bool
+    normalisable: bool
+    tables: list[ChainTable]
+    pages: int
+
+
+class TextField(TypedDict):
+    key: Literal["data", "features"]
+    label: str
+    hint: str
+    text: str
+    placeholder: str
+
+
+class FormPanel(TypedDict):
+    """Longer texts that belong to the model."""
+
+    type: Literal["form"]
+    title: str
+    fields: list[TextField]
+
+
+class FilePanel(TypedDict):
+    """The text of a model or a tagger, to open or to save."""
+
+    type: Literal["file"]
+    text: str
+
+
+Detail = TypeAliasType(
+    "Detail",
+    Panel
+    | NodePanel
+    | GaussianVariablePanel
+    | GaussianFactorPanel
+    | ChainPanel
+    | FormPanel
+    | FilePanel,
+)
+"""Anything that a scene has under a key."""
