@@ -202,16 +202,17 @@ class Panel(TypedDict):
 
 
 def mark(kind: str, *children: Any) -> Rich:
-    """`kind` is sub, sup, name, strong, struck, under, or a role that has a colour."""
+    """Text in a style: sub, sup, name, strong, struck, under, or a role that has a colour."""
     return [kind, *children]
 
 
 def name(text: str) -> Rich:
+    """A name that the user chose, marked as one."""
     return mark("name", text)
 
 
 def shortened(text: str, most: int = 14) -> str:
-    """Cut from the middle, because names that begin alike tend to differ at the end."""
+    """A name in at most so many letters. Cut from the middle, as names often begin alike."""
     return text if len(text) <= most else f"{text[: most - 5].rstrip()}…{text[-4:]}"
 
 
@@ -221,6 +222,7 @@ def symbol(letter: str, *of: str) -> Rich:
 
 
 def joined(items: Iterable[Any], separator: str) -> Rich:
+    """The items, with the separator between each two."""
     return [part for item in items for part in (separator, item)][1:]
 
 
@@ -233,19 +235,22 @@ def prose(items: Sequence[Any]) -> Rich:
 
 
 def names(texts: Sequence[str]) -> Rich:
+    """Users' names, listed as in a sentence."""
     return prose([name(text) for text in texts])
 
 
 def text(*parts: Any, tone: str = "plain") -> Block:
-    """`tone` is plain, quiet, kicker, good or warning."""
+    """A paragraph. Its `tone`, such as quiet, good or warning, names a style."""
     return {"type": "text", "text": list(parts), "tone": tone}
 
 
 def formula(*parts: Any) -> Block:
+    """A line of mathematics."""
     return {"type": "formula", "text": list(parts)}
 
 
 def tables(*shown: Table) -> Block:
+    """Some tables, side by side."""
     return {"type": "tables", "tables": list(shown)}
 
 
@@ -256,6 +261,7 @@ def table(
     cells: list[str],
     role: str = "",
 ) -> Table:
+    """A table over the variables in `scope`, whose cells are already written out."""
     axes: list[Axis] = [{"name": variable, "states": variables[variable]} for variable in scope]
     return {"label": label, "axes": axes, "cells": cells, "role": role}
 
@@ -286,6 +292,7 @@ def first_of(shown: int, total: int, things: str) -> list[Block]:
 
 
 def heading(words: str) -> Block:
+    """A small heading between blocks."""
     return text(words, tone="kicker")
 
 
@@ -306,6 +313,7 @@ def actions(options: Iterable[tuple[str, Operation]]) -> Block:
 
 
 def aside(title: str, *blocks: Block) -> Block:
+    """A box of further blocks, under a title."""
     return {"type": "aside", "heading": title, "blocks": list(blocks)}
 
 

@@ -18,7 +18,7 @@ _PHASE_NAMES = {
 
 
 class Narrator:
-    """`conclude` makes the last panel, given its kicker."""
+    """Makes the panel for each step of a run. `conclude` makes the last, given its kicker."""
 
     def __init__(
         self, trace: Trace, arithmetic: Arithmetic, conclude: Callable[[str], Block]
@@ -27,6 +27,7 @@ class Narrator:
         self.steps = timeline(self.trace)
 
     def step(self, taken: int) -> Block:
+        """The panel to show once so many steps are taken."""
         trace, arithmetic, subject = self.trace, self.arithmetic, self.steps[taken].subject
         match self.steps[taken].kind:
             case "start":
@@ -52,10 +53,12 @@ class Narrator:
         ]
 
     def message(self, number: int) -> Block:
+        """The panel for a message, by its number in the schedule."""
         kicker = self.kicker(int(self.trace.run.schedule.step[number]))
         return messages.explain_message(self.trace, self.arithmetic, number, kicker)
 
     def kicker(self, taken: int) -> str:
+        """The small heading of a step's panel: `Step 3 of 12 · beliefs`."""
         step = self.steps[taken]
         phase = _PHASE_NAMES.get(step.phase, f"round {taken} of {self.trace.run.schedule.steps}")
         return f"Step {taken} of {len(self.steps) - 1} · {phase}"

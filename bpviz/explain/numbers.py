@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import Floats, log_total
+from bpviz.numerals import signed
 
 Notation = Literal["raw", "normalised", "log"]
 
@@ -24,11 +25,14 @@ _LOG_10 = math.log(10)
 
 
 class Written(NamedTuple):
+    """A number's text, and whether that is all of its digits."""
+
     text: str
     exact: bool
 
     @property
     def relation(self) -> str:
+        """The sign to write in front of it: equals, or approximately equals."""
         return " = " if self.exact else " ≈ "
 
 
@@ -54,12 +58,12 @@ def write_weight(log: float) -> Written:
 
 
 def write_log(log: float) -> Written:
+    """A log-weight, to four places."""
     if math.isinf(log):
         return Written("∞" if log > 0 else "−∞", True)
     if abs(log) < 1e-12:
         return Written("0", True)
-    text = f"{log:.4f}" if 1e-4 <= abs(log) < 1e10 else f"{log:.3e}"
-    return Written(text.replace("-", "−"), False)
+    return Written(signed(log, ".4f" if 1e-4 <= abs(log) < 1e10 else ".3e"), False)
 
 
 def write_all(logs: Floats, notation: Notation = "raw") -> list[Written]:
@@ -73,6 +77,7 @@ def texts(logs: Floats, notation: Notation = "raw") -> list[str]:
 
 
 def probability_texts(shares: Floats) -> list[str]:
+    """Every entry of a table of probabilities."""
     logs = (math.log(share) if share else -math.inf for share in shares.ravel().tolist())
     return [write_weight(log).text for log in logs]
 
@@ -97,7 +102,7 @@ def brief_log(log: float) -> str:
     """A log or a cost as it fits on a bar."""
     if math.isinf(log) or abs(log) < 1e-12:
         return write_log(log).text
-    return f"{log:.{2 if abs(log) < 10 else 1 if abs(log) < 100 else 0}f}".replace("-", "−")
+    return signed(log, ".2f" if abs(log) < 10 else ".1f" if abs(log) < 100 else ".0f")
 
 
 def signed_lengths(values: list[float]) -> list[float]:

@@ -13,7 +13,7 @@ from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
-from bpviz.explain.markup import Block, Rich, mark, symbol
+from bpviz.explain.markup import Block, Distribution, Distributions, Panel, Rich, mark, symbol
 from bpviz.explain.numbers import probability_texts, write_weight
 from bpviz.inference.enumeration import Enumeration, enumerate_model
 from bpviz.inference.result import Ranked, Result
@@ -25,13 +25,15 @@ _MOST_VARIABLES = 3_000
 
 
 def headline(result: Result, arithmetic: Arithmetic) -> Rich:
+    """The figure that sums a run up, such as `Z = 17`."""
     if not arithmetic.annealed:
         return total_of(arithmetic, result.trace.total)
     number = arithmetic.write(np.array(result.log_z))[0]
     return [arithmetic.prefix, *symbol("Z", "T"), number.relation, number.text]
 
 
-def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Block:
+def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Panel:
+    """The marginals or, after max-product, the max-marginals with a best assignment starred."""
     trace, total = result.trace, mark("strong", *headline(result, arithmetic))
     if result.map is None:
         kind = "annealed marginals" if arithmetic.annealed else "marginals"
@@ -56,21 +58,26 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Bloc
     return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks])
 
 
-def distribution(name: str, states: Sequence[str], cells: list[str], bars: list[float]) -> Block:
+def distribution(
+    name: str, states: Sequence[str], cells: list[str], bars: list[float]
+) -> Distribution:
+    """One variable's states, each with a number and the length of its bar."""
     return {"name": name, "states": states, "cells": cells, "bars": bars}
 
 
-def distributions(rows: list[Block]) -> Block:
+def distributions(rows: list[Distribution]) -> Distributions:
+    """A block with the bars of several variables."""
     return {"type": "distributions", "rows": rows}
 
 
-def all_of(trace: Trace, rows: list[Block]) -> list[Block]:
+def all_of(trace: Trace, rows: list[Distribution]) -> list[Block]:
     """The bars of a run's variables, and a line to say so if some were left out."""
     total = len(trace.model.variables)
     return [distributions(rows), *markup.first_of(len(rows), total, "variables")]
 
 
-def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Block]:
+def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Distribution]:
+    """Each variable's final belief, in the notation on show."""
     rows = []
     for cluster, (name, states) in enumerate(
         progress.each(
@@ -92,14 +99,14 @@ def _pieces_note(trace: Trace) -> list[Block]:
 
 
 def probability_of(log_weight: float, log_z: float) -> str:
-    """`9 / 17 ≈ 0.5294`"""
+    """A weight over Z, worked out: `9 / 17 ≈ 0.5294`."""
     chance = write_weight(log_weight - log_z)
     fraction = f"{write_weight(log_weight).text} / {write_weight(log_z).text}"
     return fraction + chance.relation + chance.text
 
 
 def ranks(found: Sequence[Ranked]) -> list[str]:
-    """`1=`, `1=`, `3`: those that tie share a rank."""
+    """The rank of each assignment, which those that tie share: `1=`, `1=`, `3`."""
     places: list[int] = []
     for place, (_, score) in enumerate(found):
         tied = place and ties_with(np.array(score), found[places[-1] - 1].log_score)
@@ -109,7 +116,7 @@ def ranks(found: Sequence[Ranked]) -> list[str]:
 
 
 def run_lengths(states: Sequence[str]) -> str:
-    """`H×13 C×14 H×6`"""
+    """A long path in brief: `H×13 C×14 H×6`."""
     runs = ((state, len(list(run))) for state, run in groupby(states))
     return markup.shortened(
         " ".join(s if length == 1 else f"{s}×{length}" for s, length in runs), 60
@@ -123,6 +130,7 @@ def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
 
 
 def check(trace: Trace, arithmetic: Arithmetic) -> Block:
+    """A line on whether listing every assignment gives the run's answers."""
     listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
     if listing is None:
         said = "The model is too large to check by listing every assignment."

@@ -89,5 +89,5 @@ def _on_graph(trace: Trace) -> list[Step]:
 
 
 def phases(steps: list[Step]) -> list[tuple[str, int]]:
-    """The stretches of the scrubber."""
+    """The stretches of the timeline, each with its label and its number of steps."""
     return [(label, len(list(run))) for label, run in groupby(steps[1:], lambda step: step.phase)]

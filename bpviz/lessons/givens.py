@@ -10,7 +10,7 @@ from bpviz import limits
 from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, symbol
+from bpviz.explain.markup import Block, Panel, symbol
 from bpviz.explain.numbers import texts, write_weight
 from bpviz.model.graph import FactorGraph
 
@@ -20,12 +20,13 @@ _KICKER = "The model"
 
 
 def discrete(model: FactorGraph) -> FactorGraph:
+    """The model itself, unless it is Gaussian, which is refused."""
     if model.gaussian:
         raise InputError("This needs a discrete model, and the view's is Gaussian.")
     return model
 
 
-def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
+def factor_tables(model: FactorGraph, names: Sequence[str]) -> Panel:
     """The tables of these factors, or of all."""
     factors = [*map(discrete(model).factor, names)] or model.factors
     limits.refuse_above(_MOST_ROWS, len(factors), "This would show", "tables", "Name a few.")
@@ -35,11 +36,11 @@ def factor_tables(model: FactorGraph, names: Sequence[str]) -> Block:
     )
     one = len(factors) == 1
     said = ["The table of " if one else "The tables of ", *markup.names([f.name for f in factors])]
-    blocks = [markup.tables(*tables), {"type": "legend"}]
+    blocks: list[Block] = [markup.tables(*tables), {"type": "legend"}]
     return markup.panel(_KICKER, [*said, "."] if names else ["Its tables."], blocks)
 
 
-def assignments(model: FactorGraph) -> Block:
+def assignments(model: FactorGraph) -> Panel:
     """Every assignment, with the product that is its weight."""
     count = math.prod(map(len, discrete(model).variables.values()))
     limits.refuse_above(_MOST_ROWS, count, "This would list", "assignments")
@@ -63,5 +64,6 @@ def assignments(model: FactorGraph) -> Block:
     return markup.panel(_KICKER, said, [markup.sheet(header, rows), {"type": "legend"}])
 
 
-def withheld() -> Block:
+def withheld() -> Panel:
+    """What stands in for an explanation that would give the answer away."""
     return markup.panel("Your prediction", ["The explanation comes with the answer."], [])

@@ -13,6 +13,7 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, listing
+from bpviz.numerals import signed
 
 Numbers = Any
 """An array of real or complex numbers, with any leading axes."""
@@ -280,4 +281,4 @@ def naturals(*bounds: tuple[float, float]) -> list[Parameter]:
 
 
 def plainly(value: float) -> str:
-    return f"{value:.10g}".replace("-", "−")
+    return signed(value, ".10g")

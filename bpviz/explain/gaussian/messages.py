@@ -24,7 +24,7 @@ from bpviz.explain.gaussian.notation import (
     relation,
     too_wide,
 )
-from bpviz.explain.markup import Block, Rich, joined, mark, name, symbol
+from bpviz.explain.markup import Block, Focus, Panel, Rich, joined, mark, name, symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.model.gaussian.graph import product
@@ -55,7 +55,7 @@ class Messages:
         self.model, self.marginals = result.model, reference.marginals
         self.names = [node.name for node in result.model.nodes]
 
-    def explain(self, number: int, kicker: str) -> Block:
+    def explain(self, number: int, kicker: str) -> Panel:
         """The panel for one message of two passes."""
         edge, step = self._edge_and_step(number)
         inputs = self._inputs(int(self.graph.sender[edge]), step - 1, but=edge)
@@ -63,7 +63,7 @@ class Messages:
         panel["focus"][0]["shade"] = self.run.depth(number)
         return panel
 
-    def explain_in_round(self, number: int, damping: float) -> Block:
+    def explain_in_round(self, number: int, damping: float) -> Panel:
         """The panel for one message of loopy BP, worked out again from the inputs on record."""
         edge, step = self._edge_and_step(number)
         sender, kicker = int(self.graph.sender[edge]), f"A message of round {step}"
@@ -88,7 +88,7 @@ class Messages:
 
     def belief(
         self, variable: int, step: int, keys: Mapping[int, int]
-    ) -> tuple[list[Block], Block]:
+    ) -> tuple[list[Block], Focus]:
         """A variable's belief after a round, and the graph's focus.
 
         `keys` has, for each message's number, the one by which its panel is asked for.
@@ -143,7 +143,7 @@ class Messages:
             total = product(scope, [(scope, self.run.potential(sender)), *terms], kind)
             return as_floats(canonical.integrated(total[None], self.graph.sender_axes[edge])[0])
 
-    def _panel(self, kicker: str, edge: int, inputs: Sequence[_Input], message: Floats) -> Block:
+    def _panel(self, kicker: str, edge: int, inputs: Sequence[_Input], message: Floats) -> Panel:
         sender, recipient = int(self.graph.sender[edge]), int(self.graph.recipient[edge])
         (about,), ends = self.graph.separator(edge), (self.names[sender], self.names[recipient])
         # Loopy BP drops each message's constant.
@@ -162,7 +162,7 @@ class Messages:
         else:
             sentence = [name(ends[0]), " has no new message for ", name(ends[1]), ":"]
             sentence.append(" with these inputs the integral diverges.")
-        focus = {"edge": edge, "node": sender, "inputs": _lit(inputs)}
+        focus: Focus = {"edge": edge, "node": sender, "inputs": _lit(inputs)}
         return markup.panel(kicker, sentence, [formula, *working], focus)
 
     def _integral(

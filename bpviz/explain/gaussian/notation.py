@@ -11,6 +11,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, Rich, mark, shortened
 from bpviz.explain.numbers import write_weight
+from bpviz.numerals import compact
 
 MOST_VARIABLES_SHOWN = 8
 _FLOAT_DIGITS = 16
@@ -30,26 +31,22 @@ def located(value: float, variance: float) -> str:
     if not value or not deviation or not abs(_read(text) - value) > deviation / 100:
         return text
     digits = 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(deviation))
-    return _tight(f"{value:.{min(digits, _FLOAT_DIGITS)}g}")
+    return compact(value, f".{min(digits, _FLOAT_DIGITS)}g")
 
 
 def whole(value: float) -> str:
     """A number that was typed in, such as an observation, with all its digits."""
-    return _tight(repr(value + 0.0).removesuffix(".0"))
+    return compact(float(value), "z").removesuffix(".0")
 
 
 def _read(text: str) -> float:
     return math.nan if text == "–" else float(text.replace("−", "-"))
 
 
-def _tight(text: str) -> str:
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
-
-
 @lru_cache(maxsize=1 << 14)
 def short(value: float) -> str:
     """As it fits on a badge or in a heat map."""
-    return _tight(f"{value + 0.0:.0f}" if 100 <= abs(value) < 1e5 else f"{value + 0.0:.3g}")
+    return compact(value, "z.0f" if 100 <= abs(value) < 1e5 else "z.3g")
 
 
 def bracketed(value: float, text: str = "") -> str:
@@ -88,6 +85,7 @@ def moments_of(density: Normal | None) -> tuple[str, str]:
 
 
 def normal(density: Normal) -> str:
+    """`N(mean, variance)`"""
     return "N({}, {})".format(*moments_of(density))
 
 
@@ -104,12 +102,14 @@ def too_wide(count: int) -> Block:
 
 
 def sub(letter: str, below: str) -> Rich:
+    """A letter with a subscript."""
     return [letter, mark("sub", below)]
 
 
 def grid(
     label: Rich, rows: Sequence[str], columns: Sequence[str], cells: list[str], role: str
 ) -> markup.Table:
+    """A matrix, with names for its rows and columns but none for its axes."""
     axes: list[markup.Axis] = [
         {"name": "", "states": [*map(shortened, names)]} for names in (rows, columns)
     ]
