@@ -12,7 +12,7 @@ from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import ties_with
 from bpviz.algebra.semirings import BOOLEAN, COUNTING, MIN_SUM, Semiring, Table
 from bpviz.caching import cached_property
-from bpviz.explain.markup import Rich, mark
+from bpviz.explain.markup import Rich, chained, mark
 from bpviz.explain.numbers import (
     Notation,
     Written,
@@ -39,8 +39,14 @@ class Symbols(NamedTuple):
     term_open: Sequence[object] = ()
     term_close: Sequence[object] = ()
 
+    def sum(self, terms: Iterable[Rich]) -> Rich:
+        """`a + b` or `max(a, b)`."""
+        return [*self.open, *chained(terms, self.plus), *self.close]
+
 
 class Words(NamedTuple):
+    """How sentences speak of a semiring's operations and results."""
+
     combines: str
     eliminates: str
     units: str
@@ -62,6 +68,7 @@ class Arithmetic:
 
     @cached_property
     def semiring(self) -> Semiring:
+        """The semiring that the numbers are worked out in."""
         return at_temperature(self.temperature)
 
     @property
@@ -71,6 +78,7 @@ class Arithmetic:
 
     @property
     def annealed(self) -> bool:
+        """Whether T is neither 0 nor 1."""
         return self.temperature not in (0, 1)
 
     @property
@@ -80,6 +88,7 @@ class Arithmetic:
 
     @property
     def words(self) -> Words:
+        """The words for this semiring."""
         combines, units = ("adds up", "zeros") if self.prefix else ("multiplies", "ones")
         if self.selects:
             meaning = f"the {self.prefix}weight of the best assignment that has it"
@@ -96,7 +105,7 @@ class Arithmetic:
         return "Raised to the power 1/T and normalised" if self.annealed else "Normalised"
 
     def symbols(self, value: bool) -> Symbols:
-        """With T written as its `value`, or else as a letter."""
+        """The signs that a sum is written with. T appears as its `value`, or else as a letter."""
         times = " + " if self.prefix else "·"
         if self.selects:
             return Symbols(times, ", ", ["max("], [")"])
@@ -118,6 +127,7 @@ class Arithmetic:
 
     @property
     def operator(self) -> Rich:
+        """The sign that a formula sums with: Σ, max and so on."""
         return mark("word", "max") if self.selects else mark("sigma", "Σ")
 
     def summation(self, over: Rich, term: Rich) -> Rich:
@@ -133,9 +143,11 @@ class Arithmetic:
         return scaled(message, self.notation)
 
     def write(self, table: Table) -> list[Written]:
+        """Every entry of a table, in this notation."""
         return write_all(table, self.notation)
 
     def texts(self, message: Table, most: int | None = None) -> list[str]:
+        """The first `most` entries of a message or belief, as it is displayed."""
         return [number.text for number in self.write(self.shown(message).ravel()[:most])]
 
     def logs(self, table: Table) -> list[float]:
@@ -181,11 +193,14 @@ class Arithmetic:
         return listing.marginal(scope, self.temperature)
 
     def agree(self, one: Table, other: Table) -> bool:
+        """Whether two tables are equal, but for rounding error."""
         return bool(np.allclose(self.logs(one), self.logs(other), rtol=1e-11, atol=1e-11))
 
 
 @dataclass(frozen=True)
 class MinSum(Arithmetic):
+    """Max-product on costs, where a cost is −log weight."""
+
     temperature: float = 0.0
 
     @cached_property
@@ -223,6 +238,8 @@ class MinSum(Arithmetic):
 
 @dataclass(frozen=True)
 class Counting(Arithmetic):
+    """Counts the assignments whose weight is above 0."""
+
     temperature: float = 0.0
 
     @cached_property
@@ -258,6 +275,8 @@ class Counting(Arithmetic):
 
 @dataclass(frozen=True)
 class Boolean(Counting):
+    """Finds whether any assignment has a weight above 0."""
+
     @cached_property
     def semiring(self) -> Semiring:
         return BOOLEAN

@@ -10,25 +10,24 @@ from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.calculation import term
-from bpviz.explain.markup import Block, Rich, joined, mark, name, names, symbol
+from bpviz.explain.cluster_sums import ClusterSum, belief_sum, inward_sum
+from bpviz.explain.markup import Block, Panel, Rich, joined, mark, name, phrase, symbol
 from bpviz.explain.numbers import probability_texts, scaled
-from bpviz.explain.working import Working
+from bpviz.explain.worked_sum import term
 from bpviz.inference.trace import Trace
 
 
-def explain_belief(trace: Trace, arithmetic: Arithmetic, cluster: int, kicker: str) -> Block:
-    working, words = Working(trace, arithmetic, cluster), arithmetic.words
-    own = ["its table and "] if working.node.kind == "factor" else []
-    own += ["its evidence and "] if working.has_evidence else []
-    heard = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders), "."]
-    sentence = [name(working.node.name), f" {words.combines} ", *own, *heard]
-    if not own and len(working.heard) == 1:
-        sentence = ["The belief of ", name(working.node.name), " is just ", *heard]
-    if not working.heard:
-        rest = "its evidence" if working.has_evidence else f"all {words.units}"
-        sentence = [name(working.node.name), f" has no factors, so its belief is {rest}."]
-    return markup.panel(kicker, sentence, [*working.blocks(), _meaning(working)], working.focus())
+def explain_belief(trace: Trace, arithmetic: Arithmetic, cluster: int, kicker: str) -> Panel:
+    """The panel for a cluster's final belief: its working, and what it means."""
+    work, words = belief_sum(trace, arithmetic, cluster), arithmetic.words
+    here, (own, messages) = name(work.node.name), work.in_words()
+    sentence = [here, f" {words.combines} {own}{' and ' * bool(own)}", *messages, "."]
+    if not own and len(work.roles) == 1:
+        sentence = ["The belief of ", here, " is just ", *messages, "."]
+    if not work.roles:
+        rest = own if own and work.node.kind == "variable" else f"all {words.units}"
+        sentence = [here, f" has no factors, so its belief is {rest}."]
+    return markup.panel(kicker, sentence, [*work.blocks(), _meaning(work)], work.focus())
 
 
 def total_of(arithmetic: Arithmetic, total: Table) -> Rich:
@@ -39,52 +38,50 @@ def total_of(arithmetic: Arithmetic, total: Table) -> Rich:
 
 def marginal_table(
     trace: Trace, arithmetic: Arithmetic, scope: Sequence[str], belief: Table
-) -> Block:
+) -> markup.Table:
+    """A belief as probabilities, at the arithmetic's temperature."""
     shares = probability_texts(probabilities(belief[None], arithmetic.temperature))
     label = term("own", symbol("p", "T") if arithmetic.annealed else ["p"], scope)[1:]
     return markup.table(trace.model.variables, label, scope, shares)
 
 
 def assignment(states: Mapping[str, str]) -> Rich:
+    """`x = a, y = b`"""
     return joined((name(f"{variable} = {state}") for variable, state in states.items()), ", ")
 
 
-def _meaning(working: Working) -> Block:
-    trace, arithmetic, calculation = working.trace, working.arithmetic, working.calculation
+def _meaning(work: ClusterSum) -> Block:
+    trace, arithmetic, belief = work.trace, work.arithmetic, work.result.values
     if not arithmetic.temperature:
         scale = "Before rescaling, each" if arithmetic.notation == "normalised" else "Each"
-        said = f"{scale} entry is {arithmetic.words.meaning}{_within_its_piece(working)}."
+        within = ", within this piece of the graph" * (len(trace.forest.roots) > 1)
+        said = f"{scale} entry is {arithmetic.words.meaning}{within}."
         return markup.aside("What it means", markup.text(said))
-    if not np.any(calculation.result.values > -np.inf):
+    if not np.any(belief > -np.inf):
         return markup.aside("No marginal", markup.text("Every assignment has weight 0."))
-    blocks = [markup.text(*_to_the_marginal(working))]
-    if working.node.kind == "factor":
-        blocks.append(markup.text(_against_its_table(working)))
-    small = calculation.result.values.size <= limits.APP_TABLE_ENTRIES
+    blocks = [markup.text(*_to_the_marginal(work))]
+    if work.node.kind == "factor":
+        blocks.append(markup.text(_against_its_table(work)))
+    small = belief.size <= limits.APP_TABLE_ENTRIES
     if small and (arithmetic.annealed or arithmetic.notation != "normalised"):
-        marginal = marginal_table(trace, arithmetic, calculation.scope, calculation.result.values)
-        blocks.append(markup.tables(marginal))
+        blocks.append(markup.tables(marginal_table(trace, arithmetic, work.scope, belief)))
     return markup.aside("The marginal", *blocks)
 
 
-def _against_its_table(working: Working) -> str:
-    tables = working.calculation.result.values, working.trace.run.potential(working.cluster)
-    if working.arithmetic.agree(*(scaled(table, "normalised") for table in tables)):
+def _against_its_table(work: ClusterSum) -> str:
+    tables = work.result.values, work.trace.run.potential(work.cluster)
+    if work.arithmetic.agree(*(scaled(table, "normalised") for table in tables)):
         return "Here the belief has the same proportions as the factor’s own table."
     return "The belief is not proportional to the factor’s own table: the messages reweight it."
 
 
-def _within_its_piece(working: Working) -> str:
-    return ", within this piece of the graph" if len(working.trace.forest.roots) > 1 else ""
-
-
-def _to_the_marginal(working: Working) -> Rich:
-    trace, arithmetic = working.trace, working.arithmetic
+def _to_the_marginal(work: ClusterSum) -> Rich:
+    trace, arithmetic = work.trace, work.arithmetic
     if arithmetic.annealed:
         return [f"{arithmetic.to_marginal}, the belief is the annealed model’s marginal."]
     if arithmetic.notation == "normalised":
         return ["Normalised, the belief is the marginal. Z is lost with the scale; Raw keeps it."]
-    own = trace.run.total(working.cluster)
+    own = trace.run.total(work.cluster)
     total: Rich = [mark("strong", *total_of(arithmetic, own))]
     if not arithmetic.agree(own, trace.total):
         share = mark("strong", arithmetic.write(own)[0].text)
@@ -94,34 +91,24 @@ def _to_the_marginal(working: Working) -> Rich:
     return ["The entries add up to ", *total, ". Dividing by it gives the marginal."]
 
 
-def explain_pick(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
-    pick, choice, run = trace.picks[number], trace.choices[number], trace.run
+def explain_pick(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Panel:
+    """The panel for one step of max-product's backtracking, counting from the root's."""
+    pick, choice = trace.picks[number], trace.choices[number]
     chosen, here = assignment(choice.chosen), name(choice.node.name)
-    if (up := trace.forest.up[pick.cluster]) is not None:
-        sent = run.schedule.last_on(up)
-        working, entry = (
-            Working(trace, arithmetic, pick.cluster, sent),
-            next(iter(pick.given.values())),
-        )
-        given = assignment(choice.given)
-        sentence = [
-            "With ",
-            *given,
-            " fixed, ",
-            here,
-            " looks up which term was the largest: ",
-            *chosen,
-            ".",
-        ]
+    work = inward_sum(trace, arithmetic, pick.cluster)
+    if work.edge is not None:
+        entry = next(iter(pick.given.values()))
+        said = "With {} fixed, {} looks up which term was the largest: {}."
+        sentence = phrase(said, assignment(choice.given), [here], chosen)
     else:
-        working, belief = Working(trace, arithmetic, pick.cluster), run.belief(pick.cluster)
-        entry = int(ties_with(belief, float(belief.max())).argmax())
+        entry = int(ties_with(work.result.values, float(work.result.values.max())).argmax())
         sentence = ["The root, ", here, ", takes the best entry of its belief: ", *chosen, "."]
-    blocks = [working.calculation.block() | {"entry": entry}, *tie_note(pick.ties)]
-    return markup.panel(kicker, sentence, blocks, working.focus() | {"back": bool(pick.given)})
+    blocks = [work.tables(entry), *tie_note(pick.ties)]
+    return markup.panel(kicker, sentence, blocks, work.focus() | {"back": bool(pick.given)})
 
 
 def tie_note(ties: int) -> list[Block]:
+    """A warning if several choices are equally good, or else nothing."""
     said = (
         f"{counted(ties, 'choice')} tie here, and any of them leads to a best assignment. "
         "We take the first, and later choices follow from it."

@@ -3,10 +3,10 @@
 from bpviz.algebra.logs import Floats
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.cluster_sums import ClusterSum, message_sum
 from bpviz.explain.markup import Block
 from bpviz.explain.messages import ends_of, sentence_for
 from bpviz.explain.numbers import scaled
-from bpviz.explain.working import Working
 from bpviz.inference.loopy.result import LoopyResult
 
 _MOST_ENTRIES_QUOTED = 8
@@ -16,7 +16,7 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
     """How the message on an arrow came about: from which inputs, and after what damping."""
     trace, run = result.trace, result.trace.run
     edge, step = int(run.schedule.edge[number]), int(run.schedule.step[number])
-    cluster, (sender, recipient) = int(run.graph.sender[edge]), ends_of(trace, number)
+    sender, recipient = ends_of(trace, number)
     sent = run.sent(number)
     old = run.before(edge, number)
 
@@ -24,14 +24,19 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
         entries = arithmetic.texts(scaled(message, "normalised"), _MOST_ENTRIES_QUOTED)
         return f"({', '.join(entries)}{', …' * (message.size > len(entries))})"
 
-    working = Working(trace, arithmetic, cluster, number, after=number)
-    fresh = working.calculation.result.values
+    def afresh(messages_sent: int) -> ClusterSum:
+        work = message_sum(trace, arithmetic, number, messages_sent)
+        return work.with_inputs(work.inputs)
+
+    # A message may read some of its own round's too.
+    working = afresh(number)
+    fresh = working.result.values
     damping = result.settings.damping if working.node.kind == "factor" else 0
     mixed = (1 - damping) * fresh + damping * old if damping else fresh
     sentence = sentence_for(working, recipient)
     if not arithmetic.agree(scaled(mixed, "normalised"), sent):
         # The record has the messages at the end of each round, and not their turns within it.
-        working = Working(trace, arithmetic, cluster, number, after=len(run.schedule.edge))
+        working = afresh(run.schedule.sent_by(step))
         sentence = ["If its turn came next, ", sender, " would send ", recipient, " this message."]
         said = (
             f"The arrow still carries {quoted(sent)}. The residual schedule sends the messages "
@@ -44,6 +49,6 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
         )
     else:
         said = f"Normalised, it is the message on the arrow: {quoted(sent)}."
-    blocks = [*working.blocks(), markup.text(said)]
+    blocks = [*working.blocks_with_left_out(), markup.text(said)]
     focus = working.focus() | {"message": number}
     return markup.panel(f"A message of round {step}", sentence, blocks, focus)

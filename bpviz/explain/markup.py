@@ -122,15 +122,6 @@ class Legend(TypedDict):
     type: Literal["legend"]
 
 
-class SumSymbols(TypedDict):
-    times: str
-    plus: str
-    open: Rich
-    close: Rich
-    term_open: Rich
-    term_close: Rich
-
-
 class Working(TypedDict):
     """The tables of one step, with what it takes to spell out any entry of the result."""
 
@@ -146,13 +137,14 @@ class Working(TypedDict):
     """The product, where there is a sum to take over it."""
     winners: NotRequired[list[int]]
     """The terms that a max selected."""
-    divisor: NotRequired[str]
-    """What the result was normalised by."""
     entry: int
     """The entry to spell out first."""
-    exact: bool
-    """Whether no number is rounded."""
-    symbols: SumSymbols
+    line: Rich
+    """The sum for any entry. These marks are slots for the player to fill: `result`; `each`, which
+    has a separator and then what to write for each listed term; inside that, `input` with a table's
+    place, and `product`; and `unlisted`, for the number of other terms."""
+    listed: NotRequired[list[list[int]]]
+    """For each entry, the places of the terms to write, if that is not all of them."""
 
 
 class Chart(TypedDict):
@@ -224,6 +216,20 @@ def symbol(letter: str, *of: str) -> Rich:
 def joined(items: Iterable[Any], separator: str) -> Rich:
     """The items, with the separator between each two."""
     return [part for item in items for part in (separator, item)][1:]
+
+
+def chained(texts: Iterable[Rich], separator: str) -> Rich:
+    """Several marked texts as one, with a separator between each two."""
+    return [part for text in texts for part in (separator, *text)][1:]
+
+
+def phrase(template: str, *fillers: str | Rich) -> Rich:
+    """The template with each `{}` replaced by a string or by marked text, such as `[name(x)]`."""
+    first, *rest = template.split("{}")
+    parts: Rich = [first]
+    for filler, after in zip(fillers, rest, strict=True):
+        parts += [filler, after] if isinstance(filler, str) else [*filler, after]
+    return parts
 
 
 def prose(items: Sequence[Any]) -> Rich:

@@ -5,47 +5,36 @@ import numpy as np
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, Rich, name, names
+from bpviz.explain.cluster_sums import ClusterSum, message_sum, message_symbol
+from bpviz.explain.markup import Block, Focus, Panel, Rich, name, names, phrase
 from bpviz.explain.subtree import smaller_model
-from bpviz.explain.working import Working, message_symbol
 from bpviz.inference.trace import Trace
 
 _MOST_CHOICES = 24
 
 
-def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Block:
-    working = working_of(trace, arithmetic, number)
-    formula, tables = working.blocks()
+def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Panel:
+    """The panel for a run's message: its working, and what it says of the graph behind it."""
+    work = message_sum(trace, arithmetic, number)
+    formula, tables = work.blocks_with_left_out()
     _, recipient = ends_of(trace, number)
-    why = markup.text(
-        "Struck out: a message to ",
-        recipient,
-        " leaves out the one from ",
-        recipient,
-        ".",
-        tone="note",
-    )
-    blocks = [formula, why, tables, smaller_model(trace, arithmetic, number)]
+    why = "Struck out: a message to ", recipient, " leaves out the one from ", recipient, "."
+    blocks = [formula, markup.text(*why, tone="note"), tables]
+    blocks.append(smaller_model(trace, arithmetic, number))
     if trace.run.schedule.name == "parallel":
         blocks += _round(trace, number)
-    return markup.panel(
-        kicker, sentence_for(working, recipient), blocks, message_focus(working, number)
-    )
-
-
-def working_of(trace: Trace, arithmetic: Arithmetic, number: int) -> Working:
-    sender = trace.run.graph.sender[trace.run.schedule.edge[number]]
-    return Working(trace, arithmetic, int(sender), number)
+    return markup.panel(kicker, sentence_for(work, recipient), blocks, message_focus(work, number))
 
 
 def ends_of(trace: Trace, number: int) -> tuple[Rich, Rich]:
+    """The names of a message's sender and recipient."""
     message = trace.message(number)
     return name(message.sender.name), name(message.recipient.name)
 
 
-def message_focus(working: Working, number: int) -> Block:
-    depth = working.trace.run.depth(number)
-    return working.focus() | {"message": number, "shade": depth}
+def message_focus(work: ClusterSum, number: int) -> Focus:
+    """Lights up a message's inputs, and shades the part of the graph that it sums over."""
+    return work.focus() | {"message": number, "shade": work.trace.run.depth(number)}
 
 
 def featured_message(trace: Trace, round_number: int) -> int:
@@ -55,28 +44,20 @@ def featured_message(trace: Trace, round_number: int) -> int:
     return int(numbers[final.argmax()])
 
 
-def sentence_for(working: Working, recipient: Rich) -> Rich:
+def sentence_for(work: ClusterSum, recipient: Rich) -> Rich:
     """What a node does to make one of its messages."""
-    sender, words = name(working.node.name), working.arithmetic.words
-    own = "its table" if working.node.kind == "factor" else "its evidence" * working.has_evidence
-    if not working.heard:
+    sender, words = name(work.node.name), work.arithmetic.words
+    own, messages = work.in_words()
+    if not work.roles:
         content = own or f"all {words.units}"
         return [sender, f" has no other neighbour, so it sends {content} to ", recipient, "."]
-    messages = [f"the message{'s' * (len(working.heard) > 1)} from ", *names(working.senders)]
-    if all(number is None for number in working.heard.values()):
+    if not any(map(work.has_arrived, work.roles)):
         messages += [f" (all {words.units}, as nothing has arrived yet)"]
-    if not own and len(working.heard) == 1:
+    if not own and len(work.roles) == 1:
         return [sender, " passes ", *messages, " on to ", recipient, "."]
-    summed = working.calculation.summed
-    return [
-        sender,
-        f" {words.combines} {own}{' and ' * bool(own)}",
-        *messages,
-        *([f", and {words.eliminates} ", *names(summed)] if summed else []),
-        ". The result goes to ",
-        recipient,
-        ".",
-    ]
+    does = [f"{words.combines} {own}{' and ' * bool(own)}", *messages]
+    does += [f", and {words.eliminates} ", *names(work.summed)] if work.summed else []
+    return phrase("{} {}. The result goes to {}.", [sender], does, [recipient])
 
 
 def sent_in(trace: Trace, round_number: int) -> range:

@@ -6,8 +6,8 @@ from functools import cache
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.calculation import term
 from bpviz.explain.markup import Block, joined, mark, names, symbol
+from bpviz.explain.worked_sum import term
 from bpviz.formats.models.examples import example_names, load_example
 from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
 from bpviz.inference.conflicts import ImpossibleError

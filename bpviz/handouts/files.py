@@ -20,10 +20,11 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.studio.elimination import run_on_cliques
 from bpviz.worksheets.document import Document
 from bpviz.worksheets.elimination import EliminationSheet
+from bpviz.worksheets.graph import GraphSheet
 from bpviz.worksheets.latex import latex
 from bpviz.worksheets.latex_text import boxed_in
 from bpviz.worksheets.markdown import markdown
-from bpviz.worksheets.sheet import GraphSheet, Sheet
+from bpviz.worksheets.sheet import Sheet
 from bpviz.worksheets.trellis import TrellisSheet
 
 PAPER: dict[str, Callable[[Document], str]] = {".tex": latex, ".md": markdown}

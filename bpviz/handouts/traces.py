@@ -15,6 +15,7 @@ from bpviz.algebra.logs import weight_of
 from bpviz.algebra.semirings import Table
 from bpviz.errors import InputError
 from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic, Boolean, Counting, MinSum
+from bpviz.explain.cluster_sums import elimination_sum
 from bpviz.explain.columns import Columns
 from bpviz.explain.messages import sent_in
 from bpviz.explain.timeline import timeline
@@ -126,7 +127,7 @@ def _on_screen(trace: Trace, arithmetic: Arithmetic) -> Iterator[tuple[int, _Sho
             case "eliminate":
                 number, result = (
                     eliminations.sent(subject),
-                    eliminations.calculation(subject).result,
+                    elimination_sum(eliminations.trace, eliminations.arithmetic, subject).result,
                 )
                 made = Node("clique", f"τ{subject + 1}")
                 used_by = "" if number is None else _as_table(trace.message(number).recipient).name

@@ -51,7 +51,7 @@ class Student(NamedTuple):
 
 
 def students_of(variants: int | Sequence[str]) -> list[Student]:
-    """So many, or one for each name."""
+    """A class: so many numbered variants, or a student for each name."""
     if isinstance(variants, str) or not isinstance(variants, int | Sequence):
         raise InputError("The variants must be a number or a list of names.")
     size = variants if isinstance(variants, int) else len(variants)
@@ -79,12 +79,13 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
 
 
 def file_stem(text: str) -> str:
+    """Text as the start of a file's name: lower-case words joined by hyphens."""
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text.casefold())
     return "-".join("".join(kept).split())[:_LONGEST_STEM]
 
 
 def fresh_seed() -> str:
-    """Too long to find by trial, and all letters, which a spreadsheet leaves as they are."""
+    """A random seed, too long to guess, and all letters, which a spreadsheet leaves alone."""
     return "-".join("".join(secrets.choice(ascii_lowercase) for _ in range(4)) for _ in range(3))
 
 
@@ -94,7 +95,10 @@ def variants_of(
     seed: str,
     solve: Callable[[FactorGraph], Result],
 ) -> Iterator[Result]:
-    """A student's numbers follow from the seed and the name, unless an earlier student has them."""
+    """The solved variant of each student.
+
+    Its numbers follow from the seed and the name, unless an earlier student has them.
+    """
     # Python keeps random() the same from version to version; NumPy makes no such promise.
     rng, draws = random.Random(0), _Draws(model)
     usual = _Usual([solve(draws.model_of(draws.tables(rng, _LARGEST))) for _ in range(_TRIALS)])

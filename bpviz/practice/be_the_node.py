@@ -7,13 +7,12 @@ import numpy as np
 
 from bpviz.explain import markup
 from bpviz.explain.beliefs import assignment
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.cluster_sums import incoming_role
+from bpviz.explain.markup import Block, Focus, Panel, mark
 from bpviz.inference.clusters import reverse
 from bpviz.practice import hints
 from bpviz.practice.marking import Paper, Verdict
-from bpviz.practice.on_graph import COLOURS
-from bpviz.practice.papers import blanks_for, given_tables, table_of, worked
-from bpviz.practice.progress import Progress, Turn
+from bpviz.practice.progress import Controls, Progress, Turn, blanks_for, given_tables
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.slips import TITLES
 
@@ -21,6 +20,7 @@ SUMMARY = "summary"
 
 
 def quiz(exercise: Exercise, progress: Progress) -> Turn:
+    """Mark every try so far, and show the question that the student is at."""
     return _Quiz(exercise, progress).turn()
 
 
@@ -36,8 +36,9 @@ class _Quiz:
         keys = [item.key for item in items]
         still_open = [key for key in keys if statuses[key] in ("open", "wrong")]
         at = self.progress.at if self.progress.at in keys else [*still_open, SUMMARY][0]
+        controls: Controls = {"at": at}
         if at == SUMMARY:
-            panel, controls = self._summary(), dict[str, object](done=True)
+            panel, controls["done"] = self._summary(), True
         else:
             place = keys.index(at)
             item = items[place]
@@ -47,11 +48,9 @@ class _Quiz:
                 panel, controls = self._asked(item, kicker)
             else:
                 panel = self._answered(item, kicker)
-                controls = {"next": [*later, *still_open, SUMMARY][0]}
+                controls["next"] = [*later, *still_open, SUMMARY][0]
         tally = f"{len(items) - len(still_open)} of {len(items)} done"
-        return Turn(
-            panel, self.paper.own, statuses, tally, controls | {"at": at}, at, self.assignment
-        )
+        return Turn(panel, self.paper.own, statuses, tally, controls, at, self.assignment)
 
     def _mark(self, item: Question | Decoding) -> str:
         verdicts = self.verdicts[item.key] = []
@@ -74,29 +73,26 @@ class _Quiz:
             self.paper.own[item.key] = self.paper.work(item).result.values
         return "shown"
 
-    def _asked(self, item: Question | Decoding, kicker: str) -> tuple[Block, Block]:
+    def _asked(self, item: Question | Decoding, kicker: str) -> tuple[Panel, Controls]:
         exercise, stage = self.exercise, self.progress.hints.get(item.key, 0)
-        controls: Block = {}
+        controls: Controls = {"at": item.key}
         if isinstance(item, Decoding):
-            beliefs = [exercise.by_key[key].calculation.result for key in item.sources]
-            given = [
-                replace(belief, values=self.paper.own.get(key, belief.values), role="in0")
-                for key, belief in zip(item.sources, beliefs, strict=True)
-            ]
+            beliefs = (exercise.by_key[key].worked.result for key in item.sources)
+            given = [replace(self.paper.as_answered(belief), role="in0") for belief in beliefs]
             staged, focus, notes = hints.hints_for_decoding(item), {}, []
             controls["tables"] = given_tables(exercise)
         else:
             work, focus = self.paper.work(item), dict(item.focus)
             given, staged = list(work.inputs), hints.hints_for(exercise, item, work)
             notes = self._notes(item)
-            if work.left_out and item.back in self.paper.own:
+            if work.left_out and work.left_out.key in self.paper.own:
                 # Knowing to pass over the recipient's message is part of the question.
-                role = f"in{len(item.sources) % COLOURS}" if stage < hints.FORMULA else "left"
+                role = incoming_role(len(item.sources)) if stage < hints.FORMULA else "left"
                 given.append(replace(work.left_out, role=role))
                 focus["inputs"] = [*focus["inputs"], (reverse(focus["edge"]), role)]
         last = self.verdicts[item.key][-1:]
         blocks = [
-            markup.tables(*(table_of(exercise, operand) for operand in given)),
+            markup.tables(*(o.table(exercise.model.variables, exercise.arithmetic) for o in given)),
             *(markup.text(*verdict.said, tone=verdict.status) for verdict in last),
             *staged[:stage],
             *notes,
@@ -114,44 +110,33 @@ class _Quiz:
             return []
         return [markup.text(said, tone="quiet")]
 
-    def _answered(self, item: Question | Decoding, kicker: str) -> Block:
+    def _answered(self, item: Question | Decoding, kicker: str) -> Panel:
         shown = self.statuses[item.key] == "shown"
         remark = [] if shown else self.verdicts[item.key][-1].said
         if isinstance(item, Decoding):
             blocks, focus = [markup.text(*assignment(self.assignment))], self._path()
             remark = item.rule if shown else remark
         else:
-            blocks, focus = worked(self.paper.work(item)), item.focus
+            blocks, focus = self.paper.work(item).blocks(), item.focus
             if remark and item.kind == "message":
                 remark = [*remark, " Later questions use your numbers."]
             if not shown and self._on_another_scale(item):
                 typed = "; ".join(cell.strip() for cell in self.progress.tries[item.key][-1])
-                blocks.insert(
-                    0,
-                    markup.text(
-                        f"You gave {typed}. That is the result below, up to scale and rounding."
-                    ),
-                )
-        verdict = (
-            markup.text(mark("strong", "Here is the answer. "), *remark, tone="clue")
-            if shown
-            else markup.text(mark("strong", "Right. "), *remark, tone="right")
-        )
+                said = f"You gave {typed}. That is the result below, up to scale and rounding."
+                blocks.insert(0, markup.text(said))
+        lead, tone = ("Here is the answer. ", "clue") if shown else ("Right. ", "right")
+        verdict = markup.text(mark("strong", lead), *remark, tone=tone)
         return markup.panel(kicker, item.asks, [verdict, *blocks], focus)
 
     def _on_another_scale(self, question: Question) -> bool:
         own = self.verdicts[question.key][-1].logs
         return own is not None and not np.allclose(own, self.paper.work(question).result.values)
 
-    def _path(self) -> Block:
-        columns = self.exercise.columns
-        return (
-            {"path": columns.trellis.path_of(self.assignment)}
-            if columns and self.assignment
-            else {}
-        )
+    def _path(self) -> Focus:
+        columns, chosen = self.exercise.columns, self.assignment
+        return {"path": columns.trellis.path_of(chosen)} if columns and chosen else {}
 
-    def _summary(self) -> Block:
+    def _summary(self) -> Panel:
         counts = Counter(self.statuses.values())
         wrong = [v for verdicts in self.verdicts.values() for v in verdicts if v.status == "wrong"]
         slips = Counter(TITLES[v.slips[0].name] if v.slips else "Other mistakes" for v in wrong)
@@ -165,8 +150,7 @@ class _Quiz:
         if slips:
             rows = [[title, str(count)] for title, count in slips.most_common()]
             blocks.append(markup.sheet(["To watch for", ""], rows))
-        blocks.append(
-            markup.text("Click an arrow, or a mark below, to see its working.", tone="quiet")
-        )
+        advice = "Click an arrow, or a mark below, to see its working."
+        blocks.append(markup.text(advice, tone="quiet"))
         sentence = [f"You got {counts['right']} of {len(self.statuses)} right first time."]
         return markup.panel("Finished", sentence, blocks, self._path())

@@ -5,39 +5,35 @@ import numpy as np
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.model.graph import FactorGraph
-from bpviz.practice.matching import LARGEST_LOG
 from bpviz.practice.on_graph import graph_exercise
 from bpviz.practice.on_trellis import trellis_exercise
 from bpviz.practice.questions import Exercise
-
-MOST_NODES = 150
-MOST_STATES = 12
-MOST_ENTRIES = 256
+from bpviz.practice.typed import LARGEST_LOG
 
 
 def exercise_on(
     model: FactorGraph, mode: str = "sum", on_trellis: bool = False, folded: bool = False
 ) -> Exercise:
-    """If `folded`, α includes its own column's ψ. Raises `InputError` for an unsuitable model."""
+    """The exercise on a model's graph or trellis. If `folded`, α includes its column's ψ."""
     check_suitable(model)
     exercise = trellis_exercise(model, mode, folded) if on_trellis else graph_exercise(model, mode)
     logs = np.concatenate([question.truth.ravel() for question in exercise.questions])
     if np.any(np.abs(logs[logs > -np.inf]) > LARGEST_LOG):
-        raise InputError(
-            "This model’s messages are too large or small to type. Rescale its tables."
-        )
+        said = "This model’s messages are too large or small to type. Rescale its tables."
+        raise InputError(said)
     return exercise
 
 
 def check_suitable(model: FactorGraph) -> None:
+    """Refuse a model that has no tables of weights, or is too large to work by hand."""
     if model.gaussian:
         raise InputError("This model is Gaussian, and practice needs tables of weights.")
     if not model.variables:
         raise InputError("This model has no variables yet. Draw some in the studio.")
     advice = "That is too much to work by hand."
-    limits.refuse_above(MOST_NODES, len(model.nodes), "The model has", "nodes", advice)
+    limits.refuse_above(limits.PRACTICE_NODES, len(model.nodes), "The model has", "nodes", advice)
     for name, states in model.variables.items():
-        limits.refuse_above(MOST_STATES, len(states), f"{name} has", "states", advice)
+        limits.refuse_above(limits.PRACTICE_STATES, len(states), f"{name} has", "states", advice)
     for factor in model.factors:
         subject = f"Factor {factor.name} has"
-        limits.refuse_above(MOST_ENTRIES, factor.table.size, subject, "entries", advice)
+        limits.refuse_above(limits.PRACTICE_ENTRIES, factor.table.size, subject, "entries", advice)

@@ -13,7 +13,6 @@ from bpviz.model.graph import Factor, FactorGraph
 
 Level = Literal["easy", "medium", "hard"]
 
-
 _LARGEST_IN_A_CHAIN = 3
 
 
@@ -36,7 +35,7 @@ _PLANS = {
 
 
 def generated(seed: int | str, level: Level, chain: bool = False) -> FactorGraph:
-    """The same arguments always give the same model."""
+    """A tree or a chain to practise on. The same arguments always give the same model."""
     dice = _Dice(f"{level} {seed}".casefold())
     about = {"title": f"{level.capitalize()} {'chain' if chain else 'tree'} {seed}"}
     variables, factors, evidence = (_chain if chain else _tree)(dice, level)

@@ -7,19 +7,18 @@ from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
 from bpviz.explain.beliefs import assignment
-from bpviz.explain.markup import Block, Rich, mark
+from bpviz.explain.markup import Rich, mark
 from bpviz.practice.marking import Paper, Verdict
-from bpviz.practice.papers import blanks_for, given_tables, worked
-from bpviz.practice.progress import Progress, Turn
+from bpviz.practice.progress import Controls, Progress, Row, Turn, blanks_for, given_tables
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.typed import read_answer
 
 
 def mark_paper(paper: Paper, answers: dict[str, list[str]]) -> dict[str, Verdict]:
-    """A question that is left out is taken to have been worked correctly from those before it."""
+    """Mark each answer. One that is left out counts as worked correctly from those before it."""
     # An echo may be of a message that stands later on the paper.
     for question in paper.exercise.questions:
-        if question.back and question.key in answers:
+        if question.worked.left_out and question.key in answers:
             with contextlib.suppress(InputError):
                 typed = read_answer(answers[question.key], paper.entry_names(question))
                 paper.own[question.key] = log_of(typed.values)
@@ -41,6 +40,7 @@ def _carry(paper: Paper, question: Question, verdict: Verdict | None) -> None:
 
 
 def check_homework(exercise: Exercise, progress: Progress) -> Turn:
+    """Mark the last try at every question, and point out the first error."""
     paper, items = Paper(exercise), exercise.items
     last_tries = ((key, tries[-1]) for key, tries in progress.tries.items() if tries)
     answers = {key: cells for key, cells in last_tries if "".join(cells).strip()}
@@ -53,7 +53,7 @@ def check_homework(exercise: Exercise, progress: Progress) -> Turn:
         _row(paper, item, verdicts.get(item.key), item is first, item.key in progress.shown)
         for item in items
     ]
-    controls = {
+    controls: Controls = {
         "at": next((item.key for item in (first, unclear) if item), ""),
         "rows": rows,
         "tables": given_tables(exercise),
@@ -70,34 +70,32 @@ def check_homework(exercise: Exercise, progress: Progress) -> Turn:
 
 def _row(
     paper: Paper, item: Question | Decoding, verdict: Verdict | None, first: bool, shown: bool
-) -> Block:
+) -> Row:
     blocks = []
     if verdict and verdict.status != "right":
         lead = ("First error. " if first else "New error. ") * (verdict.status == "wrong")
         blocks.append(markup.text(lead, *verdict.said, tone=verdict.status))
     if shown and isinstance(item, Question):
-        blocks += worked(paper.work(item))
+        blocks += paper.work(item).blocks()
     elif shown and isinstance(item, Decoding):
         blocks.append(markup.text("A best one is ", *assignment(item.best), "."))
     blanks = blanks_for(paper.exercise, item, verdict.entries if verdict else ())
     focus = item.focus if isinstance(item, Question) else {}
-    return blanks | {"part": item.part, "blocks": blocks, "focus": focus, "shown": shown}
+    return {**blanks, "part": item.part, "blocks": blocks, "focus": focus, "shown": shown}
 
 
 def _report(first: Question | Decoding | None, counts: Counter[str]) -> Rich:
     if counts["open"] == counts.total():
         return ["Copy in your solution, and press Check. Leave out any that you like."]
-    unclear = f" {counted(counts['unclear'], 'answer')} could not be marked." * bool(
-        counts["unclear"]
-    )
+    unread = counts["unclear"]
+    unclear = f" {counted(unread, 'answer')} could not be marked." * bool(unread)
     if first is None:
         whole = counts["right"] == counts.total()
         so_far = f"No error in the {counted(counts['right'], 'answer')} marked so far."
         return [f"All {counts['right']} are right." if whole else so_far, unclear]
     follow, new = counts["follows"], counts["wrong"] - 1
-    later = [f"{counted(follow, 'other')} only {'follows' if follow == 1 else 'follow'} on"] * bool(
-        follow
-    )
+    follows = "follows" if follow == 1 else "follow"
+    later = [f"{counted(follow, 'other')} only {follows} on"] * bool(follow)
     later += [f"there {'is' if new == 1 else 'are'} {counted(new, 'new error')}"] * bool(new)
     rest = f" {', and '.join(later).capitalize()}." if later else " It is the only one."
     return ["The first error is in ", mark("symbol", *first.symbol), ".", rest, unclear]

@@ -9,13 +9,12 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, log_total, ties_with
 from bpviz.errors import InputError, listing
-from bpviz.explain.calculation import Calculation
 from bpviz.explain.markup import Rich, mark
 from bpviz.explain.numbers import write_all, write_weight
-from bpviz.practice.matching import agrees, exact_entries, right_entries
+from bpviz.explain.worked_sum import Operand, WorkedSum
 from bpviz.practice.questions import Decoding, Exercise, Question
 from bpviz.practice.slips import Slip, slips_in, slips_in_decoding
-from bpviz.practice.typed import Typed, read_answer
+from bpviz.practice.typed import Typed, agrees, exact_entries, read_answer, right_entries
 
 # A total that is further off than this, as a log, was rescaled rather than rounded.
 _ROUNDING = 0.05
@@ -25,6 +24,8 @@ _FROM_ROUNDED_INPUTS = 2e-3
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """The mark for one answer, and what is said about it."""
+
     status: Literal["right", "follows", "wrong", "unclear"]
     """An answer that cannot be read, or is rounded too far, is unclear: it is not a mistake."""
     said: Rich
@@ -36,28 +37,31 @@ class Verdict:
 
 @dataclass(eq=False)
 class Paper:
+    """A student's answers so far."""
+
     exercise: Exercise
     own: dict[str, Floats] = field(default_factory=dict)
     """The logs of the student's numbers, rescaled, rounded or wrong as they may be."""
     spoilt_by: dict[str, Question] = field(default_factory=dict)
     """For each wrong answer, the question at which the error was made."""
 
-    def work(self, question: Question) -> Calculation:
-        """The calculation on the student's own inputs; for a total, only if they keep its scale."""
+    def work(self, question: Question) -> WorkedSum:
+        """A sum on the student's own inputs; for a total, only if they keep its scale."""
         if question.kind == "total" and self.lost_the_scale(question):
-            return question.calculation
+            return question.worked
         return self._on_own_numbers(question)
 
     def lost_the_scale(self, question: Question) -> bool:
+        """Whether the student rescaled the inputs of a total, which then comes out wrong."""
         total = float(self._on_own_numbers(question).result.values)
         return not self.cause(question) and abs(total - float(question.truth)) > _ROUNDING
 
     def cause(self, question: Question) -> Question | None:
         """The error that has reached a question's inputs, if any has."""
-        sources = question.sources.values()
-        return next((self.spoilt_by[key] for key in sources if key in self.spoilt_by), None)
+        return next(filter(None, map(self.spoilt_by.get, question.sources)), None)
 
     def judge(self, item: Question | Decoding, cells: Sequence[str]) -> Verdict:
+        """Mark what was typed or chosen in an item's cells."""
         if isinstance(item, Decoding):
             return self._judge_assignment(item, cells)
         try:
@@ -68,22 +72,22 @@ class Paper:
         return replace(self._judge_numbers(item, typed), logs=logs)
 
     def entry_names(self, question: Question) -> list[str]:
-        scope = question.calculation.result.scope
+        """A name for each cell of an answer, such as `x=0`."""
+        scope = question.worked.result.scope
         cells = np.ndindex(question.truth.shape)
         return [self.exercise.model.cell_name(scope, cell) for cell in cells]
 
-    def _on_own_numbers(self, question: Question) -> Calculation:
-        work = question.calculation
-        if not any(key in self.own for key in (question.back, *question.sources.values())):
+    def as_answered(self, operand: Operand) -> Operand:
+        """A table with the student's numbers in it, if they have given any."""
+        return replace(operand, values=self.own.get(operand.key, operand.values))
+
+    def _on_own_numbers(self, question: Question) -> WorkedSum:
+        work = question.worked
+        if work.left_out:
+            work = replace(work, left_out=self.as_answered(work.left_out))
+        if self.own.keys().isdisjoint(question.sources):
             return work
-        inputs = [
-            replace(o, values=self.own.get(question.sources.get(place, ""), o.values))
-            for place, o in enumerate(work.inputs)
-        ]
-        back = work.left_out
-        back = back and replace(back, values=self.own.get(question.back or "", back.values))
-        work = replace(work, inputs=inputs, left_out=back)
-        return replace(work, result=replace(work.result, values=np.asarray(work.totals[0])))
+        return work.with_inputs([*map(self.as_answered, work.inputs)])
 
     def _judge_numbers(self, question: Question, typed: Typed) -> Verdict:
         work, cause, any_scale = self.work(question), self.cause(question), question.kind != "total"
@@ -103,20 +107,16 @@ class Paper:
         if slips := self._slips(question, work, typed):
             return Verdict("wrong", _diagnosis(slips), slips)
         if agrees(typed, followed, any_scale, digits=1):
-            return Verdict(
-                "unclear", ["Close, but rounded too far. Give two digits, or a fraction."]
-            )
+            said = "Close, but rounded too far. Give two digits, or a fraction."
+            return Verdict("unclear", [said])
         entries = right_entries(typed, followed, any_scale).tolist()
         if not typed.values.any():
             said = "All zeros would rule out every state. A product of nothing is 1, not 0."
             return Verdict("wrong", [said])
         if not any(entries):
-            return Verdict(
-                "wrong", ["That is not it, nor one of the usual slips. Check the arithmetic."]
-            )
-        wrong = [
-            n for n, right in zip(self.entry_names(question), entries, strict=True) if not right
-        ]
+            said = "That is not it, nor one of the usual slips. Check the arithmetic."
+            return Verdict("wrong", [said])
+        wrong = [n for n, ok in zip(self.entry_names(question), entries, strict=True) if not ok]
         named = listing([f"({n})" if "," in n else n for n in wrong])
         return Verdict("wrong", [f"Partly right. Check the arithmetic at {named}."], (), entries)
 
@@ -127,11 +127,11 @@ class Paper:
             return [work.result.values]
         source = self._on_own_numbers(self.exercise.by_key[question.sources[0]]).result.values
         unscaled = replace(work, inputs=[replace(work.inputs[0], values=source), *work.inputs[1:]])
-        return [work.result.values, unscaled.totals[0]]
+        return [work.result.values, unscaled.totals]
 
-    def _slips(self, question: Question, work: Calculation, typed: Typed) -> list[Slip]:
+    def _slips(self, question: Question, work: WorkedSum, typed: Typed) -> list[Slip]:
         any_scale = question.kind != "total"
-        made = list(slips_in(question, work, self.exercise.columns is not None))
+        made = list(slips_in(question, work))
         if not any_scale and self.lost_the_scale(question):
             why = (
                 "That is the total of your rescaled numbers. Here the scale matters: use raw ones."

@@ -1,17 +1,17 @@
 """An exercise: questions in an order in which each needs only the answers before it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.calculation import Calculation, Operand
 from bpviz.explain.columns import Columns
-from bpviz.explain.markup import Block, Rich, symbol
+from bpviz.explain.markup import Focus, Rich
+from bpviz.explain.worked_sum import Operand, WorkedSum
 from bpviz.inference.trace import Trace
-from bpviz.model.graph import FactorGraph, Node
+from bpviz.model.graph import FactorGraph
 
 
 class Stray(NamedTuple):
@@ -24,31 +24,39 @@ class Stray(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """Asks for the result of a calculation."""
+    """Asks for the result of a worked sum."""
 
-    key: str
-    part: str
+    worked: WorkedSum
     kind: Literal["message", "belief", "total"]
+    part: str
+    """The heading that it comes under."""
     asks: Rich
     rule: Rich
     """How to work it out, in words."""
-    calculation: Calculation
-    sources: Mapping[int, str]
-    """The inputs that are the answers to other questions: a place, and that question's key."""
-    focus: Block = field(default_factory=dict)
+    focus: Focus
     edge: int | None = None
     """Where it travels, if it is a message."""
-    back: str | None = None
-    """The key of the message that comes the other way."""
     stray: Stray | None = None
 
     @property
+    def key(self) -> str:
+        """What the student's answers are saved under."""
+        return self.worked.result.key
+
+    @property
+    def sources(self) -> list[str]:
+        """The keys of the questions whose answers are its inputs."""
+        return [operand.key for operand in self.worked.inputs if operand.key]
+
+    @property
     def symbol(self) -> Rich:
-        return self.calculation.result.symbol
+        """The name of what it asks for."""
+        return self.worked.result.symbol
 
     @property
     def truth(self) -> Floats:
-        return self.calculation.result.values
+        """The logs of the right answer."""
+        return self.worked.result.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +78,8 @@ class Decoding:
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
+    """The questions on one run of a model."""
+
     model: FactorGraph
     trace: Trace
     arithmetic: Arithmetic
@@ -80,23 +90,21 @@ class Exercise:
 
     @cached_property
     def by_key(self) -> dict[str, Question]:
+        """Each question, by its key."""
         return {question.key: question for question in self.questions}
 
     @property
     def items(self) -> list[Question | Decoding]:
+        """Everything that is asked, in order."""
         return [*self.questions, *([self.decoding] if self.decoding else [])]
 
 
-def total_rule(arithmetic: Arithmetic) -> Rich:
+def total_question(belief: WorkedSum, total: Floats, asks: str, focus: Focus) -> Question:
+    """Asks for Z or the best weight, which is `total`, from a variable's belief."""
+    arithmetic = belief.arithmetic
+    result = Operand((arithmetic.words.total,), (), total.reshape(()), "out", "total")
+    work = replace(belief, inputs=[replace(belief.result, role="in0")], result=result)
+    rule = "Each entry is the total weight of the assignments with that state. Add them up."
     if arithmetic.selects:
-        return [
-            "Each entry is the weight of the best assignment with that state. Take the largest."
-        ]
-    return ["Each entry is the total weight of the assignments with that state. Add them up."]
-
-
-def potential_of(trace: Trace, node: Node) -> Operand:
-    """A factor's table, or a variable's evidence."""
-    label = symbol("ψ" if node.kind == "factor" else "e", node.name)
-    values = trace.run.potential(trace.model.number[node])
-    return Operand(label, trace.model.scope(node), values, "own")
+        rule = "Each entry is the weight of the best assignment with that state. Take the largest."
+    return Question(work, "total", "best" if arithmetic.selects else "Z", [asks], [rule], focus)

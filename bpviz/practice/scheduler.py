@@ -2,16 +2,24 @@
 
 from bpviz.errors import counted
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, Rich, mark, name, names, prose
+from bpviz.explain.markup import Block, Focus, Rich, mark, name, names, phrase, prose
 from bpviz.practice.hints import clue
-from bpviz.practice.papers import worked
 from bpviz.practice.progress import Progress, Turn
 from bpviz.practice.questions import Exercise, Question
 
 _RULE = "A node sends along an edge only once it has heard along all its other edges."
+_ARROWS = (
+    "Every edge carries two messages, one each way. A dashed arrow is still to be sent, and a "
+    "solid one has arrived."
+)
+_ANY_ORDER = (
+    "Any order that works is right. Once a variable has heard from all its neighbours, its belief "
+    "appears."
+)
 
 
 def schedule(exercise: Exercise, progress: Progress) -> Turn:
+    """Replay the student's clicks, sending each message that was ready, and explain the last."""
     messages = {q.edge: q for q in exercise.questions if q.edge is not None}
     sent: dict[str, Question] = {}
     early, last, outcome = [], None, ""
@@ -25,52 +33,38 @@ def schedule(exercise: Exercise, progress: Progress) -> Turn:
     statuses = {q.key: "open" for q in messages.values()}
     statuses |= {key: "helped" if key in early else "right" for key in sent}
     blocks: list[Block] = []
-    focus: Block = {}
+    focus: Focus = {}
     if last is None:
         sentence: Rich = ["Click an arrow to send its message. Which can go first?"]
-        blocks = [
-            markup.text(
-                "Every edge carries two messages, one each way. A dashed arrow is "
-                "still to be sent, and a solid one has arrived."
-            ),
-            markup.text(
-                "Any order that works is right. Once a variable has heard from all its "
-                "neighbours, its belief appears."
-            ),
-        ]
+        blocks = [markup.text(_ARROWS), markup.text(_ANY_ORDER)]
     elif outcome == "early":
         awaited = [exercise.by_key[key] for key in _awaited(last, sent)]
-        sender, recipient = _ends(exercise, last)
+        sender, recipient = _ends(last)
         sentence = [name(sender), " cannot tell ", name(recipient), " anything yet."]
-        senders = names([_ends(exercise, q)[0] for q in awaited])
+        senders = names([_ends(q)[0] for q in awaited])
         symbols = prose([mark("symbol", *q.symbol) for q in awaited])
-        said = [
-            mark("strong", "Not ready. "),
-            "It is waiting to hear from ",
-            *senders,
-            ": ",
-            *symbols,
-            ".",
+        said = phrase("It is waiting to hear from {}: {}.", senders, symbols)
+        blocks = [
+            markup.text(mark("strong", "Not ready. "), *said, tone="wrong"),
+            last.worked.formula(),
         ]
-        blocks = [markup.text(*said, tone="wrong"), last.calculation.formula()]
         statuses |= {last.key: "wrong"} | {q.key: "awaited" for q in awaited}
         focus = {"node": last.focus["node"]}
     else:
-        sender, recipient = _ends(exercise, last)
+        sender, recipient = _ends(last)
         told = " has already told " if outcome == "again" else " had all it needed, and tells "
         sentence, focus = [name(sender), told, name(recipient), "."], last.focus
-        blocks = worked(last.calculation)
+        blocks = last.worked.blocks()
 
     hint_key = f"sent:{len(sent)}"
     stage = progress.hints.get(hint_key, 0)
-    hints = _hints(exercise, ready) if ready else []
+    hints = _hints(ready) if ready else []
     if ready and stage > 1:
         focus = {"ringed": sorted({q.focus["node"] for q in ready})}
     if not ready:
         blocks.insert(0, markup.text(*_conclusion(len(sent), len(early)), tone="right"))
-        sentence = (
-            sentence if messages else ["This model has no edges, so there is nothing to send."]
-        )
+    if not messages:
+        sentence = ["This model has no edges, so there is nothing to send."]
     heard_all = (q for q in exercise.questions if q.kind == "belief" and not _awaited(q, sent))
     tally = f"{len(sent)} of {len(messages)} sent"
     return Turn(
@@ -84,17 +78,15 @@ def schedule(exercise: Exercise, progress: Progress) -> Turn:
 
 
 def _awaited(question: Question, sent: dict[str, Question]) -> list[str]:
-    return [key for key in question.sources.values() if key not in sent]
+    return [key for key in question.sources if key not in sent]
 
 
-def _ends(exercise: Exercise, message: Question) -> tuple[str, str]:
-    graph, nodes = exercise.trace.run.graph, exercise.model.nodes
-    edge = message.edge or 0
-    return nodes[graph.sender[edge]].name, nodes[graph.recipient[edge]].name
+def _ends(message: Question) -> tuple[str, ...]:
+    return message.worked.result.name[1:]
 
 
-def _hints(exercise: Exercise, ready: list[Question]) -> list[Block]:
-    sender, recipient = _ends(exercise, ready[0])
+def _hints(ready: list[Question]) -> list[Block]:
+    sender, recipient = _ends(ready[0])
     return [
         clue(_RULE, " A leaf has no others."),
         clue(f"{counted(len(ready), 'message')} could go now, from the ringed nodes."),

@@ -9,9 +9,9 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, ties_with
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.calculation import Calculation, Operand
-from bpviz.explain.columns import OWN
-from bpviz.explain.markup import Rich, mark, name, names
+from bpviz.explain.markup import Rich, mark, name, names, phrase
+from bpviz.explain.trellis_sums import OWN
+from bpviz.explain.worked_sum import Operand, WorkedSum
 from bpviz.inference.engine import infer
 from bpviz.practice.questions import Decoding, Exercise, Question
 
@@ -36,17 +36,18 @@ TITLES = {
 
 
 class Slip(NamedTuple):
+    """A kind of mistake, by its key in `TITLES`, and how it was made here."""
+
     name: str
     why: Rich
 
     @property
     def said(self) -> Rich:
+        """Its title and its explanation."""
         return [mark("strong", f"{TITLES[self.name]}. "), *self.why]
 
 
-def slips_in(
-    question: Question, work: Calculation, on_trellis: bool
-) -> Iterator[tuple[Slip, Floats]]:
+def slips_in(question: Question, work: WorkedSum) -> Iterator[tuple[Slip, Floats]]:
     """Each slip that can be made in `work`, with the logs that it gives. Likelier ones first."""
     inputs = list(work.inputs)
     if work.left_out:
@@ -58,14 +59,11 @@ def slips_in(
         yield slip, _redone(work, [*inputs, stray.operand])
     if work.summed:
         yield _other_semiring(work)
-    for place, operand in enumerate(inputs):
-        slip = _omission(question, operand, place in question.sources, on_trellis)
-        yield slip, _redone(work, inputs[:place] + inputs[place + 1 :])
-    if len(question.sources) > 1:
-        kept = [operand for place, operand in enumerate(inputs) if place not in question.sources]
-        missing = [_named(inputs[place]) for place in question.sources]
-        why = ["Your numbers have none of the messages in them, such as ", missing[0], "."]
-        yield Slip("no-message", why), _redone(work, kept)
+    for operand in inputs:
+        yield _omission(question, operand), _redone(work, [o for o in inputs if o is not operand])
+    if len(messages := [operand for operand in inputs if operand.key]) > 1:
+        why = ["Your numbers have none of the messages in them, such as ", _named(messages[0]), "."]
+        yield Slip("no-message", why), _redone(work, [o for o in inputs if not o.key])
     if work.result.scope:
         yield from _wrong_variables(work)
     if len(inputs) > 1 and all(operand.scope == work.result.scope for operand in inputs):
@@ -73,7 +71,7 @@ def slips_in(
         yield Slip("added", ["What a node has heard is multiplied, state by state."]), added
     if len(work.result.scope) == 1:
         why = ["The numbers are right, but backwards: check them against the states’ names."]
-        yield Slip("reversed", why), work.totals[0][::-1]
+        yield Slip("reversed", why), work.totals[::-1]
 
 
 def slips_in_decoding(
@@ -101,20 +99,18 @@ def slips_in_decoding(
         yield Slip("likeliest", ["States that are likeliest one by one need not be so together."])
 
 
-def _omission(question: Question, operand: Operand, is_message: bool, on_trellis: bool) -> Slip:
+def _omission(question: Question, operand: Operand) -> Slip:
+    if question.kind == "belief" and operand.role == OWN and not operand.key:
+        why = ["Neither α nor β has the state’s own weight, so multiply by ", _named(operand), "."]
+        return Slip("no-psi", why)
     without = ["That is what you get without ", _named(operand), "."]
-    if on_trellis and question.kind == "belief" and operand.role == OWN:
-        return Slip(
-            "no-psi",
-            ["Neither α nor β has the state’s own weight, so multiply by ", _named(operand), "."],
-        )
-    if is_message or not operand.scope:
+    if operand.key or not operand.scope:
         return Slip("no-message", without)
-    return Slip("no-evidence" if operand.symbol[0] == "e" else "no-potential", without)
+    return Slip("no-evidence" if operand.name[0] == "e" else "no-potential", without)
 
 
-def _other_semiring(work: Calculation) -> tuple[Slip, Floats]:
-    other = replace(work, arithmetic=Arithmetic(float(work.arithmetic.selects))).totals[0]
+def _other_semiring(work: WorkedSum) -> tuple[Slip, Floats]:
+    other = replace(work, arithmetic=Arithmetic(float(work.arithmetic.selects))).totals
     over = names(work.summed)
     if work.arithmetic.selects:
         why = ["You added up over ", *over, ". Max-product keeps only the largest term."]
@@ -122,22 +118,16 @@ def _other_semiring(work: Calculation) -> tuple[Slip, Floats]:
     return Slip("max-for-sum", ["You kept the largest term over ", *over, ". Add them all."]), other
 
 
-def _wrong_variables(work: Calculation) -> Iterator[tuple[Slip, Floats]]:
+def _wrong_variables(work: WorkedSum) -> Iterator[tuple[Slip, Floats]]:
     kept = work.result.scope[0]
-    keep = [
-        " Keep ",
-        name(kept),
-        f": the rule {work.arithmetic.words.eliminates} ",
-        *names(work.summed),
-        ".",
-    ]
+    eliminates = work.arithmetic.words.eliminates
+    keep = phrase(" Keep {}: the rule {} {}.", [name(kept)], eliminates, names(work.summed))
     for other in work.summed:
         if len(work.variables[other]) != len(work.variables[kept]):
             continue
-        slip = Slip(
-            "wrong-variable", ["Your entries are one for each state of ", name(other), ".", *keep]
-        )
-        yield slip, replace(work, result=replace(work.result, scope=(other,))).totals[0]
+        why = ["Your entries are one for each state of ", name(other), ".", *keep]
+        over_other = replace(work, result=replace(work.result, scope=(other,)))
+        yield Slip("wrong-variable", why), over_other.totals
         axes = work.scope.index(kept), work.scope.index(other)
         turned = [
             replace(o, values=o.values.swapaxes(*axes)) if o.scope == work.scope else o
@@ -147,8 +137,8 @@ def _wrong_variables(work: Calculation) -> Iterator[tuple[Slip, Floats]]:
         yield Slip("wrong-variable", why), _redone(work, turned)
 
 
-def _redone(work: Calculation, inputs: Sequence[Operand]) -> Floats:
-    return np.asarray(replace(work, inputs=inputs).totals[0])
+def _redone(work: WorkedSum, inputs: Sequence[Operand]) -> Floats:
+    return replace(work, inputs=inputs).totals
 
 
 def _named(operand: Operand) -> Rich:

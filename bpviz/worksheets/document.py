@@ -22,8 +22,9 @@ class Paragraph(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """A factor graph, laid out, with its roots marked."""
+
     model: FactorGraph
-    """Laid out."""
     roots: Sequence[Node]
 
 
@@ -34,6 +35,8 @@ class Lattice(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """A table of text."""
+
     label: Rich
     header: list[Rich]
     rows: list[list[Rich]]
@@ -42,6 +45,8 @@ class Grid(NamedTuple):
 
 
 class Grids(NamedTuple):
+    """Tables side by side."""
+
     grids: list[Grid]
 
 

@@ -1,18 +1,8 @@
 """A document as LaTeX."""
 
 from bpviz.explain.markup import Rich
+from bpviz.worksheets import document as doc
 from bpviz.worksheets import latex_text
-from bpviz.worksheets.document import (
-    Document,
-    Grid,
-    Grids,
-    Heading,
-    Item,
-    Lattice,
-    Paragraph,
-    Part,
-    Picture,
-)
 from bpviz.worksheets.latex_text import escaped
 from bpviz.worksheets.tikz import lattice_tikz, tikz
 
@@ -53,7 +43,8 @@ _AROUND = {
 }
 
 
-def latex(document: Document) -> str:
+def latex(document: doc.Document) -> str:
+    """The text of a whole .tex file, which pdflatex compiles."""
     title = rf"{{\Large\bfseries {escaped(document.title)}\par}}"
     subtitle = rf"\subtitle{{{_text(document.subtitle)}}}"
     body = "\n\n".join([title, subtitle, *map(_part, document.parts)])
@@ -62,28 +53,28 @@ def latex(document: Document) -> str:
     )
 
 
-def _part(part: Part) -> str:
+def _part(part: doc.Part) -> str:
     match part:
-        case Heading(text):
+        case doc.Heading(text):
             return rf"\heading{{{escaped(text)}}}"
-        case Paragraph(text):
+        case doc.Paragraph(text):
             return _text(text)
-        case Picture():
+        case doc.Picture():
             return f"\\begin{{center}}\n{tikz(part)}\n\\end{{center}}"
-        case Lattice(chain):
+        case doc.Lattice(chain):
             return f"\\begin{{center}}\n{lattice_tikz(chain)}\n\\end{{center}}"
-        case Grids(grids):
+        case doc.Grids(grids):
             return (
                 "{\\lineskip=1.2em\\leavevmode\n"
                 + "%\n".join(map(_grid, grids))
                 + "\\par}\\medskip"
             )
-        case Item(number, head, lines):
+        case doc.Item(number, head, lines):
             entries = "".join(f"\n  \\entry {_text(line)}" for line in lines)
             return rf"\numbered{{{number}}}{{{_text(head)}}}{{{entries}}}"
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: doc.Grid) -> str:
     width = len(grid.header)
     columns = "l" * grid.stubs + "|" * bool(grid.stubs) + "c" * (width - grid.stubs)
     header, *rows = (" & ".join(map(_text, row)) + r" \\" for row in [grid.header, *grid.rows])

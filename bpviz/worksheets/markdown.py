@@ -7,17 +7,7 @@ import numpy as np
 
 from bpviz.explain.markup import Rich
 from bpviz.model.chains.chain import Chain
-from bpviz.worksheets.document import (
-    Document,
-    Grid,
-    Grids,
-    Heading,
-    Item,
-    Lattice,
-    Paragraph,
-    Part,
-    Picture,
-)
+from bpviz.worksheets import document as doc
 
 # Marks that format, and what would make a link or an emoji of a name.
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#$^@{}]|:(?=\S)|(?<=www)\.")
@@ -32,34 +22,35 @@ _AROUND = {
 }
 
 
-def markdown(document: Document) -> str:
+def markdown(document: doc.Document) -> str:
+    """The text of a whole .md file. Its pictures are Mermaid diagrams."""
     parts = [f"# {_escaped(document.title)}", _text(document.subtitle), *map(_part, document.parts)]
     return "\n\n".join(parts) + "\n"
 
 
-def _part(part: Part) -> str:
+def _part(part: doc.Part) -> str:
     match part:
-        case Heading(text):
+        case doc.Heading(text):
             return f"## {text}"
-        case Paragraph(text):
+        case doc.Paragraph(text):
             return _text(text)
-        case Picture():
+        case doc.Picture():
             return "\n".join(["```mermaid", "graph LR", *_mermaid(part), "```"])
-        case Lattice(chain):
+        case doc.Lattice(chain):
             return "\n".join(["```mermaid", "graph LR", *_lattice(chain), "```"])
-        case Grids(grids):
+        case doc.Grids(grids):
             return "\n\n".join(map(_grid, grids))
-        case Item(number, head, lines):
+        case doc.Item(number, head, lines):
             return "<br>\n&emsp;".join([f"**{number}.** {_text(head).strip()}", *map(_text, lines)])
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: doc.Grid) -> str:
     header, *rows = (f"| {' | '.join(map(_text, row))} |" for row in [grid.header, *grid.rows])
     table = "\n".join([header, "|---" * len(grid.header) + "|", *rows])
     return f"{_text(grid.label)}\n\n{table}".lstrip()
 
 
-def _mermaid(picture: Picture) -> Iterator[str]:
+def _mermaid(picture: doc.Picture) -> Iterator[str]:
     model = picture.model
     for place, node in enumerate(model.nodes):
         label = _label(node.name)

@@ -26,7 +26,7 @@ def test_an_exercise_is_solved_by_keyboard_with_one_diagnosed_mistake(visit, ser
     app = exercise_page(visit, server, "activity=node&level=easy&seed=7")
     model = generated(7, "easy")
     student, questions = Student(model, "sum"), exercise_on(model).questions
-    slipped = next(q for q in questions if q.part == "outward" and q.calculation.summed)
+    slipped = next(q for q in questions if q.part == "outward" and q.worked.summed)
     for place, question in enumerate(questions):
         expect(app.explanation).to_contain_text(f"Question {place + 1} of")
         if question is slipped:

@@ -74,7 +74,7 @@ def test_a_clicked_path_has_one_probability_and_the_rest_take_the_best_way(mode)
 
 def test_practice_and_the_worksheet_ask_for_the_same_best_path():
     exercise = trellis_exercise(MODEL, "max", folded=False)
-    total = exercise.questions[-1].calculation.result.values
+    total = exercise.questions[-1].worked.result.values
     assert math.exp(total) == pytest.approx(WEIGHTS[BEST])
     run = run_of(MODEL, page="trellis", mode="max")
     key = handout_of(run, ".md").files[".md"]

@@ -1,6 +1,7 @@
 import itertools
 import json
 import math
+import re
 
 import plotly.graph_objects as go
 import pytest
@@ -59,6 +60,11 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
             for b in blocks_of(panel, "text")
         )
         for block in blocks_of(panel, "working"):
+            line = plain(block["line"])
+            divisor, exact = float([1, *re.findall(r"\) / (\S+)", line)][-1]), " ≈ " not in line
+            if not block["inputs"] and view.notation == "normalised":
+                divisor = len(block["result"]["cells"])
+                exact = 1000 % divisor == 0
             inputs = [logs_in(table, view.notation) for table in block["inputs"]]
             labels = ([(axis["name"], state) for state in axis["states"]] for axis in block["axes"])
             terms = {
@@ -72,8 +78,8 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
                     total += temperature * math.log(
                         sum(math.exp((x - total) / temperature) for x in own)
                     )
-                total -= math.log(float(block.get("divisor", 1)))
-                assert shown == pytest.approx(total, abs=1e-9 if block["exact"] else 4e-3)
+                total -= math.log(divisor)
+                assert shown == pytest.approx(total, abs=1e-9 if exact else 4e-3)
 
 
 @pytest.mark.parametrize("topic", ["beside", "temperature", "semirings", "samples"])

@@ -118,7 +118,7 @@ def test_the_answers_agree_with_enumeration_and_every_tied_map_is_right(model, m
     paper, gather = Paper(exercise), sum if mode == "sum" else max
     for question in exercise.questions:
         if question.kind != "message":
-            answer = oracle.marginal(model, weights, question.calculation.result.scope, gather)
+            answer = oracle.marginal(model, weights, question.worked.result.scope, gather)
             assert paper.judge(question, typed(answer)).status == "right"
     decoding, best = exercise.decoding, max(weights.values())
     for states in (

@@ -1,13 +1,11 @@
 // The tables of one step. Pointing at an entry of the result lights the cells that it came from
-// and spells out its sum, from the numbers that Python worked out.
+// and spells out its sum, by putting those cells into the line that Python wrote.
 
 import { h } from "../dom.js";
 import { gridsInRow, statesAt } from "./grid.js";
 import { rich } from "./markup.js";
 
 /** @import {Rich, Table, Working} from "../types.js" */
-
-const MOST_TERMS = 9;
 
 /**
  * @param {Working} block
@@ -38,7 +36,7 @@ export function working(block, onPoint) {
         );
       }
     });
-    line.replaceChildren(...rich(arithmetic(block, entry, terms, winners)));
+    line.replaceChildren(...rich(filled(block, entry, terms, winners)));
   }
 
   /** @param {Event} event */
@@ -82,55 +80,28 @@ function termsOf(block, entry) {
 }
 
 /**
- * `51 = 3·1 + 6·8 = 3 + 48`
+ * The block's line, with one entry's numbers in its slots.
  * @param {Working} block
  * @param {number} entry
  * @param {number[]} terms
  * @param {Set<number>} winners
- * @returns {Rich}
  */
-function arithmetic(block, entry, terms, winners) {
-  const { symbols, inputs } = block;
-  const result = ["out", block.result.cells[entry]];
-  if (!inputs.length) return [result, ["remark", "  (there is nothing to multiply)"]];
-  if (inputs.length === 1 && !block.terms && (block.divisor ?? "1") === "1") {
-    return [result, ["remark", "  is copied from "], [inputs[0].role, ...inputs[0].label]];
-  }
-  const relation = block.exact ? " = " : " ≈ ";
-  const inWindow = (/** @type {number} */ term, /** @type {number} */ place) =>
-    place < MOST_TERMS - 1 || term === terms.find((other) => winners.has(other));
-  const listed = terms.length > MOST_TERMS ? terms.filter(inWindow) : terms;
-
-  /** @param {(term: number) => Rich} write */
-  function sum(write) {
-    if (!block.terms) return write(entry);
-    const parts = listed.flatMap((term) => [
-      symbols.plus,
-      [
-        winners.has(term) ? "winner" : "term",
-        ...symbols.term_open,
-        ...write(term),
-        ...symbols.term_close,
-      ],
-    ]);
-    const rest = terms.length - listed.length;
-    return [
-      ...symbols.open,
-      ...parts.slice(1),
-      rest ? `${symbols.plus}${rest} more` : "",
-      ...symbols.close,
-    ];
-  }
-  /** @type {(parts: Rich) => Rich} */
-  const scaled = (parts) =>
-    block.divisor && block.divisor !== "1" ? ["(", ...parts, `) / ${block.divisor}`] : parts;
-
-  const products = sum((term) =>
-    inputs
-      .flatMap((table) => [symbols.times, [table.role, table.cells[cellOf(block, table, term)]]])
-      .slice(1),
-  );
-  const values =
-    block.terms && inputs.length > 1 ? scaled(sum((t) => [block.terms?.[t] ?? ""])) : null;
-  return [result, relation, ...scaled(products), " ", values ? ["term", relation, ...values] : ""];
+function filled(block, entry, terms, winners) {
+  const listed = block.listed?.[entry].map((place) => terms[place]) ?? terms;
+  /** @type {(parts: Rich, term: number) => Rich} */
+  const fill = (parts, term) =>
+    parts.flatMap((part) => {
+      if (typeof part === "string") return [part];
+      const [slot, first, ...rest] = part;
+      const input = block.inputs[Number(first)];
+      if (slot === "input") return [input.cells[cellOf(block, input, term)]];
+      if (slot === "product") return [block.terms?.[term] ?? ""];
+      if (slot === "result") return [block.result.cells[entry]];
+      if (slot === "unlisted") return [String(terms.length - listed.length)];
+      if (slot !== "each") return [[slot, ...fill(part.slice(1), term)]];
+      return listed
+        .flatMap((each) => [first, [winners.has(each) ? "winner" : "term", ...fill(rest, each)]])
+        .slice(1);
+    });
+  return fill(block.line, entry);
 }

@@ -10,13 +10,13 @@ from bpviz.algebra.logs import log_of, ties_with
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import assignment
-from bpviz.explain.calculation import Calculation
+from bpviz.explain.cluster_sums import ClusterSum, belief_sum, message_sum
 from bpviz.explain.markup import Block, Rich, mark, name, names
-from bpviz.explain.messages import ends_of, message_focus, working_of
+from bpviz.explain.messages import ends_of, message_focus
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.numbers import probability_texts, scaled, write_weight
 from bpviz.explain.results import probability_of, ranks, run_lengths
-from bpviz.explain.working import Working
+from bpviz.explain.worked_sum import WorkedSum
 from bpviz.inference.result import Result
 
 SIDES = ("Sum-product", "Max-product")
@@ -36,11 +36,11 @@ def differing(sums: Narrator, maxes: Narrator) -> list[int]:
 def explain_message(
     sums: Narrator, maxes: Narrator, number: int, differs: bool, kicker: str
 ) -> Block:
-    workings = [working_of(side.trace, side.arithmetic, number) for side in (sums, maxes)]
+    workings = [message_sum(side.trace, side.arithmetic, number) for side in (sums, maxes)]
     sender, recipient = ends_of(sums.trace, number)
-    why = _why(workings[0].calculation, differs)
+    why = _why(workings[0], differs)
     verdict = mark("strong", "differs" if differs else "is the same")
-    results = [scaled(working.calculation.result.values, "normalised") for working in workings]
+    results = [scaled(working.result.values, "normalised") for working in workings]
     if differs and sums.arithmetic.agree(*results):
         verdict = mark("strong", "differs in scale only")
     sentence = ["The message from ", sender, " to ", recipient, " ", verdict, f": {why}."]
@@ -49,7 +49,7 @@ def explain_message(
     )
 
 
-def _why(summing: Calculation, differs: bool) -> str:
+def _why(summing: WorkedSum, differs: bool) -> str:
     """The reason that a message of sum-product is, or is not, that of max-product."""
     largest = replace(summing, arithmetic=Arithmetic(0, summing.arithmetic.notation)).totals
     if not summing.arithmetic.agree(summing.totals, largest):
@@ -59,7 +59,7 @@ def _why(summing: Calculation, differs: bool) -> str:
 
 
 def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Block:
-    workings = [Working(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
+    workings = [belief_sum(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
     sentence = [
         "At ",
         name(workings[0].node.name),
@@ -156,11 +156,11 @@ def _about_ties(result: Result) -> list[Block]:
     ]
 
 
-def _both(workings: list[Working]) -> list[Block]:
+def _both(workings: list[ClusterSum]) -> list[Block]:
     return [
         block
         for side, working in zip(SIDES, workings, strict=True)
-        for block in (markup.heading(side), working.calculation.block())
+        for block in (markup.heading(side), working.tables())
     ]
 
 

@@ -11,9 +11,9 @@ from bpviz.draw.graph_stage import bars, graph_stage
 from bpviz.errors import counted
 from bpviz.explain import markup, overview, results
 from bpviz.explain.beliefs import assignment
-from bpviz.explain.calculation import term
 from bpviz.explain.markup import Block, Rich, mark, name
 from bpviz.explain.numbers import probability_texts
+from bpviz.explain.worked_sum import term
 from bpviz.inference.decoding import outwards
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph

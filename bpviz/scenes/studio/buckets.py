@@ -1,7 +1,6 @@
 """What to say about variable elimination. A bucket's result is its message up the bucket tree."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,9 +9,9 @@ import numpy as np
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.calculation import Calculation, Operand
-from bpviz.explain.markup import Block, Rich, mark, name, names, symbol
-from bpviz.explain.working import Working, message_symbol
+from bpviz.explain.cluster_sums import elimination_sum, message_symbol
+from bpviz.explain.markup import Block, Rich, mark, name, names
+from bpviz.explain.worked_sum import Operand
 from bpviz.inference.cliques.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
 
@@ -49,27 +48,18 @@ class Eliminations:
         run, up = self.trace.run, self.trace.forest.up[self.first + turn]
         return None if up is None else run.schedule.last_on(up)
 
-    def calculation(self, turn: int) -> Calculation:
-        """How one elimination makes its table."""
-        number, cluster = self.sent(turn), self.first + turn
-        whole = Working(self.trace, self.arithmetic, cluster, number, self._symbol).calculation
-        result = replace(whole.result, symbol=symbol("τ", str(turn + 1)))
-        if number is None:
-            total = replace(whole, result=replace(result, scope=())).totals[0, ...]
-            result = replace(result, scope=(), values=total)
-        return replace(whole, result=result, left_out=None)
-
     def explain(self, turn: int, kicker: str) -> Block:
-        trace, bucket, calculation = self.trace, self.buckets[turn], self.calculation(turn)
+        trace, bucket = self.trace, self.buckets[turn]
+        work = elimination_sum(trace, self.arithmetic, turn)
         lost = "Earlier tables were rescaled, so this number is not the true total; Raw keeps it."
         rescaled = self.arithmetic.notation == "normalised" and not bucket.rest
         rescaled &= any(cluster >= self.first for cluster in self.gathered(turn))
-        sentence = ["Eliminate ", name(bucket.variable), self._how(len(calculation.inputs))]
+        sentence = ["Eliminate ", name(bucket.variable), self._how(len(work.inputs))]
         blocks = [
-            calculation.formula(),
-            calculation.block(with_product=True),
+            work.formula(),
+            work.tables(with_product=True),
             *[markup.text(lost, tone="quiet")] * rescaled,
-            *self._as_message(turn, calculation.result),
+            *self._as_message(turn, work.result),
             self._cost(turn),
         ]
         place = {variable: n for n, variable in enumerate(trace.model.variables)}
@@ -90,14 +80,6 @@ class Eliminations:
             return f": take the one table that has it, and {out}."
         combine = "add" if arithmetic.prefix else "multiply"
         return f": {combine} the {tables:,} tables that have it, and {out}."
-
-    def _symbol(self, trace: Trace, edge: int) -> Rich:
-        sender = int(trace.run.graph.sender[edge])
-        return (
-            symbol("τ", str(sender - self.first + 1))
-            if sender >= self.first
-            else message_symbol(trace, edge)
-        )
 
     def _cost(self, turn: int) -> Block:
         bucket = self.buckets[turn]

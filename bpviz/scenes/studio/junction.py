@@ -6,8 +6,8 @@ from bpviz.draw.clique_stage import clique_stage
 from bpviz.draw.geometry import fits_better_stacked
 from bpviz.draw.graph_stage import carried, final_bars, graph_stage
 from bpviz.explain import beliefs, markup, overview, results
+from bpviz.explain.cluster_sums import message_sum
 from bpviz.explain.markup import Block, names
-from bpviz.explain.messages import working_of
 from bpviz.explain.timeline import NO_FILL_IN, Kind, cliques_of, phases, timeline
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.scene import View
@@ -135,22 +135,26 @@ class JunctionScene(DrawnScene):
 
     def _message(self, number: int, kicker: str) -> Block:
         edge = self.trace.run.schedule.edge[number]
-        working, graph = working_of(self.trace, self.arithmetic, number), self.trace.run.graph
-        calculation, recipient = working.calculation, int(graph.recipient[edge])
+        working, graph = message_sum(self.trace, self.arithmetic, number), self.trace.run.graph
+        recipient = int(graph.recipient[edge])
         sentence = [
             cliques.called(working.cluster - self.first),
             f" {self.arithmetic.words.eliminates} ",
-            *names(calculation.summed),
+            *names(working.summed),
             ". The result is a table over ",
-            *names(calculation.result.scope),
+            *names(working.result.scope),
             ", and goes to ",
             cliques.called(recipient - self.first),
             ".",
         ]
         depth = {"message": self._sent[number], "shade": len(self.tree.cliques)}
-        here = self._group(calculation.scope, calculation.result.scope)
+        here = self._group(working.scope, working.result.scope)
         return markup.panel(
-            kicker, sentence, working.blocks(), here, self._on_tree(working.focus()) | depth
+            kicker,
+            sentence,
+            working.blocks_with_left_out(),
+            here,
+            self._on_tree(working.focus()) | depth,
         )
 
     def _belief(self, cluster: int, kicker: str) -> Block:

@@ -7,9 +7,10 @@ from bpviz.draw.trellis_stage import trellis_stage
 from bpviz.explain import markup, overview, results
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
-from bpviz.explain.columns import BACKWARD, FORWARD, OWN, Columns
+from bpviz.explain.columns import Columns
 from bpviz.explain.markup import Block, mark, name
 from bpviz.explain.numbers import probability_texts
+from bpviz.explain.trellis_sums import BACKWARD, FORWARD, OWN
 from bpviz.inference.trellis import Trellis
 from bpviz.model.chains.chain import Chain
 from bpviz.scenes.scene import Scene, View, number_below

@@ -9,10 +9,10 @@ from bpviz.algebra.logs import log_total
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.columns import OWN
 from bpviz.explain.markup import Block, joined, mark, name
 from bpviz.explain.numbers import write_weight
 from bpviz.explain.results import probability_of, ranks, run_lengths
+from bpviz.explain.trellis_sums import OWN
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
 from bpviz.inference.trellis import Trellis
