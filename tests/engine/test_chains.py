@@ -74,9 +74,12 @@ def test_on_whatever_passes_for_a_chain_alpha_psi_beta_is_the_belief(model, mode
         found = bpviz.trellis(model, mode)
     except InputError:
         assume(False)
-    for t, name in enumerate(found.chain.variables):
+    # A path weighs the same in both modes: whatever hangs from the chain is summed out.
+    paths = oracle.marginal(model, joint, found.chain.variables)
+    for t in range(len(found.chain)):
         belief = np.exp(found.log_alpha[t] + found.log_psi[t] + found.log_beta[t])
-        expected = oracle.marginal(model, joint, [name], sum if mode == "sum" else max)
+        through = np.moveaxis(paths, t, 0).reshape(len(belief), -1)
+        expected = through.sum(axis=1) if mode == "sum" else through.max(axis=1)
         np.testing.assert_allclose(belief, expected, 1e-11)
 
 
