@@ -11,7 +11,7 @@ from tests.browser.harness import QUIET, SCREEN, Server, chromium_path, streamli
 
 HERE = Path(__file__).parent
 ROUNDS = 7
-STUDIO = ".bp-app:has(.bp-explanation[aria-busy=false]) .bp-plot .point"
+STUDIO = ".bp-app:has(.bp-explanation[aria-busy=false]) .bp-plot circle"
 CHART = ".js-plotly-plot .point"
 
 _WATCH = """window.painted = new Promise((resolve) => {

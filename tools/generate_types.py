@@ -19,10 +19,12 @@ from typing_extensions import TypedDict
 
 from bpviz.server.answering import ACTIONS, Failure, ProgressReport
 from bpviz.server.operations import DISCRETE_EDITS, GAUSSIAN_EDITS, OPENINGS
+from bpviz.stages.types import Stage
 
 ROOTS: list[Any] = [
     Failure,
     ProgressReport,
+    Stage,
 ]
 """What reaches the browser other than as an action's reply. All that they refer to is generated."""
 
@@ -35,10 +37,6 @@ class _Schema(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False  # Each title would become a type of its own.
-
-    def tuple_schema(self, schema: core_schema.TupleSchema) -> JsonSchemaValue:
-        made = super().tuple_schema(schema)
-        return {key.replace("prefixItems", "items"): value for key, value in made.items()}
 
     def any_schema(self, schema: core_schema.AnySchema) -> JsonSchemaValue:
         return {"tsType": "any"}
@@ -68,13 +66,14 @@ def declarations() -> str:
     config = ConfigDict(use_attribute_docstrings=True)
     schema = TypeAdapter(roots, config=config).json_schema(schema_generator=_Schema)
     # In Python any object may be sent as an operation, since a bad one must not hold up the rest.
-    schema["$defs"]["Operation"] = schema["items"].pop(0)
+    schema["$defs"]["Operation"] = schema["prefixItems"].pop(0)
     schema["$defs"]["View"] = {"type": "object", "additionalProperties": {"tsType": "any"}}
     if twins := [name for name in schema["$defs"] if "__" in name]:
         raise SystemExit(f"Types that reach the browser need different names: {twins}")
     json2ts = ["json2ts", "--no-additionalProperties", "--maxItems=-1"]
     command = json2ts if shutil.which("json2ts") else _NPX + json2ts
-    source = json.dumps(schema | {"title": "Roots"})
+    # It knows only the older way to write a tuple.
+    source = json.dumps(schema | {"title": "Roots"}).replace('"prefixItems"', '"items"')
     return subprocess.check_output(command, input=source, encoding="utf-8")
 
 

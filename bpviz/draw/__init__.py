@@ -1,1 +1,1 @@
-"""Layouts, and the pictures that a scene puts on its stages."""
+"""The drawing vocabulary: shapes on axes, layouts of graphs, and renderers to SVG and Plotly."""

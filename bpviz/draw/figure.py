@@ -1,88 +1,206 @@
-"""Plotly figures, as plain dictionaries: graph_objects takes ten times longer to build them.
-
-One unit is one pixel, and y runs down. The player zooms a figure as a whole and restyles each
-trace for its theme by the trace's uid, so neither needs a redraw.
-"""
+"""A drawing as a Plotly figure, in plain dictionaries: graph_objects is ten times slower."""
 
 import html
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-from bpviz.draw.geometry import RADIUS, Box, Placement
-from bpviz.model.graph import FactorGraph, Point
+from typing_extensions import TypedDict
 
-Figure = dict[str, Any]
+from bpviz.draw.axes import Axes, Drawing, Series
+from bpviz.draw.palette import Style, light_colour, style_of
+from bpviz.draw.scales import Axis, Tick
+from bpviz.draw.shapes import Box, Label, Shape, enclosing
 
-FONT = "'Source Sans', system-ui, sans-serif"
-_INK, _PAPER, _EDGE, _SHADED = "#1b2430", "#ffffff", "#a7b0be", "#c5ccd8"
-
-
-def graph_figure(graph: FactorGraph, places: Sequence[Placement], box: Box) -> Figure:
-    def look(place: Placement) -> str:
-        if place.node.kind == "factor":
-            return "factors"
-        if graph.is_observed(place.node.name):
-            return "observed"
-        return "soft" if place.node.name in graph.evidence else "variables"
-
-    def nodes(uid: str) -> list[Point]:
-        return [place.at for place in places if look(place) == uid]
-
-    def labels(uid: str, chosen: Iterable[Placement], colour: str) -> Figure:
-        return texts(uid, [(p.label_at, p.label, p.label_size) for p in chosen], colour)
-
-    circle, square = 2 * RADIUS["variable"], 2 * RADIUS["factor"]
-    inside = [place for place in places if place.inside]
-    traces = [
-        lines("edges", [(places[one].at, places[other].at) for one, other in graph.links]),
-        markers("variables", nodes("variables"), "circle", circle, _PAPER),
-        markers("soft", nodes("soft"), "circle", circle, _SHADED),
-        markers("observed", nodes("observed"), "circle", circle, _SHADED),
-        markers("factors", nodes("factors"), "square", square, _INK),
-        labels("names", (p for p in inside if p.node.kind == "variable"), _INK),
-        labels("reversed", (p for p in inside if p.node.kind == "factor"), _PAPER),
-        labels("captions", (p for p in places if not p.inside), _INK),
-    ]
-    return drawing(traces, box)
+_Settings = dict[str, object]
+_CLEAR = "rgba(0,0,0,0)"
+_POSITIONS = {"start": "middle right", "middle": "middle center", "end": "middle left"}
 
 
-def drawing(traces: Iterable[Figure], box: Box) -> Figure:
-    hidden = {"visible": False, "fixedrange": True}
-    layout = {
-        "width": box.right - box.left,
-        "height": box.bottom - box.top,
-        "margin": dict.fromkeys("lrtb", 0),
-        "xaxis": hidden | {"range": [box.left, box.right]},
-        "yaxis": hidden | {"range": [box.bottom, box.top]},
-        "showlegend": False,
-        "font": {"family": FONT},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
+class Figure(TypedDict):
+    """What `plotly.graph_objects.Figure` and Plotly's JavaScript both take."""
+
+    data: list[_Settings]
+    layout: _Settings
+
+
+def figure_of(drawing: Drawing) -> Figure:
+    """Each `Axes` is a plot with its series in their own units, so that hovering shows values.
+
+    The loose shapes lie over them all, on hidden axes that count the drawing's pixels.
+    """
+    box = drawing.box
+    # Margins keep their size when a figure is resized, but nothing can be drawn in them.
+    inner = box if drawing.shapes or not drawing.axes else enclosing(a.box for a in drawing.axes)
+    margin = dict(zip("ltrb", (abs(a - b) for a, b in zip(box, inner, strict=True)), strict=True))
+    titles, data = list[_Settings](), list[_Settings]()
+    layout: _Settings = {
+        "width": box.width,
+        "height": box.height,
+        "margin": margin | {"autoexpand": False},
+        "font": {"family": "'Source Sans', system-ui, sans-serif", "size": 14},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "showlegend": True,
+        "annotations": titles,
     }
-    return {"data": [trace for trace in traces if trace["x"]], "layout": layout}
+    for number, axes in enumerate(drawing.axes):
+        n, (x_ticks, y_ticks) = _suffix(number), axes.ticks
+        left, right = (_share(x - inner.left, inner.width) for x in axes.box[::2])
+        top, bottom = (_share(inner.bottom - y, inner.height) for y in axes.box[1::2])
+        across = {"domain": [left, right], "anchor": f"y{n}", "showgrid": False}
+        layout[f"xaxis{n}"] = _axis(axes.x, x_ticks) | across
+        layout[f"yaxis{n}"] = _axis(axes.y, y_ticks) | {"domain": [bottom, top], "anchor": f"x{n}"}
+        layout[f"legend{n}"] = _legend(axes, left, right) | {"y": top, "itemclick": False}
+        title = {"text": f"<b>{_plain(axes.title)}</b>", "showarrow": False, "x": left, "y": top}
+        place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        titles.append(title | place | {"yshift": 30 if axes.legend == "under title" else 6})
+        on_axes = {"xaxis": f"x{n}", "yaxis": f"y{n}", "legend": f"legend{n}"}
+        # Plotly draws no axes for a plot without a trace.
+        data += [_series(series) | on_axes for series in axes.series or [Series("", "line", 0)]]
+    if drawing.shapes:
+        n = _suffix(len(drawing.axes))
+        layout[f"xaxis{n}"] = {"visible": False, "range": [box.left, box.right]}
+        layout[f"yaxis{n}"] = {"visible": False, "range": [box.bottom, box.top]}
+        loose = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "skip", "showlegend": False}
+        data += [trace | loose for trace in _traces(drawing.shapes)]
+    return {"data": data, "layout": layout}
 
 
-def lines(uid: str, segments: Iterable[tuple[Point, Point]], width: float = 2) -> Figure:
-    points = [point for segment in segments for point in (*segment, (None, None))]
-    return _scatter(uid, "lines", points) | {
-        "line": {"color": _EDGE, "width": width, "simplify": False}
+def _suffix(number: int) -> str:
+    return str(number + 1) if number else ""
+
+
+def _share(part: float, whole: float) -> float:
+    return min(max(part / whole, 0), 1)
+
+
+def _plain(words: str) -> str:
+    """Plotly reads tags in text, links among them."""
+    return html.escape(words, quote=False)
+
+
+def _axis(axis: Axis, ticks: Sequence[Tick]) -> _Settings:
+    return {
+        "type": "log" if axis.log else "linear",
+        "range": axis.ends,
+        "title": {"text": _plain(axis.title), "standoff": 4},
+        "tickvals": [value for value, _ in ticks],
+        "ticktext": [_plain(words) for _, words in ticks],
+        "tickangle": -90 if axis.turned else 0,
+        "ticklabelstandoff": 4,
+        "hoverformat": axis.hover,
+        "gridcolor": light_colour("line"),
+        "fixedrange": True,
+        "zeroline": False,
     }
 
 
-def markers(
-    uid: str, points: Sequence[Point], symbol: str, size: float, fill: str = _PAPER
-) -> Figure:
-    marker = {"symbol": symbol, "size": size, "color": fill, "line": {"color": _INK, "width": 2}}
-    return _scatter(uid, "markers", points) | {"marker": marker}
+def _legend(axes: Axes, left: float, right: float) -> _Settings:
+    if axes.legend == "at side":
+        return {"x": right + 0.02, "yanchor": "top"}
+    side = {"x": left} if axes.legend == "under title" else {"x": right, "xanchor": "right"}
+    return {"orientation": "h", "yanchor": "bottom", **side}
 
 
-def texts(uid: str, labels: Sequence[tuple[Point, str, int]], colour: str = _INK) -> Figure:
-    # Plotly reads tags in text, links among them.
-    words = [html.escape(text, quote=False) for _, text, _ in labels]
-    font = {"size": [size for _, _, size in labels], "color": colour}
-    return _scatter(uid, "text", [at for at, _, _ in labels]) | {"text": words, "textfont": font}
+def _series(series: Series) -> _Settings:
+    style = style_of(series.look, series.colour)
+    trace: _Settings = {
+        "type": "scatter",
+        "name": _plain(series.name),
+        "showlegend": bool(series.name),
+    }
+    trace |= {"x": [*series.x] or (None,), "y": [*series.y] or (None,), "line": _line(style)}
+    if series.marker:
+        symbol = series.marker + "-open" * (series.look != "line")
+        marker = {"symbol": symbol, "size": 7, "maxdisplayed": series.most_markers}
+        return trace | {"mode": "lines+markers", "marker": marker}
+    is_marker = style["fill"] or series.look == "rings"
+    return trace | {"mode": "markers" if is_marker else "lines", "marker": _marker(style, 11)}
 
 
-def _scatter(uid: str, mode: str, points: Sequence[tuple[Any, Any]]) -> Figure:
-    xs, ys = [x for x, _ in points], [y for _, y in points]
-    return {"type": "scatter", "uid": uid, "mode": mode, "x": xs, "y": ys, "hoverinfo": "skip"}
+def _traces(shapes: Iterable[Shape]) -> Iterator[_Settings]:
+    # A trace for each of a large graph's labels would take Plotly seconds.
+    for _, run in groupby(shapes, lambda shape: shape["kind"] == "text"):
+        labels: list[Label] = []
+        for shape in run:
+            match shape["kind"]:
+                case "text":
+                    labels.append(shape)
+                case "path":
+                    yield _outlines(shape["lines"], shape["style"], shape.get("clip"))
+                case "boxes":
+                    corners = ((0, 1), (2, 1), (2, 3), (0, 3), (0, 1))
+                    lines = [[(box[x], box[y]) for x, y in corners] for box in shape["boxes"]]
+                    yield _outlines(lines, shape["style"])
+                case "circles":
+                    x, y, radii = ([circle[n] for circle in shape["circles"]] for n in range(3))
+                    marker = _marker(shape["style"], [2 * radius for radius in radii])
+                    yield {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
+                case "cells":
+                    yield _image(shape["box"], shape["rows"])
+        yield from [_labels(labels)] if labels else []
+
+
+def _outlines(
+    lines: Iterable[Iterable[Sequence[float]]], style: Style, clip: Box | None = None
+) -> _Settings:
+    """A trace cannot be clipped, so an area follows the edge of `clip` and a line breaks off."""
+    xs, ys = list[float | None](), list[float | None]()
+    for line in lines:
+        for x, y in line:
+            left, top, right, bottom = clip or (x, y, x, y)
+            held = min(max(x, left), right), min(max(y, top), bottom)
+            is_drawn = style["fill"] or held == (x, y)
+            xs.append(held[0] if is_drawn else None)
+            ys.append(held[1] if is_drawn else None)
+        xs.append(None)
+        ys.append(None)
+    trace: _Settings = {"type": "scatter", "mode": "lines", "x": xs, "y": ys, "line": _line(style)}
+    fill = {"fill": "toself", "fillcolor": _rgba(style["fill"], style["opacity"])}
+    return trace | fill if style["fill"] else trace
+
+
+def _labels(labels: Sequence[Label]) -> _Settings:
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": [label["at"][0] for label in labels],
+        "y": [label["at"][1] for label in labels],
+        "text": [_plain(label["text"]) for label in labels],
+        "textposition": [_POSITIONS[label["anchor"]] for label in labels],
+        "textfont": {
+            "size": [label["size"] for label in labels],
+            "weight": [label["weight"] for label in labels],
+            "color": [light_colour(label["colour"]) for label in labels],
+        },
+    }
+
+
+def _image(box: Box, rows: Sequence[str]) -> _Settings:
+    side = box.height / len(rows)
+    grid = {"x0": box.left + side / 2, "dx": side, "y0": box.top + side / 2, "dy": side}
+    greys = {"colorscale": [[0, "#fff"], [1, "#000"]], "zmin": 0, "zmax": 15, "showscale": False}
+    return {"type": "heatmap", "z": [[int(d, 16) for d in row] for row in rows], **grid, **greys}
+
+
+def _line(style: Style) -> _Settings:
+    dash = ",".join(f"{length}px" for length in style.get("dash", "").split()) or "solid"
+    colour = _rgba(style["stroke"], 1 if style["fill"] else style["opacity"])
+    return {"color": colour, "width": style["width"], "dash": dash}
+
+
+def _marker(style: Style, size: float | list[float]) -> _Settings:
+    rim = {"color": _rgba(style["stroke"], 1), "width": style["width"]}
+    return {
+        "size": size,
+        "color": _rgba(style["fill"], style["opacity"]),
+        "opacity": 1,
+        "line": rim,
+    }
+
+
+def _rgba(colour: str | None, opacity: float) -> str:
+    if not colour:
+        return _CLEAR
+    red, green, blue = bytes.fromhex(light_colour(colour)[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

@@ -88,8 +88,8 @@ class Columns(TrellisSums):
 
     def focus(self, t: int, direction: str) -> Focus:
         """Lights up a column and, unless `direction` is "both", the gap that a pass crosses."""
-        gap = {"forward": {"gap": t}, "backward": {"gap": t + 1}, "both": {}}[direction]
-        return {"column": t, "node": self.trellis.clusters[t], "pass": direction, **gap}
+        focus: Focus = {"column": t, "node": self.trellis.clusters[t], "pass": direction}
+        return focus if direction == "both" else focus | {"gap": t + (direction == "backward")}
 
     def _unseen(self, t: int) -> list[Block]:
         """Where a column's ψ comes from, if its symbol was not seen."""

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, Union
 
 from typing_extensions import TypeAliasType, TypedDict
 
+from bpviz.draw.charts import ChartBlock, CurvesBlock, HeatMap
+from bpviz.draw.shapes import Shape
+
 MOST_ROWS = 600
 _MOST_NAMES = 5
 
@@ -147,22 +150,44 @@ class Working(TypedDict):
     """For each entry, the places of the terms to write, if that is not all of them."""
 
 
-class Chart(TypedDict):
-    type: Literal["chart"]
-    label: str
-    figure: Any
+_Focus = TypedDict("_Focus", {"pass": str}, total=False)
 
 
-class Curves(TypedDict):
-    type: Literal["curves"]
-    label: str
-    size: tuple[float, float]
-    shapes: list[Any]
+class Focus(_Focus, total=False):
+    """What one stage lights up for a panel. Nodes, edges and messages are given by number."""
+
+    node: int
+    """The node at work."""
+    edge: int | None
+    message: int
+    inputs: Sequence[tuple[int, str]]
+    """Edges, each with the role that colours its arrow."""
+    shade: int
+    """How many layers of nodes behind the edge to shade."""
+    back: bool
+    """Whether a backpointer is being followed against the edge."""
+    tag: Rich | None
+    """Another name for the message."""
+    group: Sequence[int]
+    """Nodes to shade together."""
+    ringed: Sequence[int]
+    alarm: Sequence[int]
+    ring: bool
+    """Whether the alarmed nodes are a cycle, in order."""
+    column: int
+    shadeColumn: bool
+    gap: int
+    """The gap of a trellis that feeds that column."""
+    path: Sequence[int | None]
+    picked: Sequence[int | None]
+    shapes: Sequence[Shape]
+    maps: Sequence[HeatMap]
+    pair: tuple[int, int]
+    """The row and column of a heat map's cell to ring."""
 
 
 if TYPE_CHECKING:
     Block = Any  # Until every panel, table, stage and control has its own type.
-    Focus = Any
 else:
     Block = TypeAliasType(
         "Block",
@@ -175,10 +200,9 @@ else:
         | Aside
         | Legend
         | Working
-        | Chart
-        | Curves,
+        | ChartBlock
+        | CurvesBlock,
     )
-    Focus = Any
 
 
 class Panel(TypedDict):
@@ -323,7 +347,7 @@ def aside(title: str, *blocks: Block) -> Block:
     return {"type": "aside", "heading": title, "blocks": list(blocks)}
 
 
-def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Focus) -> Panel:
+def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Any) -> Panel:
     """What the player says at one step. `focus` tells each stage what to light up."""
     return {
         "type": "explanation",

@@ -10,7 +10,6 @@ from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block
-from bpviz.handouts.shapes import shapes_of
 from bpviz.scenes.details import GaussianFactorPanel, GaussianVariablePanel, NodePanel
 from bpviz.scenes.scene import Scene
 from bpviz.scenes.trellis.paths import path_key
@@ -20,7 +19,7 @@ _PATH_LENGTH_WITH_ALL_EXTRAS = 8
 
 
 class Recording:
-    """Without `panel_charts`, a chart in a panel is kept only if a stage needs Plotly anyway."""
+    """Without `panel_charts`, the charts in panels are left out, so that Plotly can be too."""
 
     def __init__(self, scene: Scene, room: limits.PageLimits, panel_charts: bool = True) -> None:
         limits.refuse_above(room.steps, scene.steps, "The run has", "steps")
@@ -29,9 +28,7 @@ class Recording:
         self._first_key: dict[bytes, str] = {}
         self._linked: dict[str, None] = {}
         self._outline = playable_outline(scene)
-        self._stages = [_without_plotly(stage) for stage in self._outline["stages"]]
-        self.needs_plotly = any("shapes" not in stage["figure"] for stage in self._stages)
-        self._charts = panel_charts or self.needs_plotly
+        self._charts, self.needs_plotly = panel_charts, False
         self._record_steps()
         self._record_extras()
 
@@ -39,7 +36,7 @@ class Recording:
     def scene(self) -> Block:
         """A panel that repeats another is that other's key."""
         timeline = {"steps": self._scene.steps, "phases": self._scene.phases}
-        return self._outline | timeline | {"stages": self._stages, "panels": self._panels}
+        return self._outline | timeline | {"panels": self._panels}
 
     def _record_steps(self) -> None:
         steps = range(self._scene.steps + 1)
@@ -57,7 +54,7 @@ class Recording:
     def _record_extras(self) -> None:
         """What a click can ask for, as far as there is room."""
         most = self._room.extras
-        for stage in self._stages:
+        for stage in self._outline["stages"]:
             sent = len(stage.get("messages", ()))
             # Where each message has a step of its own, its panel is a repeat and takes no room.
             self._record(f"message:{n}" for n in range(min(sent, max(most, self._scene.steps))))
@@ -115,11 +112,6 @@ def playable_outline(scene: Scene) -> Block:
 
 def plain(parts: markup.Rich) -> str:
     return "".join(part if isinstance(part, str) else plain(part[1:]) for part in parts)
-
-
-def _without_plotly(stage: Block) -> Block:
-    shapes = shapes_of(stage["figure"])
-    return stage | {"figure": {"shapes": shapes}} if shapes else stage
 
 
 def _path_keys(sizes: list[int]) -> Iterator[str]:

@@ -79,17 +79,17 @@ class _Quiz:
         if isinstance(item, Decoding):
             beliefs = (exercise.by_key[key].worked.result for key in item.sources)
             given = [replace(self.paper.as_answered(belief), role="in0") for belief in beliefs]
-            staged, focus, notes = hints.hints_for_decoding(item), {}, []
+            staged, focus, notes = hints.hints_for_decoding(item), Focus(), []
             controls["tables"] = given_tables(exercise)
         else:
-            work, focus = self.paper.work(item), dict(item.focus)
+            work, focus = self.paper.work(item), item.focus.copy()
             given, staged = list(work.inputs), hints.hints_for(exercise, item, work)
             notes = self._notes(item)
             if work.left_out and work.left_out.key in self.paper.own:
                 # Knowing to pass over the recipient's message is part of the question.
                 role = incoming_role(len(item.sources)) if stage < hints.FORMULA else "left"
                 given.append(replace(work.left_out, role=role))
-                focus["inputs"] = [*focus["inputs"], (reverse(focus["edge"]), role)]
+                focus["inputs"] = [*focus["inputs"], (reverse(focus["edge"] or 0), role)]
         last = self.verdicts[item.key][-1:]
         blocks = [
             markup.tables(*(o.table(exercise.model.variables, exercise.arithmetic) for o in given)),

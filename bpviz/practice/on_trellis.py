@@ -4,7 +4,7 @@ import math
 
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.columns import Columns
-from bpviz.explain.markup import Rich, name, phrase
+from bpviz.explain.markup import Focus, Rich, name, phrase
 from bpviz.explain.worked_sum import WorkedSum
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.graph import FactorGraph
@@ -74,7 +74,7 @@ def _belief(columns: Columns, t: int) -> Question:
 
 
 def _total(columns: Columns) -> Question:
-    focus = {"column": columns.last, "shadeColumn": True}
+    focus: Focus = {"column": columns.last, "shadeColumn": True}
     if not columns.arithmetic.selects:
         asks, total = "What is Z, the weight of all paths?", columns.trellis.trace.total
         return total_question(columns.belief(columns.last), total, asks, focus)

@@ -1,9 +1,9 @@
 """A graph with nothing to play."""
 
-from bpviz.draw.graph_stage import graph_stage
 from bpviz.explain.markup import Block
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.stages.graph import graph_stage
 
 
 class StillScene(DrawnScene):

@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
 
-from bpviz.draw.graph_stage import graph_stage
 from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
@@ -34,6 +33,7 @@ from bpviz.practice.stage import practice_stage, signposts
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.lesson_plans import examples_of
 from bpviz.server.sharing import without_own_data
+from bpviz.stages.graph import graph_stage
 
 _ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
 _CHOICES = ("activity", "form", "mode", "alpha", "level")

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpviz.draw.geometry import RADIUS, Box, Placement, placements
+from bpviz.draw.shapes import Box, around
 from bpviz.explain.markup import shortened
 from bpviz.model.chains.chain import Chain
 from bpviz.model.graph import Point
+from bpviz.stages.placement import RADIUS, Placement, placements
 from bpviz.worksheets.document import Picture
 from bpviz.worksheets.latex_text import escaped
 
@@ -26,13 +27,12 @@ _LONGEST_LABEL = 10
 def tikz(picture: Picture) -> str:
     """A graph too long to read at the page's width is cut into strips, like lines of text."""
     places = [*map(_without_badge, placements(picture.model))]
-    boxes = [Box(*p.at, *p.at) for p in places] + [p.caption for p in places if p.caption]
+    boxes = [around(p.at, 0) for p in places] + [p.caption for p in places if p.caption]
     left, top, right, bottom = zip(*boxes, strict=True)
     box = Box(min(left) - _MARGIN, min(top) - _MARGIN, max(right) + _MARGIN, max(bottom) + _MARGIN)
-    width, height = box.right - box.left, box.bottom - box.top
-    tallest = min(_LARGEST, _HEIGHT / height)
-    strips = math.ceil(width * min(_SMALLEST, tallest) / _WIDTH)
-    pitch = (width - _OVERLAP) / strips
+    tallest = min(_LARGEST, _HEIGHT / box.height)
+    strips = math.ceil(box.width * min(_SMALLEST, tallest) / _WIDTH)
+    pitch = (box.width - _OVERLAP) / strips
     scale = min(tallest, _WIDTH / (pitch + _OVERLAP))
     cuts = (box.left + n * pitch for n in range(strips))
     windows = (box._replace(left=cut, right=cut + pitch + _OVERLAP) for cut in cuts)

@@ -25,7 +25,7 @@ def choose_family(app, title):
 
 
 def test_a_slider_moves_the_other_kind_and_the_density_while_it_is_held(families):
-    page, curve = families.page, families.page.locator(".bp-chart-overlay [data-style=area]")
+    page, curve = families.page, families.page.locator(".bp-chart path[data-look=area]")
     before = curve.get_attribute("d")
     track = page.get_by_role("slider", name="σ,").bounding_box()
     middle = track["y"] + track["height"] / 2

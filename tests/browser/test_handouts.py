@@ -72,7 +72,7 @@ def test_every_kind_of_scene_plays_to_its_end(exported, arguments, last_words, h
     walk(player)
     expect(player.explanation).to_contain_text(last_words)
     if has_chart:
-        expect(player.page.locator(".js-plotly-plot .scatterlayer .trace").first).to_be_attached()
+        expect(player.page.locator("[data-look=line], .scatterlayer .trace").first).to_be_attached()
 
 
 def test_clicks_on_a_trellis_and_on_a_plotted_variable_are_answered(exported):
@@ -82,7 +82,7 @@ def test_clicks_on_a_trellis_and_on_a_plotted_variable_are_answered(exported):
     expect(player.explanation).to_contain_text("The path v v v is impossible")
     player = exported("misconception", "--method", "loopy")
     player.node("C").click()
-    expect(player.page.locator(".js-plotly-plot")).to_contain_text("Belief in C")
+    expect(player.page.locator(".bp-chart")).to_contain_text("Belief in C")
 
 
 def test_players_in_sandboxed_frames_keep_names_as_text_and_step_apart(browser, tmp_path):

@@ -54,7 +54,7 @@ def test_inspection_says_why_not_and_the_others_race_to_one_top(learning):
     assert max(below[method] for method in ("L-BFGS", "Conjugate gradient")) < 1e-3
     assert "Inspection" not in below
     learning.choose("Surface", "Go to end")
-    expect(learning.page.locator(".bp-trails polyline")).to_have_count(6)
+    expect(learning.page.locator(".bp-trails path")).to_have_count(6)
 
 
 def test_a_tagger_is_trained_saved_and_opened_again(learning):

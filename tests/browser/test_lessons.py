@@ -45,7 +45,7 @@ def test_a_clicker_walks_every_scene_of_every_lesson(lesson):
                         const side = find(".bp-explanation");
                         const boxes = [side, ...side.querySelectorAll(".bp-sheet, .bp-grid")];
                         const lettering = [...document.querySelectorAll(
-                            ".bp-stage:not([hidden]) :is(.bp-card, .bp-plot .legend) text"
+                            ".bp-stage:not([hidden]) :is(.bp-card text, .bp-plot .bp-halo)"
                         )].map((label) => parseFloat(getComputedStyle(label).fontSize)
                             * label.closest(".bp-world").getBoundingClientRect().width);
                         return {

@@ -67,7 +67,7 @@ def test_an_exported_page_plays_where_only_inline_scripts_are_allowed(visit, tmp
     player = visit(path.as_uri())
     player.click("Next step")
     expect(player.slider).to_have_value("1")
-    expect(player.page.locator(".js-plotly-plot .scatterlayer .trace").first).to_be_attached()
+    expect(player.page.locator("[data-look=line], .scatterlayer .trace").first).to_be_attached()
 
 
 def test_a_notebooks_output_plays_where_only_inline_scripts_are_allowed(browser):

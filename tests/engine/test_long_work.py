@@ -7,11 +7,11 @@ import pytest
 
 import bpviz
 from bpviz import Factor, FactorGraph, progress
-from bpviz.draw.graph_stage import run_on_stage
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.inference.sweep import powered_beliefs
 from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import train_tagger
+from bpviz.stages.graph import run_on_stage
 
 
 def hub(factors, states):

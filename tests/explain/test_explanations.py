@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 import bpviz
 from bpviz import Factor, FactorGraph
+from bpviz.draw.figure import figure_of
 from bpviz.draw.layout import placed
 from bpviz.formats.models.examples import example_names
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import View
+from bpviz.stages.snapshot import snapshot
 from tests import oracle
 
 views = st.builds(
@@ -107,7 +109,7 @@ def test_every_example_has_every_scene(name):
         scene = scene_for(model, view)
         assert all(panel["sentence"] for panel in every_panel(scene))
         for stage in scene.outline()["stages"]:
-            assert go.Figure(stage["figure"]).data or stage["kind"] in ("matrices", "curves")
+            assert stage["kind"] == "matrices" or go.Figure(figure_of(snapshot(stage, 1))).data
 
 
 def test_the_step_in_the_screen_design():

@@ -8,10 +8,12 @@ import pytest
 
 import bpviz
 from bpviz import background
+from bpviz.draw.figure import figure_of
 from bpviz.draw.layout import placed
 from bpviz.learning.mrf.methods import METHODS, POTENTIALS_OF
 from bpviz.scenes import scene_for
 from bpviz.scenes.scene import View
+from bpviz.stages.snapshot import snapshot
 from tests.explain.test_explanations import every_panel, plain
 
 FITS = [{"learner": m, "potentials": p} for m in METHODS for p in POTENTIALS_OF[m]]
@@ -48,7 +50,7 @@ def test_every_lesson_plays_through_on_data_with_empty_cells(settings):
     assert scene.steps > 0
     assert "nan" not in json.dumps(every_panel(scene), allow_nan=False).replace("nanc", "")
     for stage in scene.outline()["stages"]:
-        assert go.Figure(stage["figure"]).data
+        assert go.Figure(figure_of(snapshot(stage, 1))).data
 
 
 def test_a_gradient_steps_arithmetic_is_that_of_its_numbers():

@@ -2,17 +2,15 @@ import itertools
 import math
 
 import numpy as np
-import plotly.graph_objects as go
 import pytest
 from hypothesis import given
 
 import bpviz
-from bpviz import FactorGraph
-from bpviz.draw.geometry import RADIUS, Box, placements
-from bpviz.draw.graph_stage import graph_stage
 from bpviz.draw.layout import placed, tidied
+from bpviz.draw.shapes import Box
 from bpviz.formats.models.examples import example_names
 from bpviz.model import edits, templates
+from bpviz.stages.placement import RADIUS, placements
 from tests import oracle
 
 
@@ -56,9 +54,3 @@ def test_nodes_stay_put_across_edits():
     before = placed(bpviz.load("edinburgh-tree"))
     after = placed(edits.delete(edits.add_factor(before, "G", ["x2", "x4"], (5, 5)), "D"))
     assert all(before.positions.get(node, (5, 5)) == at for node, at in after.positions.items())
-
-
-def test_the_figure_is_valid_plotly_and_names_are_not_markup():
-    model = placed(FactorGraph({"<a href=x>b</a>": "01"}, []))
-    figure = go.Figure(graph_stage(model, "studio")["figure"])
-    assert figure.data[-1].text == ("&lt;a href=x&gt;b&lt;/a&gt;",)

@@ -10,7 +10,7 @@ import pytest
 import bpviz
 from bpviz import limits
 from bpviz.cli.report import gaussian_report
-from bpviz.explain.gaussian.plane import Plane, counted_from, ticks
+from bpviz.draw.scales import counted_from, offset_axis
 from bpviz.formats.models.model_file import from_document
 from bpviz.model.gaussian.factor import GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
@@ -112,32 +112,26 @@ def test_a_far_pair_has_the_conditional_that_it_was_given():
 
 def test_ticks_far_from_zero_count_from_a_round_number():
     span = (1.7e9 - 0.003, 1.7e9 + 0.005)
-    assert [text for _, text in ticks(span)] == ["−0.002", "+0", "+0.002", "+0.004"]
+    assert [text for _, text in offset_axis(span).ticks] == ["−0.002", "+0", "+0.002", "+0.004"]
     assert counted_from(span) == " − 1700000000"
     assert counted_from((-3, 5)) == ""
-
-
-def test_a_line_breaks_off_at_the_edge_of_a_plot():
-    frame = Plane((0, 0, 100, 100), (0, 4), (0, 1))
-    (_, line, _) = frame.path([0, 2, 4], [1, -1, 1], "bp-dashed")
-    assert line["d"] == "M0 0 25 100 M75 100 100 0"
 
 
 def test_the_inward_band_of_the_gap_is_drawn_at_its_true_width():
     model = bpviz.load("kalman-gap")
     shown = scene(model, "messages")
-    frame = shown.band.frame
+    low, high = shown.band.frame.y.ends
     assert max(belief.variance for belief in shown.inward) > 2 * max(
         variance for _, variance in shown.exact.marginals.values()
     )
     for mean, variance in shown.inward:
-        assert frame.shows(mean - 2 * math.sqrt(variance), mean + 2 * math.sqrt(variance))
+        assert low <= mean - 2 * math.sqrt(variance) < mean + 2 * math.sqrt(variance) <= high
 
 
 def test_a_belief_too_wide_for_the_plot_is_marked():
     given = document(prior("a", 0, 1e6), conditional("ab", [1], 0, 1), conditional("by", [1], 0, 1))
     shown = scene(from_document(given | {"evidence": {"y": 2}, "root": "b"}), "messages")
-    heads = [text for _, _, text in shown.step(shown.steps)["focus"][1]["shapes"] if text]
+    heads = [s["text"] for s in shown.step(shown.steps)["focus"][1]["shapes"] if "text" in s]
     assert heads == ["▼", "▲"]
 
 

@@ -11,8 +11,12 @@ from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
 from bpviz.algebra.semirings import Table
+from bpviz.draw import scales
+from bpviz.draw.axes import Axes, Drawing
+from bpviz.draw.charts import curves_block
+from bpviz.draw.shapes import Box, Shape, text
 from bpviz.explain import markup
-from bpviz.explain.gaussian import blocks, plane
+from bpviz.explain.gaussian import blocks
 from bpviz.explain.gaussian.notation import (
     MOST_VARIABLES_SHOWN,
     bracketed,
@@ -31,7 +35,7 @@ from bpviz.model.gaussian.graph import product
 
 _ROLES = 5
 _MOST_TERMS = 7
-_CURVES = (480, 132)
+_CURVES, _POINTS = (480, 132), 61
 _COLUMNS = "λη"
 
 
@@ -196,25 +200,34 @@ class Messages:
         """Wide enough for the final belief and for the message's own peak."""
         final = self.marginals[about]
         mean, variance = final if final.variance > 0 else Normal(0.0, 1.0)
-        spans = [plane.about(mean, math.sqrt(variance))]
+        spans = [scales.about(mean, math.sqrt(variance))]
         for table in (message, *(each.table for each in inputs)):
             if (density := canonical.normal_of(table)) and density.variance < 100 * variance:
-                spans.append(plane.about(density.mean, math.sqrt(density.variance), 3))
+                spans.append(scales.about(density.mean, math.sqrt(density.variance), 3))
         span = min(low for low, _ in spans), max(high for _, high in spans)
-        frame = plane.Plane((14, 6, _CURVES[0] - 50, _CURVES[1] - 24), span, (0, 1))
-        shapes, axis = frame.x_axis(), markup.shortened(about, 6)
-        shapes.append(plane.label(_CURVES[0] - 42, _CURVES[1] - 20, axis, "start", "own"))
-        for each in inputs:
-            heights = plane.heights(each.table, frame.xs)
-            shapes.append(frame.path(frame.xs, heights, "bp-dashed", each.role))
-        tall = plane.heights(message, frame.xs)
-        shapes.append(frame.path([span[0], *frame.xs, span[1]], [0, *tall, 0], "bp-area", "out"))
-        shapes.append(frame.path(frame.xs, tall, "bp-stroke", "out"))
-        base = plane.counted_from(span)
+        (width, height), xs = _CURVES, np.linspace(*span, _POINTS)
+        box = Box(14, 6, width - 50, height - 24)
+        plot = Axes(box, scales.offset_axis(span), scales.Axis(ticks=()), quiet=True)
+        axis, tall = markup.shortened(about, 6), _heights(message, xs)
+        shapes: list[Shape] = [
+            text((width - 42, height - 25), axis, "ink", "start", 16, 600),
+            *(plot.path(xs, _heights(each.table, xs), "dashed", each.role) for each in inputs),
+            plot.area(xs, tall, "band", "out"),
+            plot.path(xs, tall, "line", "out"),
+        ]
+        drawing, base = Drawing(Box(0, 0, *_CURVES), shapes, [plot]), scales.counted_from(span)
         return [
-            plane.curves(f"The message as a curve over {about}", _CURVES, shapes),
+            curves_block(f"The message as a curve over {about}", drawing),
             *[markup.text(f"The axis shows {axis}{base}.", tone="quiet")] * bool(base),
         ]
+
+
+def _heights(table: Floats, xs: Floats) -> Floats:
+    """A factor on one variable, proper or not, scaled so that its highest point here is 1."""
+    (precision, information), middle = table[0], xs.mean()
+    logs = (xs - middle) * (information - precision * middle - precision * (xs - middle) / 2)
+    scaled: Floats = np.exp(logs - logs.max())
+    return scaled
 
 
 def _floats(table: Table) -> Floats:

@@ -20,7 +20,7 @@
   }
 
   async function loadPlotly() {
-    add("script", await unpack("plotly").text());
+    if (document.getElementById("plotly")) add("script", await unpack("plotly").text());
     return Reflect.get(window, "Plotly");
   }
 
@@ -28,7 +28,7 @@
   add("style", player.styles);
   add("script", player.script);
   const { Handout } = Reflect.get(window, "bpviz");
-  const handout = new Handout(run, document.getElementById("plotly") ? loadPlotly() : null);
+  const handout = new Handout(run, loadPlotly());
   unpacking.abort();
   for (const event of early) handout.handleKey(event);
 })();

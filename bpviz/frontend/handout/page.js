@@ -4,17 +4,16 @@ import { button } from "../controls.js";
 import { h, isTyping } from "../dom.js";
 import { Player } from "../player/player.js";
 import { togglePresenting } from "../presenting.js";
-import { plotter } from "./plotter.js";
 
 /** @import {Panel, Scene} from "../types.js" */
 
 export class Handout {
   /**
    * @param {{title: string, position: number, scenes: Scene[]}} run The scenes differ in the variable that they plot.
-   * @param {Promise<any> | null} plotly
+   * @param {Promise<any>} plotly
    */
   constructor({ title, position, scenes }, plotly) {
-    const player = (this.player = new Player(Promise.resolve(plotter(plotly))));
+    const player = (this.player = new Player(plotly));
     const fit = () => player.stages.forEach((stage) => stage.camera.fit());
     const toolbar = h(
       "header",

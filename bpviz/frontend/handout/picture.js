@@ -8,7 +8,7 @@ const PNG_HEIGHT = 1800;
 // Calibri is as narrow as the app's own face, and every copy of PowerPoint has it.
 const FACES = "'Source Sans', 'Source Sans 3', Calibri, Carlito, sans-serif";
 const PAINT = ["fill-opacity", "stroke-opacity", "stroke-width", "stroke-dasharray", "paint-order"];
-const SHAPE = [...PAINT, "stroke-linecap", "stroke-linejoin", "image-rendering"];
+const SHAPE = [...PAINT, "stroke-linecap", "stroke-linejoin"];
 const TYPE = ["font-size", "font-weight", "font-style", "text-anchor"];
 const COLOUR = /(rgba?|color)\(.*?\)/;
 const NOT_COPIED = /^(class|style|role|tabindex|aria-.*|data-.*)$/;
@@ -129,10 +129,6 @@ class Copy {
       const transform = `translate(${x - left * scale} ${y - top * scale}) scale(${scale})`;
       return [svg("g", { transform }, ...[...element.childNodes].flatMap((n) => this.#svg(n)))];
     }
-    if (element instanceof HTMLCanvasElement && this.#note(box)) {
-      const pixels = { href: element.toDataURL(), "image-rendering": "pixelated" };
-      return [svg("image", { x, y, width, height, ...pixels })];
-    }
     // Words that were added in pieces are set as one run.
     element.normalize();
     const rx = scale * (parseFloat(style.borderRadius) || 0);
@@ -182,17 +178,12 @@ class Copy {
   /** @type {(node: Node) => Node[]} */
   #svg(node) {
     if (!(node instanceof SVGElement)) return [node.cloneNode()];
-    if (node instanceof SVGDefsElement) return [node.cloneNode(true)];
     const style = getComputedStyle(node);
     if (style.display === "none" || style.opacity === "0") return [];
     const copy = /** @type {SVGElement} */ (node.cloneNode());
     for (const name of copy.getAttributeNames())
       if (NOT_COPIED.test(name)) copy.removeAttribute(name);
     if (style.opacity !== "1") copy.setAttribute("opacity", style.opacity);
-    if (style.translate !== "none") {
-      const shift = `translate(${style.translate.replaceAll("px", "")})`;
-      copy.setAttribute("transform", `${shift} ${node.getAttribute("transform") ?? ""}`.trim());
-    }
     for (const child of node.childNodes) for (const part of this.#svg(child)) copy.append(part);
     if (node instanceof SVGGElement) return copy.firstChild ? [copy] : [];
     for (const name of node instanceof SVGTextContentElement ? [...PAINT, ...TYPE] : SHAPE)

@@ -1,7 +1,7 @@
 // The explanation beside the stage.
 
 import { h, svg } from "../dom.js";
-import { drawn } from "../stage/curve-stage.js";
+import { drawing } from "../stage/shapes.js";
 import { gridsInRow } from "./grid.js";
 import { rich } from "./markup.js";
 import { working } from "./working.js";
@@ -45,12 +45,8 @@ function draw(block, player) {
     case "chart":
       return chart(block, player.plotly);
     case "curves": {
-      const frame = { class: "bp-curves", viewBox: `0 0 ${block.size.join(" ")}` };
-      return h(
-        "div",
-        { role: "img", "aria-label": block.label },
-        svg("svg", frame, ...drawn(block.shapes)),
-      );
+      const attributes = { class: "bp-curves", role: "img", "aria-label": block.label };
+      return h("div", attributes, drawing(block.box, block.shapes));
     }
     case "choices": {
       const options = block.options.map((option) => {
@@ -126,12 +122,12 @@ function sheet({ header, rows, keys, note }, choose) {
  * @param {Extract<Block, {type: "chart"}>} block
  * @param {Promise<any>} loading
  */
-function chart({ label, figure }, loading) {
+function chart({ label, height, figure }, loading) {
   const element = h("div", {
     class: "bp-chart",
     role: "img",
     "aria-label": label,
-    style: `height: ${figure.layout.height}px`,
+    style: `height: ${height}px`,
   });
   const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
   // After the paint, so that the step shows at once and one that is passed over costs nothing.

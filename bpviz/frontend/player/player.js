@@ -2,10 +2,8 @@
 
 import { flashingChanges, h, isTyping } from "../dom.js";
 import { ChartStage } from "../stage/chart-stage.js";
-import { CurveStage } from "../stage/curve-stage.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { MatrixStage } from "../stage/matrix-stage.js";
-import { PictureStage } from "../stage/picture-stage.js";
 import { TrellisStage } from "../stage/trellis-stage.js";
 import { panelContent } from "./panel.js";
 import { PanelStore } from "./panel-store.js";
@@ -19,8 +17,6 @@ const STAGES = {
   graph: GraphStage,
   trellis: TrellisStage,
   chart: ChartStage,
-  picture: PictureStage,
-  curves: CurveStage,
   matrices: MatrixStage,
 };
 

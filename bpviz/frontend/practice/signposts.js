@@ -2,7 +2,7 @@
 
 import { h, svg } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
-import { shifted, stretchOf } from "../stage/shapes.js";
+import { shifted, stretchOf } from "../stage/geometry.js";
 
 /** @import {Signpost, Turn} from "./types.js" */
 

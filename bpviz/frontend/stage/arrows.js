@@ -1,7 +1,7 @@
 // Sent messages: a small arrow beside each edge, one for each direction.
 
 import { flash, lastUpTo, svg } from "../dom.js";
-import { endsOf, shifted, stretchOf } from "./shapes.js";
+import { endsOf, shifted, stretchOf } from "./geometry.js";
 
 /** @import {Focus, GraphData} from "../types.js" */
 

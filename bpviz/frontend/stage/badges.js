@@ -68,7 +68,7 @@ export class Badges {
       group.classList.add("bp-bell");
       group.append(
         svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
-        svg("path", { class: look, d: curve }),
+        svg("path", { class: look, d: curve?.length ? `M${curve.join("L")}` : "" }),
         label(text, width / 2, 0, "middle"),
       );
     } else if (cells.length) {

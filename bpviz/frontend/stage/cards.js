@@ -2,16 +2,13 @@
 
 import { shortened, svg } from "../dom.js";
 
-/** @import {Column, TrellisData} from "../types.js" */
+/** @import {Column, TrellisStage as TrellisData} from "bpviz" */
 
 /**
  * How many of α, β and the posterior a column has at a step.
  * @type {(column: Column, step: number) => number}
  */
-export const progressOf = (column, step) =>
-  [column.alphaStep, column.betaStep, column.posteriorStep].filter(
-    (at) => at !== undefined && at <= step,
-  ).length;
+export const progressOf = (column, step) => column.steps.filter((at) => at <= step).length;
 
 /**
  * @param {TrellisData} data
@@ -23,7 +20,7 @@ export function columnOfCards(data, t, progress) {
   const { width, height, tabs } = data.card;
   /** @type {(x: number, y: number, text: string, attributes?: import("../dom.js").Attributes) => SVGElement} */
   const label = (x, y, text, attributes) => svg("text", { x, y, ...attributes }, text);
-  const tall = height > 40;
+  const [tall, brief] = [height > 40, data.frames.length > 0];
   const places = tall
     ? {
         name: [7, 17],
@@ -48,13 +45,13 @@ export function columnOfCards(data, t, progress) {
 
   const cards = column.states.map((state, s) => {
     const psi = `ψ ${column.psi[s]}`;
-    const room = tall ? Math.max(2, 15 - psi.length) : data.frames ? 7 : 10;
+    const room = tall ? Math.max(2, 15 - psi.length) : brief ? 7 : 10;
     const texts = [
       part("name", shortened(state, room)),
-      !data.frames && part("psi", psi, "in2"),
-      !data.frames && progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
-      !data.frames && progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
-      progress > 2 && (tall || data.frames) && part("posterior", column.short?.[s] ?? ""),
+      !brief && part("psi", psi, "in2"),
+      !brief && progress > 0 && part("alpha", `${data.letter} ${column.alpha[s]}`, "in0"),
+      !brief && progress > 1 && part("beta", `β ${column.beta[s]}`, "in1"),
+      progress > 2 && (tall || brief) && part("posterior", column.short?.[s] ?? ""),
     ];
     const numbers = texts.slice(1).map((text) => (text ? text.textContent : ""));
     return svg(

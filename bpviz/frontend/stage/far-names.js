@@ -1,7 +1,7 @@
 // Zoomed out, the figure's own labels are too small. These stay legible, and only those that fit are shown.
 
 import { shortened, svg } from "../dom.js";
-import { around, overlap } from "./shapes.js";
+import { around, overlap } from "./geometry.js";
 
 /** @import {Box, GraphNode} from "../types.js" */
 

@@ -6,7 +6,7 @@ import { Badges } from "./badges.js";
 import { farNames } from "./far-names.js";
 import { fly, sentAt } from "./flights.js";
 import { marksAt } from "./marks.js";
-import { endsOf, outline, stretchOf } from "./shapes.js";
+import { endsOf, outline, stretchOf } from "./geometry.js";
 import { spotlight } from "./spotlight.js";
 import { Surface } from "./surface.js";
 
@@ -61,7 +61,7 @@ export class GraphStage extends Surface {
     const [arrows, badges] = [new Arrows(data), new Badges(data)];
     [this.data, this.#arrows, this.#badges] = [data, arrows, badges];
     const renamed = data.nodes.some((node, place) => node.id !== before?.nodes[place]?.id);
-    if (this.drawFigure(data, refit) || renamed) this.#drawTargets(data);
+    if (this.drawBackdrop(data, refit) || renamed) this.#drawTargets(data);
     this.#roots.replaceChildren(
       ...data.roots.map((node) => outline(data.nodes[node], 5, { class: "bp-root" })),
     );

@@ -19,7 +19,7 @@ export class Lattice {
    * @returns {Crossing[]}
    */
   open(gap) {
-    const { pattern, to } = this.data.gaps[gap];
+    const { pattern, right: to } = this.data.gaps[gap];
     const width = to[1].length;
     return this.data.patterns[pattern].open.flatMap((open, cell) =>
       open ? [[Math.floor(cell / width), cell % width]] : [],
@@ -28,7 +28,7 @@ export class Lattice {
 
   /** @type {(gap: number, crossings: Crossing[]) => string} */
   outline(gap, crossings) {
-    const { from, to } = this.data.gaps[gap];
+    const { left: from, right: to } = this.data.gaps[gap];
     return crossings.map(([i, j]) => `M${from[0]} ${from[1][i]}L${to[0]} ${to[1][j]}`).join("");
   }
 
@@ -37,7 +37,7 @@ export class Lattice {
    * @type {(gap: number, crossings: Crossing[], along: number) => SVGElement[]}
    */
   weights(gap, crossings, along) {
-    const { from, to, pattern } = this.data.gaps[gap];
+    const { left: from, right: to, pattern } = this.data.gaps[gap];
     return (crossings.length > MOST_LABELS ? [] : crossings).map(([i, j]) => {
       const at = {
         x: from[0] + (to[0] - from[0]) * along,
@@ -56,7 +56,7 @@ export class Lattice {
    * @param {number} gap
    */
   backpointers(gap) {
-    const { from, to, winners = [] } = this.data.gaps[gap];
+    const { left: from, right: to, winners = [] } = this.data.gaps[gap];
     return winners.map(([i, j]) => {
       const tied = winners.some(([other, target]) => target === j && other !== i);
       const [dx, dy] = [to[0] - from[0], to[1][j] - from[1][i]];

@@ -1,7 +1,8 @@
 // How the graph itself changes during a run: what is gone or yet to come, and what has been added.
 
 import { svg } from "../dom.js";
-import { outline, segment, shifted, stretchOf } from "./shapes.js";
+import { outline, segment, shifted, stretchOf } from "./geometry.js";
+import { sides } from "./shapes.js";
 
 /** @import {GraphData, GraphNode} from "../types.js" */
 
@@ -26,9 +27,7 @@ export function marksAt(data, step) {
     ...gone.map((node) => outline(node, 0, { class: "bp-veil" })),
     ...captions
       .filter((box) => box != null)
-      .map(([x, y, right, bottom]) =>
-        svg("rect", { class: "bp-veil", x, y, width: right - x, height: bottom - y }),
-      ),
+      .map((box) => svg("rect", { class: "bp-veil", ...sides(box) })),
   ];
   const factors = current(made).map(([at, scope, label, from]) => {
     const { x, y } = data.nodes[at];

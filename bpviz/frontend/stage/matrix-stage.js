@@ -5,7 +5,7 @@ import { cellField, moveBetweenCells } from "../typing/fields.js";
 import { mirrored } from "../typing/form.js";
 import { Surface } from "./surface.js";
 
-/** @import {Focus, HeatMap, MatrixData} from "../types.js" */
+/** @import {Focus, HeatMap, MatrixStage as MatrixData} from "bpviz" */
 
 export class MatrixStage extends Surface {
   /** @type {MatrixData | undefined} */
@@ -28,7 +28,7 @@ export class MatrixStage extends Surface {
   show(data, { refit, edited }) {
     [this.#data, this.#edited] = [data, edited];
     if (!this.#maps.parentElement) this.world.append(this.#maps);
-    if (this.drawFigure(data, refit)) this.camera.fit(false);
+    if (this.drawBackdrop(data, refit)) this.camera.fit(false);
   }
 
   /** @type {(step: number, focus: Focus) => void} */

@@ -1,6 +1,6 @@
 // Where a message comes to rest: near its edge, in view, and covering as little as it can.
 
-import { around, overlap, shifted, stretchOf } from "./shapes.js";
+import { around, overlap, shifted, stretchOf } from "./geometry.js";
 
 /** @import {Box, GraphData} from "../types.js" */
 

@@ -1,67 +1,85 @@
-// The geometry of nodes and edges.
+// The page's renderer of the shapes in bpviz/draw/shapes.py.
 
 import { svg } from "../dom.js";
 
-/** @import {Box, GraphData, GraphNode, Point} from "../types.js" */
+/** @import {Box, Cells, Shape, Style} from "bpviz" */
 
-/** @type {(data: GraphData, edge: number) => [sender: number, recipient: number]} */
-export const endsOf = (data, edge) => [
-  data.links[edge >> 1][edge & 1],
-  data.links[edge >> 1][1 - (edge & 1)],
-];
+/** @type {(box: Box) => Record<"x" | "y" | "width" | "height", number>} */
+export const sides = ([x, y, right, bottom]) => ({ x, y, width: right - x, height: bottom - y });
 
-/**
- * An edge's free stretch between the rims of its nodes, and the way it points.
- * @param {GraphData} data
- * @param {number} edge
- */
-export function stretchOf(data, edge) {
-  const [from, to] = endsOf(data, edge).map((node) => data.nodes[node]);
-  const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
-  const along = { x: (to.x - from.x) / distance, y: (to.y - from.y) / distance };
-  const rim = (/** @type {GraphNode} */ node) =>
-    node.kind !== "factor"
-      ? node.radius
-      : node.radius / (Math.max(Math.abs(along.x), Math.abs(along.y)) || 1);
-  const length = distance - rim(from) - rim(to);
-  const reach = rim(from) + length / 2;
-  const middle = { x: from.x + along.x * reach, y: from.y + along.y * reach };
-  // Each direction keeps to its own side, so the two arrows of a link never meet.
-  return { from, to, along, side: { x: along.y, y: -along.x }, middle, length };
-}
+/** @type {(box: Box) => import("../dom.js").Attributes} */
+const viewing = (box) => ({ ...sides(box), viewBox: Object.values(sides(box)).join(" ") });
 
 /**
- * A node's outline, `margin` outside it.
- * @param {Pick<GraphNode, "kind" | "x" | "y" | "radius">} node
- * @param {number} margin
- * @param {import("../dom.js").Attributes} attributes
+ * Some shapes, as an element of their box's size.
+ * @type {(box: Box, shapes: Shape[]) => SVGSVGElement}
  */
-export function outline({ kind, x, y, radius }, margin, attributes) {
-  const r = radius + margin;
-  if (kind !== "factor") return svg("circle", { cx: x, cy: y, r, ...attributes });
-  return svg("rect", {
-    x: x - r,
-    y: y - r,
-    width: 2 * r,
-    height: 2 * r,
-    rx: Math.max(margin, 0),
-    ...attributes,
-  });
+export const drawing = (box, shapes) => all(svg("svg", viewing(box)), shapes.map(drawn));
+
+/** @type {(shape: Shape) => SVGElement} */
+export function drawn(shape) {
+  switch (shape.kind) {
+    case "path": {
+      const d = shape.lines.map((line) => `M${line.join("L")}`).join("");
+      const path = svg("path", { d, ...paint(shape.style) });
+      return shape.clip ? svg("svg", viewing(shape.clip), path) : path;
+    }
+    case "circles": {
+      const circles = shape.circles.map(([cx, cy, r]) => svg("circle", { cx, cy, r }));
+      return all(svg("g", paint(shape.style)), circles);
+    }
+    case "boxes": {
+      const boxes = shape.boxes.map((box) => svg("rect", { ...sides(box), rx: shape.corner }));
+      return all(svg("g", paint(shape.style)), boxes);
+    }
+    case "text": {
+      const { at, size, colour, weight, anchor, halo, turned } = shape;
+      const place = { x: at[0], y: at[1] + 0.32 * size, transform: turned && `rotate(-90 ${at})` };
+      const face = { "font-size": size, "font-weight": weight, "text-anchor": anchor };
+      const look = { fill: `var(--${colour})`, class: halo && "bp-halo" };
+      return svg("text", { ...place, ...face, ...look }, shape.text);
+    }
+    case "cells":
+      return image(shape);
+  }
 }
 
-/** @type {(from: Point, to: Point) => string} */
-export const segment = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
-
-/** @type {(point: Point, direction: Point, distance: number) => Point} */
-export const shifted = (point, direction, distance) => ({
-  x: point.x + direction.x * distance,
-  y: point.y + direction.y * distance,
+/** @param {Style} style */
+const paint = ({ look, fill, stroke, width, dash, opacity }) => ({
+  "data-look": look,
+  fill: fill ? `var(--${fill})` : "none",
+  stroke: stroke && `var(--${stroke})`,
+  "stroke-width": width,
+  "stroke-dasharray": dash,
+  "stroke-linejoin": "round",
+  [fill ? "fill-opacity" : "stroke-opacity"]: opacity,
 });
 
-/** @type {(point: Point, half: number) => Box} */
-export const around = ({ x, y }, half) => [x - half, y - half, x + half, y + half];
+/**
+ * One path for each of the 16 greys.
+ * @param {Cells} cells
+ */
+function image({ box: [left, top, , bottom], rows }) {
+  const outlines = Array(16).fill("");
+  rows.forEach((row, y) => {
+    for (const { 0: run, index } of row.matchAll(/(.)\1*/g))
+      outlines[parseInt(run[0], 16)] += `M${index} ${y}h${run.length}v1H${index}z`;
+  });
+  const transform = `translate(${left} ${top}) scale(${(bottom - top) / rows.length})`;
+  return svg(
+    "g",
+    { class: "bp-picture", transform, "shape-rendering": "crispEdges" },
+    ...outlines.map((d, dark) =>
+      svg("path", { d, fill: `#${(15 - dark).toString(16).repeat(3)}` }),
+    ),
+  );
+}
 
-/** @type {(one: Box, other: Box) => number} */
-export const overlap = (one, other) =>
-  Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *
-  Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));
+/**
+ * A large graph has more parts than a call can take as arguments.
+ * @type {<E extends Element>(parent: E, children: Element[]) => E}
+ */
+function all(parent, children) {
+  for (const child of children) parent.append(child);
+  return parent;
+}

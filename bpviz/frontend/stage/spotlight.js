@@ -1,7 +1,7 @@
 // What lies under the graph: the shaded subtree, the node at work, and any trouble.
 
 import { svg } from "../dom.js";
-import { endsOf, outline, segment } from "./shapes.js";
+import { endsOf, outline, segment } from "./geometry.js";
 
 /** @import {Focus, GraphData} from "../types.js" */
 

@@ -1,11 +1,10 @@
-// What every stage is made of: a Plotly figure between two SVG layers, under one camera.
-// Plotly redraws only when the figure changes; a step touches the layers alone.
+// What every stage is made of: its fixed shapes between two SVG layers, under one camera.
+// The shapes are redrawn only when they change; a step touches the layers alone.
 
 import { h, svg } from "../dom.js";
 import { rich } from "../player/markup.js";
 import { Camera } from "./camera.js";
-
-const PLOTLY_CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
+import { drawing } from "./shapes.js";
 
 export class Surface {
   #drawn = "";
@@ -31,12 +30,12 @@ export class Surface {
   }
 
   /**
-   * Returns whether the figure was new.
-   * @param {import("../types.js").StageData} data
+   * Returns whether the shapes were new.
+   * @param {import("bpviz").Stage} data
    * @param {boolean} refit
    */
-  drawFigure({ label, title = [], figure, box, home }, refit) {
-    const [text, first] = [JSON.stringify(figure), !this.#drawn];
+  drawBackdrop({ label, title = [], shapes, box, home }, refit) {
+    const [text, first] = [JSON.stringify([box, shapes]), !this.#drawn];
     const changed = text !== this.#drawn;
     this.element.ariaLabel = label;
     this.title.replaceChildren(...rich(title));
@@ -44,12 +43,9 @@ export class Surface {
     Object.assign(this.camera, { box, home });
     if (changed) {
       this.#drawn = text;
-      this.player.plotly.then((plotly) => {
-        this.plot.style.translate = `${box[0]}px ${box[1]}px`;
-        // Plotly writes into the figure that it is given, so it gets a copy.
-        plotly.react(this.plot, { ...JSON.parse(text), config: PLOTLY_CONFIG });
-        this.element.classList.add("bp-drawn");
-      });
+      this.plot.style.translate = `${box[0]}px ${box[1]}px`;
+      this.plot.replaceChildren(drawing(box, shapes));
+      this.element.classList.add("bp-drawn");
     }
     if (refit || first) this.camera.fit(false);
     return changed;

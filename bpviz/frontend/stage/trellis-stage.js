@@ -62,7 +62,7 @@ export class TrellisStage extends GraphStage {
   showStep(step, focus, flight, follow) {
     if (!this.#lattice) return;
     const { frames } = this.#lattice.data;
-    const frame = frames?.[Math.min(step, frames.length - 1)];
+    const frame = frames[Math.min(step, frames.length - 1)];
     if (frame && frame.columns !== this.#lattice.data.columns) {
       this.#lattice = new Lattice({ ...this.#lattice.data, ...frame });
       this.#drawn.clear();
@@ -129,7 +129,8 @@ export class TrellisStage extends GraphStage {
         marks.push(this.#ring(gap, to, this.#picked[gap] === to ? "bp-picked" : "bp-on-path"));
       if (from == null || to == null) continue;
       edges.push(svg("path", { class: "bp-path", d: lattice.outline(gap, [[from, to]]) }));
-      if (detailed && !lattice.data.frames) marks.push(...lattice.weights(gap, [[from, to]], 0.5));
+      if (detailed && !lattice.data.frames.length)
+        marks.push(...lattice.weights(gap, [[from, to]], 0.5));
     }
     if (column !== undefined && this.#focus.shadeColumn) {
       marks.push(
@@ -219,7 +220,8 @@ export class TrellisStage extends GraphStage {
   /** @param {Crossing | null} card */
   #pick(card) {
     if (!card || !this.#lattice || this.camera.panned) return;
-    if (this.#lattice.data.frames) return this.player.ask({ look: { subject: String(card[0]) } });
+    if (this.#lattice.data.frames.length)
+      return this.player.ask({ look: { subject: String(card[0]) } });
     const before = this.#picked;
     const picked = this.#lattice.data.columns.map((_, t) =>
       t !== card[0] ? (before[t] ?? null) : before[t] === card[1] ? null : card[1],

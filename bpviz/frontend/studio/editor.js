@@ -1,7 +1,7 @@
 // What can be done to the drawn graph, whether by mouse, touch, menu or keyboard.
 
 import { svg } from "../dom.js";
-import { outline, segment } from "../stage/shapes.js";
+import { outline, segment } from "../stage/geometry.js";
 import { field } from "../typing/fields.js";
 import { SOLE } from "../typing/form.js";
 import { rim, Sketch } from "./sketch.js";

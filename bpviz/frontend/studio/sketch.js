@@ -2,10 +2,10 @@
 // next gesture can build on it.
 
 import { svg } from "../dom.js";
-import { outline, segment } from "../stage/shapes.js";
+import { outline, segment } from "../stage/geometry.js";
 
 /** @import {GraphData, NodeKind, Operation, Point} from "../types.js" */
-/** @typedef {{id: string, kind: NodeKind, name: string, x: number, y: number, radius: number}} Shape */
+/** @typedef {Pick<GraphData["nodes"][0], "id" | "kind" | "name" | "x" | "y" | "radius">} Shape */
 /** @typedef {{factor: Shape, variable: Shape}} Link */
 
 const RADIUS = { variable: 26, factor: 18 };
@@ -148,8 +148,9 @@ export class Sketch {
   /** @type {(old: Shape, fresh: Shape | null) => void} */
   #replace(old, fresh) {
     this.nodes = this.nodes.flatMap((node) => (node !== old ? [node] : fresh ? [fresh] : []));
+    const end = old.kind === "factor" ? "factor" : "variable";
     this.links = this.links.flatMap((link) =>
-      link[old.kind] !== old ? [link] : fresh ? [{ ...link, [old.kind]: fresh }] : [],
+      link[end] !== old ? [link] : fresh ? [{ ...link, [end]: fresh }] : [],
     );
   }
 }

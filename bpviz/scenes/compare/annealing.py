@@ -7,8 +7,9 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats, probabilities
-from bpviz.draw.charts import COLOURS, Plot, chart_stage, line
-from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.palette import SERIES
+from bpviz.draw.scales import Axis
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark, name, symbol
 from bpviz.explain.numbers import probability_texts, texts
@@ -16,6 +17,8 @@ from bpviz.inference.engine import infer
 from bpviz.inference.sweep import Flip, flips, powered_beliefs
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.charts import chart_stage
+from bpviz.stages.graph import bars, graph_stage
 
 TEMPERATURES = np.linspace(1, 0, 101).round(2)
 
@@ -129,16 +132,14 @@ class AnnealingScene(Scene):
         powered = np.exp(logs) if linear else np.ma.masked_invalid(logs)
         # With more states than colours, the ones that ever come near the lead get them.
         bold = sorted(
-            np.argsort(-self.annealed[self.subject].max(axis=0), kind="stable")[
-                : len(COLOURS)
-            ].tolist()
+            np.argsort(-self.annealed[self.subject].max(axis=0), kind="stable")[:SERIES].tolist()
         )
         others = [p for v in self.free if v != self.subject for p in self.annealed[v].T.tolist()]
         faint = [line(xs, p, None) for p in others] if len(others) <= _MOST_FAINT_LINES else []
         own = [flip for flip in self.flips if flip.variable == self.subject]
         marked = [*own, *(flip for flip in self.flips if flip not in own)][:_MOST_FLIPS_MARKED]
         marks = [(f.temperature, f" {f.temperature:.3f}" * (f in own[:1])) for f in marked]
-        axis = {"range": [1.02, -0.02], "title": {"text": "T", "standoff": 4}}
+        axis = Axis((1.02, -0.02), "T")
         return [
             Plot(
                 f"{markup.shortened(variable)}, normalised at T"
@@ -156,14 +157,14 @@ class AnnealingScene(Scene):
                     ),
                 ],
                 axis,
-                {"range": [-0.04, 1.04]},
+                Axis((-0.04, 1.04)),
                 marks,
             ),
             Plot(
                 f"{'Raised' if linear else 'Log, raised'} to the power T, ending on max-marginals",
                 [line(xs, powered[:, state].tolist(), n) for n, state in enumerate(bold)],
                 axis,
-                {"rangemode": "tozero" if linear else "normal"},
+                Axis(from_zero=bool(linear)),
                 marks,
             ),
         ]

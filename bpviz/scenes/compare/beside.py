@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.caching import cached_property
-from bpviz.draw.graph_stage import graph_stage, run_on_stage
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
@@ -16,6 +15,7 @@ from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.compare import comparison
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.graph import graph_stage, run_on_stage
 
 _WIDE = 1.7
 _MARGINS = 150

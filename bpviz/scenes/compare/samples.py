@@ -6,8 +6,8 @@ import numpy as np
 
 from bpviz import progress
 from bpviz.algebra.logs import Floats
-from bpviz.draw.charts import Plot, chart_stage, line
-from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.scales import Axis
 from bpviz.errors import counted
 from bpviz.explain import markup, overview, results
 from bpviz.explain.beliefs import assignment
@@ -18,6 +18,8 @@ from bpviz.inference.decoding import outwards
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.charts import chart_stage
+from bpviz.stages.graph import bars, graph_stage
 
 COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
 _MOST_DRAWS_SHOWN = 40
@@ -65,12 +67,9 @@ class SamplesScene(Scene):
             line(xs, [gap or None for gap in self.worst], 0, "largest gap"),
             line(xs, [0.5 / count**0.5 for count in COUNTS], None, "1 / (2√n)", dashed=True),
         ]
-        ticks = {"tickvals": xs[::3], "ticktext": [f"{count:,}" for count in COUNTS[::3]]}
-        axis = {
-            "range": [-0.1, xs[-1] + 0.1],
-            "title": {"text": "samples, n", "standoff": 4},
-        } | ticks
-        plot = Plot("Histograms against the marginals", traces, axis, {"type": "log", "dtick": 1})
+        ticks = [(x, f"{count:,}") for x, count in zip(xs, COUNTS, strict=True)][::3]
+        axis = Axis((-0.1, xs[-1] + 0.1), "samples, n", ticks)
+        plot = Plot("Histograms against the marginals", traces, axis, Axis(log=True, pitch=1))
         chart = chart_stage("gaps", [plot], [0.0] * (drawn + 1) + xs, (820, 210)) | {"grow": 0.6}
         return {"stages": [graph, chart], "stacked": True, "headline": []}
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats, log_of, log_total
 from bpviz.algebra.semirings import SUM_PRODUCT
-from bpviz.draw.charts import Plot, chart_stage, line
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.scales import Axis
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview
 from bpviz.explain.markup import Block, Rich, mark, names
@@ -22,6 +23,7 @@ from bpviz.model.chains.chain import chain_of
 from bpviz.model.chains.hmm import observations_of, tables_of, unrolled
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.charts import chart_stage
 
 _STAND_IN = "ice-cream"
 _LONGEST = 2_500
@@ -56,7 +58,7 @@ class UnderflowScene(Scene):
             line(xs, plain, 1, "plain floats"),
             line([1, xs[-1]], [math.log10(_SMALLEST)] * 2, None, "least float", dashed=True),
         ]
-        axis = {"range": [0, xs[-1] + 1], "title": {"text": "position"}}
+        axis = Axis((0, xs[-1] + 1), "position")
         marks = [(self.lost + 1.0, f"all 0 from {self.lost + 1}")]
         plot = Plot("The total of α, as a power of 10", traces, axis, marks=marks)
         chart = chart_stage("underflow", [plot], [t + 1 for t in self.positions], (800, 520))

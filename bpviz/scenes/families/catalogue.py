@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpviz import families
 from bpviz.algebra.families.family import Family, Parameter
-from bpviz.draw.chart_overlay import Range
+from bpviz.draw.scales import Span
 
 
 class Known(NamedTuple):
@@ -13,7 +13,7 @@ class Known(NamedTuple):
 
     parameter: Parameter
     default: float
-    track: Range
+    track: Span
     step: float
 
 
@@ -26,9 +26,9 @@ class Entry(NamedTuple):
     conjugate: str
     usual: tuple[float, ...]
     guess: tuple[float, ...]
-    usual_tracks: tuple[Range, ...]
-    natural_tracks: tuple[Range, ...]
-    window: tuple[Range, float] = ((0, 1), 1)
+    usual_tracks: tuple[Span, ...]
+    natural_tracks: tuple[Span, ...]
+    window: tuple[Span, float] = ((0, 1), 1)
     """The range of x and the height at which the density is drawn, while it fits."""
     known: Known | None = None
 

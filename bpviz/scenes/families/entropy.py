@@ -5,17 +5,10 @@ import contextlib
 import numpy as np
 
 from bpviz.algebra.logs import Floats
-from bpviz.draw.chart_overlay import (
-    Frame,
-    Key,
-    Range,
-    Style,
-    overlaid_stage,
-    padded,
-    rounded_out,
-    titled,
-)
-from bpviz.draw.geometry import Box
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.palette import Look
+from bpviz.draw.scales import Axis, Span, padded, rounded_out
+from bpviz.draw.shapes import Box, Shape
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
@@ -28,6 +21,7 @@ from bpviz.scenes.families.pictures import STAGE, distribution, peak_of
 from bpviz.scenes.families.settings import Settings, value_of
 from bpviz.scenes.families.topic import Topic
 from bpviz.scenes.family_settings import FamilySettings
+from bpviz.stages.charts import drawing_stage
 
 _TITLES = {
     "die": "A die",
@@ -37,7 +31,7 @@ _TITLES = {
     "real": "Real line",
 }
 # Each moment's default and its slider's track. Any of the defaults can be met together.
-_TARGETS: dict[str, dict[str, tuple[float, Range]]] = {
+_TARGETS: dict[str, dict[str, tuple[float, Span]]] = {
     "die": {"mean": (4.5, (1.1, 5.9)), "variance": (1.5, (0.3, 6))},
     "counts": {"mean": (3, (0.5, 8)), "variance": (4, (0.3, 12))},
     "unit": {
@@ -74,7 +68,7 @@ _NAMES = {
 }
 _STATISTICS = {"mean": "x", "variance": "(x − E[x])²", "mean_log": "log x", "mean_abs": "|x|"}
 _FIELDS = ("constraints", *(f"target_{name}" for name in MOMENT_NAMES))
-_STYLES: tuple[Style, ...] = ("thin", "dashed", "dotted")
+_STYLES: tuple[Look, ...] = ("thin", "dashed", "dotted")
 _STEPS = 50
 _MILLISECONDS_PER_STEP = 70
 _MOST_STEMS = 60
@@ -97,23 +91,20 @@ class EntropyScene(Topic):
             [self.best.entropy_of(self._blend(rival.shares, t)) for t in self.blends]
             for rival in self.rivals.values()
         ]
-        keys: list[Key] = [("Maximum", "area", 0)]
-        keys += [(name, _STYLES[n], n + 1) for n, name in enumerate(self.rivals)]
+        keys = [Series("Maximum", "area", 0)]
+        keys += [Series(name, _STYLES[n], n + 1) for n, name in enumerate(self.rivals)]
         continuous = not self.best.support.discrete
         height = 1.06 * max(peak_of(y, continuous) for y in (self.top, *self.curves))
         span = (self.x[0] - 0.5 * self.stems, self.x[-1] + 0.5 * self.stems)
         title = "Distributions with these moments"
-        self.left = Frame(
-            0, Box(50, 56, 530, 384), title, span, rounded_out(0, height), keys, titled("x")
-        )
-        self.right = Frame(
-            1,
+        up = Axis(rounded_out(0, height))
+        self.left = Axes(Box(50, 56, 530, 384), Axis(span, "x"), up, title, keys)
+        self.right = Axes(
             Box(600, 56, 800, 384),
+            Axis((0, 1), "blended in", pitch=0.5, percent=True),
+            Axis(padded([self.best.entropy, *np.ravel(self.climbs)])),
             "Their entropy",
-            (0, 1),
-            padded([self.best.entropy, *np.ravel(self.climbs)]),
-            [("the most possible", "line", 0)],
-            titled("blended in", tickformat=".0%", dtick=0.5),
+            [Series("the most possible", "line", 0)],
         )
 
     def control_rows(self) -> list[list[Block]]:
@@ -143,14 +134,14 @@ class EntropyScene(Topic):
             ),
         ]
         return {
-            "stages": [overlaid_stage("entropy", [self.left, self.right], shapes, STAGE)],
+            "stages": [drawing_stage("entropy", [self.left, self.right], shapes, STAGE)],
             "headline": [f"H = {write_log(self.best.entropy).text} nats"],
             "pace": _MILLISECONDS_PER_STEP,
         }
 
     def explain(self, taken: int) -> Block:
         best, t = self.best, taken / _STEPS
-        rows, shapes = [self._row("Maximum", "in0", best.shares)], []
+        rows, shapes = [self._row("Maximum", "in0", best.shares)], list[Shape]()
         for n, (name, rival) in enumerate(self.rivals.items()):
             shares, y = self._blend(rival.shares, t), (1 - t) * self.curves[n] + t * self.top
             rows.append(self._row(name, ("out", "in1", "in2")[n], shares))

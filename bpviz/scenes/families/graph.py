@@ -6,9 +6,9 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats, log_of
-from bpviz.draw.chart_overlay import Frame, overlaid_stage, titled
-from bpviz.draw.geometry import Box
-from bpviz.draw.graph_stage import final_bars, graph_stage
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.scales import Axis
+from bpviz.draw.shapes import Box, Shape
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -20,6 +20,8 @@ from bpviz.learning.families.log_partition import NUDGE, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.families.notation import typeset, unbroken
 from bpviz.scenes.families.topic import PromptScene
+from bpviz.stages.charts import drawing_stage
+from bpviz.stages.graph import final_bars, graph_stage
 
 _MOST_NODES = 500
 _MOST_ENTRIES = 9
@@ -42,25 +44,22 @@ class GraphScene(PromptScene):
         stretches = (("factors", len(model.factors)), ("variables", len(free)))
         self.phases = [stretch for stretch in stretches if stretch[1]]
         log_z, self.graph = self.result.log_z, graph_stage(model, "family-graph")
-        left, top, right, bottom = self.graph["box"]
-        self.stacked = bool(right - left > _WIDE * (bottom - top))
+        self.stacked = self.graph["box"].width > _WIDE * self.graph["box"].height
         self.size = (820, 270) if self.stacked else (340, 460)
-        self.frame = Frame(
-            0,
+        self.frame = Axes(
             Box(60, 31, 640, 224) if self.stacked else Box(52, 56, 246, 414),
+            Axis((-_REACH, _LEADERS_END), "change in w", pitch=1),
+            Axis((log_z - 1.2, log_z + _REACH)),
             "A(w) = log Z, as one w moves",
-            (-_REACH, _LEADERS_END),
-            (log_z - 1.2, log_z + _REACH),
-            [("A", "line", 0), ("tangent", "dashed", 1)],
-            titled("change in w", dtick=1),
-            key_beside_title=self.stacked,
+            [Series("A", "line", 0), Series("tangent", "dashed", 1)],
+            "beside title" if self.stacked else "under title",
         )
 
     def outline(self) -> Block:
         bars = final_bars(self.result, Arithmetic(1, "normalised"), 0)
         graph = self.graph | bars | {"settled": True, "roots": [], "grow": 1.3}
         return {
-            "stages": [graph, overlaid_stage("log-z", [self.frame], [], self.size)],
+            "stages": [graph, drawing_stage("log-z", [self.frame], [], self.size)],
             "stacked": self.stacked,
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
             "controls": [],
@@ -155,21 +154,24 @@ class GraphScene(PromptScene):
 
     def _curves(
         self, shares: Floats, slopes: list[float], labels: list[str], bold: int
-    ) -> list[Block]:
+    ) -> list[Shape]:
         frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
         # Z is linear in any one entry, so one marginal gives the whole curve.
         curves = log_z + np.log1p(np.outer(shares, np.expm1(t)))
         order = np.argsort(-shares, kind="stable").tolist()
-        shapes = [frame.path(t, curves[n], "line" if n == bold else "thin", 0) for n in order]
+        shapes: list[Shape] = [
+            frame.path(t, curves[n], "line" if n == bold else "thin", 0) for n in order
+        ]
         shapes.append(frame.path(t, log_z + slopes[bold] * t, "dashed", 1))
         # Labels keep a line apart, from the top down, and a leader joins each to its curve.
-        line = _LINE_HEIGHT * (frame.y[1] - frame.y[0]) / (frame.box.bottom - frame.box.top)
+        low, high = frame.y.ends
+        line = _LINE_HEIGHT * (high - low) / frame.box.height
         height, room = np.inf, 24 if self.stacked else 13
         for rank, n in enumerate(order):
-            lowest = frame.y[0] + line * (len(order) - 1 - rank)
+            lowest = low + line * (len(order) - 1 - rank)
             height = max(lowest, min(curves[n, -1], height - line))
             shapes += [
-                frame.path([_REACH, _LEADERS_END], [curves[n, -1], height], "dotted", None),
+                frame.path([_REACH, _LEADERS_END], [curves[n, -1], height], "dotted", "grey"),
                 frame.label(_LEADERS_END, height, markup.shortened(labels[n], room), shift=(4, 0)),
             ]
         return [*shapes, frame.dots(0, log_z, "dots", 0)]

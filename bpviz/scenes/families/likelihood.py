@@ -4,7 +4,8 @@ import numpy as np
 
 from bpviz.algebra.families.family import Member
 from bpviz.algebra.logs import Floats
-from bpviz.draw.chart_overlay import Frame, Key, overlaid_stage, padded, titled
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.scales import Axis, padded
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
@@ -18,6 +19,7 @@ from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
 from bpviz.scenes.families.settings import Settings, data_of, drawable, family_of, with_data
 from bpviz.scenes.families.topic import Topic
 from bpviz.scenes.family_settings import FamilySettings
+from bpviz.stages.charts import drawing_stage
 
 # How far the contours are below the peak, in nats per observation. The guess is on the last.
 _DROPS = (0.025, 0.1, 0.225, 0.4)
@@ -34,7 +36,7 @@ class LikelihoodScene(Topic):
         members = [self.best, Member(self.family, self.path[0])]
         entry = CATALOGUE[settings.good.family]
         self.picture = picture_of(entry, members, self.data, ("this step", "the fit"))
-        keys: list[Key] = [("this step", "dots", 0), ("the fit", "rings", 1)]
+        keys = [Series("this step", "dots", 0), Series("the fit", "rings", 1)]
         title = "Log-likelihood ℓ"
         if len(self.best.w) > 1:
             self.plane: ParameterPlane | None = ParameterPlane(
@@ -44,7 +46,7 @@ class LikelihoodScene(Topic):
         else:
             self.plane, ends = None, np.vstack([self.contours[-1], *self.path])
             span, heights = padded(ends), padded(self._likelihood(ends))
-            self.frame = Frame(1, RIGHT, title, span, heights, keys, titled("w"))
+            self.frame = Axes(RIGHT, Axis(span, "w"), Axis(heights), title, keys)
 
     def _fit(self, settings: FamilySettings) -> None:
         self.family, (self.data, self.source) = family_of(settings), data_of(settings)
@@ -68,10 +70,10 @@ class LikelihoodScene(Topic):
 
     def staged(self) -> Block:
         if self.plane:
-            hill = [self.plane.path(loop, "thin", None) for loop in self.contours]
+            hill = [self.plane.path(loop, "thin", "grey") for loop in self.contours]
         else:
-            w = np.linspace(*self.frame.x, 120)
-            hill = [self.frame.path(w, self._likelihood(w[:, None]), "line", None)]
+            w = np.linspace(*self.frame.x.ends, 120)
+            hill = [self.frame.path(w, self._likelihood(w[:, None]), "line", "grey")]
         shapes = [
             *self.picture.seen(self.data),
             *self.picture.faint(self.best),
@@ -80,7 +82,7 @@ class LikelihoodScene(Topic):
         ]
         frames = [self.picture.frame, self.frame]
         return {
-            "stages": [overlaid_stage("likelihood", frames, shapes, STAGE)],
+            "stages": [drawing_stage("likelihood", frames, shapes, STAGE)],
             "headline": [f"Fit: {usual_text(self.best).replace(' and', ',')}"],
             "pace": _MILLISECONDS_PER_STEP,
         }

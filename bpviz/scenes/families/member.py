@@ -3,7 +3,9 @@
 import numpy as np
 
 from bpviz.algebra.families.family import numbered
-from bpviz.draw.chart_overlay import Frame, overlaid_stage, padded, rounded_out, titled
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.scales import Axis, padded, rounded_out
+from bpviz.draw.shapes import Anchor, Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.scenes import controls
@@ -13,6 +15,7 @@ from bpviz.scenes.families.notation import natural_text, number, roughly, typese
 from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
 from bpviz.scenes.families.settings import MEMBER, Settings, member_of
 from bpviz.scenes.families.topic import Topic
+from bpviz.stages.charts import drawing_stage
 
 _PARTS = (
     ("base measure", "h(x)"),
@@ -51,7 +54,7 @@ class MemberScene(Topic):
         frames, shapes = self._partition_plots()
         shapes += picture.bold(self.member)
         return {
-            "stages": [overlaid_stage("member", [picture.frame, *frames], shapes, STAGE)],
+            "stages": [drawing_stage("member", [picture.frame, *frames], shapes, STAGE)],
             "headline": [f"A(w) = {number(self.member.log_partition, 1)}"],
         }
 
@@ -101,7 +104,7 @@ class MemberScene(Topic):
         ]
         return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)
 
-    def _partition_plots(self) -> tuple[list[Frame], list[Block]]:
+    def _partition_plots(self) -> tuple[list[Axes], list[Shape]]:
         member, along = self.member, self.along
         here, height = float(member.w[along]), member.log_partition
         slope, curvature = self.derivatives[along]
@@ -113,37 +116,34 @@ class MemberScene(Topic):
         # Near the edge of its range A is so steep that the rest would be flattened.
         typical = [*np.quantile([slopes, curvatures], [0.08, 0.92], axis=1).ravel(), 0]
         mean, variance = member.mean[along], member.covariance[along, along]
-        upper = Frame(
-            1,
+        upper = Axes(
             RIGHT._replace(top=31, bottom=192),
+            Axis(span, ticks=()),
+            Axis(rounded_out(values.min() - 0.1 * np.ptp(values), values.max())),
             "A(w)",
-            span,
-            rounded_out(values.min() - 0.1 * np.ptp(values), values.max()),
-            [("tangent", "thin", 1), ("same curvature", "dashed", 2)],
-            {"showticklabels": False},
-            key_beside_title=True,
+            [Series("tangent", "thin", 1), Series("same curvature", "dashed", 2)],
+            "beside title",
         )
-        lower = Frame(
-            2,
+        lower = Axes(
             RIGHT._replace(top=234),
+            Axis(span, symbol),
+            Axis(padded([*typical, mean, variance], 0.14)),
             "Derivatives",
-            span,
-            padded([*typical, mean, variance], 0.14),
-            [("slope", "line", 1), ("curvature", "dashed", 2)],
-            titled(symbol),
-            key_beside_title=True,
+            [Series("slope", "line", 1), Series("curvature", "dashed", 2)],
+            "beside title",
         )
         tangent = height + slope * (t - here)
         name = numbered("φ", len(member.w))[along]
-        anchor, side = ("end", -9) if here > np.mean(span) else ("start", 9)
+        side = -9 if here > np.mean(span) else 9
+        anchor: Anchor = "end" if side < 0 else "start"
         apart = 12 if variance >= mean else -12
         return [upper, lower], [
-            upper.path([here, here], upper.y, "thin", None),
+            upper.path([here, here], upper.y.ends, "thin", "grey"),
             upper.path(t, tangent, "thin", 1),
             upper.path(t, values, "line", 0),
             upper.path(t, tangent + curvature * (t - here) ** 2 / 2, "dashed", 2),
             upper.dots(here, height, "dots", 0, 6),
-            lower.path([here, here], lower.y, "thin", None),
+            lower.path([here, here], lower.y.ends, "thin", "grey"),
             lower.path(t, slopes, "line", 1),
             lower.path(t, curvatures, "dashed", 2),
             lower.dots(here, mean, "dots", 1),

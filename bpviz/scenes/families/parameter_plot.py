@@ -7,8 +7,10 @@ import numpy as np
 from bpviz.algebra.families.discrete import Tabulated
 from bpviz.algebra.families.family import Family
 from bpviz.algebra.logs import Floats
-from bpviz.draw.chart_overlay import Frame, Key, Style, padded, titled
-from bpviz.explain.markup import Block
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.palette import Colour, Look
+from bpviz.draw.scales import Axis, padded
+from bpviz.draw.shapes import Shape
 from bpviz.scenes.families.pictures import RIGHT
 
 
@@ -16,13 +18,13 @@ class ParameterPlane:
     """Each w is placed at its first two usual parameters, which are far less correlated. A Markov
     network's potentials span too many powers of ten for that, so it keeps w."""
 
-    def __init__(self, family: Family, title: str, keys: Sequence[Key], *holding: Floats) -> None:
+    def __init__(
+        self, family: Family, title: str, keys: Sequence[Series], *holding: Floats
+    ) -> None:
         self.family, self.natural = family, isinstance(family, Tabulated)
         across, up, *others = (p.symbol for p in (family.natural if self.natural else family.usual))
         x, y = self.placed(np.vstack(holding))
-        self.frame = Frame(
-            1, RIGHT, title, padded(x), _padded_above_0(y), keys, titled(across), titled(up)
-        )
+        self.frame = Axes(RIGHT, Axis(padded(x), across), Axis(_padded_above_0(y), up), title, keys)
         self.note = f"In the contours, each w is drawn at its {across} and {up}." + (
             " They are a slice through the peak, since w has a third part." * bool(others)
         )
@@ -31,11 +33,11 @@ class ParameterPlane:
         at = w if self.natural else self.family.to_usual(w)
         return at[..., 0], at[..., 1]
 
-    def path(self, w: Floats, style: Style, series: int | None) -> Block:
-        return self.frame.path(*self.placed(w), style, series)
+    def path(self, w: Floats, look: Look, colour: Colour) -> Shape:
+        return self.frame.path(*self.placed(w), look, colour)
 
-    def dots(self, w: Floats, style: Style, series: int | None, radius: float = 5) -> Block:
-        return self.frame.dots(*self.placed(w), style, series, radius)
+    def dots(self, w: Floats, look: Look, colour: Colour, radius: float = 5) -> Shape:
+        return self.frame.dots(*self.placed(w), look, colour, radius)
 
 
 def _padded_above_0(values: Floats) -> tuple[float, float]:

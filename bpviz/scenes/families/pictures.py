@@ -9,9 +9,10 @@ import numpy as np
 from bpviz.algebra.families.discrete import LogLinear, Multinomial
 from bpviz.algebra.families.family import Member
 from bpviz.algebra.logs import Floats
-from bpviz.draw.chart_overlay import Frame, Key, Range, Style, rounded_out, titled
-from bpviz.draw.geometry import Box
-from bpviz.explain.markup import Block
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.palette import Look
+from bpviz.draw.scales import Axis, Span, rounded_out
+from bpviz.draw.shapes import Box, Shape
 from bpviz.scenes.families.catalogue import Entry
 
 STAGE = (820, 430)
@@ -28,7 +29,7 @@ class Picture(ABC):
     """Its axes have room for all of `members` and the data. `names` are for the legend: those of
     the member that is drawn in bold, and of the one that is drawn for comparison."""
 
-    frame: Frame
+    frame: Axes
 
     def __init__(
         self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
@@ -37,24 +38,26 @@ class Picture(ABC):
         self.family = members[0].family
 
     @abstractmethod
-    def bold(self, member: Member) -> list[Block]: ...
+    def bold(self, member: Member) -> list[Shape]: ...
 
     @abstractmethod
-    def faint(self, member: Member) -> list[Block]: ...
+    def faint(self, member: Member) -> list[Shape]: ...
 
     @abstractmethod
-    def seen(self, rows: Floats) -> list[Block]:
+    def seen(self, rows: Floats) -> list[Shape]:
         """Some of the data, as a share of all."""
 
     @abstractmethod
-    def latest(self, row: Floats) -> Block: ...
+    def latest(self, row: Floats) -> Shape: ...
 
     @property
     def _count(self) -> int:
         return 0 if self.data is None else len(self.data)
 
-    def _keys(self, data: Key, bold: Key, *faint: Key) -> list[Key]:
-        named = [(name, *key[1:]) for name, key in zip(self.names, (bold, *faint), strict=False)]
+    def _keys(self, data: Series, bold: Series, *faint: Series) -> list[Series]:
+        named = [
+            key._replace(name=name) for name, key in zip(self.names, (bold, *faint), strict=False)
+        ]
         return [*([data] if self._count else []), *named]
 
 
@@ -64,49 +67,44 @@ class _OnALine(Picture):
     ) -> None:
         super().__init__(entry, members, data, names)
         family, (usual, height) = self.family, entry.window
-        span, axis = self._span(usual), titled("x")
+        span = self._span(usual)
         self.stems = not family.continuous and span[1] - span[0] <= _MOST_STEMS
         self.x = self._grid(span)
+        across = Axis((span[0] - 0.6, span[1] + 0.6) if self.stems else span, "x")
         if isinstance(family, LogLinear):
             bits = ["".join(f"{state:.0f}" for state in row) for row in family.assignments]
-            axis = {"tickvals": self.x.tolist(), "ticktext": bits, "tickangle": -90}
+            across = Axis(across.span, ticks=[*zip(self.x, bits, strict=True)], turned=True)
         self.edges = self._bins(span)
         peak = max(peak_of(self._density(member), family.continuous) for member in members)
         if data is not None:
             peak = max(peak, min(float(self._heights(data).max()), 5 * peak))
         height = height if height / 6 < peak <= height and data is None else 1.05 * peak or 1
         keys = self._keys(
-            ("data", "area", None),
-            ("", "dots" if self.stems else "line", 0),
-            ("", "rings" if self.stems else "dashed", 1),
+            Series("data", "area", "grey"),
+            Series("", "dots" if self.stems else "line", 0),
+            Series("", "rings" if self.stems else "dashed", 1),
         )
-        self.frame = Frame(
-            0,
-            LEFT,
-            "Density p(x)" if family.continuous else "Probability p(x)",
-            (span[0] - 0.6, span[1] + 0.6) if self.stems else span,
-            (0, height if height == entry.window[1] else rounded_out(0, height)[1]),
-            keys,
-            axis,
-        )
+        up = Axis((0, height if height == entry.window[1] else rounded_out(0, height)[1]))
+        title = "Density p(x)" if family.continuous else "Probability p(x)"
+        self.frame = Axes(LEFT, across, up, title, keys)
 
-    def bold(self, member: Member) -> list[Block]:
+    def bold(self, member: Member) -> list[Shape]:
         y = self._density(member)
         return distribution(self.frame, self.x, y, self.stems, filled=not self._count)
 
-    def faint(self, member: Member) -> list[Block]:
+    def faint(self, member: Member) -> list[Shape]:
         if self.stems:
             return [self.frame.dots(self.x, self._density(member), "rings", 1, 6)]
         return [self.frame.path(self.x, self._density(member), "dashed", 1)]
 
-    def seen(self, rows: Floats) -> list[Block]:
+    def seen(self, rows: Floats) -> list[Shape]:
         centres, width = (self.edges[1:] + self.edges[:-1]) / 2, self.edges[1] - self.edges[0]
-        return [self.frame.bars(centres, self._heights(rows), 0.92 * width, None)]
+        return [self.frame.bars(centres, self._heights(rows), 0.92 * width, "grey")]
 
-    def latest(self, row: Floats) -> Block:
+    def latest(self, row: Floats) -> Shape:
         return self.frame.label(float(self._places(row[None])[0]), 0, "▲", "middle", (0, -6))
 
-    def _span(self, usual: Range) -> Range:
+    def _span(self, usual: Span) -> Span:
         if isinstance(self.family, LogLinear):
             return usual
         bulk = [np.quantile(member.sample(2000, 0), [0.005, 0.99]) for member in self.members]
@@ -121,13 +119,13 @@ class _OnALine(Picture):
             return rounded_out(low, high)
         return math.floor(low), math.ceil(max(high + 1, low + 5))
 
-    def _grid(self, span: Range) -> Floats:
+    def _grid(self, span: Span) -> Floats:
         x = np.linspace(*span, _POINTS + 1)
         if not self.family.continuous:
             return np.unique(x.round())
         return np.where(x == 0, 1e-3 * (x[1] - x[0]), x)
 
-    def _bins(self, span: Range) -> Floats:
+    def _bins(self, span: Span) -> Floats:
         low, high = span
         count = round(np.clip(2.2 * math.sqrt(self._count), 10, 50))
         if self.family.continuous:
@@ -160,45 +158,41 @@ class _InATriangle(Picture):
             [(i, j, side - i - j) for i in range(side + 1) for j in range(side + 1 - i)], np.float64
         )
         self.points = (lattice + 1 / 3) / (side + 1) if family.continuous else lattice
-        self.radius = min(15.0, 0.46 * (LEFT.right - LEFT.left) / side)
+        self.radius = min(15.0, 0.46 * LEFT.width / side)
         peaks = [float(member.density(self.points).max()) for member in members]
         self.peak = max(peaks)
-        hidden = {"visible": False}
-        self.frame = Frame(
-            0,
+        self.frame = Axes(
             LEFT,
+            Axis((-0.03, 1.03), ticks=()),
+            Axis((-0.04, 0.98), ticks=()),
             f"{'Density' if family.continuous else 'Probability'} p(x), as the area of a dot",
-            (-0.03, 1.03),
-            (-0.04, 0.98),
-            self._keys(("data", "rings", 1), ("", "discs", 0)),
-            hidden,
-            hidden,
+            self._keys(Series("data", "rings", 1), Series("", "discs", 0)),
         )
 
-    def bold(self, member: Member) -> list[Block]:
+    def bold(self, member: Member) -> list[Shape]:
         frame, top = self.frame, self.total
-        style: Style = "discs" if self._count else "dots"
+        style: Look = "discs" if self._count else "dots"
         logs = member.log_density(self.points)
         shares = np.exp(logs - logs.max()) if self.family.continuous else np.exp(logs) / self.peak
         return [
-            frame.path([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], "thin", None),
+            frame.path([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], "thin", "grey"),
             frame.dots(*self._placed(self.points), style, 0, self._radii(shares)),
             frame.label(0, 0, f"x₁ = {top}", "middle", (0, 26)),
             frame.label(1, 0, f"x₂ = {top}", "middle", (0, 26)),
             frame.label(0.5, _HEIGHT, f"x₃ = {top}", "middle", (0, -24)),
         ]
 
-    def faint(self, member: Member) -> list[Block]:
+    def faint(self, member: Member) -> list[Shape]:
         return []
 
-    def seen(self, rows: Floats) -> list[Block]:
+    def seen(self, rows: Floats) -> list[Shape]:
         if self.family.continuous:
             return [self.frame.dots(*self._placed(rows[-_MOST_MARKS:]), "rings", 1, 3)]
         distinct, counts = np.unique(rows, axis=0, return_counts=True)
         radii = self._radii(counts / self._count / self.peak)
         return [self.frame.dots(*self._placed(distinct), "rings", 1, radii)]
 
-    def latest(self, row: Floats) -> Block:
+    def latest(self, row: Floats) -> Shape:
         (x,), (y,) = self._placed(row[None])
         return self.frame.label(x, y, "▲", "middle")
 
@@ -221,9 +215,9 @@ def peak_of(y: Floats, continuous: bool) -> float:
     return float(min(y.max(), 2 * y[4:].max()) if continuous else y.max())
 
 
-def distribution(frame: Frame, x: Floats, y: Floats, stems: bool, filled: bool) -> list[Block]:
+def distribution(frame: Axes, x: Floats, y: Floats, stems: bool, filled: bool) -> list[Shape]:
     if stems:
         width = 0.7 if filled else 0.2
         return [frame.bars(x, y, width, 0), frame.dots(x, y, "dots", 0, 4 if len(x) < 40 else 2.5)]
-    area = frame.path([x[0], *x, x[-1]], [0, *y, 0], "area", 0)
+    area = frame.area(x, y, "area", 0)
     return [*([area] if filled else []), frame.path(x, y, "line", 0)]

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from bpviz.draw.chart_overlay import Frame, Key, overlaid_stage, padded, rounded_out, titled
+from bpviz.draw.axes import Axes, Series
+from bpviz.draw.scales import Axis, padded, rounded_out
+from bpviz.draw.shapes import Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.learning.families.conjugate import STRENGTH, Conjugate
@@ -25,6 +27,7 @@ from bpviz.scenes.families.settings import (
 )
 from bpviz.scenes.families.topic import Topic
 from bpviz.scenes.family_settings import FamilySettings
+from bpviz.stages.charts import drawing_stage
 
 _STRENGTH = STRENGTH._replace(low=0.1, high=1e6)
 _USUAL_STRENGTH, _STRENGTH_TRACK = 3, (0.5, 30)
@@ -45,23 +48,16 @@ class PriorScene(Topic):
         members = [last.mode, self.guess, *truth]
         self.picture = picture_of(self.entry, members, self.data, names)
         curved = len(self.guess.w) == 1
-        keys: list[Key] = [("prior", "dashed", None), ("now", "line", 0)]
-        keys += [("source", "rings", 1)] * len(truth)
+        keys = [Series("prior", "dashed", "grey"), Series("now", "line", 0)]
+        keys += [Series("source", "rings", 1)] * len(truth)
         some = [self._after(int(n)) for n in np.unique(np.geomspace(1, self.steps, 4).round())]
         holding = [member.w for member in members]
         if curved:
             ends = np.vstack([*holding, *(c.contours([3])[0] for c in (self.prior, *some))])
             height = max(float(c.curve()[1].max()) for c in (self.prior, *some))
             self.plane: ParameterPlane | None = None
-            self.frame = Frame(
-                1,
-                RIGHT,
-                "Density over w",
-                padded(ends),
-                rounded_out(0, 1.08 * height),
-                keys,
-                titled("w"),
-            )
+            across, up = Axis(padded(ends), "w"), Axis(rounded_out(0, 1.08 * height))
+            self.frame = Axes(RIGHT, across, up, "Density over w", keys)
         else:
             # The widest contours of the first steps would leave the last too small to see.
             loops = [c.contours(_DROPS[:1])[0] for c in (self.prior, *some)]
@@ -101,16 +97,17 @@ class PriorScene(Topic):
         ]
 
     def staged(self) -> Block:
+        shapes: list[Shape]
         if self.plane:
-            shapes = [self.plane.path(self.prior.contours(_DROPS[:1])[0], "dashed", None)]
+            shapes = [self.plane.path(self.prior.contours(_DROPS[:1])[0], "dashed", "grey")]
         else:
-            shapes = [self.frame.path(*self.prior.curve(), "dashed", None)]
+            shapes = [self.frame.path(*self.prior.curve(), "dashed", "grey")]
         if self.source:
             w = self.source.w
             place = self.plane.placed(w) if self.plane else (w, np.zeros(1))
             shapes += [*self.picture.faint(self.source), self.frame.dots(*place, "rings", 1, 6)]
         return {
-            "stages": [overlaid_stage("prior", [self.picture.frame, self.frame], shapes, STAGE)],
+            "stages": [drawing_stage("prior", [self.picture.frame, self.frame], shapes, STAGE)],
             "headline": [],
             "pace": _MILLISECONDS_PER_STEP,
         }
@@ -158,7 +155,7 @@ class PriorScene(Topic):
     def _after(self, taken: int) -> Conjugate:
         return Conjugate(self.family, self.alphas[taken], self.prior.beta + taken)
 
-    def _belief(self, now: Conjugate) -> list[Block]:
+    def _belief(self, now: Conjugate) -> list[Shape]:
         if not self.plane:
             return distribution(self.frame, *now.curve(), stems=False, filled=True)
         inner, outer = now.contours(_DROPS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bpviz.algebra.families.family import Member, Parameter
 from bpviz.algebra.logs import Floats
-from bpviz.draw.chart_overlay import Range
+from bpviz.draw.scales import Span
 from bpviz.explain.markup import Block
 from bpviz.scenes import controls
 from bpviz.scenes.families.catalogue import CATALOGUE
@@ -54,7 +54,7 @@ def known_slider(settings: FamilySettings) -> list[Block]:
     return [slider | {"track": [*known.track, known.step], "then": kept}]
 
 
-def one_slider(parameter: Parameter, field: str, value: float, track: Range) -> Block:
+def one_slider(parameter: Parameter, field: str, value: float, track: Span) -> Block:
     text = value_text(parameter, value)
     return controls.slider(parameter.symbol, parameter.meaning, field, value, text, track)
 
@@ -81,7 +81,7 @@ def source_column(settings: FamilySettings, sampled: bool) -> list[Block]:
 
 
 def _sliders(
-    field: str, parameters: Sequence[Parameter], values: Floats, tracks: Sequence[Range]
+    field: str, parameters: Sequence[Parameter], values: Floats, tracks: Sequence[Span]
 ) -> list[Block]:
     rows = enumerate(zip(parameters, values.tolist(), tracks, strict=True))
     return [

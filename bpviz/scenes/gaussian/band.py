@@ -1,17 +1,22 @@
 """Every variable's belief as an error bar, joined into a band along a chain."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
-from bpviz.draw.curve_stage import curve_stage
-from bpviz.explain.gaussian import plane
-from bpviz.explain.gaussian.plane import Shape
-from bpviz.explain.markup import Block, shortened
+from bpviz.draw.axes import Axes
+from bpviz.draw.scales import Axis, about, counted_from, offset_axis
+from bpviz.draw.shapes import Box, Shape, text
+from bpviz.explain.markup import Focus, shortened
 from bpviz.inference.cliques.orderings import neighbours_of
 from bpviz.inference.gaussian.result import GaussianResult
+from bpviz.stages.charts import drawing_stage
+from bpviz.stages.types import ChartStage
 
 MOST_VARIABLES = 200
 _SIZE = (800, 250)
@@ -36,60 +41,65 @@ class Band:
             for factor, (scope, table) in zip(model.factors, model.sliced, strict=True)
             if len(scope) == 1 < len(factor.scope) and (density := canonical.normal_of(table))
         ]
-        ends = [end for m, v in self.final for end in plane.about(m, math.sqrt(v), 3.2)]
+        ends = [end for m, v in self.final for end in about(m, math.sqrt(v), 3.2)]
         low, high = min(ends), max(ends)
         ends += [y for _, y in self.readings if 2 * low - high < y < 2 * high - low]
-        wider = (end for b in also if b for end in plane.about(b.mean, math.sqrt(b.variance), 2.1))
+        wider = (end for b in also if b for end in about(b.mean, math.sqrt(b.variance), 2.1))
         ends += [y for y in wider if 3 * low - 2 * high < y < 3 * high - 2 * low]
-        box = (56, 34, _SIZE[0] - 10, _SIZE[1] - 26)
-        self.frame = plane.Plane(box, (-0.5, len(self.names) - 0.5), (min(ends), max(ends)))
+        stride = math.ceil(len(self.names) / _MOST_LABELS)
+        ticks = [(n, shortened(name, 8)) for n, name in enumerate(self.names)][::stride]
+        across, up = (
+            Axis((-0.5, len(self.names) - 0.5), ticks=ticks),
+            offset_axis((min(ends), max(ends))),
+        )
+        self.frame = Axes(Box(56, 34, _SIZE[0] - 10, _SIZE[1] - 26), across, up, quiet=True)
 
-    def stage(self, dashed: str) -> Block:
+    def stage(self, dashed: str) -> ChartStage:
         """`dashed` says what the dashed marks are."""
-        frame, stride = self.frame, -(-len(self.names) // _MOST_LABELS)
-        labels = [(float(n), shortened(name, 8)) for n, name in enumerate(self.names)][::stride]
-        seen = [reading for reading in self.readings if frame.shows(reading[1])]
-        unseen = len(self.readings) - len(seen)
+        frame, xs, ys = self.frame, [x for x, _ in self.readings], [y for _, y in self.readings]
+        seen = frame.dots(xs, ys, "node", "canvas", 7)
+        unseen = len(self.readings) - len(seen["circles"])
         readings = "○ reading" + f" ({unseen} off the plot)" * bool(unseen)
         key = "    ".join(filter(None, [readings * bool(self.readings), dashed and f"┄ {dashed}"]))
-        title = f"Beliefs{plane.counted_from(frame.up)}: mean ± 2 standard deviations"
-        shapes = [
-            *frame.y_axis(),
-            *frame.x_axis(labels),
-            *(frame.dot(x, y, "bp-reading") for x, y in seen),
-            plane.label(56, 18, title, "start", "in0"),
-            plane.label(_SIZE[0] - 10, 18, key, "end"),
-        ]
-        return curve_stage("band", "Beliefs, with error bars", _SIZE, shapes)
+        title = f"Beliefs{counted_from(frame.y.ends)}: mean ± 2 standard deviations"
+        labels = (
+            text((56, 13), title, "in0", "start", 16, 600),
+            text((_SIZE[0] - 10, 13), key, "quiet", "end", 15),
+        )
+        return drawing_stage("band", [frame], [seen, *labels], _SIZE, "Beliefs, with error bars")
 
-    def shapes(self, beliefs: Beliefs, rival: Beliefs = (), active: str = "") -> Block:
+    def shapes(self, beliefs: Beliefs, rival: Beliefs = (), active: str = "") -> Focus:
+        """One step's beliefs, over `rival` in dashes, with the variable `active` picked out."""
         frame, shapes = self.frame, list[Shape]()
         for xs, _, lows, highs in self._stretches(rival):
             if len(xs) > 1:
-                shapes += [frame.path(xs, ends, "bp-dashed", "own") for ends in (lows, highs)]
+                shapes.append(frame.path(xs, [lows, highs], "dashed", "ink"))
             else:
                 sides = [xs[0] + side for side in (-0.09, 0.09, 0.09, -0.09, -0.09)]
-                shapes.append(frame.path(sides, [*lows * 2, *highs * 2, *lows], "bp-dashed", "own"))
+                shapes.append(frame.path(sides, [*lows * 2, *highs * 2, *lows], "dashed", "ink"))
+        bars: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         for xs, means, lows, highs in self._stretches(beliefs):
-            shapes.append(frame.path([*xs, *xs[::-1]], [*lows, *highs[::-1]], "bp-area", "in0"))
-            shapes.append(frame.path(xs, means, "bp-stroke", "in0"))
-            for x, mean, *ends in zip(xs, means, lows, highs, strict=True):
-                role = "out" if self.names[x] == active else "in0"
+            if len(xs) > 1:
+                shapes.append(frame.path([*xs, *xs[::-1]], [*lows, *highs[::-1]], "band", "in0"))
+                shapes.append(frame.path(xs, means, "line", "in0"))
+            for bar in zip(xs, means, lows, highs, strict=True):
+                role = "out" if self.names[bar[0]] == active else "in0"
                 if len(self.names) <= _MOST_BARS or role == "out" or len(xs) == 1:
-                    shapes.append(frame.path([x, x], ends, "bp-stroke", role))
-                    shapes += [frame.dot(x, mean, "bp-point", role)] * frame.shows(mean)
-        for role, shown in (("own", rival), ("in0", beliefs)):
+                    bars[role].append(bar)
+        for role, rows in bars.items():
+            table = np.array(rows)
+            shapes.append(frame.path(table[:, :1], table[:, 2:], "line", role))
+            shapes.append(frame.dots(table[:, 0], table[:, 1], "point", role, 4.5))
+        for role, shown in (("ink", rival), ("in0", beliefs)):
             shapes += [mark for run in self._stretches(shown) for mark in self._beyond(run, role)]
         return {"shapes": shapes}
 
     def _beyond(self, stretch: list[list[int]], role: str) -> list[Shape]:
         """An arrowhead beside each belief that runs off the plot."""
-        frame, (xs, _, lows, highs) = self.frame, stretch
-        off = [(x, frame.box[3] - 2, "▼") for x, y in zip(xs, lows, strict=True) if y < frame.up[0]]
-        off += [
-            (x, frame.box[1] + 12, "▲") for x, y in zip(xs, highs, strict=True) if y > frame.up[1]
-        ]
-        return [plane.label(float(frame.x(x)) + 13, y, head, role=role) for x, y, head in off]
+        frame, (xs, _, lows, highs), (low, high) = self.frame, stretch, self.frame.y.ends
+        off = [(x, frame.box.bottom - 7, "▼") for x, y in zip(xs, lows, strict=True) if y < low]
+        off += [(x, frame.box.top + 7, "▲") for x, y in zip(xs, highs, strict=True) if y > high]
+        return [text((frame.point(x, low)[0] + 13, y), head, role, size=16) for x, y, head in off]
 
     def _stretches(self, beliefs: Beliefs) -> list[list[list[int]]]:
         """Runs of neighbours that have densities: their places, means, lows and highs."""

@@ -9,12 +9,11 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
-from bpviz.draw.geometry import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
-from bpviz.draw.graph_stage import graph_stage
-from bpviz.draw.matrix_stage import matrix_stage
+from bpviz.draw.axes import Axes
+from bpviz.draw.scales import Axis, about
+from bpviz.draw.shapes import Box
 from bpviz.errors import InputError, listing
 from bpviz.explain import markup, overview
-from bpviz.explain.gaussian import plane
 from bpviz.explain.gaussian.notation import cleaned, grid, moments_of, short, whole
 from bpviz.explain.markup import Block, Rich, mark
 from bpviz.inference.engine import infer
@@ -26,12 +25,16 @@ from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import Node
 from bpviz.scenes.details import FactorForm, GaussianFactorPanel, GaussianVariablePanel, NodeName
 from bpviz.scenes.scene import Scene
+from bpviz.stages.graph import graph_stage
+from bpviz.stages.matrices import matrix_stage
+from bpviz.stages.placement import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
+from bpviz.stages.types import Badge, GraphStage
 
 _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
 _LETTERS |= {"offset": "b", "variance": "σ²"}
 _KEY = "The curve by a variable is its belief, with its mean ± one standard deviation."
 _BADGE_LETTERS = 13
-_BADGE = (2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
+_BADGE = Box(2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 
 
 class GaussianScene(Scene):
@@ -44,7 +47,7 @@ class GaussianScene(Scene):
 
     def graph(
         self, history: Mapping[str, Sequence[tuple[int, Normal | None]]] | None = None
-    ) -> Block:
+    ) -> GraphStage:
         """`history` has each belief from some steps on. By default, just the marginals."""
         stage = graph_stage(self.model, "studio") | {"grow": 1.25}
         marginals = self.exact.marginals if self.exact else {}
@@ -149,21 +152,20 @@ def improper(scene: GaussianScene, error: ImproperError) -> Block:
     return markup.panel(kicker, [sentence], [said], {"alarm": alarm})
 
 
-def _bell(step: int, density: Normal | None, final: Normal | None) -> Block:
+def _bell(step: int, density: Normal | None, final: Normal | None) -> Badge:
     """Drawn on the final belief's axes, so that it is seen to move and to narrow."""
     if not density:
-        return {"step": step, "text": "no shape yet", "curve": ""}
+        return Badge(step=step, bars=[], cells=[], text="no shape yet", curve=[])
     final = final or density
     deviation, settled = math.sqrt(density.variance), math.sqrt(final.variance)
-    frame = plane.Plane(_BADGE, plane.about(final.mean, settled), (0, 1.1))
-    xs = frame.xs[::2]
+    plot = Axes(_BADGE, Axis(about(final.mean, settled)), Axis((0, 1.1)))
+    xs = np.linspace(*plot.x.ends, 31)
     away = ((xs - density.mean) / deviation).clip(-30, 30)
     tall = np.exp(-(away**2) / 2) * min(settled / deviation, 1.1)
-    return {
-        "step": step,
-        "text": _plus_or_minus(density.mean, deviation),
-        "curve": frame.outline([xs[0], *xs, xs[-1]], [0, *tall, 0]),
-    }
+    (curve,) = plot.area(xs, tall, "area", "ink")["lines"]
+    return Badge(
+        step=step, bars=[], cells=[], text=_plus_or_minus(density.mean, deviation), curve=curve
+    )
 
 
 def _plus_or_minus(mean: float, deviation: float) -> str:

@@ -4,8 +4,6 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.number_types import as_floats
-from bpviz.draw.elimination_marks import elimination_marks
-from bpviz.draw.matrix_stage import heat_map, matrix_stage
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.gaussian import blocks
@@ -18,6 +16,9 @@ from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View
 from bpviz.scenes.studio.elimination import buckets_for
+from bpviz.stages.elimination import elimination_marks
+from bpviz.stages.matrices import heat_map, matrix_stage
+from bpviz.stages.types import Stage
 
 
 class EliminationScene(GaussianScene):
@@ -44,7 +45,9 @@ class EliminationScene(GaussianScene):
     def outline(self) -> Block:
         marginals = self.exact.marginals if self.exact else {}
         graph = self.graph({name: [(self.steps, density)] for name, density in marginals.items()})
-        stages = [graph | {"marks": elimination_marks(self.model, self.buckets, 2), "roots": []}]
+        stages: list[Stage] = [
+            graph | {"marks": elimination_marks(self.model, self.buckets, 2), "roots": []}
+        ]
         if self.with_matrix:
             stages.append(matrix_stage("rows", self.order, [self._rows(0, None)]))
         return {"stages": stages, "stacked": True, "headline": self.headline(), "order": self.order}
@@ -151,7 +154,7 @@ class EliminationScene(GaussianScene):
             looks[first, second] += " bp-filled"
             looks[second, first] += " bp-filled" * (first >= done)
         title = "Gaussian elimination on Λ"
-        return heat_map(title, "Λη", rows[:, :-1], rows[:, -1], looks.ravel().tolist())
+        return heat_map(title, "canonical", rows[:, :-1], rows[:, -1], looks.ravel().tolist())
 
 
 def _made(turn: int) -> markup.Rich:

@@ -8,7 +8,6 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.number_types import FLOATS
-from bpviz.draw.matrix_stage import heat_map, matrix_stage
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import (
     MOST_VARIABLES_SHOWN,
@@ -26,6 +25,7 @@ from bpviz.inference.gaussian.result import GaussianResult, ImproperError
 from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene, improper
 from bpviz.scenes.scene import View
+from bpviz.stages.matrices import heat_map, matrix_stage
 
 
 def _check_size(model: GaussianGraph) -> None:
@@ -39,7 +39,7 @@ class FormsScene(GaussianScene):
     def __init__(self, model: GaussianGraph, view: View) -> None:
         _check_size(model)
         self.model, self.precision = model, cleaned(model.joint.precision)
-        self.maps = [heat_map("Precision Λ", "Λη", self.precision, model.joint.information)]
+        self.maps = [heat_map("Precision Λ", "canonical", self.precision, model.joint.information)]
         try:
             self.solve(model)
         except ImproperError as error:
@@ -47,7 +47,7 @@ class FormsScene(GaussianScene):
             return
         mean, covariance = model.moments
         self.covariance = cleaned(covariance)
-        self.maps.append(heat_map("Covariance Σ", "Σμ", covariance, mean))
+        self.maps.append(heat_map("Covariance Σ", "standard", covariance, mean))
         self.pairs = list(combinations(range(len(mean)), 2))
         self.phases = (("pairs", len(self.pairs)),) if self.pairs else ()
 
@@ -184,4 +184,4 @@ class MultiplyScene(GaussianScene):
             for i in range(size)
             for j in range(size + 1)
         ]
-        return heat_map("The product so far", "Λη", table[:-1, :-1], table[:-1, -1], looks)
+        return heat_map("The product so far", "canonical", table[:-1, :-1], table[:-1, -1], looks)

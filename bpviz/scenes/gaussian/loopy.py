@@ -46,7 +46,6 @@ class LoopyScene(PassingScene):
 
     def outline(self) -> Block:
         stages = self.stages(self.run.schedule.step[self.sent].tolist(), "exact")
-        stages[0] |= {"roots": [], "settled": False}
         verdict = "converges" if self.result.converged else "has not converged"
         return {
             "stages": stages,

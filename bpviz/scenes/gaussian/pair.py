@@ -9,10 +9,11 @@ from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import as_floats
-from bpviz.draw.curve_stage import curve_stage
+from bpviz.draw.axes import Axes
+from bpviz.draw.scales import Axis, Span, about, counted_from, offset_axis, pitch_of
+from bpviz.draw.shapes import Anchor, Box, Shape, path, text
 from bpviz.errors import InputError
 from bpviz.explain import markup
-from bpviz.explain.gaussian import plane
 from bpviz.explain.gaussian.notation import (
     bracketed,
     cleaned,
@@ -25,17 +26,17 @@ from bpviz.explain.gaussian.notation import (
     tidy,
     whole,
 )
-from bpviz.explain.gaussian.plane import Plane, Shape
 from bpviz.explain.markup import Block, mark, name
 from bpviz.inference.gaussian.result import marginal_over
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import controls
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View
+from bpviz.stages.charts import drawing_stage
 
 _SIZE = (560, 480)
 _LEFT, _TOP, _RIGHT, _BOTTOM = 64, 96, 430, 428
-_REACH = 3.3
+_REACH, _POINTS = 3.3, 61
 _MILLISECONDS_PER_SLICE = 120
 
 
@@ -61,16 +62,19 @@ class PairScene(GaussianScene):
         self.slope = -float(line[0]) if self.covariance[0, 1] else 0.0
         self.offset = tidy(Normal(float(line[1]), self.noise)).mean
         up, across = (
-            plane.about(m, math.sqrt(v), _REACH)
-            for m, v in zip(self.mean, (own, other), strict=True)
+            about(m, math.sqrt(v), _REACH) for m, v in zip(self.mean, (own, other), strict=True)
         )
-        self.frame = Plane((_LEFT, _TOP, _RIGHT, _BOTTOM), across, up)
+        self.frame = Axes(
+            Box(_LEFT, _TOP, _RIGHT, _BOTTOM), offset_axis(across), offset_axis(up), quiet=True
+        )
         self.slices = _round_numbers(across)
         self.phases = (("slices", len(self.slices)),)
 
     def outline(self) -> Block:
-        stage = curve_stage("pair", f"{self.a} against {self.b}", _SIZE, self._backdrop())
-        stage |= {"drag": self.frame.x(self.slices).tolist()}
+        stage = drawing_stage(
+            "pair", [self.frame], self._backdrop(), _SIZE, f"{self.a} against {self.b}"
+        )
+        stage |= {"drag": self.frame.points(self.slices, 0)[:, 0].tolist()}
         choices = [
             controls.choice("Plot", "subject", {v: v for v in self.others}, compact=True),
             controls.choice("given", "given", {v: v for v in self.model.free}, compact=True),
@@ -95,7 +99,10 @@ class PairScene(GaussianScene):
             ]
             picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
             return markup.panel(
-                "A pair", sentence, [picked, *blocks, *self.given(), self._actions()]
+                "A pair",
+                sentence,
+                [picked, *blocks, *self.given(), self._actions()],
+                {"shapes": []},
             )
         value = self.slices[taken - 1]
         given = tidy(Normal(self._line(value), self.noise))
@@ -157,55 +164,51 @@ class PairScene(GaussianScene):
 
     def _backdrop(self) -> list[Shape]:
         frame, (own, other) = self.frame, self.covariance.diagonal()
-        shapes = [*frame.y_axis(), *frame.x_axis()]
-        turn = np.linspace(0, math.tau, 91)
+        turn, shapes = np.linspace(0, math.tau, 91), list[Shape]()
         for radius in (3, 2, 1):
             xs = self.mean[1] + radius * math.sqrt(other) * np.cos(turn)
             ys = self._line(xs) + radius * math.sqrt(self.noise) * np.sin(turn)
-            shapes.append(frame.path(xs, ys, "bp-contour", "in0"))
-        ends = np.array(frame.across)
-        shapes.append(frame.path(ends, self._line(ends), "bp-dashed", "own"))
-        above = Plane((_LEFT, 26, _RIGHT, _TOP - 10), frame.across, (0, 1 / math.sqrt(other)))
-        tall = _density(Normal(self.mean[1], other), frame.xs)
+            shapes.append(frame.path(xs, ys, "contour", "in0"))
+        above = Axes(Box(_LEFT, 26, _RIGHT, _TOP - 10), frame.x, Axis((0, 1 / math.sqrt(other))))
+        xs = np.linspace(*frame.x.ends, _POINTS)
         a, b = map(markup.shortened, (self.a, self.b))
-        across = b + plane.counted_from(frame.across)
-        if upwards := plane.counted_from(frame.up):
+        across = b + counted_from(frame.x.ends)
+        if upwards := counted_from(frame.y.ends):
             across += f" across, {a}{upwards} up"
         return [
             *shapes,
-            above.path(frame.xs[[0, *range(plane.POINTS), -1]], [0, *tall, 0], "bp-contour", "in0"),
-            self._sideways(Normal(self.mean[0], own), "bp-contour", "in0"),
-            plane.label((_LEFT + _RIGHT) / 2, _BOTTOM + 42, across, role="own"),
-            plane.label(_LEFT - 8, _TOP - 14, markup.shortened(a, 7), "end", "own"),
-            plane.label(_RIGHT, 50, f"p({b})", "end", "in0"),
-            plane.label(_RIGHT + 12, _TOP - 14, f"p({a})", "start", "in0"),
+            frame.path(xs, self._line(xs), "dashed", "ink"),
+            above.area(xs, _density(Normal(self.mean[1], other), xs), "contour", "in0"),
+            self._sideways(Normal(self.mean[0], own), "in0"),
+            _label((_LEFT + _RIGHT) / 2, _BOTTOM + 37, across, "ink"),
+            _label(_LEFT - 8, _TOP - 19, markup.shortened(a, 7), "ink", "end"),
+            _label(_RIGHT, 45, f"p({b})", "in0", "end"),
+            _label(_RIGHT + 12, _TOP - 19, f"p({a})", "in0", "start"),
         ]
 
     def _slice(self, value: float, given: Normal) -> list[Shape]:
-        frame, spread = self.frame, 2 * math.sqrt(given.variance)
-        x = float(frame.x(value))
+        frame, (x, _) = self.frame, self.frame.point(value, given.mean)
         a, b = (markup.shortened(variable, 7) for variable in (self.a, self.b))
         return [
-            ("path", {"d": f"M{x} 26V{_BOTTOM}", "class": "bp-stroke", "data-role": "out"}, ""),
-            frame.path([value] * 2, [given.mean - spread, given.mean + spread], "bp-thick", "out"),
-            frame.path([value, frame.across[1]], [given.mean] * 2, "bp-dashed", "out"),
-            frame.dot(value, given.mean, "bp-point", "out"),
-            self._sideways(given, "bp-contour", "out"),
-            plane.label(x, 18, f"{b} = {whole(value)}", role="out"),
-            plane.label(_RIGHT + 12, _BOTTOM + 18, f"p({a} | {b})", "start", "out"),
+            path([((x, 26), (x, _BOTTOM))], "line", "out"),
+            frame.path(value, about(given.mean, math.sqrt(given.variance), 2), "thick", "out"),
+            frame.path([value, frame.x.ends[1]], given.mean, "dashed", "out"),
+            frame.dots(value, given.mean, "point", "out", 4.5),
+            self._sideways(given, "out"),
+            _label(x, 13, f"{b} = {whole(value)}", "out"),
+            _label(_RIGHT + 12, _BOTTOM + 13, f"p({a} | {b})", "out", "start"),
         ]
 
-    def _sideways(self, density: Normal, look: str, role: str) -> Shape:
+    def _sideways(self, density: Normal, role: str) -> Shape:
         """The marginal and the conditional are drawn to one scale, beside the y axis."""
-        beside = Plane(
-            (_RIGHT + 12, _TOP, _SIZE[0] - 6, _BOTTOM),
-            (0, 1 / math.sqrt(self.noise)),
-            self.frame.up,
-        )
-        ys = np.linspace(
-            *plane.about(density.mean, math.sqrt(density.variance), _REACH), plane.POINTS
-        )
-        return beside.path([0, *_density(density, ys), 0], [ys[0], *ys, ys[-1]], look, role)
+        box = Box(_RIGHT + 12, _TOP, _SIZE[0] - 6, _BOTTOM)
+        beside = Axes(box, Axis((0, 1 / math.sqrt(self.noise))), self.frame.y)
+        ys = np.linspace(*about(density.mean, math.sqrt(density.variance), _REACH), _POINTS)
+        return beside.path([0, *_density(density, ys), 0], [ys[0], *ys, ys[-1]], "contour", role)
+
+
+def _label(x: float, y: float, words: str, role: str, anchor: Anchor = "middle") -> Shape:
+    return text((x, y), words, role, anchor, 16, 600)
 
 
 def _density(of: Normal, at: Floats) -> Floats:
@@ -214,7 +217,7 @@ def _density(of: Normal, at: Floats) -> Floats:
     return values
 
 
-def _round_numbers(span: plane.Span) -> list[float]:
-    pitch = plane.pitch_of(span) / 20
+def _round_numbers(span: Span) -> list[float]:
+    pitch = pitch_of(span) / 20
     places = range(math.ceil(span[0] / pitch) + 2, math.floor(span[1] / pitch) - 1)
     return [round(n * pitch, 1 - math.floor(math.log10(pitch))) for n in places]

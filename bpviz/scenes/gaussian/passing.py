@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from operator import itemgetter
 
 from bpviz import limits, progress
@@ -17,6 +18,7 @@ from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.scene import View, number_below
+from bpviz.stages.types import Stage
 
 
 def _alike(one: Normal | None, other: Normal | None) -> bool:
@@ -59,13 +61,13 @@ class PassingScene(GaussianScene):
         """Once the run has taken so many of its own steps."""
         return [own[bisect_right(own, step, key=itemgetter(0)) - 1][1] for own in self.histories]
 
-    def stages(self, steps: list[int], dashed: str) -> list[Block]:
+    def stages(self, steps: list[int], dashed: str, roots: Sequence[int] = ()) -> list[Stage]:
         """`steps` has the scene's step for each message that is shown."""
         run, messages, shown = self.run, [], {0: 0}
         for sent, step in zip(progress.each("Drawing the messages", self.sent), steps, strict=True):
             edge = int(run.schedule.edge[sent])
             precision, information = (as_floats(run.sent(sent))[0] + 0.0).tolist()
-            messages.append([edge, step, [f"λ {short(precision)}", f"η {short(information)}"]])
+            messages.append((edge, step, [f"λ {short(precision)}", f"η {short(information)}"]))
             shown[int(run.schedule.step[sent])] = step
         history: dict[str, list[tuple[int, Normal | None]]] = {v: [] for v in self.model.free}
         for versions, own in zip(history.values(), self.histories, strict=True):
@@ -75,7 +77,8 @@ class PassingScene(GaussianScene):
                     self.in_rounds and versions and _alike(versions[-1][1], density)
                 ):
                     versions.append((shown[step], density))
-        graph = self.graph(history) | {"messages": messages}
+        graph = self.graph(history) | {"messages": messages, "roots": roots}
+        graph["settled"] = False if self.in_rounds else None
         return [graph, *([self.band.stage(dashed)] if self.band else [])]
 
 
@@ -90,8 +93,9 @@ class TwoPassScene(PassingScene):
         self.plot(self.inward)
 
     def outline(self) -> Block:
-        stages = self.stages(list(range(1, len(self.sent) + 1)), "after the inward pass")
-        stages[0]["roots"] = self.roots
+        stages = self.stages(
+            list(range(1, len(self.sent) + 1)), "after the inward pass", self.roots
+        )
         return {"stages": stages, "stacked": True, "headline": self.headline()}
 
     def step(self, taken: int) -> Block:

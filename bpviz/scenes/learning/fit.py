@@ -8,8 +8,8 @@ import numpy as np
 from bpviz import background, limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.caching import cached_property
-from bpviz.draw.charts import Plot, chart_stage, decades, line
-from bpviz.draw.graph_stage import graph_stage
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.scales import Axis, decades
 from bpviz.errors import counted
 from bpviz.explain import markup, overview
 from bpviz.explain.markup import Block, mark
@@ -22,6 +22,8 @@ from bpviz.scenes.controls import fetch_buttons
 from bpviz.scenes.learning import updates
 from bpviz.scenes.learning.problems import Setup, has_data, trained
 from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.stages.charts import chart_stage
+from bpviz.stages.graph import graph_stage
 
 _MILLISECONDS_PER_UPDATE = 700
 _FAR_PER_ROW = 0.25
@@ -61,11 +63,7 @@ class FitScene(Scene):
 
     def outline(self) -> Block:
         xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
-        axis: Block = {
-            "range": [0, max(self.updates, 1)],
-            "title": {"text": "update", "standoff": 2},
-        }
-        axis |= {"dtick": 1} if self.updates < 6 else {}
+        axis = Axis((0, max(self.updates, 1)), "update", pitch=self.updates < 6)
         gaps = [
             line(
                 xs,
@@ -90,7 +88,7 @@ class FitScene(Scene):
                 f"Largest gap in {self._matched}",
                 gaps,
                 axis,
-                decades(gap for trace in gaps for gap in trace["y"]),
+                decades(gap for trace in gaps for gap in trace.y),
             ),
         ]
         return {
@@ -155,7 +153,7 @@ class FitScene(Scene):
         )
         return {"type": "file", "text": write_model(model)}
 
-    def _climb(self, xs: list[int], axis: Block) -> Plot:
+    def _climb(self, xs: list[int], axis: Axis) -> Plot:
         values, sigma = [value for value, _ in self.measured], self.problem.likelihood.sigma
         if not sigma or self.fit.method == "pseudo":
             return Plot("Log-likelihood", [line(xs, values, 0)], axis)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from bpviz import background, progress
-from bpviz.draw.trellis_stage import brief_trellis
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, name
 from bpviz.inference.trellis import Trellis, trellis
@@ -22,6 +21,7 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.learning import corpora
 from bpviz.scenes.learning.tagger import training_for
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.trellis import brief_trellis
 
 _SYMBOLS_SHOWN = 5
 _MOST_TAGS_DRAWN = 9
@@ -161,7 +161,7 @@ class BayesScene(_WordByWord):
     def outline(self) -> Block:
         outline = super().outline()
         for stage in outline["stages"]:
-            stage["figure"]["data"] = [t for t in stage["figure"]["data"] if t["uid"] == "states"]
+            stage["shapes"] = [shape for shape in stage["shapes"] if shape["kind"] == "boxes"]
         return outline
 
     def explain(self, t: int) -> tuple[markup.Rich, list[Block]]:

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz import background, progress
-from bpviz.draw.charts import Plot, chart_stage, line
-from bpviz.draw.graph_stage import bars, graph_stage
+from bpviz.draw.charts import Plot, line
 from bpviz.draw.layout import placed
-from bpviz.draw.picture_stage import picture_stage
+from bpviz.draw.scales import Axis
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.formats.models.model_writing import write_model
@@ -19,6 +18,9 @@ from bpviz.model.pictures import Picture
 from bpviz.scenes import controls
 from bpviz.scenes.learning.updates import number
 from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.stages.charts import chart_stage, picture_stage
+from bpviz.stages.graph import bars, graph_stage
+from bpviz.stages.types import Stage
 
 _TASKS = {"tree": "On trees", "grid": "On a grid of pixels"}
 _MILLISECONDS_PER_STEP = 700
@@ -49,26 +51,26 @@ class OtherGraphsScene(Scene):
                 for values in (task.example_inputs, task.example_truth)
             )
             frames = [np.array(marginals)[:, 1] for marginals in self.marginals]
-            stage = picture_stage(Picture(*images), frames, "the CRF’s marginals")
+            stage: Stage = picture_stage(Picture(*images), frames, "the CRF’s marginals")
         else:
             beliefs = [
                 [bars(step, p.tolist()) for step, p in enumerate(rows)]
                 for rows in zip(*self.marginals, strict=True)
             ]
-            truth = [[n, 0, state] for n, state in enumerate(task.example_truth.tolist())]
+            truth = [(n, 0, state) for n, state in enumerate(task.example_truth.tolist())]
             stage = graph_stage(placed(task.graph(task.history[0])), "labels") | {
                 "beliefs": beliefs,
                 "settled": True,
                 "chosen": truth,
             }
-        axis = {"range": [0, self.steps], "title": {"text": "iteration", "standoff": 2}}
+        axis = Axis((0, self.steps), "iteration")
         accuracies = [
             line(xs, task.accuracy, 2, "CRF"),
             line([0, self.steps], [task.baseline_accuracy] * 2, 1, "each node alone", dashed=True),
         ]
         plots = [
             Plot("Penalised log-likelihood", [line(xs, task.objective, 0)], axis),
-            Plot("Held-out accuracy", accuracies, axis, {"tickformat": ".0%"}),
+            Plot("Held-out accuracy", accuracies, axis, Axis(percent=True)),
         ]
         chart = chart_stage("training", plots, xs, (900, 200)) | {"grow": 0.55}
         return {

@@ -1,13 +1,13 @@
 """Several methods on one problem: their curves and, for two parameters, their paths."""
 
-import html
 from typing import NamedTuple
 
 import numpy as np
 
 from bpviz import background, progress
 from bpviz.algebra.logs import Floats
-from bpviz.draw.charts import Plot, chart_stage, line
+from bpviz.draw.charts import Plot, contour_segments, line
+from bpviz.draw.scales import Axis
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup, overview
 from bpviz.explain.markup import Block
@@ -18,6 +18,8 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.learning.problems import Setup, trained
 from bpviz.scenes.learning.updates import number
 from bpviz.scenes.scene import Scene, View
+from bpviz.stages.charts import chart_stage
+from bpviz.stages.types import ChartStage
 
 _GRID = 21
 _LEVELS = 24
@@ -102,15 +104,15 @@ class RaceScene(Scene):
             )
             for label, runner in self.race.runners.items()
         ]
-        axis = {"range": [0, self.steps], "title": {"text": "update"}}
+        axis = Axis((0, self.steps), "update")
         plot = Plot(
-            f"How far the {self.climbed} is below the best found", traces, axis, {"type": "log"}
+            f"How far the {self.climbed} is below the best found", traces, axis, Axis(log=True)
         )
         return self._outline(
             chart_stage("race", [plot], list(range(self.steps + 1)), (840, 470), key_at_side=True)
         )
 
-    def _outline(self, stage: Block) -> Block:
+    def _outline(self, stage: ChartStage) -> Block:
         return {
             "stages": [stage],
             "headline": [f"best {self.score} = {self.best:.4f}".replace("-", "−")],
@@ -179,46 +181,18 @@ class SurfaceScene(RaceScene):
 
     def outline(self) -> Block:
         xs, ys, heights = self.race.surface or (np.zeros(1),) * 3
-        low, high = float(heights.min()), float(heights.max())
-        contours = {
-            "type": "contour",
-            "name": "",
-            **{
-                axis: values.round(4).tolist()
-                for axis, values in zip("xyz", (xs, ys, heights), strict=True)
-            },
-            # Levels that Plotly chooses itself outlive a change of data.
-            "autocontour": False,
-            "contours": {
-                "coloring": "none",
-                "start": low,
-                "end": high,
-                "size": (high - low) / _LEVELS or 1,
-            },
-            "line": {"color": "#8b96a6", "width": 1},
-            "showlegend": False,
-            "showscale": False,
+        paths = {
+            _series(label): np.clip(runner.path, [xs[0], ys[0]], [xs[-1], ys[-1]])
+            for label, runner in self.race.runners.items()
         }
-        paths = [
-            np.clip(r.path, [xs[0], ys[0]], [xs[-1], ys[-1]]) for r in self.race.runners.values()
-        ]
-        keys = [line([xs[0]], [None], _series(label), label) for label in self.race.runners]
+        keys = [line([], [], _series(label), label) for label in self.race.runners]
         x, y = (
-            {
-                "range": [float(values[0]), float(values[-1])],
-                "title": {"text": html.escape(f"θ of {feature}"), "standoff": 10},
-                "showgrid": False,
-            }
+            Axis((values[0], values[-1]), f"θ of {feature}")
             for values, feature in zip((xs, ys), self.race.names, strict=True)
         )
-        plot = Plot(
-            f"Contours of the {self.climbed}",
-            [contours, *keys],
-            x,
-            y,
-            trails=dict(zip(map(_series, self.race.runners), paths, strict=True)),
-        )
-        return self._outline(chart_stage("surface", [plot], [], (840, 470), key_at_side=True))
+        contours = contour_segments(xs, ys, heights, _LEVELS)
+        plot = Plot(f"Contours of the {self.climbed}", keys, x, y, contours=contours)
+        return self._outline(chart_stage("surface", [plot], [], (840, 470), True, paths))
 
     def _remarks(self) -> list[Block]:
         tops = [

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz import background, progress
-from bpviz.draw.charts import Plot, chart_stage, line
-from bpviz.draw.trellis_stage import brief_trellis
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.scales import Axis
 from bpviz.errors import listing
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, name
@@ -22,6 +22,8 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import fetch_buttons, upload
 from bpviz.scenes.learning import corpora
 from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.stages.charts import chart_stage
+from bpviz.stages.trellis import brief_trellis
 
 _ITERATIONS = 60
 _SNAPSHOTS = 16
@@ -86,7 +88,7 @@ class TaggerScene(Scene):
 
     def outline(self) -> Block:
         xs = [snapshot.iteration for snapshot in self.snapshots]
-        axis = {"range": [0, xs[-1] + 1], "title": {"text": "iteration", "standoff": 2}}
+        axis = Axis((0, xs[-1] + 1), "iteration")
         plots = [
             Plot(
                 "Penalised log-likelihood",
@@ -97,7 +99,7 @@ class TaggerScene(Scene):
                 "Held-out accuracy",
                 [line(xs, [s.held_out.accuracy for s in self.snapshots], 2)],
                 axis,
-                {"tickformat": ".0%"},
+                Axis(percent=True),
             ),
         ]
         chart = (

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from bpviz import limits
 from bpviz.draw.charts import Plot, chart_block, line
-from bpviz.draw.elimination_marks import elimination_marks
-from bpviz.draw.graph_stage import final_bars, graph_stage
+from bpviz.draw.scales import Axis
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
 from bpviz.explain.markup import Block, mark
@@ -22,6 +21,8 @@ from bpviz.scenes.scene import View
 from bpviz.scenes.studio import cliques
 from bpviz.scenes.studio.buckets import Cost, Eliminations
 from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.stages.elimination import elimination_marks
+from bpviz.stages.graph import final_bars, graph_stage
 
 # An order that is only being compared is never run, so it may be far larger.
 _TOO_MANY_TO_COUNT = 1e15
@@ -123,13 +124,7 @@ def _sizes(orders: dict[str, Sequence[Bucket]]) -> Plot:
         for n, (label, buckets) in enumerate(orders.items())
     ]
     largest = max(Cost.of(buckets).largest for buckets in orders.values())
-    steep = (
-        {"type": "log", "dtick": 1} if math.log10(largest or 1) > 2.5 else {"rangemode": "tozero"}
-    )
-    whole = {"dtick": 1} if len(traces[0]["x"]) < 12 else {}
-    return Plot(
-        "Entries in each product",
-        traces,
-        {"title": {"text": "elimination", "standoff": 4}} | whole,
-        steep,
-    )
+    is_steep = math.log10(largest or 1) > 2.5
+    across = Axis(title="elimination", pitch=len(traces[0].x) < 12)
+    up = Axis(log=is_steep, pitch=is_steep, from_zero=not is_steep)
+    return Plot("Entries in each product", traces, across, up)

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpviz.draw.clique_stage import clique_stage
-from bpviz.draw.geometry import fits_better_stacked
-from bpviz.draw.graph_stage import carried, final_bars, graph_stage
 from bpviz.explain import beliefs, markup, overview, results
 from bpviz.explain.cluster_sums import message_sum
 from bpviz.explain.markup import Block, names
@@ -14,6 +11,9 @@ from bpviz.scenes.scene import View
 from bpviz.scenes.studio import cliques
 from bpviz.scenes.studio.elimination import run_on_cliques
 from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.stages.cliques import clique_stage
+from bpviz.stages.graph import carried, final_bars, graph_stage
+from bpviz.stages.placement import fits_better_stacked
 
 
 class JunctionScene(DrawnScene):
@@ -36,26 +36,25 @@ class JunctionScene(DrawnScene):
     def outline(self) -> Block:
         triangulating = self._steps_of("triangulate")
         chords = [
-            [self.place[one], self.place[other], step, self.steps + 1]
+            (self.place[one], self.place[other], step, self.steps + 1)
             for step, turn in triangulating
             if turn != NO_FILL_IN
             for one, other in self.tree.buckets[turn].fill
         ]
         run = self.trace.run
         sent = [(int(run.schedule.edge[n]), step, n) for step, n in self._steps_of("message")]
-        graph = graph_stage(self.model, "studio") | final_bars(
-            self.result, self.arithmetic, self.steps
-        )
-        tree: Block = clique_stage(self.tree) | {
-            "hiddenDuring": [0, len(triangulating)],
+        graph = graph_stage(self.model, "studio")
+        graph = {**graph, **final_bars(self.result, self.arithmetic, self.steps)}
+        tree = clique_stage(self.tree) | {
+            "hiddenDuring": (0, len(triangulating)),
             "roots": [root - self.first for root in self.trace.forest.roots if root >= self.first],
             "messages": [
-                [edge, step, carried(self.arithmetic, run.sent(number))]
+                (edge, step, carried(self.arithmetic, run.sent(number)))
                 for edge, step, number in sent
             ],
             "marks": {
-                "veils": [[place, 0, step] for step, place in self._steps_of("clique")],
-                "cuts": [[link, 0, step] for step, link in self._steps_of("join")],
+                "veils": [(place, 0, step) for step, place in self._steps_of("clique")],
+                "cuts": [(link, 0, step) for step, link in self._steps_of("join")],
             },
         }
         return {

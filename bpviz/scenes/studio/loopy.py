@@ -8,9 +8,9 @@ import numpy as np
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, probabilities
 from bpviz.caching import cached_property
-from bpviz.draw.charts import COLOURS, Plot, chart_stage, decades, line
-from bpviz.draw.graph_stage import bars, final_bars, graph_stage, in_flight
-from bpviz.draw.picture_stage import picture_stage
+from bpviz.draw.charts import Plot, line
+from bpviz.draw.palette import SERIES
+from bpviz.draw.scales import Axis, decades
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.loopy import explain_loopy_message
@@ -27,6 +27,9 @@ from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import picture_of
 from bpviz.scenes.scene import View, number_below
 from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.stages.charts import chart_stage, picture_stage
+from bpviz.stages.graph import bars, final_bars, graph_stage, in_flight
+from bpviz.stages.types import Sent, Stage
 
 _MOST_ROUNDS = 300
 _MOST_BATCHES = 40_000
@@ -83,7 +86,7 @@ class LoopyScene(DrawnScene):
     def outline(self) -> Block:
         if self.picture:
             shares = np.array(self.shares)
-            stage = picture_stage(
+            stage: Stage = picture_stage(
                 self.picture,
                 list((shares[..., 1] / shares.sum(axis=2)).T),
                 "the beliefs (approximate)",
@@ -93,9 +96,10 @@ class LoopyScene(DrawnScene):
                 [bars(*row) for row in enumerate(rows.tolist())]
                 for rows in progress.each("Drawing the beliefs", self.shares)
             ]
-            stage = graph_stage(self.model, "studio") | {"beliefs": beliefs, "roots": []}
-            stage["chosen"] = final_bars(self.result, self.arithmetic, self.steps)["chosen"]
-            stage |= {
+            stage = graph_stage(self.model, "studio") | {
+                "beliefs": beliefs,
+                "roots": [],
+                "chosen": final_bars(self.result, self.arithmetic, self.steps)["chosen"],
                 "messages": self._arrows(),
                 "settled": None if self.result.converged else False,
             }
@@ -178,7 +182,7 @@ class LoopyScene(DrawnScene):
             f"{write_weight(result.map_log_score).text}.{best}"
         )
 
-    def _arrows(self) -> list[list[object]]:
+    def _arrows(self) -> list[Sent]:
         run = self.result.trace.run
         return [] if len(run.schedule.edge) > _MOST_ARROWS else in_flight(run, self.arithmetic)
 
@@ -244,26 +248,17 @@ class LoopyScene(DrawnScene):
 
     def _plots(self) -> list[Plot]:
         rounds = list(range(self.steps + 1))
-        axis = {"range": [0, self.steps], "title": {"text": "round", "standoff": 2}}
+        axis = Axis((0, self.steps), "round")
         residuals = line(rounds[1:], [residual or None for residual in self.result.residuals], 0)
-        plots = [
-            Plot(
-                "Residual",
-                [residuals],
-                axis,
-                decades(self.result.residuals),
-            )
-        ]
+        plots = [Plot("Residual", [residuals], axis, decades(self.result.residuals))]
         if self.picture:
             return plots
         variable, shares = list(self.model.variables)[self.subject], self.shares[self.subject]
         states, traces = self.model.variables[variable], []
-        part = f" ({len(COLOURS)} of {len(states):,} states)" * (len(states) > len(COLOURS))
+        part = f" ({SERIES} of {len(states):,} states)" * (len(states) > SERIES)
         # Of two probabilities, the second's curve is the first's upside down.
         for s in range(
-            1
-            if len(states) == 2 and not self.arithmetic.selects
-            else min(len(states), len(COLOURS))
+            1 if len(states) == 2 and not self.arithmetic.selects else min(len(states), SERIES)
         ):
             traces.append(
                 line(rounds, shares[:, s].tolist(), s + 1, markup.shortened(states[s], 8))
@@ -274,10 +269,7 @@ class LoopyScene(DrawnScene):
         return [
             *plots,
             Plot(
-                f"Belief in {markup.shortened(variable)}{part}",
-                traces,
-                axis,
-                {"range": [-0.04, 1.04]},
+                f"Belief in {markup.shortened(variable)}{part}", traces, axis, Axis((-0.04, 1.04))
             ),
         ]
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from bpviz import limits
-from bpviz.draw.graph_stage import graph_stage, run_on_stage
 from bpviz.explain import results
 from bpviz.explain.markup import Block, Rich
 from bpviz.explain.narrator import Narrator
@@ -12,6 +11,7 @@ from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.inspector import inspect
 from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.stages.graph import graph_stage, run_on_stage
 
 
 class DrawnScene(Scene):

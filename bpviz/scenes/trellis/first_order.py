@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpviz.draw.charts import Plot, chart_block, line
-from bpviz.draw.trellis_stage import trellis_stage
+from bpviz.draw.scales import Axis
 from bpviz.explain import markup, overview, results
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
@@ -15,6 +15,7 @@ from bpviz.inference.trellis import Trellis
 from bpviz.model.chains.chain import Chain
 from bpviz.scenes.scene import Scene, View, number_below
 from bpviz.scenes.trellis import paths
+from bpviz.stages.trellis import trellis_stage
 
 _BEST_FEW = 5
 _MOST_CURVES = 4
@@ -190,7 +191,5 @@ class TrellisScene(Scene):
             if single
             else f"{which}: smoothed, and filtered (dotted)"
         )
-        axis = {"title": {"text": "position", "standoff": 4}} | (
-            {"dtick": 1} if len(chain) < 12 else {}
-        )
-        return Plot(title, traces, axis, {"range": [-0.05, 1.05], "hoverformat": ".4f"})
+        axis = Axis(title="position", pitch=len(chain) < 12)
+        return Plot(title, traces, axis, Axis((-0.05, 1.05), hover=".4f"))

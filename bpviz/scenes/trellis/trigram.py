@@ -7,7 +7,6 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.logs import log_of
-from bpviz.draw.graph_stage import bars, graph_stage
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
 from bpviz.explain.markup import Block, name
@@ -21,6 +20,7 @@ from bpviz.model.graph import FactorGraph, Node, Point
 from bpviz.scenes.scene import Scene, View
 from bpviz.scenes.trellis.first_order import TrellisScene
 from bpviz.scenes.trellis.paths import spelled
+from bpviz.stages.graph import bars, graph_stage
 
 _PITCH, _ROW = 190, 96
 
@@ -51,13 +51,13 @@ class TrigramScene(Scene):
             decoded = self.pairs.decode(result.map)
             marginals = list(map(self.model.observing(decoded).likelihood, decoded))
         original = graph_stage(_zigzag(self.model), "second-order") | {
-            "hiddenDuring": [self.lead, self.steps - 1],
+            "hiddenDuring": (self.lead, self.steps - 1),
             "beliefs": [[bars(self.steps, marginal.tolist())] for marginal in marginals],
         }
         if result.map:
             states = enumerate(decoded.items())
-            original["chosen"] = [[n, self.steps, self.model.state_number(*s)] for n, s in states]
-        trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": [0, 0], "grow": 1.7}
+            original["chosen"] = [(n, self.steps, self.model.state_number(*s)) for n, s in states]
+        trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": (0, 0), "grow": 1.7}
         return inner | {"stages": [original, trellis], "stacked": True}
 
     def step(self, taken: int) -> Block:

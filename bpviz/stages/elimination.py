@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpviz.explain.markup import Block
 from bpviz.inference.cliques.orderings import Bucket
 from bpviz.model.graph import FactorGraph
+from bpviz.stages.types import Marks
 
 
-def elimination_marks(model: FactorGraph, buckets: Sequence[Bucket], pace: int = 1) -> Block:
+def elimination_marks(model: FactorGraph, buckets: Sequence[Bucket], pace: int = 1) -> Marks:
     """Each elimination takes `pace` steps. What it uses up is there at its last, and then gone."""
     end, place = pace * len(buckets) + 1, {name: n for n, name in enumerate(model.variables)}
     step = {bucket.variable: pace * turn for turn, bucket in enumerate(buckets, start=1)}
@@ -18,14 +18,14 @@ def elimination_marks(model: FactorGraph, buckets: Sequence[Bucket], pace: int =
     gone = {n: used_up(factor.scope) for n, factor in enumerate(model.factors, start=len(place))}
     gone |= {place[name]: at for name, at in step.items()}
     return {
-        "veils": [[node, at, end] for node, at in gone.items()],
-        "cuts": [[link, gone[factor], end] for link, (factor, _) in enumerate(model.links)],
+        "veils": [(node, at, end) for node, at in gone.items()],
+        "cuts": [(link, gone[factor], end) for link, (factor, _) in enumerate(model.links)],
         "made": [
-            [place[b.variable], [place[v] for v in b.rest], f"τ{n}", pace * n, used_up(b.rest)]
+            (place[b.variable], [place[v] for v in b.rest], f"τ{n}", pace * n, used_up(b.rest))
             for n, b in enumerate(buckets, start=1)
         ],
         "chords": [
-            [place[one], place[other], step[b.variable], step[b.variable] + 1]
+            (place[one], place[other], step[b.variable], step[b.variable] + 1)
             for b in buckets
             for one, other in b.fill
         ],

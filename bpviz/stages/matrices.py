@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
-from bpviz.draw.figure import drawing
-from bpviz.draw.geometry import Box
+from bpviz.draw.charts import HeatMap
+from bpviz.draw.shapes import Box
 from bpviz.explain.gaussian.notation import cleaned, short
-from bpviz.explain.markup import Block, shortened
+from bpviz.explain.markup import shortened
+from bpviz.stages.types import MatrixStage
 
 # As in styles/gaussian.css.
 _ROW, _HEAD, _BETWEEN = 34, 58, 28
@@ -18,11 +20,16 @@ _MOST_WIDE_CELLS = 6
 
 
 def heat_map(
-    title: str, letters: str, matrix: Floats, vector: Floats, looks: Sequence[str] = ()
-) -> Block:
-    """`letters` name the matrix and the vector. `looks` has a class for each cell of both.
+    title: str,
+    form: Literal["canonical", "standard"],
+    matrix: Floats,
+    vector: Floats,
+    looks: Sequence[str] = (),
+) -> HeatMap:
+    """A Gaussian's matrix and vector, in one of its forms.
 
-    Heat is an entry's share of the largest, so that only a true zero is blank.
+    `looks` has a class for each cell of both. Heat is an entry's share of the largest, so that
+    only a true zero is blank.
     """
     both = cleaned(np.column_stack([matrix, vector]))
     matrix = both[:, :-1]
@@ -30,7 +37,7 @@ def heat_map(
     shares = matrix / (abs(matrix).max(initial=0) or 1)
     return {
         "title": title,
-        "letters": list(letters),
+        "letters": ("Λ", "η") if form == "canonical" else ("Σ", "μ"),
         "cells": [*map(write, both.ravel().tolist())],
         "heat": (np.sign(shares) * (0.15 + 0.85 * abs(shares))).round(2).ravel().tolist(),
         "looks": looks,
@@ -38,8 +45,8 @@ def heat_map(
 
 
 def matrix_stage(
-    identity: str, names: Sequence[str], maps: list[Block], editable: bool = False
-) -> Block:
+    identity: str, names: Sequence[str], maps: list[HeatMap], editable: bool = False
+) -> MatrixStage:
     """A panel's focus may put other `maps` in their place, or ring a `pair` of cells."""
     cell = _WIDE if len(names) <= _MOST_WIDE_CELLS else _NARROW
     each = cell * (len(names) + 2) + 10
@@ -48,7 +55,7 @@ def matrix_stage(
         "kind": "matrices",
         "id": identity,
         "label": " and ".join(shown["title"] for shown in maps) or "Matrices",
-        "figure": drawing([], box),
+        "shapes": [],
         "box": box,
         "names": names,
         "short": [shortened(name, 7 if cell == _WIDE else 6) for name in names],

@@ -2,12 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
 
 from bpviz import progress
+from bpviz.draw.shapes import Box, around, enclosing
 from bpviz.explain.markup import shortened
 from bpviz.model.graph import FactorGraph, Node, Point
 
@@ -31,24 +31,10 @@ _USUAL_CANVAS = (840, 530)
 _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def centre(self) -> Point:
-        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
-
-    def overlap(self, other: "Box") -> float:
-        across = min(self.right, other.right) - max(self.left, other.left)
-        down = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return across * down if across > 0 and down > 0 else 0.0
-
-
 @dataclass(frozen=True)
 class Placement:
+    """Where a node, its name and its belief go. `inside` says whether the name is in the node."""
+
     node: Node
     at: Point
     label: str
@@ -62,8 +48,7 @@ class Placement:
         """Where the name stands, if that is outside the node."""
         if self.inside:
             return None
-        (x, y), half = self.label_at, _caption_width(self.label) / 2
-        return Box(x - half, y - _CAPTION_HEIGHT / 2, x + half, y + _CAPTION_HEIGHT / 2)
+        return around(self.label_at, _caption_width(self.label) / 2, _CAPTION_HEIGHT / 2)
 
 
 class Crowd:
@@ -73,15 +58,18 @@ class Crowd:
         self._cells: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
 
     def add(self, box: Box) -> None:
+        """Mark a box as taken."""
         for cell in self._cells_of(box):
             if len(self._cells[cell]) < 30:
                 self._cells[cell].append(box)
 
     def add_edge(self, start: Point, end: Point, half_width: float) -> None:
+        """Mark the room along an edge as taken."""
         for point in _samples(start, end):
             self.add(around(point, half_width))
 
     def overlap(self, box: Box) -> float:
+        """How much of a box is taken already, as an area."""
         return sum(
             box.overlap(other) for cell in self._cells_of(box) for other in self._cells[cell]
         )
@@ -94,6 +82,7 @@ class Crowd:
 
 
 def placements(graph: FactorGraph) -> list[Placement]:
+    """For each node in turn, the least crowded place beside it for its name and belief."""
     points = [graph.positions[node] for node in graph.nodes]
     crowd = Crowd()
     for node, point in zip(graph.nodes, points, strict=True):
@@ -110,6 +99,7 @@ def placements(graph: FactorGraph) -> list[Placement]:
 
 
 def bounds(places: list[Placement], also: Box | None = None) -> Box:
+    """The box that holds a whole graph, with a margin, and `also`."""
     boxes = [around(place.at, _MARGIN) for place in places] or [Box(-200, -150, 200, 150)]
     boxes += [box for place in places for box in (place.badge, place.caption) if box]
     return enclosing([*boxes, also] if also else boxes)
@@ -141,7 +131,7 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: C
     if not width:
         return Placement(node, at, label, at, size or 0, True, None)
     box = _free_box(at, RADIUS[node.kind], width, caption + rows * BADGE_ROW, crowd)
-    middle = (box.left + box.right) / 2
+    middle = box.centre[0]
     badge = Box(middle - BADGE_WIDTH / 2, box.top + caption, middle + BADGE_WIDTH / 2, box.bottom)
     label_at = at if inside else (middle, box.top + caption / 2)
     label_size = size if inside and size else CAPTION_SIZE
@@ -154,7 +144,7 @@ def _free_box(at: Point, radius: int, width: float, height: float, crowd: Crowd)
         reach = further + radius + (1 if across and down else _GAP)
         x = at[0] + across * (reach - 10 * abs(down) + width / 2)
         y = at[1] + down * (reach + height / 2)
-        box = Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        box = around((x, y), width / 2, height / 2)
         if (overlap := crowd.overlap(box)) < least:
             best, least = box, overlap
         if not least:
@@ -172,20 +162,6 @@ def _samples(start: Point, end: Point) -> Iterator[Point]:
         yield start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
-def around(point: Point, across: float, down: float | None = None) -> Box:
-    """The box that reaches so far on either side of a point: a square, unless `down` is given."""
-    down = across if down is None else down
-    return Box(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
-
-
-def enclosing(boxes: Iterable[Box]) -> Box:
-    """The smallest box of whole numbers that holds them all."""
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return Box(
-        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
-    )
-
-
 def room_for_message(start: Point, end: Point, lines: int) -> Box:
     """What a message of so many lines needs under its edge. Beside a steep edge it needs none."""
     x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
@@ -201,7 +177,7 @@ def fits_better_stacked(*boxes: Box) -> bool:
     """Whether drawings come out larger one above another than side by side."""
 
     def scale(width: float, height: float) -> float:
-        return min(min(width / (b.right - b.left), height / (b.bottom - b.top)) for b in boxes)
+        return min(min(width / b.width, height / b.height) for b in boxes)
 
     width, height = _USUAL_CANVAS
     return scale(width, height / len(boxes)) > scale(width / len(boxes), height)

@@ -1,24 +1,25 @@
 """A junction tree as a stage: a disc for each clique, and each separator beside its link."""
 
-import html
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from bpviz.draw import figure
-from bpviz.draw.geometry import MOST_VALUES_CARRIED, Box, Crowd, around, enclosing, room_for_message
-from bpviz.draw.graph_stage import bare_stage
 from bpviz.draw.layout import ALONG, tidied
-from bpviz.explain.markup import Block, shortened
+from bpviz.draw.shapes import Box, Shape, around, circles, enclosing, path, text
+from bpviz.explain.markup import shortened
 from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.model.graph import Factor, FactorGraph, Point
+from bpviz.stages.graph import bare_stage
+from bpviz.stages.placement import MOST_VALUES_CARRIED, Crowd, room_for_message
+from bpviz.stages.types import GraphNode, GraphStage
 
 _TYPE_SIZE, _LINE = 16, 20
 _MOST_LINES = 5
 _BESIDE_LINK = 20
 
 
-def clique_stage(tree: CliqueTree) -> Block:
+def clique_stage(tree: CliqueTree) -> GraphStage:
+    """The tree with no run on it. Its nodes are the cliques, in their order."""
     labels = [_lines(bucket.clique) for bucket in tree.cliques]
     tags = [f"C{number}" for number in range(1, len(labels) + 1)]
     radii = [
@@ -49,35 +50,40 @@ def clique_stage(tree: CliqueTree) -> Block:
         ]
         or [around((0, 0), 50)]
     )
-    discs = figure.markers("variables", points, "circle", 0)
-    discs["marker"] |= {"size": [2 * radius for radius in radii], "opacity": 1}
-    traces = [
-        figure.lines("edges", segments),
-        discs,
-        _paragraphs("names", points, labels, _TYPE_SIZE),
-        _paragraphs("separators", [place.centre for place in separators], shared, 15),
-        _paragraphs("captions", [place.centre for place in corners], [[tag] for tag in tags], 17),
+    shapes: list[Shape] = [
+        path(segments, "edge", "edge"),
+        circles(
+            ((*at, radius) for at, radius in zip(points, radii, strict=True)), "node", "raised"
+        ),
+        *_paragraphs(points, labels, _TYPE_SIZE),
+        *_paragraphs([place.centre for place in separators], shared, 15),
+        *_paragraphs([place.centre for place in corners], [[tag] for tag in tags], 17),
     ]
     nodes = [
-        {
-            "id": f"clique:{n}",
-            "kind": "clique",
-            "name": tags[n],
-            "x": x,
-            "y": y,
-            "radius": radius,
-        }
-        | {"badge": None, "caption": corners[n], "states": (), "observed": None}
-        for n, ((x, y), radius) in enumerate(zip(points, radii, strict=True))
+        GraphNode(
+            id=f"clique:{n}",
+            kind="clique",
+            name=tags[n],
+            x=x,
+            y=y,
+            radius=radii[n],
+            badge=None,
+            caption=corners[n],
+            states=(),
+            observed=None,
+        )
+        for n, (x, y) in enumerate(points)
     ]
-    drawn = figure.drawing(traces, box)
-    stage = bare_stage("cliques", "Junction tree", drawn, box, nodes, tree.links)
-    return stage | {"separators": separators}
+    stage = bare_stage("cliques", "Junction tree", shapes, box, nodes, tree.links)
+    return {**stage, "kind": "graph", "separators": separators}
 
 
-def _paragraphs(uid: str, points: list[Point], texts: list[list[str]], size: int) -> figure.Figure:
-    trace = figure.texts(uid, [(at, "", size) for at in points])
-    return trace | {"text": ["<br>".join(map(html.escape, lines)) for lines in texts]}
+def _paragraphs(points: list[Point], texts: list[list[str]], size: int) -> Iterator[Shape]:
+    for (x, y), lines in zip(points, texts, strict=True):
+        for row, line in enumerate(lines):
+            yield text(
+                (x, y + 1.3 * size * (row - (len(lines) - 1) / 2)), line, size=size, weight=600
+            )
 
 
 def _lines(variables: Sequence[str]) -> list[str]:

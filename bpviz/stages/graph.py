@@ -1,38 +1,37 @@
-"""The factor graph as the player draws it: a Plotly figure, and what lies over it at each step."""
+"""The factor graph as the player draws it: its shapes, and what a run lays over them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bpviz import progress
 from bpviz.algebra.semirings import Table
-from bpviz.draw.figure import Figure, graph_figure
-from bpviz.draw.geometry import (
-    MOST_BADGE_ROWS,
-    MOST_VALUES_CARRIED,
-    RADIUS,
-    Box,
-    bounds,
-    placements,
-)
+from bpviz.draw.shapes import Box, Shape, around, boxes, circles, path, text
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.gaussian.notation import whole
-from bpviz.explain.markup import Block
 from bpviz.explain.numbers import two_places
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
+from bpviz.stages.placement import (
+    MOST_BADGE_ROWS,
+    MOST_VALUES_CARRIED,
+    RADIUS,
+    Placement,
+    bounds,
+    placements,
+)
+from bpviz.stages.types import Badge, GraphBase, GraphNode, GraphStage, RunOnStage, Sent
 
 _WIDTH_IN_VIEW = 1040
 
 
-def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> Block:
+def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> GraphStage:
     """The graph with no run on it. The player keeps one camera for each `identity`.
 
-    The figure is made large enough for `also`, where something else will be drawn.
+    Its box is made large enough for `also`, where something else will be drawn.
     """
     places = placements(model)
-    box = bounds(places, also)
-    nodes = []
+    nodes: list[GraphNode] = []
     for place in places:
         node, is_variable = place.node, place.node.kind == "variable"
         seen = model.evidence.get(node.name) if is_variable else None
@@ -51,27 +50,48 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> B
                 "observed": seen if isinstance(seen, str) else None,
             }
         )
-    stage = bare_stage(
-        identity, "Factor graph", graph_figure(model, places, box), box, nodes, model.links
-    )
-    return stage | {"roots": [model.number[model.root]] if model.root else []}
+    shapes, box = list(_shapes(model, places)), bounds(places, also)
+    stage = bare_stage(identity, "Factor graph", shapes, box, nodes, model.links)
+    return {**stage, "kind": "graph", "roots": [model.number[model.root]] if model.root else []}
+
+
+def _shapes(model: FactorGraph, places: Sequence[Placement]) -> Iterator[Shape]:
+    def discs(fill: str) -> list[tuple[float, ...]]:
+        variables = (p for p in places if p.node.kind == "variable")
+        return [(*p.at, RADIUS["variable"]) for p in variables if shading(p.node.name) == fill]
+
+    def shading(name: str) -> str:
+        return (
+            "shaded" if model.is_observed(name) else "soft" if name in model.evidence else "raised"
+        )
+
+    yield path(((places[one].at, places[other].at) for one, other in model.links), "edge", "edge")
+    yield circles(discs("raised"), "node", "raised")
+    yield circles(discs("soft"), "dashed node", "soft")
+    yield circles(discs("shaded"), "node", "shaded")
+    factors = (p.at for p in places if p.node.kind == "factor")
+    yield boxes((around(at, RADIUS["factor"]) for at in factors), "node", "ink")
+    for place in places:
+        colour = "paper" if place.inside and place.node.kind == "factor" else "ink"
+        yield text(place.label_at, place.label, colour, size=place.label_size, weight=600)
 
 
 def bare_stage(
     identity: str,
     label: str,
-    figure: Figure,
+    shapes: Sequence[Shape],
     box: Box,
-    nodes: list[Block],
+    nodes: list[GraphNode],
     links: Sequence[tuple[int, int]],
-) -> Block:
+) -> GraphBase:
+    """Any graph, with no run on it yet."""
     return {
-        "kind": "graph",
         "id": identity,
         "label": label,
-        "figure": figure,
+        "shapes": shapes,
         "box": box,
         "home": None if identity in ("studio", "cliques") else _readable_part(box),
+        "editable": identity == "studio",
         "nodes": nodes,
         "links": links,
         "roots": [],
@@ -83,39 +103,39 @@ def bare_stage(
 
 def _readable_part(box: Box) -> Box | None:
     """The start of a long chain, which would be too small to read as a whole."""
-    width = max(_WIDTH_IN_VIEW, 1.4 * (box.bottom - box.top))
-    return box._replace(right=box.left + width) if box.right - box.left > 1.2 * width else None
+    width = max(_WIDTH_IN_VIEW, 1.4 * box.height)
+    return box._replace(right=box.left + width) if box.width > 1.2 * width else None
 
 
 def run_on_stage(
     trace: Trace, arithmetic: Arithmetic, chosen: Iterable[tuple[str, int, int]] = ()
-) -> Block:
+) -> RunOnStage:
     """What a run adds to a graph's stage. `chosen` stars a variable's state from some step on."""
     number = {name: place for place, name in enumerate(trace.model.variables)}
     return {
         "roots": trace.forest.roots,
         "messages": in_flight(trace.run, arithmetic),
         "beliefs": _beliefs(trace, arithmetic),
-        "chosen": [[number[name], step, state] for name, step, state in chosen],
+        "chosen": [(number[name], step, state) for name, step, state in chosen],
     }
 
 
-def bars(step: int, shares: list[float], labels: Iterable[str] | None = None) -> Block:
+def bars(step: int, shares: list[float], labels: Iterable[str] | None = None) -> Badge:
     """A variable's bars from one step on. Without `labels`, each is labelled with its length."""
     cells = [*(labels or map(two_places, shares))] if len(shares) <= MOST_BADGE_ROWS else []
     return {"step": step, "bars": [round(share, 3) for share in shares], "cells": cells}
 
 
-def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[list[object]]:
+def in_flight(run: Propagation, arithmetic: Arithmetic) -> list[Sent]:
     """Each message's edge, step and values. In rounds, many are the same as one before."""
     known: dict[object, list[str]] = {}
-    sent: list[list[object]] = []
+    sent: list[Sent] = []
     for n, edge in enumerate(progress.each("Drawing the messages", run.schedule.edge.tolist())):
         message = run.sent(n)
         key = tuple(message.ravel().tolist())
         if key not in known:
             known[key] = carried(arithmetic, message)
-        sent.append([edge, int(run.schedule.step[n]), known[key]])
+        sent.append((edge, int(run.schedule.step[n]), known[key]))
     return sent
 
 
@@ -127,7 +147,7 @@ def carried(arithmetic: Arithmetic, message: Table) -> list[str]:
     )
 
 
-def final_bars(result: Result, arithmetic: Arithmetic, step: int) -> Block:
+def final_bars(result: Result, arithmetic: Arithmetic, step: int) -> RunOnStage:
     """Every variable's belief, and any MAP, appearing together at one step."""
     run, model = result.trace.run, result.model
     chosen = enumerate((result.map or {}).items())
@@ -135,11 +155,11 @@ def final_bars(result: Result, arithmetic: Arithmetic, step: int) -> Block:
         "beliefs": [
             [bars(step, arithmetic.shares(run.belief(n)))] for n in range(len(model.variables))
         ],
-        "chosen": [[n, step, model.state_number(*choice)] for n, choice in chosen],
+        "chosen": [(n, step, model.state_number(*choice)) for n, choice in chosen],
     }
 
 
-def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Block]]:
+def _beliefs(trace: Trace, arithmetic: Arithmetic) -> list[list[Badge]]:
     """For each variable, its bars from each step at which they change."""
     histories = trace.run.histories(range(len(trace.model.variables)))
     return [

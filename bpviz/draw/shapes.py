@@ -1,0 +1,155 @@
+"""The five shapes that every picture is made of.
+
+A unit is a pixel before any zooming, and y runs down. `svg.py`, `figure.py` and the page's
+`stage/shapes.js` each render these shapes, and know nothing of what they stand for.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, NotRequired
+
+from typing_extensions import TypeAliasType, TypedDict
+
+from bpviz.draw.palette import Colour, Look, Style, colour_name, style_of
+from bpviz.model.graph import Point
+
+Anchor = Literal["start", "middle", "end"]
+
+
+class Box(NamedTuple):
+    """A rectangle, by its four edges."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        """The distance from left to right."""
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        """The distance from top to bottom."""
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> Point:
+        """The point in the middle."""
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def overlap(self, other: "Box") -> float:
+        """The area that two boxes share."""
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return across * down if across > 0 and down > 0 else 0.0
+
+
+class Path(TypedDict):
+    """Lines through points, or the areas inside them. Nothing is drawn outside `clip`."""
+
+    kind: Literal["path"]
+    lines: Sequence[Sequence[Sequence[float]]]
+    style: Style
+    clip: NotRequired[Box]
+
+
+class Circles(TypedDict):
+    """Each circle is its x, y and radius."""
+
+    kind: Literal["circles"]
+    circles: Sequence[Sequence[float]]
+    style: Style
+
+
+class Boxes(TypedDict):
+    """Rectangles, whose corners are rounded to the radius `corner`."""
+
+    kind: Literal["boxes"]
+    boxes: Sequence[Box]
+    corner: float
+    style: Style
+
+
+class Label(TypedDict):
+    """One line of plain text, never markup. `at` is halfway up its letters."""
+
+    kind: Literal["text"]
+    at: Point
+    text: str
+    colour: str
+    size: float
+    weight: int
+    anchor: Anchor
+    halo: NotRequired[bool]
+    """Whether a rim of the background's colour keeps it legible over lines."""
+    turned: NotRequired[bool]
+    """Whether it reads upwards."""
+
+
+class Cells(TypedDict):
+    """A grey image that fills `box`. A row has a hexadecimal digit of darkness for each cell."""
+
+    kind: Literal["cells"]
+    box: Box
+    rows: Sequence[str]
+
+
+Shape = TypeAliasType("Shape", Path | Circles | Boxes | Label | Cells)
+
+
+def path(lines: Iterable[Sequence[Sequence[float]]], look: Look, colour: Colour) -> Path:
+    """Some lines in one style. Each is a list of points."""
+    return {"kind": "path", "lines": list(lines), "style": style_of(look, colour)}
+
+
+def circles(centres_and_radii: Iterable[Sequence[float]], look: Look, colour: Colour) -> Circles:
+    """Some circles in one style."""
+    return {"kind": "circles", "circles": list(centres_and_radii), "style": style_of(look, colour)}
+
+
+def boxes(rectangles: Iterable[Box], look: Look, colour: Colour, corner: float = 0) -> Boxes:
+    """Some rectangles in one style."""
+    style = style_of(look, colour)
+    return {"kind": "boxes", "boxes": list(rectangles), "corner": corner, "style": style}
+
+
+def text(
+    at: Point,
+    words: str,
+    colour: Colour = "ink",
+    anchor: Anchor = "middle",
+    size: float = 14,
+    weight: int = 400,
+) -> Label:
+    """A label, whose start, middle or end is at a point."""
+    return {
+        "kind": "text",
+        "at": (round(at[0], 1), round(at[1], 1)),
+        "text": words,
+        "colour": colour_name(colour),
+        "size": size,
+        "weight": weight,
+        "anchor": anchor,
+    }
+
+
+def cells(box: Box, darkness: Iterable[Iterable[float]]) -> Cells:
+    """An image, from rows of numbers between 0 (white) and 1 (black)."""
+    rows = ["".join(f"{round(15 * value):x}" for value in row) for row in darkness]
+    return {"kind": "cells", "box": box, "rows": rows}
+
+
+def around(point: Point, across: float, down: float | None = None) -> Box:
+    """The box that reaches so far on either side of a point: a square, unless `down` is given."""
+    down = across if down is None else down
+    return Box(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
+
+
+def enclosing(parts: Iterable[Box]) -> Box:
+    """The smallest box of whole numbers that holds them all."""
+    left, top, right, bottom = zip(*parts, strict=True)
+    return Box(
+        math.floor(min(left)), math.floor(min(top)), math.ceil(max(right)), math.ceil(max(bottom))
+    )

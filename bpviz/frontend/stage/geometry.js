@@ -1,0 +1,67 @@
+// The geometry of nodes and edges.
+
+import { svg } from "../dom.js";
+
+/** @import {Box, GraphData, GraphNode, Point} from "../types.js" */
+
+/** @type {(data: GraphData, edge: number) => [sender: number, recipient: number]} */
+export const endsOf = (data, edge) => [
+  data.links[edge >> 1][edge & 1],
+  data.links[edge >> 1][1 - (edge & 1)],
+];
+
+/**
+ * An edge's free stretch between the rims of its nodes, and the way it points.
+ * @param {GraphData} data
+ * @param {number} edge
+ */
+export function stretchOf(data, edge) {
+  const [from, to] = endsOf(data, edge).map((node) => data.nodes[node]);
+  const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const along = { x: (to.x - from.x) / distance, y: (to.y - from.y) / distance };
+  const rim = (/** @type {GraphNode} */ node) =>
+    node.kind !== "factor"
+      ? node.radius
+      : node.radius / (Math.max(Math.abs(along.x), Math.abs(along.y)) || 1);
+  const length = distance - rim(from) - rim(to);
+  const reach = rim(from) + length / 2;
+  const middle = { x: from.x + along.x * reach, y: from.y + along.y * reach };
+  // Each direction keeps to its own side, so the two arrows of a link never meet.
+  return { from, to, along, side: { x: along.y, y: -along.x }, middle, length };
+}
+
+/**
+ * A node's outline, `margin` outside it.
+ * @param {Pick<GraphNode, "kind" | "x" | "y" | "radius">} node
+ * @param {number} margin
+ * @param {import("../dom.js").Attributes} attributes
+ */
+export function outline({ kind, x, y, radius }, margin, attributes) {
+  const r = radius + margin;
+  if (kind !== "factor") return svg("circle", { cx: x, cy: y, r, ...attributes });
+  return svg("rect", {
+    x: x - r,
+    y: y - r,
+    width: 2 * r,
+    height: 2 * r,
+    rx: Math.max(margin, 0),
+    ...attributes,
+  });
+}
+
+/** @type {(from: Point, to: Point) => string} */
+export const segment = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
+
+/** @type {(point: Point, direction: Point, distance: number) => Point} */
+export const shifted = (point, direction, distance) => ({
+  x: point.x + direction.x * distance,
+  y: point.y + direction.y * distance,
+});
+
+/** @type {(point: Point, half: number) => Box} */
+export const around = ({ x, y }, half) => [x - half, y - half, x + half, y + half];
+
+/** @type {(one: Box, other: Box) => number} */
+export const overlap = (one, other) =>
+  Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *
+  Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));

@@ -1,0 +1,1 @@
+"""Stages: what the player draws for a scene, and how that changes from step to step."""

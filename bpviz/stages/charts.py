@@ -1,0 +1,81 @@
+"""Charts, curves and images as stages."""
+
+from collections.abc import Mapping, Sequence
+
+from bpviz.algebra.logs import Floats
+from bpviz.draw.axes import Axes, Drawing
+from bpviz.draw.charts import Plot, line_chart, upright
+from bpviz.draw.shapes import Box, Shape, cells, path, text
+from bpviz.model.pictures import Picture
+from bpviz.stages.types import ChartParts, ChartStage
+
+_ALONE = (750, 340)
+_SIDE, _GAP, _CAPTION = 256, 24, 30
+
+
+def drawing_stage(
+    identity: str,
+    axes: Sequence[Axes],
+    shapes: Sequence[Shape],
+    size: tuple[int, int],
+    label: str = "",
+) -> ChartStage:
+    """Plots with `shapes` over them. A screen reader is told `label`, or else the plots' titles."""
+    drawing = Drawing(Box(0, 0, *size), shapes, axes)
+    return {
+        "kind": "chart",
+        "id": identity,
+        "label": label or "; ".join(plot.title for plot in axes),
+        "box": drawing.box,
+        "shapes": drawing.flattened(),
+        "frames": [],
+        "trails": [],
+    }
+
+
+def chart_stage(
+    identity: str,
+    plots: Sequence[Plot],
+    at: Sequence[float],
+    size: tuple[int, int],
+    key_at_side: bool = False,
+    trails: Mapping[int, Floats] | None = None,
+) -> ChartStage:
+    """Line charts with a cursor, whose x at each step is in `at`.
+
+    `trails` has, by its series, a path on the first plot with a point for each step.
+    """
+
+    def laid_out(size: tuple[int, int]) -> ChartParts:
+        drawing = line_chart(plots, size, key_at_side)
+        return {
+            "box": drawing.box,
+            "shapes": drawing.flattened(),
+            "frames": [[path([upright(a, x) for a in drawing.axes], "edge", "ink")] for x in at],
+            "trails": [
+                path([drawing.axes[0].points(*points.T).tolist()], "line", number)
+                for number, points in (trails or {}).items()
+            ],
+        }
+
+    stage = drawing_stage(identity, [], [], size, "; ".join(plot.title for plot in plots))
+    return {**stage, **laid_out(size), "alone": laid_out(_ALONE)}
+
+
+def picture_stage(picture: Picture, frames: Sequence[Floats], caption: str) -> ChartStage:
+    """A model of a black-and-white picture. `frames` has each pixel's darkness at each step."""
+    shape = picture.noisy.shape
+    height, width = (length * _SIDE / max(shape) for length in shape)
+    shown = [("what was seen", picture.noisy), (caption, None)]
+    shown += [] if picture.truth is None else [("the truth", picture.truth)]
+    places = [
+        Box(n * (width + _GAP), 0, n * (width + _GAP) + width, height) for n in range(len(shown))
+    ]
+    shapes: list[Shape] = []
+    for place, (title, image) in zip(places, shown, strict=True):
+        shapes.append(text((place.centre[0], -_CAPTION / 2), title, size=17, weight=600))
+        shapes += [] if image is None else [cells(place, image.tolist())]
+    return drawing_stage("picture", [], shapes, (0, 0), "The picture") | {
+        "box": Box(-2, -_CAPTION, places[-1].right + 2, height + 2),
+        "frames": [[cells(places[1], frame.reshape(-1, shape[1]).tolist())] for frame in frames],
+    }

@@ -1,0 +1,217 @@
+"""A trellis, with its factor graph lined up under it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import TypeVar
+
+import numpy as np
+
+from bpviz.algebra.logs import log_of
+from bpviz.draw.shapes import Box, Shape, around, boxes, circles, enclosing, path, text
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.columns import Columns
+from bpviz.explain.markup import shortened
+from bpviz.explain.numbers import probability_texts, two_places
+from bpviz.inference.trellis import Trellis, trellis
+from bpviz.model.chains.chain import Chain
+from bpviz.model.graph import Factor, FactorGraph, Node, Point
+from bpviz.stages.graph import bare_stage, graph_stage, run_on_stage
+from bpviz.stages.placement import MOST_VALUES_CARRIED, room_for_message
+from bpviz.stages.types import Card, Column, Gap, GraphBase, Lattice, Pattern, Product, TrellisStage
+
+_MOST_TALL_CARDS = 5
+_MOST_EDGES_DRAWN = 15_000
+_LONGEST_STATE = 10
+_HEADER = 46
+_ABOVE_GRAPH = 120
+_GRAPH_ROW = 80
+_SIDE_BY_SIDE = 62
+_Entry = TypeVar("_Entry")
+
+
+def trellis_stage(columns: Columns, best: list[int] | None) -> TrellisStage:
+    """The trellis, its graph, and the run on both. `best` is the best path, in max mode."""
+    trellis, chain, length = columns.trellis, columns.chain, len(columns.chain)
+    numbers = [_column(columns, t) for t in range(length)]
+    cards = _cards("trellis", columns, numbers, _card(numbers))
+    chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(best or [])]
+    y = cards["box"].bottom + _ABOVE_GRAPH
+    # A message carries its name above its values.
+    lines = 1 + min(max(len(column["states"]) for column in numbers), MOST_VALUES_CARRIED)
+    box = enclosing([cards["box"], room_for_message((0, y), (1, y), lines)])
+    positions = _lined_up(chain, cards["card"]["pitch"], y)
+    graph: GraphBase = graph_stage(
+        replace(trellis.trace.model, positions=positions), "trellis", box
+    )
+    for gap, crossing in enumerate(cards["gaps"] if best else []):
+        crossing["winners"] = trellis.winners(gap)
+    return {
+        **cards,
+        **graph,
+        **run_on_stage(trellis.trace, columns.arithmetic, chosen),
+        "kind": "trellis",
+        "shapes": [*graph["shapes"], *cards["shapes"]],
+        "roots": [],
+    }
+
+
+def brief_trellis(
+    identity: str, frames: Sequence[Trellis], rows: Sequence[int] = ()
+) -> TrellisStage:
+    """Only the posteriors, on the same trellis with other numbers at each step.
+
+    `rows` are the states to draw, if not all. Their numbers are still those of the whole chain.
+    """
+    card, lattices = Card(width=96, height=20, pitch=150, row=23, tabs=()), list[Lattice]()
+    for frame in frames:
+        columns = Columns(frame, Arithmetic(1, "normalised"), folded=False)
+        numbers = [_column(columns, t, rows) | {"steps": [0] * 3} for t in range(len(frame.chain))]
+        if 0 < len(rows) < len(frame.chain.states(0)):
+            columns = Columns(
+                trellis(_only(frame.chain.model, rows)), columns.arithmetic, folded=False
+            )
+        stage = _cards(identity, columns, numbers, card)
+        lattices.append(Lattice(columns=numbers, gaps=stage["gaps"], patterns=stage["patterns"]))
+    return stage | {"frames": lattices}
+
+
+def _card(columns: list[Column]) -> Card:
+    """A few states get three lines each. Many get one, as wide as its numbers need."""
+    if max(len(column["states"]) for column in columns) <= _MOST_TALL_CARDS:
+        return Card(width=112, height=64, pitch=178, row=78, tabs=())
+    parts = zip(*((c["states"], c["psi"], c["alpha"], c["beta"]) for c in columns), strict=True)
+    letters = [max(len(entry) for entries in part for entry in entries) for part in parts]
+    letters[0] = min(letters[0], _LONGEST_STATE)
+    *tabs, width = accumulate(round(7.6 * count) + 22 for count in letters)
+    return Card(width=width, height=22, pitch=width + 90, row=26, tabs=tabs)
+
+
+def _only(model: FactorGraph, rows: Sequence[int]) -> FactorGraph:
+    return FactorGraph(
+        {name: [states[row] for row in rows] for name, states in model.variables.items()},
+        [Factor(f.name, f.scope, f.table[np.ix_(*[rows] * len(f.scope))]) for f in model.factors],
+    )
+
+
+def _cards(identity: str, columns: Columns, numbers: list[Column], card: Card) -> TrellisStage:
+    """The trellis with no graph under it. This gives each of `numbers` its place."""
+    for t, column in enumerate(numbers):
+        count = len(column["states"])
+        column["x"] = t * card["pitch"]
+        column["ys"] = [(s - (count - 1) / 2) * card["row"] for s in range(count)]
+    half, reach = (
+        max(column["ys"][-1] for column in numbers) + card["height"] / 2,
+        card["width"] / 2,
+    )
+    start, stop = -reach - 46, numbers[-1]["x"] + reach + 46
+    lefts = [(start, [0.0]), *((column["x"] + reach, column["ys"]) for column in numbers)]
+    rights = [*((column["x"] - reach, column["ys"]) for column in numbers), (stop, [0.0])]
+    patterns: dict[bytes, tuple[int, Pattern]] = {}
+    gaps = [
+        Gap(left=left, right=right, pattern=_pattern(columns, gap, patterns))
+        for gap, (left, right) in enumerate(zip(lefts, rights, strict=True))
+    ]
+    # From afar, where no cards are drawn, these squares stand for the states.
+    squares = [around((c["x"], y), 0.4 * card["height"]) for c in numbers for y in c["ys"]]
+    shapes: list[Shape] = [
+        path(_edges(columns.chain, gaps), "faint", "edge"),
+        boxes(squares, "state", "raised"),
+        circles([(start, 0, 6), (stop, 0, 6)], "node", "ink"),
+        text((start - 12, -20), "start", "quiet"),
+        text((stop + 12, -20), "stop", "quiet"),
+    ]
+    box = Box(start - 30, -half - _HEADER, stop + 30, half)
+    return {
+        **bare_stage(identity, "Trellis of the sentence", shapes, box, [], []),
+        "kind": "trellis",
+        "frames": [],
+        "card": card,
+        "top": -half,
+        "letter": columns.letter,
+        "product": _product(columns),
+        "columns": numbers,
+        "gaps": gaps,
+        "patterns": [pattern for _, pattern in patterns.values()],
+    }
+
+
+def _lined_up(chain: Chain, pitch: int, y: float) -> dict[Node, Point]:
+    positions: dict[Node, Point] = {}
+    for gap, factor in enumerate(chain.crossings):
+        positions |= {Node("factor", factor.name): ((gap - 0.5) * pitch, y)} if factor else {}
+    for t, (variable, sides) in enumerate(zip(chain.variables, chain.sides, strict=True)):
+        positions[Node("variable", variable)] = (t * pitch, y)
+        for place, side in enumerate(sides):
+            x = t * pitch + (place - (len(sides) - 1) / 2) * min(_SIDE_BY_SIDE, pitch / len(sides))
+            positions[Node("factor", side.name)] = (x, y + _GRAPH_ROW)
+            if leaf := chain.observation(t, side):
+                positions[Node("variable", leaf)] = (x, y + 2 * _GRAPH_ROW)
+    return positions
+
+
+def _edges(chain: Chain, gaps: list[Gap]) -> Iterator[tuple[Point, Point]]:
+    """Every edge with any weight. Where there are too many, the player draws those in use."""
+    tables = [chain.crossing(gap) for gap in range(len(gaps))]
+    if sum(map(np.count_nonzero, tables)) <= _MOST_EDGES_DRAWN:
+        for table, gap in zip(tables, gaps, strict=True):
+            (left, sources), (right, targets) = gap["left"], gap["right"]
+            for i, j in np.argwhere(table).tolist():
+                yield (left, sources[i]), (right, targets[j])
+
+
+def _pattern(columns: Columns, gap: int, patterns: dict[bytes, tuple[int, Pattern]]) -> int:
+    """The number of a gap's table of edge weights. Most chains repeat one throughout."""
+    table = columns.chain.crossing(gap)
+    key = repr(table.shape).encode() + table.tobytes()
+    if key not in patterns:
+        cells = [number.text for number in columns.arithmetic.write(log_of(table))]
+        patterns[key] = (
+            len(patterns),
+            {"cells": cells, "open": (table > 0).ravel().astype(int).tolist()},
+        )
+    return patterns[key][0]
+
+
+def _product(columns: Columns) -> Product:
+    times = columns.arithmetic.symbols(value=True).times
+    ahead = "best suffix" if columns.arithmetic.selects else "β"
+    factors = [columns.letter, *([] if columns.folded else ["ψ"]), ahead]
+    return {
+        "name": times.join(factors),
+        "times": times,
+        "folded": columns.folded,
+        "scaled": columns.arithmetic.notation == "normalised",
+    }
+
+
+def _column(columns: Columns, t: int, rows: Sequence[int] = ()) -> Column:
+    """The numbers at one position: of the states in `rows`, or of all."""
+
+    def chosen(entries: Sequence[_Entry]) -> list[_Entry]:
+        return [entries[row] for row in rows] if 0 < len(rows) < len(entries) else list(entries)
+
+    trellis, chain, arithmetic = columns.trellis, columns.chain, columns.arithmetic
+    length, belief = len(chain), trellis.log_forward[t] + trellis.log_beta[t]
+    column: Column = {
+        "name": shortened(chain.variables[t]),
+        "label": shortened(chain.labels[t], 18),
+        "x": 0,
+        "ys": [],
+        "states": chosen(chain.states(t)),
+        "psi": chosen([number.text for number in arithmetic.write(trellis.log_psi[t])]),
+        "alpha": chosen(arithmetic.texts(columns.log_alpha[t])),
+        "beta": chosen(arithmetic.texts(trellis.log_beta[t])),
+        "belief": chosen(arithmetic.texts(belief)),
+        "exact": all(number.exact for number in arithmetic.write(belief)),
+        "steps": [t + 1],
+    }
+    if arithmetic.selects:
+        return column
+    shares = arithmetic.shares(belief)
+    return column | {
+        "steps": [t + 1, 2 * length - t, 2 * length + t + 1],
+        "posterior": chosen(probability_texts(np.array(shares))),
+        "bars": [round(share, 3) for share in chosen(shares)],
+        "short": [two_places(share) for share in chosen(shares)],
+    }
