@@ -109,21 +109,16 @@ class Arithmetic:
         times = " + " if self.prefix else "·"
         if self.selects:
             return Symbols(times, ", ", ["max("], [")"])
+        if not self.annealed and self.prefix:
+            return Symbols(times, " + ", ["log("], [")"], ["exp("], [")"])
         if not self.annealed:
-            return Symbols(
-                times, " + ", *([["log("], [")"], ["exp("], [")"]] if self.prefix else [])
-            )
+            return Symbols(times, " + ")
         hot = f"{self.temperature:g}" if value else "T"
         if self.prefix:
             return Symbols(times, " + ", [f"{hot}·log("], [")"], ["exp(("], [f")/{hot})"])
-        inverse = (
-            f"{1 / self.temperature:g}"
-            if value and (1 / self.temperature).is_integer()
-            else f"1/{hot}"
-        )
-        return Symbols(
-            times, " + ", ["("], [")", mark("sup", hot)], ["("], [")", mark("sup", inverse)]
-        )
+        is_whole = value and (1 / self.temperature).is_integer()
+        inverse = mark("sup", f"{1 / self.temperature:g}" if is_whole else f"1/{hot}")
+        return Symbols(times, " + ", ["("], [")", mark("sup", hot)], ["("], [")", inverse])
 
     @property
     def operator(self) -> Rich:
@@ -133,7 +128,7 @@ class Arithmetic:
     def summation(self, over: Rich, term: Rich) -> Rich:
         """`term` summed over some variables, as a formula."""
         operator = mark("under", self.operator, mark("limit", *over))
-        if self.temperature == 0:
+        if not self.temperature:
             return [operator, *term]
         around = self.symbols(value=False)
         return [*around.open, operator, *around.term_open, *term, *around.term_close, *around.close]
@@ -199,29 +194,17 @@ class Arithmetic:
 
 @dataclass(frozen=True)
 class MinSum(Arithmetic):
-    """Max-product on costs, where a cost is −log weight."""
+    """Max-product on costs, where a cost is −log weight. `Arithmetic` describes each method."""
 
     temperature: float = 0.0
-
-    @cached_property
-    def semiring(self) -> Semiring:
-        return MIN_SUM
-
-    @property
-    def words(self) -> Words:
-        meaning = "the cost of the cheapest assignment that has it, where a cost is −log weight"
-        return Words("adds up", "keeps the cheapest over", "zeros", "cost", "least cost", meaning)
+    semiring = MIN_SUM
+    operator = mark("word", "min")
+    signed = True
+    _meaning = "the cost of the cheapest assignment that has it, where a cost is −log weight"
+    words = Words("adds up", "keeps the cheapest over", "zeros", "cost", "least cost", _meaning)
 
     def symbols(self, value: bool) -> Symbols:
         return Symbols(" + ", ", ", ["min("], [")"])
-
-    @property
-    def operator(self) -> Rich:
-        return mark("word", "min")
-
-    @property
-    def signed(self) -> bool:
-        return True
 
     def write(self, table: Table) -> list[Written]:
         return [write_log(cost) for cost in table.ravel().tolist()]
@@ -241,19 +224,10 @@ class Counting(Arithmetic):
     """Counts the assignments whose weight is above 0."""
 
     temperature: float = 0.0
-
-    @cached_property
-    def semiring(self) -> Semiring:
-        return COUNTING
-
-    @property
-    def selects(self) -> bool:
-        return False
-
-    @property
-    def words(self) -> Words:
-        meaning = "the number of assignments that have it and a weight above 0"
-        return Words("multiplies", "sums out", "ones", "count", "count", meaning)
+    semiring = COUNTING
+    selects = False
+    _meaning = "the number of assignments that have it and a weight above 0"
+    words = Words("multiplies", "sums out", "ones", "count", "count", _meaning)
 
     def symbols(self, value: bool) -> Symbols:
         return Symbols("·", " + ")
@@ -277,23 +251,13 @@ class Counting(Arithmetic):
 class Boolean(Counting):
     """Finds whether any assignment has a weight above 0."""
 
-    @cached_property
-    def semiring(self) -> Semiring:
-        return BOOLEAN
-
-    @property
-    def words(self) -> Words:
-        meaning = "whether any assignment that has it is possible, with a weight above 0"
-        return Words(
-            "takes the and of", "takes the or over", "true", "possible", "possible", meaning
-        )
+    semiring = BOOLEAN
+    operator = mark("sigma", "∨")
+    _meaning = "whether any assignment that has it is possible, with a weight above 0"
+    words = Words("takes the and of", "takes the or over", "true", "possible", "possible", _meaning)
 
     def symbols(self, value: bool) -> Symbols:
         return Symbols(" ∧ ", " ∨ ", (), (), ["("], [")"])
-
-    @property
-    def operator(self) -> Rich:
-        return mark("sigma", "∨")
 
     def _brief(self, log: float) -> str:
         return "true" if log > -math.inf else "false"

@@ -36,7 +36,7 @@ def _carry(paper: Paper, question: Question, verdict: Verdict | None) -> None:
     paper.own[question.key] = paper.work(question).result.values if logs is None else logs
     cause = question if status == "wrong" else None if status == "right" else paper.cause(question)
     if cause:
-        paper.spoilt_by[question.key] = cause
+        paper.error_in[question.key] = cause
 
 
 def check_homework(exercise: Exercise, progress: Progress) -> Turn:

@@ -42,7 +42,7 @@ class Paper:
     exercise: Exercise
     own: dict[str, Floats] = field(default_factory=dict)
     """The logs of the student's numbers, rescaled, rounded or wrong as they may be."""
-    spoilt_by: dict[str, Question] = field(default_factory=dict)
+    error_in: dict[str, Question] = field(default_factory=dict)
     """For each wrong answer, the question at which the error was made."""
 
     def work(self, question: Question) -> WorkedSum:
@@ -58,7 +58,7 @@ class Paper:
 
     def cause(self, question: Question) -> Question | None:
         """The error that has reached a question's inputs, if any has."""
-        return next(filter(None, map(self.spoilt_by.get, question.sources)), None)
+        return next(filter(None, map(self.error_in.get, question.sources)), None)
 
     def judge(self, item: Question | Decoding, cells: Sequence[str]) -> Verdict:
         """Mark what was typed or chosen in an item's cells."""
@@ -101,7 +101,7 @@ class Paper:
                 said = "Nearly. Keep a digit of the small entry: a 0 rules its state out for good."
                 return Verdict("unclear", [said])
             return Verdict("right", _remark(typed, logs, question.truth))
-        if cause and any(agrees(typed, logs, any_scale) for logs in self._sequels(question)):
+        if cause and any(agrees(typed, logs, any_scale) for logs in self._follow_through(question)):
             said = "Worked correctly, but from the error in "
             return Verdict("follows", [said, mark("symbol", *cause.symbol), "."])
         if slips := self._slips(question, work, typed):
@@ -120,7 +120,7 @@ class Paper:
         named = listing([f"({n})" if "," in n else n for n in wrong])
         return Verdict("wrong", [f"Partly right. Check the arithmetic at {named}."], (), entries)
 
-    def _sequels(self, question: Question) -> list[Floats]:
+    def _follow_through(self, question: Question) -> list[Floats]:
         """What follows from wrong inputs. A total may come from a belief before it was rescaled."""
         work = self._on_own_numbers(question)
         if question.kind != "total":
@@ -160,7 +160,7 @@ class Paper:
 
     def _misled_into(self, decoding: Decoding, chosen: dict[str, str]) -> Question | None:
         """The error, if there is one, whose beliefs these states are the best of."""
-        causes = [self.spoilt_by[key] for key in decoding.sources if key in self.spoilt_by]
+        causes = [self.error_in[key] for key in decoding.sources if key in self.error_in]
         for key, choice in zip(decoding.sources if causes else (), chosen.items(), strict=False):
             logs = self.own[key]
             if not ties_with(logs, float(logs.max()))[self.exercise.model.state_number(*choice)]:

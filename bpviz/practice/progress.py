@@ -7,25 +7,28 @@ from typing import Annotated, NotRequired, TypeVar
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.explain import markup
 from bpviz.explain.cluster_sums import potential
 from bpviz.explain.markup import Block, Focus, Panel, Table
-from bpviz.limits import PRACTICE_ENTRIES, PRACTICE_NODES
 from bpviz.model.graph import Node
 from bpviz.practice.questions import Decoding, Exercise, Question
 
 _Value = TypeVar("_Value")
-_ByQuestion = Annotated[dict[str, _Value], Field(max_length=4 * PRACTICE_NODES)]
-Cells = Annotated[list[Annotated[str, Field(max_length=400)]], Field(max_length=PRACTICE_ENTRIES)]
+_ByQuestion = Annotated[dict[str, _Value], Field(max_length=4 * limits.PRACTICE_NODES)]
+_Cell = Annotated[str, Field(max_length=limits.PRACTICE_CELL_CHARACTERS)]
+_Try = Annotated[list[_Cell], Field(max_length=limits.PRACTICE_ENTRIES)]
 
 
 class Progress(BaseModel):
+    """All that a student has done on one exercise. The dictionaries go by a question's key."""
+
     at: str = ""
     """The key of the question on show; by default, the first that is open."""
-    tries: _ByQuestion[Annotated[list[Cells], Field(max_length=20)]] = {}
+    tries: _ByQuestion[Annotated[list[_Try], Field(max_length=limits.PRACTICE_TRIES)]] = {}
     hints: _ByQuestion[Annotated[int, Field(ge=0)]] = {}
-    shown: Annotated[list[str], Field(max_length=4 * PRACTICE_NODES)] = []
+    shown: Annotated[list[str], Field(max_length=4 * limits.PRACTICE_NODES)] = []
     """The questions whose answers were asked for."""
     clicks: Annotated[list[int], Field(max_length=10_000)] = []
     """The edges that the scheduler chose, whether they were ready or not."""

@@ -25,6 +25,7 @@ class EliminationSheet(GraphSheet):
         return [bucket.variable for bucket in self.cliques.buckets] if self.cliques else []
 
     def asks_for(self, edge: int) -> bool:
+        """Only the messages up the bucket tree."""
         is_inward = self.trace.forest.up[self.trace.run.graph.sender[edge]] == edge
         return is_inward and super().asks_for(edge)
 
@@ -34,6 +35,7 @@ class EliminationSheet(GraphSheet):
             yield list(self.model.variables).index(self.order[-1]), len(self.trace.nodes) - 1
 
     def task(self) -> Iterator[Part]:
+        """The order of elimination, and what to do at each step."""
         order = joined(map(name, self.order), ", ")
         verb = "maximise" if self.maximises else "sum"
         fixed = _FIXED * self.any_observed
@@ -43,17 +45,19 @@ class EliminationSheet(GraphSheet):
             yield Paragraph(["Eliminate in the order ", *order, how, made, f".{fixed}{self.asks}"])
 
     def working(self) -> Iterator[Part]:
+        """An item for each elimination, and then the last variable's belief."""
+        if not self.order:
+            return
+        yield Heading("Eliminations")
         for turn, variable in enumerate(self.order):
-            yield from () if turn else [Heading("Eliminations")]
             work = elimination_sum(self.trace, self.arithmetic, turn)
             yield self.item(work, ["Eliminate ", name(variable), ": "])
-            if self.beliefs and variable == self.order[-1]:
-                yield Heading("The last variable’s belief")
-                yield from (
-                    self.item(replace(work, result=b.result)) for b in self.beliefs.values()
-                )
+        for belief in self.beliefs.values():
+            yield Heading("The last variable’s belief")
+            yield self.item(replace(work, result=belief.result))
 
     def won_at(self, choice: Choice) -> Rich:
+        """A choice in a bucket is read from that bucket's table τ."""
         if choice.node.kind != "clique":
             return super().won_at(choice)
         return ["term that won in ", mark("math", *symbol("τ", choice.node.name.removeprefix("C")))]

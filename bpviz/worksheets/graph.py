@@ -53,6 +53,7 @@ class GraphSheet(Sheet):
         return replace(work, result=belief_sum(self.trace, self.arithmetic, variable).result)
 
     def parts(self) -> Iterator[Part]:
+        """The model, the task, the sums, and then the marginals or a best assignment."""
         return chain(self._statement(), self.task(), self.working(), self._conclusion())
 
     def _statement(self) -> Iterator[Part]:
@@ -81,10 +82,9 @@ class GraphSheet(Sheet):
 
     def working(self) -> Iterator[Part]:
         """The sums, under their headings."""
+        up = self.trace.forest.up
         for title, inward in (("leaves to root", True), ("root to leaves", False)):
-            if sums := [
-                m for m in self.messages if (self.trace.forest.up[m.cluster] == m.edge) == inward
-            ]:
+            if sums := [m for m in self.messages if (up[m.cluster] == m.edge) == inward]:
                 yield Heading(f"Messages, {title}")
                 yield from map(self.item, sums)
         if self.beliefs:
@@ -156,9 +156,8 @@ class GraphSheet(Sheet):
             [*([name(state)] for state in at), *(cell(write_weight(weight)) for weight in row)]
             for at, row in zip(stubs, table.reshape(len(stubs), -1).tolist(), strict=True)
         ]
-        return grids(
-            [mark("math", *applied(label, scope))], [[name(v)] for v in down], columns, rows
-        )
+        title = [mark("math", *applied(label, scope))]
+        return grids(title, [[name(v)] for v in down], columns, rows)
 
 
 def _assignment(states: Mapping[str, str]) -> Rich:

@@ -78,6 +78,7 @@ PREAMBLE = r"""\DeclareFontFamily{U}{wncyr}{}
 
 @lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
+    """LaTeX that prints this text as it stands, on one line."""
     for straight, curled in _QUOTATIONS:
         text = straight.sub(curled, text)
     return "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split("\n")))))

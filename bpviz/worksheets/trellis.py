@@ -49,6 +49,7 @@ class TrellisSheet(Sheet):
         self.check_size(one_pass * (1 if self.maximises else 2))
 
     def parts(self) -> Iterator[Part]:
+        """The tables, the passes, and then the posteriors or a best path."""
         positions = range(len(self.chain))
         yield from self._statement()
         yield Heading("Forward")
