@@ -18,6 +18,13 @@ def pytest_addoption(parser):
     parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox")
 
 
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("firefox"):
+        left_out = [item for item in items if item.get_closest_marker("chromium_only")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
 def skip_unless(available, reason):
     """Skip for want of something optional, except in CI, which must have everything."""
     if not available:

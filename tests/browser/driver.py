@@ -5,10 +5,13 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.harness import FIREFOX_DOWNLOADS
+
 
 class Driver:
     def __init__(self, page, url):
         self.page = page
+        self.in_firefox = page.context.browser.browser_type.name == "firefox"
         self.canvas = page.get_by_label("Factor graph", exact=True)
         self.explanation = page.get_by_role("region", name="Explanation")
         self.inspector = page.get_by_role("region", name="Inspector")
@@ -31,6 +34,7 @@ class Driver:
             self.page.keyboard.press(key)
 
     def click(self, name):
+        """`name` is a button's whole name, or a regular expression."""
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def go(self, title):
@@ -83,9 +87,25 @@ class Driver:
         chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
     def downloaded(self, button):
+        if self.in_firefox:
+            return self._downloaded_in_firefox(button)
         with self.page.expect_download() as download:
             self.click(button)
         return Path(download.value.path()).read_bytes()
+
+    def _downloaded_in_firefox(self, button):
+        """Playwright hears nothing of a file that a page makes itself, so watch the folder."""
+        folder = Path(FIREFOX_DOWNLOADS.name)
+        for old in folder.iterdir():
+            old.unlink()
+        self.click(button)
+        for _ in range(300):
+            files = list(folder.iterdir())
+            whole = all(file.suffix != ".part" for file in files)
+            if files and whole and (content := files[0].read_bytes()):
+                return content
+            self.page.wait_for_timeout(50)
+        raise TimeoutError(f"{button} saved no file")
 
     def saved(self):
         self.click("File")
@@ -107,7 +127,15 @@ class Driver:
         return box["x"] + x, box["y"] + y
 
     def double_click(self, place):
-        self.page.mouse.dblclick(*self.at(place))
+        point = self.at(place)
+        self.page.mouse.dblclick(*point)
+        if self.in_firefox:
+            # Playwright sends Firefox two separate clicks, which make no dblclick event.
+            self.page.evaluate(
+                """([clientX, clientY]) => document.elementFromPoint(clientX, clientY)
+                .dispatchEvent(new MouseEvent("dblclick", {clientX, clientY, bubbles: true}))""",
+                point,
+            )
 
     def drag(self, start, end):
         start, end = self.at(start), self.at(end)
@@ -120,6 +148,7 @@ class Driver:
         return self.inspector.get_by_label(label, exact=True)
 
     def type_table(self, factor, cells):
+        self.page.bring_to_front()
         self.node(factor).click()
         self.inspector.locator(f'input[aria-label^="{factor} at"]').first.click()
         for text in cells:

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
@@ -16,6 +17,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 QUIET_FIREFOX = {
     "app.normandy.enabled": False,
     "app.update.auto": False,
+    "browser.download.alwaysOpenPanel": False,  # It would take the focus.
     "browser.region.network.url": "",
     "datareporting.healthreport.uploadEnabled": False,
     "dom.push.connection.enabled": False,
@@ -24,9 +26,11 @@ QUIET_FIREFOX = {
     "network.connectivity-service.enabled": False,
     "network.dns.disabled": True,
     "network.proxy.type": 0,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
     "toolkit.telemetry.enabled": False,
     "toolkit.telemetry.unified": False,
 }
+FIREFOX_DOWNLOADS = tempfile.TemporaryDirectory()
 SCREEN = {"width": 1366, "height": 768}
 
 
@@ -47,7 +51,12 @@ def firefox_path():
 def launch_firefox(playwright):
     """An ordinary Firefox, driven over WebDriver BiDi."""
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=firefox_path(), firefox_user_prefs=QUIET_FIREFOX
+        channel="moz-firefox",
+        executable_path=firefox_path(),
+        firefox_user_prefs=QUIET_FIREFOX,
+        # Without this, Firefox ignores the preference for its settings server.
+        env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+        downloads_path=FIREFOX_DOWNLOADS.name,
     )
 
 

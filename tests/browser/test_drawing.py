@@ -1,10 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 PLACES = [(160, 300), (420, 300), (680, 300)]
 PASTE = """(field, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
-    field.dispatchEvent(new ClipboardEvent("paste", {clipboardData, cancelable: true}));
+    field.dispatchEvent(Object.assign(new Event("paste", {cancelable: true}), {clipboardData}));
 }"""
 
 
@@ -83,6 +84,7 @@ def test_drawing_by_keyboard_alone(app):
     assert scopes(app) == {"f1": ["x1", "x2"]}
 
 
+@pytest.mark.chromium_only("touch")
 def test_drawing_by_touch(visit, server):
     app = visit(server.url, has_touch=True, viewport={"width": 820, "height": 1180})
     app.open("Blank canvas")

@@ -44,7 +44,7 @@ def test_edits_made_while_the_server_is_down_go_through_when_it_is_back(visit):
         app.double_click(ROW[4])
         app.drag(ROW[0], ROW[4])
         expect(app.canvas.locator("[data-sketched]")).to_have_count(3)
-        expect(app.page.get_by_text("The server is not answering")).to_be_visible()
+        expect(app.page.locator(".bp-warning")).to_contain_text("server is not answering")
         server.start()
         assert app.names() == ["x1", "x2", "f1"]
 

@@ -1,6 +1,7 @@
 """Work survives a slip of the mouse, an outage, a proxy, and a browser that is short of room."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -133,9 +134,7 @@ def test_a_backup_brings_models_and_progress_to_another_browser(app, visit, serv
     app.open("Explaining away")
     app.choose("Max")
     app.click("File")
-    with app.page.expect_download() as download:
-        app.page.get_by_role("button", name="Back up everything").click()
-    backup = download.value.path().read_bytes()
+    backup = app.downloaded(re.compile("Back up everything"))
 
     other = visit(server.url)
     other.type_table("A", ["5"])

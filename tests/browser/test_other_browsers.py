@@ -1,5 +1,7 @@
 """Browsers and hosts that lack a feature, forbid it, or measure differently."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +9,7 @@ import bpviz
 from tests.browser.harness import SCREEN
 
 WHOLE_WINDOW = {"x": 0, "y": 0} | SCREEN
+LARGE_TYPE = re.compile(r"^18\.")
 POLICY = (
     """<meta http-equiv="Content-Security-Policy" content="script-src 'self' 'unsafe-inline'">"""
 )
@@ -41,11 +44,11 @@ def test_presenting_fills_the_window_where_there_is_no_full_screen(
     usual = frame.bounding_box()
     for leave in (lambda: app.click("Present"), lambda: app.press("Escape")):
         app.click("Present")
-        expect(frame).to_have_css("font-size", "18.432px")
+        expect(frame).to_have_css("font-size", LARGE_TYPE)
         assert frame.bounding_box() == WHOLE_WINDOW
         assert frame.evaluate("frame => frame.contains(document.elementFromPoint(300, 10))")
         leave()
-        expect(frame).not_to_have_css("font-size", "18.432px")
+        expect(frame).not_to_have_css("font-size", LARGE_TYPE)
         assert frame.bounding_box() == usual
 
 

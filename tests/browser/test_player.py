@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from bpviz.formats.models.model_writing import to_document
@@ -104,6 +105,7 @@ def test_names_stay_text_and_no_other_host_is_asked(app, server):
     assert [url for url in asked if not url.startswith((server.url, "data:", "blob:"))] == []
 
 
+@pytest.mark.chromium_only("the dark theme and reduced motion")
 def test_it_all_fits_on_a_small_screen_in_the_dark_and_when_presenting(visit, server):
     app = visit(server.url, color_scheme="dark", reduced_motion="reduce")
     expect(app.page.locator(".bp")).to_have_css("background-color", "rgb(18, 22, 29)")
