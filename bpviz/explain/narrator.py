@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bpviz.explain import beliefs, messages, overview
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel
 from bpviz.explain.timeline import timeline
 from bpviz.inference.trace import Trace
 
@@ -21,12 +21,12 @@ class Narrator:
     """Makes the panel for each step of a run. `conclude` makes the last, given its kicker."""
 
     def __init__(
-        self, trace: Trace, arithmetic: Arithmetic, conclude: Callable[[str], Block]
+        self, trace: Trace, arithmetic: Arithmetic, conclude: Callable[[str], Panel]
     ) -> None:
         self.trace, self.arithmetic, self._conclude = trace, arithmetic, conclude
         self.steps = timeline(self.trace)
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         """The panel to show once so many steps are taken."""
         trace, arithmetic, subject = self.trace, self.arithmetic, self.steps[taken].subject
         match self.steps[taken].kind:
@@ -52,7 +52,7 @@ class Narrator:
             for name, state in self.trace.picks[number].chosen.items()
         ]
 
-    def message(self, number: int) -> Block:
+    def message(self, number: int) -> Panel:
         """The panel for a message, by its number in the schedule."""
         kicker = self.kicker(int(self.trace.run.schedule.step[number]))
         return messages.explain_message(self.trace, self.arithmetic, number, kicker)

@@ -6,7 +6,7 @@ from functools import cache
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, joined, mark, names, symbol
+from bpviz.explain.markup import Block, Option, Panel, joined, mark, names, symbol
 from bpviz.explain.worked_sum import term
 from bpviz.formats.models.examples import example_names, load_example
 from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
@@ -24,7 +24,8 @@ _WAYS_OUT = (
 )
 
 
-def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
+def explain_start(trace: Trace, arithmetic: Arithmetic) -> Panel:
+    """The panel before the first step: the model's formula, and the plan for its messages."""
     model, pieces = trace.model, len(trace.forest.roots)
     roots = names([model.nodes[root].name for root in trace.forest.roots])
     if not model.links:
@@ -35,15 +36,17 @@ def explain_start(trace: Trace, arithmetic: Arithmetic) -> Block:
         plan = [f"Press Play. Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
     else:
         plan = ["Press Play. Messages go from the leaves in to the root, ", *roots, ", and back."]
-    blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic), {"type": "legend"}]
-    return markup.panel(title_of(model), plan, [*blocks, *note_of(model)])
+    blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic)]
+    return markup.panel(title_of(model), plan, [*blocks, {"type": "legend"}, *note_of(model)])
 
 
 def title_of(model: FactorGraph) -> str:
+    """What to call a model, whether it has a title or not."""
     return str(model.about.get("title") or "Untitled")
 
 
 def note_of(model: FactorGraph) -> list[Block]:
+    """A box with the model's own note on what to notice, if it has one."""
     note, source = model.about.get("note"), model.about.get("source")
     credit = [markup.text(source, tone="quiet")] if source else []
     if not note:
@@ -65,7 +68,7 @@ def _numbers(model: FactorGraph) -> object:
     return tables, dict(model.evidence), len(model.variables)
 
 
-def explain_obstacle(error: InputError, in_studio: bool) -> Block:
+def explain_obstacle(error: InputError, in_studio: bool) -> Panel:
     """Why there are no messages to show. The model itself stays as it was drawn."""
     if isinstance(error, CycleError):
         elsewhere = [markup.text("The studio has three ways out.")]
@@ -85,7 +88,8 @@ def explain_obstacle(error: InputError, in_studio: bool) -> Block:
     return markup.panel("Too large", ["This run would take too much room."], [said, *approximate])
 
 
-def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Block:
+def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Panel:
+    """Why two passes cannot run on this graph, and what the user can do instead."""
     blocks = [
         markup.formula(mark("out", error.path)),
         markup.text(
@@ -103,12 +107,15 @@ def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Block:
 
 
 def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:
-    buttons = [{"label": [label], "look": {"method": method}} for label, method in ways]
+    buttons: list[Option] = [
+        {"label": [label], "look": {"method": method}} for label, method in ways
+    ]
     rest = markup.text("Or delete an edge, or make two variables one with Merge.", tone="quiet")
     return [markup.heading("Ways out"), {"type": "choices", "options": buttons}, rest]
 
 
-def explain_blank(drawable: bool) -> Block:
+def explain_blank(drawable: bool) -> Panel:
+    """The panel for an empty model: how to draw, if this page can be drawn on."""
     if not drawable:
         return markup.panel("Blank canvas", ["Open an example, or draw a model in the studio."], [])
     hints = [

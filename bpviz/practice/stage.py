@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
+from typing_extensions import TypedDict
+
 from bpviz.explain.columns import Columns
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Rich
 from bpviz.explain.numbers import two_places
 from bpviz.practice.progress import Turn
 from bpviz.practice.questions import Exercise, Question
@@ -12,6 +14,16 @@ from bpviz.stages.trellis import trellis_stage
 from bpviz.stages.types import Badge, Column, GraphStage, TrellisStage
 
 _UNKNOWN = "?"
+
+
+class Signpost(TypedDict):
+    """A question, as it is marked on the stage and in the strip below."""
+
+    key: str
+    label: Rich
+    part: str
+    status: str
+    edge: int | None
 
 
 def practice_stage(exercise: Exercise, turn: Turn) -> GraphStage | TrellisStage:
@@ -46,7 +58,7 @@ def practice_stage(exercise: Exercise, turn: Turn) -> GraphStage | TrellisStage:
     return stage
 
 
-def signposts(exercise: Exercise, turn: Turn) -> list[Block]:
+def signposts(exercise: Exercise, turn: Turn) -> list[Signpost]:
     """For each question, how it stands and where it lies."""
     return [
         {

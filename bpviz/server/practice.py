@@ -11,9 +11,10 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
 
+from bpviz import limits
 from bpviz.errors import InputError, listing, quoted, suggestion
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Focus, Panel, mark
 from bpviz.explain.overview import title_of
 from bpviz.formats import share_link
 from bpviz.formats.lessons.course import PREFIX, Course, slug
@@ -26,14 +27,15 @@ from bpviz.practice.be_the_node import quiz
 from bpviz.practice.exercises import check_suitable, exercise_on
 from bpviz.practice.generate import Level, generated
 from bpviz.practice.homework import check_homework
-from bpviz.practice.progress import Progress
+from bpviz.practice.progress import Controls, Progress
 from bpviz.practice.questions import Exercise
 from bpviz.practice.scheduler import schedule
-from bpviz.practice.stage import practice_stage, signposts
+from bpviz.practice.stage import Signpost, practice_stage, signposts
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.lesson_plans import examples_of
 from bpviz.server.sharing import without_own_data
 from bpviz.stages.graph import graph_stage
+from bpviz.stages.types import GraphStage, TrellisStage
 
 _ACTIVITIES = {"scheduler": schedule, "node": quiz, "homework": check_homework}
 _CHOICES = ("activity", "form", "mode", "alpha", "level")
@@ -49,7 +51,7 @@ class Setup(BaseModel):
     mode: Literal["sum", "max"] = "sum"
     alpha: Literal["lecture", "textbook"] = "lecture"
     level: Level = "easy"
-    seed: Annotated[str, Field(max_length=60)] = "1"
+    seed: Annotated[str, Field(max_length=limits.PRACTICE_SEED_CHARACTERS)] = "1"
     """Any text, so that a student's name or number can give them an exercise of their own."""
     example: str = ""
     code: str = ""
@@ -94,6 +96,9 @@ class OpenedExercise(TypedDict):
     link: str | None
     examples: list[str]
     """Those that there can be an exercise on."""
+    mostTries: int
+    longestCell: int
+    longestSeed: int
 
 
 def open_exercise(request: PracticeRequest) -> OpenedExercise:
@@ -128,10 +133,20 @@ def open_exercise(request: PracticeRequest) -> OpenedExercise:
         "hasTrellis": has_trellis,
         "link": urlencode(ways | source) if all(source.values()) else None,
         "examples": [*_suitable_own(_course()), *_suitable_examples()],
+        "mostTries": limits.PRACTICE_TRIES,
+        "longestCell": limits.PRACTICE_CELL_CHARACTERS,
+        "longestSeed": limits.PRACTICE_SEED_CHARACTERS,
     }
 
 
-def mark_exercise(request: PracticeRequest) -> Any:
+class MarkedExercise(Controls):
+    stage: GraphStage | TrellisStage
+    panel: Panel
+    signposts: list[Signpost]
+    tally: str
+
+
+def mark_exercise(request: PracticeRequest) -> MarkedExercise:
     """Mark the progress so far, and set out the question that comes next."""
     setup = request.setup
     on_trellis = setup.form == "trellis" and setup.activity != "scheduler"
@@ -140,7 +155,8 @@ def mark_exercise(request: PracticeRequest) -> Any:
     except InputError as error:
         return _obstacle(from_text(request.model), error)
     turn = _ACTIVITIES[setup.activity](exercise, request.progress)
-    return turn.controls | {
+    return {
+        **turn.controls,
         "stage": practice_stage(exercise, turn),
         "panel": turn.panel,
         "signposts": signposts(exercise, turn),
@@ -210,8 +226,8 @@ def _exercise(text: str, mode: str, on_trellis: bool, folded: bool) -> Exercise:
     return exercise_on(from_text(text), mode, on_trellis, folded)
 
 
-def _obstacle(model: FactorGraph, error: InputError) -> Block:
-    blocks, focus, drawn = [markup.text(str(error))], {}, FactorGraph({}, [])
+def _obstacle(model: FactorGraph, error: InputError) -> MarkedExercise:
+    blocks, focus, drawn = [markup.text(str(error))], Focus(), FactorGraph({}, [])
     if isinstance(error, CycleError):
         said = "Around a cycle every node waits for the one before it. Practice needs a tree."
         blocks = [markup.text("This graph has a cycle:"), markup.formula(mark("out", error.path))]

@@ -140,5 +140,5 @@ def test_a_hubs_many_messages_are_shown_as_a_few():
 
 def test_a_belief_is_there_for_every_step_at_which_it_changes():
     panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("node", "variable:x1")
-    beliefs = [(belief["step"], belief["cells"]) for belief in panel["beliefs"]]
+    beliefs = panel["beliefs"]
     assert beliefs == [(0, ["1", "1"]), (9, ["19920", "25920"]), (10, ["39840", "103680"])]

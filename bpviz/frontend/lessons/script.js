@@ -1,7 +1,8 @@
 // A scene's words: its text on the left, and its question on the right.
 
 import { h } from "../dom.js";
-import { prose, words } from "./prose.js";
+import { rich } from "../player/markup.js";
+import { prose } from "./prose.js";
 
 /** The keys that pick the choices. Digits would pass for part of an answer. */
 export const LETTERS = [..."abcdefghi"];
@@ -31,7 +32,7 @@ export function script({ title, opening, answer }, answered, picked, pick) {
       onclick: () => pick(place),
     };
     const key = h("kbd", { "aria-hidden": !answered }, (answered && sign) || LETTERS[place]);
-    return h("button", attributes, key, h("span", {}, ...words(text)));
+    return h("button", attributes, key, h("span", {}, ...rich(text)));
   });
   // With no prediction made, as under a clicker, the right choice gives its reason.
   const explained = picked ?? opening.choices.findIndex(({ right }) => right);
@@ -40,7 +41,7 @@ export function script({ title, opening, answer }, answered, picked, pick) {
     h(
       "div",
       { class: "bp-question", role: "group", "aria-label": "Prediction" },
-      h("p", {}, ...words(opening.question)),
+      h("p", {}, ...rich(opening.question)),
       h("div", { class: "bp-options" }, ...choices),
       answered &&
         feedback(opening.choices[explained].right, picked !== null, answer.feedback[explained]),

@@ -1,13 +1,18 @@
 import { h } from "../dom.js";
 
 /**
- * @param {import("../types.js").Rich} parts
+ * @param {import("bpviz").Rich} parts
  * @returns {(Node | string)[]}
  */
 export function rich(parts) {
   return parts.map((part) => {
     if (typeof part === "string") return part;
     const [mark, children] = [String(part[0]), part.slice(1)];
+    if (mark === "link") {
+      const href = String(children[0]);
+      const away = href.startsWith("#") ? {} : { target: "_blank", rel: "noopener noreferrer" };
+      return h("a", { href, ...away }, ...rich(children.slice(1)));
+    }
     if (mark === "sub" || mark === "sup" || mark === "strong")
       return h(mark, {}, ...rich(children));
     const isRole = /^(own|out|left|in\d)$/.test(mark);
@@ -16,7 +21,7 @@ export function rich(parts) {
 }
 
 /**
- * @param {import("../types.js").Rich} parts
+ * @param {import("bpviz").Rich} parts
  * @returns {string}
  */
 export function plain(parts) {

@@ -4,10 +4,8 @@ import { h } from "../dom.js";
 import { cellName, grid, statesAt } from "../player/grid.js";
 import { plain } from "../player/markup.js";
 
-/** @import {Blanks} from "./types.js" */
+/** @import {Blanks} from "bpviz" */
 /** @import {Session} from "./session.js" */
-
-const LONGEST_ENTRY = 400;
 
 /**
  * What is in an answer's fields, with an item for each.
@@ -46,7 +44,7 @@ function field(session, blanks, cell) {
   return h("input", {
     ...shared,
     value: text,
-    maxlength: LONGEST_ENTRY,
+    maxlength: session.opened?.longestCell,
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",

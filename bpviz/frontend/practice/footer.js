@@ -6,12 +6,12 @@ import { signpostStrip } from "./signposts.js";
 import { GENERATED } from "./toolbar.js";
 
 /** @import {PracticePage} from "./page.js" */
-/** @import {Turn} from "./types.js" */
+/** @import {MarkedExercise} from "bpviz" */
 
 const PRIMARY = { class: "bp-button bp-primary" };
 const OUTLINED = { class: "bp-button bp-outlined" };
 
-/** @type {(page: PracticePage, turn: Turn) => HTMLElement} */
+/** @type {(page: PracticePage, turn: MarkedExercise) => HTMLElement} */
 export function footer(page, turn) {
   const { session } = page;
   const { blanks, rows, hints, next, done, signposts } = turn;

@@ -7,10 +7,10 @@ import { panelContent } from "../player/panel.js";
 import { blanksInLine, draftOf } from "./blanks.js";
 import { statusMark } from "./signposts.js";
 
-/** @import {Row, Turn} from "./types.js" */
+/** @import {Row, MarkedExercise} from "bpviz" */
 /** @import {PracticePage} from "./page.js" */
 
-/** @type {(page: PracticePage, turn: Turn) => HTMLElement[]} */
+/** @type {(page: PracticePage, turn: MarkedExercise) => HTMLElement[]} */
 export function homeworkSheet(page, { rows = [], signposts }) {
   return rows.flatMap((row, place) => {
     const heading = row.part !== rows[place - 1]?.part && h("p", { class: "bp-kicker" }, row.part);

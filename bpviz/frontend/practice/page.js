@@ -12,10 +12,8 @@ import { Session } from "./session.js";
 import { signpostArrows } from "./signposts.js";
 import { LINK, toolbar } from "./toolbar.js";
 
-/** @import {Signpost, Turn} from "./types.js" */
+/** @import {Signpost, MarkedExercise} from "bpviz" */
 /** @typedef {HTMLInputElement | HTMLSelectElement} Blank */
-
-const MOST_TRIES = 20;
 
 export class PracticePage {
   /** The key of the question in hand. */
@@ -55,14 +53,14 @@ export class PracticePage {
   submit() {
     const { session } = this;
     this.#wentOn = false;
-    session.act((progress, { blanks, rows, next }) => {
+    session.act((progress, { blanks, rows, next }, { mostTries }) => {
       this.#checked = true;
       if (next) progress.at = next;
       for (const row of rows ?? []) progress.tries[row.key] = [draftOf(session, row)];
       if (!blanks) return;
       const [tries, draft] = [progress.tries[blanks.key] ?? [], draftOf(session, blanks)];
       const others = tries.filter((cells) => JSON.stringify(cells) !== JSON.stringify(draft));
-      progress.tries[blanks.key] = [...others, draft].slice(-MOST_TRIES);
+      progress.tries[blanks.key] = [...others, draft].slice(-mostTries);
     });
   }
 
@@ -118,7 +116,7 @@ export class PracticePage {
     });
   }
 
-  /** @param {Turn} turn */
+  /** @param {MarkedExercise} turn */
   #draw(turn) {
     const { session, player } = this;
     if (!session.opened) return;
@@ -162,7 +160,7 @@ export class PracticePage {
     if (leads) this.#row(turn.at)?.scrollIntoView({ block: "center" });
   }
 
-  /** @param {Turn} turn */
+  /** @param {MarkedExercise} turn */
   #drawBlanks(turn) {
     const { session, player } = this;
     const { blanks, rows } = turn;
@@ -182,14 +180,14 @@ export class PracticePage {
     );
   }
 
-  /** @param {Turn} turn */
+  /** @param {MarkedExercise} turn */
   #drawPlace(turn) {
     patch(this.#footer, footer(this, turn));
     for (const arrow of this.player.stageRow.querySelectorAll(".bp-signpost"))
       arrow.classList.toggle("bp-asked", arrow.getAttribute("data-key") === this.current);
   }
 
-  /** @type {(turn: Turn, focused: Element | null) => void} */
+  /** @type {(turn: MarkedExercise, focused: Element | null) => void} */
   #focusAnswer({ blanks, next }, focused) {
     if (document.querySelector(".bp-popover")) return;
     if (next) /** @type {HTMLElement} */ (this.#footer.querySelector(".bp-primary")).focus();
@@ -263,7 +261,7 @@ export class PracticePage {
     if (event.type === "click") chooser.focus({ preventScroll: true });
   }
 
-  /** @param {import("../types.js").Focus} [focus] */
+  /** @param {import("bpviz").Focus} [focus] */
   #lightUp(focus = {}) {
     const offset = this.session.turn?.stage.offset ?? 0;
     this.player.stages[0].showStep(1 - offset, focus, 0, true);

@@ -3,7 +3,8 @@
 import { Connection, wasAborted } from "../client/connection.js";
 import { read, write } from "../storage.js";
 
-/** @import {Opened, Progress, Setup, Turn} from "./types.js" */
+/** @import {OpenedExercise, Setup, MarkedExercise} from "bpviz" */
+/** @typedef {Required<import("bpviz").Progress> & {drafts: Record<string, string[]>}} Progress */
 
 const CHOICE = "bpviz.practice";
 
@@ -12,14 +13,14 @@ const noProgress = () => ({ at: "", tries: {}, drafts: {}, hints: {}, shown: [],
 
 /** Fires `turn` when there is a new one, `status` when `busy` or the connection changes, and `refusal`. */
 export class Session extends EventTarget {
-  /** @type {Opened | undefined} */
+  /** @type {OpenedExercise | undefined} */
   opened;
-  /** @type {Turn | undefined} */
+  /** @type {MarkedExercise | undefined} */
   turn;
   progress = noProgress();
   connection = new Connection();
   unsaved = false;
-  /** @type {Partial<Setup>} */
+  /** @type {Setup} */
   setup;
   /** @type {boolean} Whether the model is the studio's. */
   own;
@@ -42,7 +43,7 @@ export class Session extends EventTarget {
 
   /**
    * Open the exercise that differs from this one by `changes`. If it is refused, this one stays.
-   * @param {Partial<Setup> | ((setup: Partial<Setup>) => Partial<Setup>)} changes
+   * @param {Setup | ((setup: Setup) => Setup)} changes
    * @param {boolean} [own]
    */
   open(changes, own) {
@@ -61,13 +62,13 @@ export class Session extends EventTarget {
   /**
    * Change the progress, and have it marked. `change` waits for the turn before, so it never acts
    * on a question that has gone.
-   * @param {(progress: Progress, turn: Turn) => unknown} change
+   * @param {(progress: Progress, turn: MarkedExercise, opened: OpenedExercise) => unknown} change
    */
   act(change) {
     this.#inTurn(async () => {
       if (!this.turn || !this.opened) return;
       const { opened } = this;
-      change(this.progress, this.turn);
+      change(this.progress, this.turn, opened);
       this.save();
       this.#show(await this.#marked(opened, this.progress));
     });
@@ -88,10 +89,9 @@ export class Session extends EventTarget {
     this.dispatchEvent(new Event("status"));
   }
 
-  /** @type {(setup: Partial<Setup>, own: boolean) => Promise<void>} */
+  /** @type {(setup: Setup, own: boolean) => Promise<void>} */
   async #open(setup, own) {
     const model = own ? await this.#studioModel() : "";
-    /** @type {Opened} */
     const opened = await this.connection.send("open_exercise", { setup, model });
     const progress = { ...noProgress(), ...read("localStorage", `${CHOICE}.${opened.id}`) };
     const turn = await this.#marked(opened, progress);
@@ -108,7 +108,7 @@ export class Session extends EventTarget {
     return (workspace.discreteWork ?? workspace.work).model;
   }
 
-  /** @type {(opened: Opened, progress: Progress) => Promise<Turn>} */
+  /** @type {(opened: OpenedExercise, progress: Progress) => Promise<MarkedExercise>} */
   #marked({ setup, form, model }, progress) {
     return this.connection.send("mark_exercise", {
       setup: { ...setup, form, code: "" },
@@ -130,7 +130,7 @@ export class Session extends EventTarget {
       });
   }
 
-  /** @param {Turn} turn */
+  /** @param {MarkedExercise} turn */
   #show(turn) {
     this.turn = turn;
     this.dispatchEvent(new Event("turn"));

@@ -4,7 +4,7 @@ import { h, svg } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
 import { shifted, stretchOf } from "../stage/geometry.js";
 
-/** @import {Signpost, Turn} from "./types.js" */
+/** @import {Signpost, MarkedExercise} from "bpviz" */
 
 const OFFSET = 10;
 
@@ -33,7 +33,7 @@ export function statusMark(status) {
 /**
  * The stage draws the messages that are known. These lie over them, and stand in for the rest.
  * @param {import("../stage/graph-stage.js").GraphStage} stage
- * @param {Turn} turn
+ * @param {MarkedExercise} turn
  * @param {(signpost: Signpost) => void} choose
  */
 export function signpostArrows(stage, { stage: data, signposts }, choose) {
@@ -87,7 +87,7 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
 }
 
 /**
- * @param {Turn} turn
+ * @param {MarkedExercise} turn
  * @param {string} current
  * @param {(signpost: Signpost) => void} choose
  */

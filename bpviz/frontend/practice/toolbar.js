@@ -6,7 +6,7 @@ import { menuItem, openPopover, showLink } from "../studio/menu.js";
 import { turnPage } from "../studio/requests.js";
 
 /** @import {PracticePage} from "./page.js" */
-/** @import {Opened} from "./types.js" */
+/** @import {OpenedExercise} from "bpviz" */
 /** @typedef {{currentTarget: HTMLElement}} FromControl */
 
 export const LINK = "#exercise&";
@@ -18,7 +18,7 @@ const LEVELS = /** @type {const} */ ([
   ["hard", "Hard", "Three states; in a tree, evidence and a three-way factor"],
 ]);
 
-/** @type {(page: PracticePage, opened: Opened) => HTMLElement} */
+/** @type {(page: PracticePage, opened: OpenedExercise) => HTMLElement} */
 export function toolbar(page, opened) {
   const { session, app } = page;
   const { setup, form, hasTrellis } = opened;
@@ -88,14 +88,14 @@ export function toolbar(page, opened) {
   );
 }
 
-/** @type {(anchor: Element, page: PracticePage, opened: Opened) => void} */
+/** @type {(anchor: Element, page: PracticePage, opened: OpenedExercise) => void} */
 function openSources(anchor, { session, app }, opened) {
   const seed = h("input", {
     class: "bp-field",
     value: opened.setup.seed,
-    maxlength: 60,
+    maxlength: opened.longestSeed,
   });
-  const generate = (/** @type {Opened["setup"]["level"]} */ level) =>
+  const generate = (/** @type {OpenedExercise["setup"]["level"]} */ level) =>
     session.open({ ...GENERATED, level, seed: seed.value }, false);
   const levels = LEVELS.map(([level, label, detail]) =>
     menuItem({ label, detail, choose: () => generate(level) }),
@@ -130,7 +130,7 @@ function openSources(anchor, { session, app }, opened) {
   ]);
 }
 
-/** @type {(anchor: Element, opened: Opened) => void} */
+/** @type {(anchor: Element, opened: OpenedExercise) => void} */
 function share(anchor, { link }) {
   const said = "This link opens this exercise, without your answers.";
   showLink(anchor, "Exercise link", location.origin + location.pathname + LINK + link, said);
