@@ -3,9 +3,10 @@
 Nothing here notices an overflow or an underflow, so the caller must know that there will be none.
 """
 
+import inspect
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from string import ascii_letters
 
 import numpy as np
@@ -20,28 +21,27 @@ SAFE_LOG = 690.0
 _MOST_TERMS = 10
 
 _ones = lru_cache(np.ones)
+# On small tables, NumPy's search for other libraries' arrays would take a fifth of the time.
+_einsum = inspect.unwrap(np.einsum)
 
 
 class _Floats(Semiring):
     def sum_of_product(self, terms: Sequence[Term], kept: Axes, shape: Shape) -> Table:
-        if not 0 < len(terms) <= _MOST_TERMS:
+        count, rank = len(terms), len(shape)
+        if not 0 < count <= _MOST_TERMS:
             return super().sum_of_product(terms, kept, shape)
         found: Table = terms[0][0]
-        axes = terms[0][1]
-        if len(shape) == len(kept) == 1:
+        if rank == len(kept) and (rank == 1 or (count == 1 and terms[0][1] == kept)):
             for table, _ in terms[1:]:
                 found = found * table
             return found
-        if len(terms) == 1 and len(axes) == len(kept) == len(shape):
-            return found
-        if len(shape) == len(terms) == 2 and len(axes) == len(kept) == 1 and axes != kept:
-            table, own = terms[1]
-            if len(own) == table.ndim == 2:
+        if rank == count == 2 and len(kept) == 1 and terms[0][1] == (1 - kept[0],):
+            table, axes = terms[1]
+            if table.ndim == len(axes) == 2:
                 # A message through a pairwise table is a matrix product.
                 return found.dot(table if kept[0] else table.T)  # type: ignore[no-any-return]
         tables, axes_of_each = zip(*terms)  # noqa: B905
-        subscripts, ones = _subscripts(axes_of_each, kept, shape)
-        return np.einsum(subscripts, *tables, *ones)  # type: ignore[no-any-return]
+        return _kernel(axes_of_each, kept, shape)(*tables)
 
 
 class _Rescaled(_Floats):
@@ -50,7 +50,8 @@ class _Rescaled(_Floats):
         if len(kept) == len(shape):
             return tables
         rows = tables.reshape(-1, math.prod(shape[axis] for axis in kept))
-        return (rows * (1 / totals_of(rows))[:, None]).reshape(tables.shape)
+        rows *= (1 / totals_of(rows))[:, None]
+        return rows.reshape(tables.shape)
 
 
 FLOATS = _Floats("floats", np.add, np.multiply, 0.0, 1.0, np.asarray)
@@ -66,10 +67,14 @@ def totals_of(tables: Floats) -> Floats:
 
 
 @lru_cache(maxsize=4096)
-def _subscripts(terms: tuple[Axes, ...], kept: Axes, shape: Shape) -> tuple[str, list[Floats]]:
-    """The sum in `einsum`'s notation, and a term of ones for each variable that is in no other."""
+def _kernel(terms: tuple[Axes, ...], kept: Axes, shape: Shape) -> Callable[..., Table]:
+    """The one NumPy call that sums the product of terms over these axes."""
+    if len(terms) == 1 and len(terms[0]) == len(shape):
+        summed = tuple(axis - len(shape) for axis in terms[0] if axis not in kept)
+        return partial(np.add.reduce, axis=summed)
+    # A variable that is in no term gets a term of ones.
     missing = sorted(set(range(len(shape))).difference(*terms))
     *given, found = (
-        "..." + "".join(ascii_letters[a] for a in axes) for axes in (*terms, *zip(missing), kept)
+        "..." + "".join(ascii_letters[a] for a in axes) for axes in (*zip(missing), *terms, kept)
     )
-    return f"{','.join(given)}->{found}", [_ones(shape[axis]) for axis in missing]
+    return partial(_einsum, f"{','.join(given)}->{found}", *(_ones(shape[a]) for a in missing))

@@ -49,9 +49,12 @@ def ties_with(logs: Floats, best: Floats | float) -> NDArray[np.bool_]:
 def probabilities(logs: Floats, temperature: float = 1.0) -> Floats:
     """Each table of a stack raised to the power 1/T and scaled to sum to 1."""
     axes = tuple(range(1, logs.ndim))
-    with np.errstate(over="ignore"):
-        weights = np.exp((logs - logs.max(axes, keepdims=True)) / temperature)
-    shares: Floats = weights / weights.sum(axes, keepdims=True)
+    gaps = logs - np.maximum.reduce(logs, axes, keepdims=True)
+    if temperature != 1:
+        with np.errstate(over="ignore"):
+            gaps /= temperature
+    weights = np.exp(gaps)
+    shares: Floats = weights / np.add.reduce(weights, axes, keepdims=True)
     return shares
 
 

@@ -24,6 +24,7 @@ Term = tuple[Table, Axes]
 """A table in a product, and which of the product's variables it is over."""
 
 _LARGE = 512
+_TALL = 64
 _SAFE_GAP = -300
 # A finite peak for a row of zeros, whose logs are all −inf.
 _LOWEST = np.finfo(float).min
@@ -162,6 +163,11 @@ def _spreading(axes: Axes, rank: int, element_axes: int) -> tuple[Any, ...]:
 
 class _LogMax(Semiring):
     chained_states = 24
+
+    def spread(self, table: Table, axes: Axes, rank: int) -> Table:
+        """NumPy is slow over short rows, so a tall stack is laid out with its batch axis inmost."""
+        is_tall = table.ndim > len(axes) < rank and len(table) > _TALL
+        return super().spread(np.asfortranarray(table) if is_tall else table, axes, rank)
 
 
 class _LogSum(Semiring):

@@ -4,6 +4,7 @@ Its nodes are clusters: sets of variables with a table. In a factor graph each v
 factor is a cluster; in a junction tree each clique is one too. Clusters and edges go by number.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import TypeVar
@@ -40,13 +41,15 @@ class ClusterGraph:
         links: Sequence[tuple[int, int]],
         sender_axes: list[Axes] | None = None,
         observed: Collection[int] = (),
+        widest_log: float = math.inf,
     ) -> None:
         """`sizes` has each variable's number of states. A table of None is all ones.
 
         The table of an `observed` cluster holds no weights: it only says which state is allowed.
+        `widest_log` bounds |log| of any sum of products of the entries, unless that sum is 0.
         """
         self.sizes, self.scopes, self.tables, self.observed = sizes, scopes, tables, observed
-        self.shapes = shapes
+        self.shapes, self.widest_log = shapes, widest_log
         self.sender = list(chain.from_iterable(links))
         self.recipient = _of_reverse(self.sender)
         self.sender_axes = sender_axes or [
@@ -111,23 +114,32 @@ def with_variables(
     sender_axes: list[Axes],
 ) -> ClusterGraph:
     """A cluster for each of the model's variables, whose table is its evidence, and then others."""
-    names, seen = model.variables, model.evidence
-    alike = {(names[name], given): name for name, given in seen.items()}
-    weights = {kind: model.likelihood(name) for kind, name in alike.items()}
-    evidence = {name: weights[names[name], given] for name, given in seen.items()}
-    sizes = {name: len(states) for name, states in names.items()}
+    sizes = {name: len(states) for name, states in model.variables.items()}
     shapes = [
         tuple(map(sizes.__getitem__, scope)) if table is None else table.shape
         for scope, table in zip(scopes, tables, strict=True)
     ]
+    evidence: list[Floats | None] = [None] * len(sizes)
+    likelihoods, observed, widest_log = dict[object, Floats](), set[int](), model.widest_log
+    for number, name in enumerate(sizes if model.evidence else ()):
+        if (seen := model.evidence.get(name)) is None:
+            continue
+        if (kind := (model.variables[name], seen)) not in likelihoods:
+            likelihoods[kind] = model.likelihood(name)
+        evidence[number] = likelihoods[kind]
+        if isinstance(seen, tuple):
+            widest_log += max([abs(math.log(weight or 1)) for weight in seen])
+        else:
+            observed.add(number)
     return ClusterGraph(
         sizes,
-        [*zip(names), *scopes],
+        [*zip(sizes), *scopes],
         [*zip(sizes.values()), *shapes],
-        [*map(evidence.get, names), *tables],
+        [*evidence, *tables],
         links,
         sender_axes,
-        {n for n, name in enumerate(names) if isinstance(seen.get(name), str)} if seen else (),
+        observed,
+        widest_log,
     )
 
 

@@ -1,9 +1,7 @@
 """Exact belief propagation on a tree: from the leaves to the root and back, a message at a time."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
 from operator import mul
 
 import numpy as np
@@ -11,12 +9,12 @@ import numpy as np
 from bpviz import progress
 from bpviz.algebra.floats import FLOATS, SAFE_LOG
 from bpviz.algebra.logs import log_of
-from bpviz.algebra.semirings import LOG_SUM, Semiring, Shape, Table, Term
+from bpviz.algebra.semirings import LOG_SUM, Semiring, Shape, Table, Term, all_axes
 from bpviz.inference import rule
 from bpviz.inference.batched.runs import Batched
 from bpviz.inference.clusters import ClusterGraph, reverse
 from bpviz.inference.forest import Forest
-from bpviz.inference.propagation import Propagation
+from bpviz.inference.propagation import Propagation, Stacks
 from bpviz.inference.schedules import Schedule
 
 # Batches are quicker past this many edges for each shape of table, or neighbours on average.
@@ -24,79 +22,102 @@ MOST_EDGES = 150
 MOST_NEIGHBOURS = 16
 
 
+def send(
+    graph: ClusterGraph,
+    semiring: Semiring,
+    potentials: Sequence[Table | None],
+    received: list[dict[int, Term]],
+    edges: Iterable[int],
+) -> None:
+    """Along each edge in turn, send what the sender has received from its other neighbours.
+
+    `received` has, for each cluster, the message from each neighbour; a missing one is all ones.
+    """
+    for edge in edges:
+        sender, recipient = graph.sender[edge], graph.recipient[edge]
+        others = received[sender].copy()
+        others.pop(recipient, None)
+        shape, potential = graph.shapes[sender], potentials[sender]
+        # A variable with no evidence and nothing to pass on leaves its message as all ones.
+        if others or potential is not None or len(shape) > 1:
+            incoming, kept = [*others.values()], graph.sender_axes[edge]
+            message = rule.message(semiring, shape, potential, incoming, kept)
+            received[recipient][sender] = message, graph.recipient_axes[edge]
+
+
 class TwoPasses(Propagation):
-    """The plain loop. A run that is `in_floats` still gives its messages and beliefs as logs."""
+    """A run of that loop, from the leaves to the roots and back."""
 
-    def __init__(
-        self, forest: Forest, semiring: Semiring, schedule: Schedule | None, in_floats: bool
-    ) -> None:
+    def __init__(self, forest: Forest, semiring: Semiring, schedule: Schedule | None) -> None:
         super().__init__(forest, semiring, schedule)
-        graph, edges = self.graph, forest.two_passes
-        self._received: list[dict[int, Term]] = [{} for _ in graph.tables]
-        """For each cluster, the message from each neighbour. One that is missing is all ones."""
-        self._working: Semiring
-        self._read: Callable[[Table], Table]
-        if in_floats:
-            self._working, self._read, self._potentials = FLOATS, log_of, graph.tables
-            # No other message reads one that goes into a leaf, so that waits until it is asked for.
-            edges = [edge for edge in edges if graph.degrees[graph.recipient[edge]] > 1]
-        else:
-            self._working, self._read = semiring, np.asarray
-            self._potentials = [
-                t if t is None else self.potential(c) for c, t in enumerate(graph.tables)
-            ]
-        self._send(progress.each("Passing messages", edges))
+        self._received: list[dict[int, Term]] = [{} for _ in self.graph.tables]
+        self._run()
 
-    def _send(self, edges: Iterable[int]) -> None:
-        """Along each edge in turn, send what the sender has heard from its other neighbours."""
-        graph, semiring, potentials, received = (
-            self.graph,
-            self._working,
-            self._potentials,
-            self._received,
-        )
-        for edge in edges:
-            sender, recipient = graph.sender[edge], graph.recipient[edge]
-            shape, potential, others = (
-                graph.shapes[sender],
-                potentials[sender],
-                received[sender].copy(),
-            )
-            others.pop(recipient, None)
-            if others or potential is not None or len(shape) > 1:
-                incoming, kept = [*others.values()], graph.sender_axes[edge]
-                message = rule.message(semiring, shape, potential, incoming, kept)
-                received[recipient][sender] = message, graph.recipient_axes[edge]
+    def _run(self) -> None:
+        tables = enumerate(self.graph.tables)
+        self._potentials = [None if table is None else self.potential(c) for c, table in tables]
+        edges = progress.each("Passing messages", self.forest.two_passes)
+        send(self.graph, self.semiring, self._potentials, self._received, edges)
 
-    def message(self, edge: int, *, step: int | None = None) -> Table:
-        self._reach_leaves([recipient := self.graph.recipient[edge]])
-        term = self._received[recipient].get(self.graph.sender[edge])
-        if term is None or (step is not None and step < self.schedule.first_step[edge]):
-            return self.semiring.ones(self.graph.message_shape(edge))
-        return self._read(term[0])
+    def final_message(self, edge: int) -> Table:
+        term = self._received[self.graph.recipient[edge]].get(self.graph.sender[edge])
+        return term[0] if term else self.semiring.ones(self.graph.message_shape(edge))
 
-    def belief(self, cluster: int, step: int | None = None) -> Table:
-        if step is not None:
-            return super().belief(cluster, step)
-        self._reach_leaves([cluster])
-        return self._read(self._belief(cluster))
+    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+        return self._beliefs(clusters, self.semiring, self._potentials)
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Iterator[tuple[Sequence[int], Table]]:
-        self._reach_leaves(clusters)
+    def _beliefs(
+        self, clusters: Sequence[int], semiring: Semiring, potentials: Sequence[Table | None]
+    ) -> Stacks:
         alike: defaultdict[Shape, list[int]] = defaultdict(list)
         for cluster in clusters:
             alike[self.graph.shapes[cluster]].append(cluster)
-        for own in alike.values():
-            yield own, self._read(np.array([self._belief(cluster) for cluster in own]))
+        for shape, own in alike.items():
+            incoming = self._received
+            found = [
+                rule.belief(semiring, shape, potentials[c], [*incoming[c].values()]) for c in own
+            ]
+            yield own, np.array(found)
 
-    def _belief(self, cluster: int) -> Table:
-        shape, incoming = self.graph.shapes[cluster], [*self._received[cluster].values()]
-        return rule.belief(self._working, shape, self._potentials[cluster], incoming)
 
-    def _reach_leaves(self, clusters: Sequence[int]) -> None:
-        """Send to any of these clusters that is a leaf, and still waiting."""
-        out, received = self.graph.outgoing, self._received
-        self._send([reverse(out[c][0]) for c in clusters if len(out[c]) == 1 and not received[c]])
+class InFloats(TwoPasses):
+    """Sum-product on a graph whose numbers all fit in plain floats. It is still read in logs.
+
+    No other message depends on one that goes into a leaf, so that is sent when it is first read.
+    """
+
+    def _run(self) -> None:
+        graph = self.graph
+        edges = [
+            edge for edge in self.forest.two_passes if graph.degrees[graph.recipient[edge]] > 1
+        ]
+        send(graph, FLOATS, graph.tables, self._received, progress.each("Passing messages", edges))
+
+    def final_message(self, edge: int) -> Table:
+        self._send_to_leaves([recipient := self.graph.recipient[edge]])
+        message = super().final_message(edge)
+        return log_of(message) if self.graph.sender[edge] in self._received[recipient] else message
+
+    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+        return ((alike, log_of(beliefs)) for alike, beliefs in self._in_floats(clusters))
+
+    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> Stacks:
+        for alike, beliefs in self._in_floats(clusters):
+            yield alike, beliefs / np.add.reduce(beliefs, all_axes(beliefs.ndim)[1:], keepdims=True)
+
+    def is_possible(self, cluster: int) -> bool:
+        return any(np.count_nonzero(beliefs) for _, beliefs in self._in_floats([cluster]))
+
+    def _in_floats(self, clusters: Sequence[int]) -> Stacks:
+        self._send_to_leaves(clusters)
+        return self._beliefs(clusters, FLOATS, self.graph.tables)
+
+    def _send_to_leaves(self, clusters: Sequence[int]) -> None:
+        graph, received = self.graph, self._received
+        waiting = [c for c in clusters if graph.degrees[c] == 1 and not received[c]]
+        send(
+            graph, FLOATS, graph.tables, received, [reverse(graph.outgoing[c][0]) for c in waiting]
+        )
 
 
 def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = None) -> Propagation:
@@ -104,21 +125,10 @@ def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = N
 
     A `schedule` only changes the steps at which the messages are shown.
     """
-    graph = forest.graph
-    edges = len(graph.sender)
+    graph, edges = forest.graph, len(forest.graph.sender)
     if sum(map(mul, graph.degrees, graph.degrees)) <= MOST_NEIGHBOURS * edges:
-        in_floats = semiring is LOG_SUM and _fits_in_floats(graph)
-        if in_floats or edges <= MOST_EDGES * len(set(graph.shapes)):
-            return TwoPasses(forest, semiring, schedule, in_floats)
+        if semiring is LOG_SUM and graph.widest_log < SAFE_LOG:
+            return InFloats(forest, semiring, schedule)
+        if edges <= MOST_EDGES * len(set(graph.shapes)):
+            return TwoPasses(forest, semiring, schedule)
     return Batched.two_passes(forest, semiring, schedule)
-
-
-def _fits_in_floats(graph: ClusterGraph) -> bool:
-    """Whether every sum of products, over any of the tables, must be 0 or an ordinary float."""
-    room = SAFE_LOG - sum(map(math.log, graph.sizes.values()))
-    if room < 0 or not (tables := [table for table in graph.tables if table is not None]):
-        return False
-    entries, starts = np.concatenate(tables, None), [0, *accumulate([t.size for t in tables[:-1]])]
-    entries[entries == 0] = 1
-    least, most = np.minimum.reduceat(entries, starts), np.maximum.reduceat(entries, starts)
-    return bool(np.maximum(np.log(most), -np.log(least)).sum() < room)

@@ -3,12 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from bpviz import progress
+from bpviz.algebra.annealing import Frozen
+from bpviz.algebra.logs import probabilities
 from bpviz.algebra.semirings import Semiring, Table, Term
 from bpviz.caching import cached_property
 from bpviz.inference import rule
 from bpviz.inference.forest import Forest
 from bpviz.inference.schedules import Schedule, two_pass
+
+Stacks = Iterator[tuple[Sequence[int], Table]]
+"""Tables of some clusters, stacked by shape: each stack comes with the clusters that it is for."""
 
 
 class Propagation(ABC):
@@ -29,12 +36,27 @@ class Propagation(ABC):
         return two_pass(self.forest)
 
     @abstractmethod
-    def message(self, edge: int, *, step: int | None = None) -> Table:
-        """The newest message on an edge. Until one is sent, that is all ones."""
+    def final_message(self, edge: int) -> Table:
+        """The last message on an edge."""
 
     @abstractmethod
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Iterator[tuple[Sequence[int], Table]]:
-        """Final beliefs, as stacks of one shape: each with the clusters that it is for."""
+    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+        """The final beliefs of some clusters."""
+
+    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> Stacks:
+        """For a run in logs at this temperature: those beliefs, normalised."""
+        for alike, beliefs in self.stacked_beliefs(clusters):
+            if isinstance(self.semiring, Frozen):
+                logs = self.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
+                yield alike, probabilities(logs).reshape(beliefs.shape)
+            else:
+                yield alike, probabilities(beliefs, temperature)
+
+    def message(self, edge: int, *, step: int | None = None) -> Table:
+        """The newest message on an edge. Until one is sent, that is all ones."""
+        if step is not None and step < self.schedule.first_step[edge]:
+            return self.semiring.ones(self.graph.message_shape(edge))
+        return self.final_message(edge)
 
     def sent(self, number: int) -> Table:
         """The schedule's message with this number."""
@@ -57,6 +79,8 @@ class Propagation(ABC):
 
     def belief(self, cluster: int, step: int | None = None) -> Table:
         """A cluster's potential times all the messages that it has received."""
+        if step is None:
+            return next(self.stacked_beliefs([cluster]))[1][0, ...]
         return self._times(cluster, self.potential(cluster), self.graph.incoming(cluster), step)
 
     def beliefs(self, clusters: Sequence[int]) -> list[Table]:
@@ -72,6 +96,10 @@ class Propagation(ABC):
         """A cluster's final belief summed over all its states: on a tree, Z."""
         rank = len(self.graph.scopes[cluster])
         return self.semiring.project(self.belief(cluster)[None], (), rank)[0, ...]
+
+    def is_possible(self, cluster: int) -> bool:
+        """Whether any entry of a cluster's final belief is not zero."""
+        return bool(np.count_nonzero(self.belief(cluster) != self.semiring.zero))
 
     def histories(self, clusters: Sequence[int]) -> list[dict[int, Table]]:
         """Each cluster's belief at step 0, and after each step at which it receives a message.

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bpviz import progress
-from bpviz.algebra.annealing import Frozen, at_temperature, frozen_at
-from bpviz.algebra.logs import Floats, probabilities, weights_of
+from bpviz.algebra.annealing import at_temperature, frozen_at
+from bpviz.algebra.logs import Floats, weights_of
 from bpviz.algebra.semirings import Table
 from bpviz.arguments import explains_types
 from bpviz.caching import cached_property
@@ -156,12 +156,7 @@ class Result(Playable):
         return two_passes(run.forest, semiring)
 
     def _marginals(self, clusters: range) -> list[Floats]:
-        run, found = self._summed, dict[int, Floats]()
-        for alike, beliefs in run.stacked_beliefs(clusters):
-            if isinstance(run.semiring, Frozen):
-                logs = run.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
-                stack = probabilities(logs).reshape(beliefs.shape)
-            else:
-                stack = probabilities(beliefs, self.temperature)
+        found: dict[int, Floats] = {}
+        for alike, stack in self._summed.stacked_marginals(clusters, self.temperature):
             found.update(zip(alike, stack, strict=True))
         return [found[cluster] for cluster in clusters]

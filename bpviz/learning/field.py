@@ -17,7 +17,7 @@ from bpviz.algebra.floats import RESCALED, SAFE_LOG, totals_of
 from bpviz.algebra.logs import Floats, Ints, probabilities
 from bpviz.algebra.semirings import LOG_MAX, LOG_SUM, Axes, Semiring
 from bpviz.caching import cached_property
-from bpviz.inference.batched.layout import Layout
+from bpviz.inference.batched.layout import Layout, Places
 from bpviz.inference.batched.messages import Messages
 from bpviz.inference.batched.runs import Batched
 from bpviz.inference.clusters import ClusterGraph
@@ -120,9 +120,9 @@ class Plan:
             if len(shape) == 1:
                 rows.append(np.add.outer(start[scopes[:, 0]], np.arange(shape[0])))
                 columns.append(np.add.outer(offsets, np.arange(shape[0])))
-        places = np.concatenate(rows, None), np.concatenate(columns, None)
+        places = [np.concatenate(part, None, dtype=np.int32) for part in (rows, columns)]
         self.gather: Any = sparse.csr_array(
-            (np.ones(len(places[0])), places), (self.bounds[-1], field.length)
+            (np.ones(len(places[0])), tuple(places)), (self.bounds[-1], field.length)
         )
         self._on_cliques = any(table is None for table in graph.tables[len(field.sizes) :])
         degrees = np.array(graph.degrees, np.intp)
@@ -173,7 +173,9 @@ class Plan:
                 sums[stack] += potentials * ((left.T * (1 / totals)) @ right)
             else:
                 totals = totals_of(beliefs := messages.beliefs(stack, places))
-                _add(sums[stack], places, (beliefs.T * (1 / totals)).T)
+                _add(
+                    sums[stack], places, beliefs * RESCALED.spread(1 / totals, (), beliefs.ndim - 1)
+                )
             log_z += float(powers @ np.log(totals))
         return log_z
 
@@ -186,7 +188,7 @@ class Plan:
         return math.fsum(z for b in roots for z in LOG_SUM.project(b, (), b.ndim - 1).tolist())
 
     @cached_property
-    def _parts(self) -> list[tuple[int, Ints, Ints]]:
+    def _parts(self) -> list[tuple[int, Places, Ints]]:
         """The clusters that have tables, in batches, with the power of each one's Z_c."""
         graph, stacks = self.forest.graph, self.layout.stacks
         wanted = [
@@ -196,7 +198,7 @@ class Plan:
         return [(n, places, self._powers[stacks[n].clusters[places]]) for n, places in parts]
 
 
-def _add(sums: Floats, places: Ints, marginals: Floats) -> None:
+def _add(sums: Floats, places: Places, marginals: Floats) -> None:
     if len(sums) == 1:
         sums += marginals.sum(axis=0)
     else:

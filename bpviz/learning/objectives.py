@@ -36,7 +36,7 @@ class Likelihood:
         """The value and its gradient."""
         logs, pullback = self.parameters.logs(theta)
         value, expected = self.of_logs(logs)
-        gradient = pullback(self.observed - expected)
+        gradient = pullback(np.subtract(self.observed, expected, out=expected))
         if self.sigma is None:
             return value, gradient
         return value - float(theta @ theta) / (2 * self.sigma**2), gradient - theta / self.sigma**2
@@ -48,7 +48,9 @@ class Likelihood:
         """The value without the prior, and the expected counts."""
         log_z, shares = self.field.expected(logs)
         seen = self._seen
-        return float(self.observed[seen] @ logs[seen]) - self.total * log_z, self.total * shares
+        return float(self.observed[seen] @ logs[seen]) - self.total * log_z, np.multiply(
+            shares, self.total, out=shares
+        )
 
     @cached_property
     def _seen(self) -> Ints:

@@ -1,19 +1,25 @@
 """Gradient methods. Each maximises an objective, and reports every point that it moves to."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from bpviz.algebra.logs import Floats
 from bpviz.learning.objectives import Likelihood
 
 _BATCH = 16
+_CRF_TOLERANCE = 1e-4
+_THREADS = ThreadpoolController()
 
 
 class Move(NamedTuple):
+    """A point that an optimiser has moved to, and how it got there."""
+
     theta: Floats
     rate: float | None = None
     """The multiple of `direction` that was added, for the methods that are that simple."""
@@ -22,6 +28,8 @@ class Move(NamedTuple):
     """The one factor that changed, for the methods that take them in turn."""
     given: tuple[str, ...] = ()
     """For inspection, the separator that its counts were divided by."""
+    value: float = math.nan
+    """The objective at θ, for SciPy's methods."""
 
 
 Report = Callable[[Move], None]
@@ -62,20 +70,36 @@ def by_scipy(
         value, gradient = objective(scaled * scale)
         return -value, -gradient * scale
 
+    def moved(intermediate_result: Any) -> None:
+        report(Move(intermediate_result.x * scale, value=-float(intermediate_result.fun)))
+
     start = objective.parameters.start() / scale
-    options: Any = {"maxiter": iterations, "gtol": tolerance} | (
-        {} if method == "CG" else {"ftol": 0}
-    )
+    options = {"maxiter": iterations, "gtol": tolerance} | ({} if method == "CG" else {"ftol": 0})
     minimise: Any = optimize.minimize
     if len(start):
-        minimise(
-            downhill,
-            start,
-            jac=True,
-            method=method,
-            options=options,
-            callback=lambda x: report(Move(x * scale)),
-        )
+        minimise(downhill, start, jac=True, method=method, options=options, callback=moved)
+
+
+def lbfgs(
+    objective: Likelihood,
+    iterations: int,
+    report: Callable[[Floats, float], None],
+    scale: Floats | float = 1.0,
+) -> tuple[Floats, float]:
+    """Train a CRF. Returns the last θ and the objective there; `report` gets each iteration's."""
+    last: Move | None = None
+
+    def moved(move: Move) -> None:
+        nonlocal last
+        last = move
+        report(move.theta, move.value)
+
+    # The products are small, and NumPy's and SciPy's threads would fight over the cores.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        if iterations > 0:
+            by_scipy("L-BFGS-B", objective, iterations, _CRF_TOLERANCE, moved, scale)
+        start = objective.parameters.start()
+        return (last.theta, last.value) if last else (start, float(objective(start)[0]))
 
 
 def stochastic(objective: Likelihood, iterations: int, report: Report, seed: int = 0) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.algebra.logs import Floats, Ints
-from bpviz.learning.crf.training import maximise
 from bpviz.learning.field import Field, Group
 from bpviz.learning.objectives import Likelihood
+from bpviz.learning.optimisers import lbfgs
 from bpviz.learning.parameters import Linear
 from bpviz.model.graph import Factor, FactorGraph
 
@@ -128,8 +128,8 @@ def _trained(training: Sequence[Example], testing: Sequence[Example], width: int
         history.append(theta)
         values.append(value)
 
-    maximise(objective, _ITERATIONS - 1, note)
-    alone = maximise(likelihood_of(training, linked=False), _ITERATIONS, lambda *_: None)[0]
+    lbfgs(objective, _ITERATIONS - 1, note)
+    alone = lbfgs(likelihood_of(training, linked=False), _ITERATIONS, lambda *_: None)[0]
     baseline = _accuracy(likelihood_of(testing, linked=False), alone)
     accuracy = [_accuracy(held_out, theta) for theta in history]
     return Task([*FEATURE_NAMES], history, values, accuracy, baseline, *testing[0], width)

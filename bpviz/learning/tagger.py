@@ -20,8 +20,8 @@ from bpviz.learning.crf.templates import (
     weights_at,
 )
 from bpviz.learning.crf.tokens import split_words
-from bpviz.learning.crf.training import maximise
 from bpviz.learning.objectives import Likelihood
+from bpviz.learning.optimisers import lbfgs
 from bpviz.learning.parameters import Neural, Pullback
 from bpviz.learning.sentences import Sentence
 from bpviz.model.graph import FactorGraph
@@ -162,7 +162,7 @@ class Training:
             if report:
                 report(self.tagger(theta, value))
 
-        return self.tagger(*maximise(self.objective, iterations, reached, self._scale))
+        return self.tagger(*lbfgs(self.objective, iterations, reached, self._scale))
 
     def tagger(self, theta: Floats, value: float) -> Tagger:
         size, layers = len(self._tags), list[Floats]()

@@ -63,6 +63,8 @@ class Factor:
 @dataclass(frozen=True, eq=False, repr=False)
 class FactorGraph:
     gaussian: ClassVar[bool] = False
+    widest_log: ClassVar[float] = math.inf
+    """A bound on |log| of any sum of products of the factors' entries, unless that sum is 0."""
     variables: Mapping[str, Sequence[str]]
     factors: Sequence[Factor]
     evidence: Mapping[str, Observation] = field(default_factory=dict)
@@ -202,7 +204,7 @@ class FactorGraph:
     def _but(self, **changes: Any) -> Self:
         """A copy with the same variables and factors, which need no second check."""
         other = object.__new__(type(self))
-        kept = (*(field.name for field in fields(self)), "nodes", "number", "links")
+        kept = (*(field.name for field in fields(self)), "nodes", "number", "links", "widest_log")
         vars(other).update({k: vars(self)[k] for k in kept if k in vars(self)}, **changes)
         return other
 
@@ -230,10 +232,16 @@ class FactorGraph:
                     f"{_shape_name(factor.table.shape)}, but its scope ({', '.join(factor.scope)}) "
                     f"needs {_shape_name(shape)}."
                 )
-        every_entry = np.concatenate([[], *(factor.table.ravel() for factor in self.factors)])
-        if _unusable(every_entry).any():
+        # One pass over all the entries finds both any bad one and the `widest_log`.
+        entries = np.concatenate([[1.0], *(factor.table for factor in self.factors)], None)
+        starts = np.cumsum([0, 1, *(factor.table.size for factor in self.factors)])[:-1]
+        entries[entries == 0] = 1
+        least, most = np.minimum.reduceat(entries, starts), np.maximum.reduceat(entries, starts)
+        if _unusable(least).any() or _unusable(most).any():
             for factor in self.factors:
                 self._check_entries(f"Factor {factor.name}", factor.scope, factor.table)
+        states = math.fsum(map(math.log, map(len, self.variables.values())))
+        vars(self).update(widest_log=states + float(np.maximum(np.log(most), -np.log(least)).sum()))
 
     def _check_entries(self, owner: str, scope: Sequence[str], table: Floats) -> None:
         for index in np.argwhere(_unusable(table))[:1]:

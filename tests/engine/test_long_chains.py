@@ -56,7 +56,7 @@ def test_every_message_is_the_same(temperature):
         forest = structure_of(model, "junction" if seed % 5 == 4 else "tree").forest
         taken += chain_in(forest, 8) is not None
         quick = Batched.two_passes(forest, at_temperature(temperature), None)
-        plain = TwoPasses(forest, at_temperature(temperature), None, in_floats=False)
+        plain = TwoPasses(forest, at_temperature(temperature), None)
         for edge in forest.two_passes:
             np.testing.assert_allclose(quick.message(edge), plain.message(edge), 1e-13, 1e-13)
         np.testing.assert_allclose(quick.belief(0), plain.belief(0), rtol=1e-13, atol=1e-13)

@@ -17,6 +17,8 @@ HIGH_DEGREE = 8
 MOST_ENTRIES = 2**21
 _CACHED_ENTRIES = 2**14
 
+Places = Ints | slice
+"""Some clusters of one stack. A slice is read and written faster."""
 Incoming = list[tuple[Axes, Shape, Ints]]
 """For each set of axes that messages arrive on: their shape, and the rows that they lie in.
 The rows are a matrix with a column for each cluster, padded with row 0, which is all ones."""
@@ -118,13 +120,15 @@ class Layout:
                     heard,
                 )
 
-    def by_stack(self, clusters: Sequence[int] | Ints) -> Iterator[tuple[int, Ints]]:
+    def by_stack(self, clusters: Sequence[int] | Ints) -> Iterator[tuple[int, Places]]:
         """Some clusters as stacks and places in them, in parts small enough to work on at once."""
         wanted = np.asarray(clusters, np.intp)
         for number, own in enumerate(places_by_key(self.stack_of[wanted])):
             most = batch_size(self.stacks[number].shape)
             for start in range(0, len(own), most):
-                yield number, self.place[wanted[own[start : start + most]]]
+                places = self.place[wanted[own[start : start + most]]]
+                in_a_row = len(places) > 1 and (np.diff(places) == 1).all()
+                yield number, slice(places[0], places[-1] + 1) if in_a_row else places
 
 
 def batch_size(shape: Shape) -> int:

@@ -1,6 +1,6 @@
 """One message on each edge of a graph, computed a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from bpviz.algebra.logs import Ints
 from bpviz.algebra.semirings import Axes, Semiring, Table, Term
 from bpviz.inference import rule
-from bpviz.inference.batched.layout import Batch, Incoming, Layout
+from bpviz.inference.batched.layout import Batch, Incoming, Layout, Places
 from bpviz.inference.clusters import reverse
+from bpviz.inference.propagation import Stacks
 
 
 class Messages:
@@ -58,19 +59,19 @@ class Messages:
         potential, incoming = self._tables(batch.stack, batch.senders), self._terms(batch.incoming)
         return rule.message(self.semiring, stack.shape, potential, incoming, batch.axes)
 
-    def incoming(self, stack: int, places: Ints) -> list[Term]:
+    def incoming(self, stack: int, places: Places) -> list[Term]:
         """What some clusters of a stack have received, multiplied together axes by axes."""
         received = self.layout.stacks[stack].incoming
         return self._terms([(axes, shape, rows[:, places]) for axes, shape, rows in received])
 
-    def beliefs(self, stack: int, places: Ints) -> Table:
+    def beliefs(self, stack: int, places: Places) -> Table:
         """The beliefs of some clusters of a stack."""
-        shape, potential = self.layout.stacks[stack].shape, self._tables(stack, places)
+        clusters, shape, *_ = self.layout.stacks[stack]
         if incoming := self.incoming(stack, places):
-            return rule.belief(self.semiring, shape, potential, incoming)
-        return self.potentials[stack].take(places, 0, mode="clip")
+            return rule.belief(self.semiring, shape, self._tables(stack, places), incoming)
+        return self.potentials[stack].take(self.layout.place[clusters[places]], 0, mode="clip")
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Iterator[tuple[Sequence[int], Table]]:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
         """The beliefs of any clusters, as stacks: each with the clusters that it is for."""
         for stack, places in self.layout.by_stack(clusters):
             yield self.layout.stacks[stack].clusters[places].tolist(), self.beliefs(stack, places)
@@ -99,9 +100,11 @@ class Messages:
         product, arrays = self.semiring.product, self.arrays
         return [(product(arrays[shape].take(rows, 0)), axes) for axes, shape, rows in incoming]
 
-    def _tables(self, stack: int, places: Ints) -> Table:
+    def _tables(self, stack: int, places: Places) -> Table:
         tables = self.potentials[stack]
-        return tables[0, ...] if len(tables) == 1 else tables.take(places, 0)
+        if len(tables) == 1:
+            return tables[0, ...]
+        return tables[places] if isinstance(places, slice) else tables.take(places, 0)
 
     def _lifted(self, clusters: list[int]) -> Table:
         graph, semiring = self.graph, self.semiring

@@ -1,7 +1,7 @@
 """Runs whose messages were sent in batches."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ from bpviz.inference.batched import chains
 from bpviz.inference.batched.layout import Layout
 from bpviz.inference.batched.messages import Messages
 from bpviz.inference.forest import Forest
-from bpviz.inference.propagation import Propagation
+from bpviz.inference.propagation import Propagation, Stacks
 from bpviz.inference.schedules import Schedule
 
 _LABEL = "Passing messages"
@@ -58,10 +58,12 @@ class Batched(Propagation):
         """The messages that were kept for a step."""
         return self._kept[-1 if step is None else max(0, bisect_right(self._steps, step) - 1)]
 
+    def final_message(self, edge: int) -> Table:
+        return self._kept[-1].on(edge)
+
     def message(self, edge: int, *, step: int | None = None) -> Table:
-        if step is not None and step < self.schedule.first_step[edge]:
-            return self.semiring.ones(self.graph.message_shape(edge))
-        return self.after(step).on(edge)
+        sent = step is not None and step >= self.schedule.first_step[edge]
+        return self.after(step).on(edge) if sent else super().message(edge, step=step)
 
     def belief(self, cluster: int, step: int | None = None) -> Table:
         if step is not None:
@@ -72,7 +74,7 @@ class Batched(Propagation):
             known[stack] = self._kept[-1].beliefs(stack, places)
         return known[stack][layout.place[cluster], ...]
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Iterator[tuple[Sequence[int], Table]]:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
         return self._kept[-1].stacked_beliefs(clusters)
 
     def histories(self, clusters: Sequence[int]) -> list[dict[int, Table]]:

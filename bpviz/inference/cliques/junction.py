@@ -49,7 +49,9 @@ class CliqueTree:
             elif self._clique_of[parent] == place:
                 continue
             else:
-                self.links.append((place, self.clique_for(buckets[turn].rest)))
+                self.links.append(
+                    (place, self._smaller(buckets[turn].rest, self._clique_of[parent]))
+                )
                 self.separators.append(buckets[turn].rest)
             if merge:
                 clique = self.cliques[place]
@@ -67,7 +69,13 @@ class CliqueTree:
 
     def clique_for(self, scope: Sequence[str]) -> int:
         """Their `home` or, in a junction tree, a smaller clique that has all these variables."""
-        home = self.home(scope)
+        return self._smaller(scope, self._clique_of[min(map(self._turn.__getitem__, scope))])
+
+    def smallest_with(self, variable: str) -> int:
+        """`clique_for` one variable."""
+        return self._smaller((variable,), self._clique_of[self._turn[variable]])
+
+    def _smaller(self, scope: Sequence[str], home: int) -> int:
         most = self.cliques[home].entries
         for entries, place, variables in self._smallest[scope[0]]:
             if entries >= most:
@@ -98,8 +106,12 @@ def clusters_on(model: FactorGraph, tree: CliqueTree) -> ClusterGraph:
         for link, separator in zip(tree.links, tree.separators, strict=True)
         for end in link
     ]
-    for leaf, scope in enumerate([*zip(model.variables), *scopes]):
-        if scope and scope[0] not in fixed:
+    for leaf, name in enumerate(place):
+        if name not in fixed:
+            links.append((leaf, first + (clique := tree.smallest_with(name))))
+            axes += (0,), (cliques[clique].index(name),)
+    for leaf, scope in enumerate(scopes, len(place)):
+        if scope:
             links.append((leaf, first + (clique := tree.clique_for(scope))))
             axes += all_axes(len(scope)), tuple(map(cliques[clique].index, scope))
     return with_variables(model, scopes + cliques, tables + [None] * len(cliques), links, axes)

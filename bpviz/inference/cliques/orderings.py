@@ -1,14 +1,15 @@
 """Eliminating variables on the graph alone: which tables an order will need, before any is made."""
 
-import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from heapq import heappop, heappush
 from itertools import combinations
+from math import prod
 from typing import NamedTuple
 
 from bpviz import limits, progress
 from bpviz.errors import InputError, listing
-from bpviz.model.graph import FactorGraph
+from bpviz.model.graph import FactorGraph, Node
 
 HEURISTICS = ("min-fill", "min-degree")
 WEIGHTED = "weighted min-fill"
@@ -16,11 +17,8 @@ WEIGHTED = "weighted min-fill"
 
 WAY_OUT = "Loopy BP (the method loopy) gives approximate answers."
 
-# Past this many neighbours a variable's table is far over any limit, so its fill is not counted.
-_CROWDED = 48
-
-_Score = tuple[float, int, int, str]
-"""A cost, the size of the table made, and the variable's place and name. The least goes first."""
+# In a clique of more variables than this, a table is far over any limit, so fill-in is not counted.
+_CROWDED = 49
 
 
 class TooLargeError(InputError):
@@ -36,7 +34,7 @@ class Bucket(NamedTuple):
     rest: tuple[str, ...]
     """The clique without the variable, which is what the result is over."""
     entries: int
-    fill: tuple[tuple[str, str], ...]
+    fill: Sequence[tuple[str, str]]
 
 
 def fixed_states(model: FactorGraph) -> dict[str, int]:
@@ -50,18 +48,22 @@ def fixed_states(model: FactorGraph) -> dict[str, int]:
 
 def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:
     """Two free variables are neighbours if they share a factor."""
-    return {name: near - {name} for name, near in _neighbourhoods(model).items()}
+    names, near = list(model.variables), _neighbourhoods(model)
+    return {names[v]: {names[other] for other in own - {v}} for v, own in enumerate(near) if own}
 
 
-def _neighbourhoods(model: FactorGraph) -> dict[str, set[str]]:
-    """Each free variable along with its neighbours."""
-    near = {name: {name} for name in model.variables}
+def _neighbourhoods(model: FactorGraph) -> list[set[int]]:
+    """By number, each free variable along with its neighbours. A fixed one has nothing."""
+    place = {name: number for number, name in enumerate(model.variables)}
+    near = [{number} for number in range(len(place))]
     for factor in model.factors:
-        for name in factor.scope:
-            near[name].update(factor.scope)
+        scope = [*map(place.__getitem__, factor.scope)]
+        for variable in scope:
+            near[variable].update(scope)
     for name in fixed_states(model):
-        for other in near.pop(name) - {name}:
-            near[other].remove(name)
+        own, near[place[name]] = near[place[name]], set()
+        for other in own:
+            near[other].discard(place[name])
     return near
 
 
@@ -69,82 +71,87 @@ def eliminate(
     model: FactorGraph, first: Sequence[str], heuristic: str, too_many_entries: float
 ) -> list[Bucket]:
     """Eliminate `first` in that order, and then the rest greedily. Ties go to the smaller table."""
-    near, gaussian = _neighbourhoods(model), model.gaussian
-    place = {name: number for number, name in enumerate(model.variables)}
-    sizes = {name: len(states) for name, states in model.variables.items()}
-    by_degree, by_size = heuristic == "min-degree", heuristic == WEIGHTED
-    size_of, near_to = sizes.__getitem__, near.__getitem__
-    # Fill-in is slow to count, so a score starts as a lower bound, and is raised if it looks best.
-    heap: list[_Score] = []
-    scores: dict[str, _Score] = {}
-
-    def rescore(variables: Iterable[str]) -> None:
-        for name in variables:
-            degree = len(near[name]) - 1
-            if degree > _CROWDED:
-                cost, made = math.inf, degree
+    near, names, gaussian = _neighbourhoods(model), list(model.variables), model.gaussian
+    sizes = [len(states) or 1 for states in model.variables.values()]
+    weights = sizes if heuristic == WEIGHTED else [1] * len(sizes)
+    size_of, name_of, by_degree = sizes.__getitem__, names.__getitem__, heuristic == "min-degree"
+    chosen = [variable for variable in reversed(_numbers(model, first)) if near[variable]]
+    # A score is a cost, the size of the table made, and the variable. The least goes first.
+    scores: list[tuple[float, int, int] | None] = [None] * len(names)
+    # The size of each variable's table, if it were to go now; 0 where that has to be worked out.
+    tables = [0] * len(names)
+    heap, buckets = list[tuple[float, int, int]](), []
+    changed = {variable for variable, own in enumerate(near) if own}
+    for _ in progress.each("Choosing an elimination order", range(len(changed))):
+        for variable in changed:
+            own = near[variable]
+            if len(own) > _CROWDED:
+                score = math.inf, len(own), variable
             else:
-                cost = degree if by_degree else 0
-                made = (
-                    (degree + 1) ** 2
-                    if gaussian
-                    else math.prod(map(size_of, near[name])) // sizes[name]
-                )
-            scores[name] = score = cost, made, place[name], name
-            heapq.heappush(heap, score)
-
-    def best() -> str:
-        while True:
-            cost, made, number, name = score = heapq.heappop(heap)
-            if scores.get(name) is not score:
-                continue
-            own = near[name]
-            if by_degree or cost > 1 or all(map(own.issubset, map(near_to, own))):
-                return name
-            if not cost:
-                cost = 1
-            elif by_size and not gaussian:
-                cost = made * sum([sizes[a] * sum(map(size_of, own - near[a])) for a in own])
-            else:
-                cost = sum([len(own - near[one]) for one in own]) * (made if by_size else 1)
-            scores[name] = score = cost, made, number, name
-            heapq.heappush(heap, score)
-
-    rescore(near)
-    chosen = [name for name in reversed(_checked(model, first)) if name in near]
-    buckets = []
-    for _ in progress.each("Choosing an elimination order", range(len(near))):
-        variable = chosen.pop() if chosen else best()
-        touched, _ = near.pop(variable), scores.pop(variable)
-        names = sorted(touched, key=place.__getitem__)
-        clique = tuple(names)
-        entries = (len(names) + 1) ** 2 if gaussian else math.prod(map(size_of, names))
-        if entries >= too_many_entries or (gaussian and len(names) > limits.GAUSSIAN_CLIQUE):
-            raise _too_large(model, variable, len(names), entries, too_many_entries)
-        names.remove(variable)
-        touched.remove(variable)
-        for name in names:
-            near[name].remove(variable)
-        fill = (
-            sorted([(a, b) for a, b in combinations(names, 2) if b not in near[a]])
-            if len(names) > 1
-            else []
-        )
-        for one, other in fill:
-            near[one].add(other)
-            near[other].add(one)
-            touched |= near[one] & near[other]
-        buckets.append(Bucket(variable, clique, tuple(names), entries, tuple(fill)))
-        rescore(touched)
+                tables[variable] = size = tables[variable] or prod(map(size_of, own))
+                made = len(own) ** 2 if gaussian else size // sizes[variable]
+                score = len(own) if by_degree else 0, made, variable
+            scores[variable] = score
+            heappush(heap, score)
+        while not chosen:
+            cost, made, variable = score = heappop(heap)
+            if scores[variable] is score:
+                if (
+                    cost > 1
+                    or len(near[variable]) < 3
+                    or not (cost := _fill_cost(near, variable, cost, weights))
+                ):
+                    break
+                cost *= made if cost > 1 and heuristic == WEIGHTED else 1
+                scores[variable] = score = cost, made, variable
+                heappush(heap, score)
+        else:
+            cost, variable = 1, chosen.pop()
+        changed, scores[variable] = near[variable], None
+        members = sorted(changed)
+        entries = tables[variable] or prod(map(size_of, members))
+        entries = (len(members) + 1) ** 2 if gaussian else entries
+        if entries >= too_many_entries or (gaussian and len(members) > limits.GAUSSIAN_CLIQUE):
+            raise _too_large(model, names[variable], len(members), entries, too_many_entries)
+        clique, at = tuple(map(name_of, members)), members.index(variable)
+        changed.remove(members.pop(at))
+        for other in members:
+            near[other].remove(variable)
+            tables[other] //= sizes[variable]
+        fill = []
+        for one, other in combinations(members, 2) if cost else ():
+            if other not in near[one]:
+                fill.append((names[one], names[other]))
+                changed |= near[one] & near[other]
+                near[one].add(other)
+                near[other].add(one)
+                tables[one] = tables[other] = 0
+        fill.sort()
+        buckets.append(Bucket(clique[at], clique, clique[:at] + clique[at + 1 :], entries, fill))
     return buckets
 
 
-def _checked(model: FactorGraph, order: Sequence[str]) -> Sequence[str]:
+def _fill_cost(near: list[set[int]], variable: int, known: float, weights: list[int]) -> int:
+    """The weight of the edges that eliminating a variable would add, each counted from both ends.
+
+    That is slow to find, so a cost is taken to be 0 until it looks the least, and is then raised in
+    two steps: first to 1, if any edge is missing at all, and only then to its true value.
+    """
+    own, cost = near[variable], 0
+    for one in own:
+        if not own <= near[one]:
+            if not known:
+                return 1
+            cost += weights[one] * sum(map(weights.__getitem__, own - near[one]))
+    return cost
+
+
+def _numbers(model: FactorGraph, order: Sequence[str]) -> list[int]:
     for name in order:
         model.states(name)
     if len(set(order)) < len(order):
         raise InputError(f"The order names a variable twice: {listing(order)}.")
-    return order
+    return [model.number[Node("variable", name)] for name in order]
 
 
 def _too_large(
