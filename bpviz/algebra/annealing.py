@@ -67,6 +67,7 @@ def at_temperature(temperature: float) -> Semiring:
 
 
 def frozen_at(temperature: float) -> Frozen:
+    """The semiring for a temperature too near 0 for `at_temperature`."""
     return Frozen("frozen", np.add, np.add, -np.inf, 0.0, lambda w: log_of(w) + 0j, temperature)
 
 

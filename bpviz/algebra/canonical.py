@@ -30,6 +30,8 @@ _WIDE = 32
 
 
 class Normal(NamedTuple):
+    """A normal distribution of one variable."""
+
     mean: float
     variance: float
 

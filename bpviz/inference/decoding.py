@@ -12,7 +12,6 @@ import numpy as np
 
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, Ints, ties_with
-from bpviz.algebra.semirings import Axes
 from bpviz.inference.batched.layout import places_by_key
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
@@ -33,12 +32,8 @@ def outwards(forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
     met: set[str] = set()
     for cluster in forest.order:
         if not met.issuperset(scope := forest.graph.scopes[cluster]):
-            old: list[str] = []
-            new: list[str] = []
-            for name in scope:
-                (old if name in met else new).append(name)
-            met.update(new)
-            yield cluster, old, new
+            yield cluster, [v for v in scope if v in met], [v for v in scope if v not in met]
+            met.update(scope)
 
 
 def backtrack(run: Propagation) -> tuple[dict[str, int], list[int]]:
@@ -48,26 +43,34 @@ def backtrack(run: Propagation) -> tuple[dict[str, int], list[int]]:
     from its own max-marginal could mix two tied assignments into a bad one.
     """
     graph, sizes = run.graph, run.graph.sizes
-    by_axes: defaultdict[Axes, list[int]] = defaultdict(list)
-    for cluster, met, _ in outwards(run.forest):
-        by_axes[tuple(map(graph.scopes[cluster].index, met))].append(cluster)
+    met, visits = set[str](), []
+    by_met: defaultdict[tuple[bool, ...], list[int]] = defaultdict(list)
+    for cluster in run.forest.order:
+        if not met.issuperset(scope := graph.scopes[cluster]):
+            by_met[tuple(map(met.__contains__, scope))].append(cluster)
+            visits.append(cluster)
+            met.update(scope)
     # The backpointers lie end to end: from a cluster's start, one for each state of what is met.
     starts, pointers, ties = np.zeros(len(graph), np.intp), list[int](), list[int]()
-    for axes, clusters in by_axes.items():
+    for is_met, clusters in by_met.items():
+        # The new variables' axes first, then the stack's, and then those of the met variables.
+        axes = np.argsort([0.5, *is_met], kind="stable")
         for alike, beliefs in run.stacked_beliefs(clusters):
             progress.report("Decoding", 0)
-            free = [axis + 1 for axis in range(beliefs.ndim - 1) if axis not in axes]
-            moved = beliefs.transpose(*free, 0, *(axis + 1 for axis in axes))
-            options = moved.reshape(math.prod(moved.shape[: len(free)]), -1)
+            moved = beliefs.transpose(axes)
+            options = moved.reshape(math.prod(moved.shape[: is_met.count(False)]), -1)
             tied = ties_with(options, options.max(axis=0))
             starts[alike] = len(pointers) + np.arange(len(alike)) * (tied.shape[1] // len(alike))
             pointers += tied.argmax(axis=0).tolist()
             ties += tied.sum(axis=0).tolist()
     states, start, tied_with = dict[str, int](), starts.tolist(), []
-    for cluster, met, new in outwards(run.forest):
-        cell = 0
-        for name in met:
-            cell = cell * sizes[name] + states[name]
+    for cluster in visits:
+        cell, new = 0, []
+        for name in graph.scopes[cluster]:
+            if name in states:
+                cell = cell * sizes[name] + states[name]
+            else:
+                new.append(name)
         states.update(_states(new, pointers[start[cluster] + cell], sizes))
         tied_with.append(ties[start[cluster] + cell])
     return states, tied_with

@@ -42,6 +42,7 @@ class Enumeration:
 
 
 def is_listable(sizes: Mapping[str, int], most_assignments: int) -> bool:
+    """Whether variables of these sizes have few enough assignments to list."""
     return len(sizes) <= _MOST_AXES and math.prod(sizes.values()) <= most_assignments
 
 

@@ -18,7 +18,7 @@ from bpviz.inference.propagation import Propagation, Stacks
 from bpviz.inference.schedules import Schedule
 
 # Batches are quicker past this many edges for each shape of table, or neighbours on average.
-MOST_EDGES = 150
+MOST_EDGES = 64
 MOST_NEIGHBOURS = 16
 
 
@@ -77,7 +77,7 @@ class TwoPasses(Propagation):
             found = [
                 rule.belief(semiring, shape, potentials[c], [*incoming[c].values()]) for c in own
             ]
-            yield own, np.array(found)
+            yield own, np.array(found) if shape else np.stack(found)
 
 
 class InFloats(TwoPasses):

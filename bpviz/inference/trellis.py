@@ -55,14 +55,17 @@ class Trellis(Playable):
 
     @cached_property
     def log_alpha(self) -> list[Floats]:
+        """The message into each position from the left."""
         return [self._arrived(t, self.edge_in(t, gap=t)) for t in range(len(self.chain))]
 
     @cached_property
     def log_beta(self) -> list[Floats]:
+        """The message into each position from the right."""
         return [self._arrived(t, self.edge_in(t, gap=t + 1)) for t in range(len(self.chain))]
 
     @cached_property
     def log_psi(self) -> list[Floats]:
+        """Each position's own weights: its evidence, times its side factors' messages."""
         return [self._own_weights(t) for t in range(len(self.chain))]
 
     @cached_property
@@ -82,6 +85,7 @@ class Trellis(Playable):
 
     @cached_property
     def result(self) -> Result:
+        """The run, as `infer` would give it."""
         self.check_possible()
         return Result(self.trace, self.mode, 1.0)
 
@@ -93,6 +97,7 @@ class Trellis(Playable):
         return [(source, target) for source, target in np.argwhere(won).tolist()]
 
     def path_of(self, assignment: dict[str, str]) -> list[int]:
+        """An assignment as the number of a state at each position."""
         return [self.chain.model.state_number(v, assignment[v]) for v in self.chain.variables]
 
     def path_logs(self, path: list[int]) -> list[float]:
@@ -104,6 +109,7 @@ class Trellis(Playable):
         return logs
 
     def check_possible(self) -> None:
+        """Refuse a sequence of weight 0, naming the first position that no path gets through."""
         if self.trace.total[0] > -np.inf:
             return
         dead = (t for t, logs in enumerate(self.log_forward) if logs.max() == -np.inf)

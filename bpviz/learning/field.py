@@ -52,10 +52,10 @@ class Field:
     def expected(self, logs: Floats) -> tuple[float, Floats]:
         """log Z, and how often each entry is used on average."""
         plan = self._plan
-        tables, counts = plan.tables(logs), np.zeros(plan.bounds[-1])
+        tables, marginals = plan.tables(logs), np.zeros(plan.bounds[-1])
         in_floats = plan.widest_log(tables) < SAFE_LOG
         find = plan.marginals_in_floats if in_floats else plan.marginals_in_logs
-        return find(tables, plan.stacks(counts)), counts @ plan.gather
+        return find(tables, plan.stacks(marginals)), plan.counts(marginals)
 
     def marginals(self, logs: Floats) -> list[Floats]:
         """Each variable's marginal."""
@@ -124,6 +124,9 @@ class Plan:
         self.gather: Any = sparse.csr_array(
             (np.ones(len(places[0])), tuple(places)), (self.bounds[-1], field.length)
         )
+        # For a corpus of chains, the vector is already in that order.
+        square = self.bounds[-1] == field.length
+        self._in_order = square and not (self.gather - sparse.eye_array(field.length)).nnz
         self._on_cliques = any(table is None for table in graph.tables[len(field.sizes) :])
         degrees = np.array(graph.degrees, np.intp)
         self._degree = int(degrees[: len(field.sizes)].max(initial=0))
@@ -131,8 +134,12 @@ class Plan:
 
     def tables(self, logs: Floats) -> Floats:
         """The tables of all the stacks, end to end. `logs` may go on past the last one used."""
-        tables: Floats = self.gather @ logs[: self.gather.shape[1]]
-        return tables
+        used = logs[: self.gather.shape[1]]
+        return used if self._in_order else self.gather @ used
+
+    def counts(self, marginals: Floats) -> Floats:
+        """The way back: for each entry of the vector, the sum of the marginals that use it."""
+        return marginals if self._in_order else marginals @ self.gather
 
     def stacks(self, tables: Floats) -> list[Floats]:
         """Views of the tables of each stack; of just one, if its clusters share it."""
@@ -163,7 +170,7 @@ class Plan:
         On a forest, Z = ∏_factors Z_f / ∏_variables Z_v^(degree − 1), where each Z_c is the sum of
         a belief, however the factors' messages are scaled.
         """
-        messages, log_z = self.run(RESCALED, np.exp(tables, out=tables)).after(None), 0.0
+        messages, log_z = self.run(RESCALED, np.exp(tables)).after(None), 0.0
         for stack, places, powers in self._parts:
             potentials = messages.potentials[stack]
             if potentials.ndim == 3 and len(potentials) == 1:

@@ -39,6 +39,7 @@ class HmmTagger:
     emission: Floats
 
     def symbol_of(self, word: str) -> str:
+        """The symbol that a word is read as."""
         return word.lower() if word.lower() in self._columns else UNKNOWN
 
     def words(self, sentence: Words) -> Words:
@@ -48,6 +49,7 @@ class HmmTagger:
         return split_words(sentence, {f"word={symbol}" for symbol in self.symbols})
 
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+        """The most probable tags of each sentence."""
         sentences = [*map(self.words, sentences)]
         scores = self._sliced([word for words in sentences for word in words])
         scores[np.delete(np.arange(len(scores)), followed(sentences) + 1)] += np.log(self.start)
@@ -83,6 +85,7 @@ class WordClassifier:
         return split_words(sentence, self.features) if isinstance(sentence, str) else sentence
 
     def tag(self, sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+        """The most probable tag of each word of each sentence."""
         sentences = [*map(self.words, sentences)]
         return best_tags(sentences, self.tags, self._scores(sentences), None)
 
@@ -93,11 +96,13 @@ class WordClassifier:
         return chain_graph(words, self.tags, logs, np.zeros((len(self.tags),) * 2))
 
     def contributions(self, words: Words, position: int) -> list[tuple[str, Floats]]:
+        """Named rows that sum to a word's log-potentials."""
         names = features_at(self.templates, words, position)
         rows = weights_at(names, self.features, self.weights)
         return rows if self.prior is None else [("prior", self.prior), *rows]
 
     def posterior(self, words: Words, position: int) -> Floats:
+        """The probability of each tag at one word."""
         shares: Floats = probabilities(self._scores([words]))[position]
         return shares
 
@@ -108,6 +113,7 @@ class WordClassifier:
 
 @explains_types
 def train_hmm(sentences: Sequence[Sentence]) -> HmmTagger:
+    """An HMM whose tables are the corpus's counts, smoothed."""
     tags, labels = numbered_tags(sentences)
     words = [word.lower() for sentence in sentences for word in sentence.words]
     uses = Counter(words)

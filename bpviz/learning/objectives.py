@@ -26,10 +26,12 @@ class Likelihood:
 
     @cached_property
     def observed(self) -> Floats:
+        """How often the data use each entry."""
         return self.field.observed(self.rows, self.weights)
 
     @cached_property
     def total(self) -> float:
+        """The number of examples."""
         return float(self.weights.sum())
 
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
@@ -42,20 +44,21 @@ class Likelihood:
         return value - float(theta @ theta) / (2 * self.sigma**2), gradient - theta / self.sigma**2
 
     def measured(self, theta: Floats) -> tuple[float, Floats]:
+        """At θ, the value without the prior, and the expected counts."""
         return self.of_logs(self.parameters.logs(theta)[0])
 
     def of_logs(self, logs: Floats) -> tuple[float, Floats]:
         """The value without the prior, and the expected counts."""
         log_z, shares = self.field.expected(logs)
-        seen = self._seen
-        return float(self.observed[seen] @ logs[seen]) - self.total * log_z, np.multiply(
+        seen, counts = self._seen
+        return float(counts @ logs[seen]) - self.total * log_z, np.multiply(
             shares, self.total, out=shares
         )
 
     @cached_property
-    def _seen(self) -> Ints:
+    def _seen(self) -> tuple[Ints, Floats]:
         """An entry that was never seen adds nothing, even if its log is −inf."""
-        return np.flatnonzero(self.observed)
+        return np.flatnonzero(self.observed), self.observed[self.observed != 0]
 
 
 class PseudoLikelihood(Likelihood):

@@ -46,9 +46,9 @@ def gradient_ascent(
             return
         while True:
             higher, onward = objective(theta + rate * gradient)
-            climbed = higher >= value + 0.3 * rate * (gradient @ gradient)
+            gained = higher >= value + 0.3 * rate * (gradient @ gradient)
             # Near the top, a gain is lost in rounding, but a slope that is still upward is not.
-            if climbed or (onward @ gradient >= 0 and higher >= value - 1e-9 * abs(value)):
+            if gained or (onward @ gradient >= 0 and higher >= value - 1e-9 * abs(value)):
                 break
             rate /= 2
         theta = theta + rate * gradient

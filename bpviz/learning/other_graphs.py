@@ -21,6 +21,8 @@ _WIDTH = 6
 
 
 class Example(NamedTuple):
+    """One small graph: each node's input, and its true label."""
+
     inputs: Floats
     truth: Ints
     edges: Ints
@@ -29,6 +31,8 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A CRF trained on such graphs, iteration by iteration, and one held-out example."""
+
     feature_names: list[str]
     history: list[Floats]
     """θ at each iteration, from 0."""
@@ -58,6 +62,7 @@ class Task:
 
 @cache
 def tree_task() -> Task:
+    """Train on random trees."""
     rng = np.random.default_rng(1)
     examples = [random_tree(rng) for _ in range(80)]
     return _trained(examples[:40], examples[40:], None)
@@ -65,6 +70,7 @@ def tree_task() -> Task:
 
 @cache
 def grid_task() -> Task:
+    """Train on small noisy pictures, whose graphs have cycles."""
     rng = np.random.default_rng(1)
     examples = [random_picture(rng) for _ in range(20)]
     return _trained(examples[:10], examples[10:], _WIDTH)

@@ -13,9 +13,13 @@ Pullback = Callable[[Floats], Floats]
 
 
 class Parameterisation(Protocol):
-    def start(self) -> Floats: ...
+    """A way to get the vector of log-potentials from parameters θ."""
 
-    def logs(self, theta: Floats) -> tuple[Floats, Pullback]: ...
+    def start(self) -> Floats:
+        """The θ that training starts from."""
+
+    def logs(self, theta: Floats) -> tuple[Floats, Pullback]:
+        """The log-potentials at θ, and the function that takes a gradient back to θ."""
 
 
 @dataclass(frozen=True, eq=False)

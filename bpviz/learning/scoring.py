@@ -12,6 +12,8 @@ from bpviz.learning.sentences import Sentence
 
 
 class Score(NamedTuple):
+    """The share of words that are tagged right, and where the mistakes are."""
+
     accuracy: float
     entity_f1: float | None
     """Over whole entities, with their kind and both ends right. None unless the tags are BIO."""
@@ -22,6 +24,7 @@ class Score(NamedTuple):
 
 @explains_types
 def score(truth: Sequence[Sentence], predicted: Sequence[Sequence[str]]) -> Score:
+    """Compare the predicted tags of some sentences with their true ones."""
     wanted = [sentence.tags for sentence in truth]
     if [*map(len, wanted)] != [*map(len, predicted)]:
         raise InputError("There must be one predicted tag for each word of each sentence.")

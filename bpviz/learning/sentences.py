@@ -10,6 +10,8 @@ _HELD_OUT_EVERY = 5
 
 
 class Sentence(NamedTuple):
+    """Some words, and the tag of each."""
+
     words: tuple[str, ...]
     tags: tuple[str, ...]
 

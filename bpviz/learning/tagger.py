@@ -34,6 +34,8 @@ HIDDEN_UNITS = 16
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagger:
+    """A trained CRF."""
+
     tags: tuple[str, ...]
     templates: tuple[str, ...]
     features: Mapping[str, int]
@@ -58,6 +60,7 @@ class Tagger:
 
     @property
     def neural(self) -> bool:
+        """Whether a network gives the words' log-potentials."""
         return self.output is not None
 
     def scores(self, sentences: Sequence[Words]) -> Floats:
@@ -108,6 +111,7 @@ class SeenPairs:
         return np.zeros(len(self.counts))
 
     def tables(self, theta: Floats) -> tuple[Floats, Floats]:
+        """θ as a table of features by tags, and the transitions' entries."""
         weights, moves = np.zeros(math.prod(self._shape)), np.zeros(self._moves)
         weights[self._pairs], moves[self._seen_moves] = np.split(theta, [len(self._pairs)])
         return weights.reshape(self._shape), moves
@@ -158,6 +162,8 @@ class Training:
         self.objective = Likelihood(field, self._parameters, labels[None], np.ones(1), sigma)
 
     def run(self, iterations: int, report: Callable[[Tagger], None] | None = None) -> Tagger:
+        """Train with L-BFGS. `report` gets the tagger after each iteration."""
+
         def reached(theta: Floats, value: float) -> None:
             if report:
                 report(self.tagger(theta, value))
@@ -165,6 +171,7 @@ class Training:
         return self.tagger(*lbfgs(self.objective, iterations, reached, self._scale))
 
     def tagger(self, theta: Floats, value: float) -> Tagger:
+        """The tagger with parameters θ, at which the objective has this value."""
         size, layers = len(self._tags), list[Floats]()
         if isinstance(self._parameters, SeenPairs):
             weights, moves = self._parameters.tables(theta)

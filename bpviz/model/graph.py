@@ -29,6 +29,7 @@ class Node(NamedTuple):
 
     @property
     def id(self) -> str:
+        """`variable:NAME` or `factor:NAME`."""
         return f"{self.kind}:{self.name}"
 
 
@@ -51,6 +52,7 @@ class Factor:
 
     @classmethod
     def of(cls, name: str, scope: Iterable[str], table: Floats) -> Self:
+        """A factor of this class, from a table in the form in which it keeps its own."""
         return cls(name, scope, table)
 
     def lined_up(self, scope: Sequence[str]) -> Floats:
@@ -62,6 +64,8 @@ class Factor:
 @constructor_explains_types
 @dataclass(frozen=True, eq=False, repr=False)
 class FactorGraph:
+    """Variables with their states, factors over them, and any evidence."""
+
     gaussian: ClassVar[bool] = False
     widest_log: ClassVar[float] = math.inf
     """A bound on |log| of any sum of products of the factors' entries, unless that sum is 0."""
@@ -106,6 +110,7 @@ class FactorGraph:
 
     @cached_property
     def number(self) -> Mapping[Node, int]:
+        """Each node's place in `nodes`."""
         return {node: place for place, node in enumerate(self.nodes)}
 
     @cached_property
@@ -128,6 +133,7 @@ class FactorGraph:
         return next((self.nodes[place] for place in places if place is not None), None)
 
     def node(self, reference: str) -> Node:
+        """`find`, but an unknown name is an error."""
         if node := self.find(reference):
             return node
         name = reference.removeprefix("variable:").removeprefix("factor:")
@@ -139,12 +145,14 @@ class FactorGraph:
         return node.name if self.node(node.name) == node else node.id
 
     def states(self, variable: str) -> Sequence[str]:
+        """The names of a variable's states."""
         if variable not in self.variables:
             hint = suggestion(variable, self.variables)
             raise InputError(f"There is no variable named {quoted(variable)}.{hint}")
         return self.variables[variable]
 
     def state_number(self, variable: str, state: str) -> int:
+        """A state's place among its variable's states."""
         states = self.states(variable)
         if state not in states:
             raise InputError(
@@ -153,12 +161,14 @@ class FactorGraph:
         return states.index(state)
 
     def factor(self, name: str) -> Factor:
+        """The factor with this name."""
         place = self.number.get(Node("factor", name))
         if place is None:
             raise InputError(f"There is no factor named {quoted(name)}.")
         return self.factors[place - len(self.variables)]
 
     def scope(self, node: Node) -> tuple[str, ...]:
+        """The variables of a factor, or a variable alone."""
         return (node.name,) if node.kind == "variable" else self.factor(node.name).scope
 
     def likelihood(self, variable: str) -> Floats:
@@ -181,6 +191,7 @@ class FactorGraph:
         return other
 
     def rooted_at(self, node: Node) -> Self:
+        """The same graph with another root."""
         return self._but(root=node)
 
     def is_observed(self, variable: str) -> bool:
@@ -271,6 +282,7 @@ class FactorGraph:
 
 
 def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
+    """Refuse names that are blank, too long, unprintable or repeated."""
     for name in () if _all_fit(names) else names:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"Every {kind}{owner} needs a name, as text; one has {name!r}.")
@@ -309,6 +321,7 @@ def shape_of(
 def check_scope(
     variables: Mapping[str, object], factor: str, scope: Sequence[str], most: int
 ) -> None:
+    """Refuse a scope with an unknown or repeated variable, or with more than `most`."""
     for name in scope:
         if name not in variables:
             hint = suggestion(str(name), variables)

@@ -34,6 +34,7 @@ class Parameter(NamedTuple):
     high: float = math.inf
 
     def check(self, value: float) -> None:
+        """Refuse a value that is out of range."""
         if self.low < value < self.high:
             return
         ends = (("above", self.low), ("below", self.high))
@@ -60,10 +61,12 @@ class Family(ABC):
     """What is wrong with data whose moments no member has."""
 
     @abstractmethod
-    def to_natural(self, usual: Numbers) -> Numbers: ...
+    def to_natural(self, usual: Numbers) -> Numbers:
+        """w, from the usual parameters."""
 
     @abstractmethod
-    def to_usual(self, w: Numbers) -> Numbers: ...
+    def to_usual(self, w: Numbers) -> Numbers:
+        """The usual parameters, from w."""
 
     @abstractmethod
     def allows(self, x: Floats) -> NDArray[np.bool_]:
@@ -86,7 +89,8 @@ class Family(ABC):
         """E[φ] and Cov[φ], for one w."""
 
     @abstractmethod
-    def draw(self, usual: Floats, count: int, random: np.random.Generator) -> Numbers: ...
+    def draw(self, usual: Floats, count: int, random: np.random.Generator) -> Numbers:
+        """Samples from the member with these usual parameters."""
 
     @abstractmethod
     def solve(self, moments: Floats) -> Numbers | None:
@@ -141,6 +145,7 @@ class Family(ABC):
         return x
 
     def as_rows(self, data: ArrayLike) -> Floats:
+        """The data as an array with a row for each observation."""
         try:
             x = np.array(data, dtype=np.float64, ndmin=2 if self.width else 1)
         except (TypeError, ValueError):
@@ -150,6 +155,7 @@ class Family(ABC):
         return x
 
     def possible(self, x: Floats) -> NDArray[np.bool_]:
+        """Which observations are finite and in the support."""
         finite = np.isfinite(x).all(axis=tuple(range(1, x.ndim)))
         with np.errstate(invalid="ignore"):
             return np.asarray(finite & self.allows(x))
@@ -232,10 +238,12 @@ class Member:
 
     @property
     def usual(self) -> Floats:
+        """Its usual parameters, such as a mean and a standard deviation."""
         return np.asarray(self.family.to_usual(self.w))
 
     @property
     def log_partition(self) -> float:
+        """A(w)."""
         return float(self.family.log_partition(self.w))
 
     @property
@@ -260,10 +268,12 @@ class Member:
         return logs
 
     def density(self, x: ArrayLike) -> Floats:
+        """The density, or the probability, of each observation."""
         return np.exp(self.log_density(x))
 
     @explains_types
     def sample(self, count: int, seed: int | None = None) -> Floats:
+        """Independent draws, with a row for each."""
         limits.check_sampling(count, self.family.width or 1, seed)
         drawn = self.family.draw(self.usual, count, np.random.default_rng(seed))
         return np.asarray(drawn, dtype=np.float64)
@@ -276,9 +286,11 @@ def numbered(letter: str, count: int) -> list[str]:
 
 
 def naturals(*bounds: tuple[float, float]) -> list[Parameter]:
+    """The natural parameters w₁, w₂ and so on, each between its bounds."""
     symbols = numbered("w", len(bounds))
     return [Parameter(s, "natural parameter", *b) for s, b in zip(symbols, bounds, strict=True)]
 
 
 def plainly(value: float) -> str:
+    """A number as it reads in a sentence."""
     return signed(value, ".10g")

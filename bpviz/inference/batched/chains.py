@@ -23,6 +23,8 @@ _LEAST_ROUNDS_SAVED = 24
 
 
 class LongChain(NamedTuple):
+    """A chain within a tree, and the rounds that go with taking the shortcut along it."""
+
     edges: Ints
     """From the first variable to the last: into a factor, out of it, and so on."""
     rounds: Ints

@@ -56,12 +56,14 @@ class Layout:
         self.graph, sender = graph, np.array(graph.sender, np.intp)
         # Clusters share a stack if their degrees are alike, which bounds the padding.
         scale = np.log(np.array(graph.degrees).clip(2) - 0.5) // math.log(HIGH_DEGREE)
-        axes = _numbered(graph.sender_axes)
+        axes = _numbered([(0,), *graph.sender_axes])[1:]
         width = int(axes.max(initial=0)) + 1
-        # A bit for each set of axes that a cluster sends by.
+        # A bit for each set of axes that a cluster sends by. A lone variable goes with the others.
         bits = np.zeros(len(graph), np.int64 if width < 63 else object)
         np.bitwise_or.at(bits, sender, 1 << axes.astype(bits.dtype))
-        self.stack_of = _numbered(zip(graph.shapes, bits.tolist(), scale.tolist(), strict=True))
+        self.stack_of = _numbered(
+            zip(graph.shapes, np.maximum(bits, 1).tolist(), scale.tolist(), strict=True)
+        )
         self.place = _ranks(self.stack_of)
         """Each cluster's place in its stack."""
         self.stacks = [

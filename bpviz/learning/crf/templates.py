@@ -40,6 +40,7 @@ DEFAULT_TEMPLATES = ("bias", "word", "suffix2", "suffix3", "capital", "previous"
 
 
 def checked_templates(names: Sequence[str]) -> tuple[str, ...]:
+    """The names without repeats. An unknown one, or none at all, is an error."""
     for name in names:
         if name not in TEMPLATES:
             known = ", ".join(TEMPLATES)
@@ -52,6 +53,7 @@ def checked_templates(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def features_at(templates: Sequence[str], words: Words, position: int) -> list[str]:
+    """The names of the features that are on at one word."""
     values = ((name, TEMPLATES[name](words, position)) for name in templates)
     return [_feature(name, value) for name, value in values if value is not None]
 

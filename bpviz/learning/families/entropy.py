@@ -44,6 +44,7 @@ class Tilted:
 
     @cached_property
     def log_partition(self) -> float:
+        """A(w)."""
         return float(self._family.log_partition(self.w))
 
     def density(self, x: ArrayLike) -> Floats:
@@ -63,9 +64,11 @@ class Tilted:
         return self.entropy_of(self.shares)
 
     def entropy_of(self, shares: Floats) -> float:
+        """The entropy of any distribution that gives `points` these probabilities."""
         return float(self.weights @ entr(shares / self.weights))
 
     def moments_of(self, shares: Floats) -> Floats:
+        """E[φ] under such a distribution."""
         return shares @ self._family.table
 
     def rivals(self) -> dict[str, "Tilted"]:

@@ -20,18 +20,18 @@ def log_z_slope(
 
     `entry` counts through the flattened table. A variable's table is its evidence, or all ones.
     """
-    model.need_states("Nudging an entry")
+    model.need_states("The slope of log Z")
     kind, name = model.node(node)
     table = model.likelihood(name) if kind == "variable" else model.factor(name).table
     if not 0 <= entry < table.size:
         raise InputError(f"The entries of {name} are numbered from 0 to {table.size - 1}.")
 
-    def log_z(nudge: float) -> float:
-        nudged = table.copy()
-        nudged.flat[entry] *= math.exp(nudge)
+    def log_z(step: float) -> float:
+        changed = table.copy()
+        changed.flat[entry] *= math.exp(step)
         if kind == "variable":
-            return infer(model, evidence={name: nudged.tolist()}, budget=budget).log_z
-        factors = [Factor(name, f.scope, nudged) if f.name == name else f for f in model.factors]
+            return infer(model, evidence={name: changed.tolist()}, budget=budget).log_z
+        factors = [Factor(name, f.scope, changed) if f.name == name else f for f in model.factors]
         return infer(replace(model, factors=factors), budget=budget).log_z
 
     return (log_z(NUDGE) - log_z(-NUDGE)) / (2 * NUDGE)

@@ -21,6 +21,8 @@ _LARGEST_MEAN_COUNT = 200
 
 
 class Support(NamedTuple):
+    """The values from `low` to `high`: whole numbers, if it is `discrete`."""
+
     words: str
     low: float
     high: float

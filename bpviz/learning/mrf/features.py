@@ -24,6 +24,7 @@ _MOST_TERMS = 1_000_000
 
 
 def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
+    """The features that a text defines, by name. A mistake is reported with its line."""
     features: dict[str, Feature] = {}
     _check_size(model, text)
     for number, line in enumerate(text.splitlines(), start=1):

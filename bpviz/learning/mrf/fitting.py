@@ -26,6 +26,8 @@ _MOST_NUMBERS_KEPT = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A finished fit, with every step on the way."""
+
     problem: Problem
     method: str
     moves: list[Move]
@@ -34,9 +36,11 @@ class Fit:
 
     @cached_property
     def model(self) -> FactorGraph:
+        """The model with its fitted tables."""
         return self.model_at(-1)
 
     def model_at(self, step: int) -> FactorGraph:
+        """The model as it stood after some updates."""
         return self.problem.model_at(self.moves[step].theta)
 
     @cached_property
@@ -46,6 +50,7 @@ class Fit:
 
     @cached_property
     def log_likelihoods(self) -> list[float]:
+        """The log-likelihood at the start and after each update."""
         return [self.measured(step)[0] for step in range(len(self.moves))]
 
     def measured(self, step: int) -> tuple[float, Floats]:
@@ -62,6 +67,7 @@ class Fit:
 
 
 def objective_of(problem: Problem, method: str) -> Likelihood:
+    """What a method maximises: the likelihood, or the pseudo-likelihood."""
     plain = problem.likelihood
     if method != "pseudo":
         return plain
@@ -69,6 +75,7 @@ def objective_of(problem: Problem, method: str) -> Likelihood:
 
 
 def check_settings(method: str, potentials: str, sigma: object, iterations: object) -> None:
+    """Refuse settings that are out of range, or that do not go together."""
     check_choice("method", method, list(METHODS))
     check_choice("potentials", potentials, POTENTIALS_OF["lbfgs"])
     if potentials not in POTENTIALS_OF[method]:

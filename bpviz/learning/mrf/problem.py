@@ -71,6 +71,7 @@ class Problem:
         return vector[self.span[factor.name]].reshape(factor.table.shape)
 
     def model_at(self, theta: Floats) -> FactorGraph:
+        """The model with the tables that the parameters θ give it."""
         logs = self.likelihood.parameters.logs(theta)[0]
         fitted = {
             factor: Factor(factor.name, factor.scope, _in_range(self.table(logs, factor)))
@@ -86,18 +87,21 @@ class Problem:
         return parameters.logs(parameters.start())[1](counts)
 
     def entry_name(self, entry: int) -> str:
+        """An entry of the vector of log-potentials as users know it: `AB(0, 1)`."""
         factor = next(f for f in self.model.factors if entry < self.span[f.name].stop)
         index = np.unravel_index(entry - self.span[factor.name].start, factor.table.shape)
         states = (self.model.variables[v][int(i)] for v, i in zip(factor.scope, index, strict=True))
         return f"{factor.name}({', '.join(states)})"
 
     def parameter_name(self, number: int) -> str:
+        """The name of a parameter: its entry, its feature, or its weight in the network."""
         if self.potentials == "table":
             return self.entry_name(int(self.free_entries[number]))
         return self.feature_names[number] if self.feature_names else f"w{number + 1}"
 
     @cached_property
     def free_entries(self) -> Ints:
+        """The places in the vector of the entries that are fitted."""
         return np.concatenate([self._entries(factor) for factor in self.free])
 
     def _entries(self, factor: Factor) -> Ints:
