@@ -19,12 +19,12 @@ from typing_extensions import TypedDict
 
 from bpviz.server.answering import ACTIONS, Failure, ProgressReport
 from bpviz.server.operations import DISCRETE_EDITS, GAUSSIAN_EDITS, OPENINGS
-from bpviz.stages.types import Stage
+from bpviz.ui.pages import AppSettings
 
 ROOTS: list[Any] = [
+    AppSettings,
     Failure,
     ProgressReport,
-    Stage,
 ]
 """What reaches the browser other than as an action's reply. All that they refer to is generated."""
 
@@ -67,7 +67,6 @@ def declarations() -> str:
     schema = TypeAdapter(roots, config=config).json_schema(schema_generator=_Schema)
     # In Python any object may be sent as an operation, since a bad one must not hold up the rest.
     schema["$defs"]["Operation"] = schema["prefixItems"].pop(0)
-    schema["$defs"]["View"] = {"type": "object", "additionalProperties": {"tsType": "any"}}
     if twins := [name for name in schema["$defs"] if "__" in name]:
         raise SystemExit(f"Types that reach the browser need different names: {twins}")
     json2ts = ["json2ts", "--no-additionalProperties", "--maxItems=-1"]

@@ -17,7 +17,6 @@ from bpviz.inference.cliques.orderings import HEURISTICS
 
 _OF_THE_STUDIO = ("method", "schedule", "order", "damping", "rounds")
 _AS_FOR_INFER = ("mode", "temperature", "evidence", "root", *_OF_THE_STUDIO)
-_LISTS = ("order", "rival", "templates")
 
 
 @click.command(params=[option for option in infer.params if option.name in _AS_FOR_INFER])
@@ -57,8 +56,9 @@ def export(
     graph), or .tex or .md (a worked solution).
     """
     from bpviz.handouts.files import check_request, handout_of
-    from bpviz.handouts.run import Source, run_of
+    from bpviz.handouts.run import Source, run_of, showing
     from bpviz.handouts.saving import save
+    from bpviz.scenes.pages import GAUSSIANS, STUDIO
 
     how = {name: options.pop(name) for name in _AS_FOR_INFER if name in options}
     if roster and options["variants"] is not None:
@@ -74,12 +74,12 @@ def export(
     graph = load(model)
     graph = graph.observing(evidence_in(graph, evidence))
     source: Source = graph.rooted_at(graph.node(how["root"])) if how["root"] else graph
-    if view.get("page", "studio") != "studio" or "angle" in view:
+    if view.get("page", STUDIO.name) != STUDIO.name or GAUSSIANS.key in view:
         view = _look(how, "--page" if "page" in view else "an angle") | view
     elif how["method"] == "loopy" and how["rounds"] is None and not graph.gaussian:
         # The app stops a run that is getting nowhere, before its swings blur the plot.
         loops = {"sweep": how.pop("schedule") or "parallel", "damping": how.pop("damping") or 0}
-        view = loops | {"method": how.pop("method")} | _look(how, "--method loopy") | view
+        view = loops | showing(how.pop("method"), False) | _look(how, "--method loopy") | view
     else:
         if how["order"] not in (None, *HEURISTICS):
             how["order"] = read_names(how["order"])
@@ -98,10 +98,12 @@ def export(
 
 
 def _setting(option: str) -> tuple[str, Any]:
+    from bpviz.scenes.registry import takes_list
+
     name, equals, value = (part.strip() for part in option.partition("="))
     if not equals:
         raise InputError(f"Write a setting as NAME=VALUE, not {quoted(option)}.")
-    return name, read_names(value) if name in _LISTS else value
+    return name, read_names(value) if takes_list(name) else value
 
 
 def _look(how: dict[str, Any], chosen: str) -> dict[str, Any]:

@@ -101,6 +101,8 @@ class Option(TypedDict, total=False):
     """An edit to make."""
     look: Any
     """Changes to make to the view."""
+    pick: str
+    """What was clicked in a picture, for the setting that the scene keeps that in."""
     control: Any
     fetch: str
     """The key of a panel with some text."""

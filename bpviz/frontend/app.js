@@ -18,7 +18,7 @@ const own = {};
 /**
  * Called again on every rerun, change of page and change of theme.
  * @param {HTMLElement} parent
- * @param {import("./types.js").Settings} settings
+ * @param {import("bpviz").AppSettings} settings
  * @param {Promise<any>} plotly
  */
 export function mount(parent, settings, plotly) {

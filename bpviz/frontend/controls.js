@@ -48,7 +48,7 @@ export function icon(name) {
  *   A `bare` button shows its icon alone.
  */
 export function button(label, onclick, { icon: name, bare, hint, ...attributes } = {}) {
-  const title = hint ?? (bare ? label : null);
+  const title = hint || (bare ? label : null);
   return h(
     "button",
     {

@@ -10,7 +10,7 @@ const added = (tag, properties) =>
     document.head.append(Object.assign(element, properties));
   });
 
-/** @param {import("./types.js").Settings} settings */
+/** @param {import("bpviz").AppSettings} settings */
 async function load({ folder, files }) {
   const url = (/** @type {string} */ file) => new URL(folder + file, location.href).href;
   // Anything else on the page may replace window.Plotly later.
@@ -24,7 +24,7 @@ async function load({ folder, files }) {
   return { app, plotly };
 }
 
-/** @param {{data: import("./types.js").Settings, parentElement: HTMLElement}} component */
+/** @param {{data: import("bpviz").AppSettings, parentElement: HTMLElement}} component */
 export default function ({ data, parentElement }) {
   loading ??= load(data);
   loading.then(({ app, plotly }) => app.mount(parentElement, data, plotly));

@@ -13,17 +13,6 @@
 
 /** @typedef {import("bpviz").Focus} Focus */
 
-/**
- * @typedef {object} Control
- * @property {"select" | "segments" | "toggles" | "text" | "seed" | "clear" | "file" | "form"} kind
- * @property {string} label
- * @property {string} field
- * @property {[value: any, label: string][]} options
- * @property {any} [otherwise] What an unset field stands for.
- * @property {"data_file" | ""} op
- * @property {Partial<View>} then
- */
-
 /** @typedef {"variable" | "factor"} NodeKind */
 
 /** @typedef {import("bpviz").GraphNode} GraphNode */
@@ -38,22 +27,10 @@
  */
 
 /**
- * @typedef {object} Scene
- * @property {number} steps
- * @property {[label: string, steps: number][]} phases
- * @property {Rich} headline
- * @property {import("bpviz").Stage[]} stages
- * @property {boolean} [stacked]
- * @property {number} [pace] Milliseconds per step when playing.
- * @property {{label: string, text: string | null}} [sequence]
- * @property {number[]} [temperatures] The temperature at each step.
- * @property {Control[][]} [controls]
- * @property {string[]} [order] The elimination order in use.
- * @property {string} [subject] The variable being plotted.
- * @property {Record<string, string[]>} [lacks] For a field of the view, the values that this scene cannot show.
- * @property {Record<string, import("bpviz").Detail | null>} panels
+ * A scene as the player takes it. Only the app's own have controls and exports.
+ * @typedef {Omit<SceneData, "controls" | "exports"> & Partial<SceneData>} Scene
  */
-
+/** @import {SceneData} from "bpviz" */
 /** @typedef {import("bpviz").View} View */
 
 /**
@@ -64,18 +41,5 @@
  */
 /** @typedef {import("bpviz").Done} Outcome */
 /** @typedef {import("bpviz").Refusal} Refusal */
-
-/**
- * @typedef {object} Settings
- * @property {string} page
- * @property {string} folder
- * @property {string[]} files
- * @property {{name: string, title: string, note: string, gaussian: boolean}[]} examples
- * @property {Record<string, string>} pages Their titles.
- * @property {string} firstExample
- * @property {View} view
- * @property {number} largestFile
- * @property {string | null} launchedWith
- */
 
 export {};

@@ -1,7 +1,6 @@
 """Every hand-out, by the ending of its file."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from bpviz import limits, progress
@@ -13,19 +12,11 @@ from bpviz.handouts.picture import picture_svg
 from bpviz.handouts.run import Run
 from bpviz.handouts.traces import trace_csv
 from bpviz.handouts.variants import fresh_seed, students_of, variants_of
-from bpviz.inference.engine import infer
-from bpviz.inference.result import Result
-from bpviz.inference.trellis import trellis
-from bpviz.model.graph import FactorGraph
-from bpviz.scenes.studio.elimination import run_on_cliques
+from bpviz.scenes.exports import Worksheet
 from bpviz.worksheets.document import Document
-from bpviz.worksheets.elimination import EliminationSheet
-from bpviz.worksheets.graph import GraphSheet
 from bpviz.worksheets.latex import latex
 from bpviz.worksheets.latex_text import boxed_in
 from bpviz.worksheets.markdown import markdown
-from bpviz.worksheets.sheet import Sheet
-from bpviz.worksheets.trellis import TrellisSheet
 
 PAPER: dict[str, Callable[[Document], str]] = {".tex": latex, ".md": markdown}
 ENDINGS = (".html", ".csv", *PAPER, ".svg")
@@ -42,6 +33,7 @@ class Handout(NamedTuple):
 
 
 def check_request(ending: str, with_worksheet: bool) -> None:
+    """Refuse an ending that no hand-out has, or that a worksheet cannot have."""
     if ending not in ENDINGS:
         asked = f"a {quoted(ending)} file" if ending else "a file with no ending"
         hint = " The app's File menu saves a PNG." if ending == ".png" else ""
@@ -76,7 +68,7 @@ def handout_of(
             return Handout(
                 {ending: picture_svg(run.scene, run.scene.steps if step is None else step)}
             )
-    (solve, sheet), write = _method(run), PAPER[ending]
+    (_, sheet, _, solve), write = _worksheet(run), PAPER[ending]
     key = sheet(solve(run.drawn), True)
     if variants is None:
         files = {ending: write(key.document())}
@@ -102,39 +94,20 @@ def handout_of(
     return Handout(files, _unprintable(files), seed)
 
 
-def _method(run: Run) -> tuple[Callable[[FactorGraph], Result], Callable[[Result, bool], Sheet]]:
-    """How the view runs a model, and the kind of sheet that works the same way."""
+def _worksheet(run: Run) -> Worksheet:
     run.model.need_states("A worksheet")
-    view, temperature = run.view, run.view.arithmetic.temperature
-    if view.page not in ("studio", "trellis"):
+    worksheet = run.declared.scene.worksheet(run.model, run.settings)
+    if not worksheet:
         raise InputError(
-            f"A worksheet is of a run in the studio or on the trellis, not the {view.page} page."
+            "A worksheet is of a run in the studio or on the trellis, "
+            f"not the {run.declared.page.name} page."
         )
-    if view.notation != "raw":
-        raise InputError(f"A worksheet is in raw numbers, not {view.notation} ones.")
     if not run.model.variables:
         raise InputError("The model has no variables to ask about.")
     limits.refuse_above(
         limits.WORKSHEET_NODES, len(run.model.nodes), "For a worksheet, the model has", "nodes"
     )
-    if view.page == "trellis":
-        _, merging_steps = run.columns
-        if merging_steps:
-            raise InputError("A trellis worksheet is for a first-order chain, not a trigram model.")
-        sheet = partial(TrellisSheet, folded=view.alpha == "textbook")
-        return lambda model: trellis(model, "max" if view.mode == "max" else "sum").result, sheet
-    if temperature not in (0, 1):
-        raise InputError("A worksheet is for sum-product or max-product, not for annealing.")
-    match view.method:
-        case "loopy":
-            raise InputError("A worksheet is for an exact method, such as the junction tree.")
-        case "parallel":
-            raise InputError("A worksheet is for two passes, not for sending all at once.")
-        case "elimination":
-            return partial(run_on_cliques, view=view), EliminationSheet
-        case "junction":
-            return partial(run_on_cliques, view=view), GraphSheet
-    return lambda m: infer(m, temperature=temperature, method="tree", budget=limits.APP), GraphSheet
+    return worksheet.checked()
 
 
 def _unprintable(files: dict[str, str]) -> list[str]:

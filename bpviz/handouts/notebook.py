@@ -8,8 +8,10 @@ from bpviz.errors import InputError
 from bpviz.explain.gaussian.notation import normal
 from bpviz.explain.numbers import probability_texts
 from bpviz.handouts.page import page
-from bpviz.handouts.run import Run, Source, run_of
+from bpviz.handouts.run import Answers, run_of
 from bpviz.inference.gaussian.result import GaussianResult
+from bpviz.inference.loopy.result import LoopyResult
+from bpviz.inference.trellis import Trellis
 from bpviz.model.pictures import picture_of
 
 _FRAME = "width: 100%; border: 1px solid #8884; border-radius: 8px"
@@ -19,31 +21,31 @@ _MOST_ROWS = 10
 _MOST_STATES = 8
 
 
-def cell_output(source: Source) -> str:
+def cell_output(source: Answers | Trellis) -> str:
     """The player, in a frame that keeps it and the notebook from disturbing each other."""
-    run = run_of(source)
+    run, result = run_of(source), source.result if isinstance(source, Trellis) else source
     try:
         # Laying out a large model only to refuse it would hold up the cell.
-        if not (run.view.method == "loopy" and picture_of(run.model)):
+        if not (isinstance(result, LoopyResult) and picture_of(run.model)):
             limits.refuse_above(
                 limits.NOTEBOOK_PAGE.steps, len(run.model.nodes), "The model has", "nodes"
             )
         player = page(run, room=limits.NOTEBOOK_PAGE, panel_charts=False)
     except InputError as error:
-        return _answers(run, str(error))
+        return _answers(result, str(error))
     across = [x for x, _ in run.drawn.positions.values()]
-    is_wide = run.view.page == "trellis" or max(across) - min(across) > _WIDE
+    is_wide = isinstance(source, Trellis) or max(across) - min(across) > _WIDE
     style = f"{_FRAME}; height: {_HEIGHT_IF_WIDE if is_wide else _HEIGHT}px"
     return (
         f'<iframe title="{html.escape(run.title)}" sandbox="allow-scripts" '
         f'allow="fullscreen *" style="{style}" srcdoc="{html.escape(player)}"></iframe>'
         # Viewers that drop frames, as GitHub does, still show this.
-        f"<div><small><code>{html.escape(repr(run.result))}</code></small></div>"
+        f"<div><small><code>{html.escape(repr(result))}</code></small></div>"
     )
 
 
-def _answers(run: Run, reason: str) -> str:
-    result, variables = run.result, run.model.variables
+def _answers(result: Answers, reason: str) -> str:
+    variables = result.model.variables
 
     def answer(name: str) -> str:
         if isinstance(result, GaussianResult):
@@ -58,7 +60,7 @@ def _answers(run: Run, reason: str) -> str:
         f"<tr><th>{html.escape(name)}</th><td>{html.escape(answer(name))}</td></tr>"
         for name in islice(variables, _MOST_ROWS)
     )
-    heading = "MAP" if result.map and not run.model.gaussian else "marginal"
+    heading = "MAP" if result.map and not result.model.gaussian else "marginal"
     more = len(variables) - _MOST_ROWS
     rows += f'<tr><td colspan="2">and {more:,} more</td></tr>' if more > 0 else ""
     return (

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice, product
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -11,7 +12,7 @@ from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block
 from bpviz.scenes.details import GaussianFactorPanel, GaussianVariablePanel, NodePanel
-from bpviz.scenes.scene import Scene
+from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.trellis.paths import path_key
 
 _SAMPLED_STEPS = 12
@@ -36,7 +37,7 @@ class Recording:
     def scene(self) -> Block:
         """A panel that repeats another is that other's key."""
         timeline = {"steps": self._scene.steps, "phases": self._scene.phases}
-        return self._outline | timeline | {"panels": self._panels}
+        return {**self._outline, **timeline, "panels": self._panels}
 
     def _record_steps(self) -> None:
         steps = range(self._scene.steps + 1)
@@ -55,11 +56,13 @@ class Recording:
         """What a click can ask for, as far as there is room."""
         most = self._room.extras
         for stage in self._outline["stages"]:
-            sent = len(stage.get("messages", ()))
+            if stage["kind"] != "graph" and stage["kind"] != "trellis":
+                continue
+            sent = len(stage["messages"])
             # Where each message has a step of its own, its panel is a repeat and takes no room.
             self._record(f"message:{n}" for n in range(min(sent, max(most, self._scene.steps))))
-            self._record(f"node:{node['id']}" for node in stage.get("nodes", ())[:most])
-            if columns := stage.get("columns"):
+            self._record(f"node:{node['id']}" for node in stage["nodes"][:most])
+            if stage["kind"] == "trellis" and (columns := stage["columns"]):
                 affordable = most * min(1, _PATH_LENGTH_WITH_ALL_EXTRAS / len(columns))
                 sizes = [len(column["states"]) for column in columns]
                 self._record(islice(_path_keys(sizes), math.ceil(affordable)))
@@ -74,9 +77,10 @@ class Recording:
                 return
             kind, _, subject = key.partition(":")
             with progress.subtask():
-                if key in self._panels or (panel := self._scene.panel(kind, subject)) is None:
-                    continue
-            panel = _node_panel(panel) if kind == "node" else panel
+                found: Any = None if key in self._panels else self._scene.panel(kind, subject)
+            if found is None:
+                continue
+            panel = _node_panel(found) if kind == "node" else found
             panel = panel | {"blocks": list(self._offline(panel["blocks"]))}
             first = self._first_key.setdefault(text := to_json(panel), key)
             self._panels[key] = panel if first == key else first
@@ -100,10 +104,10 @@ class Recording:
                     yield block
 
 
-def playable_outline(scene: Scene) -> Block:
+def playable_outline(scene: Scene) -> Outline:
     """The app shows what stands in a run's way in the run's place. Here that is an error."""
     outline = scene.outline()
-    if not scene.steps and outline["stages"][0]["id"] in ("studio", "still"):
+    if not scene.playable:
         panel = scene.step(0)
         said = [panel["sentence"], *(b["text"][:1] for b in panel["blocks"][:1] if "text" in b)]
         raise InputError(f"There is no run to export. {' '.join(map(plain, said))}")

@@ -13,19 +13,17 @@ import numpy as np
 from bpviz import limits, progress
 from bpviz.algebra.logs import weight_of
 from bpviz.algebra.semirings import Table
-from bpviz.errors import InputError
-from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic, Boolean, Counting, MinSum
+from bpviz.explain.arithmetic import Arithmetic, Boolean, Counting, MinSum
 from bpviz.explain.cluster_sums import elimination_sum
 from bpviz.explain.columns import Columns
 from bpviz.explain.messages import sent_in
 from bpviz.explain.timeline import timeline
 from bpviz.handouts.csv_text import cell, csv_file
 from bpviz.handouts.run import Run
-from bpviz.inference.engine import infer, trace_of
 from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
-from bpviz.inference.structure import structure_of
 from bpviz.inference.trace import Choice, Message, Trace
 from bpviz.model.graph import Node
+from bpviz.scenes.exports import TrellisColumns
 from bpviz.scenes.studio.buckets import Eliminations
 
 _NUMBERS = ("value", "log_value")
@@ -45,39 +43,18 @@ class _Shown(NamedTuple):
 
 def trace_csv(run: Run) -> str:
     """A row for each entry of a message or belief, and each choice, at its step on screen."""
-    if run.view.page == "compare":
-        return _compared(run)
-    if run.view.page == "trellis":
+    traced = run.traced()
+    if isinstance(traced, TrellisColumns):
         header = ("step", "kind", "position", "variable", "state", *_NUMBERS)
-        return csv_file(header, _trellis_rows(*run.columns))
-    result, arithmetic = run.result, run.view.arithmetic
-    if isinstance(result, GaussianResult):
-        if result.method == "junction":
-            # The page shows it as an elimination in the same order.
-            return trace_csv(Run(run.model, run.view))
-        return csv_file((*_ROUTE, "part", "entry", "value"), _gaussian_rows(result))
-    if not result.exact and arithmetic.notation == "raw":
-        # Loopy BP has no raw numbers.
-        arithmetic = Arithmetic(arithmetic.temperature, "normalised")
-    return csv_file(_TRACE, _rows(result.trace, arithmetic))
-
-
-def _compared(run: Run) -> str:
-    model, view = run.model, run.view
-    if view.topic == "semirings":
-        arithmetic = BY_SEMIRING[view.semiring]
-        trace = trace_of(model, arithmetic.semiring, structure_of(model, "tree"))
-        return csv_file(_TRACE, _rows(trace, arithmetic))
-    if view.topic != "beside":
-        hint = " Anneal in the studio (--temperature) lists those of one temperature."
-        hint *= view.topic == "temperature"
-        raise InputError(f"The topic {view.topic} shows no messages to list.{hint}")
+        return csv_file(header, _trellis_rows(*traced))
+    if isinstance(traced, GaussianResult):
+        return csv_file((*_ROUTE, "part", "entry", "value"), _gaussian_rows(traced))
+    if len(traced) == 1:
+        return csv_file(_TRACE, _rows(traced[0].trace, traced[0].arithmetic))
     rows = (
-        (f"{mode}-product", *row)
-        for mode, temperature in (("sum", 1), ("max", 0))
-        for row in _rows(
-            infer(model, mode, method="tree").trace, Arithmetic(temperature, view.notation), runs=2
-        )
+        (label, *row)
+        for trace, arithmetic, label in traced
+        for row in _rows(trace, arithmetic, runs=len(traced))
     )
     return csv_file(("run", *_TRACE), rows)
 

@@ -8,14 +8,12 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from pydantic import ValidationError
 
 from bpviz.caching import cached_property
-from bpviz.errors import InputError, counted, quoted, suggestion
+from bpviz.errors import InputError, counted, quoted
 from bpviz.explain.markup import Block
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.timeline import Step
-from bpviz.formats.json_text import describe
 from bpviz.formats.lessons.lesson_file import Setting
 from bpviz.formats.text import LineError, at_line
 from bpviz.formats.typed.pasted import pasted_over
@@ -26,8 +24,19 @@ from bpviz.model import edits
 from bpviz.model.chains.chain import chain_of
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import Scene, View
-from bpviz.scenes.studio.passes import NarratedScene
+from bpviz.scenes.controls import View
+from bpviz.scenes.pages import STUDIO, home_of
+from bpviz.scenes.registry import (
+    check_name,
+    checked,
+    chosen,
+    page_of,
+    uploads,
+)
+from bpviz.scenes.scene import Scene
+from bpviz.scenes.settings import Settings
+from bpviz.scenes.studio.passes import TwoPassScene
+from bpviz.scenes.trellis.chains import ChainSettings
 
 END = 10**9
 """The last step, as the player knows it."""
@@ -46,7 +55,6 @@ _OWN_KEYS = (
 )
 _OF_THE_RUN = ("step", "panel", "mark")
 """These are looked up in the run that all the other settings describe."""
-_FIELDS = sorted(View.model_fields.keys() - {"upload", "tagger", "last_good"})
 _MOST_STOPS = 1_000
 _NO_MODEL = FactorGraph({}, [])
 
@@ -57,7 +65,7 @@ Opener = Callable[[str], tuple[FactorGraph, View]]
 @dataclass(frozen=True, eq=False)
 class LessonView:
     model: FactorGraph = _NO_MODEL
-    view: View = View()  # noqa: RUF009
+    view: View = field(default_factory=dict)
     stops: tuple[int, ...] = (0,)
     """The steps that a clicker goes through."""
     lines: Mapping[str, int] = field(default_factory=dict)
@@ -79,15 +87,26 @@ class LessonView:
 
     @cached_property
     def scene(self) -> Scene:
+        """The scene that the view asks for."""
         return scene_for(self.model, self.view)
+
+    @property
+    def settings(self) -> Settings:
+        """Those of its scene."""
+        return chosen(self.model, self.view)[1]
 
     @property
     def model_on_show(self) -> FactorGraph:
         """The model that the view's numbers are of: a trellis sums its unseen symbols out."""
-        if self.view.page == "trellis" and self.view.mode == "max":
-            with contextlib.suppress(InputError):
-                return chain_of(self.model).with_unseen_summed_out()
-        return self.model
+        return self.settings.on_show(self.model)
+
+    @property
+    def opens_in(self) -> dict[str, str]:
+        """The pages to which a reader can take the view, each with the label of its button."""
+        page = page_of(self.view)
+        drawn_elsewhere = self.model.variables and not page.any_model
+        pages = (home_of(page.gaussian), page) if drawn_elsewhere else (page,)
+        return {p.name: f"Open in {'the studio' if p is STUDIO else p.title}" for p in pages}
 
     def changed(
         self, settings: Sequence[Setting], open_example: Opener, mistakes: list[LineError]
@@ -113,7 +132,7 @@ class LessonView:
                 alters_run = setting.key.split()[0] not in _OWN_KEYS
                 shown = replace(shown, flawed=True, doubtful=shown.doubtful or alters_run)
             shown = replace(shown, lines={**shown.lines, setting.key: setting.line})
-        if shown.model.variables and shown.model.gaussian != (shown.view.page == "gaussians"):
+        if shown.model.variables and shown.model.gaussian != page_of(shown.view).gaussian:
             said = "The page gaussians is for Gaussian models, and the others for discrete ones."
             raise LineError(shown.lines["page"], said)
         return shown
@@ -153,10 +172,8 @@ class LessonView:
                 return replace(self, marked=self._changes_since(above))
             case ["controls"]:
                 return replace(self, controls=() if nothing else tuple(listed(value)))
-        if key not in _FIELDS:
-            hint = suggestion(key, (*_OWN_KEYS, *_FIELDS))
-            raise InputError(f"A view has no setting named {quoted(key)}.{hint}")
-        return replace(self, view=_with_field(self.view, key, value))
+        check_name(key, _OWN_KEYS, hidden=uploads())
+        return replace(self, view=self.view | _setting(key, value))
 
     def _changes_since(self, above: "LessonView") -> tuple[int, ...]:
         old, new = (shown._narrator("are changes marked").trace for shown in (above, self))
@@ -169,7 +186,7 @@ class LessonView:
         return tuple(number for number, message in enumerate(new.messages) if differs(message))
 
     def _narrator(self, what: str) -> Narrator:
-        if self.view.page != "studio" or not isinstance(self.scene, NarratedScene):
+        if not isinstance(self.scene, TwoPassScene):
             raise InputError(f"Only on a tree in the studio {what}.")
         return self.scene.narrator
 
@@ -218,7 +235,7 @@ class LessonView:
 
     def _path(self, states: Sequence[str]) -> str:
         names = chain_of(self.model).variables
-        if self.view.page != "trellis" or len(states) != len(names):
+        if not isinstance(self.settings, ChainSettings) or len(states) != len(names):
             raise InputError(f"A path needs the trellis page, and {counted(len(names), 'state')}.")
         return "path:" + ",".join(map(str, map(self.model.state_number, names, states)))
 
@@ -237,12 +254,8 @@ def _with_table(model: FactorGraph, name: str, text: str) -> FactorGraph:
     return edits.set_table(model, name, table)
 
 
-def _with_field(view: View, key: str, text: str) -> View:
-    others = view.model_dump()
+def _setting(key: str, text: str) -> View:
     for value in (text, text.lower(), listed(text)):
-        with contextlib.suppress(ValidationError):
-            return View.model_validate(others | {key: value})
-    try:
-        return View.model_validate(others | {key: text})
-    except ValidationError as error:
-        raise InputError(describe(error, "this view")) from None
+        with contextlib.suppress(InputError):
+            return checked({key: value})
+    return checked({key: text}, "this view")

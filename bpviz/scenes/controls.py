@@ -1,61 +1,187 @@
-"""Controls that a scene describes and the page draws. Each reads and sets one field of the view."""
+"""Controls, which a scene describes and the browser draws. Most read and set one setting."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NotRequired
 
-from bpviz.explain.markup import Block
+from typing_extensions import TypeAliasType, TypedDict
 
+from bpviz.explain.markup import Choices, Option
 
-def choice(label: str, field: str, options: Mapping[Any, str], compact: bool = False) -> Block:
-    """A row of buttons or, if `compact`, a drop-down."""
-    kind = "select" if compact else "segments"
-    return {"kind": kind, "label": label, "field": field, "options": list(options.items())}
+View = TypeAliasType("View", dict[str, Any])
+"""How a model is being looked at: the page, the scene of each page, and their settings, by name.
 
-
-def toggles(label: str, field: str, options: list[str] | dict[str, str]) -> Block:
-    labelled = options.items() if isinstance(options, dict) else zip(options, options, strict=True)
-    return {"kind": "toggles", "label": label, "field": field, "options": list(labelled)}
+It is one flat mapping, so that a setting such as `mode` carries over from scene to scene.
+"""
 
 
-def text_box(label: str, field: str, otherwise: str) -> Block:
-    return {"kind": "text", "label": label, "field": field, "otherwise": otherwise}
+class _Control(TypedDict):
+    label: str
+    then: NotRequired[View]
+    """Other changes that it makes to the view, along with its own."""
+    when: NotRequired[View]
+    """It is on show only while the view has these values."""
+    pageOnly: NotRequired[bool]
+    """Whether lessons leave it out."""
 
 
-def redraw() -> Block:
-    return {"kind": "seed", "label": "Draw again"}
+class _Setter(_Control):
+    field: str
+    """The setting that it changes."""
 
 
-def clear(label: str, field: str) -> Block:
-    return {"kind": "clear", "label": label, "field": field}
+class ChoiceControl(_Setter):
+    """A row of buttons with one pressed, a drop-down, or buttons that each turn an item on."""
+
+    kind: Literal["segments", "select", "toggles"]
+    options: list[tuple[Any, str, str]]
+    """For each: its value, its label and its hint."""
+    otherwise: NotRequired[list[str]]
+    """The items that are on while the setting is null."""
 
 
-def upload(label: str, *, field: str = "", op: str = "", then: Block | None = None) -> Block:
-    """A file's bytes go to a field of the view, along with `then`, or else to an operation."""
-    return {"kind": "file", "label": label, "field": field, "op": op, "then": then or {}}
+class _Typed(_Setter):
+    refused: NotRequired[str]
+    """Why the text in its box could not be used."""
 
 
-def form_button(label: str) -> Block:
-    """Opens the scene's `form` panel."""
-    return {"kind": "form", "label": label}
+class TextControl(_Typed):
+    """A box to type in. `value` is the last text that could be used, if this could not."""
+
+    kind: Literal["text"]
+    otherwise: str
+    placeholder: str
+    value: NotRequired[str]
 
 
-def fetch_buttons(*buttons: tuple[str, str, str]) -> Block:
-    """Each has a label, the key of a panel with some `text`, and a page to open that model on or
-    else the name to download it as."""
-    options = [{"label": [label], "fetch": key, "to": to} for label, key, to in buttons]
-    return {"type": "choices", "options": options}
+class SliderControl(_Typed):
+    """A slider beside a box for typing, which may go past the ends of the track."""
+
+    kind: Literal["slider"]
+    meaning: str
+    value: float
+    text: str
+    track: tuple[float, float, float]
+    """Its two ends, and its step."""
+    stop: NotRequired[float]
+    """The highest that the thumb may go."""
+    place: NotRequired[int]
+    """Which item it sets, if the setting is a list."""
+    values: NotRequired[list[float]]
+    """What an empty list stands for."""
+
+
+class RangeControl(_Setter):
+    """A slider from 0 to `most`. That of a temperature runs from sum to max, and takes typing."""
+
+    kind: Literal["range", "temperature"]
+    most: float
+
+
+class TimelineControl(_Control):
+    """A slider of temperature that moves along the timeline, and so needs no server."""
+
+    kind: Literal["timeline"]
+    temperatures: list[float]
+
+
+class OrderControl(_Setter):
+    """An elimination order, which is clicked out on the graph or left to a heuristic."""
+
+    kind: Literal["order"]
+    heuristic: ChoiceControl
+    stepsEach: int
+    """How many steps of the timeline eliminate one variable."""
+    keepIn: NotRequired[str]
+    """The setting in which a button keeps the order, for comparison."""
+
+
+class ButtonControl(_Setter):
+    """A button that gives its setting a random seed, or clears it."""
+
+    kind: Literal["seed", "clear"]
+
+
+class FileControl(_Setter):
+    """A button that opens a file. Its bytes go to the operation `op`, or else to the setting."""
+
+    kind: Literal["file"]
+    op: Literal["", "data_file"]
+
+
+class EditControl(_Control):
+    """A box whose text goes to an operation on the model. With no text, it is only a caption."""
+
+    kind: Literal["edit"]
+    op: Literal["set_sequence"]
+    text: str | None
+
+
+class FormControl(_Control):
+    """A button that opens a form beside the picture."""
+
+    kind: Literal["form"]
+    form: Literal["texts", "tables"]
+
+
+class ColumnControl(_Control):
+    """Controls under one heading."""
+
+    kind: Literal["column"]
+    controls: "Sequence[Control]"
+
+
+class AlertControl(_Control):
+    """Tells a screen reader at once why what is on show is not what was asked for."""
+
+    kind: Literal["refusal"]
+
+
+Control = TypeAliasType(
+    "Control",
+    ChoiceControl
+    | TextControl
+    | SliderControl
+    | RangeControl
+    | TimelineControl
+    | OrderControl
+    | ButtonControl
+    | FileControl
+    | EditControl
+    | FormControl
+    | ColumnControl
+    | AlertControl,
+)
+Rows = Sequence[Sequence[Control]]
+
+
+def switch(label: str, field: str, *options: tuple[Any, str, str]) -> ChoiceControl:
+    """A row of buttons, each with a value, a label and a hint."""
+    return {"kind": "segments", "label": label, "field": field, "options": list(options)}
+
+
+def choice(
+    label: str,
+    field: str,
+    labels: Mapping[Any, str],
+    kind: Literal["segments", "select", "toggles"] = "segments",
+) -> ChoiceControl:
+    """A choice among the keys of `labels`, with no hints."""
+    return switch(label, field, *((*option, "") for option in labels.items())) | {"kind": kind}
+
+
+def text_box(label: str, field: str, otherwise: str = "", placeholder: str = "") -> TextControl:
+    """A box that shows `otherwise` while its setting is empty."""
+    return TextControl(
+        kind="text", label=label, field=field, otherwise=otherwise, placeholder=placeholder
+    )
 
 
 def slider(
-    label: str, meaning: str, field: str, value: float, text: str, track: tuple[float, float]
-) -> Block:
-    """A slider beside a box for typing, which may go past the ends of the `track`.
-
-    With `place` and `values` added, the field is a list and this is one item. With `stop`, the
-    thumb goes no higher than that.
-    """
-    low, high = track
+    label: str, meaning: str, field: str, value: float, text: str, ends: tuple[float, float]
+) -> SliderControl:
+    """A slider with a step that is a power of 10, and at least 40 of them."""
+    low, high = ends
     return {
         "kind": "slider",
         "label": label,
@@ -63,21 +189,34 @@ def slider(
         "field": field,
         "value": value,
         "text": text,
-        "track": [low, high, 10.0 ** math.floor(math.log10((high - low) / 40))],
+        "track": (low, high, 10.0 ** math.floor(math.log10((high - low) / 40))),
     }
 
 
-def column(label: str, *controls: Block) -> Block:
+def clear(label: str, field: str) -> ButtonControl:
+    """A button that empties a setting."""
+    return {"kind": "clear", "label": label, "field": field}
+
+
+def upload(label: str, *, field: str = "", op: Literal["", "data_file"] = "") -> FileControl:
+    """A button that opens a file into a setting, or else gives it to an operation."""
+    return {"kind": "file", "label": label, "field": field, "op": op, "pageOnly": True}
+
+
+def form_button(label: str, form: Literal["texts", "tables"]) -> FormControl:
+    """A button that opens the model's data and features, or a chain's tables."""
+    return {"kind": "form", "label": label, "form": form, "pageOnly": True}
+
+
+def column(label: str, *controls: Control) -> ColumnControl:
+    """Controls one above the other, under a heading."""
     return {"kind": "column", "label": label, "controls": controls}
 
 
-def refusal(message: str) -> Block:
-    """Tells a screen reader at once why what is on show is not what was asked for."""
-    return {"kind": "refusal", "label": message}
-
-
-def also_setting(control: Block, changes: Block) -> Block:
-    """The control, making these changes to the view along with its own."""
-    if control["kind"] == "column":
-        return control | {"controls": [also_setting(c, changes) for c in control["controls"]]}
-    return control | {"then": changes | control.get("then", {})}
+def fetch_buttons(*buttons: tuple[str, str, str]) -> Choices:
+    """Buttons for a panel. Each has a label, the key of a panel with some `text`, and a page to
+    open that model on or else the name to download it as."""
+    options: list[Option] = [
+        {"label": [label], "fetch": key, "to": to} for label, key, to in buttons
+    ]
+    return {"type": "choices", "options": options}

@@ -1,82 +1,97 @@
 """What every scene gives the player: stages on one timeline, and panels on request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Annotated, Literal
+from typing import Any, ClassVar, NotRequired
 
-from pydantic import ConfigDict, Field
 from pydantic_core import to_json
+from typing_extensions import TypedDict
 
-from bpviz import limits, progress
-from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block
-from bpviz.explain.numbers import Notation
-from bpviz.scenes.family_settings import FamilySettings
+from bpviz import progress
+from bpviz.errors import InputError
+from bpviz.explain import overview
+from bpviz.explain.markup import Block, Rich
+from bpviz.explain.narrator import Narrator
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.controls import Rows
+from bpviz.scenes.details import Detail
+from bpviz.scenes.exports import Exports, Worksheet
+from bpviz.scenes.inspector import inspect
+from bpviz.stages.graph import graph_stage
+from bpviz.stages.types import Stage
 
 _BYTES_AT_A_TIME = 200_000
 
-Order = Annotated[tuple[str, ...], Field(max_length=limits.APP_NODES)]
 
+class Outline(TypedDict):
+    """The part of a scene that is the same at every step."""
 
-class View(FamilySettings):
-    """How a model is being looked at. A link holds this, the model and the step."""
-
-    model_config = ConfigDict(frozen=True)
-
-    page: Literal["studio", "trellis", "compare", "gaussians", "families", "learning"] = "studio"
-    mode: Literal["sum", "max", "anneal"] = "sum"
-    temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
-    notation: Notation = "raw"
-    method: Literal["two-pass", "parallel", "elimination", "junction", "loopy"] = "two-pass"
-    heuristic: Literal["min-fill", "min-degree"] = "min-fill"
-    order: Order = ()
-    """The variables to eliminate first; the heuristic takes the rest."""
-    rival: Order = ()
-    """A whole order, kept for comparison."""
-    sweep: Literal["parallel", "sequential", "residual"] = "parallel"
-    damping: Annotated[float, Field(ge=0, le=0.99)] = 0.0
-    alpha: Literal["lecture", "textbook"] = "lecture"
-    topic: Literal["beside", "temperature", "semirings", "underflow", "samples"] = "beside"
-    semiring: Literal[
-        "sum-product", "max-product", "log-sum", "log-max", "min-sum", "boolean", "counting"
-    ] = "counting"
-    subject: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
-    """The variable to plot."""
-    angle: Literal["forms", "pair", "multiply", "elimination", "messages", "loopy"] = "forms"
-    """How a Gaussian model is looked at."""
-    given: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
-    """The variable that `subject` is conditioned on."""
-    lesson: Literal["fit", "race", "surface", "tagger", "hmm", "bayes", "graphs"] = "fit"
-    learner: Literal["inspection", "ipf", "gis", "gradient", "cg", "lbfgs", "sgd", "pseudo"] = "ipf"
-    potentials: Literal["table", "log-linear", "neural"] = "table"
-    sigma: Annotated[float, Field(ge=0, le=1e6)] = 0.0
-    """Of the prior; 0 for none."""
-    rows: Annotated[int, Field(ge=1, le=10_000)] = 200
-    corpus: Literal["parts-of-speech", "names", "uploaded"] = "parts-of-speech"
-    templates: Annotated[tuple[str, ...], Field(max_length=50)] | None = None
-    neural: bool = False
-    sentence: Annotated[str, Field(max_length=5_000)] = ""
-    task: Literal["tree", "grid"] = "tree"
-    upload: str = ""
-    tagger: str = ""
-    """A corpus and a saved tagger, in base 64. They are left out of links and autosaves."""
-
-    @property
-    def arithmetic(self) -> Arithmetic:
-        temperature = {"sum": 1.0, "max": 0.0, "anneal": self.temperature}[self.mode]
-        return Arithmetic(temperature, self.notation)
+    stages: Sequence[Stage]
+    """Its pictures."""
+    headline: Rich
+    """Its main result, shown beside the timeline."""
+    stacked: NotRequired[bool]
+    """Whether the stages are one above the other."""
+    pace: NotRequired[int]
+    """Milliseconds for each step, when it is played."""
+    order: NotRequired[list[str]]
+    """The elimination order in use."""
+    subject: NotRequired[str]
+    """The variable that is plotted."""
 
 
 class Scene(ABC):
+    """A run of a model, as pictures on a timeline with a panel of explanation for each step.
+
+    A subclass is made from a model and its settings, and raises `InputError` if it cannot run.
+    """
+
+    title: ClassVar[str] = ""
+    """What its exports are called, if it is not about the model."""
+    algorithms: ClassVar[tuple[str, ...]] = ()
+    """The algorithms of `infer` whose results it plays, with a tree's named by their schedule."""
+    drawable: ClassVar[bool] = False
+    """Whether the model can be drawn on its first stage."""
+    no_trace: ClassVar[str] = ""
+    """Advice for someone who asks for its CSV trace, if it has none."""
+
     phases: Sequence[tuple[str, int]] = ()
     """The stretches of the timeline: a label and a number of steps for each."""
+    controls: Rows = ()
+    """Those that depend on the model or the run. Its settings have the rest."""
+    exports: Exports
+
+    @abstractmethod
+    def __init__(self, model: Any, settings: Any) -> None: ...
+
+    @classmethod
+    def open(cls, model: Any, settings: Any) -> "Scene":
+        """The scene or, if it cannot run, the model with the reason beside it."""
+        if not model.variables:
+            return StillScene(model, overview.explain_blank(cls.drawable), cls.drawable)
+        try:
+            return cls(model, settings)
+        except InputError as error:
+            return StillScene(model, overview.explain_obstacle(error, cls.drawable), cls.drawable)
+
+    @classmethod
+    def worksheet(cls, model: FactorGraph, settings: Any) -> Worksheet | None:
+        """How to set its run on paper, if it has a worksheet. `InputError` says why not."""
+        return None
+
+    @property
+    def playable(self) -> bool:
+        """Whether there is a run to export."""
+        return True
 
     @property
     def steps(self) -> int:
+        """The length of the timeline."""
         return sum(length for _, length in self.phases)
 
     def kicker(self, taken: int) -> str:
+        """The line above a step's explanation, which says where on the timeline it is."""
         ends = accumulate(length for _, length in self.phases)
         label = next(
             label for (label, _), end in zip(self.phases, ends, strict=True) if taken <= end
@@ -84,27 +99,27 @@ class Scene(ABC):
         return f"Step {taken} of {self.steps} · {label or 'results'}"
 
     @abstractmethod
-    def outline(self) -> Block:
-        """The stages and the headline figure, and whatever else the page's controls need."""
+    def outline(self) -> Outline:
+        """The stages and the headline figure."""
 
     @abstractmethod
     def step(self, taken: int) -> Block:
         """The panel to show once so many steps are taken."""
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         """Any other panel, such as that of something clicked."""
         return None
 
-    def panel(self, kind: str, subject: str) -> Block | None:
+    def panel(self, kind: str, subject: str) -> Detail | None:
         """The panel whose key is `kind:subject`, or None if there is none."""
         if kind != "step":
             return self.detail(kind, subject)
         taken = number_below(self.steps + 1, subject)
         return None if taken is None else self.step(taken)
 
-    def panels(self, keys: Sequence[str]) -> dict[str, Block | None]:
+    def panels(self, keys: Sequence[str]) -> dict[str, Detail | None]:
         """As many of the panels as make a quick reply, from the first. The player asks again."""
-        found: dict[str, Block | None] = {}
+        found: dict[str, Detail | None] = {}
         size = 0
         for key in progress.each("Explaining", keys):
             kind, _, subject = key.partition(":")
@@ -113,6 +128,48 @@ class Scene(ABC):
             if size > _BYTES_AT_A_TIME:
                 break
         return found
+
+
+class DrawnScene(Scene):
+    """A scene on a graph whose nodes can be opened for editing."""
+
+    drawable = True
+    model: FactorGraph
+    narrator: Narrator | None = None
+
+    @property
+    def playable(self) -> bool:
+        return self.steps > 0
+
+    def detail(self, kind: str, subject: str) -> Detail | None:
+        node = self.model.find(subject) if kind == "node" else None
+        return node and inspect(self.model, node, self.narrator)
+
+
+class StillScene(DrawnScene):
+    """A graph with nothing to play, and a panel that says why.
+
+    `forms` makes the panels that its controls open, since those may be the way to mend it.
+    """
+
+    def __init__(
+        self,
+        model: FactorGraph,
+        panel: Block,
+        editable: bool = False,
+        forms: Callable[[str, str], Detail | None] = lambda *_: None,
+    ) -> None:
+        self.model, self._panel, self._editable, self._forms = model, panel, editable, forms
+
+    def outline(self) -> Outline:
+        stage = graph_stage(self.model, "studio" if self._editable else "still")
+        return {"stages": [stage], "headline": []}
+
+    def step(self, taken: int) -> Block:
+        return self._panel
+
+    def detail(self, kind: str, subject: str) -> Detail | None:
+        return self._forms(kind, subject) or super().detail(kind, subject)
 
 
 def number_below(count: int, subject: str) -> int | None:

@@ -11,7 +11,7 @@ from bpviz.handouts.files import PAPER, handout_of
 from bpviz.handouts.roster import read_roster
 from bpviz.handouts.run import Run
 from bpviz.handouts.variants import file_stem
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import View
 from bpviz.server.documents import from_text
 
 _LONGEST_COUNT = 9
@@ -19,7 +19,7 @@ _LONGEST_COUNT = 9
 
 class HandoutRequest(BaseModel):
     model: str
-    view: View = View()
+    view: View = {}
     ending: str
     students: str | None = None
     """How many, or a roster."""

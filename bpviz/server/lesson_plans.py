@@ -1,7 +1,7 @@
 """From a lesson's file to what the browser plays, or else to the mistakes in the file."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -23,7 +23,14 @@ from bpviz.lessons.model_lines import placing_in
 from bpviz.lessons.view import END, LessonView
 from bpviz.model.graph import FactorGraph
 from bpviz.resources import LECTURES
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import View
+from bpviz.scenes.pages import home_of
+from bpviz.scenes.registry import (
+    defaults,
+    page_of,
+    validated,
+)
+from bpviz.scenes.settings import ModeSettings
 from bpviz.server import operations
 from bpviz.server.documents import to_text
 
@@ -59,7 +66,9 @@ class LessonPart(TypedDict):
     model: int
     """Its place among the lesson's models."""
     hasModel: bool
-    view: Mapping[str, Any]
+    view: View
+    opensIn: dict[str, str]
+    """The pages to which the view can be taken, and the label of the button for each."""
     stops: Sequence[int]
     panel: Panel | str | None
     picture: int | Literal["trellis"] | None
@@ -161,8 +170,7 @@ def _opened(model: FactorGraph, noted: bool = True) -> tuple[FactorGraph, View]:
     laid_out, opening = operations.perform(
         {"op": "open_text", "text": to_text(model)}, lambda: model
     )
-    page = {"page": "gaussians" if model.gaussian else "studio"}
-    return laid_out, View.model_validate({**(opening.look if opening else {}), **page})
+    return laid_out, {**(opening.look if opening else {}), "page": home_of(model.gaussian).name}
 
 
 @lru_cache(maxsize=64)
@@ -223,10 +231,11 @@ class _Planner:
                 self.shown = (before or LessonView()).changed(part.settings, opener, self.mistakes)
         if not (shown := self.shown):
             return None
-        figures, quotes = Figures(shown.model_on_show, shown.view.arithmetic), list[Figure]()
+        arithmetic = validated(ModeSettings, shown.view).arithmetic
+        figures, quotes = Figures(shown.model_on_show, arithmetic), list[Figure]()
         prose, question, choices, feedback = self._filled([part.prose, *asked], figures, quotes)
         runs = self.checking == "full" or (
-            self.checking == "quick" and shown.view.page != "learning"
+            self.checking == "quick" and not page_of(shown.view).trains
         )
         if runs and not shown.flawed:
             with noting(self.mistakes, part.line):
@@ -238,7 +247,8 @@ class _Planner:
             "feedback": feedback,
             "model": self.models.setdefault(to_text(shown.model), len(self.models)),
             "hasModel": bool(shown.model.variables),
-            "view": shown.view.model_dump(),
+            "view": defaults() | shown.view,
+            "opensIn": shown.opens_in,
             "stops": shown.stops,
             "panel": shown.panel,
             "picture": shown.picture,
@@ -301,7 +311,8 @@ class _Planner:
             if shown.entry > len(cells):
                 said = f"The first step works out {counted(len(cells), 'entry', 'entries')}."
                 raise LineError(shown.lines["entry"], said)
-        labels = {c["label"]: c["kind"] for row in outline.get("controls", ()) for c in row}
+        rows = (*scene.controls, shown.settings.controls)
+        labels = {control["label"]: control["kind"] for row in rows for control in row}
         for refusal in (label for label, kind in labels.items() if kind == "refusal"):
             raise InputError(refusal)
         for label in set(shown.controls or ()).difference(labels):

@@ -1,16 +1,20 @@
 """The requests for a scene and for its panels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from bpviz.explain.markup import Block, Operation
-from bpviz.scenes import scene_for
+from bpviz.explain.markup import Operation
+from bpviz.scenes.controls import Control, View
 from bpviz.scenes.details import Detail
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.exports import Exports
+from bpviz.scenes.pages import Declaration
+from bpviz.scenes.registry import chosen, opened, uploads
+from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.settings import Settings
 from bpviz.server import operations
 from bpviz.server.documents import BYTES_PER_CHARACTER, from_text
 from bpviz.server.memory import remembered
@@ -27,15 +31,25 @@ early_outcomes: ContextVar[Callable[[Outcomes], None]] = ContextVar(
 
 class SceneRequest(BaseModel):
     model: str = ""
-    view: View = View()
+    view: View = {}
     step: Annotated[int, Field(ge=0)] = 0
     operations: Annotated[list[Operation], Field(max_length=50)] = []
     keys: Annotated[list[str], Field(max_length=200)] = []
 
 
+class SceneData(Outline):
+    """A scene's outline and timeline, with the panels that are needed at once."""
+
+    steps: int
+    phases: Sequence[tuple[str, int]]
+    controls: Sequence[Sequence[Control]]
+    exports: Exports
+    panels: dict[str, Detail | None]
+
+
 class SceneReply(TypedDict):
     outcomes: Outcomes
-    scene: Any
+    scene: SceneData | None
     """None if there is no model."""
 
 
@@ -54,16 +68,18 @@ def scene(request: SceneRequest) -> SceneReply:
     return {"outcomes": outcomes, "scene": shown}
 
 
-def _first_look(shown: Scene, step: int, keys: list[str]) -> Block:
-    """The scene's outline, with the panels that are needed at once."""
+def _first_look(shown: Scene, step: int, keys: list[str]) -> SceneData:
     outline, steps = shown.outline(), shown.steps
     here = min(step, steps)
     ahead = steps if steps <= _SHORT_RUN else _STEPS_AHEAD
     near = range(max(here - ahead, 0), min(here + ahead, steps) + 1)
     first, *rest = (f"step:{taken}" for taken in sorted(near, key=lambda s: abs(s - here)))
-    return outline | {
+    return {
+        **outline,
         "steps": steps,
         "phases": shown.phases,
+        "controls": shown.controls,
+        "exports": shown.exports,
         "panels": shown.panels([first, *keys, *rest]),
     }
 
@@ -73,12 +89,17 @@ def panels(request: SceneRequest) -> PanelsReply:
     return {"panels": _scene(request.model, request.view).panels(request.keys)}
 
 
-def _built(text: str, view: View) -> Scene:
-    return scene_for(from_text(text), view)
+def _scene(text: str, view: View) -> Scene:
+    return _remembered(text, *chosen(from_text(text), view))
 
 
-def _size(text: str, view: View) -> int:
-    return BYTES_PER_CHARACTER * len(text) + len(view.upload) + len(view.tagger)
+def _built(text: str, declared: Declaration, settings: Settings) -> Scene:
+    return opened(from_text(text), declared, settings)
 
 
-_scene = remembered(_built, _size)
+def _size(text: str, _: Declaration, settings: Settings) -> int:
+    files = (getattr(settings, name, "") for name in uploads())
+    return BYTES_PER_CHARACTER * len(text) + sum(map(len, files))
+
+
+_remembered = remembered(_built, _size)

@@ -13,20 +13,21 @@ from bpviz.formats.models.examples import example_names, load_example
 from bpviz.formats.models.model_writing import to_document
 from bpviz.handouts.variants import file_stem
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.family_settings import FamilySettings
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import View
+from bpviz.scenes.registry import (
+    chosen,
+    uploads,
+    without_uploads,
+)
 from bpviz.server.documents import from_text
 
-_FILES = {"upload", "tagger"}
 # A tagger has the words of its corpus in it.
 _ATTACHMENTS = ("data", "tagger")
-# What a user types on one page stays out of the links to the others.
-_TYPED_ON = {"families": set(FamilySettings.model_fields), "learning": {"sentence"}}
 
 
 class ShareRequest(BaseModel):
     model: str = ""
-    view: View = View()
+    view: View = {}
     step: Annotated[int, Field(ge=0)] = 0
     key: str | None = None
     with_data: bool = False
@@ -53,16 +54,17 @@ class Download(TypedDict):
 
 
 def share(request: ShareRequest) -> Link:
-    """A link to the model, as it is being looked at."""
-    view, model = request.view, from_text(request.model)
-    left_out = _FILES.union(*(typed for page, typed in _TYPED_ON.items() if page != view.page))
-    place = view.model_dump(exclude=left_out) | {"step": request.step, "key": request.key}
+    """A link to the model as it is being looked at, with the settings of that scene alone."""
+    model = from_text(request.model)
+    declared, settings = chosen(model, request.view)
+    place = {"page": declared.page.name, **without_uploads(settings.model_dump())}
+    place |= {declared.page.key: declared.name, "step": request.step, "key": request.key}
     public = without_own_data(model)
     document = to_document(model if request.with_data else public, compact=True)
     return {
         "code": share_link.pack(document, place),
         "has_data": public is not model,
-        "omits_files": view.page == "learning" and bool(view.upload or view.tagger),
+        "omits_files": any(getattr(settings, name, "") for name in uploads()),
     }
 
 

@@ -1,13 +1,14 @@
 """The request that reads a setting as a person has typed it, before it becomes part of the view."""
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.json_text import describe
 from bpviz.formats.typed.weights import read_number
-from bpviz.scenes.scene import View
+from bpviz.scenes.registry import (
+    checked,
+)
 
 
 class SettingRequest(BaseModel):
@@ -23,10 +24,7 @@ def read_setting(request: SettingRequest) -> Setting:
     """The value that typed text stands for, in a field of the view."""
     if request.field == "temperature":
         return {"value": _temperature(request.text)}
-    try:
-        View.model_validate({request.field: request.text})
-    except ValidationError as error:
-        raise InputError(describe(error, "this setting")) from None
+    checked({request.field: request.text}, "this setting")
     return {"value": request.text}
 
 

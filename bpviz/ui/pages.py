@@ -2,29 +2,49 @@
 
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any
 
 import streamlit as st
+from typing_extensions import TypedDict
 
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.formats.lessons.course import PREFIX, Course
-from bpviz.formats.models.examples import FIRST_EXAMPLE, example_names, load_example
+from bpviz.formats.models.examples import example_names, load_example
 from bpviz.resources import ASSETS, FRONTEND
-from bpviz.scenes.scene import View
+from bpviz.scenes import pages as scene_pages
+from bpviz.scenes.registry import Catalogue, catalogue
 from bpviz.server.lesson_plans import examples_of
+from bpviz.server.operations import OPENINGS
 from bpviz.ui.routes import static_files, static_folder
 
-PAGES = {
-    "studio": "Studio",
-    "trellis": "Trellis",
-    "compare": "Compare",
-    "gaussians": "Gaussians",
-    "families": "Families",
-    "learning": "Learning",
-    "lessons": "Lessons",
-    "practice": "Practice",
-}
+PAGES = {name: page.title for name, page in scene_pages.PAGES.items()}
+PAGES |= {"lessons": "Lessons", "practice": "Practice"}
+
+
+class Example(TypedDict):
+    """An entry in the menu of models."""
+
+    name: str
+    title: str
+    note: str
+    gaussian: bool
+
+
+class AppSettings(TypedDict):
+    """What the browser is given whenever Streamlit mounts the app."""
+
+    page: str
+    """The page that the address names."""
+    pages: dict[str, str]
+    """Their titles."""
+    catalogue: Catalogue
+    openings: list[str]
+    """The operations that open another model, rather than edit this one."""
+    examples: list[Example]
+    launchedWith: str | None
+    folder: str
+    files: list[str]
+    largestFile: int
 
 
 def show(launched_with: str | None = None) -> None:
@@ -40,8 +60,19 @@ def show(launched_with: str | None = None) -> None:
 
 def _mount(page: str, launched_with: str | None) -> None:
     component = st.components.v2.component("bpviz", js=_loader(), isolate_styles=False)
-    visit = {"page": page, "launchedWith": launched_with, "examples": _examples()}
-    component(key="bpviz", data=_settings() | visit)
+    folder, files = _static()
+    settings: AppSettings = {
+        "page": page,
+        "pages": PAGES,
+        "catalogue": catalogue(),
+        "openings": list(OPENINGS),
+        "examples": _examples(),
+        "launchedWith": launched_with,
+        "folder": folder,
+        "files": files,
+        "largestFile": limits.APP_FILE_BYTES,
+    }
+    component(key="bpviz", data=settings)
 
 
 @cache
@@ -49,7 +80,7 @@ def _loader() -> str:
     return (FRONTEND / "loader.js").read_text(encoding="utf-8")
 
 
-def _examples() -> list[dict[str, Any]]:
+def _examples() -> list[Example]:
     """The instructor's come first. The lessons page reports whatever is wrong with them."""
     models = {name: load_example(name) for name in example_names()}
     with suppress(InputError):
@@ -67,12 +98,5 @@ def _examples() -> list[dict[str, Any]]:
 
 
 @cache
-def _settings() -> dict[str, Any]:
-    return {
-        "folder": static_folder(),
-        "files": [name for name in static_files() if "/" in name],
-        "pages": PAGES,
-        "firstExample": FIRST_EXAMPLE,
-        "view": View().model_dump(),
-        "largestFile": limits.APP_FILE_BYTES,
-    }
+def _static() -> tuple[str, list[str]]:
+    return static_folder(), [name for name in static_files() if "/" in name]

@@ -15,7 +15,6 @@ from bpviz.lessons.figures import Figures
 from bpviz.lessons.view import LessonView
 from bpviz.practice.on_trellis import trellis_exercise
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import View
 from bpviz.scenes.trellis.paths import path_key
 
 START = [0.5, 0.3, 0.2]
@@ -62,7 +61,7 @@ def test_the_best_paths_are_those_of_enumeration(emit, unseen):
 
 @pytest.mark.parametrize("mode", ["sum", "max"])
 def test_a_clicked_path_has_one_probability_and_the_rest_take_the_best_way(mode):
-    scene = scene_for(placed(MODEL), View(page="trellis", mode=mode))
+    scene = scene_for(placed(MODEL), {"page": "trellis", "mode": mode})
     path = (0, 0, 1, 2, 2, 1)
     assert WEIGHTS[path] / sum(WEIGHTS.values()) == pytest.approx(0.02102, abs=5e-6)
     assert "0.02102" in plain(scene.panel(*path_key(path).split(":"))["blocks"][1]["text"])
@@ -86,8 +85,8 @@ def test_practice_and_the_worksheet_ask_for_the_same_best_path():
 
 
 def test_a_lesson_quotes_the_best_weight_that_its_trellis_shows():
-    shown = LessonView(MODEL, View(page="trellis", mode="max"))
-    quoted = Figures(shown.model_on_show, shown.view.arithmetic).written("best")
+    shown = LessonView(MODEL, {"page": "trellis", "mode": "max"})
+    quoted = Figures(shown.model_on_show, shown.settings.arithmetic).written("best")
     assert float(quoted) == pytest.approx(WEIGHTS[BEST], rel=1e-3)
 
 
@@ -96,5 +95,5 @@ def test_a_sum_that_no_float_can_hold_is_refused_by_name(size):
     model = bpviz.hmm("A", "ab", [1], [[1]], [[size, size]], [None]).observing({"Y1": [size] * 2})
     with pytest.raises(bpviz.InputError, match="Summing Y1 out of emit1"):
         bpviz.trellis(model, "max")
-    panel = scene_for(placed(model), View(page="trellis")).panel("path", "")
+    panel = scene_for(placed(model), {"page": "trellis"}).panel("path", "")
     assert "rescale" in plain(panel["sentence"])

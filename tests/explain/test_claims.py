@@ -13,14 +13,14 @@ from bpviz.handouts.recording import plain
 from bpviz.handouts.run import Run
 from bpviz.lessons import givens
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import View
+from bpviz.scenes.studio.loopy import LoopySettings
 from tests import oracle
 
 BITS = ("0", "1")
 
 
 def scene_of(model, **view):
-    return Run(model, View(**view)).scene
+    return Run(model, dict(**view)).scene
 
 
 def words(panel):
@@ -81,7 +81,7 @@ def test_a_factors_belief_is_compared_with_its_table(unary, same):
 )
 def test_the_maximum_entropy_distribution_is_named_by_its_shape(support, moments, name):
     targets = {f"target_{moment}": str(value) for moment, value in moments.items()}
-    view = View(
+    view = dict(
         page="families", aspect="entropy", support=support, constraints=[*moments], **targets
     )
     assert plain(scene_for(graph(""), view).step(0)["sentence"]).endswith(f" is {name}.")
@@ -92,7 +92,7 @@ def test_the_maximum_entropy_distribution_is_named_by_its_shape(support, moments
 def test_an_arrow_of_loopy_bp_explains_the_message_that_it_carries(sweep, damping):
     scene = scene_of(bpviz.load("misconception"), method="loopy", sweep=sweep, damping=damping)
     outline = scene.outline()
-    assert outline["lacks"] == {"notation": ["raw"]}
+    assert [value for value, *_ in LoopySettings.switches[1]["options"]] == ["normalised", "log"]
     for number, (edge, _, carried) in enumerate(outline["stages"][0]["messages"][:64]):
         panel = scene.panel("message", str(number))
         assert f"({', '.join(carried)})" in words(panel)

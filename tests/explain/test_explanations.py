@@ -14,12 +14,12 @@ from bpviz.draw.figure import figure_of
 from bpviz.draw.layout import placed
 from bpviz.formats.models.examples import example_names
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import View
+from bpviz.scenes.registry import chosen
 from bpviz.stages.snapshot import snapshot
 from tests import oracle
 
 views = st.builds(
-    View,
+    dict,
     mode=st.sampled_from(["sum", "max", "anneal"]),
     temperature=st.sampled_from([0.0, 0.4, 1.0, 2.0]),
     notation=st.sampled_from(["raw", "normalised", "log"]),
@@ -54,7 +54,7 @@ def logs_in(table, notation):
 @given(oracle.forests() | oracle.graphs(), views)
 def test_the_numbers_on_show_give_the_result_on_show(model, view):
     """Does each step by hand, from nothing but the text in its tables."""
-    temperature = view.arithmetic.temperature if view.page == "studio" else view.mode != "max"
+    temperature = chosen(model, view)[1].arithmetic.temperature
     for panel in every_panel(scene_for(placed(model), view)):
         json.dumps(panel, allow_nan=False)
         assert not any(
@@ -64,16 +64,16 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
         for block in blocks_of(panel, "working"):
             line = plain(block["line"])
             divisor, exact = float([1, *re.findall(r"\) / (\S+)", line)][-1]), " ≈ " not in line
-            if not block["inputs"] and view.notation == "normalised":
+            if not block["inputs"] and view["notation"] == "normalised":
                 divisor = len(block["result"]["cells"])
                 exact = 1000 % divisor == 0
-            inputs = [logs_in(table, view.notation) for table in block["inputs"]]
+            inputs = [logs_in(table, view["notation"]) for table in block["inputs"]]
             labels = ([(axis["name"], state) for state in axis["states"]] for axis in block["axes"])
             terms = {
                 cell: sum(log for table in inputs for key, log in table.items() if key <= cell)
                 for cell in map(frozenset, itertools.product(*labels))
             }
-            for entry, shown in logs_in(block["result"], view.notation).items():
+            for entry, shown in logs_in(block["result"], view["notation"]).items():
                 own = [log for cell, log in terms.items() if entry <= cell]
                 total = max(own)
                 if temperature and total > -math.inf:
@@ -88,7 +88,7 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
 @settings(max_examples=40)
 @given(model=oracle.forests(), semiring=st.sampled_from(list(bpviz.SEMIRINGS)))
 def test_every_comparison_of_any_forest_passes_its_own_checks(topic, model, semiring):
-    view = View(page="compare", topic=topic, semiring=semiring)
+    view = {"page": "compare", "topic": topic, "semiring": semiring}
     for panel in every_panel(scene_for(placed(model), view)):
         said = json.dumps(panel, allow_nan=False)
         assert "disagrees" not in said
@@ -98,12 +98,12 @@ def test_every_comparison_of_any_forest_passes_its_own_checks(topic, model, semi
 @pytest.mark.parametrize("name", [name for name in example_names() if name != "denoise"])
 def test_every_example_has_every_scene(name):
     model = placed(bpviz.load(name))
-    views = [View(page="compare", topic=topic) for topic in ("beside", "temperature", "samples")]
+    views = [{"page": "compare", "topic": topic} for topic in ("beside", "temperature", "samples")]
     for view in [
-        View(),
-        *(View(method=m) for m in ("elimination", "junction", "loopy")),
-        View(page="trellis"),
-        View(page="trellis", mode="max"),
+        {},
+        *({"method": m} for m in ("elimination", "junction", "loopy")),
+        {"page": "trellis"},
+        {"page": "trellis", "mode": "max"},
         *views,
     ]:
         scene = scene_for(model, view)
@@ -113,7 +113,7 @@ def test_every_example_has_every_scene(name):
 
 
 def test_the_step_in_the_screen_design():
-    panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("step", "3")
+    panel = scene_for(placed(bpviz.load("edinburgh-tree")), {}).panel("step", "3")
     said = "E multiplies its table and the message from x5, and sums out x5. The result goes to x3."
     assert plain(panel["sentence"]) == said
     formula, (working,) = blocks_of(panel, "formula")[0]["text"], blocks_of(panel, "working")
@@ -126,19 +126,19 @@ def test_the_step_in_the_screen_design():
 
 
 def test_every_tied_winner_is_marked():
-    panel = scene_for(placed(bpviz.load("tied-map")), View(mode="max")).panel("step", "2")
+    panel = scene_for(placed(bpviz.load("tied-map")), {"mode": "max"}).panel("step", "2")
     assert blocks_of(panel, "working")[0]["winners"] == [1, 2, 3, 5, 6, 7]
 
 
 def test_a_hubs_many_messages_are_shown_as_a_few():
     leaves = [Factor(f"u{i}", ["hub"], [2, 1]) for i in range(20)]
-    scene = scene_for(placed(FactorGraph({"hub": "ab"}, leaves)), View())
+    scene = scene_for(placed(FactorGraph({"hub": "ab"}, leaves)), {})
     (working,) = blocks_of(scene.panel("step", "21"), "working")
     assert [t["cells"][0] for t in working["inputs"]] == ["2", "2", "2", "2", str(2**15)]
     assert working["result"]["cells"] == [str(2**19), "1"]
 
 
 def test_a_belief_is_there_for_every_step_at_which_it_changes():
-    panel = scene_for(placed(bpviz.load("edinburgh-tree")), View()).panel("node", "variable:x1")
+    panel = scene_for(placed(bpviz.load("edinburgh-tree")), {}).panel("node", "variable:x1")
     beliefs = panel["beliefs"]
     assert beliefs == [(0, ["1", "1"]), (9, ["19920", "25920"]), (10, ["39840", "103680"])]

@@ -14,14 +14,16 @@ from bpviz.families import log_z_slope
 from bpviz.formats.typed.typed_numbers import split_numbers
 from bpviz.scenes import scene_for
 from bpviz.scenes.families.catalogue import CATALOGUE
-from bpviz.scenes.scene import View
+from bpviz.scenes.registry import every_setting
 
 RAIN = bpviz.load("rain")
-FAMILIES, SUPPORTS = (get_args(View.model_fields[f].annotation) for f in ("family", "support"))
+FAMILIES, SUPPORTS = (
+    get_args(every_setting().model_fields[f].annotation) for f in ("family", "support")
+)
 
 
 def scene(model=RAIN, **view):
-    return scene_for(model, View(page="families", **view))
+    return scene_for(model, dict(page="families", **view))
 
 
 def words(item):
@@ -36,7 +38,7 @@ def sheets(panel):
 
 
 def controls(shown):
-    rows = shown.outline()["controls"]
+    rows = shown.controls
     return {c["label"]: c for row in rows for top in row for c in top.get("controls", [top])}
 
 
@@ -160,7 +162,7 @@ def test_commas_that_could_mean_either_are_refused():
 @pytest.mark.parametrize("support", SUPPORTS)
 def test_the_default_moments_can_all_be_met_at_once(support):
     offered = [
-        name for name, _ in controls(scene(aspect="entropy", support=support))["Fix"]["options"]
+        name for name, *_ in controls(scene(aspect="entropy", support=support))["Fix"]["options"]
     ]
     shown = scene(aspect="entropy", support=support, constraints=offered)
     assert not problem(shown)

@@ -18,7 +18,7 @@ from bpviz.formats.text import decoded
 from bpviz.handouts.roster import read_roster
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.scenes.learning.problems import Setup
-from bpviz.scenes.scene import View
+from bpviz.scenes.learning.settings import ProblemSettings
 from bpviz.server.operations.discrete import data_file
 from tests.formats.samples import SAMPLES
 
@@ -177,7 +177,10 @@ def test_a_roster_has_its_students_and_no_others(text):
 def test_a_frequency_table_is_fitted_as_its_examples(tmp_path, heading):
     (path := tmp_path / "counts.csv").write_text(text := COUNTS.replace("count", heading))
     on_the_page = data_file(LAMP, "counts.csv", base64.b64encode(text.encode()).decode())
-    assert Setup.of(on_the_page, View()).problem().likelihood.observed[:2].tolist() == [10, 90]
+    assert Setup.of(on_the_page, ProblemSettings()).problem().likelihood.observed[:2].tolist() == [
+        10,
+        90,
+    ]
     assert len(read_observations(LAMP, text)) == 100
     for data in (path, pd.read_csv(path)):
         fit = bpviz.fit(LAMP, data)

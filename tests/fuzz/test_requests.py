@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from bpviz import InputError, background, load, progress
 from bpviz.formats import share_link
 from bpviz.handouts.files import ENDINGS
-from bpviz.scenes.scene import View
+from bpviz.scenes.registry import every_setting
 from bpviz.server import operations, practice, scenes
 from bpviz.server.answering import ACTIONS
 from bpviz.server.documents import admitted, to_text
@@ -104,7 +104,7 @@ TYPED_FIELDS = {
 }
 CHOICES = {
     name: get_args(field.annotation)
-    for name, field in View.model_fields.items()
+    for name, field in every_setting().model_fields.items()
     if get_origin(field.annotation) is Literal
 }
 
@@ -155,7 +155,7 @@ def _train_briefly(monkeypatch):
 def test_every_operation_and_every_field_of_a_view_has_a_sample():
     named = {name for listed in OPERATIONS for name, _ in listed}
     assert named == {*operations.DISCRETE_EDITS, *operations.GAUSSIAN_EDITS, *operations.OPENINGS}
-    assert {*CHOICES, *TYPED_FIELDS} == set(View.model_fields)
+    assert {*CHOICES, *TYPED_FIELDS} == set(every_setting().model_fields)
 
 
 def test_operations():

@@ -11,7 +11,7 @@ from bpviz.learning.sentences import Sentence
 from bpviz.learning.tagger import train_tagger
 from bpviz.model.chains.chain import chain_of
 from bpviz.scenes.learning import tagger as page
-from bpviz.scenes.scene import View
+from bpviz.scenes.learning.settings import TaggerSettings
 from bpviz.scenes.trellis.tables import sequence_of
 from bpviz.server.operations.chains import set_sequence
 from tests.test_cli import run
@@ -61,7 +61,7 @@ def test_one_string_is_not_a_list_of_sentences(tagger):
 
 def test_a_tagger_opened_in_the_trellis_tags_a_new_sentence(tagger, monkeypatch):
     monkeypatch.setattr(page, "training_for", lambda view: [page.Snapshot(1, tagger, None)])
-    scene = page.TaggerScene(bpviz.load("rain"), View(sentence="Yes, we won!"))
+    scene = page.TaggerScene(bpviz.load("rain"), TaggerSettings(sentence="Yes, we won!"))
     assert scene.words == [*CORPUS[0].words]
     model = read_model(scene.detail("model", "0")["text"])
     for text in ("Anna doesn't know # the the U.S., we do!", "won", "Yes, we won?"):

@@ -12,7 +12,6 @@ from bpviz.draw.figure import figure_of
 from bpviz.draw.layout import placed
 from bpviz.learning.mrf.methods import METHODS, POTENTIALS_OF
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import View
 from bpviz.stages.snapshot import snapshot
 from tests.explain.test_explanations import every_panel, plain
 
@@ -39,7 +38,7 @@ def _as_if_in_a_worker():
 def trained(name, about=None, **settings):
     model = placed(bpviz.load(name))
     model = replace(model, about={**model.about, **(about or {})})
-    return scene_for(model, View(page="learning", **settings))
+    return scene_for(model, dict(page="learning", **settings))
 
 
 @pytest.mark.parametrize(

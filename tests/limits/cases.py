@@ -18,9 +18,10 @@ from bpviz.formats.tagger_file import read_tagger
 from bpviz.learning.generative import train_naive_bayes
 from bpviz.learning.mrf.features import read_features
 from bpviz.practice.exercises import exercise_on
-from bpviz.scenes.families.settings import typed_data
+from bpviz.scenes.families.reading import typed_data
+from bpviz.scenes.families.settings import DataSettings
 from bpviz.scenes.learning import corpora
-from bpviz.scenes.scene import View
+from bpviz.scenes.learning.settings import CorpusSettings
 from bpviz.server import handouts, operations, scenes
 from bpviz.server.answering import ACTIONS
 from bpviz.server.documents import to_text
@@ -183,7 +184,7 @@ PAST = {
     "sentence to tag": (
         "40",
         lambda: corpora.words_of(
-            View(sentence="a " * 41), train_naive_bayes(read_corpus(b"a tag"))
+            CorpusSettings(sentence="a " * 41), train_naive_bayes(read_corpus(b"a tag"))
         ),
     ),
     "features": ("1,000", lambda: read_features(read_model(copies(2)), stars(1001))),
@@ -199,7 +200,7 @@ PAST = {
         "40",
         lambda: edit("enter_joint", to_text(gaussian_star(41)), part="Σ", cell=0, text="2"),
     ),
-    "observations": ("10,000", lambda: typed_data(View(observations="1 " * 10_001))),
+    "observations": ("10,000", lambda: typed_data(DataSettings(observations="1 " * 10_001))),
     "practice": ("150", lambda: exercise_on(read_model(copies(76)))),
     "scenes": ("100", lambda: lesson("\n".join(f"## {name}" for name in names(100)))),
     "choices": ("9", lambda: lesson("Which?\n\n" + "- [x] This\n" * 10)),

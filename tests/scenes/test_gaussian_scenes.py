@@ -10,7 +10,6 @@ import bpviz
 from bpviz.model.gaussian.factor import GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import scene_for
-from bpviz.scenes.scene import View
 from bpviz.server.documents import admitted, from_text, to_text
 from tests.engine.test_gaussian import dense, random_model
 from tests.server.test_api import ask
@@ -19,7 +18,7 @@ ANGLES = ["forms", "pair", "multiply", "elimination", "messages", "loopy"]
 
 
 def scene(model, angle, **view):
-    return scene_for(admitted(model), View(page="gaussians", angle=angle, **view))
+    return scene_for(admitted(model), dict(page="gaussians", angle=angle, **view))
 
 
 def value(text):

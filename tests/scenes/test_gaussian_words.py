@@ -15,7 +15,7 @@ from bpviz.formats.models.model_file import from_document
 from bpviz.model.gaussian.factor import GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.loopy import LoopyScene
-from bpviz.scenes.scene import View
+from bpviz.scenes.settings import RoundSettings
 from bpviz.server.documents import admitted
 from tests.engine.test_gaussian import random_model
 from tests.engine.test_gaussian_far_from_zero import (
@@ -168,7 +168,7 @@ def test_a_loopy_round_works_through_a_belief():
 
 def test_loopy_that_has_not_converged_says_how_far_off_it_is():
     model = admitted(bpviz.load("gaussian-loop"))
-    shown = LoopyScene(model, View(), bpviz.infer(model, method="loopy", rounds=2))
+    shown = LoopyScene(model, RoundSettings(), bpviz.infer(model, method="loopy", rounds=2))
     # After two rounds x3 has mean (−9 + 4/9) / (9 − 32/9), where it should have −0.1373 ± 0.566.
     assert lines(shown.step(2))[:2] == [
         "Loopy BP has not converged in 2 rounds.",

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import bpviz
 from bpviz import Factor, FactorGraph, GaussianGraph, InputError
 from bpviz.formats.typed.sequences import read_sequence
-from bpviz.scenes.scene import View
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.operations import perform_all
 from bpviz.server.operations.chains import new_chain, normalise_rows
@@ -21,7 +20,7 @@ NORMALS = GaussianGraph.from_canonical("abc", np.eye(3))
 
 def outcome(model, op, **arguments):
     operation = json.loads(json.dumps({"op": op, **arguments}))
-    return perform_all([operation], to_text(admitted(model)), View(), 0)[0][0]
+    return perform_all([operation], to_text(admitted(model)), {}, 0)[0][0]
 
 
 def edited(model, op, **arguments):

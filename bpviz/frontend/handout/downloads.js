@@ -9,14 +9,6 @@ import { asPng, asSvg, pictureOf } from "./picture.js";
 
 /** @import {App} from "../studio/app.js" */
 
-const WITH_MESSAGES = ["studio", "trellis", "compare", "gaussians"];
-/** @type {Record<string, string[]>} What a worksheet is of, when it sums and when it maximises. */
-const SHEETS = {
-  "two-pass": ["Sum-product", "Max-product"],
-  elimination: ["Variable elimination", "Max-product elimination"],
-  junction: ["Sum-product on the junction tree", "Max-product on the junction tree"],
-  trellis: ["Forward-backward", "Viterbi"],
-};
 // The form keeps what was entered for as long as the page is open.
 const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
 
@@ -27,9 +19,8 @@ const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
  */
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;
-  const { page } = workspace.view;
-  const offered = offers(workspace.view, player.scene);
-  const stem = WITH_MESSAGES.includes(page) ? fileStem(workspace) : page;
+  const offered = player.scene?.exports;
+  const stem = offered?.stem || fileStem(workspace);
   /** @type {(make: () => Promise<unknown>) => () => Promise<void>} */
   const saving = (make) => async () => {
     await make().catch((error) => notices.complain(error.message));
@@ -40,45 +31,24 @@ export function handoutItems(app, anchor) {
       download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player))),
     );
   const items = [
-    offered.page && {
+    offered?.page && {
       label: "Player as a web page",
       detail: "One HTML file that works offline",
       choose: saving(() => fetchHandout(app, { ending: ".html" })),
     },
-    offered.worksheet && {
+    offered?.worksheet && {
       label: "Worksheet and key…",
       detail: "LaTeX or Markdown, with a variant per student",
-      choose: () => openWorksheetForm(app, anchor),
+      choose: () => openWorksheetForm(app, anchor, offered.worksheet),
     },
-    offered.trace && {
+    offered?.trace && {
       label: "Trace as CSV",
       choose: saving(() => fetchHandout(app, { ending: ".csv" })),
     },
     { label: "Picture as SVG", choose: picture(".svg", asSvg) },
     { label: "Picture as PNG", choose: picture(".png", asPng) },
-  ].filter((item) => item !== false);
+  ].filter((item) => typeof item === "object");
   return [{ heading: "Hand-outs", ...items[0] }, ...items.slice(1)];
-}
-
-/**
- * Which hand-outs the server can make of what is on show. The menu must open without asking it.
- * @param {import("../types.js").View} view
- * @param {import("../player/player.js").Player["scene"]} scene
- */
-function offers({ page, topic, angle, method, mode, notation }, scene) {
-  const blocked = !scene?.steps && ["studio", "still"].includes(scene?.stages[0].id ?? "still");
-  const traced =
-    ["studio", "trellis"].includes(page) ||
-    (page === "compare" && ["beside", "semirings"].includes(topic)) ||
-    (page === "gaussians" && ["messages", "elimination", "loopy"].includes(angle));
-  const onPaper =
-    (page === "studio" && mode !== "anneal" && method in SHEETS) ||
-    (page === "trellis" && Boolean(scene?.sequence));
-  return {
-    page: !blocked,
-    trace: !blocked && traced,
-    worksheet: !blocked && onPaper && notation === "raw",
-  };
 }
 
 /**
@@ -106,11 +76,9 @@ async function fetchHandout({ workspace, notices }, what) {
   }
 }
 
-/** @type {(app: App, anchor: HTMLElement) => void} */
-function openWorksheetForm(app, anchor) {
+/** @type {(app: App, anchor: HTMLElement, title: string) => void} */
+function openWorksheetForm(app, anchor, title) {
   const element = h("div");
-  const { page, method, mode } = app.workspace.view;
-  const product = SHEETS[page === "trellis" ? page : method][Number(mode === "max")];
   let [busy, problem, news] = [false, "", ""];
 
   /** @type {(label: string, field: "ending" | "numbers", options: Record<string, string>) => Node} */
@@ -152,11 +120,7 @@ function openWorksheetForm(app, anchor) {
     const fresh = h(
       "div",
       { class: "bp-share bp-worksheet" },
-      h(
-        "p",
-        { class: "bp-text" },
-        `${product}: a blank sheet, and a key with every sum worked out.`,
-      ),
+      h("p", { class: "bp-text" }, `${title}: a blank sheet, and a key with every sum worked out.`),
       choice("Format", "ending", { ".tex": "LaTeX", ".md": "Markdown" }),
       choice("Numbers", "numbers", { same: "These numbers", varied: "A variant per student" }),
       h(

@@ -6,15 +6,17 @@ import { newId } from "../storage.js";
 /** @import {View} from "../types.js" */
 
 const FILES_KEPT = 6;
-/** The fields of a view that hold a file, and what a user calls each. */
-const FIELDS = { upload: "corpus", tagger: "tagger" };
 
 export class Uploads {
   /** @type {Record<string, string>} What each id stands for, by field. */
   #contents = {};
 
-  /** @param {Record<string, string>} ids By field, from the tab's session. */
-  constructor(ids) {
+  /**
+   * @param {Record<string, string>} fields Those of a view that hold a file, and what each is called.
+   * @param {Record<string, string>} ids By field, from the tab's session.
+   */
+  constructor(fields, ids) {
+    this.fields = fields;
     this.ids = ids;
   }
 
@@ -23,7 +25,8 @@ export class Uploads {
    * @param {View} view
    */
   save(view) {
-    for (const [field, content] of Object.entries(filesOf(view))) {
+    for (const field of Object.keys(this.fields)) {
+      const content = view[field] ?? "";
       if (content === (this.#contents[field] ?? "")) continue;
       this.#contents[field] = content;
       delete this.ids[field];
@@ -42,7 +45,7 @@ export class Uploads {
   async load() {
     const files = /** @type {Record<string, string>} */ ({});
     const lost = [];
-    for (const [field, name] of Object.entries(FIELDS)) {
+    for (const [field, name] of Object.entries(this.fields)) {
       const id = this.ids[field];
       const content = id && (await inStore((store) => resultOf(store.get(id))));
       if (!id || id !== this.ids[field]) continue;
@@ -52,14 +55,6 @@ export class Uploads {
     return { files, lost };
   }
 }
-
-/** @type {(view: View) => Record<string, string>} */
-const filesOf = (view) =>
-  Object.fromEntries(Object.keys(FIELDS).map((field) => [field, Reflect.get(view, field) ?? ""]));
-
-/** @type {(view: View) => Partial<View>} */
-export const withoutFiles = (view) =>
-  Object.fromEntries(Object.entries(view).filter(([field]) => !(field in FIELDS)));
 
 /**
  * Resolves to undefined where the browser has no such store, or no room in it.

@@ -5,11 +5,10 @@ import { keyOf, SceneClient } from "../client/scene-client.js";
 import { h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Player } from "../player/player.js";
+import { controlBars } from "../scenes/controls.js";
 import { openPopover } from "../studio/menu.js";
 import { Notices } from "../studio/notices.js";
-import { pageTools } from "../studio/page-tools.js";
 import { fulfil, turnPage } from "../studio/requests.js";
-import { sceneControl } from "../studio/scene-controls.js";
 import { reasons } from "../typing/reasons.js";
 import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
@@ -19,8 +18,6 @@ import { footOf, picturesOf } from "./pictures.js";
 
 const OWN_PANEL = "lesson";
 const GRAPHS = ["graph", "trellis"];
-// These need the forms and files of the page itself.
-const NOT_OFFERED = ["file", "form"];
 
 /** Fires `change` when it starts or stops being busy, and `explained` when a panel is drawn. */
 export class LiveView extends EventTarget {
@@ -40,7 +37,7 @@ export class LiveView extends EventTarget {
     super();
     this.app = app;
     const player = (this.player = new Player(app.player.plotly));
-    this.#client = new SceneClient(app.settings.view, {
+    this.#client = new SceneClient(app.catalogue.defaults, {
       looking: () => ({ step: player.position, keys: [] }),
       show: (...shown) => this.#show(...shown),
       complain: (message) => this.notices.complain(message),
@@ -127,6 +124,7 @@ export class LiveView extends EventTarget {
       player,
       notices,
       settings: app.settings,
+      catalogue: app.catalogue,
     });
   }
 
@@ -140,16 +138,9 @@ export class LiveView extends EventTarget {
   /** @type {import("../client/scene-client.js").Viewer["show"]} */
   #show(whole, fetchPanels, change, view) {
     const [{ model }, { player }] = [this.#client, this];
-    const { panel, picture, controls, marked } = this.#part ?? {};
+    const { panel, picture, marked } = this.#part ?? {};
     if (this.#part && typeof panel !== "string")
       whole.panels[OWN_PANEL] = ownPanel(whole, this.#part);
-    const offered = (whole.controls ?? [])
-      .flat()
-      .filter(
-        ({ kind, label }) =>
-          !NOT_OFFERED.includes(kind) &&
-          (!controls || controls.includes(label) || String(kind) === "refusal"),
-      );
     // The marks are those of the lesson's own model and view.
     const untouched = model === this.#opened && view === this.#part?.view;
     const stages = picturesOf(whole.stages, { picture, marked: untouched ? marked : null });
@@ -157,12 +148,7 @@ export class LiveView extends EventTarget {
     player.element.classList.toggle("bp-cards-alone", Boolean(cropped));
     if (cropped)
       player.element.style.setProperty("--foot", `${footOf(/** @type {any} */ (cropped))}px`);
-    const scene = {
-      ...whole,
-      stages,
-      sequence: undefined,
-      controls: offered.length ? [offered] : [],
-    };
+    const scene = { ...whole, stages };
     // Arriving from the step before, by seeking, is what makes the message travel.
     const { position } = change;
     const travels = this.#onShow === keyOf(model, view) && position === player.step + 1;
@@ -194,12 +180,18 @@ export class LiveView extends EventTarget {
 
   #draw() {
     const { player } = this;
-    const offered = !this.#held && this.#part?.controls?.length !== 0;
-    const own = (player.scene?.controls ?? []).flat().map((c) => sceneControl(this.#standIn, c));
-    const tools =
-      offered &&
-      (own.length ? h("div", { class: "bp-page-tools" }, ...own) : pageTools(this.#standIn));
-    patch(this.#tools, h("div", { class: "bp-lesson-tools" }, tools));
+    const labels = this.#held ? [] : this.#part?.controls;
+    const offered = [
+      ...(player.scene?.controls ?? []),
+      this.app.catalogue.controlsOf(this.#client.view),
+    ]
+      .flat()
+      .filter(
+        ({ kind, label, pageOnly }) =>
+          !pageOnly && (!labels || labels.includes(label) || (labels.length && kind === "refusal")),
+      );
+    const bars = controlBars(this.#standIn, [offered]);
+    patch(this.#tools, h("div", { class: "bp-lesson-tools" }, ...bars));
     patch(this.#reasons, reasons(this.#client.drafts));
     this.notices.showStatus(this.#client, "The view will come by itself.");
     player.transport.element.inert = this.#held;
@@ -232,10 +224,10 @@ export class LiveView extends EventTarget {
     if (!(target instanceof SVGElement) || !target.dataset.node) return;
     const { id, kind, node } = target.dataset;
     if (kind === "variable" && this.player.scene?.subject && !this.#held)
-      return this.#client.look({ subject: node });
+      return this.#fulfil({ pick: node });
     if (kind !== "factor") return;
     const key = `node:${id}`;
-    const view = { ...this.app.settings.view, page: "studio" };
+    const view = this.app.catalogue.defaults;
     const reply = await this.#client.request("panels", { view, keys: [key] }).catch(() => null);
     const shown = reply?.panels[key];
     if (shown?.type === "node" && target.isConnected)

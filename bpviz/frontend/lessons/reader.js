@@ -12,8 +12,6 @@ import { LETTERS, script } from "./script.js";
 
 /** @import {Lesson} from "bpviz" */
 
-const ALSO_IN_THE_STUDIO = ["trellis", "compare", "learning"];
-
 export class Reader {
   /** @type {Lesson} */
   lesson = { name: "", title: "", scenes: [], models: [] };
@@ -194,10 +192,8 @@ export class Reader {
   }
 
   #waysOut() {
-    const [{ page }, { pages }] = [this.#part.view, this.app.settings];
-    const both = this.#part.hasModel && ALSO_IN_THE_STUDIO.includes(page);
-    return (both ? ["studio", page] : [page]).map((to) =>
-      button(`Open in ${to === "studio" ? "the studio" : pages[to]}`, () => this.live.takeTo(to)),
+    return Object.entries(this.#part.opensIn).map(([page, label]) =>
+      button(label, () => this.live.takeTo(page)),
     );
   }
 }

@@ -35,7 +35,7 @@ export class PanelStore {
     this.fetchPanels = fetchPanels;
     this.onArrival = onArrival;
     const [stage] = scene.stages;
-    const nodes = stage.id === "studio" && stage.kind === "graph" ? stage.nodes : [];
+    const nodes = stage.kind === "graph" && stage.editable ? stage.nodes : [];
     this.extras = nodes.length <= KEYS_PER_REQUEST ? nodes.map(({ id }) => `node:${id}`) : [];
     // Another edit may be on its way, and would make the fetching pointless.
     setTimeout(() => this.#fetch("ahead"), PAUSE_AFTER_AN_EDIT);

@@ -220,8 +220,7 @@ export class TrellisStage extends GraphStage {
   /** @param {Crossing | null} card */
   #pick(card) {
     if (!card || !this.#lattice || this.camera.panned) return;
-    if (this.#lattice.data.frames.length)
-      return this.player.ask({ look: { subject: String(card[0]) } });
+    if (this.#lattice.data.frames.length) return this.player.ask({ pick: String(card[0]) });
     const before = this.#picked;
     const picked = this.#lattice.data.columns.map((_, t) =>
       t !== card[0] ? (before[t] ?? null) : before[t] === card[1] ? null : card[1],

@@ -4,6 +4,8 @@ import { h, isField, isTyping, patch } from "../dom.js";
 import { isNewLaunch } from "../keeping/autosave.js";
 import { Player } from "../player/player.js";
 import { togglePresenting } from "../presenting.js";
+import { SceneCatalogue } from "../scenes/catalogue.js";
+import { controlBars, drawn } from "../scenes/controls.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { reasons } from "../typing/reasons.js";
 import { canvasTools } from "./canvas-tools.js";
@@ -13,16 +15,13 @@ import { Editor } from "./editor.js";
 import { attachGestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
 import { Notices } from "./notices.js";
-import { pageTools } from "./page-tools.js";
 import { fulfil, turnPage } from "./requests.js";
-import { sceneControl } from "./scene-controls.js";
 import { followLink, openFiles } from "./sharing.js";
 import { TextForm } from "./text-form.js";
 import { Toolbar } from "./toolbar.js";
-import { suits, Workspace } from "./workspace.js";
+import { Workspace } from "./workspace.js";
 
 const hasLink = () => location.hash.startsWith("#share=");
-const FIRST_GAUSSIAN = "gaussian-chain";
 
 export class App {
   /** @type {Editor | undefined} */
@@ -34,20 +33,24 @@ export class App {
   #reasons = h("div");
   /** The page that the address bar names. */
   #page = "";
+  /** The page of the scene on show, which lags behind while another is on its way. */
+  #pageOnShow = "";
 
   /**
-   * @param {import("../types.js").Settings} settings
+   * @param {import("bpviz").AppSettings} settings
    * @param {Promise<any>} plotly
    */
   constructor(settings, plotly) {
     this.settings = settings;
     this.player = new Player(plotly);
-    this.workspace = new Workspace(settings.view, {
+    this.catalogue = new SceneCatalogue(settings.catalogue);
+    this.workspace = new Workspace(this.catalogue, settings.openings, {
       looking: () => ({
         step: this.player.position,
         keys: this.#drawers.flatMap(({ key }) => key ?? []),
       }),
-      show: (scene, fetchPanels, change) => {
+      show: (scene, fetchPanels, change, view) => {
+        this.#pageOnShow = view.page;
         // The user may have begun to edit a node while another method's scene was on its way.
         const isEditing = !change.refit && this.inspector?.element.contains(document.activeElement);
         if (change.position !== undefined && !isEditing) this.editor?.select(null);
@@ -60,8 +63,10 @@ export class App {
     this.player.drafts = this.workspace.drafts;
     this.player.explanation.before(this.#reasons);
     this.toolbar = new Toolbar(this);
-    this.chainTables = new ChainTables("Tables", this.workspace, this.player);
-    this.form = new TextForm("Data and features", this.workspace, this.player);
+    this.forms = {
+      tables: new ChainTables("Tables", this.workspace, this.player),
+      texts: new TextForm("Data and features", this.workspace, this.player),
+    };
     this.player.canvas.prepend(this.tools);
     this.player.canvas.append(this.notices.element);
     this.element = h(
@@ -76,11 +81,11 @@ export class App {
 
   /** @returns {import("./drawer.js").Drawer[]} */
   get #drawers() {
-    return [this.inspector ?? [], this.chainTables, this.form].flat();
+    return [this.inspector ?? [], Object.values(this.forms)].flat();
   }
 
   /** The editor, while its stage is on show. */
-  get #drawing() {
+  get drawing() {
     return this.editor?.stage === this.player.stages[0] ? this.editor : undefined;
   }
 
@@ -95,23 +100,16 @@ export class App {
 
   /** @type {(page: string) => import("bpviz").Operation} */
   #firstExample(page) {
-    return {
-      op: "open_example",
-      name: page === "gaussians" ? FIRST_GAUSSIAN : this.settings.firstExample,
-    };
+    return { op: "open_example", name: this.catalogue.pages[page].firstExample };
   }
 
   /** @param {"undo" | "redo"} op */
   travel(op) {
-    if (this.#modelless) return;
+    if (!this.workspace.declared.needsModel) return;
     this.notices.dismiss();
-    const { order } = this.workspace.view;
-    if (op === "undo" && this.#drawing?.tool === "order" && order.length) {
-      return this.workspace.look(
-        { order: order.slice(0, -1) },
-        this.workspace.stepAfter(order.slice(1)),
-      );
-    }
+    const { order } = this.workspace;
+    if (op === "undo" && this.drawing?.tool === "order" && order.length)
+      return this.workspace.eliminate(order.slice(0, -1));
     this.workspace.perform({ op });
   }
 
@@ -150,7 +148,7 @@ export class App {
     player.addEventListener("panels", () => this.#drawers.forEach((drawer) => drawer.draw()));
     player.addEventListener("step", () => {
       this.inspector?.draw();
-      if (player.scene?.temperatures) patch(this.tools, pageTools(this));
+      if (player.scene?.controls?.flat().some(({ kind }) => kind === "timeline")) this.#drawTools();
     });
     player.addEventListener("request", (event) =>
       fulfil(this, /** @type {CustomEvent} */ (event).detail),
@@ -183,30 +181,20 @@ export class App {
   #matchPageAndModel() {
     const { work, view } = this.workspace;
     if (!work || !this.element.isConnected) return;
-    if (!suits(work, view.page)) turnPage(this, work.gaussian ? "gaussians" : "studio");
-    else if (view.page !== this.#page) turnPage(this, view.page);
-  }
-
-  /** Whether the scene on show has nothing to do with the model. */
-  get #modelless() {
-    return this.workspace.view.page === "families" && this.workspace.view.aspect !== "graph";
+    const page = this.catalogue.pageFor(work, view.page);
+    if (page !== view.page || page !== this.#page) turnPage(this, page);
   }
 
   /** Give the studio's stage its drawing tools, once it exists. */
   #equip() {
     const [stage] = this.player.stages;
-    if (
-      this.editor ||
-      this.player.scene?.stages[0].id !== "studio" ||
-      !(stage instanceof GraphStage)
-    )
+    const data = this.player.scene?.stages[0];
+    if (this.editor || !(data?.kind === "graph" && data.editable && stage instanceof GraphStage))
       return;
     this.editor = new Editor(this.workspace, stage);
     this.inspector = new Inspector(this.editor);
     this.editor.addEventListener("change", () => {
-      const subject = this.editor?.selected?.match(/^variable:(.*)/)?.[1];
-      if (subject && this.player.scene?.subject && subject !== this.workspace.view.subject)
-        this.workspace.look({ subject });
+      this.#plot(this.editor?.selected?.match(/^variable:(.*)/)?.[1]);
       this.draw();
     });
     attachGestures(this.editor);
@@ -214,31 +202,43 @@ export class App {
 
   /** @param {Event} event */
   #choosePlotted({ target }) {
-    const subject =
-      target instanceof Element &&
-      target.matches("[data-kind=variable]") &&
-      target.getAttribute("data-node");
-    if (subject && this.player.scene?.subject && !this.#drawing) this.workspace.look({ subject });
+    if (target instanceof Element && target.matches("[data-kind=variable]") && !this.drawing)
+      this.#plot(target.getAttribute("data-node"));
+  }
+
+  /** @param {string | null} [variable] */
+  #plot(variable) {
+    const { workspace, player } = this;
+    const { clicked } = workspace.declared;
+    if (variable && player.scene?.subject && clicked && variable !== workspace.view[clicked])
+      workspace.look({ [clicked]: variable });
+  }
+
+  #drawTools() {
+    const { view } = this.workspace;
+    const own = (view.page === this.#pageOnShow && this.player.scene?.controls) || [];
+    const rows = [...own, this.catalogue.controlsOf(view)];
+    const inOneRow = () => rows.flat().flatMap((control) => drawn(this, control));
+    patch(
+      this.tools,
+      this.catalogue.pages[view.page].drawable
+        ? canvasTools(this.drawing, inOneRow())
+        : h("div", {}, ...controlBars(this, rows)),
+    );
   }
 
   draw() {
-    const [{ workspace }, editor] = [this, this.#drawing];
+    const [{ workspace }, editor] = [this, this.drawing];
     this.toolbar.draw();
     if (editor?.tool === "order" && !this.player.scene?.order) editor.tool = "select";
     editor?.draw();
     for (const drawer of this.#drawers) drawer.draw();
-    const { page } = workspace.view;
-    const own = () =>
-      (this.player.scene?.controls ?? []).flat().map((control) => sceneControl(this, control));
-    const drawable = page === "studio" || page === "gaussians";
-    patch(
-      this.tools,
-      drawable ? canvasTools(workspace, editor, page === "studio" ? [] : own()) : pageTools(this),
-    );
-    patch(this.#reasons, reasons(workspace.drafts, !this.#modelless));
+    const { needsModel } = workspace.declared;
+    this.#drawTools();
+    patch(this.#reasons, reasons(workspace.drafts, needsModel));
     this.player.element.classList.toggle("bp-outdated", workspace.outdated);
-    this.element.dataset.page = page;
-    this.element.classList.toggle("bp-modelless", this.#modelless);
+    this.element.dataset.page = workspace.view.page;
+    this.element.classList.toggle("bp-modelless", !needsModel);
     this.element.ariaBusy = String(
       workspace.busy || (workspace.drafts.waiting > 0 && !workspace.cancelled),
     );
@@ -255,7 +255,7 @@ export class App {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (!this.element.isConnected) return;
-    const drawn = this.#drawing && handleDrawingKey(this.#drawing, event);
+    const drawn = this.drawing && handleDrawingKey(this.drawing, event);
     if (drawn || this.player.handleKey(event) || this.#shortcut(event)) {
       event.preventDefault();
       // Streamlit has single-key shortcuts of its own.

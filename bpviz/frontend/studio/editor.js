@@ -224,9 +224,9 @@ export class Editor extends EventTarget {
    * @param {string} name
    */
   #eliminateNext(name) {
-    const chosen = this.workspace.view.order;
+    const chosen = this.workspace.order;
     const order = chosen.includes(name) ? chosen.slice(0, chosen.indexOf(name)) : [...chosen, name];
-    this.workspace.look({ order }, this.workspace.stepAfter(order));
+    this.workspace.eliminate(order);
   }
 
   #changed() {

@@ -22,7 +22,7 @@ const CHAINS = /** @type {const} */ ([
 /**
  * @param {Element} anchor
  * @param {Workspace} workspace
- * @param {import("../types.js").Settings["examples"]} examples
+ * @param {import("bpviz").AppSettings["examples"]} examples
  */
 export function openLibrary(anchor, workspace, examples) {
   const heading = (/** @type {string} */ text) => h("p", { class: "bp-kicker" }, text);
@@ -51,7 +51,7 @@ export function openLibrary(anchor, workspace, examples) {
     choose: () => workspace.perform({ op: "open_gaussian", size: 0 }),
   });
   // What suits the page comes first.
-  const isGaussian = workspace.view.page === "gaussians";
+  const isGaussian = workspace.catalogue.pages[workspace.view.page].gaussian;
   const inOrder = examples.toSorted(
     (a, b) => Number(a.gaussian !== isGaussian) - Number(b.gaussian !== isGaussian),
   );

@@ -3,11 +3,11 @@
 import { button, icon } from "../controls.js";
 import { h, patch } from "../dom.js";
 import { handoutItems } from "../handout/downloads.js";
+import { drawn } from "../scenes/controls.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
 import { openMenu } from "./menu.js";
 import { backUp, openFiles, saveFile, share } from "./sharing.js";
-import { viewControls } from "./view-controls.js";
 
 /** @typedef {{currentTarget: HTMLElement}} FromControl */
 
@@ -101,7 +101,7 @@ export class Toolbar {
         "div",
         { class: "bp-toolbar" },
         library,
-        ...viewControls(workspace, app.player.scene),
+        ...workspace.declared.switches.flatMap((control) => drawn(app, control)),
         actions,
       ),
     );

@@ -3,14 +3,13 @@
 import { SceneClient } from "../client/scene-client.js";
 import { restore, saveHistory, saveSession } from "../keeping/autosave.js";
 import { SavedModels } from "../keeping/saved-models.js";
-import { Uploads, withoutFiles } from "../keeping/uploads.js";
+import { Uploads } from "../keeping/uploads.js";
 import { newId } from "../storage.js";
 
 /** @import {Operation, Outcome, View} from "../types.js" */
 /** @import {History, Place, Task, Work} from "../keeping/autosave.js" */
 
 const MOST_UNDOS = 500;
-const RESHAPING = ["tidied", "set_sequence", "set_chain_states", "merge", "enter_joint"];
 
 /** @extends {SceneClient<Task>} */
 export class Workspace extends SceneClient {
@@ -23,14 +22,18 @@ export class Workspace extends SceneClient {
   /** @type {Promise<void> | null} */
   #loadingUploads = null;
   #uploads;
+  #openings;
 
   /**
-   * @param {View} defaults
+   * @param {import("../scenes/catalogue.js").SceneCatalogue} catalogue
+   * @param {string[]} openings The operations that open another model.
    * @param {import("../client/scene-client.js").Viewer} viewer
    */
-  constructor(defaults, viewer) {
+  constructor(catalogue, openings, viewer) {
     const session = restore();
-    super({ ...defaults, ...session.view }, viewer);
+    super({ ...catalogue.defaults, ...session.view }, viewer);
+    this.catalogue = catalogue;
+    this.#openings = openings;
     this.work = session.work ?? null;
     this.tasks = session.tasks ?? [];
     this.past = session.past ?? [];
@@ -43,7 +46,7 @@ export class Workspace extends SceneClient {
     this.busy = true;
     this.drafts.all = session.drafts ?? [];
     this.#parked = { work: session.parked ?? null, past: [], future: [] };
-    this.#uploads = new Uploads(session.files ?? {});
+    this.#uploads = new Uploads(catalogue.uploads, session.files ?? {});
     if (Object.keys(this.#uploads.ids).length) this.#loadingUploads = this.#loadUploads();
     addEventListener("pagehide", () => {
       this.save();
@@ -59,6 +62,17 @@ export class Workspace extends SceneClient {
   /** @override */
   get modelId() {
     return this.work?.id ?? "";
+  }
+
+  /** What the scene that the view asks for has declared. */
+  get declared() {
+    return this.catalogue.sceneOf(this.view);
+  }
+
+  /** @returns {string[]} The variables that have been clicked, as an order of elimination. */
+  get order() {
+    const control = this.catalogue.orderOf(this.view);
+    return control ? this.view[control.field] : [];
   }
 
   /** The last model that has states. */
@@ -112,17 +126,18 @@ export class Workspace extends SceneClient {
    * @type {(page: string, operation: Operation, details?: {keep?: boolean}) => Promise<boolean>}
    */
   openOn(page, operation, details) {
-    const from = { look: withoutFiles(this.view), positions: this.#everyPosition };
+    const from = { look: this.catalogue.withoutFiles(this.view), positions: this.#everyPosition };
     this.#changeView({ page });
     return this.perform(operation, { ...details, from });
   }
 
   /**
-   * The step at which some variables have been eliminated.
+   * Eliminate these variables first, and show the step at which they have gone.
    * @param {string[]} order
    */
-  stepAfter(order) {
-    return order.length * (this.work?.gaussian ? 2 : 1);
+  eliminate(order) {
+    const control = this.catalogue.orderOf(this.view);
+    if (control) this.look({ [control.field]: order }, order.length * control.stepsEach);
   }
 
   /** A model and the edits that, made to it, give what the user has drawn and typed. */
@@ -150,7 +165,7 @@ export class Workspace extends SceneClient {
    * @override
    */
   cancel() {
-    this.tasks = this.tasks.filter(({ operation }) => !opens(operation));
+    this.tasks = this.tasks.filter(({ operation }) => !this.#opens(operation));
     this.save();
     super.cancel();
   }
@@ -177,7 +192,7 @@ export class Workspace extends SceneClient {
    * @override
    * @type {(task: Task, outcome: Outcome) => void}
    */
-  accept({ operation, id, keep, from }, { model, title, contents, gaussian, look, opened }) {
+  accept({ id, keep, from }, { model, title, contents, gaussian, look, opened, reshaped }) {
     if (!opened && model === this.model) return;
     const otherKind = this.work && gaussian !== Boolean(this.work.gaussian);
     if (otherKind) this.#swapKinds(from);
@@ -196,7 +211,7 @@ export class Workspace extends SceneClient {
     const described = { title, contents, model, gaussian };
     if (!opened) {
       this.#edited({ ...described, id: before?.id ?? newId() });
-      this.change.refit ||= RESHAPING.includes(operation.op);
+      this.change.refit ||= reshaped;
       return;
     }
     const known = id ?? (opened.keep && this.saved.kept.find((work) => work.model === model)?.id);
@@ -212,7 +227,7 @@ export class Workspace extends SceneClient {
    * @param {View} view
    */
   stillWanted(view) {
-    return timelineOf(view) === timelineOf(this.view);
+    return this.catalogue.sceneOf(view).timeline === this.declared.timeline;
   }
 
   /** @override */
@@ -222,8 +237,8 @@ export class Workspace extends SceneClient {
       work: this.work,
       parked: this.#parked.work,
       // A file that is still on its way is safe on disk, and might not fit.
-      tasks: this.tasks.filter(({ operation }) => !operation.op.endsWith("_file")),
-      view: withoutFiles(this.view),
+      tasks: this.tasks.filter(({ operation }) => !("content" in operation)),
+      view: this.catalogue.withoutFiles(this.view),
       position: this.position,
       unstored: this.saved.unstored,
       files: this.#uploads.ids,
@@ -243,15 +258,16 @@ export class Workspace extends SceneClient {
   /** @param {Partial<View>} changes */
   #changeView(changes) {
     const view = { ...this.view, ...changes };
-    if (timelineOf(view) !== timelineOf(this.view)) {
+    const { timeline } = this.catalogue.sceneOf(view);
+    if (timeline !== this.declared.timeline) {
       this.#positions = this.#everyPosition;
-      this.change = { position: this.#positions[timelineOf(view)] ?? 0, refit: this.change.refit };
+      this.change = { position: this.#positions[timeline] ?? 0, refit: this.change.refit };
     }
     this.view = view;
   }
 
   get #everyPosition() {
-    return { ...this.#positions, [timelineOf(this.view)]: this.position };
+    return { ...this.#positions, [this.declared.timeline]: this.position };
   }
 
   /**
@@ -259,15 +275,18 @@ export class Workspace extends SceneClient {
    * @param {Partial<View>} changes
    */
   #settings(changes) {
-    return Object.fromEntries(
-      Object.keys(changes).map((field) => [field, Reflect.get(this.view, field)]),
-    );
+    return Object.fromEntries(Object.keys(changes).map((field) => [field, this.view[field]]));
+  }
+
+  /** @param {Operation} [operation] */
+  #opens(operation) {
+    return Boolean(operation && this.#openings.includes(operation.op));
   }
 
   /** @param {Operation & {op: "turn"}} operation */
   #turn({ page, otherwise }) {
-    if (this.work && !suits(this.work, page)) this.#swapKinds();
-    if (!this.work && !opens(this.tasks[0]?.operation))
+    if (this.work && this.catalogue.pageFor(this.work, page) !== page) this.#swapKinds();
+    if (!this.work && !this.#opens(this.tasks[0]?.operation))
       this.tasks.unshift({ operation: otherwise });
   }
 
@@ -277,7 +296,7 @@ export class Workspace extends SceneClient {
    */
   #swapKinds(from) {
     const { work, past, future } = this.#parked;
-    const { page, ...look } = from?.look ?? withoutFiles(this.view);
+    const { page, ...look } = from?.look ?? this.catalogue.withoutFiles(this.view);
     const positions = from?.positions ?? this.#everyPosition;
     const parked = this.work && { ...this.work, look, positions };
     this.#parked = { work: parked, past: this.past, future: this.future };
@@ -307,7 +326,7 @@ export class Workspace extends SceneClient {
   /** @type {(look?: Partial<View>, positions?: Record<string, number>) => void} */
   #goTo(look, positions = {}) {
     [this.view, this.#positions] = [{ ...this.view, ...look }, positions];
-    this.change = { position: positions[timelineOf(this.view)] ?? 0, refit: true };
+    this.change = { position: positions[this.declared.timeline] ?? 0, refit: true };
   }
 
   /** @param {Work} work */
@@ -320,9 +339,6 @@ export class Workspace extends SceneClient {
 /** @type {(entry: Work & Place) => Work} */
 const withoutPlace = ({ look, positions, view, ...work }) => work;
 
-/** @type {(operation?: Operation) => boolean} */
-const opens = (operation) => Boolean(operation?.op.startsWith("open_"));
-
 /**
  * Whether a task is done without the server.
  * @param {Task} task
@@ -330,19 +346,5 @@ const opens = (operation) => Boolean(operation?.op.startsWith("open_"));
 function isLocal({ operation }) {
   return ["undo", "redo", "turn"].includes(operation.op);
 }
-
-/**
- * Views with the same steps share a name, and a place on their timeline.
- * @param {View} view
- */
-function timelineOf({ page, topic, method, mode, lesson, aspect, angle }) {
-  return `${page} ${{ studio: method, trellis: mode === "max", compare: topic, learning: lesson, families: aspect, gaussians: angle }[String(page)]}`;
-}
-
-/**
- * Gaussian models have one page, and discrete ones all the others.
- * @type {(work: Work, page: string) => boolean}
- */
-export const suits = (work, page) => Boolean(work.gaussian) === (page === "gaussians");
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];

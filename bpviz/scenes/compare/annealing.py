@@ -16,7 +16,9 @@ from bpviz.explain.numbers import probability_texts, texts
 from bpviz.inference.engine import infer
 from bpviz.inference.sweep import Flip, flips, powered_beliefs
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.settings import SubjectSettings
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.graph import bars, graph_stage
 
@@ -32,19 +34,24 @@ _ALMOST_ZERO = 1e-300
 _BUDGET = limits.APP._replace(table=2**14, tables=2**17)
 
 
+@COMPARE.scene("temperature", "Temperature", "From sum to max", SubjectSettings)
 class AnnealingScene(Scene):
+    """A step for each temperature, with one variable's marginal plotted against it."""
+
+    no_trace = "Anneal in the studio (--temperature) lists those of one temperature."
+    controls = ([{"kind": "timeline", "label": "T", "temperatures": TEMPERATURES.tolist()}],)
     phases = (("hot", 50), ("cold", 50))
 
-    def __init__(self, model: FactorGraph, view: View) -> None:
+    def __init__(self, model: FactorGraph, settings: SubjectSettings) -> None:
         self.model, self.names = model, list(model.variables)
         self.powered, self.annealed, self.flips = _cooled(model)
         self.free = [n for n, v in enumerate(self.names) if not model.is_observed(v)]
         default = self.flips[0].variable if self.flips else next(iter(self.free), 0)
         self.subject = (
-            self.names.index(view.subject) if view.subject in model.variables else default
+            self.names.index(settings.subject) if settings.subject in model.variables else default
         )
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         graph = graph_stage(self.model, "annealing") | {
             "beliefs": [[bars(*row) for row in enumerate(rows.tolist())] for rows in self.annealed],
             "settled": True,
@@ -56,7 +63,6 @@ class AnnealingScene(Scene):
             "stacked": True,
             "headline": [],
             "pace": _MILLISECONDS_PER_STEP,
-            "temperatures": TEMPERATURES.tolist(),
             "subject": self.names[self.subject],
         }
 

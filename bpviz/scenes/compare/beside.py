@@ -14,35 +14,56 @@ from bpviz.explain.timeline import phases
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.compare import comparison
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.exports import HasTrace, Messages, Traced
+from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.settings import NotationSettings
 from bpviz.stages.graph import graph_stage, run_on_stage
+from bpviz.stages.types import GraphStage
 
 _WIDE = 1.7
 _MARGINS = 150
 
 
-class BesideScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
+@COMPARE.scene("beside", "Sum and max", "Side by side", NotationSettings)
+class BesideScene(Scene, HasTrace):
+    """The same messages, summed on one copy of the graph and maximised on another."""
+
+    def __init__(self, model: FactorGraph, settings: NotationSettings) -> None:
         self.model, self.best = model, infer(model, "max", method="tree")
-        self.sums = Narrator(infer(model).trace, Arithmetic(1, view.notation), self._conclude)
-        self.maxes = Narrator(self.best.trace, Arithmetic(0, view.notation), self._conclude)
+        self.sums = Narrator(infer(model).trace, Arithmetic(1, settings.notation), self._conclude)
+        self.maxes = Narrator(self.best.trace, Arithmetic(0, settings.notation), self._conclude)
         self.phases = phases(self.maxes.steps)
+
+    @classmethod
+    def traced(cls, model: FactorGraph, settings: NotationSettings) -> Traced:
+        return [
+            Messages(
+                infer(model, mode, method="tree").trace,
+                Arithmetic(temperature, settings.notation),
+                f"{mode}-product",
+            )
+            for mode, temperature in (("sum", 1), ("max", 0))
+        ]
 
     @cached_property
     def _differing(self) -> frozenset[int]:
         return frozenset(comparison.differing(self.sums, self.maxes))
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         model, stacked = _arranged(self.model)
         graph = graph_stage(model, "") | {"marked": sorted(self._differing)}
         likeliest = [(v, self.steps, state) for v, state in comparison.likeliest(self.best).items()]
         sides = zip(
             comparison.SIDES, (self.sums, self.maxes), (likeliest, self.maxes.chosen), strict=True
         )
-        stages = [
-            graph
-            | run_on_stage(side.trace, side.arithmetic, chosen)
-            | {"id": title, "title": [f"{title}: ", *total_of(side.arithmetic, side.trace.total)]}
+        stages: list[GraphStage] = [
+            {
+                **graph,
+                **run_on_stage(side.trace, side.arithmetic, chosen),
+                "id": title,
+                "title": [f"{title}: ", *total_of(side.arithmetic, side.trace.total)],
+            }
             for title, side, chosen in sides
         ]
         sent = len(self.sums.trace.run.schedule.edge)

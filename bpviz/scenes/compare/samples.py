@@ -17,7 +17,9 @@ from bpviz.explain.worked_sum import term
 from bpviz.inference.decoding import outwards
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.settings import REDRAW, SeedSettings
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.graph import bars, graph_stage
 
@@ -26,11 +28,20 @@ _MOST_DRAWS_SHOWN = 40
 _MOST_HISTOGRAMS = 60
 
 
+class SampleSettings(SeedSettings):
+    """The seed, and a button for another."""
+
+    controls = (REDRAW,)
+
+
+@COMPARE.scene("samples", "Samples", "Exact samples from the messages", SampleSettings)
 class SamplesScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
+    """The first sample draw by draw, and then the histograms of more and more."""
+
+    def __init__(self, model: FactorGraph, settings: SampleSettings) -> None:
         self.model, self.result = model, infer(model, method="tree")
         trace = self.result.trace
-        table = self.result.sample(COUNTS[-1], view.seed)
+        table = self.result.sample(COUNTS[-1], settings.seed)
         codes = {variable: table[variable].cat.codes.to_numpy() for variable in model.variables}
         self.first = {variable: int(drawn[0]) for variable, drawn in codes.items()}
         self.shares: dict[str, Floats] = {
@@ -45,7 +56,7 @@ class SamplesScene(Scene):
         self.draws, self._all_draws = draws[:_MOST_DRAWS_SHOWN], len(draws)
         self.phases = (("the first sample", len(self.draws)), ("more samples", len(COUNTS)))
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         drawn = len(self.draws)
         when = {v: step for step, (_, _, new) in enumerate(self.draws, start=1) for v in new}
         beliefs = [

@@ -1,5 +1,7 @@
 """The same run in each semiring."""
 
+from typing import Literal
+
 from bpviz.explain import markup, results
 from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic
 from bpviz.explain.beliefs import total_of
@@ -9,17 +11,38 @@ from bpviz.explain.overview import title_of
 from bpviz.inference.engine import trace_of
 from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import choice
+from bpviz.scenes.exports import HasTrace, Messages, Traced
+from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.settings import Settings
 from bpviz.scenes.studio.passes import NarratedScene
 
 
-class SemiringScene(NarratedScene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self._name, arithmetic = view.semiring, BY_SEMIRING[view.semiring]
+class SemiringSettings(Settings):
+    """Which semiring to run in."""
+
+    controls = (choice("Semiring", "semiring", {name: name.capitalize() for name in BY_SEMIRING}),)
+
+    semiring: Literal[*BY_SEMIRING] = "counting"  # type: ignore[valid-type]
+
+
+@COMPARE.scene("semirings", "Semirings", "The same run, asking other questions", SemiringSettings)
+class SemiringScene(NarratedScene, HasTrace):
+    """Two passes in the chosen semiring, after a table of what each one answers."""
+
+    drawable = False
+
+    def __init__(self, model: FactorGraph, settings: SemiringSettings) -> None:
+        self._name, arithmetic = settings.semiring, BY_SEMIRING[settings.semiring]
         self._structure = structure_of(model, "tree")
         trace = trace_of(model, arithmetic.semiring, self._structure)
         narrator = Narrator(trace, arithmetic, self._conclude)
         super().__init__(narrator, "semiring", total_of(arithmetic, trace.total))
+
+    @classmethod
+    def traced(cls, model: FactorGraph, settings: SemiringSettings) -> Traced:
+        arithmetic, structure = BY_SEMIRING[settings.semiring], structure_of(model, "tree")
+        return [Messages(trace_of(model, arithmetic.semiring, structure), arithmetic)]
 
     def step(self, taken: int) -> Block:
         if taken:

@@ -22,7 +22,9 @@ from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.chains.chain import chain_of
 from bpviz.model.chains.hmm import observations_of, tables_of, unrolled
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.settings import Settings
 from bpviz.stages.charts import chart_stage
 
 _STAND_IN = "ice-cream"
@@ -36,10 +38,13 @@ _LARGEST_UNSEEN_ERROR = 5e-5
 _DECADE = math.log(10)
 
 
+@COMPARE.scene("underflow", "Underflow", "Why logs")
 class UnderflowScene(Scene):
+    """Steps along an HMM that has been made long enough to underflow."""
+
     phases = (("along the chain", _STEPS),)
 
-    def __init__(self, model: FactorGraph, view: View) -> None:
+    def __init__(self, model: FactorGraph, settings: Settings) -> None:
         found = _stretched(model)
         self.borrowed = found is None
         self.source = load_example(_STAND_IN) if found is None else model
@@ -49,7 +54,12 @@ class UnderflowScene(Scene):
         )
         self.lost = next(t for t, alpha in enumerate(self.plain) if not alpha.any())
 
-    def outline(self) -> Block:
+    @classmethod
+    def open(cls, model: FactorGraph, settings: Settings) -> Scene:
+        """It always runs, because an example stands in for a model that does not suit it."""
+        return cls(model, settings)
+
+    def outline(self) -> Outline:
         xs = list(range(1, len(self.plain) + 1))
         true = [log_total(logs) / _DECADE for logs in self.logs.log_forward]
         plain = [math.log10(alpha.sum()) if alpha.any() else None for alpha in self.plain]

@@ -15,12 +15,15 @@ from bpviz.explain.markup import Block, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.entropy import Tilted, max_entropy
 from bpviz.learning.families.supports import MOMENT_NAMES, SUPPORTS
+from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
+from bpviz.scenes.controls import Control, Rows, SliderControl
 from bpviz.scenes.families.notation import bracketed, number, roughly, vector
 from bpviz.scenes.families.pictures import STAGE, distribution, peak_of
-from bpviz.scenes.families.settings import Settings, value_of
+from bpviz.scenes.families.reading import Reader, value_of
+from bpviz.scenes.families.settings import EntropySettings
 from bpviz.scenes.families.topic import Topic
-from bpviz.scenes.family_settings import FamilySettings
+from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
 _TITLES = {
@@ -75,11 +78,14 @@ _MOST_STEMS = 60
 _NEGLIGIBLE = 1e-7
 
 
-class EntropyScene(Topic):
+class EntropyScene(Topic[EntropySettings]):
+    """Each step blends the other distributions further into the maximum."""
+
     phases = (("blending into the maximum", _STEPS),)
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.support = settings, settings.good.support
+    def __init__(self, model: FactorGraph, asked: EntropySettings) -> None:
+        self.settings = settings = Reader(asked)
+        self.support = settings.good.support
         self.best = settings.read(_FIELDS, _solved)
         self.rivals = self.best.rivals()
         self.x = self._grid()
@@ -107,24 +113,23 @@ class EntropyScene(Topic):
             [Series("the most possible", "line", 0)],
         )
 
-    def control_rows(self) -> list[list[Block]]:
+    def control_rows(self) -> Rows:
         asked, offered = self.settings.asked, _TARGETS[self.support]
         afresh = {"constraints": None} | dict.fromkeys(_FIELDS[1:], "")
-        toggles = controls.toggles("Fix", "constraints", {n: MOMENT_NAMES[n] for n in offered})
-        chosen = _chosen(asked)
+        chosen, names = _chosen(asked), {name: MOMENT_NAMES[name] for name in offered}
+        toggles: Control = controls.choice("Fix", "constraints", names, "toggles") | {
+            "otherwise": chosen
+        }
         if not offered.keys() >= {*chosen}:
             # No switch could turn off one that is not on offer, so they all start again.
             toggles = controls.clear("Start again", "target_mean") | {"then": afresh}
         moments = [self._slider(name) for name in offered if name in chosen]
         return [
-            [
-                controls.choice("Support", "support", _TITLES) | {"then": afresh},
-                toggles | {"otherwise": chosen},
-            ],
+            [controls.choice("Support", "support", _TITLES) | {"then": afresh}, toggles],
             [controls.column("Moments to meet", *moments)] if moments else [],
         ]
 
-    def staged(self) -> Block:
+    def outline(self) -> Outline:
         shapes = [
             *distribution(self.left, self.x, self.top, self.stems, filled=True),
             self.right.path([0, 1], self.best.entropy, "line", 0),
@@ -215,7 +220,7 @@ class EntropyScene(Topic):
     def _blend(self, shares: Floats, t: float) -> Floats:
         return (1 - t) * shares + t * self.best.shares
 
-    def _slider(self, name: str) -> Block:
+    def _slider(self, name: str) -> SliderControl:
         (value, track), symbol = _TARGETS[self.support][name], MOMENT_NAMES[name]
         text = typed = getattr(self.settings.asked, f"target_{name}")
         with contextlib.suppress(InputError):
@@ -233,12 +238,12 @@ class EntropyScene(Topic):
         return np.unique(x.round()) if support.discrete else np.where(x == 0, 1e-4 * x[1], x)
 
 
-def _chosen(settings: FamilySettings) -> list[str]:
+def _chosen(settings: EntropySettings) -> list[str]:
     usual = ("mean", "variance") if settings.support == "real" else ("mean",)
     return list(usual if settings.constraints is None else settings.constraints)
 
 
-def _solved(settings: FamilySettings) -> Tilted:
+def _solved(settings: EntropySettings) -> Tilted:
     defaults = {name: default for name, (default, _) in _TARGETS[settings.support].items()}
     moments = {
         name: value_of(

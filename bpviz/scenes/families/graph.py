@@ -20,8 +20,11 @@ from bpviz.learning.families.log_partition import NUDGE, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.families.notation import typeset, unbroken
 from bpviz.scenes.families.topic import PromptScene
+from bpviz.scenes.scene import Outline, Scene, StillScene
+from bpviz.scenes.settings import Settings
 from bpviz.stages.charts import drawing_stage
 from bpviz.stages.graph import final_bars, graph_stage
+from bpviz.stages.types import GraphStage
 
 _MOST_NODES = 500
 _MOST_ENTRIES = 9
@@ -35,7 +38,9 @@ _WIDE = 1.7
 
 
 class GraphScene(PromptScene):
-    def __init__(self, model: FactorGraph) -> None:
+    """A step for each table: the slope of log Z in each log entry is that entry’s marginal."""
+
+    def __init__(self, model: FactorGraph, settings: Settings) -> None:
         subject = "Every slope takes two runs of BP, and the model has"
         limits.refuse_above(_MOST_NODES, len(model.nodes), subject, "nodes")
         self.model, self.result = model, infer(model, budget=_BUDGET)
@@ -55,14 +60,21 @@ class GraphScene(PromptScene):
             "beside title" if self.stacked else "under title",
         )
 
-    def outline(self) -> Block:
+    @classmethod
+    def open(cls, model: FactorGraph, settings: Settings) -> Scene:
+        if not model.gaussian:
+            return super().open(model, settings)
+        advice = markup.text("The Family topic sets out the Gaussian itself.", tone="quiet")
+        sentence = ["This topic nudges the entries of tables. Open a discrete model to see it."]
+        return StillScene(model, markup.panel("A Gaussian model", sentence, [advice]))
+
+    def outline(self) -> Outline:
         bars = final_bars(self.result, Arithmetic(1, "normalised"), 0)
-        graph = self.graph | bars | {"settled": True, "roots": [], "grow": 1.3}
+        graph: GraphStage = {**self.graph, **bars, "settled": True, "roots": [], "grow": 1.3}
         return {
             "stages": [graph, drawing_stage("log-z", [self.frame], [], self.size)],
             "stacked": self.stacked,
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
-            "controls": [],
         }
 
     def step(self, taken: int) -> Block:

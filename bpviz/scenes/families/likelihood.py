@@ -11,14 +11,17 @@ from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.conjugate import Conjugate
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import natural_text, number, typeset, usual_text
 from bpviz.scenes.families.parameter_plot import ParameterPlane
 from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
-from bpviz.scenes.families.settings import Settings, data_of, drawable, family_of, with_data
+from bpviz.scenes.families.reading import Reader, data_of, drawable, family_of, with_data
+from bpviz.scenes.families.settings import DataSettings
 from bpviz.scenes.families.topic import Topic
-from bpviz.scenes.family_settings import FamilySettings
+from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
 # How far the contours are below the peak, in nats per observation. The guess is on the last.
@@ -28,9 +31,11 @@ _MILLISECONDS_PER_STEP = 1200
 _MATCHED = 1e-7
 
 
-class LikelihoodScene(Topic):
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+class LikelihoodScene(Topic[DataSettings]):
+    """A step for each iteration of Newton’s method on the log-likelihood."""
+
+    def __init__(self, model: FactorGraph, asked: DataSettings) -> None:
+        self.settings = settings = Reader(asked)
         with_data(settings, self._fit)
         self.phases = [("Newton’s method", len(self.path) - 1)]
         members = [self.best, Member(self.family, self.path[0])]
@@ -48,7 +53,7 @@ class LikelihoodScene(Topic):
             span, heights = padded(ends), padded(self._likelihood(ends))
             self.frame = Axes(RIGHT, Axis(span, "w"), Axis(heights), title, keys)
 
-    def _fit(self, settings: FamilySettings) -> None:
+    def _fit(self, settings: DataSettings) -> None:
         self.family, (self.data, self.source) = family_of(settings), data_of(settings)
         self.best = drawable(self.family.fit(self.data))
         self.average = self.family.statistics(self.data).mean(axis=0)
@@ -61,14 +66,14 @@ class LikelihoodScene(Topic):
         arrived = [not self._gaps(w).any() for w in path[:-1]]
         self.path = path[: [*arrived, True].index(True) + 1]
 
-    def control_rows(self) -> list[list[Block]]:
+    def control_rows(self) -> Rows:
         good = self.settings.good
         return [
             sliders.data_row(good, self.settings.asked),
             sliders.source_column(good, self.source is not None),
         ]
 
-    def staged(self) -> Block:
+    def outline(self) -> Outline:
         if self.plane:
             hill = [self.plane.path(loop, "thin", "grey") for loop in self.contours]
         else:

@@ -8,13 +8,17 @@ from bpviz.draw.scales import Axis, padded, rounded_out
 from bpviz.draw.shapes import Anchor, Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
+from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
+from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import natural_text, number, roughly, typeset, usual_text
 from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
-from bpviz.scenes.families.settings import MEMBER, Settings, member_of
+from bpviz.scenes.families.reading import MEMBER, Reader, member_of
+from bpviz.scenes.families.settings import MemberSettings
 from bpviz.scenes.families.topic import Topic
+from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
 _PARTS = (
@@ -26,9 +30,12 @@ _PARTS = (
 _POINTS = 120
 
 
-class MemberScene(Topic):
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.member = settings, settings.read(MEMBER, member_of)
+class MemberScene(Topic[MemberSettings]):
+    """One picture, which follows the sliders."""
+
+    def __init__(self, model: FactorGraph, asked: MemberSettings) -> None:
+        self.settings = settings = Reader(asked)
+        self.member = settings.read(MEMBER, member_of)
         self.family, self.entry = self.member.family, CATALOGUE[settings.good.family]
         self.along = min(settings.good.along, len(self.member.w) - 1)
         self.derivatives = [
@@ -36,7 +43,7 @@ class MemberScene(Topic):
             for along in range(len(self.member.w))
         ]
 
-    def control_rows(self) -> list[list[Block]]:
+    def control_rows(self) -> Rows:
         good = self.settings.good
         axes = {n: f"A against {w.symbol}" for n, w in enumerate(self.family.natural)}
         along = [controls.choice("Plot", "along", axes)] if len(axes) > 1 else []
@@ -49,7 +56,7 @@ class MemberScene(Topic):
             ],
         ]
 
-    def staged(self) -> Block:
+    def outline(self) -> Outline:
         picture = picture_of(self.entry, [self.member])
         frames, shapes = self._partition_plots()
         shapes += picture.bold(self.member)

@@ -8,15 +8,17 @@ from bpviz.draw.shapes import Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.learning.families.conjugate import STRENGTH, Conjugate
+from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
+from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import number, typeset, usual_text, vector
 from bpviz.scenes.families.parameter_plot import ParameterPlane
 from bpviz.scenes.families.pictures import RIGHT, STAGE, distribution, picture_of
-from bpviz.scenes.families.settings import (
+from bpviz.scenes.families.reading import (
     MEMBER,
-    Settings,
+    Reader,
     data_of,
     drawable,
     family_of,
@@ -25,8 +27,9 @@ from bpviz.scenes.families.settings import (
     value_of,
     with_data,
 )
+from bpviz.scenes.families.settings import PriorSettings
 from bpviz.scenes.families.topic import Topic
-from bpviz.scenes.family_settings import FamilySettings
+from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
 _STRENGTH = STRENGTH._replace(low=0.1, high=1e6)
@@ -36,9 +39,12 @@ _DROPS = (0.5, 2.0)
 _MILLISECONDS_PER_STEP = 600
 
 
-class PriorScene(Topic):
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.entry = settings, CATALOGUE[settings.good.family]
+class PriorScene(Topic[PriorSettings]):
+    """A step for each observation, which updates the conjugate prior."""
+
+    def __init__(self, model: FactorGraph, asked: PriorSettings) -> None:
+        self.settings = settings = Reader(asked)
+        self.entry = CATALOGUE[settings.good.family]
         settings.read(MEMBER, member_of)
         settings.read(("guess", "strength"), self._believe)
         with_data(settings, self._observe, "guess", "strength")
@@ -67,21 +73,21 @@ class PriorScene(Topic):
             )
             self.frame = self.plane.frame
 
-    def _believe(self, settings: FamilySettings) -> None:
+    def _believe(self, settings: PriorSettings) -> None:
         self.family = family_of(settings)
         self.guess = from_usual(self.family, settings.guess, self.entry.guess)
         strength = value_of(settings.strength, "β", _USUAL_STRENGTH)
         _STRENGTH.check(strength)
         self.prior = Conjugate.around(self.guess, strength)
 
-    def _observe(self, settings: FamilySettings) -> None:
+    def _observe(self, settings: PriorSettings) -> None:
         self._believe(settings)
         self.data, self.source = data_of(settings)
         self.seen = self.family.statistics(self.data)
         self.alphas = np.cumsum([self.prior.alpha, *self.seen], axis=0)
         drawable(self._after(len(self.data)).mode)
 
-    def control_rows(self) -> list[list[Block]]:
+    def control_rows(self) -> Rows:
         good = self.settings.good
         guess = [
             slider | {"label": f"{slider['label']}′", "meaning": f"prior’s {slider['meaning']}"}
@@ -96,7 +102,7 @@ class PriorScene(Topic):
             ],
         ]
 
-    def staged(self) -> Block:
+    def outline(self) -> Outline:
         shapes: list[Shape]
         if self.plane:
             shapes = [self.plane.path(self.prior.contours(_DROPS[:1])[0], "dashed", "grey")]

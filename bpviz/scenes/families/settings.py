@@ -1,206 +1,109 @@
-"""Reading the view's settings. One that is refused gives way to the last good one, or the default.
+"""The scenes on exponential families, and their settings. This file must not need SciPy."""
 
-Nothing is raised to the browser, so no link or autosave can leave the page without its controls.
-"""
+from typing import Annotated, Literal
 
-import contextlib
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from pydantic import Field, FiniteFloat
 
-import numpy as np
-from pydantic import ValidationError
+from bpviz.scenes.pages import FAMILIES
+from bpviz.scenes.settings import SeedSettings, Settings
 
-from bpviz import limits
-from bpviz.algebra.families.family import Family, Member, Parameter, plainly
-from bpviz.algebra.logs import Floats
-from bpviz.errors import InputError, counted
-from bpviz.explain.markup import Block
-from bpviz.formats.typed.typed_numbers import split_numbers
-from bpviz.formats.typed.weights import read_number
-from bpviz.scenes.families.catalogue import CATALOGUE
-from bpviz.scenes.family_settings import FamilySettings, Typed
-
-MEMBER = ("usual", "natural", "known")
-
-_SMALLEST, _LARGEST = 1e-6, 1e6
-_LEAST_SPREAD = 1e-8
-_MOST_OBSERVATIONS = 10_000
-_MOST_CHARACTERS = 200_000
-_Read = TypeVar("_Read")
+Typed = FiniteFloat | str
+"""A number, or text as it was typed. Empty text stands for the default."""
+Values = Annotated[tuple[Typed, ...], Field(max_length=8)]
+"""One for each parameter, or none for the defaults."""
 
 
-class Settings:
-    def __init__(self, asked: FamilySettings) -> None:
-        self.asked = asked
-        self.good = FamilySettings(**{f: getattr(asked, f) for f in FamilySettings.model_fields})
-        self.problem = ""
-        self.refused: set[str] = set()
-        self._read: set[str] = set()
-        self._before = FamilySettings()
-        with contextlib.suppress(ValidationError):
-            self._before = FamilySettings.model_validate_json(asked.last_good)
+class TypedSettings(Settings):
+    """Settings that are typed in, and that the scene may refuse."""
 
-    def read(self, fields: Sequence[str], reader: Callable[[FamilySettings], _Read]) -> _Read:
-        """What `reader` makes of the first values of `fields` that it accepts."""
-        self._read.update(fields)
-        for fallback in (self._before, FamilySettings()):
-            try:
-                return reader(self.good)
-            except InputError as error:
-                self.problem = self.problem or str(error)
-            self.refused.update(fields)
-            self.good = self.good.model_copy(update={f: getattr(fallback, f) for f in fields})
-        return reader(self.good)
-
-    def carried(self) -> Block:
-        """What every control writes to the view along with its own change.
-
-        A parameter that was dragged out of range is put back. What was typed stays, to be mended.
-        """
-        kept = self._before.model_copy(update={f: getattr(self.good, f) for f in self._read})
-        dragged = {field for field in self.refused if not self._refused_texts(field)}
-        restored = dragged & {*MEMBER, "guess", "strength", "draws", "seed"}
-        return self.good.model_dump(include=restored) | {
-            "last_good": kept.model_dump_json(exclude={"last_good"}, exclude_defaults=True)
-        }
-
-    def marked(self, control: Block) -> Block:
-        """The control, showing any text of its own that was refused, and why."""
-        if control["kind"] == "column":
-            return control | {"controls": [*map(self.marked, control["controls"])]}
-        if control["kind"] not in ("slider", "text") or control["field"] not in self.refused:
-            return control
-        text = self._refused_texts(control["field"]).get(control.get("place", 0))
-        if text is None:
-            return control
-        last_good = control.get("value", getattr(self.good, control["field"]))
-        return control | {"text": text, "refused": self.problem, "value": last_good}
-
-    def _refused_texts(self, field: str) -> dict[int, str]:
-        """What has been typed in a field since it was last good, by its place if that is a list."""
-        asked, good = (
-            dict(enumerate(value if isinstance(value := getattr(s, field), tuple) else [value]))
-            for s in (self.asked, self.good)
-        )
-        return {
-            place: text
-            for place, text in asked.items()
-            if isinstance(text, str) and text.strip() and text != good.get(place)
-        }
+    last_good: str = ""
+    """The settings as JSON, from before the latest change. They stand in for any refused."""
 
 
-def value_of(typed: Typed, symbol: str, default: float) -> float:
-    if not isinstance(typed, str):
-        return typed
-    try:
-        return read_number(typed) if typed.strip() else default
-    except InputError as error:
-        raise InputError(f"For {symbol}, {error}.") from None
+class FamilySettings(TypedSettings):
+    """A family, and one member of it."""
+
+    family: Literal[
+        "gaussian",
+        "multinomial",
+        "poisson",
+        "exponential",
+        "gamma",
+        "weibull",
+        "chi-square",
+        "dirichlet",
+        "geometric",
+        "markov",
+    ] = "gaussian"
+    usual: Values = ()
+    natural: Values = ()
+    """The member, in either kind of parameter. The natural ones win."""
+    known: Typed = ""
+    """What the family holds fixed: the multinomial's trials, or the Weibull's shape."""
 
 
-def family_of(settings: FamilySettings) -> Family:
-    return CATALOGUE[settings.family].build(known_of(settings))
+class MemberSettings(FamilySettings):
+    """A member, and how to plot it."""
+
+    along: Annotated[int, Field(ge=0, le=2)] = 0
+    """Which natural parameter A is plotted against."""
 
 
-def known_of(settings: FamilySettings) -> float:
-    known = CATALOGUE[settings.family].known
-    if not known:
-        return 0
-    value = value_of(settings.known, known.parameter.symbol, known.default)
-    known.parameter.check(value)
-    return value
+class DataSettings(FamilySettings, SeedSettings):
+    """A family, and data to fit it to."""
+
+    observations: str = ""
+    """Typed data. Without any, `draws` observations are sampled from the member."""
+    draws: Annotated[int, Field(ge=1, le=10_000)] = 50
 
 
-def member_of(settings: FamilySettings) -> Member:
-    family, entry = family_of(settings), CATALOGUE[settings.family]
-    if not settings.natural:
-        return from_usual(family, settings.usual, entry.usual)
-    defaults = family.member(*entry.usual).w.tolist()
-    return drawable(family.at(*_values(settings.natural, family.natural, defaults)))
+class PriorSettings(DataSettings):
+    """Data, and a conjugate prior: the usual parameters at its peak, and β."""
+
+    guess: Values = ()
+    strength: Typed = ""
 
 
-def from_usual(family: Family, typed: Sequence[Typed], defaults: Sequence[float]) -> Member:
-    values = _values(typed, family.usual, defaults)
-    for parameter, value in zip(family.usual, values, strict=False):
-        parameter.check(value)
-        _check_drawable(parameter, value)
-    return drawable(family.member(*values))
+class EntropySettings(TypedSettings):
+    """Where a distribution lives, and the moments that it must have."""
+
+    support: Literal["die", "counts", "unit", "positive", "real"] = "real"
+    constraints: tuple[Literal["mean", "variance", "mean_log", "mean_abs"], ...] | None = None
+    target_mean: Typed = ""
+    target_variance: Typed = ""
+    target_mean_log: Typed = ""
+    target_mean_abs: Typed = ""
 
 
-def drawable(member: Member) -> Member:
-    """Past these bounds, the last digits on show could not be trusted."""
-    with np.errstate(all="ignore"):
-        for parameter, value in zip(member.family.usual, member.usual, strict=True):
-            _check_drawable(parameter, value)
-        deviations = np.sqrt(np.diag(member.covariance))
-        correlation = member.covariance / np.outer(deviations, deviations)
-    # A count or an indicator has a scale of its own, against which it can all but stop varying.
-    spread = correlation if member.family.continuous else member.covariance
-    if not (np.isfinite(correlation).all() and np.linalg.eigvalsh(spread)[0] > _LEAST_SPREAD):
-        raise InputError(
-            "That is out of range for this page: the distribution is so narrow, for where it lies, "
-            "that its statistics cannot be told apart."
-        )
-    return member
+def _add(source: str, name: str, label: str, hint: str, settings: type[TypedSettings]) -> None:
+    FAMILIES.add(f"{__package__}.{source}", name, label, hint, settings, needs_model=False)
 
 
-def typed_data(settings: FamilySettings) -> Floats | None:
-    text, family = settings.observations, family_of(settings)
-    limits.refuse_above(_MOST_CHARACTERS, len(text), "The data have", "characters")
-    items, width = split_numbers(text), family.width or 1
-    if not items:
-        return None
-    if settings.family == "markov":
-        items = [digit for item in items for digit in (item if item.isdecimal() else [item])]
-    limits.refuse_above(_MOST_OBSERVATIONS, len(items) // width, "The data have", "observations")
-    values = [value_of(item, f"observation {n // width + 1}", 0) for n, item in enumerate(items)]
-    if len(values) % width:
-        raise InputError(
-            f"The data have {counted(len(values), 'number')}, but each observation must be "
-            f"{family.outcomes}."
-        )
-    if max(map(abs, values)) > _LARGEST:
-        raise InputError(f"The data go past {_LARGEST:,.0f}. Give them in a larger unit.")
-    return family.observed(np.reshape(values, (-1, width)) if family.width else values)
-
-
-def data_of(settings: FamilySettings) -> tuple[Floats, Member | None]:
-    """The observations, and the member that they were sampled from unless they were typed."""
-    typed = typed_data(settings)
-    if typed is not None:
-        return typed, None
-    source = member_of(settings)
-    drawn = source.sample(settings.draws, settings.seed)
-    if not source.family.possible(drawn).all():
-        raise InputError("That is out of range for sampling: some draws would round to 0.")
-    return drawn, source
-
-
-def with_data(settings: Settings, use: Callable[[FamilySettings], None], *fields: str) -> None:
-    """Call `use` with the first settings whose data it accepts. It may also read `fields`."""
-    settings.read(MEMBER, member_of)
-    settings.read(("observations",), lambda good: None if typed_data(good) is None else use(good))
-    settings.read((*MEMBER, "observations", "draws", "seed", *fields), use)
-
-
-def _values(
-    typed: Sequence[Typed], parameters: Sequence[Parameter], defaults: Sequence[float]
-) -> Sequence[float]:
-    if not typed:
-        return defaults
-    if len(typed) != len(parameters):
-        # The family refuses these, and names the parameters that it takes.
-        return [defaults[0]] * len(typed)
-    rows = zip(typed, parameters, defaults, strict=True)
-    return [value_of(item, parameter.symbol, default) for item, parameter, default in rows]
-
-
-def _check_drawable(parameter: Parameter, value: float) -> None:
-    low = max(parameter.low + _SMALLEST, -_LARGEST)
-    high = min(parameter.high - _SMALLEST, _LARGEST)
-    slack = 1e-9 * abs(value)
-    if not low - slack <= value <= high + slack or np.isinf(value):
-        raise InputError(
-            f"The {parameter.meaning} {parameter.symbol} would be {plainly(value)}, which is "
-            f"out of range for this page: it draws from {plainly(low)} to {plainly(high)}."
-        )
+_add(
+    "member:MemberScene",
+    "family",
+    "Family",
+    "h, φ, w and A, and what A’s derivatives are",
+    MemberSettings,
+)
+_add(
+    "likelihood:LikelihoodScene",
+    "likelihood",
+    "Likelihood",
+    "Maximum likelihood is moment matching",
+    DataSettings,
+)
+_add("prior:PriorScene", "prior", "Conjugate prior", "One observation at a time", PriorSettings)
+_add(
+    "entropy:EntropyScene",
+    "entropy",
+    "Maximum entropy",
+    "The least committed distribution with given moments",
+    EntropySettings,
+)
+FAMILIES.add(
+    f"{__package__}.graph:GraphScene",
+    "graph",
+    "Factor graph",
+    "The current model as a member: A is log Z",
+)

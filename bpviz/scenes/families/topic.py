@@ -3,17 +3,23 @@
 import time
 from abc import abstractmethod
 from collections.abc import Iterable
+from typing import Generic
 
 from bpviz.explain import markup
 from bpviz.explain.markup import Block
-from bpviz.scenes import controls
-from bpviz.scenes.families.settings import Settings
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.controls import Rows
+from bpviz.scenes.families.reading import Asked, Reader
 from bpviz.scenes.scene import Scene
 
 _SECONDS_AT_A_TIME = 0.006
 
 
 class PromptScene(Scene):
+    """A scene of this page, which answers promptly while a slider is dragged."""
+
+    title = "Exponential families"
+
     def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
         """These are small but slow, so it is time that keeps a reply short and a slider live."""
         deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Block | None]()
@@ -24,15 +30,20 @@ class PromptScene(Scene):
         return found
 
 
-class Topic(PromptScene):
-    settings: Settings
+class Topic(PromptScene, Generic[Asked]):
+    """A scene that does without the model, and always runs: see `Reader`."""
+
+    settings: Reader[Asked]
+
+    @classmethod
+    def open(cls, model: FactorGraph, settings: Asked) -> Scene:
+        scene = cls(model, settings)
+        scene.controls = scene.settings.equipped(scene.control_rows())
+        return scene
 
     @abstractmethod
-    def staged(self) -> Block:
-        """The outline, but for the controls."""
-
-    @abstractmethod
-    def control_rows(self) -> list[list[Block]]: ...
+    def control_rows(self) -> Rows:
+        """The controls, but for any refusal."""
 
     @abstractmethod
     def explain(self, taken: int) -> Block:
@@ -47,14 +58,3 @@ class Topic(PromptScene):
             panel["blocks"][:0] = [markup.text(problem, tone="error"), before]
             panel["sentence"] = ["That cannot be used."]
         return panel
-
-    def outline(self) -> Block:
-        carried = self.settings.carried()
-        rows = [
-            [controls.also_setting(self.settings.marked(control), carried) for control in row]
-            for row in self.control_rows()
-            if row
-        ]
-        if self.settings.problem:
-            rows[-1].append(controls.refusal(self.settings.problem))
-        return self.staged() | {"controls": rows}

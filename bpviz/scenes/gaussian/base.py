@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from bpviz.model.gaussian.factor import Form, GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import Node
 from bpviz.scenes.details import FactorForm, GaussianFactorPanel, GaussianVariablePanel, NodeName
-from bpviz.scenes.scene import Scene
+from bpviz.scenes.scene import Outline, Scene
 from bpviz.stages.graph import graph_stage
 from bpviz.stages.matrices import matrix_stage
 from bpviz.stages.placement import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
@@ -38,10 +38,24 @@ _BADGE = Box(2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 
 
 class GaussianScene(Scene):
+    """A scene of a Gaussian model, with its `exact` answers if they can be had."""
+
     model: GaussianGraph
     exact: GaussianResult | None = None
 
+    @classmethod
+    def open(cls, model: GaussianGraph, settings: Any) -> Scene:
+        try:
+            return cls(model, settings) if model.free else ObstacleScene(model, None)
+        except InputError as error:
+            return ObstacleScene(model, error)
+
+    @property
+    def playable(self) -> bool:
+        return self.steps > 0
+
     def solve(self, model: GaussianGraph) -> GaussianResult:
+        """Take this as the scene's model, and find its exact answers."""
         self.model, self.exact = model, infer(model, budget=limits.APP)
         return self.exact
 
@@ -117,7 +131,7 @@ class ObstacleScene(GaussianScene):
     def __init__(self, model: GaussianGraph, error: InputError | None) -> None:
         self.model, self.error = model, error
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         # The matrices' place is kept, so that the canvas stays put under the first variable.
         blank = [matrix_stage("forms", [], [])] * (not self.model.variables)
         return {"stages": [self.graph(), *blank], "stacked": True, "headline": []}

@@ -10,25 +10,38 @@ from bpviz.explain.gaussian import blocks
 from bpviz.explain.gaussian.notation import cleaned, put_in
 from bpviz.explain.markup import Block, name, symbol
 from bpviz.inference.clusters import reverse
+from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ExactGaussianResult
 from bpviz.inference.structure import on_cliques
 from bpviz.model.gaussian.graph import GaussianGraph, product
+from bpviz.scenes.exports import HasTrace, Traced
 from bpviz.scenes.gaussian.base import GaussianScene
-from bpviz.scenes.scene import View
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline
+from bpviz.scenes.settings import ORDER, OrderSettings
 from bpviz.scenes.studio.elimination import buckets_for
 from bpviz.stages.elimination import elimination_marks
 from bpviz.stages.matrices import heat_map, matrix_stage
 from bpviz.stages.types import Stage
 
 
-class EliminationScene(GaussianScene):
+class EliminationSettings(OrderSettings):
+    """The order, in which a variable takes two steps."""
+
+    controls = (ORDER | {"stepsEach": 2},)
+
+
+@GAUSSIANS.scene(
+    "elimination", "Elimination", "Beside Gaussian elimination on Λ", EliminationSettings
+)
+class EliminationScene(GaussianScene, HasTrace):
     """Two steps for each variable: multiply its factors, then integrate it out."""
 
-    def __init__(self, model: GaussianGraph, view: View) -> None:
-        self.model, self.buckets = (
-            model,
-            buckets_for(model, view.order, view.heuristic, limits.APP.table),
-        )
+    algorithms = ("elimination", "junction")
+
+    def __init__(self, model: GaussianGraph, settings: OrderSettings) -> None:
+        self.model = model
+        self.buckets = buckets_for(model, settings.order, settings.heuristic, limits.APP.table)
         structure = on_cliques(model, "elimination", self.buckets, limits.APP)
         self.exact = self.result = ExactGaussianResult(model, structure)
         self.run, self.up = self.exact.run, structure.forest.up
@@ -42,7 +55,12 @@ class EliminationScene(GaussianScene):
         self.with_matrix = len(self.order) <= limits.APP_MATRIX
         self.phases = (("eliminate", 2 * len(self.order)), ("", 1))
 
-    def outline(self) -> Block:
+    @classmethod
+    def traced(cls, model: GaussianGraph, settings: OrderSettings) -> Traced:
+        buckets = buckets_for(model, settings.order, settings.heuristic, limits.APP.table)
+        return infer(model, method="elimination", order=[bucket.variable for bucket in buckets])
+
+    def outline(self) -> Outline:
         marginals = self.exact.marginals if self.exact else {}
         graph = self.graph({name: [(self.steps, density)] for name, density in marginals.items()})
         stages: list[Stage] = [

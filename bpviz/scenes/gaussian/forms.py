@@ -1,43 +1,34 @@
-"""The whole model as one matrix: in both of its forms, and built up factor by factor."""
+"""The whole model as one matrix, in both of its forms."""
 
 import math
 from itertools import combinations
 
-import numpy as np
-
 from bpviz import limits
-from bpviz.algebra import canonical
 from bpviz.algebra.number_types import FLOATS
 from bpviz.explain import markup
-from bpviz.explain.gaussian.notation import (
-    MOST_VARIABLES_SHOWN,
-    about,
-    cleaned,
-    factor_table,
-    number,
-    put_in,
-    relation,
-    sub,
-    too_wide,
-)
-from bpviz.explain.markup import Block, mark, name, symbol
+from bpviz.explain.gaussian.notation import about, cleaned, number, relation, sub
+from bpviz.explain.markup import Block, mark, name
 from bpviz.inference.gaussian.result import GaussianResult, ImproperError
-from bpviz.model.gaussian.graph import GaussianGraph, product
+from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.base import GaussianScene, improper
-from bpviz.scenes.scene import View
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline
+from bpviz.scenes.settings import Settings
 from bpviz.stages.matrices import heat_map, matrix_stage
 
 
-def _check_size(model: GaussianGraph) -> None:
+def check_size(model: GaussianGraph) -> None:
+    """Refuse a model whose Λ is too large to draw."""
     advice = "Pair, Elimination, Two passes and Loopy take larger models."
     limits.refuse_above(limits.APP_MATRIX, len(model.free), "Λ would have", "rows", advice)
 
 
+@GAUSSIANS.scene("forms", "Two forms", "Precision beside covariance")
 class FormsScene(GaussianScene):
     """A step for each pair of variables. A matrix that is not positive definite can be mended."""
 
-    def __init__(self, model: GaussianGraph, view: View) -> None:
-        _check_size(model)
+    def __init__(self, model: GaussianGraph, settings: Settings) -> None:
+        check_size(model)
         self.model, self.precision = model, cleaned(model.joint.precision)
         self.maps = [heat_map("Precision Λ", "canonical", self.precision, model.joint.information)]
         try:
@@ -51,7 +42,7 @@ class FormsScene(GaussianScene):
         self.pairs = list(combinations(range(len(mean)), 2))
         self.phases = (("pairs", len(self.pairs)),) if self.pairs else ()
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         matrices = matrix_stage("forms", self.model.free, self.maps, editable=True)
         return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
 
@@ -123,65 +114,3 @@ class FormsScene(GaussianScene):
             blocks += [markup.text(said), self.marginals()]
         sentence = "One distribution, in two forms. Type in either, and the other follows."
         return self.opening(sentence, *blocks)
-
-
-class MultiplyScene(GaussianScene):
-    def __init__(self, model: GaussianGraph, view: View) -> None:
-        _check_size(model)
-        self.solve(model)
-        self.factors = [n for n, (scope, _) in enumerate(model.sliced) if scope]
-        self.phases = (("factors", len(self.factors)),)
-
-    def outline(self) -> Block:
-        matrices = matrix_stage("multiply", self.model.free, [self._so_far(0)])
-        return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
-
-    def step(self, taken: int) -> Block:
-        if not taken:
-            constant = "A factor with no unobserved variable is only a constant, and takes no step."
-            return self.opening(
-                "Press Play. To multiply Gaussian factors, add their Λ and their η.",
-                markup.formula(
-                    "exp(ηᵀx − ½ xᵀΛx) · exp(η′ᵀx − ½ xᵀΛ′x) = exp((η + η′)ᵀx − ½ xᵀ(Λ + Λ′)x)"
-                ),
-                markup.text("The product starts as 1, which is Λ = 0 and η = 0."),
-                *[markup.text(constant)] * (len(self.factors) < len(self.model.factors)),
-            )
-        place = self.factors[taken - 1]
-        factor, (scope, table) = self.model.factors[place], self.model.sliced[place]
-        rows = [self.model.free.index(variable) for variable in scope]
-        before, after = (canonical.picked(self._sum(n), rows) for n in (taken - 1, taken))
-        tables = markup.tables(
-            factor_table(["before"], scope, before, "own"),
-            factor_table(["+ ", *symbol("ψ", factor.name)], scope, table, "in0"),
-            factor_table(["= after"], scope, after, "out"),
-        )
-        rest = "Padded with zeros, it leaves every other entry as it was."
-        given = ", given the evidence" * bool(self.model.evidence)
-        done = f"Every factor is now in: this is the model’s Λ and η{given}."
-        narrow = len(scope) <= MOST_VARIABLES_SHOWN
-        blocks = [
-            *(
-                [*put_in(self.model.evidence, factor.scope), tables]
-                if narrow
-                else [too_wide(len(scope))]
-            ),
-            *[markup.text(rest)] * (len(scope) < len(self.model.free)),
-            *[markup.text(done, tone="good")] * (taken == self.steps),
-        ]
-        sentence = [name(factor.name), " adds to the block of ", *markup.names(scope), "."]
-        focus = {"node": len(self.model.variables) + place, "group": self.places(scope)}
-        maps = {"maps": [self._so_far(taken, rows)]}
-        return markup.panel(self.kicker(taken), sentence, blocks, focus, maps)
-
-    def _sum(self, count: int) -> np.ndarray:
-        return product(self.model.free, (self.model.sliced[n] for n in self.factors[:count]))
-
-    def _so_far(self, count: int, rows: list[int] | None = None) -> Block:
-        table, size, lit = self._sum(count), len(self.model.free), set(rows or ())
-        looks = [
-            "bp-block" * (i in lit and (j in lit or j == size))
-            for i in range(size)
-            for j in range(size + 1)
-        ]
-        return heat_map("The product so far", "canonical", table[:-1, :-1], table[:-1, -1], looks)

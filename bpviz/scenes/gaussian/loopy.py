@@ -14,9 +14,12 @@ from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.gaussian.result import LoopyGaussianResult
 from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
 from bpviz.model.gaussian.graph import GaussianGraph
+from bpviz.scenes.exports import HasTrace
 from bpviz.scenes.gaussian.band import Beliefs
 from bpviz.scenes.gaussian.passing import PassingScene
-from bpviz.scenes.scene import View, number_below
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline, number_below
+from bpviz.scenes.settings import RoundSettings
 
 _MOST_MESSAGES = 20_000
 _MOST_OPERATIONS = 400_000_000
@@ -24,27 +27,36 @@ _COST_OF_DECIMALS = 30
 _MILLISECONDS_PER_ROUND = 600
 
 
-class LoopyScene(PassingScene):
+@GAUSSIANS.scene("loopy", "Loopy", "Gaussian BP on any graph", RoundSettings)
+class LoopyScene(PassingScene, HasTrace):
     """A step for each round, which works through one belief. Any message opens its own working."""
 
+    algorithms = ("loopy",)
     in_rounds = True
 
     def __init__(
-        self, model: GaussianGraph, view: View, result: LoopyGaussianResult | None = None
+        self,
+        model: GaussianGraph,
+        settings: RoundSettings,
+        result: LoopyGaussianResult | None = None,
     ) -> None:
-        """A `result` is shown as it was run. Otherwise the view's settings are used."""
+        """A `result` is shown as it was run. Otherwise the settings are used."""
         self.model = model
         with suppress(TooLargeError):
             self.solve(model)
-        settings = Settings(view.sweep, view.damping, _affordable(model, view.sweep))
-        self.result = result or LoopyGaussianResult(model, settings, limits.APP.trace)
+        self.result = result or self.traced(model, settings)
         self.truth = [self.exact.marginals[name] for name in model.free] if self.exact else []
         self.follow(self.result)
         self.plot(self.beliefs(self.run.schedule.steps) if self.result.converged else ())
         self.place_of = {number: place for place, number in enumerate(self.sent)}
         self.phases = (("rounds", len(self.result.residuals)),)
 
-    def outline(self) -> Block:
+    @classmethod
+    def traced(cls, model: GaussianGraph, settings: RoundSettings) -> LoopyGaussianResult:
+        rounds = Settings(settings.sweep, settings.damping, _affordable(model, settings.sweep))
+        return LoopyGaussianResult(model, rounds, limits.APP.trace)
+
+    def outline(self) -> Outline:
         stages = self.stages(self.run.schedule.step[self.sent].tolist(), "exact")
         verdict = "converges" if self.result.converged else "has not converged"
         return {

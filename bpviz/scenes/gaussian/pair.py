@@ -31,7 +31,9 @@ from bpviz.inference.gaussian.result import marginal_over
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import controls
 from bpviz.scenes.gaussian.base import GaussianScene
-from bpviz.scenes.scene import View
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline
+from bpviz.scenes.settings import SubjectSettings, Variable
 from bpviz.stages.charts import drawing_stage
 
 _SIZE = (560, 480)
@@ -40,16 +42,23 @@ _REACH, _POINTS = 3.3, 61
 _MILLISECONDS_PER_SLICE = 120
 
 
+class PairSettings(SubjectSettings):
+    """The variable to plot, and the one that it is conditioned on."""
+
+    given: Variable = ""
+
+
+@GAUSSIANS.scene("pair", "Pair", "Contours, marginals and a conditioning slice", PairSettings)
 class PairScene(GaussianScene):
     """Each position of the slice is a step, so dragging it needs nothing from the server."""
 
-    def __init__(self, model: GaussianGraph, view: View) -> None:
+    def __init__(self, model: GaussianGraph, settings: PairSettings) -> None:
         if len(model.free) < 2:
             raise InputError("A pair needs two variables that are not observed.")
         self.solve(model)
-        self.b = view.given if view.given in model.free else model.free[0]
+        self.b = settings.given if settings.given in model.free else model.free[0]
         self.others = [variable for variable in model.free if variable != self.b]
-        self.a = view.subject if view.subject in self.others else self.others[0]
+        self.a = settings.subject if settings.subject in self.others else self.others[0]
         marginal = marginal_over(model, [self.a, self.b])
         with model.decimals.arithmetic():
             (mean,), (covariance,) = canonical.moments(marginal[None])
@@ -67,24 +76,18 @@ class PairScene(GaussianScene):
         self.frame = Axes(
             Box(_LEFT, _TOP, _RIGHT, _BOTTOM), offset_axis(across), offset_axis(up), quiet=True
         )
+        plotted = controls.choice("Plot", "subject", {v: v for v in self.others}, "select")
+        given = controls.choice("given", "given", {v: v for v in model.free}, "select")
+        self.controls = [[plotted, given]]
         self.slices = _round_numbers(across)
         self.phases = (("slices", len(self.slices)),)
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         stage = drawing_stage(
             "pair", [self.frame], self._backdrop(), _SIZE, f"{self.a} against {self.b}"
         )
         stage |= {"drag": self.frame.points(self.slices, 0)[:, 0].tolist()}
-        choices = [
-            controls.choice("Plot", "subject", {v: v for v in self.others}, compact=True),
-            controls.choice("given", "given", {v: v for v in self.model.free}, compact=True),
-        ]
-        return {
-            "stages": [stage],
-            "headline": self.headline(),
-            "controls": [choices],
-            "pace": _MILLISECONDS_PER_SLICE,
-        }
+        return {"stages": [stage], "headline": self.headline(), "pace": _MILLISECONDS_PER_SLICE}
 
     def step(self, taken: int) -> Block:
         a, b = map(markup.shortened, (self.a, self.b))

@@ -12,12 +12,16 @@ from bpviz.explain import markup
 from bpviz.explain.gaussian.messages import Messages
 from bpviz.explain.gaussian.notation import short
 from bpviz.explain.markup import Block
+from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult
 from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian.graph import GaussianGraph
+from bpviz.scenes.exports import HasTrace, Traced
 from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
 from bpviz.scenes.gaussian.base import GaussianScene
-from bpviz.scenes.scene import View, number_below
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline, number_below
+from bpviz.scenes.settings import Settings
 from bpviz.stages.types import Stage
 
 
@@ -82,8 +86,13 @@ class PassingScene(GaussianScene):
         return [graph, *([self.band.stage(dashed)] if self.band else [])]
 
 
-class TwoPassScene(PassingScene):
-    def __init__(self, model: GaussianGraph, view: View) -> None:
+@GAUSSIANS.scene("messages", "Two passes", "Gaussian BP on a tree")
+class TwoPassScene(PassingScene, HasTrace):
+    """A step for each message, in to the root and back out."""
+
+    algorithms = ("two-pass", "parallel")
+
+    def __init__(self, model: GaussianGraph, settings: Settings) -> None:
         structure = structure_of(model, "tree", None, limits.APP)
         self.model, self.exact = model, ExactGaussianResult(model, structure)
         self.follow(self.exact)
@@ -92,7 +101,11 @@ class TwoPassScene(PassingScene):
         self.inward = self.beliefs(self.run.schedule.steps // 2)
         self.plot(self.inward)
 
-    def outline(self) -> Block:
+    @classmethod
+    def traced(cls, model: GaussianGraph, settings: Settings) -> Traced:
+        return infer(model, method="tree")
+
+    def outline(self) -> Outline:
         stages = self.stages(
             list(range(1, len(self.sent) + 1)), "after the inward pass", self.roots
         )

@@ -18,7 +18,9 @@ from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import Tagger
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
-from bpviz.scenes.scene import View, number_below
+from bpviz.scenes.controls import Control, Rows
+from bpviz.scenes.learning.base import TrainingScene
+from bpviz.scenes.learning.settings import CorpusSettings, CrfSettings, TaggerSettings
 
 _SENTENCES = {
     "parts-of-speech": "time flies like an arrow",
@@ -30,13 +32,13 @@ _MOST_TAGS_SHOWN = 5
 _MOST_FEATURES_SHOWN = 10
 
 
-def source_of(view: View) -> str:
+def source_of(settings: CorpusSettings) -> str:
     """A built-in corpus's name, or an uploaded file's bytes in base 64."""
     return (
-        view.upload
-        if view.corpus == "uploaded" and view.upload
-        else view.corpus
-        if view.corpus in CORPORA
+        settings.upload
+        if settings.corpus == "uploaded" and settings.upload
+        else settings.corpus
+        if settings.corpus in CORPORA
         else CORPORA[0]
     )
 
@@ -49,41 +51,39 @@ def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
     return split(sentences)
 
 
-def templates_of(view: View) -> tuple[str, ...]:
-    if view.templates is None:
+def templates_of(settings: CorpusSettings) -> tuple[str, ...]:
+    if settings.templates is None:
         return tuple(DEFAULT_TEMPLATES)
-    if chosen := tuple(name for name in TEMPLATES if name in view.templates):
+    if chosen := tuple(name for name in TEMPLATES if name in settings.templates):
         return chosen
     raise InputError("Every feature is switched off. Switch at least one on.")
 
 
-def words_of(view: View, tagger: Tagger | WordClassifier) -> Sequence[str]:
-    words = tagger.words(view.sentence) or tagger.words(_usual_sentence(view))
+def words_of(settings: CorpusSettings, tagger: Tagger | WordClassifier) -> Sequence[str]:
+    words = tagger.words(settings.sentence) or tagger.words(_usual_sentence(settings))
     limits.refuse_above(_MOST_WORDS, len(words), "The sentence has", "words")
     return words
 
 
-def position_of(view: View, words: Sequence[str]) -> int:
-    position = number_below(len(words), view.subject)
-    return min(1, len(words) - 1) if position is None else position
+class CorpusScene(TrainingScene):
+    """A scene that trains on a corpus of tagged sentences."""
 
-
-def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
-    corpora = {"parts-of-speech": "Parts of speech", "names": "Names"} | (
-        {"uploaded": "Your corpus"} if view.upload else {}
-    )
-    first = [
-        controls.choice("Corpus", "corpus", corpora, compact=True),
-        controls.text_box("Sentence", "sentence", _usual_sentence(view)),
-        controls.upload("Open a corpus", field="upload", then={"corpus": "uploaded", "tagger": ""}),
-    ]
-    if view.tagger and view.lesson == "tagger":
-        return [first, [controls.clear("Close this tagger and train again", "tagger")]]
-    features = controls.toggles("Features", "templates", list(TEMPLATES)) | {
-        "otherwise": list(DEFAULT_TEMPLATES)
-    }
-    kind = controls.choice("Potentials", "neural", {False: "Linear", True: "Neural"}, compact=True)
-    return [first, [features, *([kind] if view.lesson != "bayes" else [])]]
+    @classmethod
+    def controls_for(cls, model: FactorGraph, settings: CorpusSettings) -> Rows:
+        corpora = {"parts-of-speech": "Parts of speech", "names": "Names"}
+        corpora |= {"uploaded": "Your corpus"} if settings.upload else {}
+        opening = controls.upload("Open a corpus", field="upload")
+        first: list[Control] = [
+            controls.choice("Corpus", "corpus", corpora, "select"),
+            controls.text_box("Sentence", "sentence", _usual_sentence(settings)),
+            opening | {"then": {"corpus": "uploaded", "tagger": ""}},
+        ]
+        if _has_tagger(settings):
+            return [first, [controls.clear("Close this tagger and train again", "tagger")]]
+        features = controls.choice("Features", "templates", {t: t for t in TEMPLATES}, "toggles")
+        features["otherwise"] = list(DEFAULT_TEMPLATES)
+        kind = controls.choice("Potentials", "neural", {False: "Linear", True: "Neural"}, "select")
+        return [first, [features, kind] if isinstance(settings, CrfSettings) else [features]]
 
 
 def contributions_sheet(
@@ -119,8 +119,8 @@ def scores_sheet(scores: dict[str, Score]) -> Block:
     return markup.sheet(["held out", "accuracy", *["entity F1"] * names], rows)
 
 
-def provenance(view: View) -> list[Block]:
-    if view.tagger and view.lesson == "tagger":
+def provenance(settings: CorpusSettings) -> list[Block]:
+    if _has_tagger(settings):
         said = "It is scored on every fifth sentence of the corpus, which it may have learnt from."
         return [markup.text(said, tone="quiet")]
     said = (
@@ -128,11 +128,15 @@ def provenance(view: View) -> list[Block]:
     )
     return [
         markup.text(
-            said if source_of(view) in CORPORA else "Every fifth sentence is held out.",
+            said if source_of(settings) in CORPORA else "Every fifth sentence is held out.",
             tone="quiet",
         )
     ]
 
 
-def _usual_sentence(view: View) -> str:
-    return _SENTENCES.get(view.corpus, _SENTENCES[CORPORA[0]])
+def _has_tagger(settings: CorpusSettings) -> bool:
+    return isinstance(settings, TaggerSettings) and bool(settings.tagger)
+
+
+def _usual_sentence(settings: CorpusSettings) -> str:
+    return _SENTENCES.get(settings.corpus, _SENTENCES[CORPORA[0]])

@@ -18,10 +18,11 @@ from bpviz.inference.engine import infer
 from bpviz.learning.mrf.fitting import Fit
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.model.graph import FactorGraph, Node
-from bpviz.scenes.controls import fetch_buttons
+from bpviz.scenes.controls import choice, fetch_buttons
 from bpviz.scenes.learning import updates
-from bpviz.scenes.learning.problems import Setup, has_data, trained
-from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.scenes.learning.problems import POTENTIALS, ProblemScene, Setup, has_data, trained
+from bpviz.scenes.learning.settings import FitSettings
+from bpviz.scenes.scene import Outline, number_below
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.graph import graph_stage
 
@@ -45,10 +46,14 @@ def fitted(setup: Setup, method: str) -> Run:
     return Run(fit, measured, rival.log_likelihood if rival else None)
 
 
-class FitScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
+class FitScene(ProblemScene):
+    """A step for each update, with the expected counts closing on the observed ones."""
+
+    choices = (choice("Method", "learner", METHODS, "select"), POTENTIALS)
+
+    def __init__(self, model: FactorGraph, settings: FitSettings) -> None:
         self.model = model
-        run = background.outcome(fitted, Setup.of(model, view), view.learner)
+        run = background.outcome(fitted, Setup.of(model, settings), settings.learner)
         self.fit, self.measured, self.rival = run
         self.problem, self.updates = self.fit.problem, len(self.fit.moves) - 1
         self.phases = (("updates", self.updates), ("", 1))
@@ -61,7 +66,7 @@ class FitScene(Scene):
         marginals = infer(self.problem.model, budget=limits.APP).factor_marginals.values()
         return np.concatenate([table.ravel() for table in marginals])
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
         axis = Axis((0, max(self.updates, 1)), "update", pitch=self.updates < 6)
         gaps = [
@@ -138,7 +143,7 @@ class FitScene(Scene):
     def detail(self, kind: str, subject: str) -> Block | None:
         step = number_below(self.updates + 1, subject)
         if kind != "model" or step is None:
-            return None
+            return super().detail(kind, subject)
         title = f"{overview.title_of(self.model)}: {METHODS[self.fit.method]}, update {step}"
         about = {
             key: value

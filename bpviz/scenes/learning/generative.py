@@ -19,8 +19,9 @@ from bpviz.learning.generative import (
 from bpviz.learning.scoring import Score, score
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.learning import corpora
+from bpviz.scenes.learning.settings import CorpusSettings, CrfSettings
 from bpviz.scenes.learning.tagger import training_for
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.scene import Outline
 from bpviz.stages.trellis import brief_trellis
 
 _SYMBOLS_SHOWN = 5
@@ -45,10 +46,10 @@ def one_output(source: str, templates: tuple[str, ...]) -> dict[str, tuple[Any, 
     return found
 
 
-class _WordByWord(Scene):
+class _WordByWord(corpora.CorpusScene):
     """Two models of one sentence, with a step for each word and then their scores."""
 
-    view: View
+    settings: CorpusSettings
     words: Sequence[str]
     trellises: dict[str, Trellis]
     scores: dict[str, Score]
@@ -59,7 +60,7 @@ class _WordByWord(Scene):
     def phases(self) -> tuple[tuple[str, int], ...]:  # type: ignore[override]
         return ("words", len(self.words)), ("", 1)
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         stages = []
         for label, shown in self.trellises.items():
             peaks = np.max(shown.smoothed, axis=0)
@@ -79,7 +80,7 @@ class _WordByWord(Scene):
         blocks = [
             markup.text(self.lesson),
             corpora.scores_sheet(self.scores),
-            *corpora.provenance(self.view),
+            *corpora.provenance(self.settings),
         ]
         if taken:
             return markup.panel(
@@ -94,6 +95,8 @@ class _WordByWord(Scene):
 
 
 class HmmScene(_WordByWord):
+    """An HMM beside a CRF."""
+
     opening = "Press Play. Once the words are given, an HMM is a chain just like a CRF’s."
     lesson = (
         "An HMM models p(words, tags), so each tag’s row of emissions must sum to 1 and "
@@ -102,10 +105,10 @@ class HmmScene(_WordByWord):
         "may overlap and read the whole sentence."
     )
 
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.hmm, hmm_score = background.outcome(counted_hmm, corpora.source_of(view))
-        _, self.crf, crf_score = training_for(view)[-1]
-        self.view, self.words = view, corpora.words_of(view, self.crf)
+    def __init__(self, model: FactorGraph, settings: CrfSettings) -> None:
+        self.hmm, hmm_score = background.outcome(counted_hmm, corpora.source_of(settings))
+        _, self.crf, crf_score = training_for(settings)[-1]
+        self.settings, self.words = settings, corpora.words_of(settings, self.crf)
         self.scores = {"HMM": hmm_score, "CRF": crf_score}
         self.trellises = {
             "HMM": trellis(self.hmm.graph(self.words)),
@@ -141,6 +144,8 @@ class HmmScene(_WordByWord):
 
 
 class BayesScene(_WordByWord):
+    """Naive Bayes beside logistic regression."""
+
     opening = "Press Play. With one output, an HMM is naive Bayes and a CRF is logistic regression."
     lesson = (
         "Both tag each word alone, by adding a weight for each of the CRF’s features, where the "
@@ -149,16 +154,18 @@ class BayesScene(_WordByWord):
         "tends to be too sure. Logistic regression fits them together."
     )
 
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        found = background.outcome(one_output, corpora.source_of(view), corpora.templates_of(view))
+    def __init__(self, model: FactorGraph, settings: CorpusSettings) -> None:
+        found = background.outcome(
+            one_output, corpora.source_of(settings), corpora.templates_of(settings)
+        )
         self.models = {label: model for label, (model, _) in found.items()}
-        self.view, self.words = view, corpora.words_of(view, self.models["Naive Bayes"])
+        self.settings, self.words = settings, corpora.words_of(settings, self.models["Naive Bayes"])
         self.scores = {label: held_out for label, (_, held_out) in found.items()}
         self.trellises = {
             label: trellis(model.graph(self.words)) for label, model in self.models.items()
         }
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         outline = super().outline()
         for stage in outline["stages"]:
             stage["shapes"] = [shape for shape in stage["shapes"] if shape["kind"] == "boxes"]

@@ -16,8 +16,11 @@ from bpviz.learning.other_graphs import Task, grid_task, tree_task
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import Picture
 from bpviz.scenes import controls
+from bpviz.scenes.controls import Rows
+from bpviz.scenes.learning.base import TrainingScene
+from bpviz.scenes.learning.settings import TaskSettings
 from bpviz.scenes.learning.updates import number
-from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.scenes.scene import Outline, number_below
 from bpviz.stages.charts import chart_stage, picture_stage
 from bpviz.stages.graph import bars, graph_stage
 from bpviz.stages.types import Stage
@@ -33,17 +36,19 @@ def learnt(name: str) -> tuple[Task, list[list[np.ndarray]]]:
     return task, [list(infer(task.graph(theta)).marginals.values()) for theta in task.history]
 
 
-def graph_controls(model: FactorGraph, view: View) -> list[list[Block]]:
-    return [[controls.choice("Graph", "task", _TASKS)]]
+class GraphsScene(TrainingScene):
+    """A step for each iteration of training, seen on one held-out example."""
 
-
-class OtherGraphsScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.name = view.task
-        self.task, self.marginals = background.outcome(learnt, view.task)
+    def __init__(self, model: FactorGraph, settings: TaskSettings) -> None:
+        self.name = settings.task
+        self.task, self.marginals = background.outcome(learnt, settings.task)
         self.phases = (("iterations", len(self.task.history) - 1),)
 
-    def outline(self) -> Block:
+    @classmethod
+    def controls_for(cls, model: FactorGraph, settings: TaskSettings) -> Rows:
+        return [[controls.choice("Graph", "task", _TASKS)]]
+
+    def outline(self) -> Outline:
         task, xs = self.task, list(range(self.steps + 1))
         if task.width:
             images = (

@@ -7,7 +7,6 @@ import numpy as np
 
 from bpviz import limits, progress
 from bpviz.errors import InputError
-from bpviz.explain.markup import Block
 from bpviz.formats.models.model_file import read_model
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.observations import Examples, read_examples, write_observations
@@ -18,9 +17,15 @@ from bpviz.learning.mrf.methods import METHODS
 from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
-from bpviz.scenes.details import FormPanel
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import Control, Rows
+from bpviz.scenes.details import Detail, FormPanel
+from bpviz.scenes.learning.base import TrainingScene
+from bpviz.scenes.learning.settings import ProblemSettings
+from bpviz.scenes.settings import REDRAW
 
+POTENTIALS = controls.choice(
+    "Potentials", "potentials", {"table": "Tables", "log-linear": "Log-linear", "neural": "Neural"}
+)
 UPDATES = 80
 _MOST_ENTRIES = 20_000
 _MOST_CELLS = 2_000_000
@@ -38,10 +43,17 @@ class Setup(NamedTuple):
     seed: int
 
     @staticmethod
-    def of(model: FactorGraph, view: View) -> "Setup":
+    def of(model: FactorGraph, settings: ProblemSettings) -> "Setup":
         # Moving a node must not start the training again.
         text = write_model(replace(model, positions={}))
-        return Setup(text, view.potentials, features_of(model), view.sigma, view.rows, view.seed)
+        return Setup(
+            text,
+            settings.potentials,
+            features_of(model),
+            settings.sigma,
+            settings.rows,
+            settings.seed,
+        )
 
     def problem(self) -> Problem:
         model = read_model(self.model)
@@ -92,32 +104,36 @@ def trained(problem: Problem, method: str, part: tuple[int, int] = (0, 1)) -> Fi
     return train(problem, method, iterations, tell)
 
 
-def controls_for(model: FactorGraph, view: View) -> list[list[Block]]:
-    potentials = {"table": "Tables", "log-linear": "Log-linear", "neural": "Neural"}
-    priors = {0: "none", 10: "σ = 10", 1: "σ = 1", 0.3: "σ = 0.3", 0.1: "σ = 0.1"}
-    counts = {count: f"{count:,} samples" for count in (10, 50, 200, 1_000, 10_000)}
-    how = (
-        [controls.choice("Method", "learner", METHODS, compact=True)]
-        if view.lesson == "fit"
-        else []
-    )
-    how += (
-        [controls.choice("Potentials", "potentials", potentials)]
-        if view.lesson != "surface"
-        else []
-    )
-    sampled = [controls.choice("Data", "rows", counts, compact=True), controls.redraw()]
-    return [
-        [*how, controls.choice("Prior", "sigma", priors, compact=True)],
-        [
-            *([] if has_data(model) else sampled),
-            controls.upload("Open a CSV file", op="data_file"),
-            controls.form_button("Data and features"),
-        ],
-    ]
+class ProblemScene(TrainingScene):
+    """A scene that fits the current model. `choices` are the controls that come first."""
+
+    title = ""
+    choices: tuple[Control, ...] = (POTENTIALS,)
+    model: FactorGraph
+
+    @classmethod
+    def controls_for(cls, model: FactorGraph, settings: ProblemSettings) -> Rows:
+        priors = {0: "none", 10: "σ = 10", 1: "σ = 1", 0.3: "σ = 0.3", 0.1: "σ = 0.1"}
+        counts = {count: f"{count:,} samples" for count in (10, 50, 200, 1_000, 10_000)}
+        sampled: list[Control] = [controls.choice("Data", "rows", counts, "select"), REDRAW]
+        return [
+            [*cls.choices, controls.choice("Prior", "sigma", priors, "select")],
+            [
+                *([] if has_data(model) else sampled),
+                controls.upload("Open a CSV file", op="data_file"),
+                controls.form_button("Data and features", "texts"),
+            ],
+        ]
+
+    @classmethod
+    def form(cls, model: FactorGraph, kind: str, subject: str) -> Detail | None:
+        return _data_and_features(model) if kind == "form" else None
+
+    def detail(self, kind: str, subject: str) -> Detail | None:
+        return self.form(self.model, kind, subject)
 
 
-def form_for(model: FactorGraph, view: View) -> FormPanel:
+def _data_and_features(model: FactorGraph) -> FormPanel:
     example = write_observations(model, np.zeros((1, len(model.variables)), np.intp))
     return {
         "type": "form",

@@ -15,9 +15,10 @@ from bpviz.learning.mrf.features import read_features
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.learning.problems import Setup, trained
+from bpviz.scenes.learning.problems import ProblemScene, Setup, trained
+from bpviz.scenes.learning.settings import ProblemSettings
 from bpviz.scenes.learning.updates import number
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.types import ChartStage
 
@@ -77,13 +78,17 @@ def _series(label: str) -> int:
     return list(METHODS.values()).index(label)
 
 
-class RaceScene(Scene):
+class RaceScene(ProblemScene):
+    """A step for each update, which every method makes at once."""
+
     opening = "Press Play. Every method starts from the same tables, on the same data."
 
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.race = model, self._run(Setup.of(model, view), model)
+    def __init__(self, model: FactorGraph, settings: ProblemSettings) -> None:
+        self.model, self.race = model, self._run(Setup.of(model, settings), model)
         self.score, self.climbed = (
-            ("penalised ℓ", "penalised log-likelihood") if view.sigma else ("ℓ", "log-likelihood")
+            ("penalised ℓ", "penalised log-likelihood")
+            if settings.sigma
+            else ("ℓ", "log-likelihood")
         )
         self.best = max(max(runner.values) for runner in self.race.runners.values())
         self.phases = (
@@ -93,7 +98,7 @@ class RaceScene(Scene):
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
         return background.outcome(raced, setup, False)
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         floor = _ROUNDING * max(1, abs(self.best))
         traces = [
             line(
@@ -112,7 +117,7 @@ class RaceScene(Scene):
             chart_stage("race", [plot], list(range(self.steps + 1)), (840, 470), key_at_side=True)
         )
 
-    def _outline(self, stage: ChartStage) -> Block:
+    def _outline(self, stage: ChartStage) -> Outline:
         return {
             "stages": [stage],
             "headline": [f"best {self.score} = {self.best:.4f}".replace("-", "−")],
@@ -169,6 +174,9 @@ class RaceScene(Scene):
 
 
 class SurfaceScene(RaceScene):
+    """The same race, as paths over the contours of the log-likelihood."""
+
+    choices = ()
     opening = "Press Play. The log-likelihood is concave, so every local maximum is a global one."
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
@@ -179,7 +187,7 @@ class SurfaceScene(RaceScene):
             )
         return background.outcome(raced, setup._replace(potentials="log-linear"), True)
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         xs, ys, heights = self.race.surface or (np.zeros(1),) * 3
         paths = {
             _series(label): np.clip(runner.path, [xs[0], ys[0]], [xs[-1], ys[-1]])

@@ -21,7 +21,8 @@ from bpviz.learning.tagger import Tagger, train_tagger
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import fetch_buttons, upload
 from bpviz.scenes.learning import corpora
-from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.scenes.learning.settings import CrfSettings, TaggerSettings
+from bpviz.scenes.scene import Outline, number_below
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.trellis import brief_trellis
 
@@ -64,29 +65,32 @@ def opened(source: str, file: str) -> list[Snapshot]:
     return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
 
 
-def training_for(view: View) -> list[Snapshot]:
+def training_for(settings: CrfSettings) -> list[Snapshot]:
     return background.outcome(
-        trained, corpora.source_of(view), corpora.templates_of(view), view.neural
+        trained, corpora.source_of(settings), corpora.templates_of(settings), settings.neural
     )
 
 
-class TaggerScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.view = view
+class TaggerScene(corpora.CorpusScene):
+    """A step for each snapshot of the training, with the weights behind one word’s tag."""
+
+    def __init__(self, model: FactorGraph, settings: TaggerSettings) -> None:
+        self.settings = settings
         self.snapshots = (
-            background.outcome(opened, corpora.source_of(view), view.tagger)
-            if view.tagger
-            else training_for(view)
+            background.outcome(opened, corpora.source_of(settings), settings.tagger)
+            if settings.tagger
+            else training_for(settings)
         )
-        self.words = corpora.words_of(view, self.snapshots[-1].tagger)
-        self.position = corpora.position_of(view, self.words)
+        self.words = corpora.words_of(settings, self.snapshots[-1].tagger)
+        clicked = number_below(len(self.words), settings.subject)
+        self.position = min(1, len(self.words) - 1) if clicked is None else clicked
         self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
         self.trellises = [trellis(graph) for graph in self.graphs]
         viterbi = (trellis(graph, "max") for graph in self.graphs)
         self.paths = [best.path_of(best.result.map or {}) for best in viterbi]
         self.phases = (("iterations", len(self.snapshots) - 1), ("", 1))
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         xs = [snapshot.iteration for snapshot in self.snapshots]
         axis = Axis((0, xs[-1] + 1), "iteration")
         plots = [
@@ -104,7 +108,7 @@ class TaggerScene(Scene):
         ]
         chart = (
             []
-            if self.view.tagger
+            if self.settings.tagger
             else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
         )
         # A trellis of another shape is another stage, which the camera fits afresh.
@@ -140,7 +144,7 @@ class TaggerScene(Scene):
                 *self._strange_tags(),
                 corpora.scores_sheet({"CRF": held_out}),
                 markup.tables(confusion),
-                *corpora.provenance(self.view),
+                *corpora.provenance(self.settings),
                 buttons,
             ]
             return markup.panel(
@@ -149,7 +153,7 @@ class TaggerScene(Scene):
                 blocks,
                 focus,
             )
-        when = "The saved tagger" if self.view.tagger else f"After iteration {iteration}, it"
+        when = "The saved tagger" if self.settings.tagger else f"After iteration {iteration}, it"
         sentence = [f"{when} says ", name(" ".join(tagger.tags[state] for state in path)), "."]
         sheet = corpora.contributions_sheet(
             tagger.tags,
@@ -177,7 +181,7 @@ class TaggerScene(Scene):
         """An opened tagger may be for another task than the corpus that it is scored on."""
         _, tagger, held_out = self.snapshots[-1]
         strange = [tag for tag in held_out.tags if tag not in tagger.tags]
-        if not (self.view.tagger and strange):
+        if not (self.settings.tagger and strange):
             return []
         said = f"The corpus has tags that this tagger never gives: {listing(strange)}."
         return [markup.text(said, tone="warning")]
@@ -189,6 +193,8 @@ class TaggerScene(Scene):
         if at is None or kind != "model":
             return None
         iteration, tagger, _ = self.snapshots[at]
-        title = "The saved tagger" if self.view.tagger else f"The tagger at iteration {iteration}"
+        title = (
+            "The saved tagger" if self.settings.tagger else f"The tagger at iteration {iteration}"
+        )
         model = carrying(replace(self.graphs[at], about={"title": title}), tagger)
         return {"type": "file", "text": write_model(model)}

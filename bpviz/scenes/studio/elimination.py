@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from bpviz import limits
 from bpviz.draw.charts import Plot, chart_block, line
@@ -17,12 +18,15 @@ from bpviz.inference.forest import CycleError
 from bpviz.inference.result import Result
 from bpviz.inference.structure import on_cliques
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import View
+from bpviz.scenes.exports import HasTrace, Messages, Traced, Worksheet
+from bpviz.scenes.pages import STUDIO
+from bpviz.scenes.scene import DrawnScene, Outline
+from bpviz.scenes.settings import ORDER, TEMPERATURE, ModeSettings, Order, OrderSettings
 from bpviz.scenes.studio import cliques
 from bpviz.scenes.studio.buckets import Cost, Eliminations
-from bpviz.scenes.studio.passes import DrawnScene
 from bpviz.stages.elimination import elimination_marks
 from bpviz.stages.graph import final_bars, graph_stage
+from bpviz.worksheets.elimination import EliminationSheet
 
 # An order that is only being compared is never run, so it may be far larger.
 _TOO_MANY_TO_COUNT = 1e15
@@ -31,39 +35,72 @@ _TOO_MANY_TO_COUNT = 1e15
 def buckets_for(
     model: FactorGraph, first: Sequence[str], heuristic: str, too_many: float
 ) -> list[Bucket]:
-    """The view may still name variables that have since been deleted."""
+    """The eliminations, in order. `first` may name variables that have since been deleted."""
     known = [name for name in dict.fromkeys(first) if name in model.variables]
     return eliminate(model, known, heuristic, too_many)
 
 
-def run_on_cliques(model: FactorGraph, view: View) -> Result:
-    buckets = buckets_for(model, view.order, view.heuristic, limits.APP.table)
-    structure, temperature = (
-        on_cliques(model, view.method, buckets, limits.APP),
-        view.arithmetic.temperature,
-    )
-    return run_exact(
-        model, structure, "sum" if temperature else "max", temperature or 1, budget=limits.APP
-    )
+class CliqueSettings(ModeSettings, OrderSettings):
+    """The settings of an exact run on any graph."""
+
+    controls = (ORDER, TEMPERATURE)
 
 
-class EliminationScene(DrawnScene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.view, self.arithmetic = model, view, view.arithmetic
-        self.result, on_tree = run_on_cliques(model, view), None
+class EliminationSettings(CliqueSettings):
+    """Those, and a whole order that is kept for comparison."""
+
+    controls = (ORDER | {"keepIn": "rival"}, TEMPERATURE)
+
+    rival: Order = ()
+
+
+class CliqueScene(DrawnScene, HasTrace):
+    """A run on the cliques that an elimination order makes."""
+
+    @classmethod
+    def run(cls, model: FactorGraph, settings: CliqueSettings) -> Result:
+        """Run the scene's algorithm, in the order that the settings ask for."""
+        buckets = buckets_for(model, settings.order, settings.heuristic, limits.APP.table)
+        structure = on_cliques(model, cls.algorithms[0], buckets, limits.APP)
+        temperature = settings.arithmetic.temperature
+        mode = "sum" if temperature else "max"
+        return run_exact(model, structure, mode, temperature or 1, budget=limits.APP)
+
+    @classmethod
+    def traced(cls, model: FactorGraph, settings: CliqueSettings) -> Traced:
+        return [Messages(cls.run(model, settings).trace, settings.arithmetic)]
+
+
+@STUDIO.scene(
+    "elimination", "Elimination", "Variable elimination: exact on any graph", EliminationSettings
+)
+class EliminationScene(CliqueScene):
+    """A step for each variable: multiply the tables that have it, and sum it out."""
+
+    algorithms = ("elimination",)
+
+    def __init__(self, model: FactorGraph, settings: EliminationSettings) -> None:
+        self.model, self.settings, self.arithmetic = model, settings, settings.arithmetic
+        self.result, on_tree = self.run(model, settings), None
         with contextlib.suppress(CycleError):
             on_tree = infer(model, temperature=self.arithmetic.temperature, method="tree").trace
         self.told = Eliminations(self.result.trace, self.arithmetic, on_tree)
         self.phases = phases(timeline(self.result.trace))
 
-    def outline(self) -> Block:
-        stage = graph_stage(self.model, "studio") | final_bars(
-            self.result, self.arithmetic, self.steps
+    @classmethod
+    def worksheet(cls, model: FactorGraph, settings: CliqueSettings) -> Worksheet:
+        titles = "Variable elimination", "Max-product elimination"
+        solve = partial(cls.run, settings=settings)
+        return Worksheet(titles, EliminationSheet, settings.arithmetic, solve)
+
+    def outline(self) -> Outline:
+        graph, marks = (
+            graph_stage(self.model, "studio"),
+            elimination_marks(self.model, self.told.buckets),
         )
+        bars = final_bars(self.result, self.arithmetic, self.steps)
         return {
-            "stages": [
-                stage | {"marks": elimination_marks(self.model, self.told.buckets), "roots": []}
-            ],
+            "stages": [{**graph, **bars, "marks": marks, "roots": []}],
             "headline": results.headline(self.result, self.arithmetic),
             "order": [bucket.variable for bucket in self.told.buckets],
         }
@@ -100,11 +137,11 @@ class EliminationScene(DrawnScene):
 
     def _orders(self) -> dict[str, Sequence[Bucket]]:
         """The order in use, and those to hold it against."""
-        view = self.view
+        settings = self.settings
         orders: dict[str, Sequence[Bucket]] = {
-            "clicked" if view.order else view.heuristic: self.told.buckets
+            "clicked" if settings.order else settings.heuristic: self.told.buckets
         }
-        others = [("kept", view.rival, view.heuristic)] * bool(view.rival)
+        others = [("kept", settings.rival, settings.heuristic)] * bool(settings.rival)
         for label, first, heuristic in (*others, *((name, (), name) for name in HEURISTICS)):
             with contextlib.suppress(InputError):
                 if label not in orders:

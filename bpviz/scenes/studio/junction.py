@@ -1,39 +1,50 @@
 """A junction tree being built, and then its messages, beside the original graph."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from bpviz.explain import beliefs, markup, overview, results
 from bpviz.explain.cluster_sums import message_sum
 from bpviz.explain.markup import Block, names
 from bpviz.explain.timeline import NO_FILL_IN, Kind, cliques_of, phases, timeline
 from bpviz.model.graph import FactorGraph, Node
-from bpviz.scenes.scene import View
+from bpviz.scenes.exports import Worksheet
+from bpviz.scenes.pages import STUDIO
+from bpviz.scenes.scene import Outline
 from bpviz.scenes.studio import cliques
-from bpviz.scenes.studio.elimination import run_on_cliques
-from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.scenes.studio.elimination import CliqueScene, CliqueSettings
 from bpviz.stages.cliques import clique_stage
 from bpviz.stages.graph import carried, final_bars, graph_stage
 from bpviz.stages.placement import fits_better_stacked
+from bpviz.worksheets.graph import GraphSheet
 
 
-class JunctionScene(DrawnScene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.arithmetic, self.result = (
-            model,
-            view.arithmetic,
-            run_on_cliques(model, view),
-        )
+@STUDIO.scene("junction", "Junction tree", "Exact on any graph", CliqueSettings)
+class JunctionScene(CliqueScene):
+    """Triangulate, find the cliques, join them in a tree, and pass messages on that."""
+
+    algorithms = ("junction",)
+
+    def __init__(self, model: FactorGraph, settings: CliqueSettings) -> None:
+        self.model, self.arithmetic = model, settings.arithmetic
+        self.result = self.run(model, settings)
         self.trace, self.first = self.result.trace, len(model.nodes)
         self.tree, self.timeline = cliques_of(self.trace), timeline(self.trace)
         self.place = {variable: n for n, variable in enumerate(model.variables)}
         self.phases = phases(self.timeline)
         self._sent = {number: place for place, (_, number) in enumerate(self._steps_of("message"))}
 
+    @classmethod
+    def worksheet(cls, model: FactorGraph, settings: CliqueSettings) -> Worksheet:
+        titles = "Sum-product on the junction tree", "Max-product on the junction tree"
+        solve = partial(cls.run, settings=settings)
+        return Worksheet(titles, GraphSheet, settings.arithmetic, solve)
+
     def _steps_of(self, kind: Kind) -> list[tuple[int, int]]:
         """The number and the subject of each step of one kind."""
         return [(n, step.subject) for n, step in enumerate(self.timeline) if step.kind == kind]
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         triangulating = self._steps_of("triangulate")
         chords = [
             (self.place[one], self.place[other], step, self.steps + 1)

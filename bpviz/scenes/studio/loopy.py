@@ -11,6 +11,7 @@ from bpviz.caching import cached_property
 from bpviz.draw.charts import Plot, line
 from bpviz.draw.palette import SERIES
 from bpviz.draw.scales import Axis, decades
+from bpviz.errors import InputError
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.loopy import explain_loopy_message
@@ -25,8 +26,17 @@ from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import picture_of
-from bpviz.scenes.scene import View, number_below
-from bpviz.scenes.studio.passes import DrawnScene
+from bpviz.scenes.exports import HasTrace, Messages, Traced, Worksheet
+from bpviz.scenes.pages import STUDIO
+from bpviz.scenes.scene import DrawnScene, Outline, number_below
+from bpviz.scenes.settings import (
+    MODE,
+    NUMBERS,
+    TEMPERATURE,
+    ModeSettings,
+    RoundSettings,
+    SubjectSettings,
+)
 from bpviz.stages.charts import chart_stage, picture_stage
 from bpviz.stages.graph import bars, final_bars, graph_stage, in_flight
 from bpviz.stages.types import Sent, Stage
@@ -42,19 +52,40 @@ _ENOUGH_SWINGS = 40
 _MILLISECONDS_PER_ROUND = 600
 
 
-class LoopyScene(DrawnScene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
-        self.model, self.picture, self.view = model, picture_of(model), view
-        # Loopy BP rescales every message, so there are no raw numbers to show.
-        notation: Notation = "log" if view.notation == "log" else "normalised"
-        self.arithmetic = Arithmetic(view.arithmetic.temperature, notation)
-        temperature, rounds = (
-            self.arithmetic.temperature,
-            _affordable(model, view.sweep, bool(self.picture)),
-        )
-        self.result = _looped(model, temperature, view.sweep, view.damping, rounds)
-        self.exact = None if self.picture else _exact(model, temperature)
+class LoopySettings(ModeSettings, RoundSettings, SubjectSettings):
+    """Loopy BP rescales every message, so it has no raw numbers to show."""
+
+    switches = (MODE, NUMBERS | {"options": NUMBERS["options"][1:]})
+    controls = (*RoundSettings.controls, TEMPERATURE)
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """With normalised numbers in place of raw ones."""
+        notation: Notation = "log" if self.notation == "log" else "normalised"
+        return Arithmetic(super().arithmetic.temperature, notation)
+
+
+@STUDIO.scene("loopy", "Loopy", "Loopy BP: approximate, on any graph", LoopySettings)
+class LoopyScene(DrawnScene, HasTrace):
+    """A step for each round. A `result` that is given is shown as it was run."""
+
+    algorithms = ("loopy",)
+
+    def __init__(
+        self, model: FactorGraph, settings: LoopySettings, result: LoopyResult | None = None
+    ) -> None:
+        self.model, self.picture, self.settings = model, picture_of(model), settings
+        self.arithmetic, self.result = settings.arithmetic, result or _run(model, settings)
+        self.exact = None if self.picture else _exact(model, self.arithmetic.temperature)
         self.phases = (("rounds", len(self.result.residuals)),)
+
+    @classmethod
+    def traced(cls, model: FactorGraph, settings: LoopySettings) -> Traced:
+        return [Messages(_run(model, settings).trace, settings.arithmetic)]
+
+    @classmethod
+    def worksheet(cls, model: FactorGraph, settings: LoopySettings) -> Worksheet:
+        raise InputError("A worksheet is for an exact method, such as the junction tree.")
 
     @cached_property
     def shares(self) -> list[Floats]:
@@ -78,12 +109,13 @@ class LoopyScene(DrawnScene):
 
     @cached_property
     def subject(self) -> int:
+        """The number of the variable to plot: by default, that with the largest final error."""
         names = list(self.model.variables)
-        if self.view.subject in names:
-            return names.index(self.view.subject)
+        if self.settings.subject in names:
+            return names.index(self.settings.subject)
         return int(self.errors[:, -1].round(9).argmax()) if self.targets else 0
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         if self.picture:
             shares = np.array(self.shares)
             stage: Stage = picture_stage(
@@ -108,7 +140,6 @@ class LoopyScene(DrawnScene):
             "stages": [stage, chart | {"grow": 0.62}],
             "stacked": True,
             "headline": ["approximate", "" if self.result.converged else ", not converged"],
-            "lacks": {"notation": ["raw"]},
             "pace": _MILLISECONDS_PER_ROUND,
             "subject": list(self.model.variables)[self.subject],
         }
@@ -158,7 +189,7 @@ class LoopyScene(DrawnScene):
         if _falling(self.result.residuals[self.steps // 2 :]):
             return (
                 " It was still "
-                f"settling{', and less damping would be quicker' * bool(self.view.damping)}."
+                f"settling{', and less damping would be quicker' * bool(self.settings.damping)}."
             )
         return " Do not trust these beliefs. If they swing, try more damping or another schedule."
 
@@ -296,6 +327,11 @@ def _affordable(model: FactorGraph, sweep: str, is_picture: bool) -> int:
     batches = 2 * len(model.links) + 1 if sweep == "sequential" else together * (turns or 1)
     bounds = _MOST_BAR_ENTRIES // states, _MOST_ENTRIES // (2 * work), _MOST_BATCHES // batches
     return max(5, min(_MOST_ROUNDS, *bounds))
+
+
+def _run(model: FactorGraph, settings: LoopySettings) -> LoopyResult:
+    rounds = _affordable(model, settings.sweep, bool(picture_of(model)))
+    return _looped(model, settings.arithmetic.temperature, settings.sweep, settings.damping, rounds)
 
 
 @lru_cache(maxsize=8)

@@ -1,57 +1,144 @@
 """The trellis page: whichever scene suits the model, with its sequence and tables to edit."""
 
+from contextlib import suppress
+from functools import partial
+from typing import Literal
+
 from bpviz.errors import InputError
 from bpviz.explain import markup
+from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.markup import Block
-from bpviz.explain.overview import title_of
+from bpviz.explain.overview import explain_obstacle, title_of
 from bpviz.formats.models.examples import load_example
-from bpviz.model.chains.chain import Chain, NotAChainError, chain_of
+from bpviz.inference.trellis import trellis
+from bpviz.model.chains.chain import NotAChainError, chain_of
 from bpviz.model.chains.pairs import is_second_order
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import Scene, View, number_below
-from bpviz.scenes.still import StillScene
+from bpviz.scenes.controls import ChoiceControl, form_button, switch
+from bpviz.scenes.details import Detail
+from bpviz.scenes.exports import HasTrace, Traced, TrellisColumns, Worksheet
+from bpviz.scenes.pages import TRELLIS
+from bpviz.scenes.scene import Scene, StillScene
+from bpviz.scenes.settings import NUMBERS, Mode, NotationSettings
 from bpviz.scenes.trellis.first_order import TrellisScene
 from bpviz.scenes.trellis.tables import sequence_of, tables_panel
 from bpviz.scenes.trellis.trigram import TrigramScene
+from bpviz.worksheets.trellis import TrellisSheet
 
 _EXAMPLES = ("find-preferred-tags", "umbrella", "healthy-fever", "ice-cream", "trigram")
 
 
-class _Editable(Scene):
-    def __init__(self, chain: Chain, shown: Scene) -> None:
-        self.chain, self.shown, self.phases = chain, shown, shown.phases
-
-    def outline(self) -> Block:
-        return self.shown.outline() | {"sequence": sequence_of(self.chain)}
-
-    def step(self, taken: int) -> Block:
-        return self.shown.step(taken)
-
-    def detail(self, kind: str, subject: str) -> Block | None:
-        if kind == "tables":
-            return tables_panel(
-                self.chain, number_below(len(self.chain.model.factors), subject) or 0
-            )
-        return self.shown.detail(kind, subject)
+def _convention(letter: str) -> ChoiceControl:
+    return switch(
+        "Convention for α",
+        "alpha",
+        ("lecture", f"{letter} without ψ", "As in the lecture: the belief is α·ψ·β"),
+        ("textbook", f"{letter} with ψ", "As in most textbooks: the belief is α·β"),
+    )
 
 
-def chain_scene(model: FactorGraph, view: View) -> Scene:
+class ChainSettings(NotationSettings):
+    """The settings of forward-backward."""
+
+    switches = (NUMBERS, _convention("α"))
+
+    mode: Mode = "sum"
+    alpha: Literal["lecture", "textbook"] = "lecture"
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """A trellis does not anneal, so it sums unless it maximises."""
+        return Arithmetic(float(self.mode != "max"), self.notation)
+
+    @property
+    def folded(self) -> bool:
+        """Whether α includes ψ."""
+        return self.alpha == "textbook"
+
+
+class ViterbiSettings(ChainSettings):
+    """The same, where α goes by the name δ."""
+
+    switches = (NUMBERS, _convention("δ"))
+
+    def on_show(self, model: FactorGraph) -> FactorGraph:
+        """Viterbi sums out the symbols that were not seen."""
+        with suppress(InputError):
+            return chain_of(model).with_unseen_summed_out()
+        return model
+
+
+class ChainScene(TrellisScene, HasTrace):
+    """The trellis of the model, with its sequence and tables to edit."""
+
+    def __init__(self, model: FactorGraph, settings: ChainSettings) -> None:
+        super().__init__(chain_of(model), settings.arithmetic, settings.folded)
+
+    @classmethod
+    def open(cls, model: FactorGraph, settings: ChainSettings) -> Scene:
+        """A second-order chain gets the trigram trick, and any other graph an offer of chains."""
+        try:
+            chain = chain_of(model)
+        except NotAChainError as error:
+            if not _is_trigram(model):
+                return StillScene(model, _invitation(model, str(error)))
+            try:
+                return TrigramScene(model, settings.arithmetic, settings.folded)
+            except InputError as obstacle:
+                return StillScene(model, explain_obstacle(obstacle, in_studio=False))
+        try:
+            scene: Scene = cls(model, settings)
+        except InputError as error:
+            advice = markup.text("Change the sequence or the tables, or undo.")
+            panel = markup.panel("No trellis", [str(error)], [advice])
+            scene = StillScene(model, panel, forms=partial(tables_panel, chain))
+        scene.controls = [[sequence_of(chain), form_button("Edit tables", "tables")]]
+        return scene
+
+    @classmethod
+    def traced(cls, model: FactorGraph, settings: ChainSettings) -> Traced:
+        if _is_trigram(model):
+            merging = TrigramScene(model, settings.arithmetic, settings.folded)
+            return TrellisColumns(merging.inner.columns, merging.lead)
+        _need_chain(model)
+        return TrellisColumns(cls(model, settings).columns)
+
+    @classmethod
+    def worksheet(cls, model: FactorGraph, settings: ChainSettings) -> Worksheet:
+        if _is_trigram(model):
+            raise InputError("A trellis worksheet is for a first-order chain, not a trigram model.")
+        _need_chain(model)
+        return Worksheet(
+            ("Forward-backward", "Viterbi"),
+            partial(TrellisSheet, folded=settings.folded),
+            settings.arithmetic,
+            lambda variant: trellis(variant, "max" if settings.mode == "max" else "sum").result,
+        )
+
+    def detail(self, kind: str, subject: str) -> Detail | None:
+        return tables_panel(self.chain, kind, subject) or super().detail(kind, subject)
+
+
+TRELLIS.add(ChainScene, "sum", "Forward-backward", "Sum-product on a chain", ChainSettings)
+TRELLIS.add(ChainScene, "max", "Viterbi", "Max-product on a chain", ViterbiSettings)
+
+
+def _need_chain(model: FactorGraph) -> None:
     try:
-        chain = chain_of(model)
+        chain_of(model)
     except NotAChainError as error:
-        if is_second_order(model) and len(_triples(model)) == len(model.variables) - 2:
-            return TrigramScene(model, view)
-        return StillScene(model, "still", _invitation(model, str(error)))
-    try:
-        return _Editable(chain, TrellisScene(chain, view))
-    except InputError as error:
-        advice = markup.text("Change the sequence or the tables, or undo.")
-        panel = markup.panel("No trellis", [str(error)], [advice])
-        return _Editable(chain, StillScene(model, "still", panel))
+        raise InputError(f"A trellis needs a chain. {error}") from None
 
 
-def _triples(model: FactorGraph) -> set[frozenset[str]]:
-    return {frozenset(factor.scope) for factor in model.factors if len(factor.scope) == 3}
+def _is_trigram(model: FactorGraph) -> bool:
+    """Whether it is a second-order chain, and cannot be read as a first-order one."""
+    triples = {frozenset(factor.scope) for factor in model.factors if len(factor.scope) == 3}
+    if not (triples and len(triples) == len(model.variables) - 2 and is_second_order(model)):
+        return False
+    with suppress(NotAChainError):
+        chain_of(model)
+        return False
+    return True
 
 
 def _invitation(model: FactorGraph, reason: str) -> Block:

@@ -13,7 +13,7 @@ from bpviz.explain.numbers import probability_texts
 from bpviz.explain.trellis_sums import BACKWARD, FORWARD, OWN
 from bpviz.inference.trellis import Trellis
 from bpviz.model.chains.chain import Chain
-from bpviz.scenes.scene import Scene, View, number_below
+from bpviz.scenes.scene import Outline, Scene, number_below
 from bpviz.scenes.trellis import paths
 from bpviz.stages.trellis import trellis_stage
 
@@ -22,17 +22,17 @@ _MOST_CURVES = 4
 
 
 class TrellisScene(Scene):
-    def __init__(self, chain: Chain, view: View) -> None:
-        mode = "max" if view.mode == "max" else "sum"
-        self.chain, self.trellis = chain, Trellis(chain, mode)
-        self.arithmetic = Arithmetic(float(mode == "sum"), view.notation)
-        self.columns = Columns(self.trellis, self.arithmetic, folded=view.alpha == "textbook")
+    """A step for each column in each pass. `folded` is whether α includes ψ."""
+
+    def __init__(self, chain: Chain, arithmetic: Arithmetic, folded: bool) -> None:
+        self.chain, self.trellis = chain, Trellis(chain, "max" if arithmetic.selects else "sum")
+        self.arithmetic, self.columns = arithmetic, Columns(self.trellis, arithmetic, folded=folded)
         best = self.trellis.result.map
         self.path = self.trellis.path_of(best) if best else None
         passes = ("forward", "backtrace") if self.path else ("forward", "backward", "posteriors")
         self.phases = [*((label, len(chain)) for label in passes), ("", 1)]
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         headline = total_of(self.arithmetic, self.trellis.trace.total)
         return {"stages": [trellis_stage(self.columns, self.path)], "headline": headline}
 

@@ -9,6 +9,7 @@ from bpviz import limits
 from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
+from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.markup import Block, name
 from bpviz.explain.numbers import probability_texts, texts
 from bpviz.inference.engine import infer
@@ -17,7 +18,7 @@ from bpviz.inference.structure import structure_of
 from bpviz.model.chains.chain import Chain
 from bpviz.model.chains.pairs import merge_pairs
 from bpviz.model.graph import FactorGraph, Node, Point
-from bpviz.scenes.scene import Scene, View
+from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.trellis.first_order import TrellisScene
 from bpviz.scenes.trellis.paths import spelled
 from bpviz.stages.graph import bars, graph_stage
@@ -26,7 +27,9 @@ _PITCH, _ROW = 190, 96
 
 
 class TrigramScene(Scene):
-    def __init__(self, model: FactorGraph, view: View) -> None:
+    """The steps of a trellis over pairs, with merging before them and decoding after."""
+
+    def __init__(self, model: FactorGraph, arithmetic: Arithmetic, folded: bool) -> None:
         self.model, self.pairs = model, merge_pairs(model, limits.APP_TABLE_ENTRIES)
         merged = self.pairs.merged
         entries = sum(factor.table.size for factor in merged.factors)
@@ -36,7 +39,7 @@ class TrigramScene(Scene):
         sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in names]
         chain = Chain(merged, names, [None, *moves, None], sides, _headings(model))
         try:
-            self.inner = TrellisScene(chain, view)
+            self.inner = TrellisScene(chain, arithmetic, folded)
         except InputError:
             # If no path is possible, this names the model's own tables that are to blame.
             infer(model, budget=limits.APP)
@@ -44,7 +47,7 @@ class TrigramScene(Scene):
         self.lead = len(names) + 1
         self.phases = [("merge", self.lead), *self.inner.phases[:-1], ("", 1), ("decode", 1)]
 
-    def outline(self) -> Block:
+    def outline(self) -> Outline:
         inner, result = self.inner.outline(), self.inner.trellis.result
         marginals = list(self.pairs.marginals(result.marginals).values())
         if result.map:

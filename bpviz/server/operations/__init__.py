@@ -18,13 +18,14 @@ from bpviz.formats.json_text import describe
 from bpviz.formats.typed.drafts import Guidance, guidance_of
 from bpviz.model import edits
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import View
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.operations import chains, discrete, gaussian, opening, renaming
 from bpviz.server.operations.consequences import consequences
 from bpviz.server.operations.opening import Opened
 
 _ON_ANY_MODEL = (edits.move, edits.set_root, edits.set_title, renaming.rename, tidied)
+_RESHAPING = {"tidied", "set_sequence", "set_chain_states", "merge", "enter_joint"}
 
 DISCRETE_EDITS = {f.__name__: f for f in (*_ON_ANY_MODEL, *discrete.EDITS, *chains.EDITS)}
 GAUSSIAN_EDITS = {f.__name__: f for f in (*_ON_ANY_MODEL, *gaussian.EDITS)}
@@ -51,6 +52,8 @@ class Done(TypedDict):
     """The settings that change along with it."""
     notice: str
     """A consequence that the user may not expect, if there is one."""
+    reshaped: bool
+    """Whether the picture has changed so much that it should be fitted to the canvas again."""
     opened: NotRequired[Opening]
 
 
@@ -86,13 +89,14 @@ def perform_all(
             "gaussian": model.gaussian,
             "look": dict(opened.look)
             if opened
-            else renaming.settings(dict(view), from_text(text), model),
+            else renaming.settings(view, from_text(text), model),
+            "reshaped": operation["op"] in _RESHAPING,
             "notice": "" if opened else consequences(from_text(text), model),
         }
         if opened:
             step = opened.step
             done["opened"] = {"position": step, "key": opened.key, "keep": not opened.reopens}
-        text, view = changed, view.model_copy(update=done["look"])
+        text, view = changed, {**view, **done["look"]}
         outcomes.append(done)
     return outcomes, text, view, step
 

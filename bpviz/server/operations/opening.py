@@ -6,22 +6,26 @@ from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field
 
 from bpviz import limits
-from bpviz.errors import InputError
 from bpviz.formats import share_link
-from bpviz.formats.json_text import describe
 from bpviz.formats.loading import read_file
 from bpviz.formats.models.examples import load_example
 from bpviz.formats.models.model_file import from_document, read_model
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.scene import View
+from bpviz.scenes.controls import View
+from bpviz.scenes.pages import STUDIO
+from bpviz.scenes.registry import (
+    checked,
+    defaults,
+    naming_variables,
+    validated,
+    without_uploads,
+)
 from bpviz.server.operations import chains, gaussian
 from bpviz.server.operations.discrete import Seed, from_upload
-
-_NOT_ASKED_FOR = {"step", "key", "page", "upload", "tagger"}
 
 
 class Opened(NamedTuple):
@@ -35,7 +39,7 @@ class Opened(NamedTuple):
     """Whether the app's menu can open it again. If not, the browser keeps a copy."""
 
 
-class _SharedView(View):
+class _Place(BaseModel):
     step: Annotated[int, Field(ge=0)] = 0
     key: str | None = None
 
@@ -83,8 +87,8 @@ def open_file(name: str, content: str) -> Opened:
 def open_link(code: str) -> Opened:
     """Open a share link's model, with the view and the step that it was shared at."""
     document, view = share_link.unpack(code)
-    shared = _checked_view(view, "the link's view")
-    look = shared.model_dump(exclude=_NOT_ASKED_FOR)
+    look = _asked_for(defaults() | checked(view, "the link's view"))
+    shared = validated(_Place, view, "the link's view")
     model = from_document(document, limits.APP_TOTAL_ENTRIES)
     return Opened(model, look, shared.step, shared.key, reopens=False)
 
@@ -96,13 +100,12 @@ OPENINGS: list[Callable[..., Opened]] = [
 
 def _as_it_asks(model: FactorGraph) -> Opened:
     """A model file's `view` key says how it is best looked at."""
-    asked = _checked_view(model.about.get("view", {}), "the model's view")
-    look = asked.model_dump(exclude=_NOT_ASKED_FOR, exclude_unset=True)
-    return Opened(model, {"method": "two-pass", "order": (), "rival": (), "subject": ""} | look)
+    asked = checked(model.about.get("view", {}), "the model's view")
+    usual = defaults()
+    afresh = {name: usual[name] for name in (STUDIO.key, *naming_variables())}
+    return Opened(model, afresh | _asked_for(asked))
 
 
-def _checked_view(view: object, subject: str) -> _SharedView:
-    try:
-        return _SharedView.model_validate(view)
-    except ValidationError as error:
-        raise InputError(describe(error, subject)) from None
+def _asked_for(view: View) -> View:
+    """The address chooses the page, and the user's own files stay."""
+    return {name: value for name, value in without_uploads(view).items() if name != "page"}

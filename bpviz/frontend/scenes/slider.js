@@ -5,24 +5,8 @@ import { field } from "../typing/fields.js";
 import { refusedByScene, settingForm } from "../typing/settings.js";
 
 /**
- * @typedef {object} Slider
- * @property {"slider"} kind
- * @property {string} label
- * @property {string} meaning
- * @property {string} field
- * @property {number} value
- * @property {string} text
- * @property {[low: number, high: number, step: number]} track
- * @property {string} [refused] Why the `text` could not be used, if it is not that of the `value`.
- * @property {number} [stop] The highest that the thumb may go.
- * @property {number} [place] Which item it is, if the field is a list.
- * @property {number[]} [values] What an empty list stands for.
- * @property {Record<string, any>} [then] Other changes to make to the view.
- */
-
-/**
  * @param {import("../client/scene-client.js").SceneClient} workspace
- * @param {Slider} control
+ * @param {import("bpviz").SliderControl} control
  */
 export function slider(workspace, control) {
   const { label, meaning, place, values = [], stop = Infinity, then } = control;

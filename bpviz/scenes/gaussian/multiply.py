@@ -1,0 +1,80 @@
+"""The whole model as one matrix, built up factor by factor."""
+
+import numpy as np
+
+from bpviz.algebra import canonical
+from bpviz.explain import markup
+from bpviz.explain.gaussian.notation import MOST_VARIABLES_SHOWN, factor_table, put_in, too_wide
+from bpviz.explain.markup import Block, name, symbol
+from bpviz.model.gaussian.graph import GaussianGraph, product
+from bpviz.scenes.gaussian.base import GaussianScene
+from bpviz.scenes.gaussian.forms import check_size
+from bpviz.scenes.pages import GAUSSIANS
+from bpviz.scenes.scene import Outline
+from bpviz.scenes.settings import Settings
+from bpviz.stages.matrices import heat_map, matrix_stage
+
+
+@GAUSSIANS.scene("multiply", "Multiply", "Λ as the sum of its factors")
+class MultiplyScene(GaussianScene):
+    """A step for each factor, which adds to its block of Λ and η."""
+
+    def __init__(self, model: GaussianGraph, settings: Settings) -> None:
+        check_size(model)
+        self.solve(model)
+        self.factors = [n for n, (scope, _) in enumerate(model.sliced) if scope]
+        self.phases = (("factors", len(self.factors)),)
+
+    def outline(self) -> Outline:
+        matrices = matrix_stage("multiply", self.model.free, [self._so_far(0)])
+        return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
+
+    def step(self, taken: int) -> Block:
+        if not taken:
+            constant = "A factor with no unobserved variable is only a constant, and takes no step."
+            return self.opening(
+                "Press Play. To multiply Gaussian factors, add their Λ and their η.",
+                markup.formula(
+                    "exp(ηᵀx − ½ xᵀΛx) · exp(η′ᵀx − ½ xᵀΛ′x) = exp((η + η′)ᵀx − ½ xᵀ(Λ + Λ′)x)"
+                ),
+                markup.text("The product starts as 1, which is Λ = 0 and η = 0."),
+                *[markup.text(constant)] * (len(self.factors) < len(self.model.factors)),
+            )
+        place = self.factors[taken - 1]
+        factor, (scope, table) = self.model.factors[place], self.model.sliced[place]
+        rows = [self.model.free.index(variable) for variable in scope]
+        before, after = (canonical.picked(self._sum(n), rows) for n in (taken - 1, taken))
+        tables = markup.tables(
+            factor_table(["before"], scope, before, "own"),
+            factor_table(["+ ", *symbol("ψ", factor.name)], scope, table, "in0"),
+            factor_table(["= after"], scope, after, "out"),
+        )
+        rest = "Padded with zeros, it leaves every other entry as it was."
+        given = ", given the evidence" * bool(self.model.evidence)
+        done = f"Every factor is now in: this is the model’s Λ and η{given}."
+        narrow = len(scope) <= MOST_VARIABLES_SHOWN
+        blocks = [
+            *(
+                [*put_in(self.model.evidence, factor.scope), tables]
+                if narrow
+                else [too_wide(len(scope))]
+            ),
+            *[markup.text(rest)] * (len(scope) < len(self.model.free)),
+            *[markup.text(done, tone="good")] * (taken == self.steps),
+        ]
+        sentence = [name(factor.name), " adds to the block of ", *markup.names(scope), "."]
+        focus = {"node": len(self.model.variables) + place, "group": self.places(scope)}
+        maps = {"maps": [self._so_far(taken, rows)]}
+        return markup.panel(self.kicker(taken), sentence, blocks, focus, maps)
+
+    def _sum(self, count: int) -> np.ndarray:
+        return product(self.model.free, (self.model.sliced[n] for n in self.factors[:count]))
+
+    def _so_far(self, count: int, rows: list[int] | None = None) -> Block:
+        table, size, lit = self._sum(count), len(self.model.free), set(rows or ())
+        looks = [
+            "bp-block" * (i in lit and (j in lit or j == size))
+            for i in range(size)
+            for j in range(size + 1)
+        ]
+        return heat_map("The product so far", "canonical", table[:-1, :-1], table[:-1, -1], looks)

@@ -1,0 +1,147 @@
+"""The settings that several scenes share. A scene's own settings inherit those that it heeds."""
+
+from typing import Annotated, ClassVar, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bpviz import limits
+from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.numbers import Notation
+from bpviz.model.graph import FactorGraph
+from bpviz.scenes.controls import ButtonControl, ChoiceControl, Control, OrderControl, switch
+
+
+class Upload(NamedTuple):
+    """Marks a setting that holds a user's file, in base 64. It stays out of links and autosaves."""
+
+    called: str
+
+
+NAMES_VARIABLES = object()
+"""Marks a setting that follows a variable's renaming, and starts afresh with another model."""
+Variable = Annotated[str, Field(max_length=limits.NAME_LENGTH), NAMES_VARIABLES]
+Order = Annotated[tuple[str, ...], Field(max_length=limits.APP_NODES), NAMES_VARIABLES]
+
+MODE = switch(
+    "Mode",
+    "mode",
+    ("sum", "Sum", "Sum-product: marginals and Z"),
+    ("max", "Max", "Max-product: the best assignment"),
+    ("anneal", "Anneal", "From sum to max, by temperature"),
+)
+NUMBERS = switch(
+    "Numbers",
+    "notation",
+    ("raw", "Raw", "As on paper"),
+    ("normalised", "Normalised", "Each message scaled to sum to 1"),
+    ("log", "Log", "Natural logarithms"),
+)
+TEMPERATURE: Control = {
+    "kind": "temperature",
+    "label": "T",
+    "field": "temperature",
+    "most": 1,
+    "when": {"mode": "anneal"},
+    "pageOnly": True,
+}
+ORDER: OrderControl = {
+    "kind": "order",
+    "label": "Order",
+    "field": "order",
+    "heuristic": switch(
+        "Heuristic",
+        "heuristic",
+        ("min-fill", "Min-fill", "Next, the variable that adds the fewest edges"),
+        ("min-degree", "Min-degree", "Next, the variable with the fewest neighbours"),
+    ),
+    "stepsEach": 1,
+    "pageOnly": True,
+}
+_SCHEDULE = switch(
+    "Schedule",
+    "sweep",
+    ("parallel", "Parallel", "Every factor at once"),
+    ("sequential", "Sequential", "One factor after another"),
+    ("residual", "Residual", "The message that would change most goes first"),
+)
+REDRAW: ButtonControl = {"kind": "seed", "label": "Draw again", "field": "seed"}
+
+
+class Settings(BaseModel):
+    """The part of a view that one scene heeds, and the controls for it that never vary.
+
+    The browser has these controls from the start, so it shows them without waiting for the scene.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    switches: ClassVar[tuple[ChoiceControl, ...]] = ()
+    """In the toolbar."""
+    controls: ClassVar[tuple[Control, ...]] = ()
+    """Over the picture."""
+    clicked: ClassVar[str] = ""
+    """The setting that takes whatever is clicked in the picture."""
+
+    def on_show(self, model: FactorGraph) -> FactorGraph:
+        """The model that the scene's numbers are of."""
+        return model
+
+
+class NotationSettings(Settings):
+    """How numbers are written."""
+
+    switches: ClassVar[tuple[ChoiceControl, ...]] = (NUMBERS,)
+
+    notation: Notation = "raw"
+
+
+Mode = Literal["sum", "max", "anneal"]
+
+
+class ModeSettings(NotationSettings):
+    """Sum-product, max-product, or a temperature between them."""
+
+    switches: ClassVar[tuple[ChoiceControl, ...]] = (MODE, NUMBERS)
+    controls: ClassVar[tuple[Control, ...]] = (TEMPERATURE,)
+
+    mode: Mode = "sum"
+    temperature: Annotated[float, Field(ge=0, le=limits.HOTTEST)] = 0.5
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """How a run with these settings works out its numbers, and writes them."""
+        temperature = {"sum": 1.0, "max": 0.0, "anneal": self.temperature}[self.mode]
+        return Arithmetic(temperature, self.notation)
+
+
+class OrderSettings(Settings):
+    """The variables to eliminate first, and the heuristic that orders the rest."""
+
+    order: Order = ()
+    heuristic: Literal["min-fill", "min-degree"] = "min-fill"
+
+
+class RoundSettings(Settings):
+    """How loopy BP runs its rounds."""
+
+    controls: ClassVar[tuple[Control, ...]] = (
+        _SCHEDULE | {"pageOnly": True},
+        {"kind": "range", "label": "Damping", "field": "damping", "most": 0.95, "pageOnly": True},
+    )
+
+    sweep: Literal["parallel", "sequential", "residual"] = "parallel"
+    damping: Annotated[float, Field(ge=0, le=0.99)] = 0.0
+
+
+class SubjectSettings(Settings):
+    """What the scene plots or explains, which the user chooses by clicking it."""
+
+    clicked = "subject"
+
+    subject: Variable = ""
+
+
+class SeedSettings(Settings):
+    """The seed of whatever is drawn at random."""
+
+    seed: Annotated[int, Field(ge=0)] = 0
