@@ -139,7 +139,7 @@ class WorkedSum:
             return markup.text(f"The product has {size:,} entries, which is too many to show.")
         shown = self.arithmetic.shown(self.result.values) if self.result.scope else self.totals
         result = replace(self.result, values=shown)
-        terms = [number.text for number in self.arithmetic.write(self.product)]
+        terms = [n.text for n in self.arithmetic.write(self.product)] if self.summed else []
         product = markup.table(self.variables, ["product"], self.scope, terms, "own")
         block: markup.Working = {
             "type": "working",
@@ -149,13 +149,13 @@ class WorkedSum:
             "entry": self.first_entry if entry is None else entry,
             "line": self._line(result),
         }
-        if self.summed:
+        if terms:
             block["terms"] = terms
-        if self.summed and self.arithmetic.selects:
+        if terms and self.arithmetic.selects:
             block["winners"] = np.flatnonzero(self._winners).tolist()
         if self._is_long:
             block["listed"] = [*map(self._listed, self._terms_by_entry)]
-        if with_product and len(self.inputs) > 1:
+        if terms and with_product and len(self.inputs) > 1:
             block["product"] = product
         if with_left_out and self.left_out:
             block["leftOut"] = self.left_out.table(self.variables, self.arithmetic)
@@ -194,7 +194,7 @@ class WorkedSum:
 
     @property
     def _is_long(self) -> bool:
-        return len(self._terms_by_entry[0]) > MOST_TERMS
+        return math.prod(len(self.variables[name]) for name in self.summed) > MOST_TERMS
 
     def _listed(self, terms: Ints) -> list[int]:
         """The first few terms of a long sum, and its winner wherever that stands."""
