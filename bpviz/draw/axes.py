@@ -149,7 +149,7 @@ class Axes:
         (left, _, right, bottom), (across, up) = self.box, self.ticks
         colour, size = ("quiet", 15) if self.quiet else ("ink", 14)
         levels = self.points(0, [y for y, _ in up])[:, 1].tolist()
-        yield path((((left, y), (right, y)) for y in levels), "rule", "line")
+        yield path((((left, y), (right, y)) for y in levels if self.y.grid), "rule", "line")
         for y, (_, words) in zip(levels, up, strict=True):
             yield text((left - 6, y), words, colour, "end", size)
         if self.quiet:

@@ -11,6 +11,7 @@ from bpviz.draw.axes import MARKERS, Axes, Drawing, Series
 from bpviz.draw.figure import Figure, figure_of
 from bpviz.draw.scales import Axis
 from bpviz.draw.shapes import Box, Shape, path, text
+from bpviz.model.graph import Point
 
 _BETWEEN = 0.1
 _PANEL_WIDTH = 420
@@ -98,10 +99,9 @@ def line_chart(plots: Sequence[Plot], size: tuple[int, int], key_at_side: bool =
     return Drawing(Box(0, 0, width, height), shapes, placed)
 
 
-def upright(axes: Axes, x: float) -> tuple[tuple[float, float], ...]:
-    """The ends of the line at some x, from the top of a plot to its bottom."""
-    across = round(axes.box.left + axes.box.width * float(axes.x.shares(x)[0]), 1)
-    return (across, axes.box.top), (across, axes.box.bottom)
+def uprights(axes: Axes, xs: Sequence[float]) -> list[tuple[Point, Point]]:
+    """For each x, the line from the top of a plot to its bottom."""
+    return [((x, axes.box.top), (x, axes.box.bottom)) for x in axes.points(xs, 1)[:, 0].tolist()]
 
 
 def contour_segments(xs: Floats, ys: Floats, heights: Floats, count: int) -> Floats:
@@ -134,8 +134,8 @@ def curves_block(label: str, drawing: Drawing) -> CurvesBlock:
 
 def _marks(axes: Axes, marks: Sequence[tuple[float, str]], labelled: bool) -> Iterator[Shape]:
     for at, words in marks:
-        (x, top), _ = ends = upright(axes, at)
-        yield path([ends], "dashed", "grey")
+        (((x, top), _),) = lines = uprights(axes, [at])
+        yield path(lines, "dashed", "grey")
         if not (labelled and words):
             continue
         if any(series.name for series in axes.series):

@@ -89,6 +89,7 @@ def _axis(axis: Axis, ticks: Sequence[Tick]) -> _Settings:
         "tickangle": -90 if axis.turned else 0,
         "ticklabelstandoff": 4,
         "hoverformat": axis.hover,
+        "showgrid": axis.grid,
         "gridcolor": light_colour("line"),
         "fixedrange": True,
         "zeroline": False,

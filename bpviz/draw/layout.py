@@ -67,6 +67,7 @@ def _beside_their_variables(graph: FactorGraph, factors: Sequence[Node]) -> Fact
 
 
 def tidied(graph: FactorGraph) -> FactorGraph:
+    """The graph with every node placed afresh, so that few edges cross."""
     network: nx.Graph[int] = nx.Graph()
     network.add_nodes_from(range(len(graph.nodes)))
     network.add_edges_from(graph.links)

@@ -33,6 +33,8 @@ class Axis:
     from_zero: bool = False
     turned: bool = False
     """Whether the ticks' labels read upwards."""
+    grid: bool = True
+    """Whether, on the y axis, a line runs across the plot from each tick."""
     hover: str = ""
     """The d3 format of a value under the pointer, in a Plotly figure."""
 
@@ -73,7 +75,7 @@ class Axis:
         pitch = self.pitch or pitch_of((low, high), most)
         if self.log:
             powers = [round(power) for power, _ in ticks((low, high), max(1, pitch))]
-            return [(10.0**n, _typeset(f"{10**n}" if abs(n) < 4 else f"1e{n}")) for n in powers]
+            return [(10.0**n, _typeset(f"{10**n}" if -3 < n < 4 else f"1e{n}")) for n in powers]
         chosen = ticks((low, high), pitch)
         return [(x, f"{100 * x:.4g}%") for x, _ in chosen] if self.percent else chosen
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypeAliasType, TypedDict
 
+from bpviz.algebra.logs import Floats
 from bpviz.draw.palette import Colour, Look, Style, colour_name, style_of
 from bpviz.model.graph import Point
 
@@ -135,9 +136,10 @@ def text(
     }
 
 
-def cells(box: Box, darkness: Iterable[Iterable[float]]) -> Cells:
+def cells(box: Box, darkness: Floats) -> Cells:
     """An image, from rows of numbers between 0 (white) and 1 (black)."""
-    rows = ["".join(f"{round(15 * value):x}" for value in row) for row in darkness]
+    digits = (15 * darkness).round().astype(int).tolist()
+    rows = [bytes(row).hex()[1::2] for row in digits]
     return {"kind": "cells", "box": box, "rows": rows}
 
 

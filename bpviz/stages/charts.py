@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bpviz.algebra.logs import Floats
 from bpviz.draw.axes import Axes, Drawing
-from bpviz.draw.charts import Plot, line_chart, upright
+from bpviz.draw.charts import Plot, line_chart, uprights
 from bpviz.draw.shapes import Box, Shape, cells, path, text
 from bpviz.model.pictures import Picture
 from bpviz.stages.types import ChartParts, ChartStage
@@ -48,10 +48,11 @@ def chart_stage(
 
     def laid_out(size: tuple[int, int]) -> ChartParts:
         drawing = line_chart(plots, size, key_at_side)
+        cursors = zip(*(uprights(axes, at) for axes in drawing.axes), strict=True)
         return {
             "box": drawing.box,
             "shapes": drawing.flattened(),
-            "frames": [[path([upright(a, x) for a in drawing.axes], "edge", "ink")] for x in at],
+            "frames": [[path(lines, "edge", "ink")] for lines in cursors],
             "trails": [
                 path([drawing.axes[0].points(*points.T).tolist()], "line", number)
                 for number, points in (trails or {}).items()
@@ -74,8 +75,8 @@ def picture_stage(picture: Picture, frames: Sequence[Floats], caption: str) -> C
     shapes: list[Shape] = []
     for place, (title, image) in zip(places, shown, strict=True):
         shapes.append(text((place.centre[0], -_CAPTION / 2), title, size=17, weight=600))
-        shapes += [] if image is None else [cells(place, image.tolist())]
+        shapes += [] if image is None else [cells(place, image)]
     return drawing_stage("picture", [], shapes, (0, 0), "The picture") | {
         "box": Box(-2, -_CAPTION, places[-1].right + 2, height + 2),
-        "frames": [[cells(places[1], frame.reshape(-1, shape[1]).tolist())] for frame in frames],
+        "frames": [[cells(places[1], frame.reshape(shape))] for frame in frames],
     }

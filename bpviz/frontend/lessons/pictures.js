@@ -6,7 +6,6 @@ import { END } from "../player/player.js";
 /** @import {LessonPart} from "bpviz" */
 
 const LONG_CHAIN_IN_VIEW = 760;
-const ABOVE_CARDS = 46;
 const BELOW_CARDS = 8;
 
 /** @type {(stages: Scene["stages"], part: Partial<LessonPart>) => Scene["stages"]} */
@@ -32,8 +31,8 @@ export const footOf = ({ top }) => BELOW_CARDS - top;
  * @returns {{home: Box}}
  */
 function cardsAlone(trellis) {
-  const [left, , right] = trellis.box;
+  const [left, top, right] = trellis.box;
   // Only a long chain has a home of its own, which is its start.
   const end = trellis.home ? left + LONG_CHAIN_IN_VIEW : right;
-  return { home: [left, trellis.top - ABOVE_CARDS, end, footOf(trellis)] };
+  return { home: [left, top, end, footOf(trellis)] };
 }

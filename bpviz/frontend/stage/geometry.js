@@ -1,6 +1,7 @@
 // The geometry of nodes and edges.
 
 import { svg } from "../dom.js";
+import { sides } from "./shapes.js";
 
 /** @import {Box, GraphData, GraphNode, Point} from "../types.js" */
 
@@ -19,12 +20,12 @@ export function stretchOf(data, edge) {
   const [from, to] = endsOf(data, edge).map((node) => data.nodes[node]);
   const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const along = { x: (to.x - from.x) / distance, y: (to.y - from.y) / distance };
-  const rim = (/** @type {GraphNode} */ node) =>
+  const extent = (/** @type {GraphNode} */ node) =>
     node.kind !== "factor"
       ? node.radius
       : node.radius / (Math.max(Math.abs(along.x), Math.abs(along.y)) || 1);
-  const length = distance - rim(from) - rim(to);
-  const reach = rim(from) + length / 2;
+  const length = distance - extent(from) - extent(to);
+  const reach = extent(from) + length / 2;
   const middle = { x: from.x + along.x * reach, y: from.y + along.y * reach };
   // Each direction keeps to its own side, so the two arrows of a link never meet.
   return { from, to, along, side: { x: along.y, y: -along.x }, middle, length };
@@ -39,14 +40,16 @@ export function stretchOf(data, edge) {
 export function outline({ kind, x, y, radius }, margin, attributes) {
   const r = radius + margin;
   if (kind !== "factor") return svg("circle", { cx: x, cy: y, r, ...attributes });
-  return svg("rect", {
-    x: x - r,
-    y: y - r,
-    width: 2 * r,
-    height: 2 * r,
-    rx: Math.max(margin, 0),
-    ...attributes,
-  });
+  return svg("rect", { ...sides(around({ x, y }, r)), rx: Math.max(margin, 0), ...attributes });
+}
+
+/**
+ * Where a line from a node towards a point leaves the node.
+ * @type {(node: Point & {radius: number}, towards: Point) => Point}
+ */
+export function rim(node, towards) {
+  const along = { x: towards.x - node.x, y: towards.y - node.y };
+  return shifted(node, along, Math.min(1, (node.radius + 1) / Math.hypot(along.x, along.y)));
 }
 
 /** @type {(from: Point, to: Point) => string} */

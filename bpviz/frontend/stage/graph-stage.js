@@ -1,13 +1,13 @@
 // The factor graph, with the state of a run laid over it.
 
 import { h, svg } from "../dom.js";
-import { Arrows } from "./arrows.js";
-import { Badges } from "./badges.js";
-import { farNames } from "./far-names.js";
-import { fly, sentAt } from "./flights.js";
-import { marksAt } from "./marks.js";
+import { Arrows } from "./graph/arrows.js";
+import { Badges } from "./graph/badges.js";
+import { farNames } from "./graph/far-names.js";
+import { fly, sentAt } from "./graph/flights.js";
+import { marksAt } from "./graph/marks.js";
 import { endsOf, outline, stretchOf } from "./geometry.js";
-import { spotlight } from "./spotlight.js";
+import { spotlight } from "./graph/spotlight.js";
 import { Surface } from "./surface.js";
 
 /** @import {Focus, GraphData} from "../types.js" */

@@ -1,10 +1,9 @@
 // The belief that each variable wears, as small bars. They are grey and dashed until all its messages are in.
 
-import { flash, lastUpTo, shortened, svg } from "../dom.js";
+import { flash, lastUpTo, shortened, svg } from "../../dom.js";
 
-/** @import {GraphData} from "../types.js" */
+/** @import {GraphData} from "../../types.js" */
 
-const ROW = 18;
 const LONGEST_STATE = 7;
 const CHARACTERS = 10;
 
@@ -54,13 +53,14 @@ export class Badges {
     const [width, height] = [right - left, bottom - top];
     if (version < 0 && observed === null) return svg("g");
     const { bars, cells, text, curve } = this.data.beliefs[variable][Math.max(version, 0)] ?? {};
+    const pitch = height / (cells?.length || 1);
     const final = this.data.settled ?? version === this.data.beliefs[variable].length - 1;
     const look = final ? "bp-bar bp-final" : "bp-bar";
     const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
     const group = svg("g", { class: `bp-badge ${kind}`, transform: `translate(${left} ${top})` });
     /** @type {(text: string, x: number, row: number, anchor: string) => SVGElement} */
     const label = (text, x, row, anchor) =>
-      svg("text", { x, y: row * ROW + 13, "text-anchor": anchor }, text);
+      svg("text", { x, y: row * pitch + 13, "text-anchor": anchor }, text);
 
     if (observed !== null) {
       group.append(label(`= ${shortened(observed, 11)}`, width / 2, 0, "middle"));
@@ -73,7 +73,7 @@ export class Badges {
       );
     } else if (cells.length) {
       bars.forEach((share, row) => {
-        const track = { x: 0, y: row * ROW, height: ROW - 1.5, rx: 2.5 };
+        const track = { x: 0, y: row * pitch, height: pitch - 1.5, rx: 2.5 };
         // A long number takes its room from the name.
         const room = Math.min(LONGEST_STATE, CHARACTERS - cells[row].length);
         const name =
@@ -90,9 +90,9 @@ export class Badges {
         );
       });
     } else {
-      const [pitch, tallest] = [width / bars.length, Math.max(...bars) || 1];
+      const [step, tallest] = [width / bars.length, Math.max(...bars) || 1];
       const column = (/** @type {number} */ state) =>
-        `M${state * pitch} ${height}v${(-bars[state] / tallest) * height}h${pitch * 0.8}V${height}z`;
+        `M${state * step} ${height}v${(-bars[state] / tallest) * height}h${step * 0.8}V${height}z`;
       group.append(
         svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
         svg("path", { class: look, d: bars.map((_, state) => column(state)).join("") }),

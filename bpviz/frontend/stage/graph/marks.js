@@ -1,10 +1,10 @@
 // How the graph itself changes during a run: what is gone or yet to come, and what has been added.
 
-import { svg } from "../dom.js";
-import { outline, segment, shifted, stretchOf } from "./geometry.js";
-import { sides } from "./shapes.js";
+import { svg } from "../../dom.js";
+import { outline, rim, segment, shifted, stretchOf } from "../geometry.js";
+import { sides } from "../shapes.js";
 
-/** @import {GraphData, GraphNode} from "../types.js" */
+/** @import {GraphData, GraphNode} from "../../types.js" */
 
 /** @type {(data: GraphData, step: number) => SVGElement[]} */
 export function marksAt(data, step) {
@@ -47,12 +47,6 @@ export function marksAt(data, step) {
     svg("path", { class: look("bp-chord", from), d: bowed(data.nodes[one], data.nodes[other]) }),
   );
   return [svg("path", { class: "bp-veil", d: cutLinks.join("") }), ...veiled, ...fill, ...factors];
-}
-
-/** @type {(node: GraphNode, towards: import("../types.js").Point) => import("../types.js").Point} */
-function rim(node, towards) {
-  const share = (node.radius + 1) / (Math.hypot(towards.x - node.x, towards.y - node.y) || 1);
-  return { x: node.x + (towards.x - node.x) * share, y: node.y + (towards.y - node.y) * share };
 }
 
 /**

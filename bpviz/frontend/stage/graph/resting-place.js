@@ -1,8 +1,8 @@
 // Where a message comes to rest: near its edge, in view, and covering as little as it can.
 
-import { around, overlap, shifted, stretchOf } from "./geometry.js";
+import { around, overlap, shifted, stretchOf } from "../geometry.js";
 
-/** @import {Box, GraphData} from "../types.js" */
+/** @import {Box, GraphData} from "../../types.js" */
 
 const HALF_LETTER = 3.9;
 const HALF_LINE = 9;

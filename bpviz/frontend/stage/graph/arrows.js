@@ -1,9 +1,9 @@
 // Sent messages: a small arrow beside each edge, one for each direction.
 
-import { flash, lastUpTo, svg } from "../dom.js";
-import { endsOf, shifted, stretchOf } from "./geometry.js";
+import { flash, lastUpTo, svg } from "../../dom.js";
+import { endsOf, shifted, stretchOf } from "../geometry.js";
 
-/** @import {Focus, GraphData} from "../types.js" */
+/** @import {Focus, GraphData} from "../../types.js" */
 
 const OFFSET = 10;
 

@@ -1,9 +1,9 @@
 // What lies under the graph: the shaded subtree, the node at work, and any trouble.
 
-import { svg } from "../dom.js";
-import { endsOf, outline, segment } from "./geometry.js";
+import { svg } from "../../dom.js";
+import { endsOf, outline, segment } from "../geometry.js";
 
-/** @import {Focus, GraphData} from "../types.js" */
+/** @import {Focus, GraphData} from "../../types.js" */
 
 /**
  * @param {GraphData} data
@@ -62,7 +62,7 @@ function behind(data, outgoing, edge, depth) {
 
 /**
  * A closed path through some points, taken in turn about their middle.
- * @param {import("../types.js").Point[]} points
+ * @param {import("../../types.js").Point[]} points
  */
 function around(points) {
   const [x, y] = /** @type {const} */ (["x", "y"]).map(

@@ -1,9 +1,9 @@
 // Zoomed out, the figure's own labels are too small. These stay legible, and only those that fit are shown.
 
-import { shortened, svg } from "../dom.js";
-import { around, overlap } from "./geometry.js";
+import { shortened, svg } from "../../dom.js";
+import { around, overlap } from "../geometry.js";
 
-/** @import {Box, GraphNode} from "../types.js" */
+/** @import {Box, GraphNode} from "../../types.js" */
 
 const TYPE_SIZE = 12;
 const LETTER_WIDTH = 0.58;
