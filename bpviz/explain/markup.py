@@ -22,6 +22,9 @@ else:
     Rich = TypeAliasType("Rich", list[Union[str, "Rich"]])
 """Text with marks: a list of strings and of `[mark, *children]` lists."""
 
+PRESS_PLAY: Rich = ["prompt", "Press Play. "]
+"""Opens a run's first sentence. A lesson leaves it out while a question holds the run still."""
+
 Operation = TypeAliasType("Operation", Mapping[str, object])
 """An edit for the browser to ask for: a name under `op`, and arguments. See `server.operations`."""
 

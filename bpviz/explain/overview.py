@@ -29,13 +29,26 @@ def explain_start(trace: Trace, arithmetic: Arithmetic) -> Panel:
     model, pieces = trace.model, len(trace.forest.roots)
     roots = names([model.nodes[root].name for root in trace.forest.roots])
     if not model.links:
-        plan = ["Press Play. The graph has no edges, so there are no messages to send."]
+        plan = [markup.PRESS_PLAY, "The graph has no edges, so there are no messages to send."]
     elif trace.run.schedule.name == "parallel":
-        plan = ["Press Play. All nodes send at once, round after round, until nothing can change."]
+        plan = [
+            markup.PRESS_PLAY,
+            "All nodes send at once, round after round, until nothing can change.",
+        ]
     elif pieces > 1:
-        plan = [f"Press Play. Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
+        plan = [
+            markup.PRESS_PLAY,
+            f"Each of the {pieces} unconnected pieces has a root: ",
+            *roots,
+            ".",
+        ]
     else:
-        plan = ["Press Play. Messages go from the leaves in to the root, ", *roots, ", and back."]
+        plan = [
+            markup.PRESS_PLAY,
+            "Messages go from the leaves in to the root, ",
+            *roots,
+            ", and back.",
+        ]
     blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic)]
     return markup.panel(title_of(model), plan, [*blocks, {"type": "legend"}, *note_of(model)])
 

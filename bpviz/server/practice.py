@@ -31,6 +31,8 @@ from bpviz.practice.progress import Controls, Progress
 from bpviz.practice.questions import Exercise
 from bpviz.practice.scheduler import schedule
 from bpviz.practice.stage import Signpost, practice_stage, signposts
+from bpviz.scenes.controls import View
+from bpviz.scenes.pages import STUDIO, TRELLIS
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.lesson_plans import examples_of
 from bpviz.server.sharing import without_own_data
@@ -91,6 +93,8 @@ class OpenedExercise(TypedDict):
     setup: Setup
     form: Literal["graph", "trellis"]
     """The graph, unless the model and the activity allow the trellis."""
+    view: View
+    """The page and the settings with which the app plays the same run."""
     nextSeed: str
     hasTrellis: bool
     link: str | None
@@ -109,6 +113,7 @@ def open_exercise(request: PracticeRequest) -> OpenedExercise:
     is_generated = not (request.model or setup.example or setup.code)
     has_trellis = setup.activity != "scheduler" and (is_generated or _is_chain(model))
     form = setup.form if has_trellis else "graph"
+    page = TRELLIS if form == "trellis" else STUDIO
     ways: dict[str, str] = {"activity": setup.activity, "form": form, "mode": setup.mode}
     ways |= {"alpha": setup.alpha} if form == "trellis" else {}
     source = {"level": setup.level, "seed": seed}
@@ -129,6 +134,7 @@ def open_exercise(request: PracticeRequest) -> OpenedExercise:
         "model": to_text(model),
         "setup": setup,
         "form": form,
+        "view": {"page": page.name, "mode": setup.mode, "alpha": setup.alpha},
         "nextSeed": str(int(seed) + is_generated) if seed.isdecimal() else "1",
         "hasTrellis": has_trellis,
         "link": urlencode(ways | source) if all(source.values()) else None,

@@ -243,9 +243,9 @@ function ownPanel({ panels, stages, steps }, { panel, stops }) {
   const found = panels[`step:${Math.min(stops[0], steps)}`];
   const usual = found?.type === "explanation" ? found : null;
   if (!panel || typeof panel === "string") {
-    const [first, ...rest] = usual?.sentence ?? [];
-    const opening = typeof first === "string" ? first.replace("Press Play. ", "") : first;
-    return usual ? { ...usual, sentence: [opening, ...rest] } : null;
+    return usual
+      ? { ...usual, sentence: usual.sentence.filter((part) => part[0] !== "prompt") }
+      : null;
   }
   // A chart's curves travel with its panel. What a graph lights up might answer the question.
   const focus = stages.map(

@@ -51,9 +51,9 @@ export function toolbar(page, opened) {
     icon("down"),
   );
   function toStudio() {
-    turnPage(app, form === "trellis" ? "trellis" : "studio");
+    turnPage(app, opened.view.page);
     if (!session.own) app.workspace.perform({ op: "open_text", text: opened.model });
-    app.workspace.look({ mode: setup.mode, alpha: setup.alpha });
+    app.workspace.look(opened.view);
   }
   return h(
     "div",

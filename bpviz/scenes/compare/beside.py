@@ -77,7 +77,10 @@ class BesideScene(Scene, HasTrace):
         step, kicker = self.maxes.steps[taken], self.maxes.kicker(taken)
         match step.kind:
             case "start":
-                sentence = ["Press Play. The same messages go out twice: summed, and maximised."]
+                sentence = [
+                    markup.PRESS_PLAY,
+                    "The same messages go out twice: summed, and maximised.",
+                ]
                 said = markup.text(
                     "Those that differ are marked ≠. The sums’ bars are probabilities; the maxes’ "
                     "are scaled so that the best is 1. The last step sets the answers side by side."

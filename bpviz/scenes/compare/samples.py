@@ -87,7 +87,8 @@ class SamplesScene(Scene):
     def step(self, taken: int) -> Block:
         if taken == 0:
             sentence: Rich = [
-                "Press Play. Once the messages are in, exact samples cost one sweep each."
+                markup.PRESS_PLAY,
+                "Once the messages are in, exact samples cost one sweep each.",
             ]
             said = markup.text(
                 "Draw the root from its marginal. Then, working outwards, draw each factor’s other "

@@ -40,6 +40,8 @@ _BADGE = Box(2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 class GaussianScene(Scene):
     """A scene of a Gaussian model, with its `exact` answers if they can be had."""
 
+    invites_play = True
+    """Whether its first sentence begins by asking for Play."""
     model: GaussianGraph
     exact: GaussianResult | None = None
 
@@ -83,7 +85,9 @@ class GaussianScene(Scene):
     def opening(self, sentence: str, *blocks: Block) -> Block:
         title, note = overview.title_of(self.model), overview.note_of(self.model)
         return markup.panel(
-            title, [sentence], [*blocks, markup.text(_KEY, tone="quiet"), *self.given(), *note]
+            title,
+            [*[markup.PRESS_PLAY] * self.invites_play, sentence],
+            [*blocks, markup.text(_KEY, tone="quiet"), *self.given(), *note],
         )
 
     def given(self) -> list[Block]:

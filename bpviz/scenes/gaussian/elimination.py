@@ -130,7 +130,7 @@ class EliminationScene(GaussianScene, HasTrace):
             f"{limits.APP_MATRIX} unobserved variables."
         )
         return self.opening(
-            "Press Play. Eliminating a variable is a step of Gaussian elimination on Λ.",
+            "Eliminating a variable is a step of Gaussian elimination on Λ.",
             markup.text(f"This order: {markup.shortened(', '.join(self.order), 160)}."),
             markup.text(cost),
             *[markup.text(hidden, tone="quiet")] * (not self.with_matrix),

@@ -27,6 +27,8 @@ def check_size(model: GaussianGraph) -> None:
 class FormsScene(GaussianScene):
     """A step for each pair of variables. A matrix that is not positive definite can be mended."""
 
+    invites_play = False
+
     def __init__(self, model: GaussianGraph, settings: Settings) -> None:
         check_size(model)
         self.model, self.precision = model, cleaned(model.joint.precision)

@@ -70,7 +70,7 @@ class LoopyScene(PassingScene, HasTrace):
         beliefs = self.beliefs(taken)
         if not taken:
             return self.opening(
-                "Press Play. Loopy BP sends messages round after round, to see if they settle.",
+                "Loopy BP sends messages round after round, to see if they settle.",
                 markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
                 markup.text(
                     "Each starts flat, with λ = η = 0. Click an arrow to see how its message is "

@@ -33,7 +33,7 @@ class MultiplyScene(GaussianScene):
         if not taken:
             constant = "A factor with no unobserved variable is only a constant, and takes no step."
             return self.opening(
-                "Press Play. To multiply Gaussian factors, add their Λ and their η.",
+                "To multiply Gaussian factors, add their Λ and their η.",
                 markup.formula(
                     "exp(ηᵀx − ½ xᵀΛx) · exp(η′ᵀx − ½ xᵀΛ′x) = exp((η + η′)ᵀx − ½ xᵀ(Λ + Λ′)x)"
                 ),

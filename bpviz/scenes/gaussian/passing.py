@@ -115,7 +115,7 @@ class TwoPassScene(PassingScene, HasTrace):
         active, now = "", self.run.schedule.steps if taken else 0
         if not taken:
             panel = self.opening(
-                "Press Play. A message is two numbers: its precision λ and its information η.",
+                "A message is two numbers: its precision λ and its information η.",
                 markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
                 markup.text(
                     "A product adds the λs and the ηs. An integral takes the place of the sum."

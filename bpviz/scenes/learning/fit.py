@@ -119,7 +119,7 @@ class FitScene(ProblemScene):
         if taken == 0:
             return markup.panel(
                 overview.title_of(self.model),
-                ["Press Play. Learning moves expected counts towards the observed ones."],
+                [markup.PRESS_PLAY, "Learning moves expected counts towards the observed ones."],
                 [self._introduction(), *updates.beyond_reach(self.problem), *below],
             )
         kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")

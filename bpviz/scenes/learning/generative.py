@@ -88,7 +88,9 @@ class _WordByWord(corpora.CorpusScene):
                 ["Both were trained on the same sentences, and tested on the same others."],
                 blocks,
             )
-        return markup.panel("Generative and discriminative", [self.opening], blocks)
+        return markup.panel(
+            "Generative and discriminative", [markup.PRESS_PLAY, self.opening], blocks
+        )
 
     def explain(self, t: int) -> tuple[markup.Rich, list[Block]]:
         raise NotImplementedError
@@ -97,7 +99,7 @@ class _WordByWord(corpora.CorpusScene):
 class HmmScene(_WordByWord):
     """An HMM beside a CRF."""
 
-    opening = "Press Play. Once the words are given, an HMM is a chain just like a CRF’s."
+    opening = "Once the words are given, an HMM is a chain just like a CRF’s."
     lesson = (
         "An HMM models p(words, tags), so each tag’s row of emissions must sum to 1 and "
         "can look at "
@@ -146,7 +148,7 @@ class HmmScene(_WordByWord):
 class BayesScene(_WordByWord):
     """Naive Bayes beside logistic regression."""
 
-    opening = "Press Play. With one output, an HMM is naive Bayes and a CRF is logistic regression."
+    opening = "With one output, an HMM is naive Bayes and a CRF is logistic regression."
     lesson = (
         "Both tag each word alone, by adding a weight for each of the CRF’s features, where the "
         "HMM saw only the word. Naive Bayes counts its "

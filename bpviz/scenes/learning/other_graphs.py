@@ -88,7 +88,7 @@ class GraphsScene(TrainingScene):
     def step(self, taken: int) -> Block:
         task = self.task
         sentence = [
-            f"After iteration {taken}, " if taken else "Press Play. Untrained, ",
+            *([f"After iteration {taken}, "] if taken else [markup.PRESS_PLAY, "Untrained, "]),
             mark("strong", f"{task.accuracy[taken]:.1%}"),
             " of held-out labels are right; from its own input alone, a node gets "
             f"{task.baseline_accuracy:.1%}.",

@@ -81,7 +81,7 @@ def _series(label: str) -> int:
 class RaceScene(ProblemScene):
     """A step for each update, which every method makes at once."""
 
-    opening = "Press Play. Every method starts from the same tables, on the same data."
+    opening = "Every method starts from the same tables, on the same data."
 
     def __init__(self, model: FactorGraph, settings: ProblemSettings) -> None:
         self.model, self.race = model, self._run(Setup.of(model, settings), model)
@@ -149,7 +149,9 @@ class RaceScene(ProblemScene):
             *(markup.text(excuse, tone="quiet") for excuse in self.race.excuses),
         ]
         if not taken:
-            return markup.panel(overview.title_of(self.model), [self.opening], blocks)
+            return markup.panel(
+                overview.title_of(self.model), [markup.PRESS_PLAY, self.opening], blocks
+            )
         lead = max(now.values())
         leaders = [label for label, value in now.items() if lead - value < _SAME_HEIGHT]
         one = len(leaders) == 1
@@ -177,7 +179,7 @@ class SurfaceScene(RaceScene):
     """The same race, as paths over the contours of the log-likelihood."""
 
     choices = ()
-    opening = "Press Play. The log-likelihood is concave, so every local maximum is a global one."
+    opening = "The log-likelihood is concave, so every local maximum is a global one."
 
     def _run(self, setup: Setup, model: FactorGraph) -> Race:
         if (count := len(read_features(model, setup.features))) != 2:

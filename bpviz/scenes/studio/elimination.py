@@ -132,7 +132,7 @@ class EliminationScene(CliqueScene):
             markup.sheet(["", "largest table", "entries in all", "fill-in edges"], rows),
             chart_block(_sizes(orders), 230),
         ]
-        sentence = ["Press Play. Any order gives the same answer, but the cost can differ."]
+        sentence = [markup.PRESS_PLAY, "Any order gives the same answer, but the cost can differ."]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 
     def _orders(self) -> dict[str, Sequence[Bucket]]:

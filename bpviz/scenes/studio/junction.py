@@ -93,7 +93,8 @@ class JunctionScene(CliqueScene):
 
     def _start(self) -> Block:
         sentence = [
-            "Press Play. Group the variables into cliques that form a tree, and run BP on that."
+            markup.PRESS_PLAY,
+            "Group the variables into cliques that form a tree, and run BP on that.",
         ]
         blocks = [
             markup.text("It is exact on any graph. The Merge tool does the same by hand."),

@@ -147,7 +147,7 @@ class LoopyScene(DrawnScene, HasTrace):
     def step(self, taken: int) -> Block:
         result, kicker = self.result, f"Step {taken} of {self.steps} · loopy BP, approximate"
         if taken == 0:
-            sentence: Rich = ["Press Play. Loopy BP sends every message again and again."]
+            sentence: Rich = [markup.PRESS_PLAY, "Loopy BP sends every message again and again."]
             blocks = [markup.text(self._outlook()), *overview.note_of(self.model)]
             return markup.panel(overview.title_of(self.model), sentence, blocks)
         damped = " before damping" * bool(result.settings.damping)

@@ -89,7 +89,8 @@ class TrellisScene(Scene):
             )
         )
         sentence = [
-            "Press Play. An assignment is a path, and weighs the product of the numbers on it."
+            markup.PRESS_PLAY,
+            "An assignment is a path, and weighs the product of the numbers on it.",
         ]
         model = self.chain.model
         return markup.panel(overview.title_of(model), sentence, [*blocks, *overview.note_of(model)])
