@@ -14,7 +14,7 @@ from bpviz.inference import rule
 from bpviz.inference.batched.runs import Batched
 from bpviz.inference.clusters import ClusterGraph, reverse
 from bpviz.inference.forest import Forest
-from bpviz.inference.propagation import Propagation, Stacks
+from bpviz.inference.propagation import Propagation, StackedTables
 from bpviz.inference.schedules import Schedule
 
 # Batches are quicker past this many edges for each shape of table, or neighbours on average.
@@ -63,12 +63,12 @@ class TwoPasses(Propagation):
         term = self._received[self.graph.recipient[edge]].get(self.graph.sender[edge])
         return term[0] if term else self.semiring.ones(self.graph.message_shape(edge))
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         return self._beliefs(clusters, self.semiring, self._potentials)
 
     def _beliefs(
         self, clusters: Sequence[int], semiring: Semiring, potentials: Sequence[Table | None]
-    ) -> Stacks:
+    ) -> StackedTables:
         alike: defaultdict[Shape, list[int]] = defaultdict(list)
         for cluster in clusters:
             alike[self.graph.shapes[cluster]].append(cluster)
@@ -88,9 +88,7 @@ class InFloats(TwoPasses):
 
     def _run(self) -> None:
         graph = self.graph
-        edges = [
-            edge for edge in self.forest.two_passes if graph.degrees[graph.recipient[edge]] > 1
-        ]
+        edges = [e for e in self.forest.two_passes if graph.degrees[graph.recipient[e]] > 1]
         send(graph, FLOATS, graph.tables, self._received, progress.each("Passing messages", edges))
 
     def final_message(self, edge: int) -> Table:
@@ -98,26 +96,25 @@ class InFloats(TwoPasses):
         message = super().final_message(edge)
         return log_of(message) if self.graph.sender[edge] in self._received[recipient] else message
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         return ((alike, log_of(beliefs)) for alike, beliefs in self._in_floats(clusters))
 
-    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> Stacks:
+    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> StackedTables:
         for alike, beliefs in self._in_floats(clusters):
             yield alike, beliefs / np.add.reduce(beliefs, all_axes(beliefs.ndim)[1:], keepdims=True)
 
     def is_possible(self, cluster: int) -> bool:
         return any(np.count_nonzero(beliefs) for _, beliefs in self._in_floats([cluster]))
 
-    def _in_floats(self, clusters: Sequence[int]) -> Stacks:
+    def _in_floats(self, clusters: Sequence[int]) -> StackedTables:
         self._send_to_leaves(clusters)
         return self._beliefs(clusters, FLOATS, self.graph.tables)
 
     def _send_to_leaves(self, clusters: Sequence[int]) -> None:
         graph, received = self.graph, self._received
         waiting = [c for c in clusters if graph.degrees[c] == 1 and not received[c]]
-        send(
-            graph, FLOATS, graph.tables, received, [reverse(graph.outgoing[c][0]) for c in waiting]
-        )
+        edges = [reverse(graph.outgoing[leaf][0]) for leaf in waiting]
+        send(graph, FLOATS, graph.tables, received, edges)
 
 
 def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = None) -> Propagation:

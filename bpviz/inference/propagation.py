@@ -14,7 +14,7 @@ from bpviz.inference import rule
 from bpviz.inference.forest import Forest
 from bpviz.inference.schedules import Schedule, two_pass
 
-Stacks = Iterator[tuple[Sequence[int], Table]]
+StackedTables = Iterator[tuple[Sequence[int], Table]]
 """Tables of some clusters, stacked by shape: each stack comes with the clusters that it is for."""
 
 
@@ -40,10 +40,10 @@ class Propagation(ABC):
         """The last message on an edge."""
 
     @abstractmethod
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         """The final beliefs of some clusters."""
 
-    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> Stacks:
+    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> StackedTables:
         """For a run in logs at this temperature: those beliefs, normalised."""
         for alike, beliefs in self.stacked_beliefs(clusters):
             if isinstance(self.semiring, Frozen):

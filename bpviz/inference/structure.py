@@ -90,8 +90,6 @@ def on_cliques(
     # The order decides where elimination ends, but any clique may be a junction tree's root.
     chosen = model.scope(model.root) if model.root and method == "junction" else ()
     free = [name for name in chosen if any(name == bucket.variable for bucket in buckets)]
-    roots, first = (
-        [*(tree.home([name]) for name in free), *tree.roots],
-        len(graph) - len(tree.cliques),
-    )
+    roots = [*(tree.home([name]) for name in free), *tree.roots]
+    first = len(graph) - len(tree.cliques)
     return Structure(method, Forest(graph, [first + root for root in roots]), tree)

@@ -120,9 +120,6 @@ class Exponential(Family):
     def allows(self, x: Floats) -> NDArray[np.bool_]:
         return x >= 0
 
-    def statistics(self, x: Floats) -> Numbers:
-        return x[:, None]
-
     def draw(self, usual: Floats, count: int, random: np.random.Generator) -> Numbers:
         return random.exponential(1 / usual[0], count)
 
@@ -250,5 +247,5 @@ def _trigamma(x: Numbers) -> Numbers:
 
 
 def _arrival(family: Family, moments: Floats, usual: Floats) -> Floats | None:
-    path = family.climb(moments, family.to_natural(usual))
+    path = family.newton_path(moments, family.to_natural(usual))
     return path[-1] if path else None

@@ -46,9 +46,6 @@ class Poisson(Family):
     def allows(self, x: Floats) -> NDArray[np.bool_]:
         return _is_count(x)
 
-    def statistics(self, x: Floats) -> Numbers:
-        return x[:, None]
-
     def log_base(self, x: Floats) -> Numbers:
         return -gammaln(x + 1)
 
@@ -84,9 +81,6 @@ class Geometric(Family):
 
     def allows(self, x: Floats) -> NDArray[np.bool_]:
         return _is_count(x - 1)
-
-    def statistics(self, x: Floats) -> Numbers:
-        return x[:, None]
 
     def log_partition(self, w: Numbers) -> Numbers:
         return -np.log(np.expm1(-w[..., 0]))
@@ -213,7 +207,7 @@ class Tabulated(Family):
         return random.choice(len(self.table), count, p=self.shares(np.log(usual)))
 
     def solve(self, moments: Floats) -> Numbers | None:
-        path = self.climb(moments, np.zeros(len(moments)))
+        path = self.newton_path(moments, np.zeros(len(moments)))
         if not path:
             return None
         first, last = (np.linalg.eigvalsh(self.moments(w)[1])[0] for w in (path[0], path[-1]))

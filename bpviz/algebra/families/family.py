@@ -72,9 +72,9 @@ class Family(ABC):
     def allows(self, x: Floats) -> NDArray[np.bool_]:
         """Which observations are in the support."""
 
-    @abstractmethod
     def statistics(self, x: Floats) -> Numbers:
-        """φ(x)."""
+        """φ(x), which unless a family says otherwise is x itself."""
+        return x[:, None]
 
     def log_base(self, x: Floats) -> Numbers:
         """log h(x)."""
@@ -171,7 +171,7 @@ class Family(ABC):
             value = w @ moments - self.log_partition(w)
         return np.where(self.contains(w) & np.isfinite(value), value, -np.inf)
 
-    def climb(self, moments: Floats, start: Floats) -> list[Floats] | None:
+    def newton_path(self, moments: Floats, start: Floats) -> list[Floats] | None:
         """Newton's steps from `start` to the w with these moments, or None if they never arrive."""
         path, before = [start], math.inf
         for _ in range(_MOST_NEWTON_STEPS):

@@ -10,7 +10,7 @@ from bpviz.algebra.semirings import Axes, Semiring, Table, Term
 from bpviz.inference import rule
 from bpviz.inference.batched.layout import Batch, Incoming, Layout, Places
 from bpviz.inference.clusters import reverse
-from bpviz.inference.propagation import Stacks
+from bpviz.inference.propagation import StackedTables
 
 
 class Messages:
@@ -71,7 +71,7 @@ class Messages:
             return rule.belief(self.semiring, shape, self._tables(stack, places), incoming)
         return self.potentials[stack].take(self.layout.place[clusters[places]], 0, mode="clip")
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         """The beliefs of any clusters, as stacks: each with the clusters that it is for."""
         for stack, places in self.layout.by_stack(clusters):
             yield self.layout.stacks[stack].clusters[places].tolist(), self.beliefs(stack, places)

@@ -12,7 +12,7 @@ from bpviz.inference.batched import chains
 from bpviz.inference.batched.layout import Layout
 from bpviz.inference.batched.messages import Messages
 from bpviz.inference.forest import Forest
-from bpviz.inference.propagation import Propagation, Stacks
+from bpviz.inference.propagation import Propagation, StackedTables
 from bpviz.inference.schedules import Schedule
 
 _LABEL = "Passing messages"
@@ -74,7 +74,7 @@ class Batched(Propagation):
             known[stack] = self._kept[-1].beliefs(stack, places)
         return known[stack][layout.place[cluster], ...]
 
-    def stacked_beliefs(self, clusters: Sequence[int]) -> Stacks:
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         return self._kept[-1].stacked_beliefs(clusters)
 
     def histories(self, clusters: Sequence[int]) -> list[dict[int, Table]]:

@@ -41,9 +41,11 @@ def fixed_states(model: FactorGraph) -> dict[str, int]:
     """The variables that have only one state left. They slice tables instead of widening them."""
     if model.gaussian:
         return dict.fromkeys(model.evidence, 0)
-    single = {name: 0 for name, states in model.variables.items() if len(states) == 1}
-    seen = {name: state for name, state in model.evidence.items() if isinstance(state, str)}
-    return single | {name: model.state_number(name, state) for name, state in seen.items()}
+    fixed = {name: 0 for name, states in model.variables.items() if len(states) == 1}
+    for name, seen in model.evidence.items():
+        if isinstance(seen, str):
+            fixed[name] = model.state_number(name, seen)
+    return fixed
 
 
 def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:

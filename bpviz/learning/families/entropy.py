@@ -16,10 +16,10 @@ from bpviz.errors import InputError
 from bpviz.inference.engine import check_choice
 from bpviz.learning.families.supports import SUPPORTS, Support
 
-Shape = Callable[[Floats], Floats]
+Curve = Callable[[Floats], Floats]
 
 # Positive functions of the distance from the mean, in standard deviations.
-_RIVALS: dict[str, Shape] = {
+_RIVALS: dict[str, Curve] = {
     "Two humps": lambda z: 0.02 + np.exp(-((z - 1) ** 2) / 0.2) + np.exp(-((z + 1) ** 2) / 0.2),
     "A spike": lambda z: 1 + 5 * np.exp(-(z**2) / 0.12),
     "Ripples": lambda z: 1 - 0.85 * np.sin(5 * z),
@@ -40,7 +40,7 @@ class Tilted:
     points: Floats
     weights: Floats
     """A rule for summing or integrating over the support."""
-    log_base: Shape = np.zeros_like
+    log_base: Curve = np.zeros_like
 
     @cached_property
     def log_partition(self) -> float:
@@ -75,7 +75,7 @@ class Tilted:
         """Other distributions with these moments: this one reshaped, then tilted to meet them."""
         mean, deviation = self.spread
 
-        def reshaped(shape: Shape) -> Tilted | None:
+        def reshaped(shape: Curve) -> Tilted | None:
             def log_base(x: Floats) -> Floats:
                 # Without thin tails, the tilt could meet a variance with a speck of mass far away.
                 z = (x - mean) / deviation
@@ -98,7 +98,7 @@ class Tilted:
 
     def _matched(self) -> "Tilted | None":
         with np.errstate(all="ignore"):
-            path = self._family.climb(np.array([*self.asked.values()]), self.w)
+            path = self._family.newton_path(np.array([*self.asked.values()]), self.w)
         return replace(self, w=path[-1]) if path else None
 
 
@@ -157,7 +157,7 @@ def _no_maximum(support: str, asked: Mapping[str, float]) -> InputError:
 
 
 def _statistics(asked: Mapping[str, float], x: Floats) -> Floats:
-    functions: dict[str, Shape] = {
+    functions: dict[str, Curve] = {
         "mean": lambda x: x,
         "variance": lambda x: (x - asked["mean"]) ** 2,
         "mean_log": np.log,

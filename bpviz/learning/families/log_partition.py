@@ -9,7 +9,7 @@ from bpviz.errors import InputError
 from bpviz.inference.engine import infer
 from bpviz.model.graph import Factor, FactorGraph
 
-NUDGE = 1e-4
+EPSILON = 1e-4
 
 
 @explains_types
@@ -34,4 +34,4 @@ def log_z_slope(
         factors = [Factor(name, f.scope, changed) if f.name == name else f for f in model.factors]
         return infer(replace(model, factors=factors), budget=budget).log_z
 
-    return (log_z(NUDGE) - log_z(-NUDGE)) / (2 * NUDGE)
+    return (log_z(EPSILON) - log_z(-EPSILON)) / (2 * EPSILON)

@@ -16,7 +16,7 @@ from bpviz.explain.markup import Block, mark, name
 from bpviz.explain.numbers import write_log
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import infer
-from bpviz.learning.families.log_partition import NUDGE, log_z_slope
+from bpviz.learning.families.log_partition import EPSILON, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.families.notation import typeset, unbroken
 from bpviz.scenes.families.topic import PromptScene
@@ -108,7 +108,7 @@ class GraphScene(PromptScene):
             markup.text("The bold curve and its tangent are for ", name(labels[bold]), "."),
             markup.text(
                 f"They {'agree to' if agree else 'differ by'} about {max(worst, 1e-16):.0e}. "
-                f"Each slope took two more runs, with {unbroken(f'ε = {NUDGE:g}')}."
+                f"Each slope took two more runs, with {unbroken(f'ε = {EPSILON:g}')}."
                 + f" Left out: {counted(left_out, 'less likely entry', 'less likely entries')}."
                 * bool(left_out),
                 tone="good" if agree else "warning",

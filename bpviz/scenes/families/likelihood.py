@@ -60,7 +60,7 @@ class LikelihoodScene(Topic[DataSettings]):
         self.log_h = float(self.family.log_base(self.data).sum())
         self.contours = Conjugate(self.family, self.average, 1).contours(_DROPS)
         outermost = self.contours[-1]
-        path = self.family.climb(self.average, outermost[len(outermost) * 5 // 8])
+        path = self.family.newton_path(self.average, outermost[len(outermost) * 5 // 8])
         if not path:
             raise InputError("These data are too extreme for their moments to be matched.")
         arrived = [not self._gaps(w).any() for w in path[:-1]]
