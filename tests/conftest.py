@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bpviz.scenes.pages import PAGES
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -29,3 +31,13 @@ def skip_unless(available, reason):
     """Skip for want of something optional, except in CI, which must have everything."""
     if not available:
         (pytest.fail if os.environ.get("BPVIZ_NO_SKIPS") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def own_scenes():
+    """Takes any scene that a test declares off its page again."""
+    before = [(page.scenes, dict(page.scenes)) for page in PAGES.values()]
+    yield
+    for scenes, kept in before:
+        scenes.clear()
+        scenes.update(kept)
