@@ -5,6 +5,9 @@ async ({ smallestType, smallestShare }) => {
   // A stage that has changed size is fitted again during the next frame.
   await frame();
   await frame();
+  // A panel's chart is drawn after the rest. One that never comes is reported below.
+  const late = () => document.querySelector(".bp-explanation .bp-chart:not(:has(svg))");
+  for (let frames = 0; late() && frames < 1000; frames++) await frame();
 
   const SLACK = 1.5;
   const boxOf = (element) => element.getBoundingClientRect();
@@ -41,6 +44,9 @@ async ({ smallestType, smallestShare }) => {
       // A line's box has room above and below the letters.
       const [dx, dy] = turned ? [0.2 * line.width, 0] : [0, 0.2 * line.height];
       const box = new DOMRect(line.x + dx, line.y + dy, line.width - 2 * dx, line.height - 2 * dy);
+      // An entry in a legend includes the sample of its line.
+      const sample = element.matches(".bp-plot .bp-halo") ? 2 * size : 0;
+      [box.x, box.width] = [box.x - sample, box.width + sample];
       labels.push({ text, element, size, box });
     }
     return labels;
@@ -61,7 +67,8 @@ async ({ smallestType, smallestShare }) => {
     );
     const inView = labels.filter(({ box }) => overlap(box, view));
     const drawn = inView.filter(({ element }) => !element.closest(".bp-stage-title"));
-    const figure = picture.querySelector(".main-svg, .bp-plot > svg");
+    const figure = picture.querySelector(".bp-plot > svg, .bp-explanation .bp-chart svg");
+    if (!figure) return yield "nothing is drawn";
     const whole = around([boxOf(figure), ...labels.map(({ box }) => box)]);
     const isStage = picture.matches(".bp-stage");
     if (isStage && !inside(view, new DOMRect(0, 0, innerWidth, innerHeight)))
@@ -99,7 +106,7 @@ async ({ smallestType, smallestShare }) => {
       for (const [solid, solidBox] of solidBoxes) {
         if (solid.contains(element) || !overlap(box, solidBox)) continue;
         if (solid.matches(".bp-node")) {
-          // A node's own name is in its middle. Elsewhere, only its ink counts: a disc has no corners.
+          // A node's own name is in its middle. Others may enter the corners of its box.
           const [cx, cy, r] = [
             solidBox.x + solidBox.width / 2,
             solidBox.y + solidBox.height / 2,
@@ -123,7 +130,7 @@ async ({ smallestType, smallestShare }) => {
     }
   }
 
-  const pictures = document.querySelectorAll(".bp-stage, .bp-explanation .js-plotly-plot");
+  const pictures = document.querySelectorAll(".bp-stage, .bp-explanation .bp-chart");
   const faults = [...pictures].filter(shown).flatMap((picture) => [...faultsOf(picture)]);
   return [...new Set(faults)];
 };

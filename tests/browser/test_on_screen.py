@@ -43,9 +43,10 @@ def app(browser, server):
 
 
 def faults_in_run(app):
-    steps = int(app.slider.get_attribute("max"))
+    steps = int(app.slider.get_attribute("max")) if app.slider.is_visible() else 0
     for step in sorted({0, steps // 3, 2 * steps // 3, steps}):
-        app.seek(step)
+        if steps:
+            app.seek(step)
         for fault in app.page.evaluate(INSPECT, READABLE):
             yield step, fault
 
