@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bpviz.algebra.logs import Floats
+from bpviz.numerals import compact, signed
 
 Span = tuple[float, float]
 """The values at the two ends of an axis: left and right, or bottom and top."""
@@ -75,7 +76,7 @@ class Axis:
         pitch = self.pitch or pitch_of((low, high), most)
         if self.log:
             powers = [round(power) for power, _ in ticks((low, high), max(1, pitch))]
-            return [(10.0**n, _typeset(f"{10**n}" if -3 < n < 4 else f"1e{n}")) for n in powers]
+            return [(10.0**n, f"{10**n}" if -3 < n < 4 else f"1e{signed(n, 'd')}") for n in powers]
         chosen = ticks((low, high), pitch)
         return [(x, f"{100 * x:.4g}%") for x, _ in chosen] if self.percent else chosen
 
@@ -92,7 +93,7 @@ def ticks(span: Span, pitch: float, base: float = 0) -> list[Tick]:
     first, last = ((end - base) / pitch for end in span)
     places = range(math.ceil(first - 1e-9), math.floor(last + 1e-9) + 1)
     form = f"{'+' * bool(base)}.{max(5, len(str(abs(places.stop))) + 1)}g"
-    return [(base + n * pitch, _typeset(format(n * pitch, form))) for n in places]
+    return [(base + n * pitch, compact(n * pitch, form)) for n in places]
 
 
 def offset_axis(span: Span) -> Axis:
@@ -103,7 +104,7 @@ def offset_axis(span: Span) -> Axis:
 def counted_from(span: Span) -> str:
     """What to put after the name of an `offset_axis`, such as ` − 5000000`."""
     base = _base_of(span)
-    digits = _typeset(repr(abs(base)).removesuffix(".0"))
+    digits = compact(abs(base), "").removesuffix(".0")
     return f" {'−' if base > 0 else '+'} {digits}" if base else ""
 
 
@@ -139,7 +140,3 @@ def _base_of(span: Span) -> float:
     pitch = pitch_of(span)
     far = abs(span[0]) > _MOST_TICKS_FROM_0 * pitch
     return round(float(span[0] + span[1]) / 2, -2 - math.floor(math.log10(pitch))) if far else 0.0
-
-
-def _typeset(number: str) -> str:
-    return number.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")

@@ -83,7 +83,11 @@ class Columns(TrellisSums):
             sentence = ["From ", at(t + 1), ", the backpointer leads to ", at(t), "."]
             ties = sum(target == entry for _, target in self.trellis.winners(t + 1))
         blocks = [work.formula(), work.tables(entry), *tie_note(ties)]
-        focus = {"column": t, "node": self.trellis.clusters[t], "path": [None] * t + path[t:]}
+        focus: Focus = {
+            "column": t,
+            "node": self.trellis.clusters[t],
+            "path": [None] * t + path[t:],
+        }
         return markup.panel(kicker, sentence, blocks, focus)
 
     def focus(self, t: int, direction: str) -> Focus:

@@ -16,6 +16,7 @@ from bpviz.draw.shapes import Shape
 MOST_ROWS = 600
 _MOST_NAMES = 5
 
+# mypy would want an annotation on every list of plain strings, so it is the tests that check this.
 if TYPE_CHECKING:
     Rich = list[Any]
 else:
@@ -102,11 +103,12 @@ class Option(TypedDict, total=False):
     chosen: bool
     operation: Operation
     """An edit to make."""
-    look: Any
+    look: Mapping[str, object]
     """Changes to make to the view."""
     pick: str
     """What was clicked in a picture, for the setting that the scene keeps that in."""
-    control: Any
+    upload: str
+    """The setting that is to take a file, which the user then chooses."""
     fetch: str
     """The key of a panel with some text."""
     to: str
@@ -191,23 +193,20 @@ class Focus(_Focus, total=False):
     """The row and column of a heat map's cell to ring."""
 
 
-if TYPE_CHECKING:
-    Block = Any  # Until every panel, table, stage and control has its own type.
-else:
-    Block = TypeAliasType(
-        "Block",
-        Text
-        | Formula
-        | Tables
-        | Sheet
-        | Distributions
-        | Choices
-        | Aside
-        | Legend
-        | Working
-        | ChartBlock
-        | CurvesBlock,
-    )
+Block = TypeAliasType(
+    "Block",
+    Text
+    | Formula
+    | Tables
+    | Sheet
+    | Distributions
+    | Choices
+    | Aside
+    | Legend
+    | Working
+    | ChartBlock
+    | CurvesBlock,
+)
 
 
 class Panel(TypedDict):
@@ -347,12 +346,17 @@ def actions(options: Iterable[tuple[str, Operation]]) -> Block:
     return {"type": "choices", "options": buttons}
 
 
+def looks(options: Iterable[tuple[str, Mapping[str, object]]]) -> Block:
+    """Buttons that make changes to the view."""
+    return {"type": "choices", "options": [{"label": [label], "look": to} for label, to in options]}
+
+
 def aside(title: str, *blocks: Block) -> Block:
     """A box of further blocks, under a title."""
     return {"type": "aside", "heading": title, "blocks": list(blocks)}
 
 
-def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Any) -> Panel:
+def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Focus) -> Panel:
     """What the player says at one step. `focus` tells each stage what to light up."""
     return {
         "type": "explanation",

@@ -6,7 +6,7 @@ from functools import cache
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, Option, Panel, joined, mark, names, symbol
+from bpviz.explain.markup import Block, Panel, joined, mark, names, symbol
 from bpviz.explain.worked_sum import term
 from bpviz.formats.models.examples import example_names, load_example
 from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
@@ -29,28 +29,17 @@ def explain_start(trace: Trace, arithmetic: Arithmetic) -> Panel:
     model, pieces = trace.model, len(trace.forest.roots)
     roots = names([model.nodes[root].name for root in trace.forest.roots])
     if not model.links:
-        plan = [markup.PRESS_PLAY, "The graph has no edges, so there are no messages to send."]
+        plan = ["The graph has no edges, so there are no messages to send."]
     elif trace.run.schedule.name == "parallel":
-        plan = [
-            markup.PRESS_PLAY,
-            "All nodes send at once, round after round, until nothing can change.",
-        ]
+        plan = ["All nodes send at once, round after round, until nothing can change."]
     elif pieces > 1:
-        plan = [
-            markup.PRESS_PLAY,
-            f"Each of the {pieces} unconnected pieces has a root: ",
-            *roots,
-            ".",
-        ]
+        plan = [f"Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
     else:
-        plan = [
-            markup.PRESS_PLAY,
-            "Messages go from the leaves in to the root, ",
-            *roots,
-            ", and back.",
-        ]
+        plan = ["Messages go from the leaves in to the root, ", *roots, ", and back."]
     blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic)]
-    return markup.panel(title_of(model), plan, [*blocks, {"type": "legend"}, *note_of(model)])
+    return markup.panel(
+        title_of(model), [markup.PRESS_PLAY, *plan], [*blocks, {"type": "legend"}, *note_of(model)]
+    )
 
 
 def title_of(model: FactorGraph) -> str:
@@ -120,11 +109,9 @@ def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Panel:
 
 
 def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:
-    buttons: list[Option] = [
-        {"label": [label], "look": {"method": method}} for label, method in ways
-    ]
+    buttons = markup.looks((label, {"method": method}) for label, method in ways)
     rest = markup.text("Or delete an edge, or make two variables one with Merge.", tone="quiet")
-    return [markup.heading("Ways out"), {"type": "choices", "options": buttons}, rest]
+    return [markup.heading("Ways out"), buttons, rest]
 
 
 def explain_blank(drawable: bool) -> Panel:

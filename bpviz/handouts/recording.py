@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from bpviz import limits, progress
 from bpviz.errors import InputError
 from bpviz.explain import markup
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Block, Panel
 from bpviz.scenes.details import GaussianFactorPanel, GaussianVariablePanel, NodePanel
 from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.trellis.paths import path_key
@@ -25,7 +25,7 @@ class Recording:
     def __init__(self, scene: Scene, room: limits.PageLimits, panel_charts: bool = True) -> None:
         limits.refuse_above(room.steps, scene.steps, "The run has", "steps")
         self._scene, self._room, self.size = scene, room, 0
-        self._panels: dict[str, Block | str] = {}
+        self._panels: dict[str, Panel | str] = {}
         self._first_key: dict[bytes, str] = {}
         self._linked: dict[str, None] = {}
         self._outline = playable_outline(scene)
@@ -34,8 +34,8 @@ class Recording:
         self._record_extras()
 
     @property
-    def scene(self) -> Block:
-        """A panel that repeats another is that other's key."""
+    def scene(self) -> dict[str, object]:
+        """What the player takes. A panel that repeats another is that other's key."""
         timeline = {"steps": self._scene.steps, "phases": self._scene.phases}
         return {**self._outline, **timeline, "panels": self._panels}
 
@@ -99,8 +99,10 @@ class Recording:
                 case "chart":
                     self.needs_plotly |= self._charts
                     yield from [block] if self._charts else []
+                case "sheet":
+                    self._linked |= dict.fromkeys(block["keys"])
+                    yield block
                 case _:
-                    self._linked |= dict.fromkeys(block.get("keys", ()))
                     yield block
 
 
@@ -109,7 +111,10 @@ def playable_outline(scene: Scene) -> Outline:
     outline = scene.outline()
     if not scene.playable:
         panel = scene.step(0)
-        said = [panel["sentence"], *(b["text"][:1] for b in panel["blocks"][:1] if "text" in b)]
+        said = [
+            panel["sentence"],
+            *(b["text"][:1] for b in panel["blocks"][:1] if b["type"] == "text"),
+        ]
         raise InputError(f"There is no run to export. {' '.join(map(plain, said))}")
     return outline
 
@@ -127,7 +132,7 @@ def _path_keys(sizes: list[int]) -> Iterator[str]:
                 yield path_key([picked.get(t) for t in range(len(sizes))])
 
 
-def _node_panel(node: NodePanel | GaussianVariablePanel | GaussianFactorPanel) -> markup.Panel:
+def _node_panel(node: NodePanel | GaussianVariablePanel | GaussianFactorPanel) -> Panel:
     """What the studio opens for editing, to be read only."""
     name, blocks = markup.name(node["name"]), []
     if node["type"] == "gaussian-factor":

@@ -11,7 +11,7 @@ import numpy as np
 
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.timeline import Step
 from bpviz.formats.lessons.lesson_file import Setting
@@ -70,7 +70,7 @@ class LessonView:
     """The steps that a clicker goes through."""
     lines: Mapping[str, int] = field(default_factory=dict)
     """Where each setting was last given."""
-    panel: Block | str | None = None
+    panel: Panel | str | None = None
     """In place of the first stop's explanation: a panel, or the key of one of the scene's."""
     picture: int | Literal["trellis"] | None = None
     """The one stage to show, from 1, of several; or a trellis without its graph."""
@@ -220,7 +220,7 @@ class LessonView:
             raise InputError(f"The belief of {belief[1]} is its variable's. Name the variable.")
         return narrator.steps.index(step)
 
-    def _panel(self, text: str) -> Block | str:
+    def _panel(self, text: str) -> Panel | str:
         word, _, rest = text.partition(" ")
         match word.lower():
             case "tables" | "table":

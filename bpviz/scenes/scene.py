@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from bpviz import progress
 from bpviz.errors import InputError
 from bpviz.explain import overview
-from bpviz.explain.markup import Block, Rich
+from bpviz.explain.markup import Panel, Rich
 from bpviz.explain.narrator import Narrator
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import Rows
@@ -103,7 +103,7 @@ class Scene(ABC):
         """The stages and the headline figure."""
 
     @abstractmethod
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         """The panel to show once so many steps are taken."""
 
     def detail(self, kind: str, subject: str) -> Detail | None:
@@ -155,7 +155,7 @@ class StillScene(DrawnScene):
     def __init__(
         self,
         model: FactorGraph,
-        panel: Block,
+        panel: Panel,
         editable: bool = False,
         forms: Callable[[str, str], Detail | None] = lambda *_: None,
     ) -> None:
@@ -165,7 +165,7 @@ class StillScene(DrawnScene):
         stage = graph_stage(self.model, "studio" if self._editable else "still")
         return {"stages": [stage], "headline": []}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         return self._panel
 
     def detail(self, kind: str, subject: str) -> Detail | None:

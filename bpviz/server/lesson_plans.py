@@ -318,7 +318,9 @@ class _Planner:
         for label in set(shown.controls or ()).difference(labels):
             said = f"The view has no control {quoted(label)}.{suggestion(label, labels)}"
             raise LineError(shown.lines["controls"], said)
-        panels = [scene.step(min(stop, scene.steps)) for stop in shown.stops] if quotes else []
+        panels: list[object] = (
+            [scene.step(min(stop, scene.steps)) for stop in shown.stops] if quotes else []
+        )
         if isinstance(shown.panel, str):
             panels.append(scene.panels([shown.panel]))
         on_show = " ".join(_strings([outline["headline"], shown.panel, panels]))

@@ -11,6 +11,7 @@ from bpviz.draw.charts import HeatMap
 from bpviz.draw.shapes import Box
 from bpviz.explain.gaussian.notation import cleaned, short
 from bpviz.explain.markup import shortened
+from bpviz.numerals import signed
 from bpviz.stages.types import MatrixStage
 
 # As in styles/gaussian.css.
@@ -70,5 +71,5 @@ def _shorter(value: float) -> str:
     """Two digits, and no 0 before the point. What is too small for that is still not 0."""
     if 0 < abs(value) < 0.005:
         return "≈0"
-    text = f"{value:.2f}" if 0 < abs(value) < 0.995 else short(float(f"{value:.2g}"))
-    return re.sub(r"^(-?)0\.", r"\1.", text).replace("-", "−")
+    text = signed(value, ".2f") if 0 < abs(value) < 0.995 else short(float(f"{value:.2g}"))
+    return re.sub(r"^(−?)0\.", r"\1.", text)

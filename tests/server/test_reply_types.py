@@ -1,14 +1,24 @@
 """Real replies fit the types that the browser's are generated from, so no cast can hide a lie."""
 
 import json
+from collections import defaultdict
 from functools import cache
 
 import pytest
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from bpviz.scenes.registry import declarations
 from bpviz.server.answering import ACTIONS, answer
 
+# Between them, these have each scene of a page run, and most of them say why they cannot.
+MODELS = defaultdict(
+    lambda: ["rain"],
+    studio=["rain", "misconception"],
+    trellis=["umbrella", "trigram", "misconception"],
+    compare=["rain", "umbrella"],
+    gaussians=["gaussian-chain", "gaussian-loop"],
+)
 DETAILS = ["message:1", "best:3", "path:0,1,0", "tables:0", "model:1", "form:", "tagger:"]
 
 
@@ -40,6 +50,14 @@ def look_through(model, view):
 
 def opened(name):
     return ask("scene", operations=[{"op": "open_example", "name": name}])["outcomes"][0]["model"]
+
+
+@pytest.mark.parametrize("declared", declarations(), ids=lambda d: f"{d.page.name}-{d.name}")
+def test_scenes(declared):
+    page = declared.page
+    for name in MODELS[page.name]:
+        for mode in ["sum", "max"] if "mode" in declared.settings.model_fields else ["sum"]:
+            look_through(opened(name), {"page": page.name, page.key: declared.name, "mode": mode})
 
 
 @pytest.mark.parametrize("entry", ask("lessons")["builtIn"], ids=lambda entry: entry["name"])

@@ -7,8 +7,8 @@ import { Drafts } from "../typing/drafts.js";
 import { Connection, wasAborted } from "./connection.js";
 import { ask } from "./transport.js";
 
-/** @import {Done, Operation as Edit, Refusal, Requests} from "bpviz" */
-/** @import {Operation, Scene, View} from "../types.js" */
+/** @import {Done, Operation as Edit, Refusal, Requests, View} from "bpviz" */
+/** @import {Operation, Scene} from "../types.js" */
 /** @typedef {{operation: Operation}} Task */
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
 /**

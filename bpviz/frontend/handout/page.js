@@ -5,7 +5,8 @@ import { h, isTyping } from "../dom.js";
 import { Player } from "../player/player.js";
 import { togglePresenting } from "../presenting.js";
 
-/** @import {Panel, Scene} from "../types.js" */
+/** @import {Panel} from "bpviz" */
+/** @import {Scene} from "../types.js" */
 
 export class Handout {
   /**

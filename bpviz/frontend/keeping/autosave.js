@@ -3,7 +3,8 @@
 
 import { read, write } from "../storage.js";
 
-/** @import {Operation, View} from "../types.js" */
+/** @import {View} from "bpviz" */
+/** @import {Operation} from "../types.js" */
 /**
  * @typedef {object} Work A model.
  * @property {string} id Its place in Your models.

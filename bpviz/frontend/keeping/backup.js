@@ -3,7 +3,8 @@
 import { entries, read, write } from "../storage.js";
 
 /** @import {Workspace} from "../studio/workspace.js" */
-/** @import {Operation, View} from "../types.js" */
+/** @import {View} from "bpviz" */
+/** @import {Operation} from "../types.js" */
 /**
  * @typedef {object} Backup
  * @property {{model: string, edits: Operation[], view?: Partial<View>, position?: number}} [current]

@@ -3,7 +3,7 @@
 
 import { newId } from "../storage.js";
 
-/** @import {View} from "../types.js" */
+/** @import {View} from "bpviz" */
 
 const FILES_KEPT = 6;
 

@@ -13,8 +13,8 @@ import { reasons } from "../typing/reasons.js";
 import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
 
-/** @import {Option, Scene} from "../types.js" */
-/** @import {LessonPart} from "bpviz" */
+/** @import {LessonPart, Option} from "bpviz" */
+/** @import {Scene} from "../types.js" */
 
 const OWN_PANEL = "lesson";
 const GRAPHS = ["graph", "trellis"];
@@ -144,10 +144,9 @@ export class LiveView extends EventTarget {
     // The marks are those of the lesson's own model and view.
     const untouched = model === this.#opened && view === this.#part?.view;
     const stages = picturesOf(whole.stages, { picture, marked: untouched ? marked : null });
-    const cropped = picture === "trellis" && stages.find(({ kind }) => kind === "trellis");
+    const cropped = picture === "trellis" && stages.find((stage) => stage.kind === "trellis");
     player.element.classList.toggle("bp-cards-alone", Boolean(cropped));
-    if (cropped)
-      player.element.style.setProperty("--foot", `${footOf(/** @type {any} */ (cropped))}px`);
+    if (cropped) player.element.style.setProperty("--foot", `${footOf(cropped)}px`);
     const scene = { ...whole, stages };
     // Arriving from the step before, by seeking, is what makes the message travel.
     const { position } = change;
@@ -237,15 +236,13 @@ export class LiveView extends EventTarget {
 
 /**
  * The lesson's own panel or else the run's first, which must not ask for Play while that is held.
- * @type {(scene: Scene, part: LessonPart) => import("../types.js").Panel | null}
+ * @type {(scene: Scene, part: LessonPart) => import("bpviz").Panel | null}
  */
 function ownPanel({ panels, stages, steps }, { panel, stops }) {
   const found = panels[`step:${Math.min(stops[0], steps)}`];
   const usual = found?.type === "explanation" ? found : null;
   if (!panel || typeof panel === "string") {
-    return usual
-      ? { ...usual, sentence: usual.sentence.filter((part) => part[0] !== "prompt") }
-      : null;
+    return usual && { ...usual, sentence: usual.sentence.filter(([mark]) => mark !== "prompt") };
   }
   // A chart's curves travel with its panel. What a graph lights up might answer the question.
   const focus = stages.map(

@@ -2,8 +2,8 @@
 
 import { END } from "../player/player.js";
 
-/** @import {Box, Scene, TrellisData} from "../types.js" */
-/** @import {LessonPart} from "bpviz" */
+/** @import {Box, LessonPart, TrellisStage} from "bpviz" */
+/** @import {Scene} from "../types.js" */
 
 const LONG_CHAIN_IN_VIEW = 760;
 const BELOW_CARDS = 8;
@@ -17,17 +17,17 @@ export function picturesOf(stages, { picture, marked }) {
       ...stage,
       ...(chosen && { grow: 1, hiddenDuring: undefined }),
       ...(marked && !place && { marked }),
-      ...(picture === "trellis" && cardsAlone(/** @type {TrellisData} */ (stage))),
+      ...(picture === "trellis" && cardsAlone(/** @type {TrellisStage} */ (stage))),
       ...(stage.kind === "chart" && (chosen || stages.length === 1) && stage.alone),
     });
   });
 }
 
-/** @type {(trellis: TrellisData) => number} Its cards are centred on y = 0. */
+/** @type {(trellis: TrellisStage) => number} Its cards are centred on y = 0. */
 export const footOf = ({ top }) => BELOW_CARDS - top;
 
 /**
- * @param {TrellisData} trellis
+ * @param {TrellisStage} trellis
  * @returns {{home: Box}}
  */
 function cardsAlone(trellis) {

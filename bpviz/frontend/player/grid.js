@@ -4,7 +4,7 @@ import { button } from "../controls.js";
 import { h } from "../dom.js";
 import { rich } from "./markup.js";
 
-/** @import {Axis, Table} from "../types.js" */
+/** @import {Axis, Table} from "bpviz" */
 
 const CELLS_PER_PAGE = 600;
 

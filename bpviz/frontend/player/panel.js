@@ -6,7 +6,7 @@ import { gridsInRow } from "./grid.js";
 import { rich } from "./markup.js";
 import { working } from "./working.js";
 
-/** @import {Block, Distribution, Panel} from "../types.js" */
+/** @import {Block, Distribution, Panel} from "bpviz" */
 /** @import {Player} from "./player.js" */
 
 /**
@@ -50,7 +50,7 @@ function draw(block, player) {
     }
     case "choices": {
       const options = block.options.map((option) => {
-        const { label = [option.control?.label ?? ""], key, chosen } = option;
+        const { label = [], key, chosen } = option;
         const onclick = () => (key ? player.seek(player.step, key) : player.ask(option));
         const attributes = {
           class: "bp-button bp-outlined",
@@ -91,7 +91,7 @@ function distribution({ name, states, cells, bars, starred, targets }) {
  * @param {(key: string) => void} choose
  */
 function sheet({ header, rows, keys, note }, choose) {
-  /** @type {(cell: string | import("../types.js").Rich) => (Node | string)[]} */
+  /** @type {(cell: string | import("bpviz").Rich) => (Node | string)[]} */
   const content = (cell) => (typeof cell === "string" ? [cell] : rich(cell));
   const lines = rows.map((row, place) => {
     const cells = row.map((cell, column) =>

@@ -9,7 +9,8 @@ import { panelContent } from "./panel.js";
 import { PanelStore } from "./panel-store.js";
 import { Transport } from "./transport.js";
 
-/** @import {Panel, Scene, Stage} from "../types.js" */
+/** @import {Panel} from "bpviz" */
+/** @import {Scene, Stage} from "../types.js" */
 
 const MILLISECONDS_PER_STEP = 1900;
 const LONGEST_FLIGHT = 650;
@@ -135,7 +136,7 @@ export class Player extends EventTarget {
 
   /**
    * Pass on what a button asks for that is beyond the player.
-   * @param {import("../types.js").Option} detail
+   * @param {import("bpviz").Option} detail
    */
   ask(detail) {
     this.dispatchEvent(new CustomEvent("request", { detail }));

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { gridsInRow, statesAt } from "./grid.js";
 import { rich } from "./markup.js";
 
-/** @import {Rich, Table, Working} from "../types.js" */
+/** @import {Rich, Table, Working} from "bpviz" */
 
 /**
  * @param {Working} block

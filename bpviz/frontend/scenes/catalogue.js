@@ -1,7 +1,6 @@
 // Looks things up in what the scenes have declared. No other knowledge of them is in JavaScript.
 
-/** @import {Catalogue, OrderControl} from "bpviz" */
-/** @import {View} from "../types.js" */
+/** @import {Catalogue, OrderControl, View} from "bpviz" */
 
 export class SceneCatalogue {
   /** @param {Catalogue} declared */

@@ -2,7 +2,8 @@
 
 import { prefersStillness } from "../dom.js";
 
-/** @import {Box, Point} from "../types.js" */
+/** @import {Box} from "bpviz" */
+/** @import {Point} from "../types.js" */
 
 const CLOSEST_FIT = 1.45;
 const CLOSEST = 4;

@@ -2,7 +2,7 @@
 
 import { shortened, svg } from "../dom.js";
 
-/** @import {Column, TrellisStage as TrellisData} from "bpviz" */
+/** @import {Column, TrellisStage as TrellisStage} from "bpviz" */
 
 /**
  * How many of α, β and the posterior a column has at a step.
@@ -11,7 +11,7 @@ import { shortened, svg } from "../dom.js";
 export const progressOf = (column, step) => column.steps.filter((at) => at <= step).length;
 
 /**
- * @param {TrellisData} data
+ * @param {TrellisStage} data
  * @param {number} t
  * @param {number} progress
  */

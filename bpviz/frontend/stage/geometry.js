@@ -3,7 +3,8 @@
 import { svg } from "../dom.js";
 import { sides } from "./shapes.js";
 
-/** @import {Box, GraphData, GraphNode, Point} from "../types.js" */
+/** @import {Box, GraphNode} from "bpviz" */
+/** @import {GraphData, Point} from "../types.js" */
 
 /** @type {(data: GraphData, edge: number) => [sender: number, recipient: number]} */
 export const endsOf = (data, edge) => [

@@ -10,7 +10,8 @@ import { endsOf, outline, stretchOf } from "./geometry.js";
 import { spotlight } from "./graph/spotlight.js";
 import { Surface } from "./surface.js";
 
-/** @import {Focus, GraphData} from "../types.js" */
+/** @import {Focus} from "bpviz" */
+/** @import {GraphData} from "../types.js" */
 
 export class GraphStage extends Surface {
   /** @type {GraphData | undefined} */

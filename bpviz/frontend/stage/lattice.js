@@ -2,13 +2,13 @@
 
 import { svg } from "../dom.js";
 
-/** @import {TrellisData} from "../types.js" */
+/** @import {TrellisStage} from "bpviz" */
 /** @typedef {[from: number, to: number]} Crossing */
 
 const MOST_LABELS = 6;
 
 export class Lattice {
-  /** @param {TrellisData} data */
+  /** @param {TrellisStage} data */
   constructor(data) {
     this.data = data;
   }

@@ -5,7 +5,7 @@ import { columnOfCards, progressOf } from "./cards.js";
 import { GraphStage } from "./graph-stage.js";
 import { Lattice } from "./lattice.js";
 
-/** @import {Focus, TrellisData} from "../types.js" */
+/** @import {Focus, TrellisStage as TrellisData} from "bpviz" */
 /** @import {Crossing} from "./lattice.js" */
 
 const MOST_CARDS = 700;

@@ -7,14 +7,14 @@ import { contentOf, download } from "./sharing.js";
 
 /**
  * @param {App} app
- * @param {import("../types.js").Option} option
+ * @param {import("bpviz").Option} option
  */
-export async function fulfil(app, { operation, look, pick, control, fetch: key, to = "" }) {
+export async function fulfil(app, { operation, look, pick, upload, fetch: key, to = "" }) {
   const { workspace, settings } = app;
   if (operation) workspace.perform(operation);
   if (look) workspace.look(look);
   if (pick) workspace.look(app.catalogue.picking(workspace.view, pick));
-  if (control) chooseFile(app, control);
+  if (upload) chooseFile(app, { field: upload, op: "" });
   if (!key) return;
   const reply = await workspace.request("panels", { keys: [key] }).catch(() => null);
   const file = reply?.panels[key];
@@ -40,7 +40,7 @@ export function turnPage(app, page) {
 
 /**
  * @param {App} app
- * @param {import("bpviz").FileControl} control
+ * @param {Pick<import("bpviz").FileControl, "field" | "op" | "then">} control
  */
 export function chooseFile({ workspace, settings }, { field, op, then }) {
   const picker = h("input", { type: "file" });

@@ -6,7 +6,8 @@ import { SavedModels } from "../keeping/saved-models.js";
 import { Uploads } from "../keeping/uploads.js";
 import { newId } from "../storage.js";
 
-/** @import {Operation, Outcome, View} from "../types.js" */
+/** @import {Done, View} from "bpviz" */
+/** @import {Operation} from "../types.js" */
 /** @import {History, Place, Task, Work} from "../keeping/autosave.js" */
 
 const MOST_UNDOS = 500;
@@ -190,7 +191,7 @@ export class Workspace extends SceneClient {
 
   /**
    * @override
-   * @type {(task: Task, outcome: Outcome) => void}
+   * @type {(task: Task, outcome: Done) => void}
    */
   accept({ id, keep, from }, { model, title, contents, gaussian, look, opened, reshaped }) {
     if (!opened && model === this.model) return;

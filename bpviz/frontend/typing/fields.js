@@ -124,7 +124,7 @@ export function moveBetweenCells(event, width) {
 
 /**
  * @param {string} name
- * @param {import("../types.js").Table} table
+ * @param {import("bpviz").Table} table
  * @param {Form} form
  * @param {{page: number, turn: (page: number) => void}} paging
  */

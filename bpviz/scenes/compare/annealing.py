@@ -11,7 +11,7 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.palette import SERIES
 from bpviz.draw.scales import Axis
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark, name, symbol
+from bpviz.explain.markup import Block, Panel, mark, name, symbol
 from bpviz.explain.numbers import probability_texts, texts
 from bpviz.inference.engine import infer
 from bpviz.inference.sweep import Flip, flips, powered_beliefs
@@ -66,7 +66,7 @@ class AnnealingScene(Scene):
             "subject": self.names[self.subject],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         temperature, variable = float(TEMPERATURES[taken]), self.names[self.subject]
         shares, states = self.annealed[self.subject][taken], self.model.variables[variable]
         leaders = [

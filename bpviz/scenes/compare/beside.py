@@ -8,7 +8,7 @@ from bpviz.caching import cached_property
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.timeline import phases
 from bpviz.inference.engine import infer
@@ -73,7 +73,7 @@ class BesideScene(Scene, HasTrace):
             "headline": [f"{len(self._differing)} of {sent} differ"],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         step, kicker = self.maxes.steps[taken], self.maxes.kicker(taken)
         match step.kind:
             case "start":
@@ -98,7 +98,7 @@ class BesideScene(Scene, HasTrace):
         panel = self.maxes.step(taken)
         return panel | {"focus": [{}, *panel["focus"]]}
 
-    def _conclude(self, kicker: str) -> Block:
+    def _conclude(self, kicker: str) -> Panel:
         return comparison.explain_results(self.best, self.maxes, kicker)
 
 

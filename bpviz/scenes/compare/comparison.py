@@ -11,7 +11,7 @@ from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import assignment
 from bpviz.explain.cluster_sums import ClusterSum, belief_sum, message_sum
-from bpviz.explain.markup import Block, Rich, mark, name, names
+from bpviz.explain.markup import Block, Panel, Rich, mark, name, names
 from bpviz.explain.messages import ends_of, message_focus
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.numbers import probability_texts, scaled, write_weight
@@ -35,7 +35,7 @@ def differing(sums: Narrator, maxes: Narrator) -> list[int]:
 
 def explain_message(
     sums: Narrator, maxes: Narrator, number: int, differs: bool, kicker: str
-) -> Block:
+) -> Panel:
     workings = [message_sum(side.trace, side.arithmetic, number) for side in (sums, maxes)]
     sender, recipient = ends_of(sums.trace, number)
     why = _why(workings[0], differs)
@@ -58,7 +58,7 @@ def _why(summing: WorkedSum, differs: bool) -> str:
     return f"{same}, but the incoming messages differ" if differs else same
 
 
-def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Block:
+def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Panel:
     workings = [belief_sum(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
     sentence = [
         "At ",
@@ -81,7 +81,7 @@ def likeliest(result: Result) -> dict[str, int]:
     return states
 
 
-def explain_results(result: Result, maxes: Narrator, kicker: str) -> Block:
+def explain_results(result: Result, maxes: Narrator, kicker: str) -> Panel:
     """`result` is the max-product run's, which has the true marginals too."""
     model, best = result.model, result.map or {}
     states = likeliest(result)

@@ -11,7 +11,7 @@ from bpviz.draw.scales import Axis
 from bpviz.errors import counted
 from bpviz.explain import markup, overview, results
 from bpviz.explain.beliefs import assignment
-from bpviz.explain.markup import Block, Rich, mark, name
+from bpviz.explain.markup import Panel, Rich, mark, name
 from bpviz.explain.numbers import probability_texts
 from bpviz.explain.worked_sum import term
 from bpviz.inference.decoding import outwards
@@ -84,7 +84,7 @@ class SamplesScene(Scene):
         chart = chart_stage("gaps", [plot], [0.0] * (drawn + 1) + xs, (820, 210)) | {"grow": 0.6}
         return {"stages": [graph, chart], "stacked": True, "headline": []}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if taken == 0:
             sentence: Rich = [
                 markup.PRESS_PLAY,
@@ -118,7 +118,7 @@ class SamplesScene(Scene):
             self.kicker(taken), sentence, [key, *results.all_of(self.result.trace, rows)]
         )
 
-    def _draw(self, taken: int) -> Block:
+    def _draw(self, taken: int) -> Panel:
         cluster, met, new = self.draws[taken - 1]
         node, variables = self.model.nodes[cluster], self.model.variables
         marginals = (

@@ -5,7 +5,7 @@ from typing import Literal
 from bpviz.explain import markup, results
 from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic
 from bpviz.explain.beliefs import total_of
-from bpviz.explain.markup import Block, Rich, mark
+from bpviz.explain.markup import Block, Panel, Rich, mark
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import trace_of
@@ -44,7 +44,7 @@ class SemiringScene(NarratedScene, HasTrace):
         arithmetic, structure = BY_SEMIRING[settings.semiring], structure_of(model, "tree")
         return [Messages(trace_of(model, arithmetic.semiring, structure), arithmetic)]
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if taken:
             return super().step(taken)
         sentence = ["One algorithm, seven questions. Only what ⊕ and ⊗ mean changes."]
@@ -54,7 +54,7 @@ class SemiringScene(NarratedScene, HasTrace):
         )
         return markup.panel(title_of(self.model), sentence, [self._side_by_side(), advice])
 
-    def _conclude(self, kicker: str) -> Block:
+    def _conclude(self, kicker: str) -> Panel:
         trace, arithmetic = self.narrator.trace, self.narrator.arithmetic
         sentence = [f"For each state, the belief is {arithmetic.words.meaning}."]
         beliefs = results.all_of(trace, results.belief_rows(trace, arithmetic))

@@ -14,7 +14,7 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.scales import Axis
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview
-from bpviz.explain.markup import Block, Rich, mark, names
+from bpviz.explain.markup import Panel, Rich, mark, names
 from bpviz.explain.numbers import texts, write_weight
 from bpviz.formats.models.examples import load_example
 from bpviz.inference.passes import two_passes
@@ -74,7 +74,7 @@ class UnderflowScene(Scene):
         chart = chart_stage("underflow", [plot], [t + 1 for t in self.positions], (800, 520))
         return {"stages": [chart], "headline": [], "pace": _MILLISECONDS_PER_STEP}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         t, chain = self.positions[taken], self.logs.chain
         logs, plain = self.logs.log_forward[t], self.plain[t]
         where = ["At position ", mark("strong", str(t + 1))]

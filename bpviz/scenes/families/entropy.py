@@ -11,7 +11,7 @@ from bpviz.draw.scales import Axis, Span, padded, rounded_out
 from bpviz.draw.shapes import Box, Shape
 from bpviz.errors import InputError
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Block, Panel, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.entropy import Tilted, max_entropy
 from bpviz.learning.families.supports import MOMENT_NAMES, SUPPORTS
@@ -144,7 +144,7 @@ class EntropyScene(Topic[EntropySettings]):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def explain(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Panel:
         best, t = self.best, taken / _STEPS
         rows, shapes = [self._row("Maximum", "in0", best.shares)], list[Shape]()
         for n, (name, rival) in enumerate(self.rivals.items()):

@@ -12,7 +12,7 @@ from bpviz.draw.shapes import Box, Shape
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.markup import Focus, Panel, mark, name
 from bpviz.explain.numbers import write_log
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import infer
@@ -77,7 +77,7 @@ class GraphScene(PromptScene):
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if not taken:
             return self._introduction()
         node, model = self.nodes[taken - 1], self.model
@@ -127,10 +127,13 @@ class GraphScene(PromptScene):
                 ": the slope is its marginal.",
             ]
         )
-        focus = {"node": model.number[node]}, {"shapes": self._curves(shares, slopes, labels, bold)}
+        focus = (
+            Focus(node=model.number[node]),
+            Focus(shapes=self._curves(shares, slopes, labels, bold)),
+        )
         return markup.panel(self.kicker(taken), sentence, blocks, *focus)
 
-    def _introduction(self) -> Block:
+    def _introduction(self) -> Panel:
         count = sum(factor.table.size for factor in self.model.factors)
         parts = (
             ("base measure", "h(x) = the evidence" if self.model.evidence else "h(x) = 1"),

@@ -8,7 +8,7 @@ from bpviz.draw.axes import Axes, Series
 from bpviz.draw.scales import Axis, padded
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Panel, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.conjugate import Conjugate
 from bpviz.model.graph import FactorGraph
@@ -92,7 +92,7 @@ class LikelihoodScene(Topic[DataSettings]):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def explain(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Panel:
         member, done = Member(self.family, self.path[taken]), taken == self.steps
         opening = (
             "The moments match, so this is the maximum: "

@@ -7,7 +7,7 @@ from bpviz.draw.axes import Axes, Series
 from bpviz.draw.scales import Axis, padded, rounded_out
 from bpviz.draw.shapes import Anchor, Shape
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Panel, mark
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
@@ -65,7 +65,7 @@ class MemberScene(Topic[MemberSettings]):
             "headline": [f"A(w) = {number(self.member.log_partition, 1)}"],
         }
 
-    def explain(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Panel:
         member, entry = self.member, self.entry
         parts = (
             [meaning, typeset(f"{symbol} = {formula}")]

@@ -6,7 +6,7 @@ from bpviz.draw.axes import Axes, Series
 from bpviz.draw.scales import Axis, padded, rounded_out
 from bpviz.draw.shapes import Shape
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Block, Panel, mark
 from bpviz.learning.families.conjugate import STRENGTH, Conjugate
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
@@ -118,7 +118,7 @@ class PriorScene(Topic[PriorSettings]):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def explain(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Panel:
         now = self._after(taken)
         shapes = [*self.picture.bold(now.mode), *self._belief(now)]
         peak = mark("strong", usual_text(now.mode))

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Generic
 
 from bpviz.explain import markup
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import Rows
+from bpviz.scenes.details import Detail
 from bpviz.scenes.families.reading import Asked, Reader
 from bpviz.scenes.scene import Scene
 
@@ -20,9 +21,9 @@ class PromptScene(Scene):
 
     title = "Exponential families"
 
-    def panels(self, keys: Iterable[str]) -> dict[str, Block | None]:
+    def panels(self, keys: Iterable[str]) -> dict[str, Detail | None]:
         """These are small but slow, so it is time that keeps a reply short and a slider live."""
-        deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Block | None]()
+        deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Detail | None]()
         for key in keys:
             found |= super().panels([key])
             if time.monotonic() > deadline:
@@ -46,10 +47,10 @@ class Topic(PromptScene, Generic[Asked]):
         """The controls, but for any refusal."""
 
     @abstractmethod
-    def explain(self, taken: int) -> Block:
+    def explain(self, taken: int) -> Panel:
         """The panel, but for any refusal."""
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         panel, problem = self.explain(taken), self.settings.problem
         if problem:
             before = markup.text(

@@ -15,7 +15,7 @@ from bpviz.draw.shapes import Box
 from bpviz.errors import InputError, listing
 from bpviz.explain import markup, overview
 from bpviz.explain.gaussian.notation import cleaned, grid, moments_of, short, whole
-from bpviz.explain.markup import Block, Rich, mark
+from bpviz.explain.markup import Block, Panel, Rich, mark
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.gaussian.result import GaussianResult, ImproperError
@@ -23,7 +23,14 @@ from bpviz.model.gaussian.edits import made_from, parts_of
 from bpviz.model.gaussian.factor import Form, GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import Node
-from bpviz.scenes.details import FactorForm, GaussianFactorPanel, GaussianVariablePanel, NodeName
+from bpviz.numerals import signed
+from bpviz.scenes.details import (
+    Detail,
+    FactorForm,
+    GaussianFactorPanel,
+    GaussianVariablePanel,
+    NodeName,
+)
 from bpviz.scenes.scene import Outline, Scene
 from bpviz.stages.graph import graph_stage
 from bpviz.stages.matrices import matrix_stage
@@ -80,9 +87,9 @@ class GaussianScene(Scene):
         return stage
 
     def headline(self) -> Rich:
-        return [f"log Z = {self.exact.log_z:z.4f}".replace("-", "−")] if self.exact else []
+        return [f"log Z = {signed(self.exact.log_z, 'z.4f')}"] if self.exact else []
 
-    def opening(self, sentence: str, *blocks: Block) -> Block:
+    def opening(self, sentence: str, *blocks: Block) -> Panel:
         title, note = overview.title_of(self.model), overview.note_of(self.model)
         return markup.panel(
             title,
@@ -104,7 +111,7 @@ class GaussianScene(Scene):
     def places(self, names: Sequence[str]) -> list[int]:
         return [self.model.number[Node("variable", name)] for name in names]
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         node = self.model.find(subject) if kind == "node" else None
         if not node:
             return None
@@ -140,14 +147,13 @@ class ObstacleScene(GaussianScene):
         blank = [matrix_stage("forms", [], [])] * (not self.model.variables)
         return {"stages": [self.graph(), *blank], "stacked": True, "headline": []}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         error = self.error
         if isinstance(error, ImproperError):
             return improper(self, error)
         if isinstance(error, CycleError):
             ways = (("Elimination (exact)", "elimination"), ("Loopy BP (exact means)", "loopy"))
-            buttons = [{"label": [label], "look": {"angle": angle}} for label, angle in ways]
-            offer = {"type": "choices", "options": buttons}
+            offer = markup.looks((label, {"angle": angle}) for label, angle in ways)
             return overview.explain_cycle(error, [markup.heading("Ways out"), offer])
         if error:
             return markup.panel("Nothing to show", [str(error)], [])
@@ -162,7 +168,7 @@ class ObstacleScene(GaussianScene):
         return markup.panel("Blank canvas", ["Draw a Gaussian model."], blocks)
 
 
-def improper(scene: GaussianScene, error: ImproperError) -> Block:
+def improper(scene: GaussianScene, error: ImproperError) -> Panel:
     said, alarm = markup.text(str(error), tone="warning"), scene.places([error.variable])
     kicker, sentence = "Not a distribution", "Λ is not positive definite."
     if not error.certain:

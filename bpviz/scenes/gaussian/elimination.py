@@ -4,11 +4,12 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.algebra.number_types import as_floats
+from bpviz.draw.charts import HeatMap
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.gaussian import blocks
 from bpviz.explain.gaussian.notation import cleaned, put_in
-from bpviz.explain.markup import Block, name, symbol
+from bpviz.explain.markup import Focus, Panel, name, symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ExactGaussianResult
@@ -70,7 +71,7 @@ class EliminationScene(GaussianScene, HasTrace):
             stages.append(matrix_stage("rows", self.order, [self._rows(0, None)]))
         return {"stages": stages, "stacked": True, "headline": self.headline(), "order": self.order}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if not taken:
             return self._start()
         if taken == self.steps:
@@ -79,7 +80,7 @@ class EliminationScene(GaussianScene, HasTrace):
         bucket, gathered, kind = self.buckets[turn], self._gathered(turn), self.result.number_type
         with kind.arithmetic():
             total = as_floats(product(bucket.clique, (named[1:] for named in gathered), kind))
-        focus = {"group": self.places(bucket.clique)}
+        focus: Focus = {"group": self.places(bucket.clique)}
         sentence: markup.Rich
         if not second:
             sentence = ["Multiply the factors that mention ", name(bucket.variable), "."]
@@ -107,7 +108,7 @@ class EliminationScene(GaussianScene, HasTrace):
             shown.append(markup.text("Fill-in: ", *markup.prose(pairs), said, tone="warning"))
         return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn + 1, turn))
 
-    def _end(self) -> Block:
+    def _end(self) -> Panel:
         ending = ["Λ is now triangular, and its last row gives the last variable’s mean."]
         said = markup.text("Back-substitution, which is the outward pass, gives the rest.")
         shown = [*[said] * (len(self.order) > 1), self.marginals(), *self.given()]
@@ -115,7 +116,7 @@ class EliminationScene(GaussianScene, HasTrace):
             self.kicker(self.steps), ending, shown, {}, self._focus(len(self.order), None)
         )
 
-    def _start(self) -> Block:
+    def _start(self) -> Panel:
         fill = sum(len(bucket.fill) for bucket in self.buckets)
         widest = max(len(bucket.clique) for bucket in self.buckets)
         work = sum(len(bucket.rest) * len(bucket.clique) for bucket in self.buckets)
@@ -148,10 +149,10 @@ class EliminationScene(GaussianScene, HasTrace):
             (_made(graph.sender[e]), graph.separator(e), self.run.message(e)) for e in edges
         ]
 
-    def _focus(self, done: int, pivot: int | None) -> Block:
+    def _focus(self, done: int, pivot: int | None) -> Focus:
         return {"maps": [self._rows(done, pivot)]} if self.with_matrix else {}
 
-    def _rows(self, done: int, pivot: int | None) -> Block:
+    def _rows(self, done: int, pivot: int | None) -> HeatMap:
         """Λ and η, in the order of elimination, after row operations have cleared some columns."""
         kind, size = self.result.number_type, len(self.order)
         with kind.arithmetic():

@@ -7,7 +7,7 @@ from bpviz import limits
 from bpviz.algebra.number_types import FLOATS
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import about, cleaned, number, relation, sub
-from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.markup import Focus, Panel, mark, name
 from bpviz.inference.gaussian.result import GaussianResult, ImproperError
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.gaussian.base import GaussianScene, improper
@@ -48,7 +48,7 @@ class FormsScene(GaussianScene):
         matrices = matrix_stage("forms", self.model.free, self.maps, editable=True)
         return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if not self.exact:
             return improper(self, self.error)
         if not taken:
@@ -84,22 +84,16 @@ class FormsScene(GaussianScene):
             markup.text(direct),
             markup.formula(*sub("Σ", below), relation(shared), mark("out", number(shared))),
             markup.text(*known, overall),
-            {
-                "type": "choices",
-                "options": [
-                    {
-                        "label": ["Plot this pair"],
-                        "look": {"angle": "pair", "subject": pair[1], "given": pair[0]},
-                    }
-                ],
-            },
+            markup.looks(
+                [("Plot this pair", {"angle": "pair", "subject": pair[1], "given": pair[0]})]
+            ),
         ]
         lead = ["Given the evidence, "] * bool(seen)
         sentence = [*lead, name(pair[0]), " and ", name(pair[1]), f"{verdict}."]
-        focus = {"ringed": self.places(pair)}, {"pair": (i, j)}
+        focus = Focus(ringed=self.places(pair)), Focus(pair=(i, j))
         return markup.panel(self.kicker(taken), sentence, blocks, *focus)
 
-    def _start(self, result: GaussianResult) -> Block:
+    def _start(self, result: GaussianResult) -> Panel:
         inverse = mark("sup", "−1")
         blocks = [
             markup.formula("p(x) ∝ exp(ηᵀx − ½ xᵀΛx)"),

@@ -9,11 +9,12 @@ from bpviz.algebra.number_types import FLOATS
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import moments_of
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Block, Focus, Panel, mark
 from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.gaussian.result import LoopyGaussianResult
 from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
 from bpviz.model.gaussian.graph import GaussianGraph
+from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace
 from bpviz.scenes.gaussian.band import Beliefs
 from bpviz.scenes.gaussian.passing import PassingScene
@@ -66,7 +67,7 @@ class LoopyScene(PassingScene, HasTrace):
             "pace": _MILLISECONDS_PER_ROUND,
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         beliefs = self.beliefs(taken)
         if not taken:
             return self.opening(
@@ -97,7 +98,7 @@ class LoopyScene(PassingScene, HasTrace):
         drawn = self._plotted(beliefs, variable)
         return markup.panel(self.kicker(taken), sentence, [*blocks, *self.given()], focus, drawn)
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         place = number_below(len(self.sent), subject) if kind == "message" else None
         if place is None:
             return super().detail(kind, subject)
@@ -107,7 +108,7 @@ class LoopyScene(PassingScene, HasTrace):
         focus = [panel["focus"][0] | {"message": place}, self._plotted(self.beliefs(step))]
         return panel | {"focus": focus}
 
-    def _plotted(self, beliefs: Beliefs, active: str = "") -> Block:
+    def _plotted(self, beliefs: Beliefs, active: str = "") -> Focus:
         return self.band.shapes(beliefs, self.truth, active) if self.band else {}
 
     def _most_changed(self, before: Beliefs, after: Beliefs) -> str:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from bpviz.algebra import canonical
+from bpviz.draw.charts import HeatMap
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import MOST_VARIABLES_SHOWN, factor_table, put_in, too_wide
-from bpviz.explain.markup import Block, name, symbol
+from bpviz.explain.markup import Focus, Panel, name, symbol
 from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.gaussian.forms import check_size
@@ -29,7 +30,7 @@ class MultiplyScene(GaussianScene):
         matrices = matrix_stage("multiply", self.model.free, [self._so_far(0)])
         return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if not taken:
             constant = "A factor with no unobserved variable is only a constant, and takes no step."
             return self.opening(
@@ -63,14 +64,14 @@ class MultiplyScene(GaussianScene):
             *[markup.text(done, tone="good")] * (taken == self.steps),
         ]
         sentence = [name(factor.name), " adds to the block of ", *markup.names(scope), "."]
-        focus = {"node": len(self.model.variables) + place, "group": self.places(scope)}
-        maps = {"maps": [self._so_far(taken, rows)]}
+        focus: Focus = {"node": len(self.model.variables) + place, "group": self.places(scope)}
+        maps: Focus = {"maps": [self._so_far(taken, rows)]}
         return markup.panel(self.kicker(taken), sentence, blocks, focus, maps)
 
     def _sum(self, count: int) -> np.ndarray:
         return product(self.model.free, (self.model.sliced[n] for n in self.factors[:count]))
 
-    def _so_far(self, count: int, rows: list[int] | None = None) -> Block:
+    def _so_far(self, count: int, rows: list[int] | None = None) -> HeatMap:
         table, size, lit = self._sum(count), len(self.model.free), set(rows or ())
         looks = [
             "bp-block" * (i in lit and (j in lit or j == size))

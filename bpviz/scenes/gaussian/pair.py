@@ -26,7 +26,7 @@ from bpviz.explain.gaussian.notation import (
     tidy,
     whole,
 )
-from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.markup import Block, Focus, Operation, Panel, mark, name
 from bpviz.inference.gaussian.result import marginal_over
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import controls
@@ -89,7 +89,7 @@ class PairScene(GaussianScene):
         stage |= {"drag": self.frame.points(self.slices, 0)[:, 0].tolist()}
         return {"stages": [stage], "headline": self.headline(), "pace": _MILLISECONDS_PER_SLICE}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         a, b = map(markup.shortened, (self.a, self.b))
         blocks = self._working()
         if not taken:
@@ -117,7 +117,7 @@ class PairScene(GaussianScene):
         )
         observe = {"op": "observe", "variable": self.b, "state": repr(value)}
         keep = self._actions((f"Observe {b} = {whole(value)}", observe))
-        overlay = {"shapes": self._slice(value, given)}
+        overlay: Focus = {"shapes": self._slice(value, given)}
         return markup.panel(
             self.kicker(taken), sentence, [same, *blocks, *self.given(), keep], overlay
         )
@@ -158,7 +158,7 @@ class PairScene(GaussianScene):
             markup.aside("The conditional linear Gaussian", *parts),
         ]
 
-    def _actions(self, *first: tuple[str, Block]) -> Block:
+    def _actions(self, *first: tuple[str, Operation]) -> Block:
         last = list(self.model.evidence)[-1:]
         undoing = ({"op": "observe", "variable": variable, "state": None} for variable in last)
         return markup.actions(

@@ -11,11 +11,12 @@ from bpviz.algebra.number_types import as_floats
 from bpviz.explain import markup
 from bpviz.explain.gaussian.messages import Messages
 from bpviz.explain.gaussian.notation import short
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Block, Focus, Panel
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ExactGaussianResult, GaussianResult
 from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian.graph import GaussianGraph
+from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace, Traced
 from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
 from bpviz.scenes.gaussian.base import GaussianScene
@@ -56,7 +57,7 @@ class PassingScene(GaussianScene):
         if self.exact and len(self.free) <= MOST_VARIABLES:
             self.band = Band(self.exact, also)
 
-    def opening(self, sentence: str, *blocks: Block) -> Block:
+    def opening(self, sentence: str, *blocks: Block) -> Panel:
         said = f"The beliefs are plotted together only for up to {MOST_VARIABLES} variables."
         unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > MOST_VARIABLES)
         return super().opening(sentence, *blocks, *unplotted)
@@ -111,7 +112,7 @@ class TwoPassScene(PassingScene, HasTrace):
         )
         return {"stages": stages, "stacked": True, "headline": self.headline()}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         active, now = "", self.run.schedule.steps if taken else 0
         if not taken:
             panel = self.opening(
@@ -129,9 +130,9 @@ class TwoPassScene(PassingScene, HasTrace):
             panel, now = self.told.explain(sent, self.kicker(taken)), sent + 1
             (active,) = self.run.graph.separator(int(self.run.schedule.edge[sent]))
         rival = self.inward if 2 * taken > len(self.sent) else ()
-        drawn = self.band.shapes(self.beliefs(now), rival, active) if self.band else {}
-        return panel | {"focus": [next(iter(panel["focus"]), {}), drawn]}
+        drawn: Focus = self.band.shapes(self.beliefs(now), rival, active) if self.band else {}
+        return panel | {"focus": [next(iter(panel["focus"]), Focus()), drawn]}
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         place = number_below(len(self.sent), subject) if kind == "message" else None
         return super().detail(kind, subject) if place is None else self.step(place + 1)

@@ -17,6 +17,7 @@ from bpviz.learning.scoring import Score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import Tagger
 from bpviz.model.graph import FactorGraph
+from bpviz.numerals import signed
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Control, Rows
 from bpviz.scenes.learning.base import TrainingScene
@@ -99,7 +100,7 @@ def contributions_sheet(
         )
 
     def cells(values: Floats, form: str = "+.2f") -> list[str]:
-        return [f"{value:{form}}".replace("-", "−") if value else "·" for value in values[shown]]
+        return [signed(value, form) if value else "·" for value in values[shown]]
 
     lines: list[list[object]] = [
         [markup.shortened(name, 22), *cells(weights)] for name, weights in listed

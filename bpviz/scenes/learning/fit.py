@@ -12,13 +12,15 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.scales import Axis, decades
 from bpviz.errors import counted
 from bpviz.explain import markup, overview
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Block, Focus, Panel, mark
 from bpviz.formats.models.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.mrf.fitting import Fit
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.model.graph import FactorGraph, Node
+from bpviz.numerals import signed
 from bpviz.scenes.controls import choice, fetch_buttons
+from bpviz.scenes.details import Detail
 from bpviz.scenes.learning import updates
 from bpviz.scenes.learning.problems import POTENTIALS, ProblemScene, Setup, has_data, trained
 from bpviz.scenes.learning.settings import FitSettings
@@ -104,11 +106,11 @@ class FitScene(ProblemScene):
                 chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
             ],
             "stacked": True,
-            "headline": ["final ℓ = ", f"{self.measured[-1][0]:.4f}".replace("-", "−")],
+            "headline": ["final ℓ = ", signed(self.measured[-1][0], ".4f")],
             "pace": _MILLISECONDS_PER_UPDATE,
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         at = min(taken, self.updates)
         value, expected = self.measured[at]
         opening = fetch_buttons(
@@ -122,7 +124,7 @@ class FitScene(ProblemScene):
                 [markup.PRESS_PLAY, "Learning moves expected counts towards the observed ones."],
                 [self._introduction(), *updates.beyond_reach(self.problem), *below],
             )
-        kicker = f"{self.kicker(taken)} · ℓ = {value:.4f}".replace("-", "−")
+        kicker = f"{self.kicker(taken)} · ℓ = {signed(value, '.4f')}"
         if taken > self.updates:
             return markup.panel(
                 kicker,
@@ -137,10 +139,10 @@ class FitScene(ProblemScene):
             )
         sentence, blocks = updates.explain_update(self.fit, taken)
         factor = self.fit.moves[taken].factor
-        focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
+        focus: Focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
         return markup.panel(kicker, sentence, [*blocks, *below], focus)
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         step = number_below(self.updates + 1, subject)
         if kind != "model" or step is None:
             return super().detail(kind, subject)

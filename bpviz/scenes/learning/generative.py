@@ -7,7 +7,7 @@ import numpy as np
 
 from bpviz import background, progress
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, name
+from bpviz.explain.markup import Block, Panel, name
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.learning.generative import (
     UNKNOWN,
@@ -70,12 +70,12 @@ class _WordByWord(corpora.CorpusScene):
             stages.append(brief_trellis(identity, [shown], rows) | {"title": [label, part]})
         return {"stages": stages, "stacked": True, "headline": []}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if 0 < taken < self.steps:
             return markup.panel(
                 self.kicker(taken),
                 *self.explain(taken - 1),
-                *[{"column": taken - 1, "shadeColumn": True}] * 2,
+                *[markup.Focus(column=taken - 1, shadeColumn=True)] * 2,
             )
         blocks = [
             markup.text(self.lesson),

@@ -9,7 +9,7 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.layout import placed
 from bpviz.draw.scales import Axis
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Panel, mark
 from bpviz.formats.models.model_writing import write_model
 from bpviz.inference.engine import infer
 from bpviz.learning.other_graphs import Task, grid_task, tree_task
@@ -17,6 +17,7 @@ from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import Picture
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
+from bpviz.scenes.details import Detail
 from bpviz.scenes.learning.base import TrainingScene
 from bpviz.scenes.learning.settings import TaskSettings
 from bpviz.scenes.learning.updates import number
@@ -85,7 +86,7 @@ class GraphsScene(TrainingScene):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         task = self.task
         sentence = [
             *([f"After iteration {taken}, "] if taken else [markup.PRESS_PLAY, "Untrained, "]),
@@ -114,7 +115,7 @@ class GraphsScene(TrainingScene):
             [weights, markup.text(said), opening],
         )
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         step = number_below(self.steps + 1, subject)
         if kind != "model" or step is None:
             return None

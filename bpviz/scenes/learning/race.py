@@ -10,11 +10,12 @@ from bpviz.draw.charts import Plot, contour_segments, line
 from bpviz.draw.scales import Axis
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup, overview
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Block, Panel
 from bpviz.learning.mrf.features import read_features
 from bpviz.learning.mrf.methods import METHODS
 from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import FactorGraph
+from bpviz.numerals import signed
 from bpviz.scenes.learning.problems import ProblemScene, Setup, trained
 from bpviz.scenes.learning.settings import ProblemSettings
 from bpviz.scenes.learning.updates import number
@@ -120,18 +121,18 @@ class RaceScene(ProblemScene):
     def _outline(self, stage: ChartStage) -> Outline:
         return {
             "stages": [stage],
-            "headline": [f"best {self.score} = {self.best:.4f}".replace("-", "−")],
+            "headline": [f"best {self.score} = ", signed(self.best, ".4f")],
             "pace": _MILLISECONDS_PER_UPDATE,
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         now = {
             label: r.values[min(taken, len(r.values) - 1)] for label, r in self.race.runners.items()
         }
         rows = [
             [
                 label,
-                f"{value:.4f}".replace("-", "−"),
+                signed(value, ".4f"),
                 number(round(self.best - value, 9)),
                 *self._more(label, taken),
             ]

@@ -10,7 +10,7 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.scales import Axis
 from bpviz.errors import listing
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, name
+from bpviz.explain.markup import Block, Focus, Panel, name
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.typed.tagged_sentence import carrying
@@ -19,7 +19,8 @@ from bpviz.inference.trellis import trellis
 from bpviz.learning.scoring import Score, score
 from bpviz.learning.tagger import Tagger, train_tagger
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.controls import fetch_buttons, upload
+from bpviz.scenes.controls import fetch_buttons
+from bpviz.scenes.details import Detail
 from bpviz.scenes.learning import corpora
 from bpviz.scenes.learning.settings import CrfSettings, TaggerSettings
 from bpviz.scenes.scene import Outline, number_below
@@ -120,11 +121,11 @@ class TaggerScene(corpora.CorpusScene):
             "pace": _MILLISECONDS_PER_STEP,
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         at = min(taken, len(self.snapshots) - 1)
         (iteration, tagger, held_out), t = self.snapshots[at], self.position
         path = self.paths[at]
-        focus = {
+        focus: Focus = {
             "path": path,
             "column": t,
             "picked": [state if n == t else None for n, state in enumerate(path)],
@@ -134,7 +135,7 @@ class TaggerScene(corpora.CorpusScene):
             ("Open in the studio", f"model:{at}", "studio"),
             ("Save the tagger", "tagger:", "tagger.json"),
         )
-        buttons["options"].append({"control": upload("Open a tagger", field="tagger")})
+        buttons["options"].append({"label": ["Open a tagger"], "upload": "tagger"})
         if taken == self.steps:
             tags = {"true": held_out.tags, "predicted": held_out.tags}
             confusion = markup.table(
@@ -186,7 +187,7 @@ class TaggerScene(corpora.CorpusScene):
         said = f"The corpus has tags that this tagger never gives: {listing(strange)}."
         return [markup.text(said, tone="warning")]
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         if kind == "tagger":
             return {"type": "file", "text": write_tagger(self.snapshots[-1].tagger)}
         at = number_below(len(self.snapshots), subject)

@@ -8,11 +8,12 @@ import numpy as np
 from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
 from bpviz.explain import markup, results
-from bpviz.explain.markup import Block, Rich, mark, name, names, symbol
+from bpviz.explain.markup import Block, Distribution, Rich, mark, name, names, symbol
 from bpviz.explain.numbers import probability_texts, texts
 from bpviz.learning.mrf.fitting import Fit, objective_of
 from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import Factor
+from bpviz.numerals import signed
 
 _MOST_PARAMETERS = 6
 _MOST_FACTORS = 12
@@ -33,7 +34,7 @@ _FIRST_STEP = "The first step has no earlier one to learn from, so it follows th
 
 
 def number(value: float) -> str:
-    return f"{value:.4g}".replace("e-0", "e-").replace("-", "−").replace("inf", "∞")
+    return signed(value, ".4g").replace("e−0", "e−").replace("inf", "∞")
 
 
 def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
@@ -125,19 +126,19 @@ def _fixed_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
 
 
 def _both_counts(expected: float, observed: float) -> str:
-    return f"expected {expected:.1f}, observed {observed:.10g}".replace("-", "−")
+    return f"expected {signed(expected, '.1f')}, observed {signed(observed, '.10g')}"
 
 
-def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
+def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Distribution:
     span, total = problem.span[factor.name], problem.likelihood.total
     seen, hoped = problem.likelihood.observed[span], expected[span]
     states = [*map(", ".join, product(*(problem.model.variables[v] for v in factor.scope)))]
     cells = [*map(_both_counts, hoped, seen)]
     bars = results.distribution(factor.name, states, cells, (hoped / total).tolist())
-    return bars | {"targets": (seen / total).tolist()}
+    return bars | {"targets": [*map(float, seen / total)]}
 
 
-def _feature_counts(problem: Problem, expected: Floats) -> Block:
+def _feature_counts(problem: Problem, expected: Floats) -> Distribution:
     seen, hoped = (
         problem.feature_counts(entries)[:_MOST_BARS]
         for entries in (problem.likelihood.observed, expected)
@@ -147,7 +148,7 @@ def _feature_counts(problem: Problem, expected: Floats) -> Block:
     bars = results.distribution(
         "features", problem.feature_names[:_MOST_BARS], cells, (abs(hoped) / full).tolist()
     )
-    return bars | {"targets": (abs(seen) / full).tolist()}
+    return bars | {"targets": [*map(float, abs(seen) / full)]}
 
 
 def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:

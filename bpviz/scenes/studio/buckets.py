@@ -10,7 +10,7 @@ from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.cluster_sums import elimination_sum, message_symbol
-from bpviz.explain.markup import Block, Rich, mark, name, names
+from bpviz.explain.markup import Block, Focus, Panel, Rich, mark, name, names
 from bpviz.explain.worked_sum import Operand
 from bpviz.inference.cliques.orderings import Bucket, eliminate
 from bpviz.inference.trace import Trace
@@ -48,7 +48,7 @@ class Eliminations:
         run, up = self.trace.run, self.trace.forest.up[self.first + turn]
         return None if up is None else run.schedule.last_on(up)
 
-    def explain(self, turn: int, kicker: str) -> Block:
+    def explain(self, turn: int, kicker: str) -> Panel:
         trace, bucket = self.trace, self.buckets[turn]
         work = elimination_sum(trace, self.arithmetic, turn)
         lost = "Earlier tables were rescaled, so this number is not the true total; Raw keeps it."
@@ -64,7 +64,7 @@ class Eliminations:
         ]
         place = {variable: n for n, variable in enumerate(trace.model.variables)}
         factors = [n for n in self.gathered(turn) if len(place) <= n < self.first]
-        focus = {
+        focus: Focus = {
             "node": place[bucket.variable],
             "group": [*(place[v] for v in bucket.clique), *factors],
         }

@@ -10,7 +10,7 @@ from bpviz.draw.charts import Plot, chart_block, line
 from bpviz.draw.scales import Axis
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
-from bpviz.explain.markup import Block, mark
+from bpviz.explain.markup import Panel, mark
 from bpviz.explain.timeline import phases, timeline
 from bpviz.inference.cliques.orderings import HEURISTICS, Bucket, eliminate
 from bpviz.inference.engine import infer, run_exact
@@ -105,7 +105,7 @@ class EliminationScene(CliqueScene):
             "order": [bucket.variable for bucket in self.told.buckets],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if taken == 0:
             return self._start()
         if taken < self.steps:
@@ -119,7 +119,7 @@ class EliminationScene(CliqueScene):
         panel["blocks"] += self.told.against_bp()
         return panel
 
-    def _start(self) -> Block:
+    def _start(self) -> Panel:
         orders = self._orders()
         rows = [
             [[mark("out", label)] if not place else label, *(f"{n:,}" for n in Cost.of(buckets))]

@@ -5,7 +5,7 @@ from functools import partial
 
 from bpviz.explain import beliefs, markup, overview, results
 from bpviz.explain.cluster_sums import message_sum
-from bpviz.explain.markup import Block, names
+from bpviz.explain.markup import Focus, Panel, names
 from bpviz.explain.timeline import NO_FILL_IN, Kind, cliques_of, phases, timeline
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.exports import Worksheet
@@ -75,7 +75,7 @@ class JunctionScene(CliqueScene):
             "order": [bucket.variable for bucket in self.tree.buckets],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         kind, subject, _ = self.timeline[taken]
         if kind == "start":
             return self._start()
@@ -91,7 +91,7 @@ class JunctionScene(CliqueScene):
         }
         return explain[kind](subject, self.kicker(taken))
 
-    def _start(self) -> Block:
+    def _start(self) -> Panel:
         sentence = [
             markup.PRESS_PLAY,
             "Group the variables into cliques that form a tree, and run BP on that.",
@@ -103,13 +103,13 @@ class JunctionScene(CliqueScene):
         ]
         return markup.panel(overview.title_of(self.model), sentence, blocks)
 
-    def _group(self, variables: Iterable[str], ringed: Sequence[str] = ()) -> Block:
+    def _group(self, variables: Iterable[str], ringed: Sequence[str] = ()) -> Focus:
         return {
             "group": [self.place[v] for v in variables],
             "ringed": [self.place[v] for v in ringed],
         }
 
-    def _triangulate(self, turn: int, kicker: str) -> Block:
+    def _triangulate(self, turn: int, kicker: str) -> Panel:
         if turn == NO_FILL_IN:
             return markup.panel(kicker, *cliques.already_triangulated())
         bucket = self.tree.buckets[turn]
@@ -117,7 +117,7 @@ class JunctionScene(CliqueScene):
             kicker, *cliques.triangulate(bucket), self._group(bucket.clique, [bucket.variable])
         )
 
-    def _clique(self, place: int, kicker: str) -> Block:
+    def _clique(self, place: int, kicker: str) -> Panel:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
         observed = {Node("variable", variable) for variable in self.model.evidence}
         leaves = [self.trace.nodes[graph.sender[e]] for e in graph.incoming(self.first + place)]
@@ -128,7 +128,7 @@ class JunctionScene(CliqueScene):
             kicker, *told, self._group(bucket.clique, bucket.clique), {"node": place}
         )
 
-    def _join(self, link: int, kicker: str) -> Block:
+    def _join(self, link: int, kicker: str) -> Panel:
         ends, shared = self.tree.links[link], self.tree.separators[link]
         return markup.panel(
             kicker,
@@ -137,14 +137,14 @@ class JunctionScene(CliqueScene):
             {"group": ends, "node": ends[0]},
         )
 
-    def _check(self, number: int, kicker: str) -> Block:
+    def _check(self, number: int, kicker: str) -> Panel:
         variable = self.model.nodes[number].name
         told, holding = cliques.running_intersection(self.tree, variable)
         return markup.panel(
             kicker, *told, self._group((), [variable]), {"ringed": holding, "node": holding[0]}
         )
 
-    def _message(self, number: int, kicker: str) -> Block:
+    def _message(self, number: int, kicker: str) -> Panel:
         edge = self.trace.run.schedule.edge[number]
         working, graph = message_sum(self.trace, self.arithmetic, number), self.trace.run.graph
         recipient = int(graph.recipient[edge])
@@ -158,7 +158,7 @@ class JunctionScene(CliqueScene):
             cliques.called(recipient - self.first),
             ".",
         ]
-        depth = {"message": self._sent[number], "shade": len(self.tree.cliques)}
+        depth: Focus = {"message": self._sent[number], "shade": len(self.tree.cliques)}
         here = self._group(working.scope, working.result.scope)
         return markup.panel(
             kicker,
@@ -168,7 +168,7 @@ class JunctionScene(CliqueScene):
             self._on_tree(working.focus()) | depth,
         )
 
-    def _belief(self, cluster: int, kicker: str) -> Block:
+    def _belief(self, cluster: int, kicker: str) -> Panel:
         panel = beliefs.explain_belief(self.trace, self.arithmetic, cluster, kicker)
         place = cluster - self.first
         clique, joined = self.tree.cliques[place].clique, any(place in e for e in self.tree.links)
@@ -184,7 +184,7 @@ class JunctionScene(CliqueScene):
             "focus": [self._group(clique, clique), self._on_tree(panel["focus"][0])],
         }
 
-    def _on_tree(self, focus: Block) -> Block:
+    def _on_tree(self, focus: Focus) -> Focus:
         """A cluster's focus, for the stage that has only the cliques."""
         inputs = [(edge, role) for edge, role in focus["inputs"] if edge < 2 * len(self.tree.links)]
         return focus | {"node": focus["node"] - self.first, "inputs": inputs}

@@ -15,7 +15,7 @@ from bpviz.errors import InputError
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.loopy import explain_loopy_message
-from bpviz.explain.markup import Block, Rich, mark, name
+from bpviz.explain.markup import Block, Panel, Rich, mark, name
 from bpviz.explain.numbers import Notation, probability_texts, write_weight
 from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.engine import infer, run_loopy
@@ -26,6 +26,7 @@ from bpviz.inference.result import Result
 from bpviz.inference.structure import structure_of
 from bpviz.model.graph import FactorGraph
 from bpviz.model.pictures import picture_of
+from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace, Messages, Traced, Worksheet
 from bpviz.scenes.pages import STUDIO
 from bpviz.scenes.scene import DrawnScene, Outline, number_below
@@ -144,7 +145,7 @@ class LoopyScene(DrawnScene, HasTrace):
             "subject": list(self.model.variables)[self.subject],
         }
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         result, kicker = self.result, f"Step {taken} of {self.steps} · loopy BP, approximate"
         if taken == 0:
             sentence: Rich = [markup.PRESS_PLAY, "Loopy BP sends every message again and again."]
@@ -167,7 +168,7 @@ class LoopyScene(DrawnScene, HasTrace):
             self._about_the_picture(taken) if self.picture else self._beliefs(taken),
         )
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         trace = self.result.trace
         number = number_below(len(trace.run.schedule.edge), subject) if kind == "message" else None
         if number is None:

@@ -5,12 +5,13 @@ from functools import partial
 from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.explain import results
-from bpviz.explain.markup import Block, Rich
+from bpviz.explain.markup import Panel, Rich
 from bpviz.explain.narrator import Narrator
 from bpviz.explain.timeline import phases
 from bpviz.inference.engine import infer
 from bpviz.inference.result import Result
 from bpviz.model.graph import FactorGraph
+from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace, Messages, Traced, Worksheet
 from bpviz.scenes.pages import STUDIO
 from bpviz.scenes.scene import DrawnScene, Outline, number_below
@@ -34,10 +35,10 @@ class NarratedScene(DrawnScene):
         stage = graph_stage(self.model, self._stage)
         return {"stages": [{**stage, **run}], "headline": self._headline}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         return self.narrator.step(taken)
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         if kind != "message":
             return super().detail(kind, subject)
         number = number_below(len(self.narrator.trace.run.schedule.edge), subject)

@@ -7,7 +7,7 @@ from typing import Literal
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block
+from bpviz.explain.markup import Panel
 from bpviz.explain.overview import explain_obstacle, title_of
 from bpviz.formats.models.examples import load_example
 from bpviz.inference.trellis import trellis
@@ -141,7 +141,7 @@ def _is_trigram(model: FactorGraph) -> bool:
     return True
 
 
-def _invitation(model: FactorGraph, reason: str) -> Block:
+def _invitation(model: FactorGraph, reason: str) -> Panel:
     examples = ((title_of(load_example(n)), {"op": "open_example", "name": n}) for n in _EXAMPLES)
     fresh = [("A new HMM", "hmm"), ("A new chain of free potentials", "free")]
     blocks = [

@@ -8,11 +8,12 @@ from bpviz.explain import markup, overview, results
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
 from bpviz.explain.columns import Columns
-from bpviz.explain.markup import Block, mark, name
+from bpviz.explain.markup import Panel, mark, name
 from bpviz.explain.numbers import probability_texts
 from bpviz.explain.trellis_sums import BACKWARD, FORWARD, OWN
 from bpviz.inference.trellis import Trellis
 from bpviz.model.chains.chain import Chain
+from bpviz.scenes.details import Detail
 from bpviz.scenes.scene import Outline, Scene, number_below
 from bpviz.scenes.trellis import paths
 from bpviz.stages.trellis import trellis_stage
@@ -36,7 +37,7 @@ class TrellisScene(Scene):
         headline = total_of(self.arithmetic, self.trellis.trace.total)
         return {"stages": [trellis_stage(self.columns, self.path)], "headline": headline}
 
-    def step(self, taken: int, kicker: str = "") -> Block:
+    def step(self, taken: int, kicker: str = "") -> Panel:
         if taken == 0:
             return self._start()
         kicker, (phase, t) = kicker or self.kicker(taken), divmod(taken - 1, len(self.chain))
@@ -53,7 +54,7 @@ class TrellisScene(Scene):
             else self.columns.backward(t, kicker)
         )
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         if kind == "best" and self.path and (count := number_below(paths.MOST_PATHS + 1, subject)):
             return self._best("The best paths", count)
         states = subject.split(",")
@@ -62,7 +63,7 @@ class TrellisScene(Scene):
         picked = [number_below(len(self.chain.states(t)), state) for t, state in enumerate(states)]
         return paths.explain_path(self.trellis, self.arithmetic, picked)
 
-    def _start(self) -> Block:
+    def _start(self) -> Panel:
         letter, folded = self.columns.letter, self.columns.folded
         what = "the best of" if self.path else "the total weight of"
         key = [
@@ -95,7 +96,7 @@ class TrellisScene(Scene):
         model = self.chain.model
         return markup.panel(overview.title_of(model), sentence, [*blocks, *overview.note_of(model)])
 
-    def _best(self, kicker: str, count: int) -> Block:
+    def _best(self, kicker: str, count: int) -> Panel:
         path = self.path or []
         total = mark("strong", *total_of(self.arithmetic, self.trellis.trace.total))
         sentence = [
@@ -117,7 +118,7 @@ class TrellisScene(Scene):
             {"path": path},
         )
 
-    def _posteriors(self, kicker: str) -> Block:
+    def _posteriors(self, kicker: str) -> Panel:
         trellis, chain, arithmetic = self.trellis, self.chain, self.arithmetic
         total = mark("strong", *total_of(arithmetic, trellis.trace.total))
         sentence = [

@@ -9,7 +9,7 @@ from bpviz.algebra.logs import log_total
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, joined, mark, name
+from bpviz.explain.markup import Block, Panel, joined, mark, name
 from bpviz.explain.numbers import write_weight
 from bpviz.explain.results import probability_of, ranks, run_lengths
 from bpviz.explain.trellis_sums import OWN
@@ -25,7 +25,7 @@ def path_key(path: Sequence[int | None]) -> str:
     return "path:" + ",".join("" if state is None else str(state) for state in path)
 
 
-def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int | None]) -> Block:
+def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int | None]) -> Panel:
     """Where no state was picked, the path takes the best way."""
     try:
         path = _completed(trellis, picked)

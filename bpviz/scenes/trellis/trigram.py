@@ -10,7 +10,7 @@ from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, name
+from bpviz.explain.markup import Block, Focus, Panel, name
 from bpviz.explain.numbers import probability_texts, texts
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
@@ -18,6 +18,7 @@ from bpviz.inference.structure import structure_of
 from bpviz.model.chains.chain import Chain
 from bpviz.model.chains.pairs import merge_pairs
 from bpviz.model.graph import FactorGraph, Node, Point
+from bpviz.scenes.details import Detail
 from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.trellis.first_order import TrellisScene
 from bpviz.scenes.trellis.paths import spelled
@@ -63,7 +64,7 @@ class TrigramScene(Scene):
         trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": (0, 0), "grow": 1.7}
         return inner | {"stages": [original, trellis], "stacked": True}
 
-    def step(self, taken: int) -> Block:
+    def step(self, taken: int) -> Panel:
         if taken == 0:
             return self._start()
         kicker = self.kicker(taken)
@@ -77,14 +78,14 @@ class TrigramScene(Scene):
             else self.inner.step(taken - self.lead, kicker)
         )
 
-    def detail(self, kind: str, subject: str) -> Block | None:
+    def detail(self, kind: str, subject: str) -> Detail | None:
         panel = self.inner.detail(kind, subject)
-        return panel and _below(panel)
+        return _below(panel) if panel and panel["type"] == "explanation" else panel
 
-    def _start(self) -> Block:
+    def _start(self) -> Panel:
         try:
             structure_of(self.model, "tree")
-            sentence, focus = "A factor on three variables has no place in a trellis.", {}
+            sentence, focus = "A factor on three variables has no place in a trellis.", Focus()
         except CycleError as error:
             sentence = (
                 "A second-order chain is not a tree: neighbouring factors share two variables."
@@ -98,7 +99,7 @@ class TrigramScene(Scene):
             overview.title_of(self.model), [sentence], [said, *overview.note_of(self.model)], focus
         )
 
-    def _merge(self, t: int, kicker: str) -> Block:
+    def _merge(self, t: int, kicker: str) -> Panel:
         first, second = list(self.model.variables)[t : t + 2]
         pair = self.inner.chain.variables[t]
         table = markup.table(
@@ -115,7 +116,7 @@ class TrigramScene(Scene):
             kicker, sentence, [markup.tables(table), said], {"group": [t, t + 1]}, {"column": t}
         )
 
-    def _illegal(self, kicker: str) -> Block:
+    def _illegal(self, kicker: str) -> Panel:
         chain, shared = self.inner.chain, list(self.model.variables)[1]
         left, right, table = chain.states(0), chain.states(1), chain.crossing(1)
         size = len(self.model.variables[shared])
@@ -141,7 +142,7 @@ class TrigramScene(Scene):
         )
         return markup.panel(kicker, sentence, [said, markup.tables(shown)], {"column": 1})
 
-    def _decode(self, kicker: str) -> Block:
+    def _decode(self, kicker: str) -> Panel:
         trellis = self.inner.trellis
         if trellis.result.map:
             decoded = self.pairs.decode(trellis.result.map)
@@ -163,7 +164,7 @@ class TrigramScene(Scene):
             )
             for variable, p in self.pairs.marginals(trellis.result.marginals).items()
         ]
-        blocks = [results.distributions(rows)]
+        blocks: list[Block] = [results.distributions(rows)]
         if trellis.result.map:
             chance = results.probability_of(float(trellis.trace.total[0]), trellis.result.log_z)
             blocks = [
@@ -182,7 +183,7 @@ def _headings(model: FactorGraph) -> list[str]:
     return [" ".join(words.get(v, "") for v in pair).strip() for pair in pairwise(model.variables)]
 
 
-def _below(panel: Block) -> Block:
+def _below(panel: Panel) -> Panel:
     """A trellis's panel, for a scene in which the trellis is the second stage."""
     return panel | {"focus": [{}, *panel["focus"]]}
 

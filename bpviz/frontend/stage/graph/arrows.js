@@ -3,7 +3,8 @@
 import { flash, lastUpTo, svg } from "../../dom.js";
 import { endsOf, shifted, stretchOf } from "../geometry.js";
 
-/** @import {Focus, GraphData} from "../../types.js" */
+/** @import {Focus} from "bpviz" */
+/** @import {GraphData} from "../../types.js" */
 
 const OFFSET = 10;
 

@@ -3,7 +3,7 @@
 import { shortened, svg } from "../../dom.js";
 import { around, overlap } from "../geometry.js";
 
-/** @import {Box, GraphNode} from "../../types.js" */
+/** @import {Box, GraphNode} from "bpviz" */
 
 const TYPE_SIZE = 12;
 const LETTER_WIDTH = 0.58;

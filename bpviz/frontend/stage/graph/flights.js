@@ -5,7 +5,8 @@ import { rich } from "../../player/markup.js";
 import { restingPlace } from "./resting-place.js";
 import { shifted, stretchOf } from "../geometry.js";
 
-/** @import {Box, GraphData, Point} from "../../types.js" */
+/** @import {Box} from "bpviz" */
+/** @import {GraphData, Point} from "../../types.js" */
 
 const MOST_DOTS = 150;
 
@@ -28,7 +29,7 @@ export function sentAt(data, step) {
  * @param {number | undefined} featured The one that carries its values; the others are dots.
  * @param {number} duration
  * @param {Box} view The part of the figure that is on screen.
- * @param {import("../../types.js").Rich | null} [tag] Another name for the featured message.
+ * @param {import("bpviz").Rich | null} [tag] Another name for the featured message.
  */
 export function fly(air, data, numbers, featured, duration, view, tag) {
   air.replaceChildren();

@@ -4,7 +4,8 @@ import { svg } from "../../dom.js";
 import { outline, rim, segment, shifted, stretchOf } from "../geometry.js";
 import { sides } from "../shapes.js";
 
-/** @import {GraphData, GraphNode} from "../../types.js" */
+/** @import {GraphNode} from "bpviz" */
+/** @import {GraphData} from "../../types.js" */
 
 /** @type {(data: GraphData, step: number) => SVGElement[]} */
 export function marksAt(data, step) {

@@ -2,7 +2,8 @@
 
 import { around, overlap, shifted, stretchOf } from "../geometry.js";
 
-/** @import {Box, GraphData} from "../../types.js" */
+/** @import {Box} from "bpviz" */
+/** @import {GraphData} from "../../types.js" */
 
 const HALF_LETTER = 3.9;
 const HALF_LINE = 9;

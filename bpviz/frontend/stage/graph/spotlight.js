@@ -3,7 +3,8 @@
 import { svg } from "../../dom.js";
 import { endsOf, outline, segment } from "../geometry.js";
 
-/** @import {Focus, GraphData} from "../../types.js" */
+/** @import {Focus} from "bpviz" */
+/** @import {GraphData} from "../../types.js" */
 
 /**
  * @param {GraphData} data
