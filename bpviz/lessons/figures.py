@@ -25,6 +25,7 @@ _ARGUMENTS = {"message": 2, "belief": 1, "mean": 1, "variance": 1, "shown": 1}
 
 
 def listed(text: str) -> list[str]:
+    """The items of a list that is written with commas or semicolons."""
     return [item.strip() for item in re.split("[,;]", text) if item.strip()]
 
 
@@ -66,12 +67,15 @@ def message_between(trace: Trace, sender: str, recipient: str) -> Message:
 
 
 class Figures:
+    """Works out the figures of one model, in the arithmetic of the view that is on show."""
+
     def __init__(self, model: FactorGraph, arithmetic: Arithmetic) -> None:
         self.model, self.arithmetic = model, arithmetic
         self.quoted: list[str] = []
         """The figures that were copied from the view, which only the view can confirm."""
 
     def written(self, request: str) -> str:
+        """The text for a request, which is what stands between the double braces."""
         kinds: dict[str, tuple[Callable[[list[str]], str], str]] = {
             "Z": (self._total, "Z"),
             "P": (self._probability, "P(X=a)"),

@@ -64,6 +64,8 @@ Opener = Callable[[str], tuple[FactorGraph, View]]
 
 @dataclass(frozen=True, eq=False)
 class LessonView:
+    """The outcome of one `view` block, with what it keeps from the blocks above it."""
+
     model: FactorGraph = _NO_MODEL
     view: View = field(default_factory=dict)
     stops: tuple[int, ...] = (0,)

@@ -9,6 +9,8 @@ from bpviz.explain.markup import Panel, Rich, Table
 
 
 class NodeName(TypedDict):
+    """Which node a panel is about."""
+
     id: str
     kind: str
     name: str
@@ -27,6 +29,8 @@ class NodePanel(NodeName):
 
 
 class GaussianVariablePanel(NodeName):
+    """A Gaussian variable's observed value, or else its marginal in words."""
+
     type: Literal["gaussian-variable"]
     observed: str | None
     marginal: str
@@ -41,6 +45,8 @@ class FactorForm(TypedDict):
 
 
 class GaussianFactorPanel(NodeName):
+    """A Gaussian factor, in each of the forms in which it can be typed."""
+
     type: Literal["gaussian-factor"]
     scope: Sequence[str]
     forms: dict[str, FactorForm]
@@ -49,6 +55,8 @@ class GaussianFactorPanel(NodeName):
 
 
 class ChainTable(TypedDict):
+    """One of a chain's tables, for editing."""
+
     name: str
     table: Table
     repeatable: bool
@@ -69,6 +77,8 @@ class ChainPanel(TypedDict):
 
 
 class TextField(TypedDict):
+    """A box for one of the model's longer texts."""
+
     key: Literal["data", "features"]
     label: str
     hint: str

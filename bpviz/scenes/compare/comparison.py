@@ -36,6 +36,7 @@ def differing(sums: Narrator, maxes: Narrator) -> list[int]:
 def explain_message(
     sums: Narrator, maxes: Narrator, number: int, differs: bool, kicker: str
 ) -> Panel:
+    """The panel for one message in both runs, with the reason that it `differs` or not."""
     workings = [message_sum(side.trace, side.arithmetic, number) for side in (sums, maxes)]
     sender, recipient = ends_of(sums.trace, number)
     why = _why(workings[0], differs)
@@ -59,6 +60,7 @@ def _why(summing: WorkedSum, differs: bool) -> str:
 
 
 def explain_belief(sums: Narrator, maxes: Narrator, cluster: int, kicker: str) -> Panel:
+    """The panel for one node's belief in both runs."""
     workings = [belief_sum(side.trace, side.arithmetic, cluster) for side in (sums, maxes)]
     sentence = [
         "At ",

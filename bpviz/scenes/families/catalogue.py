@@ -18,6 +18,8 @@ class Known(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """All that the page needs to show one family."""
+
     title: str
     build: Callable[[float], Family]
     formulas: tuple[str, str, str, str]

@@ -23,10 +23,12 @@ def roughly(value: float, beside: float = 0.0) -> str:
 
 
 def vector(values: Iterable[float]) -> str:
+    """`(1, −2)`, or just the number if there is only one."""
     return bracketed(map(number, values))
 
 
 def bracketed(items: Iterable[str]) -> str:
+    """Several items in brackets, or one without."""
     first, *rest = items
     return f"({', '.join([first, *rest])})" if rest else first
 
@@ -37,6 +39,7 @@ def value_text(parameter: Parameter, value: float) -> str:
 
 
 def natural_text(member: Member) -> str:
+    """A member's natural parameters: `w = (1, 2)`."""
     return unbroken(f"w = {bracketed(map(value_text, member.family.natural, member.w))}")
 
 
@@ -47,6 +50,7 @@ def usual_text(member: Member) -> str:
 
 
 def unbroken(words: str) -> str:
+    """The same words, which will not be broken across lines."""
     return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 

@@ -30,13 +30,16 @@ class ParameterPlane:
         )
 
     def placed(self, w: Floats) -> tuple[Floats, Floats]:
+        """The x and y on this plot of each row of natural parameters."""
         at = w if self.natural else self.family.to_usual(w)
         return at[..., 0], at[..., 1]
 
     def path(self, w: Floats, look: Look, colour: Colour) -> Shape:
+        """A line through these natural parameters."""
         return self.frame.path(*self.placed(w), look, colour)
 
     def dots(self, w: Floats, look: Look, colour: Colour, radius: float = 5) -> Shape:
+        """A dot at each of these natural parameters."""
         return self.frame.dots(*self.placed(w), look, colour, radius)
 
 

@@ -38,17 +38,20 @@ class Picture(ABC):
         self.family = members[0].family
 
     @abstractmethod
-    def bold(self, member: Member) -> list[Shape]: ...
+    def bold(self, member: Member) -> list[Shape]:
+        """The member that the picture is about."""
 
     @abstractmethod
-    def faint(self, member: Member) -> list[Shape]: ...
+    def faint(self, member: Member) -> list[Shape]:
+        """A member that is there for comparison."""
 
     @abstractmethod
     def seen(self, rows: Floats) -> list[Shape]:
         """Some of the data, as a share of all."""
 
     @abstractmethod
-    def latest(self, row: Floats) -> Shape: ...
+    def latest(self, row: Floats) -> Shape:
+        """A pointer to the observation that has just been made."""
 
     @property
     def _count(self) -> int:
@@ -206,6 +209,7 @@ class _InATriangle(Picture):
 def picture_of(
     entry: Entry, members: Sequence[Member], data: Floats | None = None, names: Sequence[str] = ()
 ) -> Picture:
+    """The kind of picture that suits the members' family."""
     kind = _InATriangle if members[0].family.width == 3 else _OnALine
     return kind(entry, members, data, names)
 
@@ -216,6 +220,7 @@ def peak_of(y: Floats, continuous: bool) -> float:
 
 
 def distribution(frame: Axes, x: Floats, y: Floats, stems: bool, filled: bool) -> list[Shape]:
+    """The density or probability `y` at each `x`, as a curve or as stems."""
     if stems:
         width = 0.7 if filled else 0.2
         return [frame.bars(x, y, width, 0), frame.dots(x, y, "dots", 0, 4 if len(x) < 40 else 2.5)]

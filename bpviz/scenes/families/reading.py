@@ -101,6 +101,7 @@ class Reader(Generic[Asked]):
 
 
 def value_of(typed: Typed, symbol: str, default: float) -> float:
+    """The number that was typed for `symbol`, or `default` if nothing was."""
     if not isinstance(typed, str):
         return typed
     try:
@@ -110,10 +111,12 @@ def value_of(typed: Typed, symbol: str, default: float) -> float:
 
 
 def family_of(settings: FamilySettings) -> Family:
+    """The family that the settings choose."""
     return CATALOGUE[settings.family].build(known_of(settings))
 
 
 def known_of(settings: FamilySettings) -> float:
+    """The value that the family holds fixed, or 0 if there is none."""
     known = CATALOGUE[settings.family].known
     if not known:
         return 0
@@ -123,6 +126,7 @@ def known_of(settings: FamilySettings) -> float:
 
 
 def member_of(settings: FamilySettings) -> Member:
+    """The member that the settings choose, by its natural parameters if they are given."""
     family, entry = family_of(settings), CATALOGUE[settings.family]
     if not settings.natural:
         return from_usual(family, settings.usual, entry.usual)
@@ -131,6 +135,7 @@ def member_of(settings: FamilySettings) -> Member:
 
 
 def from_usual(family: Family, typed: Sequence[Typed], defaults: Sequence[float]) -> Member:
+    """The member with these usual parameters, if it can be drawn."""
     values = _values(typed, family.usual, defaults)
     for parameter, value in zip(family.usual, values, strict=False):
         parameter.check(value)
@@ -156,6 +161,7 @@ def drawable(member: Member) -> Member:
 
 
 def typed_data(settings: DataSettings) -> Floats | None:
+    """The observations that were typed, or None if there are none."""
     text, family = settings.observations, family_of(settings)
     limits.refuse_above(_MOST_CHARACTERS, len(text), "The data have", "characters")
     items, width = split_numbers(text), family.width or 1

@@ -18,12 +18,14 @@ _LEAST_CHANCE = 0.01
 
 
 def family_menu() -> ChoiceControl:
+    """The drop-down of families. Choosing one starts its parameters afresh."""
     titles = {name: entry.title for name, entry in CATALOGUE.items()}
     afresh = {"usual": (), "natural": (), "known": "", "guess": (), "along": 0}
     return controls.choice("Family", "family", titles, "select") | {"then": afresh}
 
 
 def usual_sliders(settings: FamilySettings, member: Member, field: str) -> list[SliderControl]:
+    """A slider for each of a member's usual parameters, which are kept in `field`."""
     tracks = CATALOGUE[settings.family].usual_tracks
     sliders = _sliders(field, member.family.usual, member.usual, tracks)
     if settings.family != "multinomial":
@@ -33,6 +35,7 @@ def usual_sliders(settings: FamilySettings, member: Member, field: str) -> list[
 
 
 def member_sliders(settings: FamilySettings) -> list[SliderControl]:
+    """Sliders for the chosen member's usual parameters, which clear the natural ones."""
     member = member_of(settings)
     overruled = {"usual": ()} if settings.natural and settings.usual else {}
     then = overruled | {"natural": ()}
@@ -40,6 +43,7 @@ def member_sliders(settings: FamilySettings) -> list[SliderControl]:
 
 
 def natural_sliders(settings: FamilySettings) -> list[SliderControl]:
+    """Sliders for the chosen member's natural parameters, which clear the usual ones."""
     member, tracks = member_of(settings), CATALOGUE[settings.family].natural_tracks
     sliders = _sliders("natural", member.family.natural, member.w, tracks)
     return [slider | {"then": {"usual": (), "along": slider["place"]}} for slider in sliders]
@@ -56,11 +60,13 @@ def known_slider(settings: FamilySettings) -> list[SliderControl]:
 
 
 def one_slider(parameter: Parameter, field: str, value: float, track: Span) -> SliderControl:
+    """The slider for one parameter."""
     text = value_text(parameter, value)
     return controls.slider(parameter.symbol, parameter.meaning, field, value, text, track)
 
 
 def data_row(settings: DataSettings, asked: DataSettings) -> list[Control]:
+    """The menu of families and the box for data, with the controls for sampling instead."""
     example = {
         "multinomial": "5 3 2; 4 4 2",
         "dirichlet": ".5 .3 .2; .1 .6 .3",
@@ -76,6 +82,7 @@ def data_row(settings: DataSettings, asked: DataSettings) -> list[Control]:
 
 
 def source_column(settings: FamilySettings, sampled: bool) -> list[Control]:
+    """Sliders for the member that the data are `sampled` from, and for whatever is fixed."""
     sliders = [*(member_sliders(settings) if sampled else []), *known_slider(settings)]
     return [controls.column("Sample from" if sampled else "Fixed", *sliders)] if sliders else []
 

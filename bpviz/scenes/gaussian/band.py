@@ -28,6 +28,8 @@ Beliefs = Sequence[Normal | None]
 
 
 class Band:
+    """A plot of every variable's belief side by side, as a mean with a band around it."""
+
     def __init__(self, exact: GaussianResult, also: Beliefs = ()) -> None:
         """The plot has room for the marginals and, unless they would dwarf those, for `also`."""
         model, near = exact.model, neighbours_of(exact.model)

@@ -87,9 +87,11 @@ class GaussianScene(Scene):
         return stage
 
     def headline(self) -> Rich:
+        """The model's log Z, if it is known."""
         return [f"log Z = {signed(self.exact.log_z, 'z.4f')}"] if self.exact else []
 
     def opening(self, sentence: str, *blocks: Block) -> Panel:
+        """The first panel: these words, and then what every Gaussian scene has to say."""
         title, note = overview.title_of(self.model), overview.note_of(self.model)
         return markup.panel(
             title,
@@ -98,17 +100,20 @@ class GaussianScene(Scene):
         )
 
     def given(self) -> list[Block]:
+        """A reminder of the evidence, if there is any."""
         seen = listing([markup.shortened(variable) for variable in self.model.evidence])
         return [markup.text(f"All of this is given the evidence on {seen}.", tone="quiet")] * bool(
             seen
         )
 
     def marginals(self) -> Block:
+        """A table of each unobserved variable's mean and variance."""
         found = self.exact.marginals if self.exact else {}
         rows = ([name, *moments_of(found[name])] for name in self.model.free)
         return markup.sheet(["variable", "mean", "variance"], rows)
 
     def places(self, names: Sequence[str]) -> list[int]:
+        """The numbers of these variables among the nodes of the graph."""
         return [self.model.number[Node("variable", name)] for name in names]
 
     def detail(self, kind: str, subject: str) -> Detail | None:
@@ -169,6 +174,7 @@ class ObstacleScene(GaussianScene):
 
 
 def improper(scene: GaussianScene, error: ImproperError) -> Panel:
+    """The panel for a model that is not a distribution, with the variable at fault marked."""
     said, alarm = markup.text(str(error), tone="warning"), scene.places([error.variable])
     kicker, sentence = "Not a distribution", "Λ is not positive definite."
     if not error.certain:

@@ -58,6 +58,7 @@ class PassingScene(GaussianScene):
             self.band = Band(self.exact, also)
 
     def opening(self, sentence: str, *blocks: Block) -> Panel:
+        """The first panel, which also says if there are too many beliefs to plot."""
         said = f"The beliefs are plotted together only for up to {MOST_VARIABLES} variables."
         unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > MOST_VARIABLES)
         return super().opening(sentence, *blocks, *unplotted)

@@ -53,6 +53,7 @@ def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
 
 
 def templates_of(settings: CorpusSettings) -> tuple[str, ...]:
+    """The kinds of feature that are switched on, of which there must be one."""
     if settings.templates is None:
         return tuple(DEFAULT_TEMPLATES)
     if chosen := tuple(name for name in TEMPLATES if name in settings.templates):
@@ -61,6 +62,7 @@ def templates_of(settings: CorpusSettings) -> tuple[str, ...]:
 
 
 def words_of(settings: CorpusSettings, tagger: Tagger | WordClassifier) -> Sequence[str]:
+    """The words of the sentence to tag: the user's, or else the corpus's usual one."""
     words = tagger.words(settings.sentence) or tagger.words(_usual_sentence(settings))
     limits.refuse_above(_MOST_WORDS, len(words), "The sentence has", "words")
     return words
@@ -112,6 +114,7 @@ def contributions_sheet(
 
 
 def scores_sheet(scores: dict[str, Score]) -> Block:
+    """A table of each model's accuracy on the held-out sentences."""
     names = any(score.entity_f1 is not None for score in scores.values())
     rows = [
         [label, f"{score.accuracy:.1%}", *[f"{score.entity_f1 or 0:.1%}"] * names]
@@ -121,6 +124,7 @@ def scores_sheet(scores: dict[str, Score]) -> Block:
 
 
 def provenance(settings: CorpusSettings) -> list[Block]:
+    """A note on where the corpus comes from, and which of it is held out."""
     if _has_tagger(settings):
         said = "It is scored on every fifth sentence of the corpus, which it may have learnt from."
         return [markup.text(said, tone="quiet")]

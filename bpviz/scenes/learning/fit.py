@@ -33,6 +33,8 @@ _FAR_PER_ROW = 0.25
 
 
 class Run(NamedTuple):
+    """A fit, with the log-likelihood and the expected counts after each update."""
+
     fit: Fit
     measured: list[tuple[float, Floats]]
     rival: float | None
@@ -40,6 +42,7 @@ class Run(NamedTuple):
 
 
 def fitted(setup: Setup, method: str) -> Run:
+    """Fit a model by one method, and measure every step. It may run in another process."""
     fit, measured = trained(setup.problem(), method, (0, 2)), []
     for step in range(len(fit.moves)):
         measured.append(fit.measured(step))

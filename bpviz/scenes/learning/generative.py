@@ -29,12 +29,14 @@ _MOST_TAGS_DRAWN = 9
 
 
 def counted_hmm(source: str) -> tuple[HmmTagger, Score]:
+    """An HMM tagger estimated by counting, and its score on the held-out sentences."""
     training, held_out = corpora.halves(source)
     hmm = train_hmm(training)
     return hmm, score(held_out, hmm.tag([sentence.words for sentence in held_out]))
 
 
 def one_output(source: str, templates: tuple[str, ...]) -> dict[str, tuple[Any, Score]]:
+    """Naive Bayes and logistic regression by name, each with its held-out score."""
     (training, held_out), found = corpora.halves(source), dict[str, tuple[Any, Score]]()
     for label, train in (
         ("Naive Bayes", train_naive_bayes),
@@ -58,6 +60,7 @@ class _WordByWord(corpora.CorpusScene):
 
     @property
     def phases(self) -> tuple[tuple[str, int], ...]:  # type: ignore[override]
+        """A step for each word, and one for the scores."""
         return ("words", len(self.words)), ("", 1)
 
     def outline(self) -> Outline:

@@ -44,6 +44,7 @@ class Setup(NamedTuple):
 
     @staticmethod
     def of(model: FactorGraph, settings: ProblemSettings) -> "Setup":
+        """The fit that the settings ask for."""
         # Moving a node must not start the training again.
         text = write_model(replace(model, positions={}))
         return Setup(
@@ -56,6 +57,7 @@ class Setup(NamedTuple):
         )
 
     def problem(self) -> Problem:
+        """The model with its data, ready to be fitted."""
         model = read_model(self.model)
         entries = sum(factor.table.size for factor in model.factors)
         limits.refuse_above(
@@ -74,10 +76,12 @@ class Setup(NamedTuple):
 
 
 def has_data(model: FactorGraph) -> bool:
+    """Whether the model comes with data of its own."""
     return bool(str(model.about.get("data", "")).strip())
 
 
 def features_of(model: FactorGraph) -> str:
+    """The text of the model's features, or else of the usual ones."""
     return str(model.about.get("features") or usual_features(model))
 
 

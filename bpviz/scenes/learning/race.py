@@ -32,12 +32,16 @@ _ROUNDING = 1e-12
 
 
 class Runner(NamedTuple):
+    """One method's run. `path` has its first two parameters after each update."""
+
     path: Floats
     values: list[float]
     """The log-likelihood, with any prior, after each update."""
 
 
 class Race(NamedTuple):
+    """Each method's run, why any could not run, and the names of the features."""
+
     runners: dict[str, Runner]
     excuses: list[str]
     names: list[str]
@@ -45,6 +49,7 @@ class Race(NamedTuple):
 
 
 def raced(setup: Setup, with_surface: bool) -> Race:
+    """Run every method on one problem. The surface is the log-likelihood over a grid."""
     problem, runners, excuses = setup.problem(), {}, []
     for place, (method, label) in enumerate(METHODS.items()):
         try:

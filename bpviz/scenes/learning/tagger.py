@@ -33,6 +33,8 @@ _MILLISECONDS_PER_STEP = 700
 
 
 class Snapshot(NamedTuple):
+    """The tagger as it was after some iteration, with its score."""
+
     iteration: int
     tagger: Tagger
     held_out: Score
@@ -62,11 +64,13 @@ def trained(source: str, templates: tuple[str, ...], neural: bool) -> list[Snaps
 
 
 def opened(source: str, file: str) -> list[Snapshot]:
+    """A saved tagger as the only snapshot, scored on the corpus's held-out sentences."""
     tagger, held_out = read_tagger(uploaded(file)), corpora.halves(source)[1]
     return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
 
 
 def training_for(settings: CrfSettings) -> list[Snapshot]:
+    """The snapshots of the training that the settings ask for, which is done only once."""
     return background.outcome(
         trained, corpora.source_of(settings), corpora.templates_of(settings), settings.neural
     )

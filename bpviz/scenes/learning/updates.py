@@ -34,10 +34,12 @@ _FIRST_STEP = "The first step has no earlier one to learn from, so it follows th
 
 
 def number(value: float) -> str:
+    """A weight or a count, to four digits."""
     return signed(value, ".4g").replace("e−0", "e−").replace("inf", "∞")
 
 
 def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
+    """The sentence and the working for one update."""
     if fit.moves[taken].factor:
         return _one_factor(fit, taken)
     is_first = taken == 1 and fit.method in ("cg", "lbfgs")

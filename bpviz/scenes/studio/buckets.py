@@ -17,12 +17,15 @@ from bpviz.inference.trace import Trace
 
 
 class Cost(NamedTuple):
+    """An order's largest table, its entries in all, and its fill-in edges."""
+
     largest: int
     total: int
     fill: int
 
     @staticmethod
     def of(buckets: Sequence[Bucket]) -> "Cost":
+        """The cost of these eliminations."""
         sizes = [bucket.entries for bucket in buckets]
         return Cost(max(sizes, default=0), sum(sizes), sum(len(bucket.fill) for bucket in buckets))
 

@@ -20,10 +20,12 @@ Told = tuple[Rich, list[Block]]
 
 
 def called(place: int) -> Rich:
+    """A clique's name on screen: C1 for the first."""
     return name(f"C{place + 1}")
 
 
 def triangulate(bucket: Bucket) -> Told:
+    """The fill-in edges that eliminating one variable adds."""
     fill = names([f"{one}\u00a0–\u00a0{other}" for one, other in bucket.fill])
     sentence = [
         "Eliminating ",
@@ -41,6 +43,7 @@ def triangulate(bucket: Bucket) -> Told:
 
 
 def already_triangulated() -> Told:
+    """What to say when no elimination adds an edge."""
     why = "Variables that share a factor are neighbours, and no elimination adds an edge."
     return ["In this order, the graph needs no fill-in edges."], [markup.text(why)]
 
@@ -78,6 +81,7 @@ def about_fixed_variables(model: FactorGraph, arithmetic: Arithmetic) -> list[Bl
 
 
 def find_clique(place: int, bucket: Bucket, tables: Sequence[str]) -> Told:
+    """A clique's variables and size, and the tables that it takes in."""
     sentence = [
         "The clique ",
         called(place),
@@ -97,6 +101,7 @@ def find_clique(place: int, bucket: Bucket, tables: Sequence[str]) -> Told:
 
 
 def join(tree: CliqueTree, link: int) -> Told:
+    """One link of the tree, and what its two cliques share."""
     one, other = map(called, tree.links[link])
     sentence = ["Join ", one, " to ", other, ". They share ", *names(tree.separators[link]), "."]
     why = (

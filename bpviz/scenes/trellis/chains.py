@@ -4,6 +4,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
+from functools import lru_cache
+from bpviz.model.chains.chain import Chain
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -72,20 +74,18 @@ class ChainScene(TrellisScene, HasTrace):
     """The trellis of the model, with its sequence and tables to edit."""
 
     def __init__(self, model: FactorGraph, settings: ChainSettings) -> None:
-        super().__init__(chain_of(model), settings.arithmetic, settings.folded)
+        super().__init__(_chain(model) or chain_of(model), settings.arithmetic, settings.folded)
 
     @classmethod
     def open(cls, model: FactorGraph, settings: ChainSettings) -> Scene:
         """A second-order chain gets the trigram trick, and any other graph an offer of chains."""
         try:
-            chain = chain_of(model)
-        except NotAChainError as error:
-            if not _is_trigram(model):
-                return StillScene(model, _invitation(model, str(error)))
-            try:
+            if not (chain := _chain(model)):
                 return TrigramScene(model, settings.arithmetic, settings.folded)
-            except InputError as obstacle:
-                return StillScene(model, explain_obstacle(obstacle, in_studio=False))
+        except NotAChainError as error:
+            return StillScene(model, _invitation(model, str(error.__cause__)))
+        except InputError as error:
+            return StillScene(model, explain_obstacle(error, in_studio=False))
         try:
             scene: Scene = cls(model, settings)
         except InputError as error:
@@ -97,17 +97,15 @@ class ChainScene(TrellisScene, HasTrace):
 
     @classmethod
     def traced(cls, model: FactorGraph, settings: ChainSettings) -> Traced:
-        if _is_trigram(model):
+        if not _chain(model):
             merging = TrigramScene(model, settings.arithmetic, settings.folded)
             return TrellisColumns(merging.inner.columns, merging.lead)
-        _need_chain(model)
         return TrellisColumns(cls(model, settings).columns)
 
     @classmethod
     def worksheet(cls, model: FactorGraph, settings: ChainSettings) -> Worksheet:
-        if _is_trigram(model):
+        if not _chain(model):
             raise InputError("A trellis worksheet is for a first-order chain, not a trigram model.")
-        _need_chain(model)
         return Worksheet(
             ("Forward-backward", "Viterbi"),
             partial(TrellisSheet, folded=settings.folded),
@@ -123,22 +121,16 @@ TRELLIS.add(ChainScene, "sum", "Forward-backward", "Sum-product on a chain", Cha
 TRELLIS.add(ChainScene, "max", "Viterbi", "Max-product on a chain", ViterbiSettings)
 
 
-def _need_chain(model: FactorGraph) -> None:
+@lru_cache(maxsize=1)
+def _chain(model: FactorGraph) -> Chain | None:
+    """The model as a chain, or None if it is a chain of the second order."""
     try:
-        chain_of(model)
+        return chain_of(model)
     except NotAChainError as error:
-        raise InputError(f"A trellis needs a chain. {error}") from None
-
-
-def _is_trigram(model: FactorGraph) -> bool:
-    """Whether it is a second-order chain, and cannot be read as a first-order one."""
-    triples = {frozenset(factor.scope) for factor in model.factors if len(factor.scope) == 3}
-    if not (triples and len(triples) == len(model.variables) - 2 and is_second_order(model)):
-        return False
-    with suppress(NotAChainError):
-        chain_of(model)
-        return False
-    return True
+        triples = {frozenset(factor.scope) for factor in model.factors if len(factor.scope) == 3}
+        if is_second_order(model) and len(triples) == len(model.variables) - 2:
+            return None
+        raise NotAChainError(f"A trellis needs a chain. {error}") from error
 
 
 def _invitation(model: FactorGraph, reason: str) -> Panel:

@@ -22,6 +22,7 @@ _LONGEST_SPELLED_OUT = 12
 
 
 def path_key(path: Sequence[int | None]) -> str:
+    """The key of a path's panel. None is a column in which no state is picked."""
     return "path:" + ",".join("" if state is None else str(state) for state in path)
 
 
@@ -86,6 +87,7 @@ def spelled(trellis: Trellis, path: Sequence[int]) -> str:
 
 
 def best_paths(trellis: Trellis, count: int) -> list[Block]:
+    """A table of the best few paths, with a button for more."""
     result = trellis.result
     found = result.best(count + 1, among=set(trellis.chain.variables))
     paths = [trellis.path_of(assignment) for assignment, _ in found[:count]]
