@@ -106,13 +106,11 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Panel:
             ".",
         ]
     else:
-        sentence = [
-            "The likeliest values are ",
-            mark("strong", "not the MAP"),
-            ": they differ at ",
-            *names(apart),
-            ".",
-        ]
+        sentence = markup.phrase(
+            "The likeliest values are {}: they differ at {}.",
+            [mark("strong", "not the MAP")],
+            names(apart),
+        )
     free = [v for v in best if not model.is_observed(v)]
     shown = free if len(free) <= _MOST_SPELLED_OUT else []
 

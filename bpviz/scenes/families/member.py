@@ -102,13 +102,11 @@ class MemberScene(Topic[MemberSettings]):
                 ),
             ),
         ]
-        sentence = [
-            "The member with ",
-            mark("strong", usual_text(member)),
-            " has ",
-            mark("strong", natural_text(member)),
-            ".",
-        ]
+        sentence = markup.phrase(
+            "The member with {} has {}.",
+            [mark("strong", usual_text(member))],
+            [mark("strong", natural_text(member))],
+        )
         return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)
 
     def _partition_plots(self) -> tuple[list[Axes], list[Shape]]:

@@ -93,13 +93,9 @@ class PairScene(GaussianScene):
         a, b = map(markup.shortened, (self.a, self.b))
         blocks = self._working()
         if not taken:
-            sentence = [
-                "Drag across the plot to fix ",
-                name(b),
-                ", and see what is left of ",
-                name(a),
-                ".",
-            ]
+            sentence = markup.phrase(
+                "Drag across the plot to fix {}, and see what is left of {}.", [name(b)], [name(a)]
+            )
             picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
             return markup.panel(
                 "A pair",

@@ -27,14 +27,12 @@ def called(place: int) -> Rich:
 def triangulate(bucket: Bucket) -> Told:
     """The fill-in edges that eliminating one variable adds."""
     fill = names([f"{one}\u00a0–\u00a0{other}" for one, other in bucket.fill])
-    sentence = [
-        "Eliminating ",
-        name(bucket.variable),
-        " makes all its neighbours adjacent. That adds the fill-in ",
+    sentence = markup.phrase(
+        "Eliminating {} makes all its neighbours adjacent. That adds the fill-in {}{}.",
+        [name(bucket.variable)],
         "edges " if len(bucket.fill) > 1 else "edge ",
-        *fill,
-        ".",
-    ]
+        fill,
+    )
     why = (
         "Variables that share a factor are neighbours. Fill-in edges cut every longer cycle of "
         "neighbours into triangles, and only then can the cliques be joined in a tree."

@@ -1,11 +1,9 @@
 """The trellis page: whichever scene suits the model, with its sequence and tables to edit."""
 
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
-from functools import lru_cache
-from bpviz.model.chains.chain import Chain
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -13,7 +11,7 @@ from bpviz.explain.markup import Panel
 from bpviz.explain.overview import explain_obstacle, title_of
 from bpviz.formats.models.examples import load_example
 from bpviz.inference.trellis import trellis
-from bpviz.model.chains.chain import NotAChainError, chain_of
+from bpviz.model.chains.chain import Chain, NotAChainError, chain_of
 from bpviz.model.chains.pairs import is_second_order
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import ChoiceControl, form_button, switch

@@ -99,13 +99,9 @@ class TrellisScene(Scene):
     def _best(self, kicker: str, count: int) -> Panel:
         path = self.path or []
         total = mark("strong", *total_of(self.arithmetic, self.trellis.trace.total))
-        sentence = [
-            "A best path is ",
-            name(paths.spelled(self.trellis, path)),
-            ", with ",
-            total,
-            ".",
-        ]
+        sentence = markup.phrase(
+            "A best path is {}, with {}.", [name(paths.spelled(self.trellis, path))], [total]
+        )
         blocks = [
             *paths.about_blank_words(self.trellis),
             *paths.best_paths(self.trellis, count),

@@ -147,13 +147,9 @@ class TrigramScene(Scene):
         if trellis.result.map:
             decoded = self.pairs.decode(trellis.result.map)
             best = spelled(trellis, self.inner.path or [])
-            sentence = [
-                "The pairs ",
-                name(best),
-                " overlap to give ",
-                name(" ".join(decoded.values())),
-                ".",
-            ]
+            sentence = markup.phrase(
+                "The pairs {} overlap to give {}.", [name(best)], [name(" ".join(decoded.values()))]
+            )
         else:
             sentence = [
                 "Summing each pair’s posterior over its other half gives the original marginals."
