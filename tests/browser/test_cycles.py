@@ -71,7 +71,7 @@ def test_it_swings_until_damped(app):
 
 def test_a_picture_is_cleaned_round_by_round(app):
     app.open("Denoising a picture")
-    picture = app.page.locator(".bp-picture")
+    picture = app.page.locator(".bp-layer .bp-picture")
     noisy = picture.screenshot()
     app.click("Go to end")
     seen, cleaned = (int(row[1]) for row in app.sheet())

@@ -70,7 +70,13 @@ def test_an_exported_page_plays_where_only_inline_scripts_are_allowed(visit, tmp
     player = visit(path.as_uri())
     player.click("Next step")
     expect(player.slider).to_have_value("1")
-    expect(player.page.locator("[data-look=line], .scatterlayer .trace").first).to_be_attached()
+    expect(player.page.locator("[data-look=line]").first).to_be_attached()
+    # A chart in a panel needs Plotly, which is a script of its own.
+    [path] = bpviz.export(bpviz.trellis(bpviz.load("umbrella")), tmp_path / "trellis.html")
+    path.write_text(path.read_text("utf-8").replace("<head>", f"<head>{POLICY}"), "utf-8")
+    player = visit(path.as_uri())
+    player.click("Go to end")
+    expect(player.page.locator(".js-plotly-plot .scatterlayer .trace").first).to_be_attached()
 
 
 def test_a_notebooks_output_plays_where_only_inline_scripts_are_allowed(browser):
