@@ -21,6 +21,7 @@ from_text = remembered(_read, lambda text: BYTES_PER_CHARACTER * len(text))
 
 
 def to_text(model: FactorGraph) -> str:
+    """The model as the compact text that the browser holds, and sends with each request."""
     return json.dumps(to_document(model, compact=True), separators=(",", ":"))
 
 

@@ -67,6 +67,9 @@ def test_the_numbers_on_show_give_the_result_on_show(model, view):
             if not block["inputs"] and view["notation"] == "normalised":
                 divisor = len(block["result"]["cells"])
                 exact = 1000 % divisor == 0
+            elif not block["inputs"]:
+                # A sum of ones has no equals sign to go by. Its log, or a power of it, is rounded.
+                exact = view["notation"] == "raw" and temperature in (0, 1)
             inputs = [logs_in(table, view["notation"]) for table in block["inputs"]]
             labels = ([(axis["name"], state) for state in axis["states"]] for axis in block["axes"])
             terms = {
