@@ -88,6 +88,7 @@ def _axis(axis: Axis, ticks: Sequence[Tick]) -> _Settings:
         "ticktext": [_plain(words) for _, words in ticks],
         "tickangle": -90 if axis.turned else 0,
         "ticklabelstandoff": 4,
+        "ticklabeloverflow": "allow",
         "hoverformat": axis.hover,
         "showgrid": axis.grid,
         "gridcolor": light_colour("line"),

@@ -137,8 +137,8 @@ def text(
 
 
 def cells(box: Box, darkness: Floats) -> Cells:
-    """An image, from rows of numbers between 0 (white) and 1 (black)."""
-    digits = (15 * darkness).round().astype(int).tolist()
+    """An image, from rows of numbers. 0 or less is white, and 1 or more is black."""
+    digits = (15 * darkness.clip(0, 1)).round().astype(int).tolist()
     rows = [bytes(row).hex()[1::2] for row in digits]
     return {"kind": "cells", "box": box, "rows": rows}
 

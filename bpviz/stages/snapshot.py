@@ -4,21 +4,23 @@ from collections.abc import Iterator
 
 from bpviz.draw.axes import Drawing
 from bpviz.draw.shapes import Anchor, Box, Shape, around, boxes, path, text
-from bpviz.explain.markup import shortened
+from bpviz.explain.markup import Focus, shortened
 from bpviz.stages.placement import BADGE_ROW
 from bpviz.stages.types import Badge, ChartStage, GraphNode, GraphStage, TrellisStage
 
 _LONGEST_STATE = 7
 
 
-def snapshot(stage: GraphStage | TrellisStage | ChartStage, step: int) -> Drawing:
-    """The stage's own shapes, with the beliefs, cards or cursor of the scene's `step`."""
+def snapshot(
+    stage: GraphStage | TrellisStage | ChartStage, step: int, focus: Focus | None = None
+) -> Drawing:
+    """The stage's shapes, with the beliefs, cards or cursor of `step` and any curves of `focus`."""
     step = max(step - stage.get("offset", 0), 0)
     shapes = list(stage["shapes"])
     if stage["kind"] == "chart":
         shapes += [shape for frame in stage["frames"][: step + 1][-1:] for shape in frame]
         shapes += [t | {"lines": [t["lines"][0][: step + 1]]} for t in stage["trails"]]
-        return Drawing(stage["box"], shapes)
+        return Drawing(stage["box"], [*shapes, *(focus or {}).get("shapes", ())])
     starred = {variable: state for variable, since, state in stage["chosen"] if since <= step}
     for n, (node, versions) in enumerate(zip(stage["nodes"], stage["beliefs"], strict=False)):
         now = next((version for version in reversed(versions) if version["step"] <= step), None)

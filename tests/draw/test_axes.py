@@ -66,4 +66,4 @@ def test_the_contours_of_a_bowl_are_circles():
 
 
 def test_an_image_has_a_digit_for_each_cell():
-    assert cells(AXES.box, np.array([[0, 1, 0.2], [0.8, 0, 1]]))["rows"] == ["0f3", "c0f"]
+    assert cells(AXES.box, np.array([[0, 1, 0.2], [0.8, -0.3, 1.7]]))["rows"] == ["0f3", "c0f"]

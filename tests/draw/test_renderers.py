@@ -19,6 +19,7 @@ from bpviz.draw.svg import svg_of
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.columns import Columns
 from bpviz.model.pictures import picture_of
+from bpviz.scenes import scene_for
 from bpviz.stages.charts import chart_stage, picture_stage
 from bpviz.stages.graph import graph_stage, run_on_stage
 from bpviz.stages.snapshot import snapshot
@@ -81,6 +82,12 @@ def test_a_curve_stops_at_the_edge_of_its_plot():
     drawing = Drawing(Box(0, 0, 200, 200), [axes.path([0, 1, 2, 3], [1, 0.5, -1, 1], "line", 0)])
     assert figure_of(drawing)["data"][0]["y"] == [0, 50, None, 0, None]
     assert ElementTree.fromstring(svg_of(drawing)).find(".//{*}svg").get("height") == "104.0"
+
+
+def test_a_panels_curves_are_drawn_over_its_stage():
+    scene = scene_for(placed(bpviz.load("gaussian-chain")), {"page": "gaussians", "angle": "pair"})
+    (stage,), (focus,) = scene.outline()["stages"], scene.step(9)["focus"]
+    assert "p(x2 | x1)" in words_in(snapshot(stage, 9, focus)) - words_in(snapshot(stage, 9))
 
 
 def test_names_are_never_markup():
