@@ -6,6 +6,7 @@ import sys
 
 
 def run() -> None:
+    """Run the command line, as the `bpviz` script does."""
     if sys.argv[1:2] not in ([], ["serve"]):
         # A short command leaves little garbage, and looking for it takes a fifth of the time.
         gc.set_threshold(1_000_000)

@@ -31,10 +31,12 @@ def listing(names: Sequence[str], conjunction: str = "and") -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun: `1 state`, or `1,200 states`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def quoted(value: object) -> str:
+    """A user's text in quotation marks, cut short if it is long."""
     text = str(value)
     return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:_LONGEST_QUOTE]}…"'
 

@@ -4,32 +4,48 @@ from typing import NamedTuple
 
 from bpviz.errors import InputError
 
+# Files and typed text.
 FILE_BYTES = 200_000_000
-NODES = 1_000_000
-NAME_LENGTH = 200
-ARITY = 24
 NESTING = 100
 TYPED_CHARACTERS = 1_000_000
-TABLE_ENTRIES = 2**24
-ROUNDS = 100_000
+NUMBER_CHARACTERS = 400
+INDEX_DIGITS = 18
 IMPORTED_ENTRIES = 2**25
 IMPORTED_STATES = 4_000_000
 NUMBERED_STATES = 100_000
+XML_ATTRIBUTES = 100
+"""That a DOCTYPE may declare. The parser goes through them all at each element; XMLBIF has two."""
+
+# Models.
+NODES = 1_000_000
+NAME_LENGTH = 200
+ARITY = 24
+TABLE_ENTRIES = 2**24
+COORDINATE = 1e6
+
+# Inference.
+ROUNDS = 100_000
 SAMPLED_STATES = 200_000_000
 HOTTEST = 1e6
+BEST_ASSIGNMENTS = 10_000
 
+# Gaussian models.
 GAUSSIAN_ENTRY = 1e100
 GAUSSIAN_CLIQUE = 500
 GAUSSIAN_MATRIX = 10_000
 GAUSSIAN_CONDITION = 1e13
 
+# Data, corpora and taggers.
 DATA_BYTES = 100_000_000
 HEADER_ROW = 100
 ROW_WEIGHT = 1e15
 TAGS = 500
 WORD_LENGTH = 2_000
 SENTENCE_WORDS = 10_000
+TAGGER_WEIGHT = 1e9
+"""Small enough that no sum of weights can overflow."""
 
+# The app.
 APP_FILE_BYTES = 10_000_000
 APP_NODES = 5_000
 APP_STATES = 1_024
@@ -39,26 +55,38 @@ APP_DATA_CHARACTERS = 1_000_000
 APP_MATRIX = 40
 APP_POSITIONS = 1_000
 LINK_CHARACTERS = 1_000_000
-COORDINATE = 1e6
 
+# Lessons.
+COURSE_FILES = 500
+LESSON_BYTES = 200_000
+LESSON_SCENES = 100
+LESSON_CHOICES = 9
+LESSON_NESTING = 20
+
+# Practice.
 PRACTICE_NODES = 150
 PRACTICE_STATES = 12
 PRACTICE_ENTRIES = 256
+PRACTICE_LOG = 690
+"""Of an entry of a message, of either sign: a typed answer has to fit in a float."""
 PRACTICE_TRIES = 20
-PRACTICE_CELL_CHARACTERS = 400
+PRACTICE_CLICKS = 10_000
 PRACTICE_SEED_CHARACTERS = 60
 
+# Hand-outs.
 WORKSHEET_NODES = 300
 WORKSHEET_TERMS = 20_000
 STUDENTS = 2_000
 CLASS_TERMS = 2_000_000
 ROSTER_BYTES = 2_000_000
 ROSTER_COLUMNS = 1_000
+ROSTER_HEADER_ROW = 10
 TRACE_ROWS = 5_000_000
 
 # One server process. A request has room for the current model, and for the largest file in base 64.
 REQUEST_BYTES = 3 * APP_FILE_BYTES
 REQUEST_THREADS = 256
+QUEUED_PREFETCHES = 3
 WORKER_PROCESSES = 6
 KEPT_TRAININGS = 24
 KEPT_UPLOAD_BYTES = 200_000_000
@@ -94,6 +122,7 @@ NOTEBOOK_PAGE = PageLimits(steps=600, characters=6_000_000, extras=300)
 
 
 def check_typed(text: str) -> None:
+    """Refuse typed or pasted text that is too long."""
     refuse_above(TYPED_CHARACTERS, len(text), "The text has", "characters")
 
 
@@ -107,5 +136,6 @@ def check_sampling(count: int, draws_each: int, seed: int | None) -> None:
 
 
 def refuse_above(limit: int, amount: int, subject: str, unit: str, advice: str = "") -> None:
+    """Refuse an amount over a limit, as in `The model has 9 nodes; the limit is 5.`"""
     if amount > limit:
         raise InputError(f"{subject} {amount:,} {unit}; the limit is {limit:,}. {advice}".strip())

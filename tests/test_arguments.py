@@ -83,3 +83,10 @@ def test_an_extreme_prior(tmp_path, sigma, status):
     assert (
         CliRunner().invoke(main, ["fit", "rain", str(path), "--sigma", sigma]).exit_code == status
     )
+
+
+@pytest.mark.parametrize("argument", ["plus", "times", "lift"])
+def test_a_semiring_is_made_of_functions(argument):
+    parts = {"plus": max, "times": min, "zero": 0, "one": 1, "lift": float} | {argument: 3}
+    with pytest.raises(InputError, match=f"`{argument}` must be a function"):
+        bpviz.Semiring.of("bottleneck", **parts)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from bpviz.algebra.logs import Floats, log_of
 from bpviz.caching import cached_property
+from bpviz.errors import InputError, quoted
 
 Table = NDArray[Any]
 Shape = tuple[int, ...]
@@ -59,6 +60,9 @@ class Semiring:
         lift: Callable[[float], Any],
     ) -> "Semiring":
         """A semiring over any Python objects, from functions of single elements."""
+        for argument, given in {"plus": plus, "times": times, "lift": lift}.items():
+            if not callable(given):
+                raise InputError(f"`{argument}` must be a function, not {quoted(given)}.")
 
         def lift_all(weights: Floats) -> Table:
             elements = (lift(weight) for weight in weights.ravel().tolist())

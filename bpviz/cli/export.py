@@ -13,7 +13,6 @@ from bpviz.formats.loading import load
 from bpviz.formats.typed.sequences import read_names
 from bpviz.handouts.roster import read_roster
 from bpviz.inference import engine
-from bpviz.inference.cliques.orderings import HEURISTICS
 
 _OF_THE_STUDIO = ("method", "schedule", "order", "damping", "rounds")
 _AS_FOR_INFER = ("mode", "temperature", "evidence", "root", *_OF_THE_STUDIO)
@@ -81,8 +80,6 @@ def export(
         loops = {"sweep": how.pop("schedule") or "parallel", "damping": how.pop("damping") or 0}
         view = loops | showing(how.pop("method"), False) | _look(how, "--method loopy") | view
     else:
-        if how["order"] not in (None, *HEURISTICS):
-            how["order"] = read_names(how["order"])
         source = engine.infer(graph, **how)
     handout = handout_of(run_of(source, **view), target.suffix.lower(), stem=target.stem, **options)
     paths, notes = save(handout, target, force)

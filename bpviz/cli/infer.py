@@ -6,20 +6,25 @@ from typing import Any
 
 import click
 
+from bpviz import limits
 from bpviz.algebra.semirings import SEMIRINGS
 from bpviz.cli.common import one_of, show
 from bpviz.cli.report import gaussian_report, report, totals_report
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.loading import load
-from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.result_json import gaussian_document, result_document, totals_document
 from bpviz.formats.typed.sequences import name_and_state, read_names
-from bpviz.formats.typed.weights import read_weight
+from bpviz.formats.typed.weights import read_at, read_weight
 from bpviz.inference import engine
 from bpviz.inference.cliques.orderings import HEURISTICS
 from bpviz.inference.loopy.rounds import LOOPY_SCHEDULES, Settings
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.model.graph import FactorGraph, Observation
+
+
+def _order(context: click.Context, option: click.Parameter, text: str | None) -> object:
+    """A heuristic's name stays as it is, and anything else is a list of variables."""
+    return text if text is None or text in HEURISTICS else read_names(text)
 
 
 @click.command()
@@ -39,7 +44,12 @@ from bpviz.model.graph import FactorGraph, Observation
     type=click.Choice([*dict.fromkeys(engine.SCHEDULES + LOOPY_SCHEDULES)], case_sensitive=False),
     help="Default: two-pass, or parallel for loopy BP.",
 )
-@click.option("--order", metavar="ORDER", help="For elimination: min-fill, min-degree, or A,B,C.")
+@click.option(
+    "--order",
+    metavar="ORDER",
+    callback=_order,
+    help="For elimination: min-fill, min-degree, or A,B,C.",
+)
 @click.option("--damping", type=float, help="For loopy BP: from 0 (the default) to 0.99.")
 @click.option(
     "--rounds", type=int, help=f"For loopy BP: at most this many; default {Settings.rounds}."
@@ -50,7 +60,10 @@ from bpviz.model.graph import FactorGraph, Observation
     help="Run in this semiring instead.",
 )
 @click.option(
-    "--best", type=click.IntRange(1, 10_000), metavar="K", help="List the K best assignments."
+    "--best",
+    type=click.IntRange(1, limits.BEST_ASSIGNMENTS),
+    metavar="K",
+    help="List the K best assignments.",
 )
 @click.option("--trace", "with_trace", is_flag=True, help="List every message.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
@@ -79,10 +92,8 @@ def infer(
         )
         show(totals_document(totals, with_trace) if as_json else totals_report(totals, with_trace))
     else:
-        how["mode"] = "max" if best else how["mode"]
-        if how["order"] not in (None, *HEURISTICS):
-            how["order"] = read_names(how["order"])
         if best:
+            how["mode"] = "max"
             graph.need_states("--best")
         if isinstance(graph, GaussianGraph):
             found = engine.infer(graph, evidence=seen, **how)
@@ -108,8 +119,7 @@ def evidence_in(graph: FactorGraph, options: Sequence[str]) -> dict[str, Observa
 def _observation(graph: FactorGraph, name: str, text: str) -> Observation | None:
     states = graph.states(name)
     if graph.gaussian and text:
-        value: float = read_numbers(text, f"In the evidence on {name}")
-        return value
+        return read_at(f"In the evidence on {name}", text)
     if text in states or "," not in text:
         return text or None
     try:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bpviz.algebra.semirings import Table
 from bpviz.errors import counted
@@ -16,6 +17,7 @@ from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Trace
 from bpviz.learning.mrf.methods import METHODS
+from bpviz.model.graph import FactorGraph
 
 if TYPE_CHECKING:
     from bpviz.learning.mrf.fitting import Fit
@@ -31,34 +33,29 @@ _METHODS = {
 
 
 def report(result: Result, with_trace: bool, best: int) -> str:
-    found = result.best(best) if best else []
-    steps = _trace(result.trace, texts) if with_trace else ()
-    rows = [
-        [
-            rank,
-            write_weight(score).text,
-            write_weight(score - result.log_z).text,
-            _assignment({v: s for v, s in states.items() if result.model.evidence.get(v) != s}),
-        ]
-        for rank, (states, score) in zip(ranks(found), found, strict=True)
-    ]
+    """What `bpviz infer` prints, with the `best` highest-weight assignments if asked."""
+    found, rows = result.best(best) if best else [], []
+    for rank, (states, score) in zip(ranks(found), found, strict=True):
+        unobserved = {v: s for v, s in states.items() if result.model.evidence.get(v) != s}
+        weight, probability = write_weight(score), write_weight(score - result.log_z)
+        rows.append([rank, weight.text, probability.text, _assignment(unobserved)])
     ranked = _table(["rank", "weight", "probability", "assignment"], rows)
-    return "\n\n".join(filter(None, [_headline(result), ranked, *steps, _beliefs(result)]))
+    steps = _trace(result.trace, texts) if with_trace else ()
+    return _sections(_headline(result), ranked, *steps, _beliefs(result))
 
 
 def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
-    def written(numbers: Table, digits: int = 6) -> str:
+    """What `bpviz infer` prints for a Gaussian model."""
+
+    def written(numbers: ArrayLike, digits: int = 6) -> str:
         rows = np.atleast_2d(numbers).tolist()
         return "; ".join(
             " ".join("-" if math.isnan(n) else f"{n:.{digits}g}" for n in row) for row in rows
         )
 
-    verdict = (
-        f"APPROXIMATE, {result.verdict}" if isinstance(result, LoopyGaussianResult) else "exact"
-    )
     total = "log Z" if result.exact else "Bethe estimate of log Z"
-    log_z = written(np.array(round(result.log_z, 13) + 0.0), 10)
-    headline = f"Gaussian BP{_how(result)}: {verdict}\n{total} = {log_z}"
+    log_z = written(round(result.log_z, 13) + 0.0, 10)
+    headline = f"Gaussian BP{_how(result)}\n{total} = {log_z}"
     if any(math.isnan(mean) for mean, _ in result.marginals.values()):
         headline += "\nA dash is a belief that is not a density. The method auto is exact."
     elif result.map_log_score is not None:
@@ -74,40 +71,33 @@ def gaussian_report(result: GaussianResult, with_trace: bool) -> str:
         [
             name,
             # Far from 0, a mean's last digits are those that matter.
-            written(np.array(mean), 16 if mean * mean > 1e8 * variance else 10),
-            "observed" if name in result.model.evidence else written(np.array(variance), 10),
+            written(mean, 16 if mean * mean > 1e8 * variance else 10),
+            "observed" if name in result.model.evidence else written(variance, 10),
         ]
         for name, (mean, variance) in result.marginals.items()
     ]
     steps = _table(["step", "message", "over", "precision", "information"], sent)
-    return "\n\n".join(
-        filter(None, [headline, steps, _table(["variable", "mean", "variance"], rows)])
-    )
+    return _sections(headline, steps, _table(["variable", "mean", "variance"], rows))
 
 
 def totals_report(totals: Totals, with_trace: bool) -> str:
+    """What `bpviz infer --semiring` prints."""
+
     def written(table: Table) -> list[str]:
         return [
             f"{e:.12g}" if isinstance(e, float) else str(e).lower() for e in table.ravel().tolist()
         ]
 
     trace = totals.trace
-    rows = [
-        [name * (not place), state, text]
-        for name, belief in totals.beliefs.items()
-        for place, (state, text) in enumerate(
-            zip(trace.model.variables[name], written(belief), strict=True)
-        )
-    ]
+    beliefs = {name: [written(belief)] for name, belief in totals.beliefs.items()}
     headline = f"Total in the {trace.run.semiring.name} semiring: {written(trace.total)[0]}"
     headline += f"\nEach state's belief is {BY_SEMIRING[trace.run.semiring.name].words.meaning}."
     steps = _trace(trace, written) if with_trace else ()
-    return "\n\n".join(
-        filter(None, [headline, *steps, _table(["variable", "state", "belief"], rows)])
-    )
+    return _sections(headline, *steps, _by_state(trace.model, ["belief"], beliefs))
 
 
 def fit_report(fit: "Fit") -> str:
+    """What `bpviz fit` prints."""
     problem, theta = fit.problem, fit.moves[-1].theta
     ending = "converged" if fit.converged else "NOT converged"
     headline = (
@@ -129,37 +119,28 @@ def fit_report(fit: "Fit") -> str:
     ]
     more = len(problem.free_entries) - len(rows)
     rest = f"… and {more:,} more; -o writes them all." if more else ""
-    tables = (
-        _table(["feature", "weight"], weights),
-        _table(["entry", "potential", "observed", "expected"], rows),
-    )
-    return "\n\n".join(filter(None, [headline, *tables, rest]))
+    entries = _table(["entry", "potential", "observed", "expected"], rows)
+    return _sections(headline, _table(["feature", "weight"], weights), entries, rest)
 
 
 def _how(result: Result | GaussianResult) -> str:
     model = result.model
     annealed = f" at T = {result.temperature:g}" if result.temperature != 1 else ""
     sizes = f"{counted(len(model.variables), 'variable')}, {counted(len(model.factors), 'factor')}"
-    return f"{annealed} {_METHODS[result.method]} ({sizes})"
+    verdict = "exact"
+    if isinstance(result, LoopyResult | LoopyGaussianResult):
+        verdict = f"APPROXIMATE, {result.verdict}"
+    return f"{annealed} {_METHODS[result.method]} ({sizes}): {verdict}"
 
 
 def _headline(result: Result) -> str:
-    how = f"{result.mode.capitalize()}-product{_how(result)}"
-    lines = [f"{how}: exact", _total("Z", result.log_z)]
-    if isinstance(result, LoopyResult):
-        lines = [
-            f"{how}: APPROXIMATE, {result.verdict}",
-            _total("Bethe estimate of Z", result.log_z),
-        ]
-        if result.converged and not result.marginals_converged:
-            lines.append("The sum-product run behind Z and the marginals did NOT converge.")
+    total = _total("Z" if result.exact else "Bethe estimate of Z", result.log_z)
+    lines = [f"{result.mode.capitalize()}-product{_how(result)}", total]
+    if isinstance(result, LoopyResult) and result.converged and not result.marginals_converged:
+        lines.append("The sum-product run behind Z and the marginals did NOT converge.")
     if result.map_log_score is not None:
-        lines.append(
-            _total(
-                "MAP weight" if result.exact else "Weight of the decoded assignment",
-                result.map_log_score,
-            )
-        )
+        name = "MAP weight" if result.exact else "Weight of the decoded assignment"
+        lines.append(_total(name, result.map_log_score))
     return "\n".join(lines)
 
 
@@ -193,16 +174,26 @@ def _assignment(states: dict[str, str]) -> str:
 
 def _beliefs(result: Result) -> str:
     best, logs = result.map, result.log_max_marginals
-    rows = []
+    columns = {name: [probability_texts(shares)] for name, shares in result.marginals.items()}
+    if not (best and logs):
+        return _by_state(result.model, ["marginal"], columns)
     for name, states in result.model.variables.items():
-        columns = [[name, *[""] * (len(states) - 1)], states]
-        columns.append(probability_texts(result.marginals[name]))
-        if best and logs:
-            columns += [texts(logs[name]), ["*" * (state == best[name]) for state in states]]
-        rows += [list(row) for row in zip(*columns, strict=True)]
-    return _table(
-        ["variable", "state", "marginal", *(["max-marginal", "MAP"] if best else [])], rows
-    )
+        columns[name] += [texts(logs[name]), ["*" * (state == best[name]) for state in states]]
+    return _by_state(result.model, ["marginal", "max-marginal", "MAP"], columns)
+
+
+def _by_state(model: FactorGraph, header: list[str], columns: dict[str, list[list[str]]]) -> str:
+    """A table with a row for each state. `columns` has each variable's cells, by column."""
+    rows = [
+        ["" if place else name, *row]
+        for name, states in model.variables.items()
+        for place, row in enumerate(zip(states, *columns[name], strict=True))
+    ]
+    return _table(["variable", "state", *header], rows)
+
+
+def _sections(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

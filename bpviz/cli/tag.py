@@ -49,9 +49,9 @@ def tag(
     if saved and (neural or templates is not None or iterations is not None):
         raise InputError("--neural, --templates and --iterations do not go with a saved tagger.")
     # Whatever can be refused is refused before training.
-    if output is not None and not output.lower().endswith(".json"):
-        raise InputError(f"A tagger is saved as JSON, so {output} must end in .json.")
     if output is not None:
+        if not output.lower().endswith(".json"):
+            raise InputError(f"A tagger is saved as JSON, so {output} must end in .json.")
         check_writable(checked_path(output))
     truth = [] if test is None else load_corpus(test)
     tagger = (

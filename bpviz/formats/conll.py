@@ -11,7 +11,7 @@ from typing import Literal
 from bpviz import limits
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.csv_text import declared_separator, strict_rows
 from bpviz.formats.disk import AnyPath, checked_path, read_bytes
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.learning.sentences import Sentence
@@ -35,8 +35,8 @@ _HEADINGS = {
 # A spreadsheet puts quotes around a cell that has a quote or a separator in it.
 _QUOTED_CELL = re.compile(r'"(?<![^\t\n]")((?:[^"\t\n,;]*+(?:""|[,;]))++[^"\t\n]*+)"(?=\t)')
 
-_Token = tuple[int, str, str]
-"""A line's number, its word and its tag."""
+_Tokens = Iterator[tuple[int, str, str] | None]
+"""The line number, word and tag of each token, and None at the end of each sentence."""
 _Numbering = Literal["words", "sentences"] | None
 
 
@@ -55,6 +55,7 @@ def read_corpus(content: bytes) -> list[Sentence]:
     elif _is_conllu(opening):
         tokens = _conllu_tokens(lines)
     else:
+        _refuse_title(lines, opening)
         tokens = _column_tokens(lines, _numbering(opening))
     sentences = list(_sentences(tokens))
     if not sentences:
@@ -169,8 +170,28 @@ def _has_header(opening: Sequence[list[str]]) -> bool:
     return names_both == [True, False]
 
 
-def _headed_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
-    """The tokens of a table whose header names its columns. None stands for a sentence's end."""
+def _refuse_title(lines: Sequence[str], opening: Sequence[list[str]]) -> None:
+    """A title of two words would pass for a word and its tag, so look for signs of one."""
+    if len(opening) < 3:
+        return
+    first, *below = islice(_plain_lines(lines), _OPENING_LINES)
+    tag, tags = opening[0][-1], {cells[-1] for cells in opening[1:]}
+    other_separator = any(m not in first and all(m in line for line in below) for m in "\t,;")
+    other_case = (
+        tag.isalnum() and not tag.isupper() and len(tags) > 1 and all(t == t.upper() for t in tags)
+    )
+    if not (other_separator or other_case or _has_header(opening[1:])):
+        return
+    if not any(_cells(line)[-1] == tag for line in islice(_plain_lines(lines), 1, None)):
+        raise LineError(
+            [*map(str.strip, lines)].index(first) + 1,
+            f"{quoted(' '.join(first.split()))} looks like a title, as it is written unlike the "
+            "lines below it. Remove it or, if it is a word and its tag, write it as they are.",
+        )
+
+
+def _headed_tokens(lines: Sequence[str]) -> _Tokens:
+    """The tokens of a table whose header names its columns."""
     top = next(number for number, line in enumerate(lines) if any(_plain_lines([line])))
     tabbed = "\t" in lines[top].strip()
     header, *rows = ([*map(str.strip, x.split("\t" if tabbed else None))] for x in lines[top:])
@@ -190,8 +211,8 @@ def _headed_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
         yield number, cells["word"], cells["tag"]
 
 
-def _inline_tokens(lines: Sequence[str], mark: str) -> Iterator[_Token | None]:
-    """A line is a sentence, unless every line has one word. None stands for a sentence's end."""
+def _inline_tokens(lines: Sequence[str], mark: str) -> _Tokens:
+    """A line is a sentence, unless every line has one word."""
     by_line = any(len(line.split()) > 1 for line in _plain_lines(lines))
     for number, line in enumerate(lines, start=1):
         if _METADATA.match(line):
@@ -205,8 +226,7 @@ def _inline_tokens(lines: Sequence[str], mark: str) -> Iterator[_Token | None]:
             yield None
 
 
-def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
-    """None stands for an empty line."""
+def _conllu_tokens(lines: Sequence[str]) -> _Tokens:
     position = 0
     for number, raw in enumerate(lines, start=1):
         line = raw.strip()
@@ -236,8 +256,7 @@ def _conllu_tokens(lines: Sequence[str]) -> Iterator[_Token | None]:
                 )
 
 
-def _column_tokens(lines: Sequence[str], numbering: _Numbering) -> Iterator[_Token | None]:
-    """None stands for an empty line."""
+def _column_tokens(lines: Sequence[str], numbering: _Numbering) -> _Tokens:
     first = _cells(next(chain(_plain_lines(lines), filter(str.strip, lines)), ""))
     width, previous = max(len(first), 2), ""
     for number, line in enumerate(lines, start=1):
@@ -270,7 +289,7 @@ def _column_tokens(lines: Sequence[str], numbering: _Numbering) -> Iterator[_Tok
             )
 
 
-def _sentences(tokens: Iterable[_Token | None]) -> Iterator[Sentence]:
+def _sentences(tokens: _Tokens) -> Iterator[Sentence]:
     words: list[str] = []
     tags: list[str] = []
     known_tags: set[str] = set()

@@ -15,13 +15,12 @@ from bpviz import limits, progress
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats import disk
-from bpviz.formats.models.model_file import read_model
-from bpviz.formats.models.sizes import SizeCounter
 from bpviz.formats.text import decoded
 from bpviz.model.graph import FactorGraph
 
 # By name, so that a format's module is imported only for a file of that format.
 _READERS = {
+    ".json": "model_file:read_model",
     ".bif": "bif:read_bif",
     ".xml": "xmlbif:read_xmlbif",
     ".xmlbif": "xmlbif:read_xmlbif",
@@ -31,7 +30,7 @@ _READERS = {
 }
 _WRITERS = {".json": "model_writing:write_model", ".uai": "uai:write_uai", ".fg": "libdai:write_fg"}
 
-ENDINGS = (".json", *_READERS)
+ENDINGS = tuple(_READERS)
 WRITTEN_ENDINGS = tuple(_WRITERS)
 EVIDENCE_ENDING = ".evid"
 NO_EVIDENCE = "0\n"
@@ -95,12 +94,10 @@ def read_file(
     if ending not in ENDINGS:
         ending = _ending_by_content(content)
     try:
-        if ending == ".json":
-            return read_model(content, most_entries)
-        model: FactorGraph = _imported(_READERS[ending])(content, SizeCounter(most_entries))
+        model: FactorGraph = _imported(_READERS[ending])(content, most_entries)
     except InputError:
         fitting = _ending_by_content(content, otherwise=ending)
-        if _READERS.get(fitting) != _READERS.get(ending):
+        if _READERS[fitting] != _READERS[ending]:
             raise InputError(f"This seems to be a {fitting} file. Give it that ending.") from None
         raise
     return model

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from operator import getitem
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +19,7 @@ from bpviz import limits
 from bpviz.algebra.logs import Floats, Ints
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, check_type, counted, listing, quoted, suggestion
-from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.csv_text import NUMBER, as_text, declared_separator, in_quotes, strict_rows
 from bpviz.formats.text import decoded
 from bpviz.model.graph import FactorGraph
 
@@ -28,12 +28,9 @@ if TYPE_CHECKING:
 
 # Commas come last: where the header has no separator, the comma of `1,0` is a decimal mark.
 _SEPARATORS = ";\t,"
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([., ])[0-9]{3}(?:\1[0-9]{3})*")
 _TOTALS = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean) ?:?")
 _WEIGHT_HEADINGS = ("count", "counts", "n", "freq", "frequency", "weight")
-_FORMULA_STARTS = ("=", "+", "-", "@")
-_NEEDS_QUOTES = re.compile(r'[,;|"\t\n]|^ | $')
 
 _Cells = Sequence[str]
 
@@ -74,10 +71,7 @@ def read_examples(model: FactorGraph, content: bytes | str) -> Examples:
     """The rows of a CSV file, with their weights if it has a column such as `count`."""
     unit = "bytes" if isinstance(content, bytes) else "characters"
     limits.refuse_above(limits.DATA_BYTES, len(content), "The file has", unit)
-    # A spreadsheet hides the line that declares a separator, so that has no row number.
-    declared, text = declared_separator(decoded(content, "Save the data as CSV."))
-    lines = io.StringIO(text).readlines()
-    header = _find_header(model, lines, declared or _SEPARATORS)
+    header = _find_header(model, decoded(content, "Save the data as CSV."))
     columns = _Columns(model, header.cells, f"Row {header.row}, the header,", header.separator)
     for number, cells in enumerate(header.above, start=1):
         if columns.resemble_example(cells):
@@ -85,7 +79,7 @@ def read_examples(model: FactorGraph, content: bytes | str) -> Examples:
                 f"Row {number} looks like an example, but is above the header in row "
                 f"{header.row}. Move the header to the top."
             )
-    return columns.read(_filled_rows("".join(lines[header.lines :]), header))
+    return columns.read(_filled_rows(header))
 
 
 def examples_in_frame(model: FactorGraph, frame: "pandas.DataFrame") -> Examples:
@@ -114,8 +108,8 @@ def write_observations(model: FactorGraph, rows: Ints, weights: Floats | None = 
         or ((rows < 0) | (rows >= sizes)).any()
     ):
         raise InputError("Each row must hold the number of one state for each variable.")
-    cells = [csv_cells(states) for states in model.variables.values()]
-    lines = [",".join(csv_cells(list(model.variables)))]
+    cells = [[*map(in_quotes, as_text(states))] for states in model.variables.values()]
+    lines = [",".join(map(in_quotes, as_text(list(model.variables))))]
     lines += (",".join(map(getitem, cells, row)) for row in rows.tolist())
     if weights is not None:
         spellings = (*_WEIGHT_HEADINGS, *map(str.upper, _WEIGHT_HEADINGS))
@@ -132,50 +126,25 @@ def renamed(
 
     `model` is the one before the rename. Text with no column for the variable comes back as it is.
     """
-    declared, body = declared_separator(decoded(text))
-    lines = io.StringIO(body).readlines()
     try:
-        header = _find_header(model, lines, declared or _SEPARATORS)
-        rows = [[*header.cells]]
-        rows += (
-            cells for cells, _ in strict_rows("".join(lines[header.lines :]), header.separator)
-        )
+        header = _find_header(model, decoded(text))
+        rows = [[*header.cells], *header.rows_below()]
     except (InputError, csv.Error):
         return text
-    variables, wanted = _variable_names(model), [list(model.variables).index(variable)]
+    variables, wanted = _variable_spellings(model), [list(model.variables).index(variable)]
     places = [place for place, cell in enumerate(rows[0]) if variables.fitting(cell) == wanted]
     if not places:
         return text
     # An exact heading comes first: beside a variable N, a column n holds the weights.
     place = min(places, key=lambda place: rows[0][place].strip() != variable)
     old = model.variables[variable]
-    known, new = _Names(old), [*_as_text([states.get(state, state) for state in old])]
-    rows[0][place] = next(_as_text([name]))
+    known, new = _Spellings(old), [*as_text([states.get(state, state) for state in old])]
+    rows[0][place] = next(as_text([name]))
     for cells in rows[1:]:
         if place < len(cells) and len(fitting := known.fitting(cells[place])) == 1:
             cells[place] = new[fitting[0]]
-    kept = [f"sep={declared}\n"] * bool(declared) + lines[: header.lines_above]
-    return "".join([*kept, *(header.separator.join(map(_in_quotes, row)) + "\n" for row in rows)])
-
-
-def csv_cells(names: Sequence[str]) -> list[str]:
-    """Each name as a cell that a spreadsheet shows as it is."""
-    return [*map(_in_quotes, _as_text(names))]
-
-
-def _in_quotes(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
-def _as_text(names: Sequence[str]) -> Iterator[str]:
-    """Each name, behind an apostrophe if a spreadsheet would run it as a formula."""
-    taken = set(names)
-    for name in names:
-        text = name
-        if name.lstrip().startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(name):
-            while text in taken:
-                text = f"'{text}"
-        yield text
+    written = (header.separator.join(map(in_quotes, row)) + "\n" for row in rows)
+    return "".join([*header.lines_above, *written])
 
 
 def _tidied(text: str) -> str:
@@ -191,17 +160,17 @@ def _shown(cell: str) -> str:
 
 
 def _value(text: str) -> Decimal | None:
-    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    return Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 
-class _Names(dict[str, int]):
+class _Spellings(dict[str, int]):
     """The place of each name by any spelling that fits it alone. Spellings met are remembered."""
 
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self._tidy: defaultdict[str, set[int]] = defaultdict(set)
         self._loose: defaultdict[str | Decimal, set[int]] = defaultdict(set)
-        for place, spellings in enumerate(zip(names, _as_text(names), strict=True)):
+        for place, spellings in enumerate(zip(names, as_text(names), strict=True)):
             for spelling in spellings:
                 self[spelling] = place
                 tidy = _tidied(spelling)
@@ -231,44 +200,52 @@ class _Names(dict[str, int]):
         return sorted({p for v in values if v is not None for p in self._loose.get(v, ())})
 
 
-def _variable_names(model: FactorGraph) -> _Names:
+def _variable_spellings(model: FactorGraph) -> _Spellings:
     if not model.variables:
         raise InputError("The model has no variables, so there are no columns to read.")
-    return _Names(list(model.variables))
+    return _Spellings(list(model.variables))
 
 
 class _Header(NamedTuple):
     cells: _Cells
     separator: str
     above: Sequence[_Cells]
-    lines_above: int
-    lines: int
-    """How many lines of the file end with it or before it: a quoted cell can span several."""
+    lines_above: Iterator[str]
+    lines_below: Iterator[str]
 
     @property
     def row(self) -> int:
         return len(self.above) + 1
 
+    def rows_below(self) -> Iterator[list[str]]:
+        return (cells for cells, _ in strict_rows("".join(self.lines_below), self.separator))
 
-def _find_header(model: FactorGraph, lines: Sequence[str], separators: str) -> _Header:
+
+def _find_header(model: FactorGraph, text: str) -> _Header:
     """The first of the rows that name the most variables, under whichever separator."""
-    variables = _variable_names(model)
+    # A spreadsheet hides the line that declares a separator, so that has no row number.
+    declared, body = declared_separator(text)
+    lines, separators = io.StringIO(body).readlines(), declared or _SEPARATORS
+    variables = _variable_spellings(model)
+    preamble = [f"sep={declared}\n"] if declared else []
     ranked: list[tuple[tuple[int, int, bool], _Header]] = []
     for separator in separators:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         above: list[_Cells] = []
-        lines_above = 0
+        start = 0
         # The wrong separator can make nonsense of a sound file.
         with suppress(csv.Error):
             for cells in islice(reader, limits.HEADER_ROW):
                 named = len({place for cell in set(cells) for place in variables.fitting(cell)})
                 if named:
-                    header = _Header(cells, separator, tuple(above), lines_above, reader.line_num)
+                    top = chain(preamble, islice(lines, start))
+                    rest = islice(lines, reader.line_num, None)
+                    header = _Header(cells, separator, tuple(above), top, rest)
                     ranked.append(((named, -header.row, len(cells) > 1), header))
                 if named == len(model.variables):
                     break
                 above.append(cells)
-                lines_above = reader.line_num
+                start = reader.line_num
     if not ranked:
         filled = (line.strip() for line in lines if line.strip(separators + " \n"))
         first = next(filled, "")
@@ -282,10 +259,10 @@ def _find_header(model: FactorGraph, lines: Sequence[str], separators: str) -> _
     return max(ranked, key=lambda entry: entry[0])[1]
 
 
-def _filled_rows(body: str, header: _Header) -> Iterator[tuple[int, _Cells]]:
+def _filled_rows(header: _Header) -> Iterator[tuple[int, _Cells]]:
     number = header.row
     try:
-        for number, (cells, _) in enumerate(strict_rows(body, header.separator), header.row + 1):
+        for number, cells in enumerate(header.rows_below(), header.row + 1):
             if any(map(str.strip, cells)):
                 yield number, cells
     except csv.Error:
@@ -302,11 +279,11 @@ class _Columns:
         self, model: FactorGraph, header: _Cells, subject: str, separator: str = ","
     ) -> None:
         self._model, self._separator = model, separator
-        self._variables = _variable_names(model)
+        self._variables = _variable_spellings(model)
         self._weight_place = self._weight_column(header, subject)
         self._places = self._placed(header, subject)
         self._width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
-        shared_names = cache(_Names)
+        shared_names = cache(_Spellings)
         self._states = [shared_names(tuple(states)) for states in model.variables.values()]
 
     def _weight_column(self, header: _Cells, subject: str) -> int | None:
@@ -390,14 +367,14 @@ class _Columns:
         return float(weight)
 
     def resemble_example(self, cells: _Cells) -> bool:
-        known = sum(map(bool, map(_Names.fitting, self._states, self._picked(cells))))
+        known = sum(map(bool, map(_Spellings.fitting, self._states, self._picked(cells))))
         return 2 * known > len(self._places)
 
     def _picked(self, cells: _Cells) -> list[str]:
         return [cells[place] if place < len(cells) else "" for place in self._places]
 
     def _all_numbers(self, cells: _Cells) -> bool:
-        return all(_NUMBER.fullmatch(cell.strip()) for cell in self._picked(cells))
+        return all(NUMBER.fullmatch(cell.strip()) for cell in self._picked(cells))
 
     def _refuse_surplus(self, row: int | str, cells: _Cells) -> None:
         for column, cell in enumerate(cells[self._width :], start=self._width + 1):

@@ -1,8 +1,11 @@
 """A result as strict JSON: the log of zero, and a weight past a float's range, are null."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from bpviz.algebra.logs import Floats, weight_of
 from bpviz.algebra.semirings import Table
@@ -11,6 +14,7 @@ from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult, Loo
 from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.result import Result, Totals
 from bpviz.inference.trace import Message
+from bpviz.model.graph import FactorGraph
 
 if TYPE_CHECKING:
     from bpviz.learning.mrf.fitting import Fit
@@ -18,16 +22,9 @@ if TYPE_CHECKING:
 
 def result_document(result: Result, with_trace: bool, best: int) -> dict[str, Any]:
     """What `bpviz infer --json` prints, with the `best` highest-weight assignments if asked."""
-    states = result.model.variables
-
-    def by_state(rows: Mapping[str, list[Any]]) -> dict[str, dict[str, Any]]:
-        return {name: dict(zip(states[name], row, strict=True)) for name, row in rows.items()}
-
-    document: dict[str, Any] = {
-        "method": result.method,
-        "exact": result.exact,
-        "log_z": _finite(result.log_z),
-        "marginals": by_state({name: p.tolist() for name, p in result.marginals.items()}),
+    by_state = partial(_by_state, result.model)
+    document = _summary(result) | {
+        "marginals": by_state(result.marginals, np.ndarray.tolist),
         "factor_marginals": {name: p.tolist() for name, p in result.factor_marginals.items()},
     }
     if isinstance(result, LoopyResult):
@@ -37,8 +34,8 @@ def result_document(result: Result, with_trace: bool, best: int) -> dict[str, An
         document |= {
             "map": result.map,
             "map_log_score": _finite(result.map_log_score or 0.0),
-            "max_marginals": by_state({name: _weights(row) for name, row in logs.items()}),
-            "log_max_marginals": by_state({name: _logs(row) for name, row in logs.items()}),
+            "max_marginals": by_state(logs, _weights),
+            "log_max_marginals": by_state(logs, _entries),
         }
     if best:
         document["best"] = [ranked._asdict() for ranked in result.best(best)]
@@ -54,14 +51,10 @@ def result_document(result: Result, with_trace: bool, best: int) -> dict[str, An
 
 def gaussian_document(result: GaussianResult, with_trace: bool) -> dict[str, Any]:
     """What `--json` prints for a Gaussian model. An improper belief has a null mean."""
-    document: dict[str, Any] = {
-        "method": result.method,
-        "exact": result.exact,
-        "log_z": _finite(result.log_z),
-        "marginals": {
-            name: {"mean": _finite(mean), "variance": _finite(variance)}
-            for name, (mean, variance) in result.marginals.items()
-        },
+    document = _summary(result)
+    document["marginals"] = {
+        name: {"mean": _finite(mean), "variance": _finite(variance)}
+        for name, (mean, variance) in result.marginals.items()
     }
     if isinstance(result, LoopyGaussianResult):
         document |= {"converged": result.converged, "residuals": result.residuals}
@@ -75,31 +68,22 @@ def gaussian_document(result: GaussianResult, with_trace: bool) -> dict[str, Any
 
 def totals_document(totals: Totals, with_trace: bool) -> dict[str, Any]:
     """What `--json` prints with `--semiring`. An infinite element, its zero, is null."""
-    states = totals.trace.model.variables
-
-    def elements(table: Table) -> list[Any]:
-        return [_finite(e) if isinstance(e, float) else e for e in table.ravel().tolist()]
-
+    trace = totals.trace
     document: dict[str, Any] = {
-        "method": totals.trace.structure.method,
+        "method": trace.structure.method,
         "exact": True,
-        "semiring": totals.trace.run.semiring.name,
-        "total": elements(totals.trace.total)[0],
-        "beliefs": {
-            name: dict(zip(states[name], elements(belief), strict=True))
-            for name, belief in totals.beliefs.items()
-        },
+        "semiring": trace.run.semiring.name,
+        "total": _entries(trace.total)[0],
+        "beliefs": _by_state(trace.model, totals.beliefs, _entries),
     }
     if with_trace:
-        document["steps"] = [
-            _route(m) | {"message": elements(m.elements)} for m in totals.trace.messages
-        ]
+        document["steps"] = [_route(m) | {"message": _entries(m.elements)} for m in trace.messages]
     return document
 
 
 def fit_document(fit: "Fit") -> dict[str, Any]:
     """What `bpviz fit --json` prints."""
-    weights = dict(zip(fit.problem.feature_names, _logs(fit.moves[-1].theta), strict=False))
+    weights = dict(zip(fit.problem.feature_names, _entries(fit.moves[-1].theta), strict=False))
     return {
         "method": fit.method,
         "log_likelihood": fit.log_likelihood,
@@ -109,6 +93,16 @@ def fit_document(fit: "Fit") -> dict[str, Any]:
         **({"weights": weights} if weights else {}),
         "model": to_document(fit.model),
     }
+
+
+def _summary(result: Result | GaussianResult) -> dict[str, Any]:
+    return {"method": result.method, "exact": result.exact, "log_z": _finite(result.log_z)}
+
+
+def _by_state(
+    model: FactorGraph, tables: Mapping[str, Table], write: Callable[[Table], list[Any]]
+) -> dict[str, dict[str, Any]]:
+    return {v: dict(zip(model.variables[v], write(t), strict=True)) for v, t in tables.items()}
 
 
 def _route(message: Message | GaussianMessage) -> dict[str, Any]:
@@ -125,7 +119,7 @@ def _step(message: Message) -> dict[str, Any]:
     weights = _weights(message.log_values)
     return _route(message) | {
         "message": None if None in weights else weights,
-        "log_message": _logs(message.log_values),
+        "log_message": _entries(message.log_values),
     }
 
 
@@ -142,8 +136,8 @@ def _weights(logs: Floats) -> list[float | None]:
     return [weight_of(log) for log in logs.ravel().tolist()]
 
 
-def _logs(logs: Floats) -> list[float | None]:
-    return [_finite(log) for log in logs.ravel().tolist()]
+def _entries(table: Table) -> list[Any]:
+    return [_finite(e) if isinstance(e, float) else e for e in table.ravel().tolist()]
 
 
 def _finite(number: float) -> float | None:

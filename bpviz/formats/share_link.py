@@ -17,6 +17,7 @@ _DAMAGED = "This share link is damaged or cut short. Ask for it again, and copy 
 
 
 def pack(model: Document, view: dict[str, Any]) -> str:
+    """The code that stands for a model and its view in a link."""
     content = json.dumps({"format": FORMAT, "model": model, "view": view}, separators=(",", ":"))
     advice = "Share the file."
     limits.refuse_above(limits.APP_FILE_BYTES, len(content), "The link would hold", "bytes", advice)
@@ -26,7 +27,7 @@ def pack(model: Document, view: dict[str, Any]) -> str:
 
 
 def unpack(code: str) -> tuple[Any, Any]:
-    """The model and the view, both still to be validated."""
+    """The model and the view in a link's code, both still to be validated."""
     limits.refuse_above(limits.LINK_CHARACTERS, len(code), "The link has", "characters")
     inflater, most = zlib.decompressobj(), limits.APP_FILE_BYTES
     try:

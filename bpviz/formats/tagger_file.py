@@ -17,8 +17,8 @@ from bpviz.model.graph import check_names
 
 FORMAT = 1
 
-# Bounded, so that no sum of weights can overflow.
-_Row = Annotated[list[Annotated[float, Field(ge=-1e9, le=1e9)]], Field(fail_fast=True)]
+_Weight = Annotated[float, Field(ge=-limits.TAGGER_WEIGHT, le=limits.TAGGER_WEIGHT)]
+_Row = Annotated[list[_Weight], Field(fail_fast=True)]
 
 
 class _Strict(BaseModel):
@@ -72,15 +72,12 @@ def read_tagger(content: bytes | str) -> Tagger:
             raise InputError(f"The feature {quoted(feature)} comes from none of the templates.")
     by_tag = len(tags), "tag"
     by_column = (len(network.bias), "hidden unit") if network else by_tag
-    weights = _stacked(
-        [(f"Feature {quoted(n)}", r) for n, r in document.features.items()], by_column
-    )
+    by_feature = [(f"Feature {quoted(name)}", row) for name, row in document.features.items()]
+    weights = _stacked(by_feature, by_column)
     transitions = _table("transitions", document.transitions, by_tag, by_tag)
-    layers = (
-        [np.array(network.bias), _table("output", network.output, by_column, by_tag)]
-        if network
-        else []
-    )
+    layers = []
+    if network:
+        layers = [np.array(network.bias), _table("output", network.output, by_column, by_tag)]
     features = {name: row for row, name in enumerate(document.features)}
     return Tagger(tags, templates, features, weights, transitions, document.objective, *layers)
 

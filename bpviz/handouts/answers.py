@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bpviz.explain.numbers import probability_texts, write_weight
-from bpviz.handouts.csv_text import cell, csv_file
+from bpviz.formats.csv_text import cell, csv_file
 from bpviz.handouts.variants import Student
 from bpviz.inference.result import Result
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.csv_rows import declared_separator, strict_rows
+from bpviz.formats.csv_text import declared_separator, strict_rows
 from bpviz.formats.text import decoded
 
 # Headings in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
@@ -17,7 +17,6 @@ _LAST = (
     "lastname surname familyname last nachname familienname nomdefamille apellido apellidos "
     "cognome sobrenome achternaam"
 )
-_HEADER_ROWS = 10
 # Canvas puts these among the students.
 _NOT_STUDENTS = ("pointspossible", "studenttest")
 _ID_OR_ADDRESS = re.compile(r"\d{4}|@")
@@ -55,7 +54,7 @@ def read_roster(content: bytes | str) -> Roster:
 
 
 def _read_with_header(lines: list[str], separators: str) -> Roster | None:
-    for top, line in enumerate(lines[:_HEADER_ROWS]):
+    for top, line in enumerate(lines[: limits.ROSTER_HEADER_ROW]):
         header, separator = _cells(line, separators)
         limits.refuse_above(limits.ROSTER_COLUMNS, len(header), "The roster has", "columns")
         if columns := _name_columns(header):

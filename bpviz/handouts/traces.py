@@ -18,7 +18,7 @@ from bpviz.explain.cluster_sums import elimination_sum
 from bpviz.explain.columns import Columns
 from bpviz.explain.messages import sent_in
 from bpviz.explain.timeline import timeline
-from bpviz.handouts.csv_text import cell, csv_file
+from bpviz.formats.csv_text import cell, csv_file
 from bpviz.handouts.run import Run
 from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
 from bpviz.inference.trace import Choice, Message, Trace

@@ -1,16 +1,15 @@
 """Edits. Each takes a graph and returns a new one, keeping all of the old that still fits."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
-from bpviz.model.graph import Factor, FactorGraph, Node, Point, check_names, shape_of
+from bpviz.model.graph import Factor, FactorGraph, Node, Point, check_names, shape_of, unused_names
 
 _Graph = TypeVar("_Graph", bound=FactorGraph)
 
@@ -18,7 +17,8 @@ DEFAULT_STATES = ("0", "1")
 
 
 def add_variable(graph: FactorGraph, name: str, at: Point) -> FactorGraph:
-    node = unused(graph, Node("variable", name))
+    """Add a binary variable, drawn at a point."""
+    node = _checked_new(graph, Node("variable", name))
     variables = {**graph.variables, name: DEFAULT_STATES}
     return replace(graph, variables=variables, positions={**graph.positions, node: at})
 
@@ -39,6 +39,7 @@ def connect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
 
 
 def disconnect(graph: FactorGraph, factor: str, variable: str) -> FactorGraph:
+    """Take a variable out of a factor's scope. One slice of the table is kept."""
     check_connection(graph, factor, variable, exists=True)
     return with_factor(graph, _without(graph, graph.factor(factor), variable))
 
@@ -50,15 +51,17 @@ def check_connection(graph: FactorGraph, factor: str, variable: str, exists: boo
 
 
 def move(graph: FactorGraph, node: str, to: Point) -> FactorGraph:
+    """Draw a node at another point."""
     return replace(graph, positions={**graph.positions, graph.node(node): to})
 
 
 def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
+    """Give a variable or a factor another name."""
     old = graph.node(node)
     new = Node(old.kind, name.strip())
     if new == old:
         return graph
-    unused(graph, new)
+    _checked_new(graph, new)
 
     def renamed(other: Node) -> Node:
         return new if other == old else other
@@ -68,9 +71,9 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
 
     def factor(other: Factor) -> Factor:
         # A copy keeps whatever else the factor holds, such as a Gaussian one's form.
-        twin, own = copy(other), renamed(Node("factor", other.name))
-        vars(twin).update(name=own.name, scope=tuple(map(variable, other.scope)))
-        return twin
+        duplicate, own = copy(other), renamed(Node("factor", other.name))
+        vars(duplicate).update(name=own.name, scope=tuple(map(variable, other.scope)))
+        return duplicate
 
     return replace(
         graph,
@@ -87,8 +90,7 @@ def delete(graph: _Graph, node: str) -> _Graph:
     target = graph.node(node)
     variable = target.name if target.kind == "variable" else None
     gone = {target, *(Node("factor", f.name) for f in graph.factors if f.scope == (variable,))}
-    return replace(
-        graph,
+    return graph.rebuilt(
         variables={name: states for name, states in graph.variables.items() if name != variable},
         factors=[
             _without(graph, factor, target.name) if variable in factor.scope else factor
@@ -96,31 +98,33 @@ def delete(graph: _Graph, node: str) -> _Graph:
             if Node("factor", factor.name) not in gone
         ],
         evidence={name: seen for name, seen in graph.evidence.items() if name != variable},
-        root=None if graph.root in gone else graph.root,
-        positions={other: point for other, point in graph.positions.items() if other not in gone},
     )
 
 
 def set_root(graph: FactorGraph, node: str) -> FactorGraph:
+    """Make a node the root of the two passes."""
     return graph.rooted_at(graph.node(node))
 
 
 def set_title(graph: FactorGraph, title: str) -> FactorGraph:
+    """Give the model a title."""
     return replace(graph, about={**graph.about, "title": title.strip()})
 
 
 def set_table(graph: FactorGraph, factor: str, table: Floats) -> FactorGraph:
+    """Give a factor another table, of the same shape."""
     return with_factor(graph, Factor(factor, graph.factor(factor).scope, table))
 
 
 def add_state(graph: FactorGraph, variable: str) -> FactorGraph:
     """Add a state, with weight 1 in every table."""
     states = graph.states(variable)
-    name = _first_unused(map(str, count(len(states))), states)
+    name = next(unused_names("", states, start=len(states)))
     return set_states(graph, [variable], [*states, name])
 
 
 def remove_state(graph: FactorGraph, variable: str, state: str) -> FactorGraph:
+    """Remove a state, and its weights in every table."""
     states = list(graph.states(variable))
     del states[graph.state_number(variable, state)]
     return set_states(graph, [variable], states)
@@ -150,9 +154,8 @@ def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str
     def resized(table: Floats, scope: Sequence[str]) -> Floats:
         for axis, name in enumerate(scope):
             if name in sources:
-                table = np.insert(table, table.shape[axis], 1.0, axis).take(
-                    np.array(sources[name], np.intp), axis
-                )
+                with_ones = np.insert(table, table.shape[axis], 1.0, axis)
+                table = with_ones.take(np.array(sources[name], np.intp), axis)
         return table
 
     evidence: dict[str, Any] = dict(graph.evidence)
@@ -185,20 +188,17 @@ def _without(graph: FactorGraph, factor: Factor, variable: str) -> Factor:
 
 
 def with_factor(graph: _Graph, factor: Factor) -> _Graph:
+    """The graph with this factor in place of the one that has its name."""
     return replace(graph, factors=[factor if f.name == factor.name else f for f in graph.factors])
 
 
 def with_new_factor(graph: _Graph, factor: Factor, at: Point) -> _Graph:
     """The graph with one more factor, drawn at a point."""
-    node = unused(graph, Node("factor", factor.name))
+    node = _checked_new(graph, Node("factor", factor.name))
     return replace(graph, factors=(*graph.factors, factor), positions={**graph.positions, node: at})
 
 
-def unused(graph: FactorGraph, node: Node) -> Node:
+def _checked_new(graph: FactorGraph, node: Node) -> Node:
     if node in graph.number:
         raise InputError(f"There is already a {node.kind} named {quoted(node.name)}.")
     return node
-
-
-def _first_unused(candidates: Iterable[str], taken: Container[str]) -> str:
-    return next(name for name in candidates if name not in taken)

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import count
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
@@ -186,13 +187,20 @@ class FactorGraph:
         for name in evidence:
             self.states(name)
         merged = {**self.evidence, **evidence}
-        other = self._but(evidence={k: seen for k, seen in merged.items() if seen is not None})
+        other = self._copy(evidence={k: seen for k, seen in merged.items() if seen is not None})
         other._check_evidence()
         return other
 
     def rooted_at(self, node: Node) -> Self:
         """The same graph with another root."""
-        return self._but(root=node)
+        return self._copy(root=node)
+
+    def rebuilt(self, **changes: Any) -> Self:
+        """As `dataclasses.replace`, but a node that is gone loses its position, and is not root."""
+        graph = replace(self, **changes)
+        positions = {node: at for node, at in graph.positions.items() if node in graph.number}
+        root = graph.root if graph.root in graph.number else None
+        return graph._copy(positions=MappingProxyType(positions), root=root)
 
     def is_observed(self, variable: str) -> bool:
         """Whether it has hard evidence."""
@@ -209,10 +217,9 @@ class FactorGraph:
 
     def cell_name(self, scope: Sequence[str], index: Iterable[int | np.intp]) -> str:
         """An entry of a table as users know it: `A=yes, B=no`."""
-        named = [f"{v}={self.variables[v][int(i)]}" for v, i in zip(scope, index, strict=True)]
-        return ", ".join(named) or "its only entry"
+        return cell_name(self.variables, scope, index)
 
-    def _but(self, **changes: Any) -> Self:
+    def _copy(self, **changes: Any) -> Self:
         """A copy with the same variables and factors, which need no second check."""
         other = object.__new__(type(self))
         kept = (*(field.name for field in fields(self)), "nodes", "number", "links", "widest_log")
@@ -223,7 +230,7 @@ class FactorGraph:
         for name in self.evidence.keys() - self.variables.keys():
             hint = suggestion(str(name), self.variables)
             raise InputError(f"The evidence names an unknown variable, {quoted(name)}.{hint}")
-        evidence = {name: self._checked(name, seen) for name, seen in self.evidence.items()}
+        evidence = {name: self._observation(name, seen) for name, seen in self.evidence.items()}
         vars(self).update(evidence=MappingProxyType(evidence))
 
     def _check_variables(self) -> None:
@@ -263,7 +270,7 @@ class FactorGraph:
                 "Weights must be finite numbers, 0 or more."
             )
 
-    def _checked(self, name: str, seen: object) -> Observation:
+    def _observation(self, name: str, seen: object) -> Observation:
         if isinstance(seen, str) or np.isscalar(seen):
             return self.variables[name][self.state_number(name, str(seen))]
         try:
@@ -283,7 +290,7 @@ class FactorGraph:
 
 def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
     """Refuse names that are blank, too long, unprintable or repeated."""
-    for name in () if _all_fit(names) else names:
+    for name in () if _all_valid(names) else names:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"Every {kind}{owner} needs a name, as text; one has {name!r}.")
         if len(name) > limits.NAME_LENGTH or not name.isprintable():
@@ -296,7 +303,7 @@ def check_names(names: Sequence[str], kind: str, owner: str = "") -> None:
         raise InputError(f"Two {kind}s{owner} are named {quoted(repeated)}; names must differ.")
 
 
-def _all_fit(names: Sequence[str]) -> bool:
+def _all_valid(names: Sequence[str]) -> bool:
     try:
         return (
             "".join(names).isprintable()
@@ -305,6 +312,19 @@ def _all_fit(names: Sequence[str]) -> bool:
         )
     except TypeError:
         return False
+
+
+def unused_names(stem: str, taken: Container[object], start: int = 1) -> Iterator[str]:
+    """`f1`, `f2` and so on, for the stem `f`, passing over the names that are taken."""
+    return (name for number in count(start) if (name := f"{stem}{number}") not in taken)
+
+
+def cell_name(
+    variables: Mapping[str, Sequence[str]], scope: Sequence[str], index: Iterable[int | np.intp]
+) -> str:
+    """`FactorGraph.cell_name`, for a model that is still being read."""
+    named = [f"{v}={variables[v][int(i)]}" for v, i in zip(scope, index, strict=True)]
+    return ", ".join(named) or "its only entry"
 
 
 def shape_of(

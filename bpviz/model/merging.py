@@ -1,26 +1,23 @@
 """Merging two variables into one whose states are their pairs: a junction tree, made by hand."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
-from bpviz.model.chains.pairs import joined_names, multiply_into
+from bpviz.model.chains.pairs import joint_states, multiply_into
 from bpviz.model.graph import Factor, FactorGraph, Node, shape_of
 
 
 def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:
-    """Z stays the same. Factors that would now form a cycle between themselves are multiplied."""
+    """Make two variables one, with the same Z. Factors that would form a cycle are multiplied."""
     if one == other:
         raise InputError("Choose two different variables to merge.")
-    name = joined_names([(one, other)], short=False)[0]
+    name = f"{one}·{other}"
     if name in graph.variables:
         raise InputError(f"There is already a variable named {name}.")
-    states = joined_names(
-        [(a, b) for a in graph.states(one) for b in graph.states(other)], short=True
-    )
+    states = joint_states(graph.states(one), graph.states(other))
     renamed = {
         name if v == one else v: states if v == one else s for v, s in graph.variables.items()
     }
@@ -32,12 +29,10 @@ def merge(graph: FactorGraph, one: str, other: str) -> FactorGraph:
         weights = np.outer(graph.likelihood(one), graph.likelihood(other)).ravel()
         hard = all(graph.is_observed(variable) for variable in (one, other))
         evidence[name] = states[weights.argmax()] if hard else weights.tolist()
-    merged = FactorGraph(variables, factors, evidence, about=graph.about)
-    positions = {node: at for node, at in graph.positions.items() if node in merged.number}
     ends = [at for v in (one, other) if (at := graph.positions.get(Node("variable", v)))]
-    positions |= {Node("variable", name): ends[-1]} if ends else {}
-    return replace(
-        merged, positions=positions, root=graph.root if graph.root in merged.number else None
+    positions = {**graph.positions, **{Node("variable", name): at for at in ends[-1:]}}
+    return graph.rebuilt(
+        variables=variables, factors=factors, evidence=evidence, positions=positions
     )
 
 
@@ -67,7 +62,7 @@ def _without_nested(factors: list[Factor], merged: str) -> list[Factor]:
     for factor in touched:
         host = next((host for host in hosts if set(factor.scope) <= set(host.scope)), None)
         if host:
-            multiply_into(hosts[host], factor.lined_up(host.scope), factor)
+            multiply_into(hosts[host], host.scope, factor)
         else:
             hosts[factor] = factor.table.copy()
     absorbed = set(touched) - hosts.keys()

@@ -13,6 +13,8 @@ _PITCH = 208
 
 
 class Picture(NamedTuple):
+    """The pixels of a denoising model as they were seen and, if it is known, as they should be."""
+
     noisy: Floats
     """Each pixel's evidence for its second state, from 0 to 1."""
     truth: Floats | None
@@ -35,7 +37,7 @@ def picture_of(model: FactorGraph) -> Picture | None:
 
 
 def denoising() -> FactorGraph:
-    """A variable and a factor, drawn in black, with some pixels flipped."""
+    """The built-in example: a picture of a disc joined to a square, with some pixels flipped."""
     y, x = np.indices((_SIDE, _SIDE))
     disc, square = np.hypot(x - 10, y - 21) < 7.6, (abs(x - 23) < 6) & (abs(y - 8) < 6)
     truth = disc | square | ((abs(x + y - 31) < 3) & (x > 10) & (x < 23))

@@ -9,14 +9,14 @@ from bpviz.model.edits import DEFAULT_STATES
 from bpviz.model.graph import Factor, FactorGraph
 
 Fill = Literal["uniform", "random", "agree", "disagree"]
-Shape = Literal["blank", "chain", "star", "random"]
+TreeKind = Literal["blank", "chain", "star", "random"]
 
 _FAVOURED = 4.0
 _TITLES = {"chain": "Chain", "star": "Star", "random": "Random tree"}
 
 
 def filled_table(fill: Fill, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
-    """Variables agree when they take their first states together, or their second, and so on."""
+    """A table in a pattern. Variables agree when all take their first state, or their second, …"""
     if fill == "random":
         return np.asarray(rng.integers(1, 10, shape), dtype=np.float64)
     if fill == "uniform" or len(shape) < 2:
@@ -26,7 +26,7 @@ def filled_table(fill: Fill, shape: tuple[int, ...], rng: np.random.Generator) -
     return np.where(agreed == (fill == "agree"), _FAVOURED, 1.0)
 
 
-def tree(shape: Shape, size: int, rng: np.random.Generator) -> FactorGraph:
+def tree(shape: TreeKind, size: int, rng: np.random.Generator) -> FactorGraph:
     """`size` binary variables joined by random pairwise factors, with a unary factor on x1."""
     if shape == "blank":
         return FactorGraph({}, [], about={"title": "Untitled"})

@@ -8,7 +8,6 @@ from bpviz.model.graph import FactorGraph
 from bpviz.practice.on_graph import graph_exercise
 from bpviz.practice.on_trellis import trellis_exercise
 from bpviz.practice.questions import Exercise
-from bpviz.practice.typed import LARGEST_LOG
 
 
 def exercise_on(
@@ -18,7 +17,7 @@ def exercise_on(
     check_suitable(model)
     exercise = trellis_exercise(model, mode, folded) if on_trellis else graph_exercise(model, mode)
     logs = np.concatenate([question.truth.ravel() for question in exercise.questions])
-    if np.any(np.abs(logs[logs > -np.inf]) > LARGEST_LOG):
+    if np.any(np.abs(logs[logs > -np.inf]) > limits.PRACTICE_LOG):
         said = "This model’s messages are too large or small to type. Rescale its tables."
         raise InputError(said)
     return exercise

@@ -17,7 +17,7 @@ from bpviz.practice.questions import Decoding, Exercise, Question
 
 _Value = TypeVar("_Value")
 _ByQuestion = Annotated[dict[str, _Value], Field(max_length=4 * limits.PRACTICE_NODES)]
-_Cell = Annotated[str, Field(max_length=limits.PRACTICE_CELL_CHARACTERS)]
+_Cell = Annotated[str, Field(max_length=limits.NUMBER_CHARACTERS)]
 _Try = Annotated[list[_Cell], Field(max_length=limits.PRACTICE_ENTRIES)]
 
 
@@ -30,7 +30,7 @@ class Progress(BaseModel):
     hints: _ByQuestion[Annotated[int, Field(ge=0)]] = {}
     shown: Annotated[list[str], Field(max_length=4 * limits.PRACTICE_NODES)] = []
     """The questions whose answers were asked for."""
-    clicks: Annotated[list[int], Field(max_length=10_000)] = []
+    clicks: Annotated[list[int], Field(max_length=limits.PRACTICE_CLICKS)] = []
     """The edges that the scheduler chose, whether they were ready or not."""
 
 

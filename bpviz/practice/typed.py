@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats, log_total
 from bpviz.errors import InputError, quoted
-from bpviz.formats.typed.weights import read_weight
+from bpviz.formats.typed.weights import read_at, read_weight
 
 _PLUS = re.compile(r"(?<=[^eE])\+")
 _TIMES = re.compile(r"[*×·⋅]")
 _SEPARATORS = (r"\s*;\s*", r",\s+", r"\s+", r",")
 _LONG_WHOLE_NUMBER = 5
 _EXACT = 1e-9
-LARGEST_LOG = 690
 
 
 class Typed(NamedTuple):
@@ -41,17 +41,13 @@ def read_answer(cells: Sequence[str], labels: Sequence[str]) -> Typed:
     if len(texts) > 1 and not any(texts[1:]):
         splits = (re.split(separator, texts[0].strip("()[] ")) for separator in _SEPARATORS)
         texts = next((parts for parts in splits if len(parts) == len(labels)), texts)
-    numbers = []
-    for text, label in zip(texts, labels, strict=True):
-        try:
-            numbers.append(_read_number(text))
-        except InputError as error:
-            raise InputError(f"At {label}, {error}.") from None
-    values, units = np.array(numbers).T
-    return Typed(values, units)
+    named = zip(labels, texts, strict=True)
+    values = [read_at(f"At {label}", text, _evaluated) for label, text in named]
+    return Typed(np.array(values), np.array([*map(_unit, texts, values)]))
 
 
-def _read_number(text: str) -> tuple[float, float]:
+def _evaluated(text: str) -> float:
+    """The value of a sum of products, such as `2*3+4`."""
     if not text:
         raise InputError("there is no number yet")
     terms = [_TIMES.split(term) for term in _PLUS.split(text)]
@@ -60,15 +56,19 @@ def _read_number(text: str) -> tuple[float, float]:
     value = sum(math.prod(map(read_weight, term)) for term in terms)
     if not math.isfinite(value):
         raise InputError(f"{quoted(text)} is too large")
-    if terms != [[text]] or "/" in text:
-        return value, 0.0
+    return value
+
+
+def _unit(text: str, value: float) -> float:
+    if _PLUS.search(text) or _TIMES.search(text) or "/" in text:
+        return 0.0
     if not value:
-        return 0.0, math.inf
+        return math.inf
     digits = re.sub(r"\D", "", text.lower().partition("e")[0]).lstrip("0")
     # 144000 may be 143520 rounded, but 120 is not meant as a rounded 124.
     if text.isdecimal() and len(digits) >= _LONG_WHOLE_NUMBER:
         digits = digits.rstrip("0").ljust(3, "0")
-    return value, 10.0 ** (math.floor(math.log10(value) + 1e-12) - len(digits) + 1)
+    return 10.0 ** (math.floor(math.log10(value) + 1e-12) - len(digits) + 1)
 
 
 def agrees(typed: Typed, logs: Floats, any_scale: bool, digits: int = 2) -> bool:
@@ -120,4 +120,4 @@ def _units(typed: Typed, digits: int) -> Floats:
 
 
 def _weights(logs: Floats) -> Floats:
-    return np.exp(np.minimum(logs, LARGEST_LOG))
+    return np.exp(np.minimum(logs, limits.PRACTICE_LOG))

@@ -12,7 +12,7 @@ from typing_extensions import TypeAliasType, TypedDict
 from bpviz import limits
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.explain.markup import Panel, Rich
-from bpviz.formats.lessons.course import LESSON_BYTES, PREFIX, Course, slug
+from bpviz.formats.lessons.course import PREFIX, Course, slug
 from bpviz.formats.lessons.lesson_file import LessonText, Part, SceneText, noting, read_lesson
 from bpviz.formats.lessons.lesson_text import Figure, Place
 from bpviz.formats.models.examples import example_names, load_example
@@ -102,7 +102,7 @@ def text_of(course: Course, name: str) -> tuple[LessonText | None, tuple[InputEr
     """A lesson as it is written, or None if it cannot be read, and the mistakes in its text."""
     mistakes: list[LineError] = []
     try:
-        text = read_lesson(course.read(course.lessons[name], LESSON_BYTES), mistakes)
+        text = read_lesson(course.read(course.lessons[name], limits.LESSON_BYTES), mistakes)
     except InputError as error:
         return None, (error,)
     return text, tuple(mistakes)

@@ -140,7 +140,7 @@ def open_exercise(request: PracticeRequest) -> OpenedExercise:
         "link": urlencode(ways | source) if all(source.values()) else None,
         "examples": [*_suitable_own(_course()), *_suitable_examples()],
         "mostTries": limits.PRACTICE_TRIES,
-        "longestCell": limits.PRACTICE_CELL_CHARACTERS,
+        "longestCell": limits.NUMBER_CHARACTERS,
         "longestSeed": limits.PRACTICE_SEED_CHARACTERS,
     }
 

@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.typed.weights import read_number
+from bpviz.formats.typed.weights import read_at
 from bpviz.scenes.registry import (
     checked,
 )
@@ -29,10 +29,7 @@ def read_setting(request: SettingRequest) -> Setting:
 
 
 def _temperature(text: str) -> float:
-    try:
-        temperature = read_number(text)
-    except InputError as error:
-        raise InputError(f"For T, {error}.") from None
+    temperature = read_at("For T", text)
     if not 0 <= temperature <= limits.HOTTEST:
         raise InputError(f"T must be from 0 to {limits.HOTTEST:,.0f}, not {quoted(text.strip())}.")
     return temperature

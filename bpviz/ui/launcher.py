@@ -20,6 +20,7 @@ from bpviz.ui.routes import ROUTES
 
 
 def launch(model: FactorGraph | None, host: str, port: int | None, open_browser: bool) -> None:
+    """Serve the app until it is stopped. It opens with `model`, if there is one."""
     text = None if model is None else to_text(admitted(model))
     _check_address(host, port or 0)
 

@@ -32,14 +32,15 @@ _TYPES = {".js": "text/javascript", ".css": "text/css"}
 _JSON_LINES = "application/x-ndjson"
 _SECONDS_BETWEEN_LINES = 0.25
 _STATUSES = {"unknown": 404, "too-large": 413, "fault": 500}
-_PUT_OFF = b'{"panels":{}}\n', 200
+_POSTPONED = b'{"panels":{}}\n', 200
 # Streamlit's socket lacks TCP_NODELAY, so a kept connection holds a short body back for 40 ms.
-_AT_ONCE = {"Connection": "close"}
+_CLOSE = {"Connection": "close"}
 _NOT_STORED = {"Cache-Control": "no-store"}
 
 
 @cache
 def static_files() -> dict[str, bytes]:
+    """The scripts and styles that the browser loads, by their names."""
     paths = sorted(FRONTEND.rglob("*.js"))
     files = {path.relative_to(FRONTEND).as_posix(): path.read_bytes() for path in paths}
     styles = b"".join(path.read_bytes() for path in sorted(FRONTEND.glob("styles/*.css")))
@@ -48,7 +49,7 @@ def static_files() -> dict[str, bytes]:
 
 @cache
 def static_folder() -> str:
-    """Named after its contents, so that browsers can keep it for good."""
+    """The URL of the static files. It names their contents, so browsers can keep them for good."""
     digest = hashlib.sha256(b"".join(static_files().values())).hexdigest()[:12]
     return f"_bpviz/static/{digest}/"
 
@@ -66,7 +67,7 @@ async def _static(request: Request) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     headers |= {"Content-Encoding": "gzip"} if zipped else {}
     content = _compressed(name) if zipped else static_files()[name]
-    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers | _AT_ONCE)
+    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers | _CLOSE)
 
 
 async def _api(request: Request) -> Response:
@@ -88,7 +89,7 @@ async def _api(request: Request) -> Response:
         ahead=headers.get("purpose") == "prefetch",
     )
     if await running.ends_within(_SECONDS_BETWEEN_LINES):
-        return _whole(*running.reply.result() or _PUT_OFF)
+        return _whole(*running.reply.result() or _POSTPONED)
     return _Streamed(running)
 
 
@@ -110,14 +111,14 @@ def _line(content: object) -> bytes:
 
 def _whole(line: bytes, status: int) -> Response:
     # Closing on a request that is still arriving would lose the reply.
-    return Response(line, status, _NOT_STORED | ({} if status == 413 else _AT_ONCE), _JSON_LINES)
+    return Response(line, status, _NOT_STORED | ({} if status == 413 else _CLOSE), _JSON_LINES)
 
 
 class _Streamed(StreamingResponse):
     def __init__(self, running: Running[tuple[bytes, int]]) -> None:
         self._running = running
         # The last header keeps nginx from saving up the lines.
-        headers = _NOT_STORED | _AT_ONCE | {"X-Accel-Buffering": "no"}
+        headers = _NOT_STORED | _CLOSE | {"X-Accel-Buffering": "no"}
         super().__init__(self._lines(), headers=headers, media_type=_JSON_LINES)
 
     async def _lines(self) -> AsyncIterator[bytes]:
@@ -125,9 +126,9 @@ class _Streamed(StreamingResponse):
             if stopping.is_set():
                 # With no last line, the browser sends the request again.
                 return
-            yield _line({"working": self._running.news()})
+            yield _line({"working": self._running.report()})
             await self._running.ends_within(_SECONDS_BETWEEN_LINES)
-        yield (self._running.reply.result() or _PUT_OFF)[0]
+        yield (self._running.reply.result() or _POSTPONED)[0]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:

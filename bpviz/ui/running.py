@@ -35,7 +35,7 @@ _none_quick.set()
 
 
 class Running(Generic[_Reply]):
-    """Starts `answer` at once. Work done `ahead` of need gets spare time only, or else None."""
+    """Runs `answer` in a thread. Work `ahead` of need replies None if there is no spare time."""
 
     def __init__(
         self,
@@ -46,11 +46,11 @@ class Running(Generic[_Reply]):
         self._loop = asyncio.get_running_loop()
         self._answer, self._on_outcomes = answer, on_outcomes
         self._label, self._share = "Working", 0.0
-        self._untold: Outcomes = []
+        self._unreported: Outcomes = []
         self._cancelled = False
         self._next_pause = monotonic() + _QUICK_SECONDS
         self.reply: asyncio.Future[_Reply | None] = asyncio.ensure_future(
-            _SPARE_TIME.run(self._run) if ahead else self._run_first()
+            _SPARE_TIME.run(self._run) if ahead else self._run_with_priority()
         )
 
     async def ends_within(self, seconds: float) -> bool:
@@ -58,18 +58,18 @@ class Running(Generic[_Reply]):
         await asyncio.wait([self.reply], timeout=seconds)
         return self.reply.done()
 
-    def news(self) -> ProgressReport:
+    def report(self) -> ProgressReport:
         """The latest progress, with the operations' outcomes the first time that they are known."""
-        news = ProgressReport(label=self._label, share=min(self._share, 1.0))
-        if self._untold:
-            news["outcomes"], self._untold = self._untold, []
-        return news
+        latest = ProgressReport(label=self._label, share=min(self._share, 1.0))
+        if self._unreported:
+            latest["outcomes"], self._unreported = self._unreported, []
+        return latest
 
     def cancel(self) -> None:
         """The work stops when it next reports progress."""
         self._cancelled = True
 
-    async def _run_first(self) -> _Reply:
+    async def _run_with_priority(self) -> _Reply:
         _quick.add(self)
         _none_quick.clear()
         timer = self._loop.call_later(_QUICK_SECONDS, self._lose_priority)
@@ -93,7 +93,7 @@ class Running(Generic[_Reply]):
 
     def _note_outcomes(self, outcomes: Outcomes) -> None:
         self._on_outcomes(outcomes)
-        self._untold = outcomes
+        self._unreported = outcomes
 
     def _note_progress(self, label: str, share: float) -> None:
         self._label, self._share = label, share

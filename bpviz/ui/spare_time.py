@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-_Outcome = TypeVar("_Outcome")
+from bpviz import limits
 
-_MOST_QUEUED = 3
+_Outcome = TypeVar("_Outcome")
 
 
 class SpareTime:
-    """Unused seconds are saved up to `savings`, so that one user alone is hardly ever put off."""
+    """A token bucket of seconds. It fills at the rate `share`, and holds up to `savings`."""
 
     def __init__(self, share: float, savings: float) -> None:
         self._share, self._savings = share, savings
@@ -24,7 +24,10 @@ class SpareTime:
         now = monotonic()
         self._seconds = min(self._seconds + self._share * (now - self._counted), self._savings)
         self._counted = now
-        if self._seconds <= 0 or self._thread.statistics().tasks_waiting >= _MOST_QUEUED:
+        if (
+            self._seconds <= 0
+            or self._thread.statistics().tasks_waiting >= limits.QUEUED_PREFETCHES
+        ):
             return None
         async with self._thread:
             start = monotonic()

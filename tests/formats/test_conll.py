@@ -186,3 +186,25 @@ def test_mutations_give_sentences_or_an_input_error():
         except InputError:
             continue
         assert all(len(words) == len(tags) > 0 and all(words + tags) for words, tags in corpus)
+
+
+BELOW_A_TITLE = "Anna|NOUN\nruns|VERB\n\nBob|NOUN\nsits|VERB\n"
+
+
+@pytest.mark.parametrize("separator", "\t,; ")
+@pytest.mark.parametrize(
+    "title", ["My corpus\n", "My corpus\n\n", "Corpus|v2\n", "Homework 3|\n", "MY DATA\nword|tag\n"]
+)
+def test_a_title_is_not_read_as_a_word_and_its_tag(title, separator):
+    with pytest.raises(InputError, match=r"^Line 2: .* looks like a title"):
+        read_corpus(("\n" + title + BELOW_A_TITLE).replace("|", separator).encode())
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [("Oh\tINTJ", ""), ("(\t-LRB-", ""), ("Eve NOUN", ""), ("Eve\tName", "Ada\tName")],
+)
+def test_an_unusual_first_word_is_no_title(first, last):
+    text = f"{first}\n\n{BELOW_A_TITLE * 10}{last}".replace("|", "\t")
+    word, tag = first.split()
+    assert read_corpus(text.encode())[0] == ((word,), (tag,))

@@ -14,8 +14,6 @@ from bpviz.model.graph import FactorGraph
 VARIABLE = "BPVIZ_COURSE"
 PREFIX = "course:"
 """Sets the names of an instructor's lessons and examples apart from the built-in ones."""
-LESSON_BYTES = 200_000
-MOST_FILES = 500
 
 
 def slug(title: str) -> str:
@@ -41,12 +39,14 @@ class Course:
             files = [(p, p.stat().st_mtime_ns) for p in kept if not p.name.startswith(".")]
         except OSError as error:
             raise InputError(f"Cannot read the course folder {folder}: {error.strerror}.") from None
-        limits.refuse_above(MOST_FILES, len(files), "The course folder has", "lessons and models")
-        return Course(top, tuple(sorted(files, key=lambda file: _in_order(file[0]))))
+        limits.refuse_above(
+            limits.COURSE_FILES, len(files), "The course folder has", "lessons and models"
+        )
+        return Course(top, tuple(sorted(files, key=lambda file: _natural_order(file[0]))))
 
     @staticmethod
     def chosen() -> "Course | None":
-        """The instructor's, if the app was pointed at one."""
+        """The instructor's course, if the app was pointed at one."""
         return Course.at(folder) if (folder := os.environ.get(VARIABLE)) else None
 
     @property
@@ -86,6 +86,6 @@ class Course:
         return named
 
 
-def _in_order(path: Path) -> str:
+def _natural_order(path: Path) -> str:
     """Week 2 comes before week 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), path.name.casefold())

@@ -15,9 +15,6 @@ from bpviz.formats.lessons.course import slug
 from bpviz.formats.lessons.lesson_text import Text, line_of, parse, text_of
 from bpviz.formats.text import LineError, at_line, decoded
 
-MOST_SCENES = 100
-MOST_CHOICES = 9
-
 _TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-|: \t]+$", re.MULTILINE)
 _TICK_BOX = re.compile(r"\[([ xX]?)\]\s+")
 
@@ -64,6 +61,7 @@ class SceneText:
 
     @property
     def id(self) -> str:
+        """The scene's name in a link."""
         return slug(self.title)
 
 
@@ -86,16 +84,16 @@ def noting(mistakes: list[LineError], line: int) -> Iterator[None]:
 
 
 def read_lesson(content: bytes, mistakes: list[LineError]) -> LessonText:
-    """A block with a mistake is left out, and the mistake noted. Any other mistake is raised."""
+    """The lesson in a file. A faulty block is left out, and its error added to `mistakes`."""
     blocks = parse(decoded(content))
-    if not blocks or _level(blocks[0]) != "h1":
+    if not blocks or blocks[0].tag != "h1":
         line = line_of(blocks[0]) if blocks else 1
         raise LineError(line, 'A lesson starts with its title, as in "# Messages".')
-    starts = [place for place, block in enumerate(blocks) if _level(block) == "h2"]
+    starts = [place for place, block in enumerate(blocks) if block.tag == "h2"]
     if not starts:
         raise LineError(1, 'The lesson has no scenes. Start each with a heading, as in "## Z".')
     with at_line(line_of(blocks[starts[-1]])):
-        limits.refuse_above(MOST_SCENES, len(starts), "The lesson has", "scenes")
+        limits.refuse_above(limits.LESSON_SCENES, len(starts), "The lesson has", "scenes")
     preface = blocks[1 : starts[0]]
     for block in preface:
         if block.type != "paragraph":
@@ -189,10 +187,12 @@ def _choices(items: SyntaxTreeNode, mistakes: list[LineError]) -> list[Choice]:
             first, *rest = text_of(item.children[0]) if _is_choice(item) else [""]
             if not (box := isinstance(first, str) and _TICK_BOX.match(first)):
                 raise InputError('A choice starts with "- [ ] ", or "- [x] " if right.')
-            feedback = [block for child in item.children[1:] for block in _prose(child)]
+            feedback = _prose_in(item.children[1:])
             choices.append(Choice([first[box.end() :], *rest], bool(box[1].strip()), feedback))
-    if not 2 <= len(items.children) <= MOST_CHOICES:
-        raise LineError(line_of(items), f"A question has from 2 to {MOST_CHOICES} choices.")
+    if not 2 <= len(items.children) <= limits.LESSON_CHOICES:
+        raise LineError(
+            line_of(items), f"A question has from 2 to {limits.LESSON_CHOICES} choices."
+        )
     if len(mistakes) == found and not any(choice.right for choice in choices):
         mistakes.append(LineError(line_of(items), 'No choice is marked as right, with "[x]".'))
     return choices
@@ -209,17 +209,11 @@ def _prose(block: SyntaxTreeNode) -> Prose:
             said = 'A lesson cannot hold a table. Use a list, or "panel: tables" in its view.'
             raise LineError(line_of(block), said)
         return [{"text": text_of(block)}]
-    inner = [[part for child in item.children for part in _prose(child)] for item in _items(block)]
     if block.type == "blockquote":
-        return inner[0]
-    return [{"items": inner, "ordered": block.type == "ordered_list"}]
-
-
-def _items(block: SyntaxTreeNode) -> list[SyntaxTreeNode]:
-    if block.type == "blockquote":
-        return [block]
+        return _prose_in(block.children)
     if block.type.endswith("_list"):
-        return block.children
+        items = [_prose_in(item.children) for item in block.children]
+        return [{"items": items, "ordered": block.type == "ordered_list"}]
     advice = {
         "heading": 'Past the title, every heading starts a scene, with "##".',
         "hr": 'A scene needs no rule under it; the next "##" ends it.',
@@ -228,8 +222,8 @@ def _items(block: SyntaxTreeNode) -> list[SyntaxTreeNode]:
     raise LineError(line_of(block), advice.get(block.type, otherwise))
 
 
-def _level(block: SyntaxTreeNode) -> str:
-    return block.tag if block.type == "heading" else ""
+def _prose_in(blocks: Sequence[SyntaxTreeNode]) -> Prose:
+    return [part for block in blocks for part in _prose(block)]
 
 
 def _title(heading: SyntaxTreeNode) -> str:

@@ -13,6 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from bpviz.errors import quoted, suggestion
 from bpviz.formats.text import LineError
+from bpviz.limits import LESSON_NESTING
 
 _SPANS = {
     "figure": re.compile(r"\{\{([^{}\n]*)\}\}"),
@@ -38,7 +39,6 @@ _STRAYS = {
 }
 _MATH_PIECE = re.compile(r"\{\{[^{}\n]*\}\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _SCRIPTS = {"_": "sub", "^": "sup"}
-_DEEPEST = 20
 _LONGEST_STRAY = 60
 _COMMANDS = {
     **{"sum": "Σ", "prod": "∏", "to": "→", "rightarrow": "→", "leftarrow": "←", "cdot": "·"},
@@ -92,10 +92,9 @@ def parse(source: str) -> list[SyntaxTreeNode]:
     blocks, line = _markdown().parse(_uncommented(source.replace("\xa0", " "))), 1
     for block in blocks:
         line = block.map[0] + 1 if block.map else line
-        if any(token.level > _DEEPEST for token in (block, *(block.children or ()))):
-            raise LineError(
-                line, f"Lists, quotations or emphasis are nested past {_DEEPEST} levels."
-            )
+        if any(token.level > LESSON_NESTING for token in (block, *(block.children or ()))):
+            cause = f"Lists, quotations or emphasis are nested past {LESSON_NESTING} levels."
+            raise LineError(line, cause)
     return SyntaxTreeNode(blocks).children
 
 
@@ -128,7 +127,7 @@ def text_of(block: SyntaxTreeNode) -> Text:
 @cache
 def _markdown() -> MarkdownIt:
     # The parser drops what lies past its own depth without a word, so that must be past ours.
-    options = {"html": False, "typographer": True, "maxNesting": _DEEPEST + 2}
+    options = {"html": False, "typographer": True, "maxNesting": LESSON_NESTING + 2}
     markdown = MarkdownIt("commonmark", options).enable("smartquotes")
     markdown.inline.ruler.before("escape", "span", _span)
     return markdown
@@ -177,8 +176,10 @@ def _inline(parent: SyntaxTreeNode) -> Iterator[Any]:
 
 def _formula(pieces: Iterator[str], line: int, depth: int) -> Text:
     """Up to the brace that closes this group, or to the end if the depth is 0."""
-    if depth > _DEEPEST:
-        raise LineError(line, f"A formula's braces are nested too deeply, past {_DEEPEST} levels.")
+    if depth > LESSON_NESTING:
+        raise LineError(
+            line, f"A formula's braces are nested too deeply, past {LESSON_NESTING} levels."
+        )
     parts: Text = []
     for piece in pieces:
         if piece == "}":
@@ -199,7 +200,7 @@ def _formula(pieces: Iterator[str], line: int, depth: int) -> Text:
 def _term(piece: str, pieces: Iterator[str], line: int, depth: int) -> Text:
     """One symbol or group, or else a script, font or accent with what it applies to."""
     word = piece[1:] if piece.startswith("\\") else ""
-    if piece == "{" or depth > _DEEPEST:
+    if piece == "{" or depth > LESSON_NESTING:
         return _formula(pieces, line, depth + 1)
     if not (piece in _SCRIPTS or word in _FONTS or word in _ACCENTS or word == "sqrt"):
         return [_symbol(piece, line)]

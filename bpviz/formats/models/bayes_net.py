@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from bpviz.algebra.logs import Floats
-from bpviz.errors import InputError, counted, listing, quoted
-from bpviz.formats.models.sizes import SizeCounter
+from bpviz.errors import InputError, listing, quoted
+from bpviz.formats.models.declarations import Declarations
 from bpviz.formats.text import LineError
 from bpviz.model.graph import Factor, FactorGraph, check_names
 
@@ -14,13 +14,12 @@ _PLACEHOLDER_TITLES = {"", "unknown", "unnamed", "untitled"}
 _OBSERVED = re.compile(r"observed[\s=]+(.*)", re.IGNORECASE | re.DOTALL)
 
 
-class BayesNet:
+class BayesNet(Declarations):
     """A network as it is read: every variable first, then the tables."""
 
-    def __init__(self, counter: SizeCounter) -> None:
+    def __init__(self, most_entries: int) -> None:
+        super().__init__(most_entries)
         self.title = ""
-        self.variables: dict[str, Sequence[str]] = {}
-        self._counter = counter
         self._state_numbers: dict[str, dict[str, int]] = {}
         self._factors: dict[str, Factor] = {}
         self._evidence: dict[str, str] = {}
@@ -31,11 +30,8 @@ class BayesNet:
         check_names([name], "variable")
         if name in self.variables:
             raise InputError(f"Variable {name} is already declared, on line {self._lines[name]}.")
-        if not states:
-            raise InputError(f"Variable {name} has no states; give it at least one.")
-        self._counter.count_variable(len(states))
+        self.declare_variable(name, states)
         check_names(states, "state", f" of {name}")
-        self.variables[name] = states
         self._state_numbers[name] = {state: number for number, state in enumerate(states)}
         self._lines[name] = line
 
@@ -55,6 +51,7 @@ class BayesNet:
             raise InputError(f"Variable {variable} is observed in two different states.")
 
     def state_number(self, variable: str, state: str) -> int:
+        """A state's place among its variable's states."""
         if state not in self._state_numbers[variable]:
             known = listing(self.variables[variable])
             raise InputError(f"{variable} has no state {quoted(state)}; its states are {known}.")
@@ -66,7 +63,7 @@ class BayesNet:
         if child in self._factors:
             raise InputError(f"{child} already has a table, on line {self._lines[child]}.")
         self._lines[child] = line
-        return self._counter.count_table(self.variables, child, [*parents, child])
+        return self.declare_factor(child, [*parents, child])
 
     def add_table(self, child: str, parents: Sequence[str], table: Floats) -> None:
         """Give a variable its table, with an axis for each parent and then one for itself."""
@@ -88,10 +85,3 @@ class BayesNet:
         title = " ".join(self.title.split())
         about = {} if title.lower() in _PLACEHOLDER_TITLES else {"title": title}
         return FactorGraph(self.variables, [*self._factors.values()], self._evidence, about=about)
-
-
-def check_count(subject: str, found: int, needed: int) -> None:
-    """Refuse a table or a row with the wrong number of values."""
-    if found != needed:
-        verb = "is" if needed == 1 else "are"
-        raise InputError(f"{subject} has {counted(found, 'value')} where {needed:,} {verb} needed.")

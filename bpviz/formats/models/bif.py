@@ -9,9 +9,9 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted, listing
-from bpviz.formats.models.bayes_net import BayesNet, check_count
-from bpviz.formats.models.sizes import SizeCounter
-from bpviz.formats.models.words import Words, plain_weight, unexpected
+from bpviz.formats.models.bayes_net import BayesNet
+from bpviz.formats.models.declarations import check_count
+from bpviz.formats.models.tokens import Tokens, plain_weight, unexpected
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.model.graph import FactorGraph
 
@@ -31,7 +31,7 @@ _Phrase = list[tuple[str, str]]
 """Some words, each after the spaces, commas and bars that stood before it."""
 
 
-class _BifWords(Words):
+class _BifTokens(Tokens):
     """The words of a BIF file. A property is free text, so it comes as one word."""
 
     def __init__(self, text: str) -> None:
@@ -87,20 +87,20 @@ class _Block(NamedTuple):
     entries: list[_Entry]
 
 
-def read_bif(content: bytes, counter: SizeCounter) -> FactorGraph:
+def read_bif(content: bytes, most_entries: int) -> FactorGraph:
     """The Bayesian network in a BIF file, with a factor for each variable."""
-    network, blocks = BayesNet(counter), []
-    with _BifWords(decoded(content)) as words:
-        for word in words:
+    network, blocks = BayesNet(most_entries), []
+    with _BifTokens(decoded(content)) as tokens:
+        for word in tokens:
             match word.lower():
                 case "network":
-                    network.title = _joined(words.phrase("{", "a name"))
-                    for statement in _statements(words):
-                        _property(words, statement, '"property" or "}"')
+                    network.title = _joined(tokens.phrase("{", "a name"))
+                    for statement in _statements(tokens):
+                        _property(tokens, statement, '"property" or "}"')
                 case "variable":
-                    _read_variable(words, network)
+                    _read_variable(tokens, network)
                 case "probability":
-                    blocks.append(_read_block(words))
+                    blocks.append(_read_block(tokens))
                 case ";":
                     pass
                 case _:
@@ -144,15 +144,15 @@ def _joined(phrase: _Phrase) -> str:
     return "".join(parts[1:])
 
 
-def _statements(words: Words) -> Iterator[str]:
+def _statements(tokens: Tokens) -> Iterator[str]:
     """The first word of each statement, up to the brace that closes the block."""
-    while (word := words.take('"}"')) != "}":
+    while (word := tokens.take('"}"')) != "}":
         if word != ";":
             yield word
 
 
-def _numbers(words: Words) -> Iterator[float]:
-    for word in words:
+def _numbers(tokens: Tokens) -> Iterator[float]:
+    for word in tokens:
         if word == ";":
             return
         if word in _MARKS:
@@ -161,25 +161,25 @@ def _numbers(words: Words) -> Iterator[float]:
     raise InputError('The file ends where ";" should be.')
 
 
-def _property(words: Words, statement: str, wanted: str) -> str:
+def _property(tokens: Tokens, statement: str, wanted: str) -> str:
     if statement.lower() != "property":
         raise unexpected(statement, wanted)
-    text = words.take("the property")
-    words.expect(";")
+    text = tokens.take("the property")
+    tokens.expect(";")
     return text
 
 
-def _read_variable(words: _BifWords, network: BayesNet) -> None:
-    line = words.line
-    name = _joined(words.phrase("{", "a name"))
+def _read_variable(tokens: _BifTokens, network: BayesNet) -> None:
+    line = tokens.line
+    name = _joined(tokens.phrase("{", "a name"))
     states: list[str] = []
     properties = []
-    for statement in _statements(words):
+    for statement in _statements(tokens):
         if statement.lower() == "type" and not states:
-            states = _read_states(words, name)
+            states = _read_states(tokens, name)
         else:
             wanted = '"property" or "}"' if states else '"type"'
-            properties.append((words.line, _property(words, statement, wanted)))
+            properties.append((tokens.line, _property(tokens, statement, wanted)))
     with at_line(line):
         network.add_variable(name, states, line)
     for property_line, text in properties:
@@ -187,13 +187,13 @@ def _read_variable(words: _BifWords, network: BayesNet) -> None:
             network.add_property(name, text)
 
 
-def _read_states(words: _BifWords, name: str) -> list[str]:
-    words.expect("discrete")
-    words.expect("[")
-    declared = words.whole_number("the number of states")
-    words.expect("]")
-    words.expect("{")
-    states = _names(words.phrase("}", "a state"), lambda names: len(names) == declared)
+def _read_states(tokens: _BifTokens, name: str) -> list[str]:
+    tokens.expect("discrete")
+    tokens.expect("[")
+    declared = tokens.whole_number("the number of states")
+    tokens.expect("]")
+    tokens.expect("{")
+    states = _names(tokens.phrase("}", "a state"), lambda names: len(names) == declared)
     if len(states) != declared:
         advice = " A name with a comma needs quotes." if len(states) > declared else ""
         raise InputError(
@@ -203,29 +203,29 @@ def _read_states(words: _BifWords, name: str) -> list[str]:
     return states
 
 
-def _read_block(words: _BifWords) -> _Block:
-    line = words.line
-    words.expect("(")
-    heading = words.phrase("{", "a variable")
+def _read_block(tokens: _BifTokens) -> _Block:
+    line = tokens.line
+    tokens.expect("(")
+    heading = tokens.phrase("{", "a variable")
     if not heading or heading.pop()[1] != ")":
         raise unexpected("{", 'a variable or ")"')
     if not heading:
         raise unexpected(")", "a variable")
     entries = []
-    for statement in _statements(words):
-        kind, entry_line = statement.lower(), words.line
+    for statement in _statements(tokens):
+        kind, entry_line = statement.lower(), tokens.line
         if kind == "(":
-            entries.append(_Entry(entry_line, kind, *_read_row(words)))
+            entries.append(_Entry(entry_line, kind, *_read_row(tokens)))
         elif kind in ("table", "default"):
-            entries.append(_Entry(entry_line, kind, [], [*_numbers(words)]))
+            entries.append(_Entry(entry_line, kind, [], [*_numbers(tokens)]))
         else:
-            _property(words, statement, '"table", "default" or a row such as "(yes, no)"')
+            _property(tokens, statement, '"table", "default" or a row such as "(yes, no)"')
     return _Block(line, heading, entries)
 
 
-def _read_row(words: _BifWords) -> tuple[_Phrase, list[float]]:
+def _read_row(tokens: _BifTokens) -> tuple[_Phrase, list[float]]:
     """The labels end at the row's last `)`, since one of them may hold another."""
-    line, row = words.line, words.phrase(";", "a number")
+    line, row = tokens.line, tokens.phrase(";", "a number")
     with at_line(line):
         weights = []
         while row and (word := row.pop()[1]) != ")":

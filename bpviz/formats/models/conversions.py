@@ -8,10 +8,18 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
-from bpviz.errors import InputError, listing, quoted
+from bpviz.errors import InputError, check_type, listing, quoted
 from bpviz.formats.models.numbered import factors_for_lone_variables
-from bpviz.formats.typed.weights import read_weight
-from bpviz.model.graph import Factor, FactorGraph, Node, Observation, check_names, shape_of
+from bpviz.formats.typed.weights import read_at, read_weight
+from bpviz.model.graph import (
+    Factor,
+    FactorGraph,
+    Node,
+    Observation,
+    cell_name,
+    check_names,
+    shape_of,
+)
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -137,8 +145,7 @@ def _rows(
     """Each variable's column as state numbers, and the weights. New states are numbered here."""
     import pandas as pd
 
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Factor {factor} must be a DataFrame, not {type(frame).__name__}.")
+    check_type(f"Factor {factor}", frame, pd.DataFrame, "a DataFrame")
     check_names([str(label) for label in frame.columns], "column", f" of factor {factor}")
     columns = {str(label): column for label, column in frame.items()}
     weight_column = _weight_column(columns)
@@ -166,13 +173,8 @@ def _rows(
 def _weights(factor: str, column: "pd.Series[Any]") -> Floats:
     if column.dtype.kind in "biuf":
         return column.to_numpy(dtype=np.float64)
-    weights = []
-    for row, cell in column.items():
-        try:
-            weights.append(read_weight(str(cell)))
-        except InputError as error:
-            raise InputError(f"In factor {factor} at row {row}, {error}.") from None
-    return np.array(weights)
+    cells = ((f"In factor {factor} at row {row}", str(cell)) for row, cell in column.items())
+    return np.array([read_at(where, text, read_weight) for where, text in cells])
 
 
 def _factor(
@@ -185,8 +187,7 @@ def _factor(
         places = places * size + index
     counts = np.bincount(places, minlength=table.size)
     for place in np.flatnonzero(counts != 1)[:1]:
-        at = zip(scope, np.unravel_index(place, table.shape), strict=True)
-        cell = ", ".join(f"{v}={variables[v][i]}" for v, i in at) or "its only entry"
+        cell = cell_name(variables, scope, np.unravel_index(place, table.shape))
         if counts[place]:
             raise InputError(f"Factor {name} has {counts[place]:,} rows for {cell}; keep one.")
         raise InputError(f"Factor {name} has no row for {cell}; if it is impossible, give it 0.")

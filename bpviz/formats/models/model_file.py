@@ -11,14 +11,22 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from bpviz import limits, progress
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
 from bpviz.formats.json_text import describe, parse_json, unique_keys
-from bpviz.formats.models import gaussian_file
 from bpviz.formats.models.model_writing import FORMAT, Document, listed
-from bpviz.formats.typed.weights import read_weight
+from bpviz.formats.typed.weights import read_at, read_weight
+from bpviz.model.gaussian.factor import MAKERS, Form, GaussianFactor
 from bpviz.model.gaussian.graph import REAL, GaussianGraph
-from bpviz.model.graph import Factor, FactorGraph, check_names, shape_of
+from bpviz.model.graph import Factor, FactorGraph, cell_name, check_names, shape_of, unused_names
 
 _Names = Annotated[list[str], Field(fail_fast=True)]
 Coordinate = Annotated[float, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+
+_LABELS = ("title", "note", "source")
+# The keys of each form of Gaussian factor. The first is needed, and the others have these defaults.
+_GAUSSIAN_KEYS: dict[Form, Document] = {
+    "canonical": {"precision": None, "information": None, "origin": None},
+    "standard": {"covariance": None, "mean": None},
+    "conditional": {"variance": None, "weights": [], "offset": 0},
+}
 
 
 class _Section(BaseModel):
@@ -38,9 +46,6 @@ class _Section(BaseModel):
             if hint := suggestion(key, missing, closeness=0.8):
                 raise InputError(f"The model file has an unknown key, {quoted(key)}.{hint}")
         return keys
-
-
-_LABELS = {"title", "note", "source"}
 
 
 class _FactorSection(_Section):
@@ -108,8 +113,8 @@ def from_document(document: Any, most_entries: int = limits.IMPORTED_ENTRIES) ->
     # A few bytes can ask for a large table: a copy of another, or a wide conditional Gaussian.
     entries = sum(_entries(file, name, section.scope) for name, section in sections.items())
     limits.refuse_above(most_entries, entries, "The tables need at least", "entries in all")
-    labels = {key: getattr(file, key) for key in ("title", "note", "source")}
-    about = {**{k: text for k, text in labels.items() if text}, **(file.model_extra or {})}
+    about = {key: text for key in _LABELS if (text := getattr(file, key))}
+    about |= file.model_extra or {}
     read = _gaussian if file.gaussian else _discrete
     graph, evidence = read(file, sections, about)
     if not (evidence or file.root or file.positions):
@@ -145,22 +150,38 @@ def _discrete(
 def _gaussian(
     file: _File, sections: dict[str, _FactorSection], about: Document
 ) -> tuple[FactorGraph, Document]:
-    factors = []
-    for name, section in sections.items():
-        keys = section.model_dump(exclude={"name", "scope"}, exclude_none=True)
-        given = {key.strip().lower(): value for key, value in keys.items()}
-        factors.append(gaussian_file.read_factor(name, section.scope, given))
+    factors = [_gaussian_factor(name, section) for name, section in sections.items()]
     evidence = {
-        name: gaussian_file.read_numbers(seen, f"In the evidence on {name}", depth=0)
+        name: read_at(f"In the evidence on {name}", seen)
         for name, seen in (file.evidence or {}).items()
         if seen is not None
     }
     return GaussianGraph(file.variables, factors, about=about), evidence
 
 
+def _gaussian_factor(name: str, section: _FactorSection) -> GaussianFactor:
+    written = section.model_dump(exclude={"name", "scope"}, exclude_none=True)
+    given = {key.strip().lower(): value for key, value in written.items()}
+    for form, keys in _GAUSSIAN_KEYS.items():
+        if next(iter(keys)) in given and given.keys() <= {*keys, "log_constant"}:
+            read = {k: _numbers(f"In the {k} of factor {name}", v) for k, v in given.items()}
+            return MAKERS[form](name, section.scope, **keys | read)
+    found = listing([*map(quoted, given)]) or "none of them"
+    raise InputError(
+        f'Factor {name} is on real variables, so it needs "precision" and "information", or "mean" '
+        f'and "covariance", or "weights", "offset" and "variance". It has {found}.'
+    )
+
+
+def _numbers(where: str, given: object, depth: int = 2) -> object:
+    """A number, a vector or a matrix."""
+    if isinstance(given, list) and depth:
+        return [_numbers(where, part, depth - 1) for part in given]
+    return read_at(where, given)
+
+
 def _factor_names(sections: list[_FactorSection]) -> list[str]:
-    taken = {section.name for section in sections}
-    spare = (f"f{n}" for n in range(1, 2 * len(sections) + 1) if f"f{n}" not in taken)
+    spare = unused_names("f", {section.name for section in sections})
     names = [next(spare) if section.name is None else section.name for section in sections]
     check_names(names, "factor")
     return names
@@ -186,8 +207,7 @@ def _factor(
         return Factor(name, scope, earlier[section.same_as].table)
 
     def where(level: int, place: int) -> str:
-        index = np.unravel_index(place, shape[:level])
-        return ", ".join(f"{v}={variables[v][i]}" for v, i in zip(scope, index, strict=False))
+        return cell_name(variables, scope[:level], np.unravel_index(place, shape[:level]))
 
     cells = [section.table]
     for level, size in enumerate(shape):
@@ -211,16 +231,12 @@ def _factor(
 def _weight(cell: Any, where: str) -> float:
     if isinstance(cell, list):
         raise InputError(f"{where}, the table has the wrong shape: a list stands for a number.")
-    try:
-        return read_weight(cell if isinstance(cell, str) else json.dumps(cell))
-    except InputError as error:
-        raise InputError(f"{where}, {error}.") from None
+    return read_at(where, cell, read_weight)
 
 
 def _observation(name: str, seen: Any) -> Any:
     if isinstance(seen, list):
-        where = f"In the evidence on {name}"
-        return [w if type(w) in (int, float) else _weight(w, where) for w in seen]
+        return [_weight(weight, f"In the evidence on {name}") for weight in seen]
     return seen if seen is None or isinstance(seen, str) else json.dumps(seen)
 
 

@@ -1,35 +1,39 @@
 """What UAI and libDAI share: variables and states have numbers in place of names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError
-from bpviz.formats.models.sizes import SizeCounter
+from bpviz.formats.models.declarations import Declarations
+from bpviz.formats.models.tokens import Tokens
 from bpviz.model.graph import Factor, FactorGraph
 
 
-class NumberedVariables(dict[str, Sequence[str]]):
-    """The variables met so far in a file, each with states named 0, 1, 2 and so on."""
+class NumberedModel(Declarations):
+    """A model as it is read, whose states are named 0, 1, 2 and so on."""
 
-    def __init__(self, counter: SizeCounter) -> None:
-        self._counter = counter
+    def __init__(self, most_entries: int) -> None:
+        super().__init__(most_entries)
         self._numerals: list[str] = []
 
-    def declare(self, name: str, size: int) -> None:
+    def add_variable(self, name: str, size: int) -> None:
         """Add a variable with `size` states, or check that it had as many before."""
-        if name in self:
-            if size != len(self[name]):
-                above = len(self[name])
-                raise InputError(f"Variable {name} has {size:,} states here, but {above:,} above.")
-            return
-        if size == 0:
-            raise InputError(f"Variable {name} has no states; give it at least one.")
-        limits.refuse_above(limits.NUMBERED_STATES, size, f"Variable {name} has", "states")
-        self._counter.count_variable(size)
-        self._numerals += map(str, range(len(self._numerals), size))
-        self[name] = tuple(self._numerals[:size])
+        if name not in self.variables:
+            limits.refuse_above(limits.NUMBERED_STATES, size, f"Variable {name} has", "states")
+            self._numerals += map(str, range(len(self._numerals), size))
+            self.declare_variable(name, tuple(self._numerals[:size]))
+        elif size != (above := len(self.variables[name])):
+            raise InputError(f"Variable {name} has {size:,} states here, but {above:,} above.")
+
+
+def read_scope(tokens: Tokens, factor: str) -> list[str]:
+    """Take a count of variables, and then the number of each."""
+    arity = tokens.whole_number(f"the number of variables of factor {factor}")
+    limits.refuse_above(limits.ARITY, arity, f"Factor {factor} has", "variables")
+    wanted = f"a variable of factor {factor}"
+    return [str(tokens.whole_number(wanted)) for _ in range(arity)]
 
 
 def evidence_factors(model: FactorGraph, names: Iterable[str]) -> list[Factor]:
@@ -46,12 +50,11 @@ def factors_for_lone_variables(model: FactorGraph, factors: Iterable[Factor]) ->
 
 def check_readable(model: FactorGraph, factors: Iterable[Factor]) -> None:
     """Refuse to write a file that would be too large to read back."""
-    counter = SizeCounter()
-    variables = NumberedVariables(counter)
+    declared = NumberedModel(limits.IMPORTED_ENTRIES)
     for name, states in model.variables.items():
-        variables.declare(name, len(states))
+        declared.add_variable(name, len(states))
     for factor in factors:
-        counter.count_table(variables, factor.name, factor.scope)
+        declared.declare_factor(factor.name, factor.scope)
 
 
 def spaced(numbers: Iterable[float]) -> str:

@@ -9,15 +9,10 @@ import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.models.bayes_net import check_count
-from bpviz.formats.models.numbered import (
-    NumberedVariables,
-    check_readable,
-    evidence_factors,
-    spaced,
-)
-from bpviz.formats.models.sizes import SizeCounter, check_arity
-from bpviz.formats.models.words import Words, spaced_words, unexpected
+from bpviz.formats.models import numbered
+from bpviz.formats.models.declarations import check_count
+from bpviz.formats.models.numbered import spaced
+from bpviz.formats.models.tokens import Tokens, spaced_tokens, unexpected
 from bpviz.formats.text import decoded
 from bpviz.model.graph import Factor, FactorGraph
 
@@ -28,32 +23,33 @@ _AGRUM_MARKOV_AXES = re.compile(r"^ *\d+ +# *\{([\d, ]*)\}", re.MULTILINE)
 _ROUNDING = 0.02
 
 
-def read_uai(content: bytes, counter: SizeCounter) -> FactorGraph:
+def read_uai(content: bytes, most_entries: int) -> FactorGraph:
     """The model in a UAI file, also where pgmpy or pyAgrum wrote its tables in another order."""
     text = decoded(content)
-    with spaced_words(text) as words:
-        kind = words.take("MARKOV or BAYES")
+    with spaced_tokens(text) as tokens:
+        kind = tokens.take("MARKOV or BAYES")
         if kind.upper() not in ("MARKOV", "BAYES"):
             raise unexpected(kind, "MARKOV or BAYES")
-        variables = NumberedVariables(counter)
-        for number in range(words.whole_number("the number of variables")):
-            size = words.whole_number(f"the number of states of variable {number}")
-            variables.declare(str(number), size)
+        declared = numbered.NumberedModel(most_entries)
+        for number in range(tokens.whole_number("the number of variables")):
+            size = tokens.whole_number(f"the number of states of variable {number}")
+            declared.add_variable(str(number), size)
         scopes, shapes = [], []
-        for number in range(words.whole_number("the number of factors")):
-            scopes.append(_read_scope(words, f"f{number}", len(variables)))
-            shapes.append(counter.count_table(variables, f"f{number}", scopes[-1]))
+        for number in range(tokens.whole_number("the number of factors")):
+            scopes.append(_read_scope(tokens, f"f{number}", len(declared.variables)))
+            shapes.append(declared.declare_factor(f"f{number}", scopes[-1]))
         names = _factor_names(kind.upper(), scopes)
         tables = []
         for name, shape in zip(names, shapes, strict=True):
             subject, size = f"The table of factor {name}", math.prod(shape)
-            check_count(subject, words.whole_number(f"the size of factor {name}"), size)
-            weights = words.weights(size)
+            check_count(subject, tokens.whole_number(f"the size of factor {name}"), size)
+            weights = tokens.weights(size)
             check_count(subject, len(weights), size)
             tables.append(weights.reshape(shape))
-        words.finish("its last table")
+        tokens.finish("its last table")
     in_order = _bayes_tables if kind.upper() == "BAYES" else _markov_tables
-    return FactorGraph(variables, [*map(Factor, names, scopes, in_order(text, scopes, tables))])
+    factors = map(Factor, names, scopes, in_order(text, scopes, tables))
+    return FactorGraph(declared.variables, list(factors))
 
 
 def _bayes_tables(text: str, scopes: list[list[str]], tables: list[Floats]) -> list[Floats]:
@@ -98,17 +94,14 @@ def _row_errors(tables: list[Floats]) -> Floats:
     return np.array([abs(table.clip(max=2).sum(axis=-1) - 1).max() for table in tables])
 
 
-def _read_scope(words: Words, factor: str, variable_count: int) -> list[str]:
-    arity = words.whole_number(f"the number of variables of factor {factor}")
-    check_arity(factor, arity)
-    wanted = f"a variable of factor {factor}"
-    numbers = [words.whole_number(wanted) for _ in range(arity)]
-    if numbers and max(numbers) >= variable_count:
+def _read_scope(tokens: Tokens, factor: str, variable_count: int) -> list[str]:
+    scope = numbered.read_scope(tokens, factor)
+    if (largest := max(map(int, scope), default=-1)) >= variable_count:
         raise InputError(
-            f"Factor {factor} names variable {max(numbers)}, but the model has "
+            f"Factor {factor} names variable {largest}, but the model has "
             f"{counted(variable_count, 'variable')}, numbered from 0."
         )
-    return [*map(str, numbers)]
+    return scope
 
 
 def _factor_names(kind: str, scopes: Sequence[Sequence[str]]) -> list[str]:
@@ -121,18 +114,18 @@ def _factor_names(kind: str, scopes: Sequence[Sequence[str]]) -> list[str]:
 def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
     """The model with the evidence of a UAI evidence file in place of its own."""
     text = decoded(content)
-    length = sum(1 for _ in spaced_words(text))
+    length = sum(1 for _ in spaced_tokens(text))
     # Numbered variables keep their numbers when one of them is deleted, or when labels have gaps.
-    numbered = all(name.isdecimal() for name in model.variables)
-    names = {name if numbered else str(place): name for place, name in enumerate(model.variables)}
+    by_name = all(name.isdecimal() for name in model.variables)
+    names = {name if by_name else str(place): name for place, name in enumerate(model.variables)}
     evidence: dict[str, str] = {}
-    with spaced_words(text) as words:
-        for _ in range(_read_observation_count(words, length)):
-            number = words.whole_number("a variable")
+    with spaced_tokens(text) as tokens:
+        for _ in range(_read_observation_count(tokens, length)):
+            number = tokens.whole_number("a variable")
             if str(number) not in names:
                 raise InputError(f"The evidence names variable {number}, which the model lacks.")
             name = names[str(number)]
-            states, state = model.variables[name], words.whole_number("a state")
+            states, state = model.variables[name], tokens.whole_number("a state")
             if state >= len(states):
                 raise InputError(
                     f"The evidence gives variable {number} state {state}, but it has "
@@ -143,17 +136,17 @@ def with_uai_evidence(model: FactorGraph, content: bytes) -> FactorGraph:
     return replace(model, evidence=evidence)
 
 
-def _read_observation_count(words: Words, length: int) -> int:
+def _read_observation_count(tokens: Tokens, length: int) -> int:
     """Only the length of the file tells whether it opens with a count of samples."""
     if length == 0:
         raise InputError("The evidence file is empty; for no evidence, write 0 in it or delete it.")
     wanted = "the number of observed variables"
-    count = words.whole_number(wanted)
+    count = tokens.whole_number(wanted)
     if count == 0:
         return 0
     following = length - 1
     if count == 1 and length % 2 == 0:
-        count, following = words.whole_number(wanted), length - 2
+        count, following = tokens.whole_number(wanted), length - 2
     if following != 2 * count:
         raise InputError(
             f"The evidence announces {counted(count, 'observation')}, which takes {2 * count:,} "
@@ -165,8 +158,8 @@ def _read_observation_count(words: Words, length: int) -> int:
 def write_uai(model: FactorGraph) -> str:
     """The text of a UAI file. Soft evidence becomes factors, and hard evidence is left out."""
     soft = (name for name, seen in model.evidence.items() if not isinstance(seen, str))
-    factors = [*model.factors, *evidence_factors(model, soft)]
-    check_readable(model, factors)
+    factors = [*model.factors, *numbered.evidence_factors(model, soft)]
+    numbered.check_readable(model, factors)
     number = {name: place for place, name in enumerate(model.variables)}
     sizes = spaced(map(len, model.variables.values()))
     lines = ["MARKOV", str(len(number)), sizes, str(len(factors))]

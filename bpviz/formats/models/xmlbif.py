@@ -10,14 +10,12 @@ import numpy as np
 
 from bpviz import limits
 from bpviz.errors import InputError, quoted
-from bpviz.formats.models.bayes_net import BayesNet, check_count
-from bpviz.formats.models.sizes import SizeCounter
-from bpviz.formats.models.words import Words, plain_weight
+from bpviz.formats.models.bayes_net import BayesNet
+from bpviz.formats.models.declarations import check_count
+from bpviz.formats.models.tokens import Tokens, plain_weight
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.model.graph import FactorGraph
 
-# The parser goes through every declared attribute at each element. The format declares two.
-_MOST_DECLARED_ATTRIBUTES = 100
 # An editor that saves a file in another encoding leaves "UTF-8" standing, so that says nothing.
 _DECLARED_CODE_PAGE = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf|us-ascii)""", re.IGNORECASE)
 
@@ -44,12 +42,12 @@ class _Element:
         return found[0]
 
 
-def read_xmlbif(content: bytes, counter: SizeCounter) -> FactorGraph:
+def read_xmlbif(content: bytes, most_entries: int) -> FactorGraph:
     """The Bayesian network in an XMLBIF file, with a factor for each variable."""
     root = _parsed(content)
     if root.tag != "BIF":
         raise LineError(root.line, f"An XMLBIF file opens with <BIF>, not {quoted(root.tag)}.")
-    body, network = root.only("NETWORK"), BayesNet(counter)
+    body, network = root.only("NETWORK"), BayesNet(most_entries)
     network.title = " ".join(name.text for name in body.every("NAME"))
     for variable in body.every("VARIABLE"):
         with at_line(variable.line):
@@ -79,8 +77,8 @@ def _add_table(network: BayesNet, definition: _Element) -> None:
     parents = [parent.text for parent in definition.every("GIVEN")]
     shape = network.table_shape(child, parents, definition.line)
     lines = map(str.split, "".join(table.pieces).split("\n"))
-    with Words(enumerate(lines, start=table.line)) as words:
-        weights = np.fromiter(map(plain_weight, words), np.float64)
+    with Tokens(enumerate(lines, start=table.line)) as tokens:
+        weights = np.fromiter(map(plain_weight, tokens), np.float64)
     with at_line(table.line):
         check_count(f"The table of {child}", len(weights), math.prod(shape))
     network.add_table(child, parents, weights.reshape(shape))
@@ -111,7 +109,7 @@ def _parsed(content: bytes) -> _Element:
         nonlocal declared_attributes
         declared_attributes += 1
         subject = "The DOCTYPE declares at least"
-        limits.refuse_above(_MOST_DECLARED_ATTRIBUTES, declared_attributes, subject, "attributes")
+        limits.refuse_above(limits.XML_ATTRIBUTES, declared_attributes, subject, "attributes")
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: open_elements.pop()

@@ -48,6 +48,7 @@ def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
 
 
 def write_sequence(words: Sequence[str | None]) -> str:
+    """The text that `read_sequence` reads as these symbols."""
     return " ".join(f'"{w}"' if w and re.search(r"[\s,;]", w) else w or UNSEEN for w in words)
 
 
@@ -65,6 +66,7 @@ def read_names(text: str) -> list[str]:
 
 
 def write_names(names: Sequence[str]) -> str:
+    """The text that `read_names` reads as these names."""
     awkward = r"[,;]" if len(names) > 1 else r"[\s,;]"
     return ", ".join(f'"{name}"' if re.search(awkward, name) else name for name in names)
 

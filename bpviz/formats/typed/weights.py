@@ -1,13 +1,15 @@
 """A weight as people type it: `3`, `0.25`, `0,25`, `1/3`, `1e-9` or `25%`."""
 
+import json
 import math
 import re
 import sys
+from collections.abc import Callable
 from fractions import Fraction
 
+from bpviz import limits
 from bpviz.errors import InputError, quoted
 
-_LONGEST = 400
 _PLAIN = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
@@ -15,7 +17,7 @@ _LARGEST_DENOMINATOR = 1000
 
 
 def read_weight(text: str) -> float:
-    """Raises an `InputError` whose message reads on from the name of the cell."""
+    """A number that is 0 or more. An error is a clause, to follow the name of the cell."""
     if not text.strip():
         raise InputError("it is empty; type 0 for an impossible combination")
     weight = read_number(text)
@@ -35,6 +37,16 @@ def read_number(text: str) -> float:
         raise InputError(f"{quoted(typed)} divides by zero")
     weight = parts[0] / (parts[1] if slash else 1) / (100 if typed.endswith("%") else 1)
     return _in_range(weight, nonzero=parts[0] != 0, typed=typed) + 0.0
+
+
+def read_at(where: str, given: object, read: Callable[[str], float] = read_number) -> float:
+    """A number as it is, or what `read` makes of a text. An error begins with `where`."""
+    if type(given) is int or type(given) is float:
+        return given
+    try:
+        return read(given if isinstance(given, str) else json.dumps(given))
+    except InputError as error:
+        raise InputError(f"{where}, {error}.") from None
 
 
 def read_float(text: str) -> float:
@@ -69,9 +81,9 @@ def _decimal(text: str, typed: str) -> float:
     if _THOUSANDS_OR_DECIMAL.fullmatch(text):
         whole, point = text.replace(",", ""), text.replace(",", ".")
         raise InputError(f"{quoted(text)} could mean {whole} or {point}; type one of those")
-    grouped = not _PLAIN.fullmatch(text[:_LONGEST]) and _GROUPED.fullmatch(text)
+    grouped = not _PLAIN.fullmatch(text[: limits.NUMBER_CHARACTERS]) and _GROUPED.fullmatch(text)
     plain = (text.replace(grouped[1], "") if grouped else text).replace(",", ".")
-    if len(plain) > _LONGEST or not _PLAIN.fullmatch(plain):
+    if len(plain) > limits.NUMBER_CHARACTERS or not _PLAIN.fullmatch(plain):
         raise InputError(f"{quoted(typed)} is not a number; try 2, 0.25, 1/3 or 1e-9")
     return read_float(plain)
 

@@ -1,4 +1,4 @@
-"""Seeing a factor graph as a chain: a row of variables, with whatever hangs from each."""
+"""Seeing a factor graph as a chain: a row of variables, each with its own factors and symbols."""
 
 import re
 from collections import defaultdict
@@ -17,11 +17,13 @@ UNSEEN = "?"
 
 
 class NotAChainError(InputError):
-    pass
+    """The model cannot be shown as a trellis."""
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
+    """A model's hidden variables in order, one for each position, and the factors on them."""
+
     model: FactorGraph
     variables: list[str]
     crossings: list[Factor | None]
@@ -35,6 +37,7 @@ class Chain:
         return len(self.variables)
 
     def states(self, position: int) -> tuple[str, ...]:
+        """The states of the variable at a position."""
         return tuple(self.model.variables[self.variables[position]])
 
     def crossing(self, gap: int) -> Floats:
@@ -48,6 +51,16 @@ class Chain:
     def observation(self, position: int, side: Factor) -> str | None:
         """The variable at the far end of one of a position's side factors."""
         return next((name for name in side.scope if name != self.variables[position]), None)
+
+    @property
+    def emitted(self) -> list[str]:
+        """The variable that holds each position's symbol, if the chain is an HMM."""
+        return [str(self.observation(t, sides[0])) for t, sides in enumerate(self.sides)]
+
+    @property
+    def transition_names(self) -> list[str]:
+        """The names of the factors between the positions, in order."""
+        return [factor.name for factor in self.crossings[1:-1] if factor]
 
     @cached_property
     def labels(self) -> list[str]:
@@ -106,7 +119,7 @@ def word_of(factor: str) -> str:
 def tied_groups(chain: Chain) -> list[dict[Factor, Floats]]:
     """The factors that could share a table: the transitions, and the emissions.
 
-    Each comes with its table turned so that the earlier, or the hidden, variable runs down.
+    Each comes with its table, in which the earlier or the hidden variable is the first axis.
     """
     moves = {f: chain.crossing(gap) for gap, f in enumerate(chain.crossings[1:-1], start=1) if f}
     emits = {
@@ -119,7 +132,7 @@ def tied_groups(chain: Chain) -> list[dict[Factor, Floats]]:
 
 
 def chain_of(model: FactorGraph) -> Chain:
-    """Raises `NotAChainError`, with the reason, if the model is not one."""
+    """The model as a chain. If it is not one, `NotAChainError` says why."""
     model.need_states("A trellis")
     if not model.variables:
         raise NotAChainError("The model has no variables yet.")
@@ -152,7 +165,7 @@ def chain_of(model: FactorGraph) -> Chain:
 def _observations(
     model: FactorGraph, between: dict[str, dict[str, Factor]], unary: dict[str, list[Factor]]
 ) -> set[str]:
-    """The leaves that hang from the chain rather than end it."""
+    """The leaves that are emitted symbols, rather than the ends of the chain."""
     leaves = {v for v, near in between.items() if len(near) == 1 and not unary.get(v)}
     emitted = {
         leaf
@@ -162,18 +175,18 @@ def _observations(
     }
     alike = len(set(model.variables.values())) == 1
     observed = {leaf for leaf in leaves if leaf in model.evidence}
-    for hanging in (emitted, observed, leaves) if emitted or alike else (observed, leaves):
-        rest = between.keys() - hanging
-        if rest and all(len(between[v].keys() - hanging) <= 2 for v in rest):
-            return hanging
+    for symbols in (emitted, observed, leaves) if emitted or alike else (observed, leaves):
+        rest = between.keys() - symbols
+        if rest and all(len(between[v].keys() - symbols) <= 2 for v in rest):
+            return symbols
     return leaves if len(leaves) < len(between) else set()
 
 
 def _in_order(
-    model: FactorGraph, between: dict[str, dict[str, Factor]], hanging: set[str]
+    model: FactorGraph, between: dict[str, dict[str, Factor]], symbols: set[str]
 ) -> list[str]:
     near = {
-        v: [n for n in between[v] if n not in hanging] for v in model.variables if v not in hanging
+        v: [n for n in between[v] if n not in symbols] for v in model.variables if v not in symbols
     }
     for name, neighbours in near.items():
         if len(neighbours) > 2:

@@ -31,11 +31,11 @@ def takes_words(chain: Chain) -> bool:
 def with_words(
     chain: Chain, words: Sequence[str | None], tables: Sequence[Floats] = ()
 ) -> FactorGraph:
-    """Known words keep their tables and new ones start at ones. None is a position with no factor.
+    """The chain over another sentence, in which None is a position with no factor.
 
+    Known words keep their tables and new ones start at ones, unless `tables` has each position's.
     A longer chain repeats its last transition. Tables that the sentence has no place for are set
-    aside in the model, so that they are there when their words come back. With `tables`, each
-    position takes its own from there instead.
+    aside in the model, so that they are there when their words come back.
     """
     if not words:
         raise InputError("The sequence is empty: position 1 needs a word.")
@@ -43,10 +43,9 @@ def with_words(
     known = spare_tables(model, "words", states, rank=1)
     known |= {side.name: side.table for sides in chain.sides for side in sides}
     last = chain.crossing(len(chain) - 1) if len(chain) > 1 else spare_transition(model, states)
-    links = [link.name for link in chain.crossings[1:-1] if link]
     taken = {*model.variables, *(factor.name for factor in model.factors), *filter(None, words)}
     hidden = continued(chain.variables, len(words), "X", taken)
-    moves = continued(links, len(words) - 1, "trans", taken, first=2)
+    moves = continued(chain.transition_names, len(words) - 1, "trans", taken, first=2)
     factors = []
     for gap, name in enumerate(moves, start=1):
         table = chain.crossing(gap) if gap < len(chain) else last

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing, quoted
 from bpviz.model.chains.chain import EMIT, START, STOP, Chain
 from bpviz.model.chains.spare import setting_aside, spare_transition
-from bpviz.model.graph import Factor, FactorGraph
+from bpviz.model.graph import Factor, FactorGraph, unused_names
 
 STATE, NEXT, SYMBOL = "state", "next", "symbol"
 TRANSITION, EMISSION = "transition", "emission"
@@ -33,22 +32,17 @@ def hmm(
     `transition[i][j]` weighs state i then state j, and `emission[i][k]` state i with symbol k.
     Rows need not sum to 1. The hidden variables are X1, X2, … and the observed ones Y1, Y2, ….
     """
-    return unrolled(shared_tables(states, symbols, start, transition, emission, stop), observations)
+    return unrolled(_shared(states, symbols, start, transition, emission, stop), observations)
 
 
-def shared_tables(
-    states: Sequence[str],
-    symbols: Sequence[str],
-    start: Any,
-    transition: Any,
-    emission: Any,
-    stop: Any,
+def _shared(
+    states: Sequence[str], symbols: Sequence[str], start: Any, moves: Any, emits: Any, stop: Any
 ) -> FactorGraph:
     """An HMM's tables, held as a small graph so that they are checked and edited like any other."""
     factors = [
         Factor(START, [STATE], start),
-        Factor(TRANSITION, [STATE, NEXT], transition),
-        Factor(EMISSION, [STATE, SYMBOL], emission),
+        Factor(TRANSITION, [STATE, NEXT], moves),
+        Factor(EMISSION, [STATE, SYMBOL], emits),
         *([] if stop is None else [Factor(STOP, [STATE], stop)]),
     ]
     return FactorGraph({STATE: states, NEXT: states, SYMBOL: symbols}, factors)
@@ -58,15 +52,12 @@ def tables_of(chain: Chain) -> FactorGraph | None:
     """The chain's shared tables, if it is an HMM."""
     if any(len(sides) != 1 or len(sides[0].scope) != 2 for sides in chain.sides):
         return None
-    model, states = chain.model, chain.states(0)
-    emitted = [str(chain.observation(t, side)) for t, (side,) in enumerate(chain.sides)]
+    model, states, emitted = chain.model, chain.states(0), chain.emitted
     emissions = [
         side.table if side.scope[1] == name else side.table.T
         for (side,), name in zip(chain.sides, emitted, strict=True)
     ]
-    transitions = [chain.crossing(gap) for gap in range(1, len(chain))] or [
-        spare_transition(model, states)
-    ]
+    transitions = [*map(chain.crossing, range(1, len(chain)))] or [spare_transition(model, states)]
     if (
         any(len({model.variables[name] for name in row}) > 1 for row in (chain.variables, emitted))
         or any(not np.array_equal(t, like[0]) for like in (emissions, transitions) for t in like)
@@ -75,7 +66,7 @@ def tables_of(chain: Chain) -> FactorGraph | None:
         return None
     stop = chain.crossings[-1] and chain.crossing(len(chain))[:, 0]
     symbols, start = model.variables[emitted[0]], chain.crossing(0)[0]
-    return shared_tables(states, symbols, start, transitions[0], emissions[0], stop)
+    return _shared(states, symbols, start, transitions[0], emissions[0], stop)
 
 
 def normalised(tables: FactorGraph) -> FactorGraph:
@@ -92,28 +83,24 @@ def normalised(tables: FactorGraph) -> FactorGraph:
 
 
 def observations_of(chain: Chain) -> list[str | None]:
-    emitted = (chain.observation(t, sides[0]) for t, sides in enumerate(chain.sides))
-    return [
-        seen if isinstance(seen := chain.model.evidence.get(str(y)), str) else None for y in emitted
-    ]
+    """The symbol that was seen at each position of an HMM, or None."""
+    evidence = map(chain.model.evidence.get, chain.emitted)
+    return [seen if isinstance(seen, str) else None for seen in evidence]
 
 
 def unrolled(
     tables: FactorGraph, observations: Sequence[str | None], like: Chain | None = None
 ) -> FactorGraph:
-    """`like` is the chain that this one replaces, whose names, title and layout it keeps."""
+    """The HMM with these shared tables, and with the names, title and layout of `like`."""
     states, symbols = tables.variables[STATE], tables.variables[SYMBOL]
     _check_observations(observations, symbols)
     length, table = len(observations), {factor.name: factor.table for factor in tables.factors}
     old = like.model if like else FactorGraph({}, [])
-    sides = [sides[0] for sides in like.sides] if like else []
-    links = [link.name for link in like.crossings[1:-1] if link] if like else []
     taken = {*old.variables, *(factor.name for factor in old.factors)}
     hidden = continued(like.variables if like else [], length, "X", taken)
-    seen = [str(like.observation(t, side)) for t, side in enumerate(sides)] if like else []
-    emitted = continued(seen, length, "Y", taken)
-    moves = continued(links, length - 1, "trans", taken, first=2)
-    emits = continued([side.name for side in sides], length, EMIT, taken)
+    emitted = continued(like.emitted if like else [], length, "Y", taken)
+    moves = continued(like.transition_names if like else [], length - 1, "trans", taken, first=2)
+    emits = continued([sides[0].name for sides in like.sides] if like else [], length, EMIT, taken)
     factors = [
         Factor(START, hidden[:1], table[START]),
         *(Factor(name, hidden[t : t + 2], table[TRANSITION]) for t, name in enumerate(moves)),
@@ -144,7 +131,7 @@ def continued(
     """`length` names: these, and then more in their pattern. The new ones are added to `taken`."""
     numbered = re.fullmatch(r"(.*?)(\d{1,6})", names[-1]) if names else None
     stem, start = (numbered[1], int(numbered[2]) + 1) if numbered else (prefix, first + len(names))
-    fresh = (name for number in count(start) if (name := f"{stem}{number}") not in taken)
+    fresh = unused_names(stem, taken, start)
     row = [*names[:length], *(next(fresh) for _ in range(length - len(names)))]
     taken.update(row)
     return row

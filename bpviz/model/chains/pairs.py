@@ -1,6 +1,6 @@
 """The trigram trick: a second-order chain becomes a plain chain over pairs of neighbours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -23,9 +23,7 @@ class Pairs:
     def decode(self, assignment: Mapping[str, str]) -> dict[str, str]:
         """An assignment of the pairs, as one of the original variables."""
         decoded: dict[str, str] = {}
-        for pair, names in zip(
-            self.merged.variables, pairwise(self.original.variables), strict=True
-        ):
+        for pair, names in self._parts():
             first, second = (self.original.variables[name] for name in names)
             left, right = divmod(self.merged.state_number(pair, assignment[pair]), len(second))
             decoded |= {names[0]: first[left], names[1]: second[right]}
@@ -34,12 +32,13 @@ class Pairs:
     def marginals(self, of_pairs: Mapping[str, Floats]) -> dict[str, Floats]:
         """The pairs' marginals, summed down to the original variables."""
         found: dict[str, Floats] = {}
-        for pair, names in zip(
-            self.merged.variables, pairwise(self.original.variables), strict=True
-        ):
+        for pair, names in self._parts():
             table = of_pairs[pair].reshape(len(self.original.variables[names[0]]), -1)
             found |= {names[0]: table.sum(axis=1), names[1]: table.sum(axis=0)}
         return found
+
+    def _parts(self) -> Iterator[tuple[str, tuple[str, str]]]:
+        return zip(self.merged.variables, pairwise(self.original.variables), strict=True)
 
 
 def is_second_order(model: FactorGraph) -> bool:
@@ -51,7 +50,7 @@ def is_second_order(model: FactorGraph) -> bool:
 
 @explains_types
 def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) -> Pairs:
-    """Neighbouring pairs that disagree on the variable they share get weight 0."""
+    """A second-order chain as a chain of pairs. Pairs that disagree on a variable get weight 0."""
     model.need_states("Merging")
     if not is_second_order(model):
         raise InputError(
@@ -62,11 +61,8 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     place, sizes = {name: number for number, name in enumerate(names)}, [*map(len, states)]
     largest = max(a * b * b * c for a, b, c in zip(sizes, sizes[1:], sizes[2:], strict=False))
     limits.refuse_above(most_entries, largest, "A transition between pairs needs", "entries")
-    pairs = joined_names(list(pairwise(names)), short=False)
-    variables = {
-        pair: joined_names([(a, b) for a in first for b in second], short=True)
-        for pair, (first, second) in zip(pairs, pairwise(states), strict=True)
-    }
+    pairs = ["·".join(pair) for pair in pairwise(names)]
+    variables = dict(zip(pairs, map(joint_states, states, states[1:]), strict=True))
     triples = [np.ones(sizes[t : t + 3]) for t in range(len(names) - 2)]
     observed = [
         Factor(f"{name} observed", [name], model.likelihood(name)) for name in model.evidence
@@ -75,9 +71,7 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     for factor in (*model.factors, *observed):
         axes = [place[name] for name in factor.scope]
         if max(axes) - min(axes) == 2:
-            multiply_into(
-                triples[min(axes)], factor.lined_up(names[min(axes) : max(axes) + 1]), factor
-            )
+            multiply_into(triples[min(axes)], names[min(axes) : max(axes) + 1], factor)
         else:
             t = max(max(axes) - 1, 0)
             table = np.broadcast_to(factor.lined_up(names[t : t + 2]), sizes[t : t + 2])
@@ -89,10 +83,11 @@ def merge_pairs(model: FactorGraph, most_entries: int = limits.TABLE_ENTRIES) ->
     return Pairs(model, FactorGraph(variables, [*moves, *unary], about=model.about))
 
 
-def multiply_into(product: Floats, table: Floats, factor: Factor) -> None:
+def multiply_into(product: Floats, scope: Sequence[str], factor: Factor) -> None:
+    """Multiply a table over `scope` by a factor, in place. Overflow and underflow are refused."""
     try:
         with np.errstate(all="raise"):
-            product *= table
+            product *= factor.lined_up(scope)
     except FloatingPointError:
         raise InputError(
             f"Merging {factor.name} leaves the range of a float; rescale it."
@@ -105,7 +100,7 @@ def _between_pairs(triple: Floats) -> Floats:
     return table.reshape(first * shared, shared * last)
 
 
-def joined_names(pairs: Sequence[tuple[str, str]], short: bool) -> list[str]:
-    """`BI` for single letters, else `noun·verb`."""
-    tight = short and all(len(first) == len(second) == 1 for first, second in pairs)
-    return [("" if tight else "·").join(pair) for pair in pairs]
+def joint_states(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    """A name for each pair of states: `BI` for single letters, or else `noun·verb`."""
+    between = "" if all(len(state) == 1 for state in (*first, *second)) else "·"
+    return [f"{a}{between}{b}" for a in first for b in second]

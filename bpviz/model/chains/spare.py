@@ -31,7 +31,7 @@ def setting_aside(model: FactorGraph, **groups: Mapping[str, Floats]) -> dict[st
 def spare_tables(
     model: FactorGraph, group: str, states: Sequence[str], rank: int
 ) -> dict[str, Floats]:
-    """Those of a group that are still valid tables over these states."""
+    """The spare tables of a group that are still valid over these states."""
     spare, scope, found = model.about.get(_KEY), "ab"[:rank], {}
     tables = spare.get(group) if isinstance(spare, dict) else None
     for name, table in tables.items() if isinstance(tables, dict) else ():
@@ -42,6 +42,6 @@ def spare_tables(
 
 
 def spare_transition(model: FactorGraph, states: Sequence[str]) -> Floats:
-    return spare_tables(model, "transitions", states, rank=2).get(
-        "next", np.ones((len(states),) * 2)
-    )
+    """The transition table that a chain of one position has set aside, or else all ones."""
+    ones = np.ones((len(states), len(states)))
+    return spare_tables(model, "transitions", states, rank=2).get("next", ones)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -15,27 +14,28 @@ from bpviz.errors import InputError
 from bpviz.model import edits
 from bpviz.model.gaussian.factor import MAKERS, Form, GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph, product
-from bpviz.model.graph import FactorGraph, Node, Point, check_scope
+from bpviz.model.graph import FactorGraph, Point, check_scope, unused_names
 
 _PARTS = {"standard": ("covariance", "mean"), "conditional": ("weights", "offset", "variance")}
 
 
 def add_variable(graph: GaussianGraph, name: str, at: Point) -> FactorGraph:
-    """With a standard normal prior, which has no place yet."""
+    """Add a variable, with a standard normal prior that is not yet laid out."""
     added = edits.add_variable(graph, name, at)
-    prior = GaussianFactor.standard(_spare("p", graph), [name], 0, 1)
+    spare = unused_names("p", {node.name for node in graph.nodes})
+    prior = GaussianFactor.standard(next(spare), [name], 0, 1)
     return replace(added, factors=(*graph.factors, prior))
 
 
 def add_factor(graph: GaussianGraph, name: str, scope: Sequence[str], at: Point) -> FactorGraph:
-    """One that pulls the last variable towards the sum of the others."""
+    """Add a factor that pulls the last variable towards the sum of the others."""
     check_scope(graph.variables, name, scope, limits.GAUSSIAN_CLIQUE)
     row = np.append(-np.ones(len(scope)), 1)[1:]
     return edits.with_new_factor(graph, GaussianFactor(name, scope, np.outer(row, row)), at)
 
 
 def connect(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
-    """The new variable comes first, with zeros, so that a conditional keeps its child."""
+    """Add a variable to a factor. It comes first, with zeros, so a conditional keeps its child."""
     edits.check_connection(graph, factor, variable, exists=False)
     old = graph.factor(factor)
     if old.form == "standard" and len(old.scope) == 1:
@@ -49,13 +49,13 @@ def connect(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
 
 
 def disconnect(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
-    """The factor keeps its slice at the variable's observed value, or else at 0."""
+    """Take a variable out of a factor, by fixing it at its observed value or else at 0."""
     edits.check_connection(graph, factor, variable, exists=True)
     return edits.with_factor(graph, _without(graph, graph.factor(factor), variable))
 
 
 def delete(graph: GaussianGraph, node: str) -> FactorGraph:
-    """A variable takes with it the factors that are left with nothing to say."""
+    """Delete a node. A variable takes with it the factors that become constant without it."""
     target = graph.node(node)
     factors = []
     for old in graph.factors:
@@ -63,7 +63,7 @@ def delete(graph: GaussianGraph, node: str) -> FactorGraph:
         left = _without(graph, old, target.name) if touched else old
         if not touched or left.table[:-1].any():
             factors.append(left)
-    return edits.delete(with_factors(graph, factors), node)
+    return edits.delete(graph.rebuilt(factors=factors), node)
 
 
 def make_child(graph: GaussianGraph, factor: str, variable: str) -> FactorGraph:
@@ -105,18 +105,6 @@ def made_from(factor: GaussianFactor, form: Form, parts: dict[str, Floats]) -> G
     if all(np.array_equal(parts[part], old) for part, old in parts_of(factor, form).items()):
         return factor
     return MAKERS[form](factor.name, factor.scope, log_constant=factor.log_constant, **parts)
-
-
-def with_factors(graph: GaussianGraph, factors: Sequence[GaussianFactor]) -> GaussianGraph:
-    """The model with other factors. Any that is gone loses its place, and is the root no more."""
-    names = {factor.name for factor in factors}
-    gone = {Node("factor", old.name) for old in graph.factors if old.name not in names}
-    return replace(
-        graph,
-        factors=factors,
-        root=None if graph.root in gone else graph.root,
-        positions={node: at for node, at in graph.positions.items() if node not in gone},
-    )
 
 
 def _in_canonical_form(factor: GaussianFactor, scope: Sequence[str]) -> GaussianFactor:
@@ -163,7 +151,3 @@ def _without(graph: GaussianGraph, factor: GaussianFactor, variable: str) -> Gau
     point[axis] = value
     table = canonical.picked(factor.table_about(point, FLOATS), kept)
     return GaussianFactor.of(factor.name, scope, table, point[kept])
-
-
-def _spare(prefix: str, graph: FactorGraph) -> str:
-    return next(name for n in count(1) if not graph.find(name := f"{prefix}{n}"))

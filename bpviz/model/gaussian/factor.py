@@ -44,13 +44,13 @@ class GaussianFactor(Factor):
         log_constant: float = 0.0,
         origin: ArrayLike | None = None,
     ) -> None:
-        scope = _narrow(name, scope)
+        scope = _checked_scope(name, scope)
         parts = {
             "precision": symmetric(f"The precision of factor {name}", scope, precision),
             "information": _vector("information", name, information, len(scope)),
             "origin": _vector("origin", name, origin, len(scope)),
         }
-        self._keep(name, scope, "canonical", parts, log_constant)
+        self._initialised(name, scope, "canonical", parts, log_constant)
 
     @classmethod
     def standard(
@@ -62,12 +62,12 @@ class GaussianFactor(Factor):
         log_constant: float = 0.0,
     ) -> Self:
         """The density N(mean, covariance), times exp(log_constant)."""
-        scope = _narrow(name, scope)
+        scope = _checked_scope(name, scope)
         parts = {
             "mean": numbers(f"The mean of factor {name}", mean, (len(scope),)),
             "covariance": symmetric(f"The covariance of factor {name}", scope, covariance),
         }
-        return object.__new__(cls)._keep(name, scope, "standard", parts, log_constant)
+        return object.__new__(cls)._initialised(name, scope, "standard", parts, log_constant)
 
     @classmethod
     def conditional(
@@ -80,7 +80,7 @@ class GaussianFactor(Factor):
         log_constant: float = 0.0,
     ) -> Self:
         """The density of the last variable, which is weightsᵀ(the others) + offset + noise."""
-        scope, owner = _narrow(name, scope), f"factor {name}"
+        scope, owner = _checked_scope(name, scope), f"factor {name}"
         if not scope:
             raise InputError(f"Factor {name} needs a variable to be the density of.")
         parts = {
@@ -91,7 +91,7 @@ class GaussianFactor(Factor):
         if (noise := float(parts["variance"])) < 1 / limits.GAUSSIAN_ENTRY:
             least = "above 0" if noise <= 0 else f"at least {1 / limits.GAUSSIAN_ENTRY:g}"
             raise InputError(f"The variance of {owner} must be {least}, not {noise:g}.")
-        return object.__new__(cls)._keep(name, scope, "conditional", parts, log_constant)
+        return object.__new__(cls)._initialised(name, scope, "conditional", parts, log_constant)
 
     @classmethod
     def of(
@@ -107,14 +107,17 @@ class GaussianFactor(Factor):
 
     @property
     def precision(self) -> Floats:
+        """Λ, the matrix of the quadratic term."""
         return self.table[:-1, :-1]
 
     @property
     def information(self) -> Floats:
+        """η, the vector of the linear term."""
         return self.table[:-1, -1]
 
     @property
     def log_constant(self) -> float:
+        """g, the log of the factor's value at 0."""
         return canonical.log_constant(self.table)
 
     @property
@@ -161,7 +164,7 @@ class GaussianFactor(Factor):
         constant += float(canonical.log_integral(covariance)[0]) - len(zeros) * math.log(math.tau)
         return canonical.packed(precision, zeros, constant)
 
-    def _keep(
+    def _initialised(
         self, name: str, scope: tuple[str, ...], form: Form, parts: dict[str, Floats], log: float
     ) -> Self:
         parts["log_constant"] = numbers(f"The log constant of factor {name}", log, ())
@@ -185,7 +188,7 @@ def _vector(part: str, factor: str, given: ArrayLike | None, size: int) -> Float
     return np.zeros(size) if given is None else numbers(subject, given, (size,))
 
 
-def _narrow(factor: str, scope: Iterable[str]) -> tuple[str, ...]:
+def _checked_scope(factor: str, scope: Iterable[str]) -> tuple[str, ...]:
     """The scope, checked before a matrix is made for it."""
     names = tuple(scope)
     limits.refuse_above(limits.GAUSSIAN_CLIQUE, len(names), f"Factor {factor} has", "variables")

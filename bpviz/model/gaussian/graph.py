@@ -37,7 +37,7 @@ Slice = tuple[tuple[str, ...], Table]
 @constructor_explains_types
 @dataclass(frozen=True, eq=False, repr=False)
 class GaussianGraph(FactorGraph):
-    """`variables` may be given as a list of names. Evidence is a number."""
+    """A model of real variables, which may be given as a list of names. Evidence is a number."""
 
     gaussian: ClassVar[bool] = True
     factors: Sequence[GaussianFactor]
@@ -175,7 +175,7 @@ class GaussianGraph(FactorGraph):
                 raise InputError(f"Factor {factor.name} has a table, but the variables are real.")
             check_scope(self.variables, factor.name, factor.scope, limits.GAUSSIAN_CLIQUE)
 
-    def _checked(self, name: str, seen: object) -> float:
+    def _observation(self, name: str, seen: object) -> float:
         return float(numbers(f"The evidence on {name}", seen, ()))
 
 

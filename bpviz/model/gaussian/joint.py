@@ -1,7 +1,6 @@
 """Setting a Gaussian model's whole Λ and η, or μ and Σ, with the least change to its factors."""
 
 from collections.abc import Mapping
-from itertools import count
 
 import numpy as np
 
@@ -9,10 +8,10 @@ from bpviz.algebra import canonical
 from bpviz.algebra.logs import Floats
 from bpviz.algebra.number_types import NumberType, as_floats
 from bpviz.algebra.semirings import Table
-from bpviz.model.gaussian.edits import with_factors
 from bpviz.model.gaussian.factor import GaussianFactor
 from bpviz.model.gaussian.graph import LARGE_TERM, GaussianGraph, product, split
 from bpviz.model.gaussian.matrices import inverse
+from bpviz.model.graph import unused_names
 
 _ROUNDING = 1e-12
 
@@ -28,12 +27,12 @@ def with_moments(graph: GaussianGraph, mean: Floats, covariance: Floats) -> Gaus
     """The model whose free variables have this μ and Σ, given the evidence. Z stays as it was."""
     old_mean, old_covariance = graph.moments
     if (covariance != old_covariance).any():
-        no_pull = graph.decimals.array(np.zeros(len(mean)))
-        changed = _with_terms(graph, inverse("Σ", graph.free, covariance), no_pull, old_mean)
+        zeros = graph.decimals.array(np.zeros(len(mean)))
+        changed = _with_terms(graph, inverse("Σ", graph.free, covariance), zeros, old_mean)
         with graph.decimals.arithmetic():
             tables = np.array([graph.decimal_joint, changed.decimal_joint])
             before, after = canonical.log_integral(tables)
-            graph = with_factors(changed, _scaled(list(changed.factors), float(before - after)))
+            graph = changed.rebuilt(factors=_scaled(list(changed.factors), float(before - after)))
     kind = graph.decimals
     with kind.arithmetic():
         (exact,), _ = canonical.moments(graph.decimal_joint[None])
@@ -44,7 +43,7 @@ def with_moments(graph: GaussianGraph, mean: Floats, covariance: Floats) -> Gaus
             )
             if typed
         }
-        return with_factors(graph, [_moved(factor, moves, kind) for factor in graph.factors])
+        return graph.rebuilt(factors=[_moved(factor, moves, kind) for factor in graph.factors])
 
 
 def _moved(factor: GaussianFactor, moves: Mapping[str, Table], kind: NumberType) -> GaussianFactor:
@@ -85,7 +84,7 @@ def _with_terms(
         added[abs(added) <= _ROUNDING * np.outer(scale, scale)] = 0
 
         taken = {factor.name for factor in graph.factors}
-        spare = (name for n in count(1) if (name := f"g{n}") not in taken)
+        spare = unused_names("g", taken)
         for part in split(names, added, np.array([point[name] for name in names])):
             hosts = [f for f in kept.values() if set(part.scope) <= set(f.scope)]
             host = min(hosts, key=lambda factor: len(factor.scope), default=None)
@@ -97,7 +96,7 @@ def _with_terms(
                 table = as_floats(product(host.scope, both, kind))
                 origin = np.array([point[name] for name in host.scope])
                 kept[host.name] = host.of(host.name, host.scope, table, origin)
-    return with_factors(graph, _scaled(list(kept.values()), canonical.log_constant(added)))
+    return graph.rebuilt(factors=_scaled(list(kept.values()), canonical.log_constant(added)))
 
 
 def _to_break_up(graph: GaussianGraph, precision: Floats) -> list[GaussianFactor]:

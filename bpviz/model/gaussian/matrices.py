@@ -15,7 +15,7 @@ _ROUNDING = 1e-9
 
 
 def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
-    """A single number may stand for a list or a matrix of one."""
+    """An array of this shape, or an error about `subject`. A number may stand for a list of one."""
     kinds = (
         "a number",
         f"a list of {counted(sum(shape), 'number')}",
@@ -34,6 +34,7 @@ def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def symmetric(subject: str, scope: Sequence[str], given: Any) -> Floats:
+    """A symmetric matrix with a row for each variable of `scope`, or an error about `subject`."""
     matrix = numbers(subject, given, (len(scope), len(scope)))
     if (matrix == matrix.T).all():
         return matrix
@@ -48,7 +49,7 @@ def symmetric(subject: str, scope: Sequence[str], given: Any) -> Floats:
 
 
 def inverse(subject: str, scope: Sequence[str], matrix: Floats) -> Floats:
-    """Of a positive definite matrix. Entries that are 0 but for rounding are made 0."""
+    """The inverse of a positive definite matrix. What is 0 but for rounding is made 0."""
     check_positive_definite(subject, scope, matrix)
     found = np.linalg.inv(matrix)
     if not abs(found).max(initial=0) <= limits.GAUSSIAN_ENTRY:
@@ -58,6 +59,7 @@ def inverse(subject: str, scope: Sequence[str], matrix: Floats) -> Floats:
 
 
 def check_positive_definite(subject: str, scope: Sequence[str], matrix: Floats) -> None:
+    """Refuse a symmetric matrix that is not positive definite, by the simplest reason why."""
     fault, diagonal = f"{subject} is not positive definite", matrix.diagonal()
     for n in np.flatnonzero(diagonal <= 0)[:1]:
         raise InputError(

@@ -17,7 +17,7 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.formats.json_text import parse_json
 from bpviz.formats.typed.typed_numbers import split_numbers
-from bpviz.formats.typed.weights import read_number
+from bpviz.formats.typed.weights import read_at
 from bpviz.scenes.controls import Control, Rows, View, column
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.settings import DataSettings, FamilySettings, Typed, TypedSettings
@@ -102,12 +102,8 @@ class Reader(Generic[Asked]):
 
 def value_of(typed: Typed, symbol: str, default: float) -> float:
     """The number that was typed for `symbol`, or `default` if nothing was."""
-    if not isinstance(typed, str):
-        return typed
-    try:
-        return read_number(typed) if typed.strip() else default
-    except InputError as error:
-        raise InputError(f"For {symbol}, {error}.") from None
+    blank = isinstance(typed, str) and not typed.strip()
+    return default if blank else read_at(f"For {symbol}", typed)
 
 
 def family_of(settings: FamilySettings) -> Family:

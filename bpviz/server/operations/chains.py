@@ -86,8 +86,7 @@ def set_symbols(graph: FactorGraph, text: str) -> FactorGraph:
     chain, names = chain_of(graph), read_names(text)
     _shared(chain)
     _refuse_if_huge(len(chain), len(chain.states(0)), len(names))
-    emitted = [str(chain.observation(t, sides[0])) for t, sides in enumerate(chain.sides)]
-    return renaming.set_states(graph, emitted, names)
+    return renaming.set_states(graph, chain.emitted, names)
 
 
 def enter_shared(graph: FactorGraph, table: str, text: Cells | str, cell: int = 0) -> FactorGraph:

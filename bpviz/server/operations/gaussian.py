@@ -9,10 +9,9 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
-from bpviz.formats.models.gaussian_file import read_numbers
 from bpviz.formats.typed.drafts import Cells, kept_as_draft
 from bpviz.formats.typed.pasted import EditedTable
-from bpviz.formats.typed.weights import read_number
+from bpviz.formats.typed.weights import read_at, read_number
 from bpviz.inference.engine import infer
 from bpviz.inference.gaussian.result import ImproperError
 from bpviz.model import edits
@@ -35,7 +34,7 @@ def new_gaussian(size: int) -> FactorGraph:
 def observe(graph: GaussianGraph, variable: str, state: str | None) -> FactorGraph:
     """Observe a variable at a typed value or, if that is blank, take its evidence away."""
     typed = (state or "").strip()
-    value = read_numbers(typed, f"In the evidence on {variable}") if typed else None
+    value = read_at(f"In the evidence on {variable}", typed) if typed else None
     return graph.observing({variable: value})
 
 

@@ -50,7 +50,9 @@ def open_example(name: str) -> Opened:
 
 
 def open_tree(
-    shape: templates.Shape, size: Annotated[int, Field(ge=1, le=limits.APP_NODES // 2)], seed: Seed
+    shape: templates.TreeKind,
+    size: Annotated[int, Field(ge=1, le=limits.APP_NODES // 2)],
+    seed: Seed,
 ) -> Opened:
     """Open a new tree of `size` variables, with random tables."""
     return _as_it_asks(templates.tree(shape, size, np.random.default_rng(seed)))

@@ -1,4 +1,4 @@
-"""A text file as a stream of words that knows its line: what BIF, UAI and libDAI share."""
+"""A text file as a stream of tokens that knows its line: what BIF, UAI and libDAI share."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -7,12 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, quoted
 from bpviz.formats.text import LineError
 from bpviz.formats.typed.weights import read_float
-
-_MOST_DIGITS = 18
 
 
 def plain_weight(word: str) -> float:
@@ -33,8 +32,8 @@ def plain_weight(word: str) -> float:
         raise InputError(f"{error}.") from None
 
 
-class Words:
-    """The words of a file, in order. Inside `with`, an error gets the last word's line."""
+class Tokens:
+    """The tokens of a file, in order. Inside `with`, an error gets the last word's line."""
 
     def __init__(self, lines: Iterable[tuple[int, Iterable[str]]]) -> None:
         self.line = 1
@@ -70,7 +69,7 @@ class Words:
     def whole_number(self, wanted: str) -> int:
         """Take the next word as a count or an index."""
         word = self.take(wanted)
-        if not (word.isascii() and word.isdigit() and len(word) <= _MOST_DIGITS):
+        if not (word.isascii() and word.isdigit() and len(word) <= limits.INDEX_DIGITS):
             raise unexpected(word, f"{wanted} (a whole number)")
         return int(word)
 
@@ -84,11 +83,11 @@ class Words:
             raise InputError(f"The file goes on after {last}, with {quoted(word)}.")
 
 
-def spaced_words(text: str) -> Words:
-    """Words parted by white space. A comment starts at `#`, or is a line that starts with `c`."""
+def spaced_tokens(text: str) -> Tokens:
+    """Tokens parted by white space. A comment starts at `#`, or is a line that starts with `c`."""
     lines = enumerate(text.split("\n"), start=1)
     split = ((number, line.partition("#")[0].split()) for number, line in lines)
-    return Words((number, words) for number, words in split if words and words[0] != "c")
+    return Tokens((number, words) for number, words in split if words and words[0] != "c")
 
 
 def unexpected(word: str, wanted: str) -> InputError:
