@@ -90,11 +90,9 @@ def test_work_that_does_not_fit_is_warned_of_until_it_is_saved(app):
             try { localStorage["filler" + n] = "x".repeat(size); } catch { size >>= 1; } } }"""
     )
     app.type_table("A", ["5"])
-    app.page.evaluate("localStorage.removeItem('filler0')")
     app.open("Rain and wet grass")
-    app.type_table("prior", ["2"])
     expect(warning).to_be_visible()
-    app.press("Escape", "Control+z", "Control+z")
+    app.press("Escape", "Control+z")
     assert app.saved()["factors"][0]["table"] == [5, 4]
     expect(warning).to_be_hidden()
 
