@@ -2,7 +2,7 @@
 
 import { LessonsPage } from "./lessons/page.js";
 import { PracticePage } from "./practice/page.js";
-import { stopPresenting } from "./presenting.js";
+import { stopPresenting } from "./widgets/presenting.js";
 import { App } from "./studio/app.js";
 
 /** @type {App | undefined} */

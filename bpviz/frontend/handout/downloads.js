@@ -1,10 +1,10 @@
 // The hand-outs in the app's File menu.
 
-import { button, segments } from "../controls.js";
+import { button, segments } from "../widgets/controls.js";
 import { h, patch } from "../dom.js";
-import { openPopover } from "../studio/menu.js";
+import { openPopover } from "../widgets/popovers.js";
 import { download, fileStem } from "../studio/sharing.js";
-import { WorkNotice } from "../work-notice.js";
+import { WorkNotice } from "../widgets/work-notice.js";
 import { asPng, asSvg, pictureOf } from "./picture.js";
 
 /** @import {App} from "../studio/app.js" */
@@ -15,7 +15,7 @@ const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
 /**
  * @param {App} app
  * @param {HTMLElement} anchor
- * @returns {import("../studio/menu.js").MenuItem[]}
+ * @returns {import("../widgets/popovers.js").MenuItem[]}
  */
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;

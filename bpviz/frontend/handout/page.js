@@ -1,9 +1,9 @@
 // An exported page: the player on a recorded run, under a title.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h, isTyping } from "../dom.js";
 import { Player } from "../player/player.js";
-import { togglePresenting } from "../presenting.js";
+import { togglePresenting } from "../widgets/presenting.js";
 
 /** @import {Panel} from "bpviz" */
 /** @import {Scene} from "../types.js" */

@@ -1,7 +1,7 @@
 // What a tab needs to carry on after a refresh. Each tab has its own session, and a new tab starts
 // from the latest one.
 
-import { read, write } from "../storage.js";
+import { read, write } from "./storage.js";
 
 /** @import {View} from "bpviz" */
 /** @import {Operation} from "../types.js" */

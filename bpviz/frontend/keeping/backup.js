@@ -1,6 +1,6 @@
 // One file with a user's work in it. Making it and adding it back need no server.
 
-import { entries, read, write } from "../storage.js";
+import { entries, read, write } from "./storage.js";
 
 /** @import {Workspace} from "../studio/workspace.js" */
 /** @import {View} from "bpviz" */

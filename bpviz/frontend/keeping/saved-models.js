@@ -1,6 +1,6 @@
 // Your models: every model that the user has edited or brought in, until they remove it.
 
-import { entries, erase, newId, read, write } from "../storage.js";
+import { entries, erase, newId, read, write } from "./storage.js";
 
 /** @import {Work} from "./autosave.js" */
 /** @typedef {Work & {saved: number, created?: number, removed?: number}} Saved */

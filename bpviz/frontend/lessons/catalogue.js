@@ -1,6 +1,6 @@
 // The list of lessons.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { addressOf } from "./address.js";
 import { forget, progressIn } from "./progress.js";

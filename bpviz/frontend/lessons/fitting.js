@@ -1,6 +1,6 @@
 // A clicker has no wheel: a long explanation is set smaller, and what is still too long is paged.
 
-import { isPresenting } from "../presenting.js";
+import { isPresenting } from "../widgets/presenting.js";
 
 const SIZES = ["", "0.93em", "0.86em", "0.8em"];
 const SHARE_PAGED = 0.8;

@@ -3,8 +3,8 @@
 import { Connection, wasAborted } from "../client/connection.js";
 import { ask } from "../client/transport.js";
 import { h } from "../dom.js";
-import { isPresenting, togglePresenting } from "../presenting.js";
-import { Notices } from "../studio/notices.js";
+import { isPresenting, togglePresenting } from "../widgets/presenting.js";
+import { Notices } from "../widgets/notices.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";

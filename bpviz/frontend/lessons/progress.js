@@ -1,6 +1,6 @@
 // How far this browser's user has come in each lesson.
 
-import { erase, read, write } from "../storage.js";
+import { erase, read, write } from "../keeping/storage.js";
 
 /** @typedef {{at?: string, done: Record<string, boolean | null>}} Progress
  * `done` has each finished scene: whether its first prediction was right, or null if none was made. */

@@ -1,9 +1,9 @@
 // One lesson: a cursor over its scenes, each of which may ask a question and then answer it.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h, isTyping, patch } from "../dom.js";
-import { isPresenting } from "../presenting.js";
-import { showLink } from "../studio/menu.js";
+import { isPresenting } from "../widgets/presenting.js";
+import { showLink } from "../widgets/popovers.js";
 import { addressOf } from "./address.js";
 import { hasMoreBelow, turn } from "./fitting.js";
 import { LiveView } from "./live-view.js";

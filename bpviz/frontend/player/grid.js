@@ -1,6 +1,6 @@
 // A table of any arity, with labelled axes: the last variable runs across and the others down.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { rich } from "./markup.js";
 

@@ -1,6 +1,6 @@
 // The buttons and the timeline under the stage.
 
-import { button, icon } from "../controls.js";
+import { button, icon } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { rich } from "./markup.js";
 
@@ -11,7 +11,7 @@ export class Transport {
 
   /** @param {import("./player.js").Player} player */
   constructor(player) {
-    /** @type {(label: string, icon: import("../controls.js").IconName, key: string, to: () => number) => HTMLButtonElement} */
+    /** @type {(label: string, icon: import("../widgets/controls.js").IconName, key: string, to: () => number) => HTMLButtonElement} */
     const jump = (label, icon, key, to) =>
       button(label, () => player.seek(to()), { icon, bare: true, hint: `${label} (${key})` });
     this.back = [

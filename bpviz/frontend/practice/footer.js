@@ -1,6 +1,6 @@
 // The bar under an exercise: how far it has come, and what to do next.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { signpostStrip } from "./signposts.js";
 import { GENERATED } from "./toolbar.js";

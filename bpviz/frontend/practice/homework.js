@@ -1,6 +1,6 @@
 // The sheet that a whole solution is copied into.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
 import { panelContent } from "../player/panel.js";

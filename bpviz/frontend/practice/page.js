@@ -4,7 +4,7 @@ import { h, isField, patch } from "../dom.js";
 import { gridsInRow } from "../player/grid.js";
 import { Player } from "../player/player.js";
 import { GraphStage } from "../stage/graph-stage.js";
-import { Notices } from "../studio/notices.js";
+import { Notices } from "../widgets/notices.js";
 import { blanksInLine, blanksInTable, draftOf } from "./blanks.js";
 import { footer } from "./footer.js";
 import { homeworkSheet } from "./homework.js";

@@ -1,7 +1,7 @@
 // The exercise in hand, and the progress on it. Progress is saved before it is sent to be marked.
 
 import { Connection, wasAborted } from "../client/connection.js";
-import { read, write } from "../storage.js";
+import { read, write } from "../keeping/storage.js";
 
 /** @import {OpenedExercise, Setup, MarkedExercise} from "bpviz" */
 /** @typedef {Required<import("bpviz").Progress> & {drafts: Record<string, string[]>}} Progress */

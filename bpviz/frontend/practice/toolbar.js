@@ -1,9 +1,9 @@
 // The bar above an exercise: which model, which activity, and its link.
 
-import { button, icon, segments } from "../controls.js";
+import { button, icon, segments } from "../widgets/controls.js";
 import { h } from "../dom.js";
-import { menuItem, openPopover, showLink } from "../studio/menu.js";
-import { turnPage } from "../studio/requests.js";
+import { menuItem, openPopover, showLink } from "../widgets/popovers.js";
+import { turnPage } from "../scenes/requests.js";
 
 /** @import {PracticePage} from "./page.js" */
 /** @import {OpenedExercise} from "bpviz" */

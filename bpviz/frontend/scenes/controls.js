@@ -1,8 +1,8 @@
 // Draws the controls that a scene describes.
 
-import { button, segments, temperatureRange } from "../controls.js";
+import { button, segments, temperatureRange } from "../widgets/controls.js";
 import { h } from "../dom.js";
-import { chooseFile } from "../studio/requests.js";
+import { chooseFile } from "./requests.js";
 import { randomSeed } from "../studio/workspace.js";
 import { field } from "../typing/fields.js";
 import { SOLE } from "../typing/form.js";

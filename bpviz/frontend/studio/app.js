@@ -3,21 +3,21 @@
 import { h, isField, isTyping, patch } from "../dom.js";
 import { isNewLaunch } from "../keeping/autosave.js";
 import { Player } from "../player/player.js";
-import { togglePresenting } from "../presenting.js";
+import { togglePresenting } from "../widgets/presenting.js";
 import { SceneCatalogue } from "../scenes/catalogue.js";
 import { controlBars, drawn } from "../scenes/controls.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { reasons } from "../typing/reasons.js";
-import { canvasTools } from "./canvas-tools.js";
-import { ChainTables } from "./chain-tables.js";
-import { handleDrawingKey } from "./drawing-keys.js";
-import { Editor } from "./editor.js";
-import { attachGestures } from "./gestures.js";
-import { Inspector } from "./inspector.js";
-import { Notices } from "./notices.js";
-import { fulfil, turnPage } from "./requests.js";
+import { canvasTools } from "../editor/canvas-tools.js";
+import { ChainTables } from "../drawers/chain-tables.js";
+import { handleDrawingKey } from "../editor/keys.js";
+import { Editor } from "../editor/editor.js";
+import { attachGestures } from "../editor/gestures.js";
+import { Inspector } from "../drawers/inspector.js";
+import { Notices } from "../widgets/notices.js";
+import { fulfil, turnPage } from "../scenes/requests.js";
 import { followLink, openFiles } from "./sharing.js";
-import { TextForm } from "./text-form.js";
+import { TextForm } from "../drawers/text-form.js";
 import { Toolbar } from "./toolbar.js";
 import { Workspace } from "./workspace.js";
 
@@ -79,7 +79,7 @@ export class App {
     this.#listen();
   }
 
-  /** @returns {import("./drawer.js").Drawer[]} */
+  /** @returns {import("../drawers/drawer.js").Drawer[]} */
   get #drawers() {
     return [this.inspector ?? [], Object.values(this.forms)].flat();
   }

@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { openPopover } from "./menu.js";
+import { openPopover } from "../widgets/popovers.js";
 
 const HELP = {
   Playing: [

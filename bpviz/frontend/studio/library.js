@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { field } from "../typing/fields.js";
-import { menuItem, openPopover } from "./menu.js";
+import { menuItem, openPopover } from "../widgets/popovers.js";
 import { randomSeed } from "./workspace.js";
 import { yourModels } from "./your-models.js";
 

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { Unavailable } from "../client/transport.js";
 import { backUpEverything, backUpModel, isBackup, restoreBackup } from "../keeping/backup.js";
-import { showLink } from "./menu.js";
+import { showLink } from "../widgets/popovers.js";
 
 /** @import {Workspace} from "./workspace.js" */
 

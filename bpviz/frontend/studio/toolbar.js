@@ -1,12 +1,12 @@
 // The bar above the player: which model, how it is run and shown, and files.
 
-import { button, icon } from "../controls.js";
+import { button, icon } from "../widgets/controls.js";
 import { h, patch } from "../dom.js";
 import { handoutItems } from "../handout/downloads.js";
 import { drawn } from "../scenes/controls.js";
 import { openHelp } from "./help.js";
 import { openLibrary } from "./library.js";
-import { openMenu } from "./menu.js";
+import { openMenu } from "../widgets/popovers.js";
 import { backUp, openFiles, saveFile, share } from "./sharing.js";
 
 /** @typedef {{currentTarget: HTMLElement}} FromControl */

@@ -4,7 +4,7 @@ import { SceneClient } from "../client/scene-client.js";
 import { restore, saveHistory, saveSession } from "../keeping/autosave.js";
 import { SavedModels } from "../keeping/saved-models.js";
 import { Uploads } from "../keeping/uploads.js";
-import { newId } from "../storage.js";
+import { newId } from "../keeping/storage.js";
 
 /** @import {Done, View} from "bpviz" */
 /** @import {Operation} from "../types.js" */

@@ -1,9 +1,9 @@
 // The list of the user's own models, in the menu of models.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { DAYS_IN_BIN } from "../keeping/saved-models.js";
-import { menuItem } from "./menu.js";
+import { menuItem } from "../widgets/popovers.js";
 
 /** @import {Saved} from "../keeping/saved-models.js" */
 /** @import {Workspace} from "./workspace.js" */

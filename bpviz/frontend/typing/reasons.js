@@ -1,6 +1,6 @@
 // Above the results: why some of what was typed is not in use, and what can be done about it.
 
-import { button, segments } from "../controls.js";
+import { button, segments } from "../widgets/controls.js";
 import { h } from "../dom.js";
 
 /** @import {Draft, Drafts} from "./drafts.js" */

@@ -1,6 +1,6 @@
 // The body of the inspector for a Gaussian node: a variable's evidence, or a factor in any form.
 
-import { button, segments } from "../controls.js";
+import { button, segments } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { field } from "../typing/fields.js";
 import { mirrored } from "../typing/form.js";

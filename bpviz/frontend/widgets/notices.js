@@ -1,8 +1,8 @@
 // Short messages over the canvas.
 
-import { button } from "../controls.js";
+import { button } from "./controls.js";
 import { h } from "../dom.js";
-import { WorkNotice } from "../work-notice.js";
+import { WorkNotice } from "./work-notice.js";
 
 /** @import {Connection} from "../client/connection.js" */
 
@@ -18,7 +18,7 @@ export class Notices {
   /**
    * An error stays until it is dismissed, or something else is done.
    * @param {string} message
-   * @param {import("./menu.js").MenuItem} [remedy]
+   * @param {import("./popovers.js").MenuItem} [remedy]
    */
   complain(message, remedy) {
     const notice = this.#show(message, "bp-error", "alert");

@@ -1,12 +1,12 @@
 // The selected node, beside the graph: a factor's table, or a variable's states and evidence.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h, lastUpTo } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { field } from "../typing/fields.js";
 import { Drawer, shapeOf } from "./drawer.js";
 import { gaussianBody } from "./gaussian-inspector.js";
-import { randomSeed } from "./workspace.js";
+import { randomSeed } from "../studio/workspace.js";
 
 /** @import {Detail, FillEdit, NodePanel, Table} from "bpviz" */
 
@@ -21,7 +21,7 @@ export class Inspector extends Drawer {
   /** The form that Gaussian factors are shown in. */
   form = "canonical";
 
-  /** @param {import("./editor.js").Editor} editor */
+  /** @param {import("../editor/editor.js").Editor} editor */
   constructor(editor) {
     super("Inspector", editor.workspace, editor.stage.player);
     this.editor = editor;

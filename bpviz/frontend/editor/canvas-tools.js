@@ -1,6 +1,6 @@
 // What floats over the canvas in the studio: the drawing tools, and the settings of the method.
 
-import { button, segments } from "../controls.js";
+import { button, segments } from "../widgets/controls.js";
 import { h } from "../dom.js";
 
 /** @import {Editor, Tool} from "./editor.js" */
@@ -32,7 +32,7 @@ export function canvasTools(editor, settings) {
 function drawingTools(editor) {
   const tools = segments(
     "Tool",
-    /** @type {[Tool, string, string, import("../controls.js").IconName][]} */ ([
+    /** @type {[Tool, string, string, import("../widgets/controls.js").IconName][]} */ ([
       ["select", "Select", "Select and move (S)", "select"],
       ["variable", "Variable", "Add variables (V)", "variable"],
       ["factor", "Factor", "Add factors (F)", "factor"],

@@ -1,7 +1,7 @@
 // A notice of long work: how far it has come and a way to cancel it, or why it has stopped.
 
 import { button } from "./controls.js";
-import { h, patch } from "./dom.js";
+import { h, patch } from "../dom.js";
 
 const LOOK = { class: "bp-button bp-outlined" };
 

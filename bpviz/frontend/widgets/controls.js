@@ -1,6 +1,6 @@
 // Buttons and their icons.
 
-import { h, svg } from "./dom.js";
+import { h, svg } from "../dom.js";
 
 const ICONS = {
   play: "M7 4.5v11l9-5.5z",
@@ -44,7 +44,7 @@ export function icon(name) {
 /**
  * @param {string} label
  * @param {(event: MouseEvent) => unknown} onclick
- * @param {{icon?: IconName, bare?: boolean, hint?: string} & import("./dom.js").Attributes} [options]
+ * @param {{icon?: IconName, bare?: boolean, hint?: string} & import("../dom.js").Attributes} [options]
  *   A `bare` button shows its icon alone.
  */
 export function button(label, onclick, { icon: name, bare, hint, ...attributes } = {}) {

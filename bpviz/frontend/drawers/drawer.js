@@ -16,7 +16,7 @@ export class Drawer {
 
   /**
    * @param {string} label
-   * @param {import("./workspace.js").Workspace} workspace
+   * @param {import("../studio/workspace.js").Workspace} workspace
    * @param {import("../player/player.js").Player} player
    */
   constructor(label, workspace, player) {

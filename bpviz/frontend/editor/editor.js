@@ -26,7 +26,7 @@ export class Editor extends EventTarget {
   anchor = null;
 
   /**
-   * @param {import("./workspace.js").Workspace} workspace
+   * @param {import("../studio/workspace.js").Workspace} workspace
    * @param {import("../stage/graph-stage.js").GraphStage} stage
    */
   constructor(workspace, stage) {

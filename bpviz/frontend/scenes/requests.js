@@ -1,9 +1,9 @@
 // What the buttons in panels and controls ask of the app.
 
 import { h } from "../dom.js";
-import { contentOf, download } from "./sharing.js";
+import { contentOf, download } from "../studio/sharing.js";
 
-/** @import {App} from "./app.js" */
+/** @import {App} from "../studio/app.js" */
 
 /**
  * @param {App} app

@@ -1,6 +1,6 @@
 // Presenting: large type that fills the window, and the whole screen where the browser allows it.
 
-import { isTyping } from "./dom.js";
+import { isTyping } from "../dom.js";
 
 const PRESENTING = "bp-presenting";
 

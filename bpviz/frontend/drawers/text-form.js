@@ -1,6 +1,6 @@
 // Longer texts that belong to the model: its data, and its features.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { textArea } from "../typing/fields.js";
 import { ToggledDrawer } from "./drawer.js";

@@ -1,12 +1,12 @@
 // Mouse, pen and touch on the canvas.
 
-import { openMenu } from "./menu.js";
+import { openMenu } from "../widgets/popovers.js";
 import { snapped } from "./editor.js";
 import { distance } from "./sketch.js";
 
 /** @import {Operation, Point} from "../types.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {MenuItem} from "./menu.js" */
+/** @import {MenuItem} from "../widgets/popovers.js" */
 /** @import {Shape} from "./sketch.js" */
 
 const DRAG_THRESHOLD = 5;

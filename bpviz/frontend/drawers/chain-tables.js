@@ -1,6 +1,6 @@
 // A chain's states, symbols and tables, beside its trellis.
 
-import { button } from "../controls.js";
+import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { field } from "../typing/fields.js";
 import { shapeOf, ToggledDrawer } from "./drawer.js";
