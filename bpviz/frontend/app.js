@@ -2,8 +2,8 @@
 
 import { LessonsPage } from "./lessons/page.js";
 import { PracticePage } from "./practice/page.js";
-import { stopPresenting } from "./widgets/presenting.js";
 import { App } from "./studio/app.js";
+import { stopPresenting } from "./widgets/presenting.js";
 
 /** @type {App | undefined} */
 let app;

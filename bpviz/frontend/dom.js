@@ -12,7 +12,7 @@ const handlerNames = new WeakMap();
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-function dressed(element, attributes, children) {
+function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") {
       Reflect.set(element, name, value);
@@ -26,23 +26,28 @@ function dressed(element, attributes, children) {
 }
 
 /**
+ * An HTML element. Functions among the attributes are handlers. Empty children are left out.
  * @template {keyof HTMLElementTagNameMap} T
  * @param {T} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return dressed(document.createElement(tag), attributes, children);
+  return filled(document.createElement(tag), attributes, children);
 }
 
+/** @type {(className: string, ...children: Child[]) => HTMLElement} A `div` with only a class. */
+export const div = (className, ...children) => h("div", { class: className }, ...children);
+
 /**
+ * As `h`, for SVG.
  * @template {keyof SVGElementTagNameMap} T
  * @param {T} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return dressed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
@@ -59,15 +64,17 @@ export function patch(live, fresh) {
   const { form, field = "" } = focused.dataset;
   patchTree(live, fresh);
   // Where elements have come or gone before it, another one now stands for the field.
-  const heir =
+  const successor =
     live.querySelector(`[data-form="${CSS.escape(form)}"][data-field="${CSS.escape(field)}"]`) ??
     focused;
-  if (!isField(heir) || (heir === document.activeElement && heir.value === value)) return;
-  heir.focus({ preventScroll: true });
+  if (!isField(successor) || (successor === document.activeElement && successor.value === value))
+    return;
+  successor.focus({ preventScroll: true });
   // What was wholly selected stays so, or the next key would add to a new value, not replace it.
-  if (start === 0 && end === value.length) heir.select();
-  else if (start === value.length) heir.setSelectionRange(heir.value.length, heir.value.length);
-  else heir.setSelectionRange(start, end, selectionDirection ?? undefined);
+  if (start === 0 && end === value.length) successor.select();
+  else if (start === value.length)
+    successor.setSelectionRange(successor.value.length, successor.value.length);
+  else successor.setSelectionRange(start, end, selectionDirection ?? undefined);
 }
 
 /** @type {(live: Element, fresh: Element) => void} */
@@ -122,31 +129,19 @@ export function flashingChanges(root, redraw, selector = ".bp-number") {
   after.filter((cell, place) => read(cell) !== before[place]).forEach(flash);
 }
 
-/** @param {Element} element */
+/** @param {Element} element Is highlighted for a moment, to show that it has changed. */
 export function flash(element) {
   element.classList.add("bp-changed");
   setTimeout(() => element.classList.remove("bp-changed"), 900);
 }
 
-/** @type {(text: string, most: number) => string} */
+/** @type {(text: string, most: number) => string} At most so many letters, with an ellipsis. */
 export function shortened(text, most) {
   const letters = [...text];
   return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
 }
 
-export function prefersStillness() {
-  return matchMedia("(prefers-reduced-motion: reduce)").matches;
-}
-
-/**
- * Whether a key press belongs to the control that has the focus.
- * @param {KeyboardEvent} event
- */
-export function isTyping({ target }) {
-  const typed =
-    "input:not(.bp-scrubber), .bp-free, select, textarea, [popover], [popover] *, [role=dialog] *";
-  return target instanceof Element && target.matches(typed);
-}
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /**
  * The last of `items`, which are in order of step, whose step is at most `step`; else -1.

@@ -146,12 +146,22 @@ export class SceneClient extends EventTarget {
    */
   async request(action, details, options = {}) {
     if (this.cancelled && this.tasks.length) this.sync();
-    while (this.tasks.length) {
-      if (this.connection.trouble) throw this.connection.trouble;
-      await new Promise((resume) => this.addEventListener("change", resume, { once: true }));
-    }
+    await this.until(() => !this.tasks.length || Boolean(this.connection.trouble));
+    if (this.tasks.length && this.connection.trouble) throw this.connection.trouble;
     const request = { model: this.model, view: this.view, ...details };
     return ask(action, /** @type {Requests[Action]} */ (request), options);
+  }
+
+  /**
+   * One panel of the current model, or undefined if it cannot be had just now.
+   * @param {string} key
+   * @param {View} [view]
+   */
+  async panel(key, view) {
+    const reply = await this.request("panels", { keys: [key], ...(view && { view }) }).catch(
+      () => null,
+    );
+    return reply?.panels[key];
   }
 
   /**
@@ -333,7 +343,7 @@ export class SceneClient extends EventTarget {
   }
 }
 
-/** @type {(model: string, view: View) => string} */
+/** @type {(model: string, view: View) => string} What tells one scene from another. */
 export const keyOf = (model, view) => JSON.stringify(view) + model;
 
 /**

@@ -1,8 +1,8 @@
 // A chain's states, symbols and tables, beside its trellis.
 
-import { button } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
 import { field } from "../typing/fields.js";
+import { button, iconButton, labelled, outlinedButton } from "../widgets/controls.js";
 import { shapeOf, ToggledDrawer } from "./drawer.js";
 
 export class ChainTables extends ToggledDrawer {
@@ -17,41 +17,25 @@ export class ChainTables extends ToggledDrawer {
     if (chain?.type !== "chain") return null;
     const { drafts } = this.workspace;
     /** @type {(label: string, text: string | null, op: "set_chain_states" | "set_symbols") => HTMLElement | false} */
-    const list = (label, text, op) =>
-      text !== null &&
-      h(
-        "label",
-        { class: "bp-list" },
-        h("span", {}, label),
-        field(
-          label,
-          text,
-          drafts.single("chain", (text) => ({ op, text })),
-        ),
-      );
+    const list = (label, text, op) => {
+      const form = drafts.single("chain", (text) => ({ op, text }));
+      return text !== null && labelled(label, field(label, text, form));
+    };
     /** @param {number} offset */
     const turn = (offset) => () => {
       this.#page += offset;
       this.draw();
     };
-    const paged = chain.pages > 1;
+    const [paged, isLast] = [chain.pages > 1, this.#page + 1 >= chain.pages];
     const header = [
       h("span", { class: "bp-title" }, chain.kind === "hmm" ? "HMM" : "Chain of free potentials"),
-      paged &&
-        button("Earlier tables", turn(-1), { icon: "previous", bare: true, disabled: !this.#page }),
-      paged &&
-        button("Later tables", turn(1), {
-          icon: "next",
-          bare: true,
-          disabled: this.#page + 1 >= chain.pages,
-        }),
+      paged && iconButton("Earlier tables", "previous", turn(-1), { disabled: !this.#page }),
+      paged && iconButton("Later tables", "next", turn(1), { disabled: isLast }),
       chain.normalisable &&
-        button("Normalise rows", () => this.edit({ op: "normalise_rows" }), {
-          class: "bp-button bp-outlined",
-          hint: "They do not sum to 1. That is allowed, but then Z is no probability.",
+        outlinedButton("Normalise rows", () => this.edit({ op: "normalise_rows" }), {
+          title: "They do not sum to 1. That is allowed, but then Z is no probability.",
         }),
       button(chain.hasStop ? "Remove stop" : "Add stop", () => this.edit({ op: "toggle_stop" })),
-      button("Close", () => this.close(), { icon: "close", bare: true }),
     ];
     const tables = chain.tables.map(({ name, table, repeatable }) => {
       const node = `factor:${name}`;
@@ -63,23 +47,14 @@ export class ChainTables extends ToggledDrawer {
       const repeat =
         repeatable &&
         button("Use throughout", () => this.edit({ op: "use_throughout", factor: name }));
-      return h(
-        "div",
-        {},
-        h("div", { class: "bp-drawer-tools" }, h("strong", {}, name), repeat),
-        this.table(name, table, cells),
-      );
+      const heading = div("bp-drawer-tools", h("strong", {}, name), repeat);
+      return h("div", {}, heading, this.table(name, table, cells));
     });
-    const lists = [
+    const lists = div(
+      "bp-row",
       list("States", chain.states, "set_chain_states"),
       list("Symbols", chain.symbols, "set_symbols"),
-    ];
-    return {
-      header,
-      body: [
-        h("div", { class: "bp-row" }, ...lists),
-        h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
-      ],
-    };
+    );
+    return { header, body: [lists, div("bp-drawer-body bp-packed", ...tables)] };
   }
 }

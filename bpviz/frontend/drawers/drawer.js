@@ -1,9 +1,12 @@
 // A form above the explanation, drawn from one of the scene's panels.
 
-import { flashingChanges, h, patch } from "../dom.js";
+import { div, flashingChanges, h, patch } from "../dom.js";
 import { tableEditor } from "../typing/fields.js";
+import { iconButton } from "../widgets/controls.js";
 
 /** @import {Detail, Table} from "bpviz" */
+/** @import {Child} from "../dom.js" */
+/** @import {Form} from "../typing/form.js" */
 
 export class Drawer {
   element = h("section", { hidden: true });
@@ -26,26 +29,20 @@ export class Drawer {
     player.side.prepend(this.element);
   }
 
-  /**
-   * The key of the panel to show, or null.
-   * @returns {string | null}
-   */
+  /** @returns {string | null} The key of the panel to show. */
   get key() {
     return null;
   }
 
-  /**
-   * What the panel is about. That outlasts its key when a node is renamed.
-   * @returns {unknown}
-   */
+  /** @returns {unknown} What the panel is about. That outlasts its key when a node is renamed. */
   get subject() {
     return this.key;
   }
 
   /**
-   * What to show for that panel, or for null.
+   * What to show for that panel, or for null. The header gets a Close button after it.
    * @param {Detail | null} _panel
-   * @returns {{header: import("../dom.js").Child[], body: import("../dom.js").Child[]} | null}
+   * @returns {{header: Child[], body: Child[]} | null}
    */
   content(_panel) {
     return null;
@@ -64,14 +61,11 @@ export class Drawer {
     if (key && !panel) return;
     if (!same) this.#pages = new Map();
     const content = this.content(panel);
-    const top = content && h("div", { class: "bp-drawer-top" }, h("header", {}, ...content.header));
-    const attributes = {
-      class: "bp-drawer",
-      role: "region",
-      "aria-label": this.label,
-      hidden: !content,
-    };
-    const redraw = () => patch(element, h("section", attributes, top, ...(content?.body ?? [])));
+    const close = iconButton("Close", "close", () => this.close());
+    const top = content && div("bp-drawer-top", h("header", {}, ...content.header, close));
+    const region = { class: "bp-drawer", role: "region", "aria-label": this.label };
+    const fresh = h("section", { ...region, hidden: !content }, top, ...(content?.body ?? []));
+    const redraw = () => patch(element, fresh);
     if (same) flashingChanges(element, redraw, ".bp-field.bp-number");
     else redraw();
     if (!same) element.scrollTop = 0;
@@ -83,12 +77,7 @@ export class Drawer {
     return this.workspace.perform(operation);
   }
 
-  /**
-   * A table's editor.
-   * @param {string} name
-   * @param {Table} table
-   * @param {import("../typing/form.js").Form} form
-   */
+  /** @type {(name: string, table: Table, form: Form) => HTMLElement} A table's editor. */
   table(name, table, form) {
     return tableEditor(name, table, form, {
       page: this.#pages.get(form.part + name) ?? 0,
@@ -112,7 +101,7 @@ export class ToggledDrawer extends Drawer {
 
   toggle() {
     this.open = !this.open;
-    this.workspace.dispatchEvent(new Event("change"));
+    this.workspace.announce();
   }
 
   close() {

@@ -1,9 +1,9 @@
 // The body of the inspector for a Gaussian node: a variable's evidence, or a factor in any form.
 
-import { button, segments } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div } from "../dom.js";
 import { field } from "../typing/fields.js";
 import { mirrored } from "../typing/form.js";
+import { button, caption, labelled, segments } from "../widgets/controls.js";
 import { shapeOf } from "./drawer.js";
 
 /** @type {[string, string, string][]} */
@@ -25,13 +25,10 @@ export function gaussianBody(inspector, node) {
     const variable = inspector.name;
     const observe = workspace.drafts.single(id, (state) => ({ op: "observe", variable, state }));
     const value = field("Observed value", observed ?? "", observe, { placeholder: "not observed" });
-    return [
-      h("label", { class: "bp-list" }, h("span", {}, "Observed value"), value),
-      marginal && h("p", { class: "bp-caption" }, `Marginal: ${marginal}`),
-    ];
+    return [labelled("Observed value", value), marginal && caption(`Marginal: ${marginal}`)];
   }
   const [{ form }, { name, scope, forms, priors }] = [inspector, node];
-  if (!scope.length) return [h("p", { class: "bp-caption" }, "Connect it to a variable.")];
+  if (!scope.length) return [caption("Connect it to a variable.")];
   const choice = segments("Form", FORMS, form, (chosen) => {
     inspector.form = chosen;
     inspector.draw();
@@ -47,24 +44,20 @@ export function gaussianBody(inspector, node) {
     );
   const { meaning, caveat, parts } = forms[form];
   const tables = Object.entries(parts).map(([part, table]) => {
-    const entry = { node: id, form, part };
-    const cells = workspace.drafts.table(id, `${part} ${shapeOf(table)}`, (text) => ({
-      op: "enter",
-      ...entry,
-      text,
-    }));
+    const cells = workspace.drafts.table(id, `${part} ${shapeOf(table)}`, (text) => {
+      return { op: "enter", node: id, form, part, text };
+    });
     if (table.axes.length === 2) cells.nameOf = mirrored(scope.length);
     return inspector.table(`${part} of ${name}`, table, cells);
   });
   return [
-    h("div", { class: "bp-drawer-tools bp-wrapping" }, choice, child && "of", child),
-    h("p", { class: "bp-caption" }, caveat ? `${meaning}. ${caveat}` : meaning),
-    h("div", { class: "bp-drawer-body bp-packed" }, ...tables),
+    div("bp-drawer-tools bp-wrapping", choice, child && "of", child),
+    caption(caveat ? `${meaning}. ${caveat}` : meaning),
+    div("bp-drawer-body bp-packed", ...tables),
     child &&
       priors.length > 0 &&
-      h(
-        "div",
-        { class: "bp-drawer-tools" },
+      div(
+        "bp-drawer-tools",
         `The prior ${priors[0]} is multiplied in too.`,
         button("Delete it", () => inspector.edit({ op: "delete", node: `factor:${priors[0]}` })),
       ),

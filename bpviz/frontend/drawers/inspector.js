@@ -1,12 +1,12 @@
 // The selected node, beside the graph: a factor's table, or a variable's states and evidence.
 
-import { button } from "../widgets/controls.js";
-import { h, lastUpTo } from "../dom.js";
+import { div, h, lastUpTo } from "../dom.js";
 import { grid } from "../player/grid.js";
+import { randomSeed } from "../random.js";
 import { field } from "../typing/fields.js";
+import { button, caption, iconButton } from "../widgets/controls.js";
 import { Drawer, shapeOf } from "./drawer.js";
 import { gaussianBody } from "./gaussian-inspector.js";
-import { randomSeed } from "../studio/workspace.js";
 
 /** @import {Detail, FillEdit, NodePanel, Table} from "bpviz" */
 
@@ -50,42 +50,28 @@ export class Inspector extends Drawer {
   content(node) {
     const { editor } = this;
     const link = editor.selectedLink;
-    const closers = [
-      button("Delete", () => editor.deleteSelection(), { icon: "trash", bare: true }),
-      button("Close", () => this.close(), { icon: "close", bare: true }),
-    ];
+    const remove = iconButton("Delete", "trash", () => editor.deleteSelection());
     if (node && !("id" in node)) return null;
     const kind = h("span", { class: "bp-kicker" }, node?.kind ?? "edge");
     if (!node) {
-      return (
-        link && {
-          header: [
-            kind,
-            h("span", { class: "bp-title" }, `${link.factor} – ${link.variable}`),
-            ...closers,
-          ],
-          body: [],
-        }
-      );
+      const title = link && h("span", { class: "bp-title" }, `${link.factor} – ${link.variable}`);
+      return title && { header: [kind, title, remove], body: [] };
     }
     const graph = editor.stage.data;
     const name = field("Name", node.name, editor.nameForm(this.id), { class: "bp-field bp-title" });
     const root = button("Root", () => this.edit({ op: "set_root", node: this.id }), {
       icon: "root",
       "aria-pressed": Boolean(graph?.roots.some((number) => graph.nodes[number].id === node.id)),
-      hint: "Send the first pass towards this node (R)",
+      title: "Send the first pass towards this node (R)",
     });
-    const header = [kind, name, root, ...closers];
+    const header = [kind, name, root, remove];
     if (node.type !== "node") return { header, body: gaussianBody(this, node) };
     const [tools, main] =
       node.kind === "factor"
         ? [this.#fills(node), this.#table(node)]
         : [this.#evidence(node), this.#states(node)];
-    const columns = h("div", { class: "bp-drawer-body" }, main, this.#belief(node));
-    return {
-      header,
-      body: [tools, columns, node.soft && this.#table(node)],
-    };
+    const columns = div("bp-drawer-body", main, this.#belief(node));
+    return { header, body: [tools, columns, node.soft && this.#table(node)] };
   }
 
   /** The selection follows a rename at once, before the panel does. */
@@ -99,12 +85,8 @@ export class Inspector extends Drawer {
 
   /** @param {NodePanel} node */
   #table({ name, table }) {
-    const { id: node, workspace } = this;
-    const form = workspace.drafts.table(node, shapeOf(table), (text) => ({
-      op: "enter",
-      node,
-      text,
-    }));
+    const [node, { drafts }] = [this.id, this.workspace];
+    const form = drafts.table(node, shapeOf(table), (text) => ({ op: "enter", node, text }));
     return this.table(name, table, form);
   }
 
@@ -115,29 +97,25 @@ export class Inspector extends Drawer {
       this.edit({ op: "fill", factor: this.name, pattern, seed: randomSeed() });
     };
     const fills = FILLS.slice(0, table.axes.length > 1 ? 4 : 2).map(([pattern, label, hint]) =>
-      button(label, () => fill(pattern), { hint }),
+      button(label, () => fill(pattern), { title: hint }),
     );
-    return h("div", { class: "bp-drawer-tools" }, "Fill", ...fills);
+    return div("bp-drawer-tools", "Fill", ...fills);
   }
 
   /** @param {Table} table One that is about to be replaced whole. */
   #discardCells(table) {
-    this.workspace.drafts.discard(
-      ({ owner, part }) => owner === this.id && part === shapeOf(table),
-    );
+    const shape = shapeOf(table);
+    this.workspace.drafts.discard(({ owner, part }) => owner === this.id && part === shape);
   }
 
   /** @param {NodePanel} node */
   #states({ table, observed }) {
     const { states } = table.axes[0];
     const { workspace, name: variable } = this;
-    const form = workspace.drafts.form(this.id, "states", (texts) =>
-      workspace.attempt({
-        op: "rename_states",
-        variable,
-        names: states.map((state, place) => texts[place] ?? state),
-      }),
-    );
+    const form = workspace.drafts.table(this.id, "states", (texts) => {
+      const names = states.map((state, place) => texts[place] ?? state);
+      return { op: "rename_states", variable, names };
+    });
     /** @type {(place: number) => string} What a state will be called once the queue is through. */
     const nameAt = (place) =>
       (!form.trouble(String(place)) && form.text(String(place))?.trim()) || states[place];
@@ -156,11 +134,7 @@ export class Inspector extends Drawer {
           "aria-pressed": state === observed,
           "aria-label": `Observe ${state}`,
         }),
-        button(`Remove ${state}`, remove, {
-          icon: "minus",
-          bare: true,
-          disabled: states.length < 2,
-        }),
+        iconButton(`Remove ${state}`, "minus", remove, { disabled: states.length < 2 }),
       );
     });
     return h("ul", { class: "bp-states" }, ...rows);
@@ -168,20 +142,15 @@ export class Inspector extends Drawer {
 
   /** @param {NodePanel} node */
   #evidence({ soft, table }) {
+    const variable = this.name;
     const toggle = () => {
       this.#discardCells(table);
-      this.edit({
-        variable: this.name,
-        ...(soft ? { op: "observe", state: null } : { op: "soften" }),
-      });
+      this.edit(soft ? { op: "observe", variable, state: null } : { op: "soften", variable });
     };
-    return h(
-      "div",
-      { class: "bp-drawer-tools" },
-      button("Add state", () => this.edit({ op: "add_state", variable: this.name }), {
-        icon: "plus",
-      }),
-      button("Soft evidence", toggle, { "aria-pressed": soft, hint: "Give each state a weight" }),
+    return div(
+      "bp-drawer-tools",
+      button("Add state", () => this.edit({ op: "add_state", variable }), { icon: "plus" }),
+      button("Soft evidence", toggle, { "aria-pressed": soft, title: "Give each state a weight" }),
     );
   }
 
@@ -190,11 +159,10 @@ export class Inspector extends Drawer {
     const version = lastUpTo(beliefs, this.player.step, ([step]) => step);
     if (version < 0) return h("div");
     const final = version === beliefs.length - 1;
-    return h(
-      "div",
-      { class: final ? "bp-belief" : "bp-belief bp-provisional" },
+    return div(
+      final ? "bp-belief" : "bp-belief bp-provisional",
       grid({ label: beliefLabel, axes: table.axes, cells: beliefs[version][1], role: "belief" }),
-      h("p", { class: "bp-caption" }, final ? "Final belief" : "Belief so far"),
+      caption(final ? "Final belief" : "Belief so far"),
     );
   }
 }

@@ -1,8 +1,8 @@
 // Longer texts that belong to the model: its data, and its features.
 
-import { button } from "../widgets/controls.js";
 import { h } from "../dom.js";
 import { textArea } from "../typing/fields.js";
+import { caption, outlinedButton } from "../widgets/controls.js";
 import { ToggledDrawer } from "./drawer.js";
 
 export class TextForm extends ToggledDrawer {
@@ -15,16 +15,11 @@ export class TextForm extends ToggledDrawer {
     if (form?.type !== "form") return null;
     const boxes = form.fields.map(({ key, label, hint, text, placeholder }) => {
       const box = this.workspace.drafts.single(key, (text) => ({ op: "set_text", key, text }));
-      return h(
-        "div",
-        {},
-        h("p", { class: "bp-caption" }, h("strong", {}, `${label}. `), hint),
-        textArea(label, text, box, { rows: key === "data" ? 6 : 3, placeholder }),
-      );
+      const area = textArea(label, text, box, { rows: key === "data" ? 6 : 3, placeholder });
+      return h("div", {}, caption(h("strong", {}, `${label}. `), hint), area);
     });
     // Leaving a box is what applies it, so the button only has to take the focus.
-    const apply = button("Apply", () => {}, { class: "bp-button bp-outlined" });
-    const close = button("Close", () => this.close(), { icon: "close", bare: true });
-    return { header: [h("span", { class: "bp-title" }, form.title), apply, close], body: boxes };
+    const apply = outlinedButton("Apply", () => {});
+    return { header: [h("span", { class: "bp-title" }, form.title), apply], body: boxes };
   }
 }

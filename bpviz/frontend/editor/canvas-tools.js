@@ -1,7 +1,7 @@
 // What floats over the canvas in the studio: the drawing tools, and the settings of the method.
 
+import { div, h } from "../dom.js";
 import { button, segments } from "../widgets/controls.js";
-import { h } from "../dom.js";
 
 /** @import {Editor, Tool} from "./editor.js" */
 
@@ -20,11 +20,10 @@ const HINTS = {
  */
 export function canvasTools(editor, settings) {
   const hint = h("p", { class: "bp-hint" }, editor && HINTS[editor.tool]);
-  return h(
-    "div",
-    { class: "bp-overlay" },
-    h("div", { class: "bp-tools" }, ...(editor ? drawingTools(editor) : [])),
-    settings.length ? h("div", { class: "bp-settings" }, ...settings) : hint,
+  return div(
+    "bp-overlay",
+    div("bp-tools", ...(editor ? drawingTools(editor) : [])),
+    settings.length ? div("bp-settings", ...settings) : hint,
   );
 }
 
@@ -42,16 +41,13 @@ function drawingTools(editor) {
     editor.tool,
     (tool) => editor.use(/** @type {Tool} */ (tool)),
   );
-  const arrange = h(
-    "div",
-    { class: "bp-segments" },
-    button("Tidy", () => editor.workspace.perform({ op: "tidied" }), {
-      icon: "tidy",
-      hint: "Tidy the layout (T)",
-    }),
+  const tidy = () => editor.workspace.perform({ op: "tidied" });
+  const arrange = div(
+    "bp-segments",
+    button("Tidy", tidy, { icon: "tidy", title: "Tidy the layout (T)" }),
     button("Fit", () => editor.stage.camera.fit(), {
       icon: "fit",
-      hint: "Fit the graph in view (0)",
+      title: "Fit the graph in view (0)",
     }),
   );
   return [tools, arrange];

@@ -35,7 +35,10 @@ export class Editor extends EventTarget {
     this.stage = stage;
   }
 
-  /** @param {Operation[]} trial Edits that a gesture would make if it ended now. */
+  /**
+   * The graph as it will be once the waiting edits are through.
+   * @param {Operation[]} trial More edits, which a gesture would make if it ended now.
+   */
   sketch(...trial) {
     const data = /** @type {import("../types.js").GraphData} */ (this.stage.data);
     return new Sketch(data, [...this.workspace.pending, ...trial]);
@@ -64,10 +67,7 @@ export class Editor extends EventTarget {
     this.#changed();
   }
 
-  /**
-   * @param {string | null} id
-   * @param {Link} [link]
-   */
+  /** @type {(id: string | null, link?: Link) => void} Select a node, an edge or nothing. */
   select(id, link) {
     if (id !== this.selected) this.selections++;
     this.selected = id;
@@ -75,11 +75,7 @@ export class Editor extends EventTarget {
     this.#changed();
   }
 
-  /**
-   * @param {NodeKind} kind
-   * @param {Point} at
-   * @param {string[]} scope
-   */
+  /** @type {(kind: NodeKind, at: Point, scope?: string[]) => Shape} Add a node, with a new name. */
   add(kind, at, scope = []) {
     const name = this.sketch().unusedName(kind);
     const node = { name, at: snapped(at) };
@@ -97,16 +93,13 @@ export class Editor extends EventTarget {
 
   /**
    * Two variables get a factor between them; a variable and a factor get an edge.
-   * @param {Shape} one
-   * @param {Shape} other
+   * @type {(one: Shape, other: Shape) => void}
    */
   join(one, other) {
     if (this.tool === "merge") return this.#merge(one, other);
-    if (one.kind === "factor" && other.kind === "factor") {
-      return this.workspace.viewer.complain(
-        "An edge joins a factor to a variable, never two factors.",
-      );
-    }
+    const { complain } = this.workspace.viewer;
+    if (one.kind === "factor" && other.kind === "factor")
+      return complain("An edge joins a factor to a variable, never two factors.");
     if (one.kind !== other.kind) {
       const [factor, variable] =
         one.kind === "factor" ? [one.name, other.name] : [other.name, one.name];
@@ -115,19 +108,14 @@ export class Editor extends EventTarget {
     const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
     const { x, y } = this.sketch().clearPlace(middle, 40, false, [one, other]);
     const name = this.sketch().unusedName("factor");
-    this.workspace.perform({
-      op: "add_factor",
-      name,
-      at: [Math.round(x), Math.round(y)],
-      scope: [one.name, other.name],
-    });
+    const scope = [one.name, other.name];
+    this.workspace.perform({ op: "add_factor", name, at: [Math.round(x), Math.round(y)], scope });
     this.select(`factor:${name}`);
   }
 
   /**
    * A click, a tap or Enter, on a node or on empty canvas.
-   * @param {Shape | undefined} node
-   * @param {Point} at
+   * @type {(node: Shape | undefined, at: Point) => void}
    */
   activate(node, at) {
     const anchor = this.sketch().find(this.anchor);
@@ -145,10 +133,9 @@ export class Editor extends EventTarget {
 
   /**
    * Make an edit that one stray key could have caused, and say so.
-   * @param {Operation} operation
-   * @param {string} news
+   * @type {(operation: Operation, news: string) => Promise<void>}
    */
-  async announce(operation, news) {
+  async performAndTell(operation, news) {
     if (await this.workspace.perform(operation))
       this.workspace.viewer.tell(`${news} Ctrl+Z undoes it.`);
   }
@@ -156,7 +143,7 @@ export class Editor extends EventTarget {
   deleteSelection() {
     const node = this.sketch().find(this.selected);
     this.workspace.drafts.discard(({ owner }) => owner === this.selected);
-    if (node) this.announce({ op: "delete", node: node.id }, `Deleted ${node.name}.`);
+    if (node) this.performAndTell({ op: "delete", node: node.id }, `Deleted ${node.name}.`);
     if (this.selectedLink) this.workspace.perform({ op: "disconnect", ...this.selectedLink });
     this.select(null);
   }
@@ -213,7 +200,7 @@ export class Editor extends EventTarget {
     if (one.kind === "factor" || other.kind === "factor")
       return this.workspace.viewer.complain("Only variables can be merged.");
     this.use("select");
-    this.announce(
+    this.performAndTell(
       { op: "merge", one: one.name, other: other.name },
       `${one.name} and ${other.name} are now one variable, with a state for each pair.`,
     );
@@ -235,5 +222,5 @@ export class Editor extends EventTarget {
   }
 }
 
-/** @type {(point: Point) => [number, number]} */
+/** @type {(point: Point) => [number, number]} The nearest point of the grid. */
 export const snapped = ({ x, y }) => [Math.round(x / GRID) * GRID, Math.round(y / GRID) * GRID];

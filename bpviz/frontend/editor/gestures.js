@@ -1,19 +1,18 @@
 // Mouse, pen and touch on the canvas.
 
-import { openMenu } from "../widgets/popovers.js";
+import { menuItem, openPopover } from "../widgets/popovers.js";
 import { snapped } from "./editor.js";
 import { distance } from "./sketch.js";
 
 /** @import {Operation, Point} from "../types.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {MenuItem} from "../widgets/popovers.js" */
 /** @import {Shape} from "./sketch.js" */
 
 const DRAG_THRESHOLD = 5;
 const DOUBLE_TAP = { milliseconds: 400, distance: 24 };
 const MOST_STATES_IN_A_MENU = 8;
 
-/** @param {Editor} editor */
+/** @param {Editor} editor Is made to follow clicks, drags and taps on its stage. */
 export function attachGestures(editor) {
   const { element, camera } = editor.stage;
   /** @type {{node: Shape | undefined, from: Point, pointer: number, dragging: boolean} | null} */
@@ -85,11 +84,9 @@ export function attachGestures(editor) {
     if (event.target instanceof HTMLInputElement) return;
     event.preventDefault();
     press = null;
+    const at = { x: event.clientX, y: event.clientY };
     const show = () =>
-      openMenu(element, contextItems(editor, camera.toWorld(event)), {
-        x: event.clientX,
-        y: event.clientY,
-      });
+      openPopover(element, "Menu", contextItems(editor, camera.toWorld(event)), at);
     // Where the menu is asked for on pressing, the release would dismiss it.
     if (event.buttons) addEventListener("pointerup", () => setTimeout(show), { once: true });
     else show();
@@ -116,37 +113,32 @@ function drop(editor, node, from, at, connecting) {
   editor.draw();
 }
 
-/** @type {(editor: Editor, at: Point) => MenuItem[]} */
+/** @type {(editor: Editor, at: Point) => import("../dom.js").Child[]} */
 function contextItems(editor, at) {
   const [node, link] = [editor.sketch().nodeAt(at), editor.sketch().linkAt(at)];
-  /** @type {(label: string, operation: Operation) => MenuItem} */
-  const edit = (label, operation) => ({ label, choose: () => editor.workspace.perform(operation) });
+  /** @type {(label: string, operation: Operation) => HTMLElement} */
+  const edit = (label, operation) => menuItem(label, () => editor.workspace.perform(operation));
   if (!node && !link) {
     return [
-      { label: "Add a variable here", choose: () => editor.add("variable", at) },
-      { label: "Add a factor here", choose: () => editor.add("factor", at) },
+      menuItem("Add a variable here", () => editor.add("variable", at)),
+      menuItem("Add a factor here", () => editor.add("factor", at)),
       edit("Tidy the layout", { op: "tidied" }),
     ];
   }
   editor.select(node?.id ?? null, node ? undefined : link);
-  const remove = {
-    label: node ? "Delete" : "Delete this edge",
-    choose: () => editor.deleteSelection(),
-  };
+  const remove = menuItem(node ? "Delete" : "Delete this edge", () => editor.deleteSelection());
   if (!node) return [remove];
   const { states = [], observed = null } =
     editor.stage.data?.nodes.find(({ id }) => id === node.id) ?? {};
-  /** @type {(label: string, state: string | null) => MenuItem} */
+  /** @type {(label: string, state: string | null) => HTMLElement} */
   const observe = (label, state) => edit(label, { op: "observe", variable: node.name, state });
   const unseen = states.slice(0, MOST_STATES_IN_A_MENU).filter((state) => state !== observed);
   return [
-    { label: "Rename", choose: () => editor.renameInPlace(node) },
+    menuItem("Rename", () => editor.renameInPlace(node)),
     edit("Make this the root", { op: "set_root", node: node.id }),
-    ...(node.kind === "variable"
-      ? [{ label: "Add a factor on it", choose: () => editor.addUnaryFactor(node) }]
-      : []),
+    node.kind === "variable" && menuItem("Add a factor on it", () => editor.addUnaryFactor(node)),
     ...unseen.map((state) => observe(`Observe ${node.name} = ${state}`, state)),
-    ...(observed === null ? [] : [observe("Clear the evidence", null)]),
+    observed !== null && observe("Clear the evidence", null),
     remove,
   ];
 }

@@ -1,6 +1,6 @@
 // Drawing by keyboard.
 
-import { isTyping } from "../dom.js";
+import { isTyping } from "../widgets/input.js";
 
 const NUDGE = 16;
 
@@ -49,17 +49,14 @@ export function handleDrawingKey(editor, event) {
     c: () => editor.use("connect"),
     m: () => editor.use("merge"),
     n: () => {
-      const added = editor.add(
-        "variable",
-        sketch().clearPlace(current() ?? stage.camera.centre, 150, true),
-      );
-      const { name } = added;
+      const place = sketch().clearPlace(current() ?? stage.camera.centre, 150, true);
+      const added = editor.add("variable", place);
       stage.camera.reveal(added);
-      workspace.viewer.tell(`Added ${name}. Ctrl+Z undoes it.`);
+      workspace.viewer.tell(`Added ${added.name}. Ctrl+Z undoes it.`);
     },
-    t: () => editor.announce({ op: "tidied" }, "Tidied the layout."),
+    t: () => editor.performAndTell({ op: "tidied" }, "Tidied the layout."),
     r: onNode((node) =>
-      editor.announce({ op: "set_root", node: node.id }, `${node.name} is now the root.`),
+      editor.performAndTell({ op: "set_root", node: node.id }, `${node.name} is now the root.`),
     ),
     "]": () => visit(1),
     "[": () => visit(-1),
@@ -80,14 +77,13 @@ export function handleDrawingKey(editor, event) {
         if (opens) editor.dispatchEvent(new Event("enter"));
       }),
   };
+  /** @type {(by: number[]) => () => void} */
+  const move = ([across, down]) =>
+    onNode(({ id, x, y }) =>
+      workspace.perform({ op: "move", node: id, to: [x + NUDGE * across, y + NUDGE * down] }),
+    );
   const action = nudge
-    ? onNode(({ id, x, y }) =>
-        workspace.perform({
-          op: "move",
-          node: id,
-          to: [x + NUDGE * nudge[0], y + NUDGE * nudge[1]],
-        }),
-      )
+    ? move(nudge)
     : actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   if (action) action();
   return Boolean(action);

@@ -10,6 +10,17 @@ import { outline, segment } from "../stage/geometry.js";
 
 const RADIUS = { variable: 26, factor: 18 };
 const SPACING = 96;
+/** Where to look for a clear place, in order: below, above, right, left, and then the corners. */
+const DIRECTIONS = [
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [1, 1],
+  [-1, 1],
+  [1, -1],
+  [-1, -1],
+];
 
 export class Sketch {
   /**
@@ -66,23 +77,11 @@ export class Sketch {
       ends.some((end) =>
         this.nodes.some((node) => node.id !== end.id && isNear(node, end, at, node.radius + 6)),
       );
-    const directions = [
-      [0, 1],
-      [0, -1],
-      [1, 0],
-      [-1, 0],
-      [1, 1],
-      [-1, 1],
-      [1, -1],
-      [-1, -1],
-    ];
     for (let ring = 0; ; ring++) {
-      const places = directions
-        .map((way) => (sideways ? way.toReversed() : way))
-        .map(([x, y]) => ({
-          x: point.x + x * ring * SPACING,
-          y: point.y + y * ring * SPACING,
-        }));
+      const places = DIRECTIONS.map((way) => (sideways ? way.toReversed() : way)).map(([x, y]) => ({
+        x: point.x + x * ring * SPACING,
+        y: point.y + y * ring * SPACING,
+      }));
       const clear = places.find(
         (at) =>
           !this.linkAt(at) &&
@@ -138,10 +137,8 @@ export class Sketch {
 
   /** @type {(factorName: string, variableName: string) => void} */
   #link(factorName, variableName) {
-    const [factor, variable] = [
-      this.find(`factor:${factorName}`),
-      this.find(`variable:${variableName}`),
-    ];
+    const factor = this.find(`factor:${factorName}`);
+    const variable = this.find(`variable:${variableName}`);
     if (factor && variable) this.links.push({ factor, variable });
   }
 
@@ -169,7 +166,7 @@ function isNear(point, a, b, within) {
   return along > 0 && along < length && Math.abs(across) < within;
 }
 
-/** @type {(node: Shape, towards: Point) => Point} */
+/** @type {(node: Shape, towards: Point) => Point} Where a line from a node's centre leaves it. */
 export function rim(node, towards) {
   const share = Math.min(1, (node.radius + 1) / (distance(node, towards) || 1));
   return { x: node.x + (towards.x - node.x) * share, y: node.y + (towards.y - node.y) * share };
@@ -179,15 +176,8 @@ export function rim(node, towards) {
 function placeholder(node) {
   const look = node.kind === "factor" ? "bp-shape bp-solid" : "bp-shape";
   const fits = node.name.length <= (node.kind === "factor" ? 3 : 5);
-  const label = svg(
-    "text",
-    { x: node.x, y: node.y + 6, "text-anchor": "middle" },
-    fits ? node.name : "…",
-  );
-  return svg(
-    "g",
-    { class: `bp-placeholder bp-${node.kind}` },
-    outline(node, 0, { class: look, "data-sketched": node.name }),
-    label,
-  );
+  const at = { x: node.x, y: node.y + 6, "text-anchor": "middle" };
+  const label = svg("text", at, fits ? node.name : "…");
+  const shape = outline(node, 0, { class: look, "data-sketched": node.name });
+  return svg("g", { class: `bp-placeholder bp-${node.kind}` }, shape, label);
 }

@@ -1,9 +1,10 @@
 // The hand-outs in the app's File menu.
 
+import { div, h, patch } from "../dom.js";
+import { fileStem } from "../studio/sharing.js";
 import { button, segments } from "../widgets/controls.js";
-import { h, patch } from "../dom.js";
-import { openPopover } from "../widgets/popovers.js";
-import { download, fileStem } from "../studio/sharing.js";
+import { download, fromBase64 } from "../widgets/files.js";
+import { menuItem, openPopover } from "../widgets/popovers.js";
 import { WorkNotice } from "../widgets/work-notice.js";
 import { asPng, asSvg, pictureOf } from "./picture.js";
 
@@ -12,43 +13,31 @@ import { asPng, asSvg, pictureOf } from "./picture.js";
 // The form keeps what was entered for as long as the page is open.
 const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
 
-/**
- * @param {App} app
- * @param {HTMLElement} anchor
- * @returns {import("../widgets/popovers.js").MenuItem[]}
- */
+/** @type {(app: App, anchor: HTMLElement) => import("../dom.js").Child[]} Those that the scene offers. */
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;
   const offered = player.scene?.exports;
   const stem = offered?.stem || fileStem(workspace);
-  /** @type {(make: () => Promise<unknown>) => () => Promise<void>} */
-  const saving = (make) => async () => {
-    await make().catch((error) => notices.complain(error.message));
-  };
-  /** @type {(ending: string, as: (picture: SVGSVGElement) => Blob | Promise<Blob>) => () => unknown} */
-  const picture = (ending, as) =>
-    saving(async () =>
-      download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player))),
-    );
-  const items = [
-    offered?.page && {
-      label: "Player as a web page",
-      detail: "One HTML file that works offline",
-      choose: saving(() => fetchHandout(app, { ending: ".html" })),
-    },
-    offered?.worksheet && {
-      label: "Worksheet and key…",
-      detail: "LaTeX or Markdown, with a variant per student",
-      choose: () => openWorksheetForm(app, anchor, offered.worksheet),
-    },
-    offered?.trace && {
-      label: "Trace as CSV",
-      choose: saving(() => fetchHandout(app, { ending: ".csv" })),
-    },
-    { label: "Picture as SVG", choose: picture(".svg", asSvg) },
-    { label: "Picture as PNG", choose: picture(".png", asPng) },
-  ].filter((item) => typeof item === "object");
-  return [{ heading: "Hand-outs", ...items[0] }, ...items.slice(1)];
+  const complain = (/** @type {Error} */ error) => notices.complain(error.message);
+  const file = (/** @type {string} */ ending) => () =>
+    fetchHandout(app, { ending }).catch(complain);
+  /** @type {(ending: string, as: (picture: SVGSVGElement) => Blob | Promise<Blob>) => Promise<void>} */
+  const savePicture = async (ending, as) =>
+    download(`${stem}-step-${player.step}${ending}`, await as(pictureOf(player)));
+  return [
+    h("p", { class: "bp-kicker bp-menu-heading" }, "Hand-outs"),
+    offered?.page &&
+      menuItem("Player as a web page", file(".html"), "One HTML file that works offline"),
+    offered?.worksheet &&
+      menuItem(
+        "Worksheet and key…",
+        () => openWorksheetForm(app, anchor, offered.worksheet),
+        "LaTeX or Markdown, with a variant per student",
+      ),
+    offered?.trace && menuItem("Trace as CSV", file(".csv")),
+    menuItem("Picture as SVG", () => savePicture(".svg", asSvg).catch(complain)),
+    menuItem("Picture as PNG", () => savePicture(".png", asPng).catch(complain)),
+  ];
 }
 
 /**
@@ -63,10 +52,7 @@ async function fetchHandout({ workspace, notices }, what) {
   notices.element.prepend(notice.element);
   try {
     const made = await workspace.request("handout", what, { signal, onProgress });
-    download(
-      made.name,
-      new Blob([Uint8Array.from(atob(made.content), (byte) => byte.charCodeAt(0))]),
-    );
+    download(made.name, fromBase64(made.content));
     return made;
   } catch (error) {
     if (signal.aborted) return null;
@@ -117,36 +103,26 @@ function openWorksheetForm(app, anchor, title) {
   function draw() {
     const hidden = form.numbers === "same";
     const students = { class: "bp-field", rows: 4, spellcheck: "false", oninput: keep("students") };
-    const fresh = h(
-      "div",
-      { class: "bp-share bp-worksheet" },
+    const seed = { class: "bp-field", placeholder: "A fresh one", oninput: keep("seed") };
+    /** @type {(label: string, field: HTMLElement) => HTMLElement} */
+    const ifVaried = (label, field) =>
+      h("label", { hidden }, h("span", { class: "bp-caption" }, label), field);
+    const fresh = div(
+      "bp-share bp-worksheet",
       h("p", { class: "bp-text" }, `${title}: a blank sheet, and a key with every sum worked out.`),
       choice("Format", "ending", { ".tex": "LaTeX", ".md": "Markdown" }),
       choice("Numbers", "numbers", { same: "These numbers", varied: "A variant per student" }),
-      h(
-        "label",
-        { hidden },
-        h(
-          "span",
-          { class: "bp-caption" },
-          "Students: how many, their names, or a pasted gradebook",
-        ),
+      ifVaried(
+        "Students: how many, their names, or a pasted gradebook",
         h("textarea", students, form.students),
       ),
-      h(
-        "label",
-        { hidden },
-        h("span", { class: "bp-caption" }, "Seed: only to make earlier variants again"),
-        h("input", {
-          class: "bp-field",
-          value: form.seed,
-          placeholder: "A fresh one",
-          oninput: keep("seed"),
-        }),
+      ifVaried(
+        "Seed: only to make earlier variants again",
+        h("input", { ...seed, value: form.seed }),
       ),
       h("p", { class: "bp-text bp-error", role: "alert", hidden: !problem }, problem),
       h("p", { class: "bp-text", role: "status", hidden: !news }, news),
-      button(busy ? "Preparing…" : "Download", save, { class: "bp-button bp-primary" }),
+      button(busy ? "Preparing…" : "Download", save, { look: "bp-primary" }),
     );
     patch(element, fresh);
   }

@@ -1,8 +1,9 @@
 // An exported page: the player on a recorded run, under a title.
 
-import { button } from "../widgets/controls.js";
-import { h, isTyping } from "../dom.js";
+import { div, h } from "../dom.js";
 import { Player } from "../player/player.js";
+import { button, iconButton } from "../widgets/controls.js";
+import { blurClickedButton, hasModifier, isTyping } from "../widgets/input.js";
 import { togglePresenting } from "../widgets/presenting.js";
 
 /** @import {Panel} from "bpviz" */
@@ -16,29 +17,17 @@ export class Handout {
   constructor({ title, position, scenes }, plotly) {
     const player = (this.player = new Player(plotly));
     const fit = () => player.stages.forEach((stage) => stage.camera.fit());
-    const toolbar = h(
-      "header",
-      { class: "bp-toolbar" },
-      h("h1", {}, title),
-      h(
-        "div",
-        { class: "bp-row bp-actions" },
-        button("Fit", fit, { icon: "fit", bare: true, hint: "Fit the picture (0)" }),
-        button("Light or dark", switchTheme),
-        button("Present", () => togglePresenting(this.element), {
-          icon: "present",
-          bare: true,
-          hint: "Present full screen (P)",
-        }),
-      ),
+    const present = () => togglePresenting(this.element);
+    const actions = div(
+      "bp-row bp-actions",
+      iconButton("Fit", "fit", fit, { title: "Fit the picture (0)" }),
+      button("Light or dark", switchTheme),
+      iconButton("Present", "present", present, { title: "Present full screen (P)" }),
     );
+    const toolbar = h("header", { class: "bp-toolbar" }, h("h1", {}, title), actions);
+    const page = { class: "bp bp-app bp-handout", "aria-busy": false, onclick: blurClickedButton };
     /** @type {HTMLElement} */
-    this.element = h(
-      "main",
-      { class: "bp bp-app bp-handout", "aria-busy": false },
-      toolbar,
-      player.element,
-    );
+    this.element = h("main", page, toolbar, player.element);
     document.body.append(this.element);
     for (const { panels } of scenes)
       for (const [key, panel] of Object.entries(panels))
@@ -49,7 +38,7 @@ export class Handout {
 
   /** @param {KeyboardEvent} event */
   handleKey(event) {
-    const bare = !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event));
+    const bare = !(hasModifier(event) || isTyping(event));
     if (this.player.handleKey(event)) event.preventDefault();
     else if (bare && event.key.toLowerCase() === "p") togglePresenting(this.element);
   }
@@ -57,24 +46,17 @@ export class Handout {
   /** @param {Scene[]} scenes */
   #listen(scenes) {
     const { player, element } = this;
-    /** @param {Event} event */
-    function openNode({ target }) {
-      const id = target instanceof Element && target.getAttribute("data-id");
+    player.onPick = ({ id }) => {
       const [key, plotting] = [`node:${id}`, scenes.find((s) => `variable:${s.subject}` === id)];
       if (plotting?.subject) player.show(plotting, standIns);
       else if (player.scene?.panels[key])
         player.seek(player.step, key === player.key ? undefined : key);
-    }
-    player.stageRow.onclick = openNode;
-    player.stageRow.onkeydown = (event) => void (event.key === "Enter" && openNode(event));
+    };
     addEventListener("keydown", (event) => this.handleKey(event));
     // A frame may load with no size at all, as it does in a notebook or a closed tab.
     new ResizeObserver(() => {
       if (player.scene) player.show(player.scene, standIns, { key: player.key, refit: true });
     }).observe(element);
-    // Otherwise Space would press the last button clicked, instead of playing.
-    element.onclick = ({ detail, target }) =>
-      void (detail && target instanceof Element && target.closest("button")?.blur());
     // In a frame the wheel scrolls the page around it, and zooms only with Ctrl or a pinch.
     if (window !== window.top)
       element.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), {
@@ -91,9 +73,7 @@ function switchTheme() {
 }
 
 /** @param {string[]} keys */
-async function standIns(keys) {
-  return Object.fromEntries(keys.map(leftOut));
-}
+const standIns = async (keys) => Object.fromEntries(keys.map(leftOut));
 
 /**
  * What stands for a panel that the page does not hold.

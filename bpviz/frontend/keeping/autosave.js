@@ -41,7 +41,7 @@ import { read, write } from "./storage.js";
 
 const HISTORY_CHARACTERS = 1_000_000;
 
-/** @returns {Partial<Session & History>} */
+/** @returns {Partial<Session & History>} This tab's session, or else the latest of any tab. */
 export function restore() {
   const own = read("sessionStorage", "bpviz.session");
   const history = own && read("sessionStorage", "bpviz.history");
@@ -59,8 +59,8 @@ export function saveSession(session) {
 }
 
 /**
- * @param {History} history
- * @param {string} model What the history leads up to.
+ * Store as much of the undo history of `model` as fits.
+ * @type {(history: History, model: string) => void}
  */
 export function saveHistory({ past, future }, model) {
   const most = Math.floor(HISTORY_CHARACTERS / 2 / (model.length || 1));
@@ -73,10 +73,8 @@ export function saveHistory({ past, future }, model) {
  * @param {string} model
  */
 export function isNewLaunch(model) {
-  const hash = [...model].reduce(
-    (sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) | 0,
-    0,
-  );
+  let hash = 0;
+  for (const letter of model) hash = (Math.imul(hash, 31) + letter.charCodeAt(0)) | 0;
   const seen = read("sessionStorage", "bpviz.launch")?.hash === hash;
   write("sessionStorage", "bpviz.launch", { hash });
   return !seen;

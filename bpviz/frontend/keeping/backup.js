@@ -16,8 +16,8 @@ const MARK = "bpviz_backup";
 const FORMAT = 1;
 const PROGRESS = ["bpviz.lesson.", "bpviz.practice."];
 
-/** @type {(backup: Backup) => string} */
-const textOf = (backup) => JSON.stringify({ [MARK]: FORMAT, ...backup });
+/** @type {(backup: Backup) => string} The text of its file. */
+export const backupText = (backup) => JSON.stringify({ [MARK]: FORMAT, ...backup });
 
 /**
  * The text of a file with all that this browser keeps.
@@ -25,18 +25,12 @@ const textOf = (backup) => JSON.stringify({ [MARK]: FORMAT, ...backup });
  */
 export function backUpEverything(workspace) {
   const { view, position, saved } = workspace;
-  return textOf({
+  return backupText({
     current: { ...workspace.withWaitingEdits(), view, position },
     models: saved.kept,
     progress: Object.fromEntries(PROGRESS.flatMap(entries)),
   });
 }
-
-/**
- * The text of a file with one model and the edits that are waiting to be made to it.
- * @param {Backup["current"]} current
- */
-export const backUpModel = (current) => textOf({ current });
 
 /** @param {File} file */
 export async function isBackup(file) {

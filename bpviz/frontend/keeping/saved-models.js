@@ -1,6 +1,7 @@
 // Your models: every model that the user has edited or brought in, until they remove it.
 
-import { entries, erase, newId, read, write } from "./storage.js";
+import { newId } from "../random.js";
+import { entries, erase, read, write } from "./storage.js";
 
 /** @import {Work} from "./autosave.js" */
 /** @typedef {Work & {saved: number, created?: number, removed?: number}} Saved */
@@ -116,11 +117,8 @@ export class SavedModels {
     this.#unstored.delete(work.id);
     while (!write("localStorage", key, work)) {
       const spare = !work.removed && this.removed.findLast(({ id }) => !this.#unstored.has(id));
-      if (!spare)
-        return void this.#unstored.set(work.id, {
-          work,
-          replaces: read("localStorage", key)?.saved,
-        });
+      const replaces = read("localStorage", key)?.saved;
+      if (!spare) return void this.#unstored.set(work.id, { work, replaces });
       erase("localStorage", PREFIX + spare.id);
     }
   }

@@ -4,7 +4,7 @@
 
 const FORMAT = 1;
 
-/** @type {(area: Area, key: string) => any} */
+/** @type {(area: Area, key: string) => any} What `write` stored, or null. */
 export function read(area, key) {
   return using(area, (storage) => JSON.parse(storage[key]), null);
 }
@@ -30,10 +30,6 @@ export function erase(area, key) {
 export function entries(prefix) {
   const keys = using("localStorage", Object.keys, []).filter((key) => key.startsWith(prefix));
   return keys.map((key) => [key, read("localStorage", key)]);
-}
-
-export function newId() {
-  return crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 
 /** @type {<T>(area: Area, use: (storage: Storage) => T, otherwise: T) => T} */

@@ -1,7 +1,7 @@
 // The corpus and the tagger that a user has opened. They are too large for the session, which has
 // only their ids, and so are kept in IndexedDB.
 
-import { newId } from "./storage.js";
+import { newId } from "../random.js";
 
 /** @import {View} from "bpviz" */
 

@@ -1,13 +1,14 @@
 // The list of lessons.
 
-import { button } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { button, kicker, outlinedButton } from "../widgets/controls.js";
 import { addressOf } from "./address.js";
-import { forget, progressIn } from "./progress.js";
+import { forgetProgress, progressIn } from "./progress.js";
 
 /** @import {LessonList, LessonEntry} from "bpviz" */
 
 /**
+ * The page that lists the lessons, with the user's progress in each.
  * @param {LessonList} lessons
  * @param {string} problem Why the lesson that was asked for is not on show.
  * @returns {HTMLElement}
@@ -15,18 +16,13 @@ import { forget, progressIn } from "./progress.js";
 export function catalogue(lessons, problem) {
   const { own, builtIn, mistakes } = lessons;
   const started = [...own, ...builtIn].filter(({ name }) => progressIn(name).at);
-  const forGood = button(
-    "Forget it for good",
-    () => {
-      for (const { name } of started) forget(name);
-      element.replaceWith(catalogue(lessons, ""));
-    },
-    { class: "bp-button bp-outlined" },
-  );
+  const forGood = outlinedButton("Forget it for good", () => {
+    for (const { name } of started) forgetProgress(name);
+    element.replaceWith(catalogue(lessons, ""));
+  });
   const reset = button("Forget my progress", () => (reset.replaceWith(forGood), forGood.focus()));
-  const element = h(
-    "div",
-    { class: "bp-catalogue" },
+  const element = div(
+    "bp-catalogue",
     h(
       "header",
       {},
@@ -39,7 +35,7 @@ export function catalogue(lessons, problem) {
       h(
         "section",
         { class: "bp-mistakes", "aria-label": "Mistakes in the course" },
-        h("p", { class: "bp-kicker" }, "These files are left out until they are mended"),
+        kicker("These files are left out until they are mended"),
         h("ul", {}, ...mistakes.map((mistake) => h("li", {}, mistake))),
       ),
     ...(own.length ? [h("h2", {}, "Your course"), cards(own), h("h2", {}, "Built in")] : []),

@@ -11,7 +11,7 @@ const SLACK = 12;
 export const hasMoreBelow = ({ scrollHeight, scrollTop, clientHeight }) =>
   scrollHeight - scrollTop - clientHeight > SLACK;
 
-/** @param {HTMLElement} element */
+/** @param {HTMLElement} element While presenting, gets the largest type in which it fits. */
 export function shrinkToFit(element) {
   for (const size of isPresenting() ? SIZES : [""]) {
     element.style.fontSize = size;
@@ -22,7 +22,7 @@ export function shrinkToFit(element) {
   }
 }
 
-/** @type {(element: Element, by: 1 | -1) => void} */
-export function turn(element, by) {
+/** @type {(element: Element, by: 1 | -1) => void} Scroll down or up by most of its height. */
+export function scrollByPage(element, by) {
   element.scrollTop += by * SHARE_PAGED * element.clientHeight;
 }

@@ -2,27 +2,30 @@
 // model, which is gone with the next scene.
 
 import { keyOf, SceneClient } from "../client/scene-client.js";
-import { h, patch } from "../dom.js";
+import { div, h, patch } from "../dom.js";
 import { grid } from "../player/grid.js";
 import { Player } from "../player/player.js";
 import { controlBars } from "../scenes/controls.js";
-import { openPopover } from "../widgets/popovers.js";
-import { Notices } from "../widgets/notices.js";
-import { fulfil, turnPage } from "../scenes/requests.js";
+import { fulfil } from "../scenes/requests.js";
 import { reasons } from "../typing/reasons.js";
+import { Notices } from "../widgets/notices.js";
+import { openPopover } from "../widgets/popovers.js";
 import { shrinkToFit } from "./fitting.js";
 import { footOf, picturesOf } from "./pictures.js";
 
-/** @import {LessonPart, Option} from "bpviz" */
+/** @import {LessonPart} from "bpviz" */
 /** @import {Scene} from "../types.js" */
 
 const OWN_PANEL = "lesson";
 const GRAPHS = ["graph", "trellis"];
 
-/** Fires `change` when it starts or stops being busy, and `explained` when a panel is drawn. */
+/**
+ * The `Host` of a lesson's controls.
+ * Fires `change` when it starts or stops being busy, and `explained` when a panel is drawn.
+ */
 export class LiveView extends EventTarget {
   notices = new Notices();
-  #tools = h("div", { class: "bp-lesson-tools" });
+  #tools = div("bp-lesson-tools");
   #reasons = h("div");
   /** @type {LessonPart | undefined} */
   #part;
@@ -30,50 +33,50 @@ export class LiveView extends EventTarget {
   #held = false;
   #opened = "";
   #onShow = "";
-  #client;
 
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
     super();
     this.app = app;
+    this.settings = app.settings;
+    this.catalogue = app.catalogue;
     const player = (this.player = new Player(app.player.plotly));
-    this.#client = new SceneClient(app.catalogue.defaults, {
+    /** @type {SceneClient} */
+    this.workspace = new SceneClient(app.catalogue.defaults, {
       looking: () => ({ step: player.position, keys: [] }),
       show: (...shown) => this.#show(...shown),
-      complain: (message) => this.notices.complain(message),
-      tell: (message) => this.notices.tell(message),
+      complain: this.notices.complain,
+      tell: this.notices.tell,
     });
-    this.#client.addEventListener("change", () => this.#draw());
-    player.drafts = this.#client.drafts;
+    this.workspace.addEventListener("change", () => this.#draw());
+    player.drafts = this.workspace.drafts;
     player.explanation.before(this.#reasons);
     player.side.prepend(this.#tools);
     player.canvas.append(this.notices.element);
     player.addEventListener("step", () => this.#stepped());
-    player.addEventListener("request", (event) =>
-      this.#fulfil(/** @type {CustomEvent} */ (event).detail),
-    );
-    player.stageRow.onclick = (event) => this.#pick(event);
-    player.stageRow.onkeydown = (event) => void (event.key === "Enter" && this.#pick(event));
+    player.ask = (option) => this.#held || fulfil(this, option);
+    player.onPick = (node, target) => this.#pick(node, target);
     new MutationObserver(() => this.#explained()).observe(player.explanation, { childList: true });
     new ResizeObserver(() => shrinkToFit(player.explanation)).observe(player.side);
   }
 
   get busy() {
-    return this.#client.busy;
+    return this.workspace.busy;
   }
 
   /** The step on show, or that soon will be. */
   get position() {
-    return this.#client.position;
+    return this.workspace.position;
   }
 
   /**
+   * Show a part of a lesson's scene.
    * @param {string} model
    * @param {LessonPart} part
    * @param {{held: boolean, position: number}} how
    */
   open(model, part, { held, position }) {
-    const client = this.#client;
+    const client = this.workspace;
     const sameView = JSON.stringify(part.view) === JSON.stringify(client.view);
     // An edit at the same step flashes the numbers that it changes.
     const edited = sameView && model !== client.model && position === client.position;
@@ -85,7 +88,7 @@ export class LiveView extends EventTarget {
 
   /** @param {number} position */
   seek(position) {
-    const [key, { change }] = [this.#keyAt(position), this.#client];
+    const [key, { change }] = [this.#keyAt(position), this.workspace];
     if (change.position === undefined) this.player.seek(position, key);
     else Object.assign(change, { position, key });
   }
@@ -95,7 +98,7 @@ export class LiveView extends EventTarget {
    * @type {(model: string, part: LessonPart) => Promise<void>}
    */
   prepare(model, { view, stops }) {
-    return this.#client.prefetch(model, view, stops[0]);
+    return this.workspace.prefetch(model, view, stops[0]);
   }
 
   /**
@@ -104,28 +107,16 @@ export class LiveView extends EventTarget {
    * @param {string} [text] Another model to open there, at its start.
    */
   async takeTo(page, text) {
-    const [{ workspace, notices }, client] = [this.app, this.#client];
+    const [{ workspace, notices }, client] = [this.app, this.workspace];
     const view = { ...client.view, page };
     const position = page === client.view.page ? this.position : 0;
     const model = text ?? (this.#part?.hasModel && client.model);
     const opening =
       !model || workspace.openOn(page, { op: "open_text", text: model }, { keep: false });
-    turnPage(this.app, page);
+    this.app.navigateTo(page);
     if (!(await opening)) return;
     if (!text) workspace.look(view, position);
     if (model) notices.tell("This is the lesson's model. Undo brings back the one before.");
-  }
-
-  /** To the app's controls, this is the app. */
-  get #standIn() {
-    const { player, notices, app } = this;
-    return /** @type {any} */ ({
-      workspace: this.#client,
-      player,
-      notices,
-      settings: app.settings,
-      catalogue: app.catalogue,
-    });
   }
 
   /** @param {number} position */
@@ -137,7 +128,7 @@ export class LiveView extends EventTarget {
 
   /** @type {import("../client/scene-client.js").Viewer["show"]} */
   #show(whole, fetchPanels, change, view) {
-    const [{ model }, { player }] = [this.#client, this];
+    const [{ model }, { player }] = [this.workspace, this];
     const { panel, picture, marked } = this.#part ?? {};
     if (this.#part && typeof panel !== "string")
       whole.panels[OWN_PANEL] = ownPanel(whole, this.#part);
@@ -147,16 +138,12 @@ export class LiveView extends EventTarget {
     const cropped = picture === "trellis" && stages.find((stage) => stage.kind === "trellis");
     player.element.classList.toggle("bp-cards-alone", Boolean(cropped));
     if (cropped) player.element.style.setProperty("--foot", `${footOf(cropped)}px`);
-    const scene = { ...whole, stages };
     // Arriving from the step before, by seeking, is what makes the message travel.
     const { position } = change;
     const travels = this.#onShow === keyOf(model, view) && position === player.step + 1;
     this.#onShow = keyOf(model, view);
-    player.show(
-      scene,
-      fetchPanels,
-      travels ? { position: player.step, refit: change.refit } : change,
-    );
+    const how = travels ? { position: player.step, refit: change.refit } : change;
+    player.show({ ...whole, stages }, fetchPanels, how);
     if (travels) player.seek(position, change.key);
   }
 
@@ -178,57 +165,32 @@ export class LiveView extends EventTarget {
   }
 
   #draw() {
-    const { player } = this;
+    const { player, workspace } = this;
     const labels = this.#held ? [] : this.#part?.controls;
-    const offered = [
-      ...(player.scene?.controls ?? []),
-      this.app.catalogue.controlsOf(this.#client.view),
-    ]
-      .flat()
-      .filter(
-        ({ kind, label, pageOnly }) =>
-          !pageOnly && (!labels || labels.includes(label) || (labels.length && kind === "refusal")),
-      );
-    const bars = controlBars(this.#standIn, [offered]);
-    patch(this.#tools, h("div", { class: "bp-lesson-tools" }, ...bars));
-    patch(this.#reasons, reasons(this.#client.drafts));
-    this.notices.showStatus(this.#client, "The view will come by itself.");
+    const rows = [...(player.scene?.controls ?? []), this.catalogue.controlsOf(workspace.view)];
+    /** @param {import("bpviz").Control} control */
+    const isOffered = ({ kind, label, pageOnly }) =>
+      !pageOnly && (!labels || labels.includes(label) || (labels.length && kind === "refusal"));
+    const bars = controlBars(this, [rows.flat().filter(isOffered)]);
+    patch(this.#tools, div("bp-lesson-tools", ...bars));
+    patch(this.#reasons, reasons(workspace.drafts));
+    this.notices.showStatus(workspace, "The view will come by itself.");
     player.transport.element.inert = this.#held;
     player.element.classList.toggle("bp-held", this.#held);
     player.element.classList.toggle("bp-stating", player.key === OWN_PANEL);
     player.element.classList.toggle("bp-unstarted", player.step === 0);
-    player.element.classList.toggle(
-      "bp-outdated",
-      this.#client.change.refit === true || this.#client.outdated,
-    );
+    player.element.classList.toggle("bp-outdated", workspace.change.refit || workspace.outdated);
     this.dispatchEvent(new Event("change"));
-  }
-
-  /** @param {Option} option */
-  async #fulfil(option) {
-    const { fetch: key, to = "" } = option;
-    if (this.#held) return;
-    if (!key || !(to in this.app.settings.pages)) return fulfil(this.#standIn, option);
-    const reply = await this.#client.request("panels", { keys: [key] }).catch(() => null);
-    const file = reply?.panels[key];
-    if (file?.type === "file") this.takeTo(to, file.text);
-    else this.notices.complain("That is not ready. Try again in a moment.");
   }
 
   /**
    * A variable is plotted, where the scene plots one, and a factor shows its table.
-   * @param {Event} event
+   * @type {(node: DOMStringMap, target: Element) => Promise<void>}
    */
-  async #pick({ target }) {
-    if (!(target instanceof SVGElement) || !target.dataset.node) return;
-    const { id, kind, node } = target.dataset;
-    if (kind === "variable" && this.player.scene?.subject && !this.#held)
-      return this.#fulfil({ pick: node });
+  async #pick({ id, kind, node }, target) {
+    if (kind === "variable" && this.player.scene?.subject) this.player.ask({ pick: node });
     if (kind !== "factor") return;
-    const key = `node:${id}`;
-    const view = this.app.catalogue.defaults;
-    const reply = await this.#client.request("panels", { view, keys: [key] }).catch(() => null);
-    const shown = reply?.panels[key];
+    const shown = await this.workspace.panel(`node:${id}`, this.catalogue.defaults);
     if (shown?.type === "node" && target.isConnected)
       openPopover(target, `The table of ${node}`, [grid(shown.table)]);
   }

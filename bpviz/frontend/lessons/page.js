@@ -3,8 +3,9 @@
 import { Connection, wasAborted } from "../client/connection.js";
 import { ask } from "../client/transport.js";
 import { h } from "../dom.js";
-import { isPresenting, togglePresenting } from "../widgets/presenting.js";
+import { blurClickedButton, listenForKeys } from "../widgets/input.js";
 import { Notices } from "../widgets/notices.js";
+import { isPresenting, togglePresenting } from "../widgets/presenting.js";
 import { addressOf, placeInAddress } from "./address.js";
 import { catalogue } from "./catalogue.js";
 import { Reader } from "./reader.js";
@@ -33,13 +34,9 @@ export class LessonsPage {
       if (!element.isConnected) this.#connection.abort();
       this.#showBusy();
     });
-    addEventListener("hashchange", () => element.isConnected && this.#follow());
-    addEventListener("keydown", (event) => this.#key(event), { capture: true });
-    // After a click, Space should play rather than press the same button again.
-    element.onclick = ({ detail }) => {
-      const focused = document.activeElement;
-      if (detail && focused instanceof HTMLButtonElement) focused.blur();
-    };
+    addEventListener("hashchange", () => element.isConnected && this.#followAddress());
+    listenForKeys(element, (event) => this.#reading && this.reader.handleKey(event));
+    element.onclick = blurClickedButton;
   }
 
   get #reading() {
@@ -48,11 +45,11 @@ export class LessonsPage {
 
   /** Called whenever the page is turned to. A lesson that was left for the studio is still open. */
   enter() {
-    if (!this.#reading || placeInAddress()) this.#follow();
+    if (!this.#reading || placeInAddress()) this.#followAddress();
     else history.replaceState(history.state, "", this.reader.address);
   }
 
-  async #follow() {
+  async #followAddress() {
     const place = placeInAddress();
     let [problem, lesson, lessons] = ["", /** @type {Lesson | null} */ (null), NO_LESSONS];
     /** @param {Error} error */
@@ -100,19 +97,12 @@ export class LessonsPage {
       this.#connection.abort();
     };
     const [connection, cancelled] = [this.#connection, this.#cancelled];
+    const sync = () => this.#followAddress();
     this.#notices.showStatus(
-      { connection, cancel, cancelled, sync: () => this.#follow() },
+      { connection, cancel, cancelled, sync },
       "This page will keep trying.",
     );
     if (!this.#loading && !cancelled) this.#notices.element.remove();
     else if (!this.#notices.element.isConnected) this.element.append(this.#notices.element);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #key(event) {
-    if (!this.element.isConnected || !this.#reading || !this.reader.handleKey(event)) return;
-    event.preventDefault();
-    // Streamlit has single-key shortcuts of its own.
-    event.stopPropagation();
   }
 }

@@ -8,7 +8,10 @@ import { END } from "../player/player.js";
 const LONG_CHAIN_IN_VIEW = 760;
 const BELOW_CARDS = 8;
 
-/** @type {(stages: Scene["stages"], part: Partial<LessonPart>) => Scene["stages"]} */
+/**
+ * Only the stage that a part asks for, if it does, and with the part's marks.
+ * @type {(stages: Scene["stages"], part: Partial<LessonPart>) => Scene["stages"]}
+ */
 export function picturesOf(stages, { picture, marked }) {
   return stages.map((stage, place) => {
     const chosen = picture === "trellis" ? stage.kind === "trellis" : place + 1 === picture;
@@ -23,7 +26,7 @@ export function picturesOf(stages, { picture, marked }) {
   });
 }
 
-/** @type {(trellis: TrellisStage) => number} Its cards are centred on y = 0. */
+/** @type {(trellis: TrellisStage) => number} The y just below its cards, which are centred on 0. */
 export const footOf = ({ top }) => BELOW_CARDS - top;
 
 /**

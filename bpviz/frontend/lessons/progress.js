@@ -13,13 +13,13 @@ export function progressIn(lesson) {
 }
 
 /** @type {(lesson: string, change: (progress: Progress) => unknown) => void} */
-export function record(lesson, change) {
+export function updateProgress(lesson, change) {
   const progress = progressIn(lesson);
   change(progress);
   write("localStorage", KEY + lesson, progress);
 }
 
 /** @param {string} lesson */
-export function forget(lesson) {
+export function forgetProgress(lesson) {
   erase("localStorage", KEY + lesson);
 }

@@ -1,13 +1,14 @@
 // One lesson: a cursor over its scenes, each of which may ask a question and then answer it.
 
-import { button } from "../widgets/controls.js";
-import { h, isTyping, patch } from "../dom.js";
-import { isPresenting } from "../widgets/presenting.js";
+import { div, h, patch } from "../dom.js";
+import { button, iconButton } from "../widgets/controls.js";
+import { hasModifier, isTyping } from "../widgets/input.js";
 import { showLink } from "../widgets/popovers.js";
+import { isPresenting } from "../widgets/presenting.js";
 import { addressOf } from "./address.js";
-import { hasMoreBelow, turn } from "./fitting.js";
+import { hasMoreBelow, scrollByPage } from "./fitting.js";
 import { LiveView } from "./live-view.js";
-import { progressIn, record } from "./progress.js";
+import { progressIn, updateProgress } from "./progress.js";
 import { LETTERS, script } from "./script.js";
 
 /** @import {Lesson} from "bpviz" */
@@ -31,11 +32,12 @@ export class Reader {
     this.page = page;
     this.live = new LiveView(app);
     this.live.player.canvas.prepend(this.#script);
-    this.live.player.addEventListener("step", () => this.#drawBar());
-    this.live.player.addEventListener("scene", () => this.#drawBar());
-    this.live.addEventListener("explained", () => this.#drawBar());
-    this.live.player.explanation.addEventListener("scroll", () => this.#drawBar());
-    this.element = h("div", { class: "bp-lesson" }, this.#bar, this.live.player.element);
+    const drawBar = () => this.#drawBar();
+    this.live.player.addEventListener("step", drawBar);
+    this.live.player.addEventListener("scene", drawBar);
+    this.live.addEventListener("explained", drawBar);
+    this.live.player.explanation.addEventListener("scroll", drawBar);
+    this.element = div("bp-lesson", this.#bar, this.live.player.element);
   }
 
   get #scene() {
@@ -71,10 +73,7 @@ export class Reader {
     return addressOf({ lesson: this.lesson.name, scene: this.#scene.id, answered: this.#answered });
   }
 
-  /**
-   * @param {Lesson} lesson
-   * @param {import("./address.js").Place} place
-   */
+  /** @type {(lesson: Lesson, place: import("./address.js").Place) => void} */
   open(lesson, { scene, answered }) {
     this.lesson = lesson;
     const number = lesson.scenes.findIndex(({ id }) => id === scene);
@@ -85,7 +84,7 @@ export class Reader {
 
   forwards() {
     const [{ after }, unread] = [this.#stops, this.#unread];
-    if (unread) turn(unread, 1);
+    if (unread) scrollByPage(unread, 1);
     else if (this.#asking) this.#go(this.#number, true);
     else if (after !== undefined) this.live.seek(after);
     else if (this.#number + 1 < this.lesson.scenes.length) this.#go(this.#number + 1);
@@ -95,7 +94,7 @@ export class Reader {
   backwards() {
     const { before } = this.#stops;
     const paged = [this.live.player.explanation, this.#script].find(({ scrollTop }) => scrollTop);
-    if (paged && isPresenting()) turn(paged, -1);
+    if (paged && isPresenting()) scrollByPage(paged, -1);
     else if (before !== undefined) this.live.seek(before);
     else if (this.#answered) this.#go(this.#number);
     else if (this.#number) this.#go(this.#number - 1, true, -1);
@@ -107,7 +106,7 @@ export class Reader {
    */
   handleKey(event) {
     const { key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (hasModifier(event)) return false;
     if (isTyping(event) && !key.startsWith("Page")) return false;
     // Some clickers send arrows.
     const clicker = isPresenting();
@@ -131,7 +130,7 @@ export class Reader {
     [this.#number, this.#picked] = [number, picked];
     this.#answered = answered && Boolean(this.#scene.answer);
     const [scene, part] = [this.#scene, this.#part];
-    record(name, (progress) => {
+    updateProgress(name, (progress) => {
       progress.at = scene.id;
       const right = picked === null ? null : scene.opening.choices[picked].right;
       if (!this.#asking && !Object.hasOwn(progress.done, scene.id)) progress.done[scene.id] = right;
@@ -156,8 +155,8 @@ export class Reader {
     const { done } = progressIn(name);
     const dots = scenes.map((scene, number) =>
       button(String(number + 1), () => this.#go(number), {
-        class: `bp-button${Object.hasOwn(done, scene.id) ? " bp-scene-done" : ""}`,
-        hint: scene.title,
+        look: Object.hasOwn(done, scene.id) ? "bp-scene-done" : "",
+        title: scene.title,
         "aria-label": `Scene ${number + 1}: ${scene.title}`,
         "aria-current": number === this.#number ? "step" : null,
       }),
@@ -166,44 +165,31 @@ export class Reader {
     const last = this.#number === scenes.length - 1;
     const onwards = last ? "Finish" : "Next scene";
     const next = this.#asking ? "Show the answer" : after === undefined ? onwards : "Continue";
-    const bar = h(
-      "div",
-      { class: "bp-toolbar bp-lesson-bar" },
+    const isFirst = !this.#number && !this.#answered && before === undefined;
+    const toOtherPages = Object.entries(this.#part.opensIn).map(([page, label]) =>
+      button(label, () => this.live.takeTo(page)),
+    );
+    const said = "This link opens the lesson at this scene.";
+    const bar = div(
+      "bp-toolbar bp-lesson-bar",
       button("All lessons", () => this.page.leave(0), { icon: "previous" }),
       h("h1", {}, title),
       h("nav", { "aria-label": "Scenes" }, ...dots),
-      h(
-        "div",
-        { class: "bp-row bp-actions" },
-        ...this.#waysOut(),
-        button("Share", ({ currentTarget }) => linkToScene(/** @type {Element} */ (currentTarget))),
-        button("Present", this.page.present, { icon: "present", bare: true, hint: "Present (P)" }),
+      div(
+        "bp-row bp-actions",
+        ...toOtherPages,
+        button("Share", (anchor) => showLink(anchor, "Link to this scene", location.href, said)),
+        iconButton("Present", "present", this.page.present, { title: "Present (P)" }),
       ),
       button("Back", () => this.backwards(), {
-        class: `bp-button bp-outlined${!this.#number && !this.#answered && before === undefined ? " bp-spent" : ""}`,
-        hint: "Page Up",
+        look: isFirst ? "bp-outlined bp-spent" : "bp-outlined",
+        title: "Page Up",
       }),
       button(this.#unread ? "More ↓" : next, () => this.forwards(), {
-        class: `bp-button bp-next ${this.#asking ? "bp-outlined" : "bp-primary"}`,
-        hint: "Page Down",
+        look: this.#asking ? "bp-next bp-outlined" : "bp-next bp-primary",
+        title: "Page Down",
       }),
     );
     patch(this.#bar, bar);
   }
-
-  #waysOut() {
-    return Object.entries(this.#part.opensIn).map(([page, label]) =>
-      button(label, () => this.live.takeTo(page)),
-    );
-  }
-}
-
-/** @param {Element} anchor */
-function linkToScene(anchor) {
-  showLink(
-    anchor,
-    "Link to this scene",
-    location.href,
-    "This link opens the lesson at this scene.",
-  );
 }

@@ -1,13 +1,14 @@
 // A scene's words: its text on the left, and its question on the right.
 
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
 import { rich } from "../player/markup.js";
-import { prose } from "./prose.js";
+import { namedGroup } from "../widgets/controls.js";
 
 /** The keys that pick the choices. Digits would pass for part of an answer. */
 export const LETTERS = [..."abcdefghi"];
 
 /**
+ * A scene's words, before or after its answer.
  * @param {import("bpviz").LessonScene} scene
  * @param {boolean} answered
  * @param {number | null} picked
@@ -15,12 +16,8 @@ export const LETTERS = [..."abcdefghi"];
  */
 export function script({ title, opening, answer }, answered, picked, pick) {
   const shown = answered && answer?.prose.length ? answer : opening;
-  const text = h(
-    "div",
-    { class: shown === answer ? "bp-prose bp-revealed" : "bp-prose" },
-    h("h2", {}, title),
-    ...prose(shown.prose),
-  );
+  const look = shown === answer ? "bp-prose bp-revealed" : "bp-prose";
+  const text = div(look, h("h2", {}, title), ...prose(shown.prose));
   const choices = opening.choices.map(({ text, right }, place) => {
     const mine = place === picked;
     const [verdict, sign] = right ? ["correct", "✓"] : mine ? ["mistaken", "✗"] : ["other", ""];
@@ -38,11 +35,11 @@ export function script({ title, opening, answer }, answered, picked, pick) {
   const explained = picked ?? opening.choices.findIndex(({ right }) => right);
   const question =
     answer &&
-    h(
-      "div",
-      { class: "bp-question", role: "group", "aria-label": "Prediction" },
+    namedGroup(
+      "bp-question",
+      "Prediction",
       h("p", {}, ...rich(opening.question)),
-      h("div", { class: "bp-options" }, ...choices),
+      div("bp-options", ...choices),
       answered &&
         feedback(opening.choices[explained].right, picked !== null, answer.feedback[explained]),
     );
@@ -54,4 +51,13 @@ function feedback(right, predicted, said) {
   const verdict = predicted && h("strong", {}, right ? "Right. " : "Not quite. ");
   const look = `bp-feedback ${right ? "bp-correct" : "bp-mistaken"}`;
   return h("div", { class: look, role: "status" }, verdict, ...prose(said));
+}
+
+/** @type {(blocks: import("bpviz").Prose) => HTMLElement[]} Paragraphs and lists. */
+function prose(blocks) {
+  return blocks.map((block) => {
+    if ("text" in block) return h("p", {}, ...rich(block.text));
+    const items = block.items.map((item) => h("li", {}, ...prose(item)));
+    return h(block.ordered ? "ol" : "ul", {}, ...items);
+  });
 }

@@ -1,28 +1,24 @@
 // A table of any arity, with labelled axes: the last variable runs across and the others down.
 
-import { button } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { iconButton } from "../widgets/controls.js";
 import { rich } from "./markup.js";
 
 /** @import {Axis, Table} from "bpviz" */
 
 const CELLS_PER_PAGE = 600;
 
-/**
- * The state of each axis at a cell.
- * @param {Axis[]} axes
- * @param {number} cell
- */
+/** @type {(axes: Axis[], cell: number) => number[]} The state of each axis at a cell. */
 export function statesAt(axes, cell) {
   const states = Array(axes.length).fill(0);
   for (let axis = axes.length - 1; axis >= 0; axis--) {
     states[axis] = cell % axes[axis].states.length;
     cell = Math.floor(cell / axes[axis].states.length);
   }
-  return /** @type {number[]} */ (states);
+  return states;
 }
 
-/** @type {(axes: Axis[], cell: number) => string} */
+/** @type {(axes: Axis[], cell: number) => string} Such as "x1=0, x2=1". */
 export const cellName = (axes, cell) =>
   statesAt(axes, cell)
     .map((state, axis) => `${axes[axis].name}=${axes[axis].states[state]}`)
@@ -37,26 +33,21 @@ export const cellName = (axes, cell) =>
  * @property {(page: number) => void} [turn] Takes over turning the pages of a long table.
  */
 
-/**
- * @param {Table} table
- * @param {GridOptions} [options]
- * @returns {HTMLElement}
- */
+/** @type {(table: Table, options?: GridOptions) => HTMLElement} One page of a table. */
 export function grid(table, options = {}) {
-  const { across = false, headless = false, page = 0 } = options;
+  const { across = false, headless = false, page = 0, draw = plainCell } = options;
   const [struck, lit] = [new Set(table.struck), new Set(table.lit)];
-  const draw =
-    options.draw ??
-    ((text, cell) =>
-      h(
-        "td",
-        {
-          class: `bp-number${cell === table.marked ? " bp-won" : ""}${struck.has(cell) ? " bp-illegal" : ""}${lit.has(cell) ? " bp-won" : ""}`,
-          "data-cell": cell,
-          "data-role": table.roles?.[cell],
-        },
-        text,
-      ));
+  /** @type {(text: string, cell: number) => HTMLElement} */
+  function plainCell(text, cell) {
+    const td = h(
+      "td",
+      { class: "bp-number", "data-cell": cell, "data-role": table.roles?.[cell] },
+      text,
+    );
+    td.classList.toggle("bp-won", cell === table.marked || lit.has(cell));
+    td.classList.toggle("bp-illegal", struck.has(cell));
+    return td;
+  }
   const columns = table.axes.length > 1 || across ? table.axes.at(-1) : undefined;
   const rowAxes = columns ? table.axes.slice(0, -1) : table.axes;
   const width = columns?.states.length ?? 1;
@@ -74,55 +65,32 @@ export function grid(table, options = {}) {
       h("tr", {}, ...labels, ...cells.map((text, column) => draw(text, row * width + column))),
     );
   }
-  const names = (headless ? [] : rowAxes).map(({ name }) => h("th", { class: "bp-axis" }, name));
-  const label = h("span", { class: "bp-symbol", "data-role": table.role }, ...rich(table.label));
-  // A matrix has no names for its axes, so one row of headings is enough.
-  const isMatrix = columns && names.length > 0 && !columns.name;
-  const states = columns?.states.map((state) => h("th", { scope: "col" }, state)) ?? [];
-  const head = isMatrix
-    ? [h("tr", {}, h("th", {}, label), ...states)]
-    : columns
-      ? [
-          h(
-            "tr",
-            {},
-            names.length > 0 && h("th", { colspan: names.length }, label),
-            h(
-              "th",
-              {
-                class: width > 8 ? "bp-axis bp-across bp-wide" : "bp-axis bp-across",
-                colspan: width,
-              },
-              columns.name,
-            ),
-          ),
-          h("tr", {}, ...names, ...states),
-        ]
-      : [h("tr", {}, ...names, h("th", {}, label))];
 
   const element = h("div", { class: "bp-grid", "data-role": table.role });
+  element.append(h("table", {}, headings(table, headless ? [] : rowAxes, columns), body));
+  if (height <= perPage) return element;
   const turn = options.turn ?? ((to) => element.replaceWith(grid(table, { ...options, page: to })));
-  element.append(h("table", {}, h("thead", {}, ...head), body));
-  if (height > perPage) {
-    element.append(
-      h(
-        "div",
-        { class: "bp-pager" },
-        button("Earlier rows", () => turn(page - 1), {
-          icon: "previous",
-          bare: true,
-          disabled: !page,
-        }),
-        `rows ${first + 1}–${stop} of ${height}`,
-        button("Later rows", () => turn(page + 1), {
-          icon: "next",
-          bare: true,
-          disabled: stop === height,
-        }),
-      ),
-    );
-  }
+  const earlier = iconButton("Earlier rows", "previous", () => turn(page - 1), { disabled: !page });
+  const later = iconButton("Later rows", "next", () => turn(page + 1), {
+    disabled: stop === height,
+  });
+  element.append(div("bp-pager", earlier, `rows ${first + 1}–${stop} of ${height}`, later));
   return element;
+}
+
+/** @type {(table: Table, rowAxes: Axis[], columns?: Axis) => HTMLElement} */
+function headings(table, rowAxes, columns) {
+  const label = h("span", { class: "bp-symbol", "data-role": table.role }, ...rich(table.label));
+  const names = rowAxes.map(({ name }) => h("th", { class: "bp-axis" }, name));
+  if (!columns) return h("thead", {}, h("tr", {}, ...names, h("th", {}, label)));
+  const states = columns.states.map((state) => h("th", { scope: "col" }, state));
+  // A matrix has no names for its axes, so one row of headings is enough.
+  if (names.length && !columns.name)
+    return h("thead", {}, h("tr", {}, h("th", {}, label), ...states));
+  const look = states.length > 8 ? "bp-axis bp-across bp-wide" : "bp-axis bp-across";
+  const corner = names.length > 0 && h("th", { colspan: names.length }, label);
+  const across = h("th", { class: look, colspan: states.length }, columns.name);
+  return h("thead", {}, h("tr", {}, corner, across), h("tr", {}, ...names, ...states));
 }
 
 /**
@@ -135,4 +103,13 @@ export function gridsInRow(tables) {
   return tables.map((table, place) =>
     grid(table, { headless: variable(table) === variable(tables[place - 1]) }),
   );
+}
+
+/**
+ * The table that the others in its row lead to, after an arrow if there are any.
+ * @type {(result: HTMLElement | undefined, hasInputs: boolean) => HTMLElement}
+ */
+export function outcome(result, hasInputs) {
+  const arrow = hasInputs && h("span", { class: "bp-leads-to", "aria-hidden": true }, "→");
+  return div("bp-outcome", arrow, result);
 }

@@ -1,9 +1,10 @@
+// Text with marks in it, as explain/markup.py writes it.
+
 import { h } from "../dom.js";
 
-/**
- * @param {import("bpviz").Rich} parts
- * @returns {(Node | string)[]}
- */
+/** @import {Rich} from "bpviz" */
+
+/** @type {(parts: Rich) => (Node | string)[]} The text as nodes for the page. */
 export function rich(parts) {
   return parts.map((part) => {
     if (typeof part === "string") return part;
@@ -20,10 +21,7 @@ export function rich(parts) {
   });
 }
 
-/**
- * @param {import("bpviz").Rich} parts
- * @returns {string}
- */
+/** @type {(parts: Rich) => string} The text without its marks. */
 export function plain(parts) {
   return parts.map((part) => (typeof part === "string" ? part : plain(part.slice(1)))).join("");
 }

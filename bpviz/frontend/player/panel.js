@@ -1,7 +1,8 @@
 // The explanation beside the stage.
 
-import { h, svg } from "../dom.js";
+import { div, h, svg } from "../dom.js";
 import { drawing } from "../stage/shapes.js";
+import { kicker, outlinedButton } from "../widgets/controls.js";
 import { gridsInRow } from "./grid.js";
 import { rich } from "./markup.js";
 import { working } from "./working.js";
@@ -9,27 +10,21 @@ import { working } from "./working.js";
 /** @import {Block, Distribution, Panel} from "bpviz" */
 /** @import {Player} from "./player.js" */
 
-/**
- * @param {Pick<Panel, "kicker" | "sentence" | "blocks">} panel
- * @param {Player} player
- */
+/** @type {(panel: Panel, player: Player) => HTMLElement[]} Its heading, sentence and blocks. */
 export function panelContent(panel, player) {
-  return [
-    h("p", { class: "bp-kicker" }, panel.kicker),
-    h("p", { class: "bp-sentence" }, ...rich(panel.sentence)),
-    ...panel.blocks.map((block) => draw(block, player)),
-  ];
+  const sentence = h("p", { class: "bp-sentence" }, ...rich(panel.sentence));
+  return [kicker(panel.kicker), sentence, ...panel.blocks.map((block) => drawBlock(block, player))];
 }
 
 /** @type {(block: Block, player: Player) => HTMLElement} */
-function draw(block, player) {
+export function drawBlock(block, player) {
   switch (block.type) {
     case "text":
       return h("p", { class: `bp-text bp-${block.tone}` }, ...rich(block.text));
     case "formula":
       return h("p", { class: "bp-formula" }, ...rich(block.text));
     case "tables":
-      return h("div", { class: "bp-tables" }, ...gridsInRow(block.tables));
+      return div("bp-tables", ...gridsInRow(block.tables));
     case "working":
       return working(block, (entry) => player.point(entry));
     case "distributions":
@@ -52,20 +47,16 @@ function draw(block, player) {
       const options = block.options.map((option) => {
         const { label = [], key, chosen } = option;
         const onclick = () => (key ? player.seek(player.step, key) : player.ask(option));
-        const attributes = {
-          class: "bp-button bp-outlined",
-          "aria-pressed": chosen || null,
-          onclick,
-        };
-        return h("button", attributes, h("span", {}, ...rich(label)));
+        const text = h("span", {}, ...rich(label));
+        return outlinedButton(text, onclick, { "aria-pressed": chosen || null });
       });
-      return h("div", { class: "bp-choices" }, ...options);
+      return div("bp-choices", ...options);
     }
     case "aside": {
-      const inner = block.blocks.map((part) => draw(part, player));
+      const inner = block.blocks.map((part) => drawBlock(part, player));
       const figure = block.blocks.at(-1)?.type === "tables" ? inner.pop() : null;
-      const words = h("div", {}, h("p", { class: "bp-kicker" }, block.heading), ...inner);
-      return h("div", { class: "bp-aside" }, words, figure);
+      const words = h("div", {}, kicker(block.heading), ...inner);
+      return div("bp-aside", words, figure);
     }
   }
 }
@@ -95,27 +86,15 @@ function sheet({ header, rows, keys, note }, choose) {
   const content = (cell) => (typeof cell === "string" ? [cell] : rich(cell));
   const lines = rows.map((row, place) => {
     const cells = row.map((cell, column) =>
-      h(
-        "td",
-        {},
-        ...(keys[place] && column === 1
-          ? [h("button", { type: "button" }, ...content(cell))]
-          : content(cell)),
-      ),
+      keys[place] && column === 1
+        ? h("td", {}, h("button", { type: "button" }, ...content(cell)))
+        : h("td", {}, ...content(cell)),
     );
     return h("tr", { onclick: keys[place] ? () => choose(keys[place]) : null }, ...cells);
   });
-  const head = h(
-    "thead",
-    {},
-    h("tr", {}, ...header.map((cell) => h(cell ? "th" : "td", {}, ...content(cell)))),
-  );
-  return h(
-    "div",
-    { class: "bp-sheet" },
-    h("table", {}, head, h("tbody", {}, ...lines)),
-    note ? h("p", { class: "bp-text bp-quiet" }, note) : null,
-  );
+  const headings = header.map((cell) => h(cell ? "th" : "td", {}, ...content(cell)));
+  const table = h("table", {}, h("thead", {}, h("tr", {}, ...headings)), h("tbody", {}, ...lines));
+  return div("bp-sheet", table, note && h("p", { class: "bp-text bp-quiet" }, note));
 }
 
 /**
@@ -123,12 +102,8 @@ function sheet({ header, rows, keys, note }, choose) {
  * @param {Promise<any>} loading
  */
 function chart({ label, height, figure }, loading) {
-  const element = h("div", {
-    class: "bp-chart",
-    role: "img",
-    "aria-label": label,
-    style: `height: ${height}px`,
-  });
+  const element = h("div", { class: "bp-chart", role: "img", "aria-label": label });
+  element.style.height = `${height}px`;
   const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
   // After the paint, so that the step shows at once and one that is passed over costs nothing.
   const plot = (/** @type {any} */ plotly) =>
@@ -143,20 +118,16 @@ function legend() {
     h("li", {}, svg("svg", { viewBox: "-14 -14 28 28", "aria-hidden": true }, ...shapes), label);
   /** @type {(look: string, y: number, width: number) => SVGElement} */
   const bar = (look, y, width) => svg("rect", { class: look, x: -12, y, width, height: 8, rx: 2 });
+  /** @type {(look: string, r: number) => SVGElement} */
+  const circle = (look, r) => svg("circle", { class: look, r });
+  const square = svg("rect", { class: "bp-shape bp-solid", x: -8, y: -8, width: 16, height: 16 });
   return h(
     "ul",
     { class: "bp-legend" },
-    item("variable", svg("circle", { class: "bp-shape", r: 10 })),
-    item(
-      "factor",
-      svg("rect", { class: "bp-shape bp-solid", x: -8, y: -8, width: 16, height: 16 }),
-    ),
-    item("observed", svg("circle", { class: "bp-shape bp-shaded", r: 10 })),
-    item(
-      "root",
-      svg("circle", { class: "bp-shape", r: 8 }),
-      svg("circle", { class: "bp-root", r: 12 }),
-    ),
+    item("variable", circle("bp-shape", 10)),
+    item("factor", square),
+    item("observed", circle("bp-shape bp-shaded", 10)),
+    item("root", circle("bp-shape", 8), circle("bp-root", 12)),
     item("belief so far", bar("bp-bar", -9, 24), bar("bp-bar", 1, 13)),
     item("final belief", bar("bp-bar bp-final", -9, 24), bar("bp-bar bp-final", 1, 13)),
   );

@@ -1,12 +1,13 @@
 // The one player: a cursor over a recorded scene. It knows nothing of servers or of inference.
 
-import { flashingChanges, h, isTyping } from "../dom.js";
+import { div, flashingChanges, h } from "../dom.js";
 import { ChartStage } from "../stage/chart-stage.js";
 import { GraphStage } from "../stage/graph-stage.js";
 import { MatrixStage } from "../stage/matrix-stage.js";
 import { TrellisStage } from "../stage/trellis-stage.js";
-import { panelContent } from "./panel.js";
+import { hasModifier, isTyping } from "../widgets/input.js";
 import { PanelStore } from "./panel-store.js";
+import { panelContent } from "./panel.js";
 import { Transport } from "./transport.js";
 
 /** @import {Panel} from "bpviz" */
@@ -24,12 +25,16 @@ const STAGES = {
 /** Stands for the last step, whatever its number. */
 export const END = 1e9;
 
-/** Fires `step`, `scene`, `panels` (more have arrived), `play` and `request`. */
+/** Fires `step`, `scene`, `panels` (more have arrived) and `play`. */
 export class Player extends EventTarget {
   /** The step asked for. It outlasts a scene that is too short for it, as while a cycle exists. */
   position = 0;
   /** @type {import("../typing/drafts.js").Drafts | undefined} Without them, nothing can be typed in. */
   drafts;
+  /** @type {(option: import("bpviz").Option) => void} Does what a button asks that is beyond a player. */
+  ask = () => {};
+  /** @type {(node: DOMStringMap, target: Element) => void} Hears of a click or Enter on a node. */
+  onPick = () => {};
   /** @type {Scene | undefined} */
   scene;
   /** @type {PanelStore | undefined} */
@@ -49,8 +54,8 @@ export class Player extends EventTarget {
     super();
     this.plotly = plotly;
     this.transport = new Transport(this);
-    this.stageRow = h("div", { class: "bp-stages" });
-    this.canvas = h("div", { class: "bp-canvas" }, this.stageRow);
+    this.stageRow = div("bp-stages");
+    this.canvas = div("bp-canvas", this.stageRow);
     this.explanation = h("section", {
       class: "bp-explanation",
       role: "region",
@@ -58,15 +63,14 @@ export class Player extends EventTarget {
       tabindex: 0,
     });
     this.announcer = h("p", { class: "bp-unseen", "aria-live": "polite" });
-    this.side = h("div", { class: "bp-side" }, this.explanation);
-    this.element = h(
-      "div",
-      { class: "bp-player" },
-      this.canvas,
-      this.side,
-      this.transport.element,
-      this.announcer,
-    );
+    this.side = div("bp-side", this.explanation);
+    this.element = div("bp-player", this.canvas, this.side, this.transport.element, this.announcer);
+    /** @param {Event} event */
+    const pick = ({ target }) => {
+      if (target instanceof SVGElement && target.dataset.id) this.onPick(target.dataset, target);
+    };
+    this.stageRow.onclick = pick;
+    this.stageRow.onkeydown = (event) => void (event.key === "Enter" && pick(event));
     this.explanation.onpointerover = ({ target }) => {
       const role =
         target instanceof Element && target.closest("[data-role]")?.getAttribute("data-role");
@@ -85,6 +89,7 @@ export class Player extends EventTarget {
   }
 
   /**
+   * Show a scene. `refit` fits the cameras again, and `edited` flashes the numbers that changed.
    * @param {Scene} scene
    * @param {import("./panel-store.js").FetchPanels} fetchPanels
    * @param {{position?: number, key?: string, refit?: boolean, edited?: boolean}} [how]
@@ -134,14 +139,7 @@ export class Player extends EventTarget {
     for (const stage of this.stages) stage.point(entry);
   }
 
-  /**
-   * Pass on what a button asks for that is beyond the player.
-   * @param {import("bpviz").Option} detail
-   */
-  ask(detail) {
-    this.dispatchEvent(new CustomEvent("request", { detail }));
-  }
-
+  /** Play, or pause. */
   toggle() {
     if (this.#timer !== undefined) return this.pause();
     if (!this.scene?.steps) return;
@@ -169,8 +167,7 @@ export class Player extends EventTarget {
    */
   handleKey(event) {
     const clicker = event.key.startsWith("Page");
-    if ((isTyping(event) && !clicker) || event.ctrlKey || event.metaKey || event.altKey)
-      return false;
+    if ((isTyping(event) && !clicker) || hasModifier(event)) return false;
     const onButton =
       event.target instanceof Element &&
       event.target.matches("button:focus-visible, a:focus-visible");

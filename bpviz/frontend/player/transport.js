@@ -1,8 +1,10 @@
 // The buttons and the timeline under the stage.
 
-import { button, icon } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { button, icon, iconButton } from "../widgets/controls.js";
 import { rich } from "./markup.js";
+
+/** @import {IconName} from "../widgets/controls.js" */
 
 const SPEEDS = [0.5, 1, 2, 4, 10];
 
@@ -11,9 +13,9 @@ export class Transport {
 
   /** @param {import("./player.js").Player} player */
   constructor(player) {
-    /** @type {(label: string, icon: import("../widgets/controls.js").IconName, key: string, to: () => number) => HTMLButtonElement} */
+    /** @type {(label: string, icon: IconName, key: string, to: () => number) => HTMLElement} */
     const jump = (label, icon, key, to) =>
-      button(label, () => player.seek(to()), { icon, bare: true, hint: `${label} (${key})` });
+      iconButton(label, icon, () => player.seek(to()), { title: `${label} (${key})` });
     this.back = [
       jump("Go to start", "start", "Home", () => 0),
       jump("Previous step", "previous", "←", () => player.step - 1),
@@ -23,28 +25,22 @@ export class Transport {
       jump("Go to end", "end", "End", () => Infinity),
     ];
     this.play = button("Play", () => player.toggle(), {
-      class: "bp-button bp-primary bp-play",
-      hint: "Space",
+      look: "bp-primary bp-play",
+      title: "Space",
     });
-    this.scrubber = h("input", {
-      type: "range",
-      class: "bp-scrubber",
-      "aria-label": "Step",
-      min: 0,
-      value: 0,
-    });
+    this.scrubber = h("input", { type: "range", class: "bp-scrubber", min: 0, value: 0 });
+    this.scrubber.ariaLabel = "Step";
     this.scrubber.oninput = () => player.seek(this.scrubber.valueAsNumber);
     this.phases = h("div", { class: "bp-phases", "aria-hidden": true });
     this.speedButton = button("1×", () => this.changeSpeed(1, true), {
-      class: "bp-button bp-speed",
-      hint: "Speed (< and >)",
+      look: "bp-speed",
+      title: "Speed (< and >)",
     });
     this.headline = h("output", { class: "bp-headline", "aria-live": "off" });
-    this.element = h(
-      "div",
-      { class: "bp-transport" },
-      h("div", { class: "bp-row" }, ...this.back, this.play, ...this.forward),
-      h("div", { class: "bp-timeline" }, this.scrubber, this.phases),
+    this.element = div(
+      "bp-transport",
+      div("bp-row", ...this.back, this.play, ...this.forward),
+      div("bp-timeline", this.scrubber, this.phases),
       this.speedButton,
       this.headline,
     );

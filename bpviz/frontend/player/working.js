@@ -1,8 +1,8 @@
 // The tables of one step. Pointing at an entry of the result lights the cells that it came from
 // and spells out its sum, by putting those cells into the line that Python wrote.
 
-import { h } from "../dom.js";
-import { gridsInRow, statesAt } from "./grid.js";
+import { div, h } from "../dom.js";
+import { gridsInRow, outcome, statesAt } from "./grid.js";
 import { rich } from "./markup.js";
 
 /** @import {Rich, Table, Working} from "bpviz" */
@@ -14,9 +14,8 @@ import { rich } from "./markup.js";
 export function working(block, onPoint) {
   const tables = [...block.inputs, block.leftOut ?? [], block.product ?? [], block.result].flat();
   const grids = gridsInRow(tables);
-  const leadsTo = h("span", { class: "bp-leads-to", "aria-hidden": true }, "→");
-  const last = h("div", { class: "bp-outcome" }, tables.length > 1 && leadsTo, grids.at(-1));
-  const row = h("div", { class: "bp-tables" }, ...grids.slice(0, -1), last);
+  const last = outcome(grids.at(-1), tables.length > 1);
+  const row = div("bp-tables", ...grids.slice(0, -1), last);
   const line = h("p", { class: "bp-arithmetic" });
 
   /** @param {number} entry */
@@ -29,11 +28,9 @@ export function working(block, onPoint) {
       const lit = new Set(terms.map((term) => cellOf(block, table, term)));
       const won = new Set(terms.filter((t) => winners.has(t)).map((t) => cellOf(block, table, t)));
       for (const cell of drawn[place].querySelectorAll("td")) {
-        cell.classList.toggle("bp-lit", lit.has(Number(cell.dataset.cell)));
-        cell.classList.toggle(
-          "bp-won",
-          table !== block.result && won.has(Number(cell.dataset.cell)),
-        );
+        const number = Number(cell.dataset.cell);
+        cell.classList.toggle("bp-lit", lit.has(number));
+        cell.classList.toggle("bp-won", table !== block.result && won.has(number));
       }
     });
     line.replaceChildren(...rich(filled(block, entry, terms, winners)));
@@ -49,11 +46,8 @@ export function working(block, onPoint) {
   for (const cell of last.querySelectorAll("td")) cell.tabIndex = 0;
   spellOut(block.entry);
   // Under large tables, the sum would be out of sight.
-  const element = h(
-    "div",
-    { class: "bp-working" },
-    ...(tables.some((table) => table.cells.length > 36) ? [line, row] : [row, line]),
-  );
+  const large = tables.some((table) => table.cells.length > 36);
+  const element = div("bp-working", ...(large ? [line, row] : [row, line]));
   element.addEventListener("spell-out", (event) =>
     spellOut(/** @type {CustomEvent} */ (event).detail),
   );
@@ -62,9 +56,7 @@ export function working(block, onPoint) {
 
 /**
  * Where a term of the product stands in one of its tables.
- * @param {Working} block
- * @param {Table} table
- * @param {number} term
+ * @type {(block: Working, table: Table, term: number) => number}
  */
 function cellOf(block, table, term) {
   const states = statesAt(block.axes, term);
@@ -81,10 +73,7 @@ function termsOf(block, entry) {
 
 /**
  * The block's line, with one entry's numbers in its slots.
- * @param {Working} block
- * @param {number} entry
- * @param {number[]} terms
- * @param {Set<number>} winners
+ * @type {(block: Working, entry: number, terms: number[], winners: Set<number>) => Rich}
  */
 function filled(block, entry, terms, winners) {
   const listed = block.listed?.[entry].map((place) => terms[place]) ?? terms;

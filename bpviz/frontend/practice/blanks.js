@@ -1,6 +1,6 @@
 // The fields that an answer is typed or chosen in.
 
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
 import { cellName, grid, statesAt } from "../player/grid.js";
 import { plain } from "../player/markup.js";
 
@@ -15,13 +15,13 @@ export const draftOf = ({ progress }, { key, table }) =>
   table.cells.map((_, cell) => progress.drafts[key]?.[cell] ?? "");
 
 /** @type {(session: Session, blanks: Blanks, cell: number, text: string) => void} */
-export function enter(session, blanks, cell, text) {
+function enter(session, blanks, cell, text) {
   session.progress.drafts[blanks.key] = draftOf(session, blanks).with(cell, text);
   session.save();
 }
 
 /** @type {(session: Session, blanks: Blanks, cell: number) => HTMLElement} */
-function field(session, blanks, cell) {
+function blank(session, blanks, cell) {
   const { key, table, chooses, entries } = blanks;
   const text = draftOf(session, blanks)[cell];
   const shared = {
@@ -59,12 +59,12 @@ function field(session, blanks, cell) {
  */
 export function blanksInLine(session, blanks) {
   const { table, chooses } = blanks;
-  const labelled = table.cells.map((_, cell) => {
+  const fields = table.cells.map((_, cell) => {
     const states = statesAt(table.axes, cell).map((state, axis) => table.axes[axis].states[state]);
     const label = chooses ? table.axes[cell].name : states.join(" ");
-    return h("label", {}, h("span", {}, label), field(session, blanks, cell));
+    return h("label", {}, h("span", {}, label), blank(session, blanks, cell));
   });
-  return h("div", { class: "bp-blanks" }, ...labelled);
+  return div("bp-blanks", ...fields);
 }
 
 /**
@@ -72,5 +72,5 @@ export function blanksInLine(session, blanks) {
  * @type {(session: Session, blanks: Blanks) => HTMLElement}
  */
 export function blanksInTable(session, blanks) {
-  return grid(blanks.table, { draw: (_, cell) => h("td", {}, field(session, blanks, cell)) });
+  return grid(blanks.table, { draw: (_, cell) => h("td", {}, blank(session, blanks, cell)) });
 }

@@ -1,19 +1,19 @@
 // The sheet that a whole solution is copied into.
 
-import { button } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
-import { panelContent } from "../player/panel.js";
+import { drawBlock } from "../player/panel.js";
+import { button, kicker } from "../widgets/controls.js";
 import { blanksInLine, draftOf } from "./blanks.js";
 import { statusMark } from "./signposts.js";
 
 /** @import {Row, MarkedExercise} from "bpviz" */
 /** @import {PracticePage} from "./page.js" */
 
-/** @type {(page: PracticePage, turn: MarkedExercise) => HTMLElement[]} */
+/** @type {(page: PracticePage, marked: MarkedExercise) => HTMLElement[]} */
 export function homeworkSheet(page, { rows = [], signposts }) {
   return rows.flatMap((row, place) => {
-    const heading = row.part !== rows[place - 1]?.part && h("p", { class: "bp-kicker" }, row.part);
+    const heading = row.part !== rows[place - 1]?.part && kicker(row.part);
     return [heading || [], line(page, row, signposts[place].status)].flat();
   });
 }
@@ -30,7 +30,7 @@ function line({ session, player }, row, status) {
     draftOf(session, row).some(
       (text, cell) => text !== (session.progress.tries[key]?.at(-1)?.[cell] ?? ""),
     );
-  const said = panelContent({ kicker: "", sentence: [], blocks }, player).slice(2);
+  const said = blocks.map((block) => drawBlock(block, player));
   const element = h(
     "div",
     { class: "bp-answer", role: "group", "aria-label": plain(table.label), "data-key": key },
@@ -40,9 +40,9 @@ function line({ session, player }, row, status) {
     button("Working", toggle, {
       "aria-expanded": shown,
       "data-key": key,
-      hint: "Show the answer, worked from your own numbers",
+      title: "Show the answer, worked from your own numbers",
     }),
-    said.length > 0 && h("div", { class: "bp-said" }, ...said),
+    said.length > 0 && div("bp-said", ...said),
   );
   element.oninput = () => element.classList.toggle("bp-edited", edited());
   element.classList.toggle("bp-edited", edited());

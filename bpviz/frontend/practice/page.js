@@ -1,9 +1,10 @@
 // The practice page: an exercise on the player's stage, with the fields for its answers.
 
-import { h, isField, patch } from "../dom.js";
-import { gridsInRow } from "../player/grid.js";
+import { div, h, isField, patch } from "../dom.js";
+import { gridsInRow, outcome } from "../player/grid.js";
 import { Player } from "../player/player.js";
-import { GraphStage } from "../stage/graph-stage.js";
+import { outlinedButton } from "../widgets/controls.js";
+import { hasModifier, listenForKeys } from "../widgets/input.js";
 import { Notices } from "../widgets/notices.js";
 import { blanksInLine, blanksInTable, draftOf } from "./blanks.js";
 import { footer } from "./footer.js";
@@ -12,7 +13,8 @@ import { Session } from "./session.js";
 import { signpostArrows } from "./signposts.js";
 import { LINK, toolbar } from "./toolbar.js";
 
-/** @import {Signpost, MarkedExercise} from "bpviz" */
+/** @import {MarkedExercise, OpenedExercise, Signpost} from "bpviz" */
+/** @import {GraphStage} from "../stage/graph-stage.js" */
 /** @typedef {HTMLInputElement | HTMLSelectElement} Blank */
 
 export class PracticePage {
@@ -21,12 +23,7 @@ export class PracticePage {
   notices = new Notices();
   #toolbar = h("div");
   #footer = h("div");
-  #tables = h("div", {
-    class: "bp-given bp-tables",
-    role: "region",
-    "aria-label": "Tables",
-    tabindex: 0,
-  });
+  #tables = h("section", { class: "bp-given bp-tables", "aria-label": "Tables", tabindex: 0 });
   /** What was last drawn, to tell a new exercise and a new answer from a redraw. */
   #drawn = { id: "", messages: "" };
   #checked = false;
@@ -36,11 +33,16 @@ export class PracticePage {
   /** @param {import("../studio/app.js").App} app */
   constructor(app) {
     this.app = app;
-    this.session = new Session(app.workspace);
+    /** @type {Session} */
+    this.session = new Session(app.workspace, {
+      show: (marked, opened) => this.#draw(marked, opened),
+      showStatus: () => this.#showStatus(),
+      complain: this.notices.complain,
+    });
     this.player = new Player(app.player.plotly);
     this.player.transport.element.replaceWith(this.#footer);
     this.player.canvas.append(this.#tables, this.notices.element);
-    this.element = h("div", { class: "bp bp-app bp-practice" }, this.#toolbar, this.player.element);
+    this.element = div("bp bp-app bp-practice", this.#toolbar, this.player.element);
     this.#listen();
   }
 
@@ -64,10 +66,10 @@ export class PracticePage {
     });
   }
 
-  /** @param {Pick<Signpost, "key" | "edge">} signpost */
+  /** @param {Signpost} signpost Go to its question or, as the scheduler, send its message. */
   choose({ key, edge }) {
     const { session } = this;
-    if (session.turn?.rows) return this.#blanks(key)[0]?.focus();
+    if (session.marked?.rows) return this.#blanks(key)[0]?.focus();
     session.act((progress) => {
       if (session.setup.activity !== "scheduler") progress.at = key;
       else if (edge !== null) progress.clicks.push(edge);
@@ -82,7 +84,7 @@ export class PracticePage {
       this.session.act((progress) => id === this.#drawn.id && Object.assign(progress, before));
     };
     this.session.startAgain();
-    this.notices.complain("Your answers are cleared.", { label: "Undo", choose: undo });
+    this.notices.complain("Your answers are cleared.", outlinedButton("Undo", undo));
   }
 
   #followLink() {
@@ -94,100 +96,88 @@ export class PracticePage {
     return true;
   }
 
+  #showStatus() {
+    this.element.ariaBusy = String(this.session.busy);
+    const unsaved = "This browser has no room for your answers, so a refresh will lose them.";
+    const kept = "Your answers are kept, and will be marked as soon as possible.";
+    this.notices.showStatus(this.session, kept, this.session.unsaved ? unsaved : "");
+  }
+
   #listen() {
-    const { session, player } = this;
-    session.addEventListener("turn", () => session.turn && this.#draw(session.turn));
-    session.addEventListener("refusal", (event) =>
-      this.notices.complain(/** @type {CustomEvent} */ (event).detail),
-    );
-    session.addEventListener("status", () => {
-      this.element.ariaBusy = String(session.busy);
-      const unsaved = "This browser has no room for your answers, so a refresh will lose them.";
-      const kept = "Your answers are kept, and will be marked as soon as possible.";
-      this.notices.showStatus(session, kept, session.unsaved ? unsaved : "");
-    });
+    const { player } = this;
     for (const type of ["input", "focusin"])
       player.explanation.addEventListener(type, () => (this.#wentOn = true));
     addEventListener("hashchange", () => this.element.isConnected && this.#followLink());
-    addEventListener("keydown", (event) => this.#key(event), { capture: true });
+    listenForKeys(this.element, (event) => this.#handleKey(event));
     player.stageRow.addEventListener("click", (event) => this.#pick(event), { capture: true });
     player.explanation.addEventListener("focusin", ({ target }) => {
-      if (target instanceof HTMLElement && target.dataset.key) this.#attendTo(target.dataset);
+      if (target instanceof HTMLElement && target.dataset.key) this.#followFocus(target.dataset);
     });
   }
 
-  /** @param {MarkedExercise} turn */
-  #draw(turn) {
+  /** @type {(marked: MarkedExercise, opened: OpenedExercise) => void} */
+  #draw(marked, opened) {
     const { session, player } = this;
-    if (!session.opened) return;
     const { explanation } = player;
-    const [{ id }, messages] = [session.opened, JSON.stringify(turn.stage.messages.toSorted())];
+    const [{ id }, messages] = [opened, JSON.stringify(marked.stage.messages.toSorted())];
     const [refit, checked, { scrollTop }] = [id !== this.#drawn.id, this.#checked, explanation];
-    const arrived = !refit && !turn.rows && messages !== this.#drawn.messages;
+    const arrived = !refit && !marked.rows && messages !== this.#drawn.messages;
     const focused = document.activeElement;
     // A check leads to the first wrong entry, unless the user is at work in another.
     const leads = checked && !this.#wentOn;
-    const moved = refit || this.current !== turn.at;
+    const moved = refit || this.current !== marked.at;
     [this.#drawn, this.#checked] = [{ id, messages }, false];
     if (refit || checked) this.notices.dismissError();
-    if (!turn.rows || refit) this.current = turn.at;
-    if (turn.blanks) session.progress.at = turn.at;
+    if (!marked.rows || refit) this.current = marked.at;
+    if (marked.blanks) session.progress.at = marked.at;
 
-    this.#tables.replaceChildren(...gridsInRow(turn.tables ?? []));
-    this.#tables.hidden = !turn.tables?.length;
-    const panels = { "step:0": turn.panel, "step:1": turn.panel };
-    const scene = { steps: 1, phases: [], headline: [], stages: [turn.stage], panels };
+    this.#tables.replaceChildren(...gridsInRow(marked.tables ?? []));
+    this.#tables.hidden = !marked.tables?.length;
+    const panels = { "step:0": marked.panel, "step:1": marked.panel };
+    const scene = { steps: 1, phases: [], headline: [], stages: [marked.stage], panels };
     /** @param {string[]} keys */
     const nothingMore = async (keys) => Object.fromEntries(keys.map((key) => [key, null]));
     player.show(scene, nothingMore, { position: Number(!arrived), refit });
     // Only a step forward sets a message travelling.
     if (arrived) player.seek(1);
-    else if (moved && !turn.rows) this.#lightUp(turn.panel.focus[0]);
+    else if (moved && !marked.rows) this.#lightUp(marked.panel.focus[0]);
 
     const stage = /** @type {GraphStage} */ (player.stages[0]);
-    const arrows = signpostArrows(stage, turn, (signpost) => this.choose(signpost));
+    const arrows = signpostArrows(stage, marked, (signpost) => this.choose(signpost));
     if (stage.sketchLayer.firstElementChild) patch(stage.sketchLayer.firstElementChild, arrows);
     else stage.sketchLayer.append(arrows);
-    this.#drawBlanks(turn);
-    patch(this.#toolbar, toolbar(this, session.opened));
-    this.#drawPlace(turn);
+    this.#drawBlanks(marked);
+    patch(this.#toolbar, toolbar(this, opened));
+    this.#drawCurrent(marked);
     for (const said of explanation.querySelectorAll(":scope > .bp-text"))
       player.announcer.append(` ${said.textContent}`);
-    if (!turn.rows) return this.#focusAnswer(turn, moved || leads ? null : focused);
+    if (!marked.rows) return this.#focusAnswer(marked, moved || leads ? null : focused);
     explanation.scrollTop = refit ? 0 : scrollTop;
-    if (leads && turn.at) this.#blanks(turn.at)[0].focus();
+    if (leads && marked.at) this.#blanks(marked.at)[0].focus();
     else if (!refit) this.#refocus(focused);
-    if (leads) this.#row(turn.at)?.scrollIntoView({ block: "center" });
+    if (leads) this.#row(marked.at)?.scrollIntoView({ block: "center" });
   }
 
-  /** @param {MarkedExercise} turn */
-  #drawBlanks(turn) {
+  /** @param {MarkedExercise} marked */
+  #drawBlanks(marked) {
     const { session, player } = this;
-    const { blanks, rows } = turn;
+    const { blanks, rows } = marked;
     const given = player.explanation.querySelector(".bp-tables");
     player.explanation.classList.toggle("bp-homework", Boolean(rows));
-    if (rows) player.explanation.append(...homeworkSheet(this, turn));
+    if (rows) player.explanation.append(...homeworkSheet(this, marked));
     if (blanks?.chooses) given?.after(blanksInLine(session, blanks));
     if (!blanks || blanks.chooses || !given) return;
-    const leadsTo = h("span", { class: "bp-leads-to", "aria-hidden": true }, "→");
-    given.append(
-      h(
-        "div",
-        { class: "bp-outcome" },
-        given.firstChild && leadsTo,
-        blanksInTable(session, blanks),
-      ),
-    );
+    given.append(outcome(blanksInTable(session, blanks), given.hasChildNodes()));
   }
 
-  /** @param {MarkedExercise} turn */
-  #drawPlace(turn) {
-    patch(this.#footer, footer(this, turn));
+  /** @param {MarkedExercise} marked */
+  #drawCurrent(marked) {
+    patch(this.#footer, footer(this, marked));
     for (const arrow of this.player.stageRow.querySelectorAll(".bp-signpost"))
       arrow.classList.toggle("bp-asked", arrow.getAttribute("data-key") === this.current);
   }
 
-  /** @type {(turn: MarkedExercise, focused: Element | null) => void} */
+  /** @type {(marked: MarkedExercise, focused: Element | null) => void} */
   #focusAnswer({ blanks, next }, focused) {
     if (document.querySelector(".bp-popover")) return;
     if (next) /** @type {HTMLElement} */ (this.#footer.querySelector(".bp-primary")).focus();
@@ -205,24 +195,27 @@ export class PracticePage {
   #refocus(old) {
     if (!(old instanceof HTMLElement) || !old.dataset.key) return false;
     const { key, entry } = old.dataset;
-    const heir = entry ? this.#blanks(key)[Number(entry)] : this.#row(key)?.querySelector("button");
-    heir?.focus({ preventScroll: true });
-    if (isField(heir) && isField(old)) heir.setSelectionRange(old.selectionStart, old.selectionEnd);
-    return Boolean(heir);
+    const successor = entry
+      ? this.#blanks(key)[Number(entry)]
+      : this.#row(key)?.querySelector("button");
+    successor?.focus({ preventScroll: true });
+    if (isField(successor) && isField(old))
+      successor.setSelectionRange(old.selectionStart, old.selectionEnd);
+    return Boolean(successor);
   }
 
   /**
    * Light up, on the stage, what the field with the focus is about.
    * @param {DOMStringMap} field
    */
-  #attendTo({ key = "", entry }) {
-    const { turn } = this.session;
+  #followFocus({ key = "", entry }) {
+    const { marked } = this.session;
     const [stage] = this.player.stages;
-    const row = turn?.rows?.find((row) => row.key === key);
-    if (turn && row) {
+    const row = marked?.rows?.find((row) => row.key === key);
+    if (marked && row) {
       this.current = key;
       this.#lightUp(row.focus);
-      this.#drawPlace(turn);
+      this.#drawCurrent(marked);
     }
     stage.point(Number(entry ?? 0));
   }
@@ -232,23 +225,22 @@ export class PracticePage {
    * @param {Event} event
    */
   #pick(event) {
-    const { turn } = this.session;
+    const { marked } = this.session;
     const target = event.target instanceof Element && event.target.closest(".bp-card, .bp-node");
-    if (!turn || !target) return;
+    if (!marked || !target) return;
     event.stopPropagation();
     if (this.player.stages[0].camera.panned && event.type === "click") return;
-    const node = turn.stage.nodes.findIndex(({ id }) => id === target.getAttribute("data-id"));
-    const belief = turn.signposts.find(({ key }) => key === `belief:${node}`);
+    const node = marked.stage.nodes.findIndex(({ id }) => id === target.getAttribute("data-id"));
+    const belief = marked.signposts.find(({ key }) => key === `belief:${node}`);
     if (belief) return this.choose(belief);
     if (node >= 0) return;
-    const [column, state] = ["data-column", "data-state"].map((n) =>
-      Number(target.getAttribute(n)),
-    );
+    const column = Number(target.getAttribute("data-column"));
+    const state = Number(target.getAttribute("data-state"));
     const fields = this.#blanks(this.current);
     const chooser = fields[column];
     if (!(chooser instanceof HTMLSelectElement)) {
-      const { focus = {} } = turn.rows?.find(({ key }) => key === this.current) ?? {};
-      if ((turn.panel.focus[0] ?? focus).column === column) fields[state]?.focus();
+      const { focus = {} } = marked.rows?.find(({ key }) => key === this.current) ?? {};
+      if ((marked.panel.focus[0] ?? focus).column === column) fields[state]?.focus();
       return;
     }
     chooser.selectedIndex = state + 1;
@@ -263,15 +255,15 @@ export class PracticePage {
 
   /** @param {import("bpviz").Focus} [focus] */
   #lightUp(focus = {}) {
-    const offset = this.session.turn?.stage.offset ?? 0;
+    const offset = this.session.marked?.stage.offset ?? 0;
     this.player.stages[0].showStep(1 - offset, focus, 0, true);
   }
 
   /** @param {KeyboardEvent} event */
-  #key(event) {
+  #handleKey(event) {
     const { target, key } = event;
-    if (!this.element.isConnected || !(target instanceof Element)) return;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.closest("[popover]")) return;
+    if (!(target instanceof Element) || hasModifier(event) || target.closest("[popover]"))
+      return false;
     const fields = this.#blanks();
     const place = fields.findIndex((field) => field === target);
     const stride = { ArrowDown: 1, ArrowUp: -1 }[key];
@@ -281,28 +273,24 @@ export class PracticePage {
     } else if (key === "Enter" && target.matches(".bp-card, .bp-node")) {
       this.#pick(event);
     } else if (key === "Enter" && !target.matches("button, a, [role=button]")) {
-      const onward = place < 0 ? undefined : this.#onward(fields, place);
+      const onward = place < 0 ? undefined : this.#fieldAfter(fields, place);
       if (onward) onward.focus();
       else this.submit();
     } else if (leap && this.session.setup.activity !== "scheduler") {
-      const signposts = this.session.turn?.signposts ?? [];
+      const signposts = this.session.marked?.signposts ?? [];
       const neighbour = signposts[signposts.findIndex(({ key }) => key === this.current) + leap];
       if (neighbour) this.choose(neighbour);
     } else if (stride && isField(target) && place >= 0) {
       fields[place + stride]?.focus();
-    } else if (!["0", "+", "=", "-"].includes(key) || !this.player.handleKey(event)) {
-      return;
-    }
-    event.preventDefault();
-    // Streamlit has single-key shortcuts of its own.
-    event.stopPropagation();
+    } else return ["0", "+", "=", "-"].includes(key) && this.player.handleKey(event);
+    return true;
   }
 
   /**
    * Where Enter leads from a field: to the next one if that is empty.
    * @type {(fields: Blank[], place: number) => Blank | undefined}
    */
-  #onward(fields, place) {
+  #fieldAfter(fields, place) {
     const [here, next] = fields.slice(place);
     // All of an answer's entries may be typed in its first field.
     const whole =

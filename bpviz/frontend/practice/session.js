@@ -11,12 +11,18 @@ const CHOICE = "bpviz.practice";
 /** @returns {Progress} */
 const noProgress = () => ({ at: "", tries: {}, drafts: {}, hints: {}, shown: [], clicks: [] });
 
-/** Fires `turn` when there is a new one, `status` when `busy` or the connection changes, and `refusal`. */
-export class Session extends EventTarget {
+/**
+ * @typedef {object} Viewer What a session needs of the page.
+ * @property {(marked: MarkedExercise, opened: OpenedExercise) => void} show
+ * @property {() => void} showStatus Called when `busy`, `unsaved` or the connection changes.
+ * @property {(message: string) => void} complain
+ */
+
+export class Session {
   /** @type {OpenedExercise | undefined} */
   opened;
   /** @type {MarkedExercise | undefined} */
-  turn;
+  marked;
   progress = noProgress();
   connection = new Connection();
   unsaved = false;
@@ -27,11 +33,11 @@ export class Session extends EventTarget {
   #queue = Promise.resolve();
   #waiting = 0;
 
-  /** @param {import("../studio/workspace.js").Workspace} workspace */
-  constructor(workspace) {
-    super();
+  /** @param {import("../studio/workspace.js").Workspace} workspace @param {Viewer} viewer */
+  constructor(workspace, viewer) {
+    this.viewer = viewer;
     this.workspace = workspace;
-    this.connection.addEventListener("change", () => this.dispatchEvent(new Event("status")));
+    this.connection.addEventListener("change", viewer.showStatus);
     const saved = read("sessionStorage", CHOICE) ?? read("localStorage", CHOICE);
     this.setup = saved?.setup ?? {};
     this.own = saved?.own ?? false;
@@ -47,7 +53,7 @@ export class Session extends EventTarget {
    * @param {boolean} [own]
    */
   open(changes, own) {
-    this.#inTurn(async () => {
+    this.#enqueue(async () => {
       const setup =
         typeof changes === "function" ? changes(this.setup) : { ...this.setup, ...changes };
       await this.#open(setup, own ?? this.own).catch(async (error) => {
@@ -60,17 +66,18 @@ export class Session extends EventTarget {
   }
 
   /**
-   * Change the progress, and have it marked. `change` waits for the turn before, so it never acts
+   * Change the progress, and have it marked. `change` waits for the marks before, so it never acts
    * on a question that has gone.
-   * @param {(progress: Progress, turn: MarkedExercise, opened: OpenedExercise) => unknown} change
+   * @param {(progress: Progress, marked: MarkedExercise, opened: OpenedExercise) => unknown} change
    */
   act(change) {
-    this.#inTurn(async () => {
-      if (!this.turn || !this.opened) return;
+    this.#enqueue(async () => {
+      if (!this.marked || !this.opened) return;
       const { opened } = this;
-      change(this.progress, this.turn, opened);
+      change(this.progress, this.marked, opened);
       this.save();
-      this.#show(await this.#marked(opened, this.progress));
+      this.marked = await this.#mark(opened, this.progress);
+      this.viewer.show(this.marked, opened);
     });
   }
 
@@ -86,7 +93,7 @@ export class Session extends EventTarget {
     const unsaved = !write("localStorage", `${CHOICE}.${this.opened?.id}`, this.progress);
     if (unsaved === this.unsaved) return;
     this.unsaved = unsaved;
-    this.dispatchEvent(new Event("status"));
+    this.viewer.showStatus();
   }
 
   /** @type {(setup: Setup, own: boolean) => Promise<void>} */
@@ -94,51 +101,40 @@ export class Session extends EventTarget {
     const model = own ? await this.#studioModel() : "";
     const opened = await this.connection.send("open_exercise", { setup, model });
     const progress = { ...noProgress(), ...read("localStorage", `${CHOICE}.${opened.id}`) };
-    const turn = await this.#marked(opened, progress);
-    Object.assign(this, { opened, progress, own, setup: opened.setup });
+    const marked = await this.#mark(opened, progress);
+    Object.assign(this, { opened, marked, progress, own, setup: opened.setup });
     for (const area of /** @type {const} */ (["sessionStorage", "localStorage"]))
       write(area, CHOICE, { setup: this.setup, own });
-    this.#show(turn);
+    this.viewer.show(marked, opened);
   }
 
   async #studioModel() {
     const { workspace } = this;
-    while (!workspace.work || workspace.tasks.length)
-      await new Promise((resume) => workspace.addEventListener("change", resume, { once: true }));
-    return (workspace.discreteWork ?? workspace.work).model;
+    await workspace.until(() => Boolean(workspace.work) && !workspace.tasks.length);
+    return workspace.discreteWork?.model ?? workspace.model;
   }
 
   /** @type {(opened: OpenedExercise, progress: Progress) => Promise<MarkedExercise>} */
-  #marked({ setup, form, model }, progress) {
-    return this.connection.send("mark_exercise", {
-      setup: { ...setup, form, code: "" },
-      model,
-      progress,
-    });
+  #mark({ setup, form, model }, progress) {
+    const exercise = { setup: { ...setup, form, code: "" }, model };
+    return this.connection.send("mark_exercise", { ...exercise, progress });
   }
 
   /** @param {() => Promise<void>} task */
-  #inTurn(task) {
+  #enqueue(task) {
     this.#waiting++;
-    this.dispatchEvent(new Event("status"));
+    this.viewer.showStatus();
     this.#queue = this.#queue
       .then(task)
       .catch((error) => this.#refuse(error))
       .then(() => {
         this.#waiting--;
-        this.dispatchEvent(new Event("status"));
+        this.viewer.showStatus();
       });
-  }
-
-  /** @param {MarkedExercise} turn */
-  #show(turn) {
-    this.turn = turn;
-    this.dispatchEvent(new Event("turn"));
   }
 
   /** @param {Error} error */
   #refuse(error) {
-    if (!wasAborted(error))
-      this.dispatchEvent(new CustomEvent("refusal", { detail: error.message }));
+    if (!wasAborted(error)) this.viewer.complain(error.message);
   }
 }

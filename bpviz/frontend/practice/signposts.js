@@ -3,6 +3,7 @@
 import { h, svg } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
 import { shifted, stretchOf } from "../stage/geometry.js";
+import { namedGroup } from "../widgets/controls.js";
 
 /** @import {Signpost, MarkedExercise} from "bpviz" */
 
@@ -23,7 +24,7 @@ const STATUSES = {
 /** @param {Signpost} signpost */
 const described = ({ label, status }) => `${plain(label)}, ${STATUSES[status][1]}`;
 
-/** @param {string} status */
+/** @param {string} status Is shown as a small square, with a sign in it. */
 export function statusMark(status) {
   const [sign, meaning] = STATUSES[status];
   const attributes = { class: "bp-mark", "data-status": status, title: meaning };
@@ -70,23 +71,21 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
       onkeydown: (/** @type {KeyboardEvent} */ event) =>
         void (["Enter", " "].includes(event.key) && choose(signpost)),
     };
-    return svg(
+    const arrow = svg(
       "g",
-      attributes,
-      svg(
-        "g",
-        { transform: turned },
-        svg("rect", { x: -half - 6, y: -14, width: 2 * half + 12, height: 23, rx: 7 }),
-        svg("path", { class: "bp-shaft", d: `M${-half} 0H${half - 7}` }),
-        svg("path", { d: `M${half} 0l-7-3.5v7z` }),
-      ),
-      svg("text", { x: flag.x, y: flag.y + 6 }, flagged ? STATUSES[status][0] : ""),
+      { transform: turned },
+      svg("rect", { x: -half - 6, y: -14, width: 2 * half + 12, height: 23, rx: 7 }),
+      svg("path", { class: "bp-shaft", d: `M${-half} 0H${half - 7}` }),
+      svg("path", { d: `M${half} 0l-7-3.5v7z` }),
     );
+    const sign = svg("text", { x: flag.x, y: flag.y + 6 }, flagged ? STATUSES[status][0] : "");
+    return svg("g", attributes, arrow, sign);
   });
   return svg("g", {}, ...arrows);
 }
 
 /**
+ * A mark for every question, grouped by part. Clicking one goes to its question.
  * @param {MarkedExercise} turn
  * @param {string} current
  * @param {(signpost: Signpost) => void} choose
@@ -114,5 +113,5 @@ export function signpostStrip({ signposts }, current, choose) {
     const look = { style: `--count: ${within.length}` };
     return h("div", look, h("div", {}, ...marks), h("span", {}, name));
   });
-  return h("div", { class: "bp-strip", role: "group", "aria-label": "Questions" }, ...parts);
+  return namedGroup("bp-strip", "Questions", ...parts);
 }

@@ -1,15 +1,15 @@
 // The bar above an exercise: which model, which activity, and its link.
 
-import { button, icon, segments } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { button, kicker, libraryButton, segments } from "../widgets/controls.js";
 import { menuItem, openPopover, showLink } from "../widgets/popovers.js";
-import { turnPage } from "../scenes/requests.js";
 
 /** @import {PracticePage} from "./page.js" */
 /** @import {OpenedExercise} from "bpviz" */
-/** @typedef {{currentTarget: HTMLElement}} FromControl */
 
+/** What the address of an exercise has before its setup. */
 export const LINK = "#exercise&";
+/** The part of a setup that asks for neither an example nor a shared model. */
 export const GENERATED = { example: "", code: "" };
 
 const LEVELS = /** @type {const} */ ([
@@ -27,38 +27,26 @@ export function toolbar(page, opened) {
     segments(label, options, field === "form" ? form : (setup[field] ?? ""), (value) =>
       session.open({ [field]: value }),
     );
+  const about = hasTrellis ? "α and β, column by column" : "For chains, as the node or as homework";
   const forms = choice("Form", "form", [
     ["graph", "Graph"],
-    [
-      "trellis",
-      "Trellis",
-      hasTrellis ? "α and β, column by column" : "For chains, as the node or as homework",
-    ],
+    ["trellis", "Trellis", about],
   ]);
   forms.lastElementChild?.toggleAttribute("disabled", !hasTrellis);
   const letter = setup.mode === "max" ? "δ" : "α";
-  const library = h(
-    "button",
-    {
-      type: "button",
-      class: "bp-button bp-model",
-      title: "Generated exercises, examples and your own model",
-      "aria-haspopup": "dialog",
-      onclick: (/** @type {FromControl} */ event) => openSources(event.currentTarget, page, opened),
-    },
-    h("span", { class: "bp-unseen" }, "Exercises: "),
-    h("span", {}, opened.title),
-    icon("down"),
-  );
+  const sources = "Generated exercises, examples and your own model";
+  const link = location.origin + location.pathname + LINK + opened.link;
+  const said = "This link opens this exercise, without your answers.";
   function toStudio() {
-    turnPage(app, opened.view.page);
+    app.navigateTo(opened.view.page);
     if (!session.own) app.workspace.perform({ op: "open_text", text: opened.model });
     app.workspace.look(opened.view);
   }
-  return h(
-    "div",
-    { class: "bp-toolbar" },
-    library,
+  return div(
+    "bp-toolbar",
+    libraryButton("Exercises", opened.title, sources, (anchor) =>
+      openSources(anchor, page, opened),
+    ),
     choice("Activity", "activity", [
       ["scheduler", "Be the scheduler"],
       ["node", "Be the node"],
@@ -74,15 +62,16 @@ export function toolbar(page, opened) {
         ["lecture", `${letter} without ψ`, "As in the lecture"],
         ["textbook", "with ψ", "As in most textbooks"],
       ]),
-    h(
-      "div",
-      { class: "bp-row bp-actions" },
-      button("Start again", () => page.startAgain(), { disabled: !session.turn?.signposts.length }),
-      button("Share", (event) => share(/** @type {Element} */ (event.currentTarget), opened), {
+    div(
+      "bp-row bp-actions",
+      button("Start again", () => page.startAgain(), {
+        disabled: !session.marked?.signposts.length,
+      }),
+      button("Share", (anchor) => showLink(anchor, "Exercise link", link, said), {
         disabled: !opened.link,
       }),
       button("Open in the studio", toStudio, {
-        hint: "Open this model in the studio, where every answer shows",
+        title: "Open this model in the studio, where every answer shows",
       }),
     ),
   );
@@ -90,48 +79,33 @@ export function toolbar(page, opened) {
 
 /** @type {(anchor: Element, page: PracticePage, opened: OpenedExercise) => void} */
 function openSources(anchor, { session, app }, opened) {
-  const seed = h("input", {
-    class: "bp-field",
-    value: opened.setup.seed,
-    maxlength: opened.longestSeed,
-  });
-  const generate = (/** @type {OpenedExercise["setup"]["level"]} */ level) =>
-    session.open({ ...GENERATED, level, seed: seed.value }, false);
+  const { setup, longestSeed } = opened;
+  const seed = h("input", { class: "bp-field", value: setup.seed, maxlength: longestSeed });
   const levels = LEVELS.map(([level, label, detail]) =>
-    menuItem({ label, detail, choose: () => generate(level) }),
+    menuItem(label, () => session.open({ ...GENERATED, level, seed: seed.value }, false), detail),
   );
-  seed.onkeydown = ({ key }) =>
-    void (
-      key === "Enter" && levels[LEVELS.findIndex(([level]) => level === opened.setup.level)].click()
-    );
+  const currentLevel = levels[LEVELS.findIndex(([level]) => level === setup.level)];
+  seed.onkeydown = ({ key }) => void (key === "Enter" && currentLevel.click());
   const examples = app.settings.examples
     .filter(({ name }) => opened.examples.includes(name))
     .map(({ name, title }) =>
-      menuItem({ label: title, choose: () => session.open({ example: name, code: "" }, false) }),
+      menuItem(title, () => session.open({ example: name, code: "" }, false)),
     );
-  const own = menuItem({
-    label: "My model",
-    detail: app.workspace.discreteWork?.title,
-    choose: () => session.open(GENERATED, true),
-  });
-  const heading = (/** @type {string} */ words) => h("p", { class: "bp-kicker" }, words);
-  const made = [
-    heading("Generated"),
+  const own = menuItem(
+    "My model",
+    () => session.open(GENERATED, true),
+    app.workspace.discreteWork?.title,
+  );
+  const seedField = h("label", { class: "bp-caption" }, "Seed ", seed);
+  const left = h(
+    "div",
+    {},
+    kicker("Generated"),
     ...levels,
-    h("label", { class: "bp-caption" }, "Seed ", seed),
-  ];
-  openPopover(anchor, "Exercises", [
-    h(
-      "div",
-      { class: "bp-library bp-sources" },
-      h("div", {}, ...made, heading("From the studio"), own),
-      h("div", {}, heading("Examples"), ...examples),
-    ),
-  ]);
-}
-
-/** @type {(anchor: Element, opened: OpenedExercise) => void} */
-function share(anchor, { link }) {
-  const said = "This link opens this exercise, without your answers.";
-  showLink(anchor, "Exercise link", location.origin + location.pathname + LINK + link, said);
+    seedField,
+    kicker("From the studio"),
+    own,
+  );
+  const right = h("div", {}, kicker("Examples"), ...examples);
+  openPopover(anchor, "Exercises", [div("bp-library bp-sources", left, right)]);
 }

@@ -1,42 +1,48 @@
 // Draws the controls that a scene describes.
 
-import { button, segments, temperatureRange } from "../widgets/controls.js";
-import { h } from "../dom.js";
-import { chooseFile } from "./requests.js";
-import { randomSeed } from "../studio/workspace.js";
+import { div, h } from "../dom.js";
+import { randomSeed } from "../random.js";
 import { field } from "../typing/fields.js";
 import { SOLE } from "../typing/form.js";
 import { checkedSettingForm, refusedByScene } from "../typing/settings.js";
-import { slider } from "./slider.js";
+import {
+  button,
+  kicker,
+  labelled,
+  namedGroup,
+  outlinedButton,
+  segments,
+} from "../widgets/controls.js";
+import { chooseFile } from "./requests.js";
+import { rangeInput, slider } from "./slider.js";
 
-/** @import {ChoiceControl, Control, OrderControl, RangeControl} from "bpviz" */
-/** @import {App} from "../studio/app.js" */
+/** @import {ChoiceControl, Control, OrderControl } from "bpviz" */
+/** @import {Host} from "./requests.js" */
 
-const OUTLINED = { class: "bp-button bp-outlined" };
+// A temperature cools from sum on the left to max on the right, as a timeline does.
+const COOLING = { dir: "rtl", min: 0, max: 1, step: 0.01 };
 const BY_HAND = "";
 
 /**
  * Rows of controls, each in a bar of its own.
- * @type {(app: App, rows: Control[][]) => HTMLElement[]}
+ * @type {(host: Host, rows: Control[][]) => HTMLElement[]}
  */
-export function controlBars(app, rows) {
+export function controlBars(host, rows) {
   return rows
     .filter((row) => row.length)
-    .map((row) => h("div", { class: "bp-page-tools" }, ...row.flatMap((c) => drawn(app, c))));
+    .map((row) => div("bp-page-tools", ...row.flatMap((c) => drawControl(host, c))));
 }
 
 /**
  * A control's elements. It shows the view's own value, which is ahead of the scene's.
- * @type {(app: App, control: Control) => HTMLElement | HTMLElement[]}
+ * @type {(host: Host, control: Control) => HTMLElement | HTMLElement[]}
  */
-export function drawn(app, control) {
-  const { workspace, player } = app;
+export function drawControl(host, control) {
+  const { workspace, player } = host;
   const { label, then } = control;
   const name = "field" in control ? control.field : "";
   const value = workspace.view[name];
   const set = (/** @type {unknown} */ to) => workspace.look({ ...then, [name]: to });
-  const listed = (/** @type {HTMLElement} */ box) =>
-    h("label", { class: "bp-list" }, h("span", {}, label), box);
   switch (control.kind) {
     case "segments":
     case "select":
@@ -44,47 +50,55 @@ export function drawn(app, control) {
       return choice(control, value, set);
     case "slider":
       return slider(workspace, control);
-    case "range":
-      return range(control, value, set);
+    case "range": {
+      const input = rangeInput(label, { min: 0, max: control.most, step: 0.05, value }, set);
+      return div("bp-temperature", label, input, h("strong", {}, value.toFixed(2)));
+    }
     case "temperature": {
       const form = checkedSettingForm(workspace, name, set);
       const readout = [h("strong", {}, `${label} =`), field(label, String(value), form)];
       const drag = (/** @type {number} */ to) => (form.discard(SOLE), set(to));
-      return temperatureRange(value, drag, readout, "bp-scrubber bp-free");
+      const input = rangeInput("Temperature", { ...COOLING, value }, drag);
+      return div("bp-temperature", "sum", input, "max", ...readout);
     }
     case "timeline": {
       const [now, last] = [control.temperatures[player.step], control.temperatures.length - 1];
       const readout = h("strong", {}, `${label} = ${now.toFixed(2)}`);
-      return temperatureRange(now, (to) => player.seek(Math.round((1 - to) * last)), [readout]);
+      // Without `bp-free`, the arrow keys on it step the player.
+      const track = { ...COOLING, value: now, class: "bp-scrubber" };
+      const input = rangeInput("Temperature", track, (to) =>
+        player.seek(Math.round((1 - to) * last)),
+      );
+      return div("bp-temperature", "sum", input, "max", readout);
     }
     case "order":
-      return order(app, control);
+      return order(host, control);
     case "text": {
       const options = { placeholder: control.placeholder || null, ...refusedByScene(control, set) };
       const form = checkedSettingForm(workspace, name, set);
-      return listed(field(label, value || control.otherwise, form, options));
+      return labelled(label, field(label, value || control.otherwise, form, options));
     }
     case "edit": {
       if (control.text === null) return h("span", { class: "bp-list bp-caption" }, label);
       const form = workspace.drafts.single("chain", (text) => ({ op: control.op, text }));
-      return listed(field(label, control.text, form, { leavesOnEnter: true }));
+      return labelled(label, field(label, control.text, form, { leavesOnEnter: true }));
     }
     case "seed":
-      return button(label, () => set(randomSeed()), OUTLINED);
+      return outlinedButton(label, () => set(randomSeed()));
     case "clear":
-      return button(label, () => set(""), OUTLINED);
+      return outlinedButton(label, () => set(""));
     case "file":
-      return button(label, () => chooseFile(app, control), OUTLINED);
+      return outlinedButton(label, () => chooseFile(host, control));
     case "form": {
-      const form = app.forms[control.form];
-      return button(label, () => form.toggle(), { ...OUTLINED, "aria-pressed": form.open });
+      const form = host.forms?.[control.form];
+      return outlinedButton(label, () => form?.toggle(), { "aria-pressed": form?.open });
     }
     case "column":
-      return h(
-        "div",
-        { class: "bp-control-column", role: "group", "aria-label": label },
-        h("p", { class: "bp-kicker" }, label),
-        ...control.controls.flatMap((inner) => drawn(app, inner)),
+      return namedGroup(
+        "bp-control-column",
+        label,
+        kicker(label),
+        ...control.controls.flatMap((inner) => drawControl(host, inner)),
       );
     case "refusal":
       return h("p", { class: "bp-unseen", role: "alert" }, label);
@@ -104,7 +118,7 @@ function choice({ kind, label, options, otherwise }, value, set) {
     const switches = options.map(([name, text]) =>
       button(text, () => flip(name), { "aria-pressed": on.includes(name) }),
     );
-    return h("div", { class: "bp-segments", role: "group", "aria-label": label }, ...switches);
+    return namedGroup("bp-segments", label, ...switches);
   }
   const [chosen] = options.find(([option]) => option === value) ?? options[0];
   if (kind === "segments") return segments(label, options, chosen, set);
@@ -119,19 +133,7 @@ function choice({ kind, label, options, otherwise }, value, set) {
   );
 }
 
-/** @type {(control: RangeControl, value: number, set: (to: number) => void) => HTMLElement} */
-function range({ label, most }, value, set) {
-  const input = h("input", {
-    ...{ type: "range", min: 0, max: most, step: 0.05, value },
-    class: "bp-scrubber bp-free",
-    style: `--progress: ${value / most}`,
-    "aria-label": label,
-    oninput: (event) => set(event.currentTarget.valueAsNumber),
-  });
-  return h("div", { class: "bp-temperature" }, label, input, h("strong", {}, value.toFixed(2)));
-}
-
-/** @type {(app: App, control: OrderControl) => HTMLElement[]} */
+/** @type {(host: Host, control: OrderControl) => HTMLElement[]} */
 function order({ drawing: editor, workspace, player }, { label, field, heuristic, keepIn }) {
   if (!editor) return [];
   /** @param {string} choice */
@@ -151,5 +153,5 @@ function order({ drawing: editor, workspace, player }, { label, field, heuristic
   );
   if (!keepIn) return [orders];
   const keep = () => workspace.look({ [keepIn]: player.scene?.order ?? [] }, 0);
-  return [orders, button("Keep to compare", keep, OUTLINED)];
+  return [orders, outlinedButton("Keep to compare", keep)];
 }

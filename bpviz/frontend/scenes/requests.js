@@ -1,56 +1,52 @@
-// What the buttons in panels and controls ask of the app.
+// What the buttons in panels and controls ask of the page that they are on.
 
 import { h } from "../dom.js";
-import { contentOf, download } from "../studio/sharing.js";
+import { download, readAsBase64 } from "../widgets/files.js";
 
-/** @import {App} from "../studio/app.js" */
-
+/** @import {AppSettings, FileControl, Option} from "bpviz" */
 /**
- * @param {App} app
- * @param {import("bpviz").Option} option
+ * @typedef {object} Host The studio, or the view in a lesson.
+ * @property {import("../client/scene-client.js").SceneClient<any>} workspace
+ * @property {import("../player/player.js").Player} player
+ * @property {import("../widgets/notices.js").Notices} notices
+ * @property {import("./catalogue.js").SceneCatalogue} catalogue
+ * @property {AppSettings} settings
+ * @property {(page: string, model: string) => unknown} takeTo Opens a model on one of the app's pages.
+ * @property {import("../editor/editor.js").Editor} [drawing]
+ * @property {Record<string, import("../drawers/drawer.js").ToggledDrawer>} [forms]
  */
-export async function fulfil(app, { operation, look, pick, upload, fetch: key, to = "" }) {
-  const { workspace, settings } = app;
+
+/** @type {(host: Host, option: Option) => Promise<unknown>} Do what a button in a panel stands for. */
+export async function fulfil(host, { operation, look, pick, upload, fetch: key, to = "" }) {
+  const { workspace, settings } = host;
   if (operation) workspace.perform(operation);
   if (look) workspace.look(look);
-  if (pick) workspace.look(app.catalogue.picking(workspace.view, pick));
-  if (upload) chooseFile(app, { field: upload, op: "" });
+  if (pick) workspace.look(host.catalogue.picking(workspace.view, pick));
+  if (upload) chooseFile(host, { field: upload, op: "" });
   if (!key) return;
-  const reply = await workspace.request("panels", { keys: [key] }).catch(() => null);
-  const file = reply?.panels[key];
+  const file = await workspace.panel(key);
   if (file?.type !== "file")
-    return app.notices.complain("The server does not have that just now. Try again in a moment.");
-  if (!(to in settings.pages)) return download(to, file.text);
-  const opening = workspace.openOn(to, { op: "open_text", text: file.text });
-  turnPage(app, to);
-  if (await opening)
-    app.notices.tell("This is that step's model. Undo brings back the one before.");
-}
-
-/** @type {(app: App, page: string) => void} */
-export function turnPage(app, page) {
-  app.turnTo(page);
-  const link = [...document.querySelectorAll("a")].find(
-    (a) => a.textContent === app.settings.pages[page],
-  );
-  // A narrow window has no such link on show. The work is saved, so a whole new page loses nothing.
-  if (link) link.click();
-  else setTimeout(() => location.assign(page === Object.keys(app.settings.pages)[0] ? "." : page));
+    return host.notices.complain("The server does not have that just now. Try again in a moment.");
+  return to in settings.pages ? host.takeTo(to, file.text) : download(to, file.text);
 }
 
 /**
- * @param {App} app
- * @param {Pick<import("bpviz").FileControl, "field" | "op" | "then">} control
+ * Have the user pick a file, for a field of the view or for an operation.
+ * @type {(host: Host, control: Pick<FileControl, "field" | "op" | "then">) => void}
  */
-export function chooseFile({ workspace, settings }, { field, op, then }) {
+export function chooseFile({ workspace, settings, notices }, { field, op, then }) {
   const picker = h("input", { type: "file" });
   picker.onchange = async () => {
     const file = picker.files?.[0];
-    const content = file ? await contentOf(workspace, file, settings.largestFile) : null;
-    if (!file || content === null) return;
-    if (op) workspace.perform({ op, name: file.name, content });
-    else if (content) workspace.look({ [field]: content, ...then });
-    else workspace.viewer.complain(`${file.name} is empty.`);
+    if (!file) return;
+    try {
+      const content = await readAsBase64(file, settings.largestFile);
+      if (op) workspace.perform({ op, name: file.name, content });
+      else if (content) workspace.look({ [field]: content, ...then });
+      else notices.complain(`${file.name} is empty.`);
+    } catch (error) {
+      notices.complain(/** @type {Error} */ (error).message);
+    }
   };
   picker.click();
 }

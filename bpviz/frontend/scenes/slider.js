@@ -1,10 +1,32 @@
-// A number that can be dragged or typed. Whatever is typed goes to Python as text.
+// Numbers that can be dragged.
 
 import { h } from "../dom.js";
 import { field } from "../typing/fields.js";
 import { refusedByScene, settingForm } from "../typing/settings.js";
 
+/** @import {Attributes} from "../dom.js" */
+
 /**
+ * A range input, whose track is filled as far as its thumb.
+ * @param {string} label
+ * @param {{min: number, max: number, step: number, value: number} & Attributes} attributes
+ * @param {(value: number, input: HTMLInputElement) => unknown} drag
+ */
+export function rangeInput(label, attributes, drag) {
+  const { min, max, value, dir } = attributes;
+  const share = Math.min(1, Math.max(0, (value - min) / (max - min)));
+  return h("input", {
+    type: "range",
+    class: "bp-scrubber bp-free",
+    style: `--progress: ${dir === "rtl" ? 1 - share : share}`,
+    "aria-label": label,
+    oninput: ({ currentTarget: input }) => drag(input.valueAsNumber, input),
+    ...attributes,
+  });
+}
+
+/**
+ * A scene's slider, with a field to type in. Whatever is typed goes to Python as text.
  * @param {import("../client/scene-client.js").SceneClient} workspace
  * @param {import("bpviz").SliderControl} control
  */
@@ -23,29 +45,15 @@ export function slider(workspace, control) {
 
   const asked = place === undefined ? current() : current()[place];
   const value = typeof asked === "number" ? asked : control.value;
-  const range = h("input", {
-    type: "range",
-    class: "bp-scrubber bp-free",
-    min,
-    max,
-    step,
-    value,
-    style: `--progress: ${Math.min(1, Math.max(0, (value - min) / (max - min)))}`,
-    "aria-label": `${label}, ${meaning}`,
-    "aria-valuetext": control.text,
-    oninput: ({ currentTarget: input }) => {
-      if (input.valueAsNumber > stop) input.value = stop;
-      set(input.valueAsNumber);
-    },
+  const track = { min, max, step, value, "aria-valuetext": control.text };
+  const range = rangeInput(`${label}, ${meaning}`, track, (to, input) => {
+    if (to > stop) input.valueAsNumber = stop;
+    set(input.valueAsNumber);
   });
-  return h(
-    "div",
-    { class: "bp-slider", title: meaning },
-    h("span", { class: "bp-symbol" }, label),
-    range,
-    field(`Value of ${label}`, control.text, settingForm(workspace, label, set), {
-      ...refusedByScene(control, set),
-      onfocus: (event) => event.currentTarget.select(),
-    }),
-  );
+  const box = field(`Value of ${label}`, control.text, settingForm(workspace, label, set), {
+    ...refusedByScene(control, set),
+    onfocus: (event) => event.currentTarget.select(),
+  });
+  const symbol = h("span", { class: "bp-symbol" }, label);
+  return h("div", { class: "bp-slider", title: meaning }, symbol, range, box);
 }

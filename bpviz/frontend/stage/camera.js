@@ -1,6 +1,6 @@
 // Zooming and panning, as one CSS transform over the figure and everything that lies on it.
 
-import { prefersStillness } from "../dom.js";
+import { prefersReducedMotion } from "../dom.js";
 
 /** @import {Box} from "bpviz" */
 /** @import {Point} from "../types.js" */
@@ -217,7 +217,7 @@ export class Camera {
     Object.assign(this, { x, y, scale });
     this.#fitted = false;
     this.world.style.transition =
-      glide && gentle && !prefersStillness() ? "transform 0.35s ease" : "none";
+      glide && gentle && !prefersReducedMotion() ? "transform 0.35s ease" : "none";
     this.world.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
     this.viewport.classList.toggle("bp-far", this.far);
     if (zoomed) this.onzoom();

@@ -1,27 +1,26 @@
 // The app: one workspace and one player, which outlive Streamlit's reruns and changes of page.
 
-import { h, isField, isTyping, patch } from "../dom.js";
-import { isNewLaunch } from "../keeping/autosave.js";
-import { Player } from "../player/player.js";
-import { togglePresenting } from "../widgets/presenting.js";
-import { SceneCatalogue } from "../scenes/catalogue.js";
-import { controlBars, drawn } from "../scenes/controls.js";
-import { GraphStage } from "../stage/graph-stage.js";
-import { reasons } from "../typing/reasons.js";
-import { canvasTools } from "../editor/canvas-tools.js";
+import { div, h, isField, patch } from "../dom.js";
 import { ChainTables } from "../drawers/chain-tables.js";
-import { handleDrawingKey } from "../editor/keys.js";
+import { Inspector } from "../drawers/inspector.js";
+import { TextForm } from "../drawers/text-form.js";
+import { canvasTools } from "../editor/canvas-tools.js";
 import { Editor } from "../editor/editor.js";
 import { attachGestures } from "../editor/gestures.js";
-import { Inspector } from "../drawers/inspector.js";
+import { handleDrawingKey } from "../editor/keys.js";
+import { isNewLaunch } from "../keeping/autosave.js";
+import { Player } from "../player/player.js";
+import { SceneCatalogue } from "../scenes/catalogue.js";
+import { controlBars, drawControl } from "../scenes/controls.js";
+import { fulfil } from "../scenes/requests.js";
+import { GraphStage } from "../stage/graph-stage.js";
+import { reasons } from "../typing/reasons.js";
+import { blurClickedButton, isTyping, listenForKeys } from "../widgets/input.js";
 import { Notices } from "../widgets/notices.js";
-import { fulfil, turnPage } from "../scenes/requests.js";
-import { followLink, openFiles } from "./sharing.js";
-import { TextForm } from "../drawers/text-form.js";
-import { Toolbar } from "./toolbar.js";
+import { togglePresenting } from "../widgets/presenting.js";
+import { followLink, hasShareLink, openFiles } from "./sharing.js";
+import { toolbar } from "./toolbar.js";
 import { Workspace } from "./workspace.js";
-
-const hasLink = () => location.hash.startsWith("#share=");
 
 export class App {
   /** @type {Editor | undefined} */
@@ -29,7 +28,9 @@ export class App {
   /** @type {Inspector | undefined} */
   inspector;
   notices = new Notices();
-  tools = h("div");
+  picker = h("input", { type: "file", multiple: true, hidden: true, "aria-label": "Model file" });
+  #toolbar = h("div");
+  #tools = h("div");
   #reasons = h("div");
   /** The page that the address bar names. */
   #page = "";
@@ -57,25 +58,18 @@ export class App {
         if (change.edited || change.refit) this.notices.dismissError();
         this.player.show(scene, fetchPanels, change);
       },
-      complain: (message) => this.notices.complain(message),
-      tell: (message) => this.notices.tell(message),
+      complain: this.notices.complain,
+      tell: this.notices.tell,
     });
     this.player.drafts = this.workspace.drafts;
     this.player.explanation.before(this.#reasons);
-    this.toolbar = new Toolbar(this);
     this.forms = {
       tables: new ChainTables("Tables", this.workspace, this.player),
       texts: new TextForm("Data and features", this.workspace, this.player),
     };
-    this.player.canvas.prepend(this.tools);
+    this.player.canvas.prepend(this.#tools);
     this.player.canvas.append(this.notices.element);
-    this.element = h(
-      "div",
-      { class: "bp bp-app" },
-      this.toolbar.element,
-      this.player.element,
-      this.toolbar.picker,
-    );
+    this.element = div("bp bp-app", this.#toolbar, this.player.element, this.picker);
     this.#listen();
   }
 
@@ -89,13 +83,31 @@ export class App {
     return this.editor?.stage === this.player.stages[0] ? this.editor : undefined;
   }
 
-  /** @param {string} page */
+  /** @param {string} page The one that Streamlit has turned to. */
   turnTo(page) {
     if (page !== this.#page) for (const drawer of this.#drawers) drawer.close();
     this.#page = page;
     // A link turns the page itself, so that Undo can turn it back.
-    if (page === this.workspace.view.page || (hasLink() && this.workspace.work)) return;
+    if (page === this.workspace.view.page || (hasShareLink() && this.workspace.work)) return;
     this.workspace.turnTo(page, this.#firstExample(page));
+  }
+
+  /** @param {string} page Is turned to here, and in Streamlit's navigation. */
+  navigateTo(page) {
+    const { pages } = this.settings;
+    this.turnTo(page);
+    const link = [...document.querySelectorAll("a")].find((a) => a.textContent === pages[page]);
+    // A narrow window has no such link on show. The work is saved, so a whole new page loses nothing.
+    if (link) link.click();
+    else setTimeout(() => location.assign(page === Object.keys(pages)[0] ? "." : page));
+  }
+
+  /** @type {(page: string, text: string) => Promise<void>} Open a step's model on another page. */
+  async takeTo(page, text) {
+    const opening = this.workspace.openOn(page, { op: "open_text", text });
+    this.navigateTo(page);
+    if (await opening)
+      this.notices.tell("This is that step's model. Undo brings back the one before.");
   }
 
   /** @type {(page: string) => import("bpviz").Operation} */
@@ -104,7 +116,7 @@ export class App {
   }
 
   /** @param {"undo" | "redo"} op */
-  travel(op) {
+  undoOrRedo(op) {
     if (!this.workspace.declared.needsModel) return;
     this.notices.dismiss();
     const { order } = this.workspace;
@@ -127,10 +139,6 @@ export class App {
     await following;
   }
 
-  present() {
-    togglePresenting(this.element);
-  }
-
   /** @param {boolean} hadWork */
   async #followLink(hadWork) {
     if ((await followLink(this.workspace, this.#page)) && hadWork && this.workspace.past.length)
@@ -143,32 +151,28 @@ export class App {
       this.draw();
       if (!workspace.busy) this.#matchPageAndModel();
     });
-    player.addEventListener("scene", () => this.#equip());
+    player.addEventListener("scene", () => this.#attachEditor());
     player.addEventListener("play", () => this.#drawers.forEach((drawer) => drawer.close()));
     player.addEventListener("panels", () => this.#drawers.forEach((drawer) => drawer.draw()));
     player.addEventListener("step", () => {
       this.inspector?.draw();
       if (player.scene?.controls?.flat().some(({ kind }) => kind === "timeline")) this.#drawTools();
     });
-    player.addEventListener("request", (event) =>
-      fulfil(this, /** @type {CustomEvent} */ (event).detail),
-    );
-    player.stageRow.onclick = (event) => this.#choosePlotted(event);
-    player.stageRow.onkeydown = (event) =>
-      void (event.key === "Enter" && this.#choosePlotted(event));
+    player.ask = (option) => fulfil(this, option);
+    player.onPick = ({ kind, node }) => kind === "variable" && !this.drawing && this.#plot(node);
     addEventListener("hashchange", () => this.#followLink(true));
-    addEventListener("keydown", (event) => this.#key(event), { capture: true });
+    listenForKeys(element, (event) => this.#handleKey(event));
     // Text still in a field counts as an edit, and must be in the queue before the page goes.
     addEventListener("beforeunload", (event) => {
       if (isField(document.activeElement)) document.activeElement.blur();
       if (workspace.unsaved) event.preventDefault();
     });
-    // A clicked button gives up the focus, or Space would press it again instead of playing.
-    element.onclick = ({ detail }) => {
-      if (detail && document.activeElement instanceof HTMLButtonElement)
-        document.activeElement.blur();
-    };
+    element.onclick = blurClickedButton;
     element.addEventListener("presenting", () => this.editor?.select(null));
+    this.picker.onchange = () => {
+      if (this.picker.files) openFiles(workspace, this.picker.files, this.settings.largestFile);
+      this.picker.value = "";
+    };
     element.ondragover = (event) => event.preventDefault();
     element.ondrop = (event) => {
       if (!event.dataTransfer?.files.length) return;
@@ -182,11 +186,11 @@ export class App {
     const { work, view } = this.workspace;
     if (!work || !this.element.isConnected) return;
     const page = this.catalogue.pageFor(work, view.page);
-    if (page !== view.page || page !== this.#page) turnPage(this, page);
+    if (page !== view.page || page !== this.#page) this.navigateTo(page);
   }
 
   /** Give the studio's stage its drawing tools, once it exists. */
-  #equip() {
+  #attachEditor() {
     const [stage] = this.player.stages;
     const data = this.player.scene?.stages[0];
     if (this.editor || !(data?.kind === "graph" && data.editable && stage instanceof GraphStage))
@@ -200,13 +204,7 @@ export class App {
     attachGestures(this.editor);
   }
 
-  /** @param {Event} event */
-  #choosePlotted({ target }) {
-    if (target instanceof Element && target.matches("[data-kind=variable]") && !this.drawing)
-      this.#plot(target.getAttribute("data-node"));
-  }
-
-  /** @param {string | null} [variable] */
+  /** @param {string} [variable] Is plotted, if the scene plots one variable. */
   #plot(variable) {
     const { workspace, player } = this;
     const { clicked } = workspace.declared;
@@ -218,9 +216,9 @@ export class App {
     const { view } = this.workspace;
     const own = (view.page === this.#pageOnShow && this.player.scene?.controls) || [];
     const rows = [...own, this.catalogue.controlsOf(view)];
-    const inOneRow = () => rows.flat().flatMap((control) => drawn(this, control));
+    const inOneRow = () => rows.flat().flatMap((control) => drawControl(this, control));
     patch(
-      this.tools,
+      this.#tools,
       this.catalogue.pages[view.page].drawable
         ? canvasTools(this.drawing, inOneRow())
         : h("div", {}, ...controlBars(this, rows)),
@@ -229,7 +227,7 @@ export class App {
 
   draw() {
     const [{ workspace }, editor] = [this, this.drawing];
-    this.toolbar.draw();
+    patch(this.#toolbar, toolbar(this));
     if (editor?.tool === "order" && !this.player.scene?.order) editor.tool = "select";
     editor?.draw();
     for (const drawer of this.#drawers) drawer.draw();
@@ -253,28 +251,19 @@ export class App {
   }
 
   /** @param {KeyboardEvent} event */
-  #key(event) {
-    if (!this.element.isConnected) return;
-    const drawn = this.drawing && handleDrawingKey(this.drawing, event);
-    if (drawn || this.player.handleKey(event) || this.#shortcut(event)) {
-      event.preventDefault();
-      // Streamlit has single-key shortcuts of its own.
-      event.stopPropagation();
-    }
-  }
-
-  /** @param {KeyboardEvent} event */
-  #shortcut(event) {
+  #handleKey(event) {
+    if (this.drawing && handleDrawingKey(this.drawing, event)) return true;
+    if (this.player.handleKey(event)) return true;
     const { target } = event;
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
     const midEdit =
       isField(target) && (target.value !== target.defaultValue || target.dataset.unused);
     if (command && !midEdit && (key === "z" || key === "y")) {
-      this.travel(key === "y" || event.shiftKey ? "redo" : "undo");
+      this.undoOrRedo(key === "y" || event.shiftKey ? "redo" : "undo");
       return true;
     }
     if (key !== "p" || command || isTyping(event)) return false;
-    this.present();
+    togglePresenting(this.element);
     return true;
   }
 }

@@ -1,4 +1,7 @@
-import { h } from "../dom.js";
+// The list of keys and gestures.
+
+import { div, h } from "../dom.js";
+import { kicker } from "../widgets/controls.js";
 import { openPopover } from "../widgets/popovers.js";
 
 const HELP = {
@@ -29,16 +32,14 @@ const HELP = {
 
 /** @param {Element} anchor */
 export function openHelp(anchor) {
+  /** @param {string[]} row */
+  const entry = ([keys, effect]) => [
+    h("dt", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
+    h("dd", {}, effect),
+  ];
   const sections = Object.entries(HELP).flatMap(([heading, rows]) => [
-    h("p", { class: "bp-kicker" }, heading),
-    h(
-      "dl",
-      {},
-      ...rows.flatMap(([keys, effect]) => [
-        h("dt", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
-        h("dd", {}, effect),
-      ]),
-    ),
+    kicker(heading),
+    h("dl", {}, ...rows.flatMap(entry)),
   ]);
-  openPopover(anchor, "Help", [h("div", { class: "bp-help" }, ...sections)]);
+  openPopover(anchor, "Help", [div("bp-help", ...sections)]);
 }

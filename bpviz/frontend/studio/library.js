@@ -1,85 +1,63 @@
 // The menu of models: examples, fresh starts, and the user's own.
 
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { randomSeed } from "../random.js";
 import { field } from "../typing/fields.js";
+import { kicker } from "../widgets/controls.js";
 import { menuItem, openPopover } from "../widgets/popovers.js";
-import { randomSeed } from "./workspace.js";
 import { yourModels } from "./your-models.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
-const SHAPES = /** @type {const} */ ([
-  ["blank", "Blank canvas"],
-  ["chain", "Chain"],
-  ["star", "Star"],
-  ["random", "Random tree"],
-]);
-const CHAINS = /** @type {const} */ ([
-  ["hmm", "Hidden Markov model"],
-  ["free", "Chain over a sentence"],
-]);
-
 /**
+ * Open the menu under `anchor`.
  * @param {Element} anchor
  * @param {Workspace} workspace
  * @param {import("bpviz").AppSettings["examples"]} examples
  */
 export function openLibrary(anchor, workspace, examples) {
-  const heading = (/** @type {string} */ text) => h("p", { class: "bp-kicker" }, text);
   const size = h("input", { class: "bp-field", type: "number", min: 1, max: 2500, value: 5 });
-  const starts = SHAPES.map(([shape, label]) =>
-    menuItem({
-      label,
-      choose: () =>
-        workspace.perform({
-          op: "open_tree",
-          shape,
-          size: size.valueAsNumber || 5,
-          seed: randomSeed(),
-        }),
-    }),
-  );
-  const chains = CHAINS.map(([kind, label]) =>
-    menuItem({ label, choose: () => workspace.perform({ op: "open_chain", kind }) }),
-  );
-  const gaussian = menuItem({
-    label: "Gaussian, from a matrix",
-    choose: () => workspace.perform({ op: "open_gaussian", size: size.valueAsNumber || 5 }),
-  });
-  const blank = menuItem({
-    label: "Blank Gaussian canvas",
-    choose: () => workspace.perform({ op: "open_gaussian", size: 0 }),
-  });
+  const count = () => size.valueAsNumber || 5;
+  const sized = h("label", { class: "bp-caption" }, "with ", size, " variables");
+  const open = workspace.perform.bind(workspace);
+  /** @type {(label: string, shape: "blank" | "chain" | "star" | "random") => HTMLElement} */
+  const tree = (label, shape) =>
+    menuItem(label, () => open({ op: "open_tree", shape, size: count(), seed: randomSeed() }));
+  const discreteStarts = [
+    tree("Blank canvas", "blank"),
+    tree("Chain", "chain"),
+    tree("Star", "star"),
+    tree("Random tree", "random"),
+    sized,
+    menuItem("Hidden Markov model", () => open({ op: "open_chain", kind: "hmm" })),
+    menuItem("Chain over a sentence", () => open({ op: "open_chain", kind: "free" })),
+  ];
+  const gaussianStarts = [
+    menuItem("Blank Gaussian canvas", () => open({ op: "open_gaussian", size: 0 })),
+    menuItem("Gaussian, from a matrix", () => open({ op: "open_gaussian", size: count() })),
+    sized,
+  ];
   // What suits the page comes first.
   const isGaussian = workspace.catalogue.pages[workspace.view.page].gaussian;
   const inOrder = examples.toSorted(
     (a, b) => Number(a.gaussian !== isGaussian) - Number(b.gaussian !== isGaussian),
   );
   const built = inOrder.map(({ name, title, note }) =>
-    menuItem({
-      label: title,
-      detail: note,
-      choose: () => workspace.perform({ op: "open_example", name }),
-    }),
+    menuItem(title, () => open({ op: "open_example", name }), note),
   );
   const naming = workspace.drafts.single("model", (title) => ({ op: "set_title", title }));
-  const title = field("Title", workspace.work?.title ?? "", naming);
-  const library = h(
-    "div",
-    { class: "bp-library" },
-    h("div", {}, heading("Examples"), ...built),
-    h(
-      "div",
-      {},
-      heading("This model"),
-      title,
-      heading("Start from"),
-      ...(isGaussian ? [blank, gaussian] : starts),
-      h("label", { class: "bp-caption" }, "with ", size, " variables"),
-      ...(isGaussian ? [] : chains),
-      heading("Your models"),
-      yourModels(workspace),
-    ),
+  const own = [
+    kicker("This model"),
+    field("Title", workspace.work?.title ?? "", naming),
+    kicker("Start from"),
+    ...(isGaussian ? gaussianStarts : discreteStarts),
+    kicker("Your models"),
+    yourModels(workspace),
+  ];
+  const library = div(
+    "bp-library",
+    h("div", {}, kicker("Examples"), ...built),
+    h("div", {}, ...own),
   );
   openPopover(anchor, "Models", [library]);
 }

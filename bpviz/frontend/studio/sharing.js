@@ -1,19 +1,20 @@
 // Getting a model in and out: files and share links.
 
-import { h } from "../dom.js";
 import { Unavailable } from "../client/transport.js";
-import { backUpEverything, backUpModel, isBackup, restoreBackup } from "../keeping/backup.js";
+import { h } from "../dom.js";
+import { backUpEverything, backupText, isBackup, restoreBackup } from "../keeping/backup.js";
+import { download, fromBase64, readAsBase64 } from "../widgets/files.js";
 import { showLink } from "../widgets/popovers.js";
 
 /** @import {Workspace} from "./workspace.js" */
 
 const SHARE = "#share=";
 
+export const hasShareLink = () => location.hash.startsWith(SHARE);
+
 /**
  * Open a backup, or a model and then any UAI evidence file that came with it.
- * @param {Workspace} workspace
- * @param {FileList} files
- * @param {number} largest
+ * @type {(workspace: Workspace, files: FileList, largest: number) => Promise<unknown>}
  */
 export async function openFiles(workspace, files, largest) {
   const { complain, tell } = workspace.viewer;
@@ -31,55 +32,24 @@ export async function openFiles(workspace, files, largest) {
     return news && tell(news);
   }
   for (const file of [...models, ...evidence]) {
-    const content = await contentOf(workspace, file, largest);
-    if (content === null) return;
+    const content = await readAsBase64(file, largest).catch((error) => complain(error.message));
+    if (content === undefined) return;
     const op = isEvidence(file) ? "evidence_file" : "open_file";
     if (!(await workspace.perform({ op, name: file.name, content }))) return;
   }
 }
 
-/**
- * A file's bytes in base 64, or null once the user has been told why not.
- * @type {(workspace: Workspace, file: File, largest: number) => Promise<string | null>}
- */
-export function contentOf({ viewer }, file, largest) {
-  return new Promise((resolve) => {
-    /** @param {string} why */
-    function refuse(why) {
-      viewer.complain(`${file.name} ${why}.`);
-      resolve(null);
-    }
-    const [size, limit] = [file.size, largest].map((bytes) => bytes.toLocaleString("en"));
-    if (file.size > largest) return refuse(`has ${size} bytes; the limit is ${limit}`);
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
-    reader.onerror = () => refuse("could not be read");
-    reader.readAsDataURL(file);
-  });
-}
-
-/** @type {(name: string, content: string | Blob) => void} */
-export function download(name, content) {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** @param {Workspace} workspace */
+/** @param {Workspace} workspace Its model's title is made into the name of a file. */
 export function fileStem({ work }) {
   const words = (work?.title ?? "").toLowerCase().match(/[\p{L}\p{N}]+/gu);
   return words?.join("-") ?? "model";
 }
 
-/**
- * @param {Workspace} workspace
- * @param {string} ending
- */
+/** @type {(workspace: Workspace, ending: string) => Promise<void>} Save the model in a format. */
 export async function saveFile(workspace, ending) {
   try {
     const file = await workspace.request("file", { ending });
-    const bytes = Uint8Array.from(atob(file.content), (letter) => letter.charCodeAt(0));
-    download(fileStem(workspace) + file.ending, new Blob([bytes]));
+    download(fileStem(workspace) + file.ending, fromBase64(file.content));
   } catch (error) {
     if (ending === ".json" && error instanceof Unavailable) saveWithoutServer(workspace);
     else return workspace.viewer.complain(/** @type {Error} */ (error).message);
@@ -95,14 +65,14 @@ export async function saveFile(workspace, ending) {
 function saveWithoutServer(workspace) {
   const current = workspace.withWaitingEdits();
   if (!current.edits.length) return download(`${fileStem(workspace)}.json`, current.model);
-  download(`${fileStem(workspace)}-backup.json`, backUpModel(current));
+  download(`${fileStem(workspace)}-backup.json`, backupText({ current }));
   workspace.viewer.tell(
     "The file has the model and the edits that are waiting for the server. " +
       "They are made when you open it here, with File.",
   );
 }
 
-/** @param {Workspace} workspace */
+/** @param {Workspace} workspace All that this browser keeps is saved, as one file. */
 export function backUp(workspace) {
   const day = new Date().toISOString().slice(0, 10);
   download(`bpviz-backup-${day}.json`, backUpEverything(workspace));
@@ -110,6 +80,7 @@ export function backUp(workspace) {
 }
 
 /**
+ * Show a link to the model as it is now, and copy it.
  * @param {Element} anchor
  * @param {Workspace} workspace
  * @param {{step: number, key: string}} player
@@ -139,7 +110,7 @@ export async function share(anchor, workspace, { step, key }, withData = false) 
  * @type {(workspace: Workspace, page: string) => Promise<boolean>}
  */
 export async function followLink(workspace, page) {
-  if (!location.hash.startsWith(SHARE)) return false;
+  if (!hasShareLink()) return false;
   const code = location.hash.slice(SHARE.length);
   const opening = workspace.openOn(page, { op: "open_link", code });
   // Left in place, a refresh would open it again over the edits made since.

@@ -4,7 +4,7 @@ import { SceneClient } from "../client/scene-client.js";
 import { restore, saveHistory, saveSession } from "../keeping/autosave.js";
 import { SavedModels } from "../keeping/saved-models.js";
 import { Uploads } from "../keeping/uploads.js";
-import { newId } from "../keeping/storage.js";
+import { newId } from "../random.js";
 
 /** @import {Done, View} from "bpviz" */
 /** @import {Operation} from "../types.js" */
@@ -12,7 +12,10 @@ import { newId } from "../keeping/storage.js";
 
 const MOST_UNDOS = 500;
 
-/** @extends {SceneClient<Task>} */
+/**
+ * The studio's client: it adds undo, autosave and Your models.
+ * @extends {SceneClient<Task>}
+ */
 export class Workspace extends SceneClient {
   /** Whether the edits that are waiting would outlast the tab. */
   queueIsKept = true;
@@ -181,7 +184,7 @@ export class Workspace extends SceneClient {
     while (this.tasks.length && isLocal(this.tasks[0])) {
       const [task] = this.tasks.splice(0, 1);
       if (task.operation.op === "turn") this.#turn(task.operation);
-      else this.#travel(task.operation.op);
+      else this.#undoOrRedo(task.operation.op);
       this.save();
       this.settle(task, null);
     }
@@ -211,7 +214,7 @@ export class Workspace extends SceneClient {
     this.future = [];
     const described = { title, contents, model, gaussian };
     if (!opened) {
-      this.#edited({ ...described, id: before?.id ?? newId() });
+      this.#keepEdited({ ...described, id: before?.id ?? newId() });
       this.change.refit ||= reshaped;
       return;
     }
@@ -302,11 +305,11 @@ export class Workspace extends SceneClient {
     const parked = this.work && { ...this.work, look, positions };
     this.#parked = { work: parked, past: this.past, future: this.future };
     [this.work, this.past, this.future] = [work && withoutPlace(work), past, future];
-    this.#goTo(work?.look ?? work?.view, work?.positions);
+    this.#restorePlace(work?.look ?? work?.view, work?.positions);
   }
 
   /** @param {string} op */
-  #travel(op) {
+  #undoOrRedo(op) {
     const [from, to] = op === "undo" ? [this.past, this.future] : [this.future, this.past];
     const { work } = this;
     const entry = work && from.pop();
@@ -317,21 +320,21 @@ export class Workspace extends SceneClient {
     to.push({ ...work, look: this.#settings(look), positions });
     if (another) {
       this.work = withoutPlace(entry);
-      this.#goTo(look, entry.positions);
+      this.#restorePlace(look, entry.positions);
     } else {
-      this.#edited(withoutPlace(entry));
+      this.#keepEdited(withoutPlace(entry));
       this.view = { ...this.view, ...look };
     }
   }
 
   /** @type {(look?: Partial<View>, positions?: Record<string, number>) => void} */
-  #goTo(look, positions = {}) {
+  #restorePlace(look, positions = {}) {
     [this.view, this.#positions] = [{ ...this.view, ...look }, positions];
     this.change = { position: positions[this.declared.timeline] ?? 0, refit: true };
   }
 
   /** @param {Work} work */
-  #edited(work) {
+  #keepEdited(work) {
     this.work = { ...work, id: this.saved.keep(work, this.model) };
     this.change.edited = true;
   }
@@ -340,12 +343,5 @@ export class Workspace extends SceneClient {
 /** @type {(entry: Work & Place) => Work} */
 const withoutPlace = ({ look, positions, view, ...work }) => work;
 
-/**
- * Whether a task is done without the server.
- * @param {Task} task
- */
-function isLocal({ operation }) {
-  return ["undo", "redo", "turn"].includes(operation.op);
-}
-
-export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
+/** @type {(task: Task) => boolean} Whether it is done without the server. */
+const isLocal = ({ operation }) => ["undo", "redo", "turn"].includes(operation.op);

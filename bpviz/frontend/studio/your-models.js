@@ -1,14 +1,14 @@
 // The list of the user's own models, in the menu of models.
 
-import { button } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
 import { DAYS_IN_BIN } from "../keeping/saved-models.js";
+import { caption, iconButton, outlinedButton } from "../widgets/controls.js";
 import { menuItem } from "../widgets/popovers.js";
 
 /** @import {Saved} from "../keeping/saved-models.js" */
 /** @import {Workspace} from "./workspace.js" */
 
-const PROMISE =
+const WHERE_KEPT =
   "Models that you edit or bring in are kept in this browser until its site data is cleared. " +
   "Safari clears it after a week without a visit, so back up your work from File.";
 
@@ -24,7 +24,7 @@ export function yourModels(workspace) {
     { role: "group", "aria-label": "Your models" },
     ...rows(kept),
     removed.length > 0 && h("details", {}, bin, ...rows(removed)),
-    h("p", { class: "bp-caption" }, PROMISE),
+    caption(WHERE_KEPT),
   );
 }
 
@@ -46,27 +46,23 @@ function namesOf(works) {
  * @type {(workspace: Workspace, work: Saved, name: string) => HTMLElement}
  */
 function row(workspace, { id, model, contents, saved, removed }, name) {
-  const element = h("div", { class: "bp-row bp-saved" });
+  const element = div("bp-row bp-saved");
   const when = new Date(saved).toLocaleString(undefined, {
     dateStyle: "medium",
     timeStyle: "short",
   });
-  const open = menuItem({
-    label: name,
-    detail: [contents, when].filter(Boolean).join("\n"),
-    choose: () => workspace.perform({ op: "open_text", text: model }, { id }),
-  });
-  const remove = button(`Remove ${name}`, () => setRemoved(true), { icon: "trash", bare: true });
-  const restore = button("Restore", () => setRemoved(false), {
-    class: "bp-button bp-outlined",
+  const choose = () => workspace.perform({ op: "open_text", text: model }, { id });
+  const open = menuItem(name, choose, [contents, when].filter(Boolean).join("\n"));
+  const remove = iconButton(`Remove ${name}`, "trash", () => setRemoved(true));
+  const restore = outlinedButton("Restore", () => setRemoved(false), {
     "aria-label": `Restore ${name}`,
   });
-  const caption = h("span", { class: "bp-caption" }, `${name} is removed.`);
+  const note = h("span", { class: "bp-caption" }, `${name} is removed.`);
 
   /** @param {boolean} isRemoved */
   function draw(isRemoved) {
     element.classList.toggle("bp-removed", isRemoved);
-    element.replaceChildren(...(isRemoved ? [restore, caption] : [open, remove]));
+    element.replaceChildren(...(isRemoved ? [restore, note] : [open, remove]));
   }
 
   /** @param {boolean} isRemoved */

@@ -55,6 +55,7 @@ export class Drafts extends EventTarget {
   }
 
   /**
+   * A form whose texts are passed to `send`.
    * @param {string} owner What the form belongs to, such as a node's id.
    * @param {string} part Which of the owner's forms it is.
    * @param {Send} send
@@ -70,9 +71,7 @@ export class Drafts extends EventTarget {
    * @type {(owner: string, edit: (text: string) => Operation) => Form}
    */
   single(owner, edit) {
-    return this.form(owner, edit("").op, (texts, more) =>
-      this.attempt({ ...edit(texts[SOLE]), ...more }),
-    );
+    return this.table(owner, edit("").op, (texts) => edit(texts[SOLE]));
   }
 
   /**
@@ -95,18 +94,9 @@ export class Drafts extends EventTarget {
   start(form) {
     const found = this.find(form);
     if (found) return found;
-    const [{ owner, part }, model] = [form, this.modelId()];
+    const whose = { model: this.modelId(), owner: form.owner, part: form.part };
     /** @type {Draft} */
-    const draft = {
-      model,
-      owner,
-      part,
-      texts: {},
-      faults: {},
-      refusal: null,
-      unsent: false,
-      sent: 0,
-    };
+    const draft = { ...whose, texts: {}, faults: {}, refusal: null, unsent: false, sent: 0 };
     this.all.push(draft);
     return draft;
   }

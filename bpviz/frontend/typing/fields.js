@@ -123,6 +123,7 @@ export function moveBetweenCells(event, width) {
 }
 
 /**
+ * A table with a field in every cell.
  * @param {string} name
  * @param {import("bpviz").Table} table
  * @param {Form} form
@@ -130,24 +131,21 @@ export function moveBetweenCells(event, width) {
  */
 export function tableEditor(name, table, form, paging) {
   const width = table.axes.at(-1)?.states.length ?? 1;
-  const size = Math.min(
-    14,
-    table.cells.reduce((widest, text) => Math.max(widest, text.length + 1), width > 2 ? 4 : 6),
-  );
+  const longest = table.cells.reduce((most, text) => Math.max(most, text.length), 0);
+  const size = Math.min(14, Math.max(longest + 1, width > 2 ? 4 : 6));
   /** @type {(text: string, cell: number) => HTMLElement} */
-  const draw = (text, cell) =>
-    h(
+  function draw(text, cell) {
+    const look = { class: "bp-field bp-number", style: `width: ${size + 1}ch`, "data-cell": cell };
+    return h(
       "td",
       {},
-      cellField(`${name} at ${cellName(table.axes, cell)}`, text, form, cell, {
-        class: "bp-field bp-number",
-        style: `width: ${size + 1}ch`,
-        "data-cell": cell,
-      }),
+      cellField(`${name} at ${cellName(table.axes, cell)}`, text, form, cell, look),
     );
+  }
+  const cells = grid(table, { across: true, draw, ...paging });
   return h(
     "div",
-    { class: "bp-table-editor", onkeydown: (event) => moveBetweenCells(event, width) },
-    grid(table, { across: true, draw, ...paging }),
+    { class: "bp-table-editor", onkeydown: (e) => moveBetweenCells(e, width) },
+    cells,
   );
 }

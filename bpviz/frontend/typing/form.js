@@ -5,7 +5,7 @@
 /** The name of the field in a form that has only one. */
 export const SOLE = "";
 
-/** @type {(form: {owner: string, part: string}) => string} */
+/** @type {(form: {owner: string, part: string}) => string} What its fields have as `data-form`. */
 export const keyOf = ({ owner, part }) => JSON.stringify([owner, part]);
 
 /** @param {Draft} draft */
@@ -47,7 +47,7 @@ export class Form {
     return { reason: refusal.error, isBad: !refusal.question && refusal.cell === undefined };
   }
 
-  /** @type {(field: string, text: string) => void} */
+  /** @type {(field: string, text: string) => void} Note what is in a field, without sending it. */
   type(field, text) {
     const draft = this.drafts.start(this);
     draft.texts[this.nameOf(field)] = text;
@@ -147,7 +147,7 @@ export class Form {
   }
 }
 
-/** @type {(texts: Texts, goes: (field: string) => boolean) => Texts} */
+/** @type {(texts: Texts, goes: (field: string) => boolean) => Texts} A copy, less some fields. */
 export const without = (texts, goes) =>
   Object.fromEntries(Object.entries(texts).filter(([field]) => !goes(field)));
 

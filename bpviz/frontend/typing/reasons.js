@@ -1,13 +1,12 @@
 // Above the results: why some of what was typed is not in use, and what can be done about it.
 
-import { button, segments } from "../widgets/controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { caption, outlinedButton, segments } from "../widgets/controls.js";
 
 /** @import {Draft, Drafts} from "./drafts.js" */
 
-const OUTLINED = { class: "bp-button bp-outlined" };
-
 /**
+ * The block that lists every refused draft. It is hidden while there is none.
  * @param {Drafts} drafts
  * @param {boolean} [showsModel] If the scene is not of the model, only its own fields matter.
  */
@@ -17,8 +16,7 @@ export function reasons(drafts, showsModel = true) {
     "div",
     { class: "bp-reasons", role: "alert", hidden: !refused.length },
     ...refused.map((draft) => reason(drafts, draft)),
-    refused.length > 0 &&
-      h("p", { class: "bp-caption" }, "Meanwhile, the results are those of the last good model."),
+    refused.length > 0 && caption("Meanwhile, the results are those of the last good model."),
   );
 }
 
@@ -30,28 +28,20 @@ function reason(drafts, draft) {
   const chosen = layouts.find(({ cells }) =>
     Object.entries(cells).every(([cell, text]) => form?.text(cell) === text),
   );
-  const orders =
-    form &&
-    layouts.length > 1 &&
-    segments(
-      "Order",
-      layouts.map(({ label }) => [label, label]),
-      chosen?.label ?? "",
-      (label) => {
-        form.lay(layouts.find((layout) => layout.label === label)?.cells ?? {});
-        drafts.announce();
-      },
-    );
-  return h(
-    "div",
-    { class: question ? "bp-reason" : "bp-reason bp-bad" },
+  /** @param {string} label */
+  function lay(label) {
+    form?.lay(layouts.find((layout) => layout.label === label)?.cells ?? {});
+    drafts.announce();
+  }
+  const orders = layouts.map(({ label }) => /** @type {[string, string]} */ ([label, label]));
+  return div(
+    question ? "bp-reason" : "bp-reason bp-bad",
     h("div", {}, ...[...sentences].map((sentence) => sentence && h("p", {}, sentence))),
-    orders,
-    form && question && button("Use them", () => form.send(), OUTLINED),
-    form && remedy && button(remedy.label, () => form.send(remedy.arguments), OUTLINED),
-    button("Discard", () => drafts.discard((other) => other === draft), {
-      ...OUTLINED,
-      hint: "Go back to the last good values. Escape does that for one field.",
+    form && layouts.length > 1 && segments("Order", orders, chosen?.label ?? "", lay),
+    form && question && outlinedButton("Use them", () => form.send()),
+    form && remedy && outlinedButton(remedy.label, () => form.send(remedy.arguments)),
+    outlinedButton("Discard", () => drafts.discard((other) => other === draft), {
+      title: "Go back to the last good values. Escape does that for one field.",
     }),
   );
 }

@@ -1,4 +1,4 @@
-// Buttons and their icons.
+// Buttons, icons and labels.
 
 import { h, svg } from "../dom.js";
 
@@ -29,70 +29,71 @@ const ICONS = {
   help: "M7.2 7.3a2.8 2.8 0 114.3 2.4c-.9.6-1.5 1.1-1.5 2.3M10 15.3v.1",
 };
 
+/** @import {Attributes, Child} from "../dom.js" */
 /** @typedef {keyof typeof ICONS} IconName */
+/** @typedef {(button: HTMLElement) => unknown} Press Is given the button, to open a menu under. */
+/** @typedef {{icon?: IconName, look?: string} & Attributes} ButtonOptions `look` is more classes. */
 
 /** @param {IconName} name */
 export function icon(name) {
-  const attributes = {
-    class: `bp-icon bp-icon-${name}`,
-    viewBox: "0 0 20 20",
-    "aria-hidden": true,
-  };
-  return svg("svg", attributes, svg("path", { d: ICONS[name] }));
+  const look = { class: `bp-icon bp-icon-${name}`, viewBox: "0 0 20 20", "aria-hidden": true };
+  return svg("svg", look, svg("path", { d: ICONS[name] }));
 }
 
+/** @type {(label: Child, press: Press, options?: ButtonOptions) => HTMLButtonElement} */
+export function button(label, press, { icon: name, look, ...attributes } = {}) {
+  const onclick = (/** @type {any} */ event) => press(event.currentTarget);
+  const own = { type: "button", class: look ? `bp-button ${look}` : "bp-button", onclick };
+  return h("button", { ...own, ...attributes }, name && icon(name), label && h("span", {}, label));
+}
+
+/** @type {typeof button} */
+export const outlinedButton = (label, press, options) =>
+  button(label, press, { look: "bp-outlined", ...options });
+
+/** @type {(label: string, icon: IconName, press: Press, more?: Attributes) => HTMLButtonElement} */
+export const iconButton = (label, icon, press, more) =>
+  button(null, press, { icon, "aria-label": label, title: label, ...more });
+
 /**
- * @param {string} label
- * @param {(event: MouseEvent) => unknown} onclick
- * @param {{icon?: IconName, bare?: boolean, hint?: string} & import("../dom.js").Attributes} [options]
- *   A `bare` button shows its icon alone.
+ * The button that names what is on show, and opens a menu of others of its `kind`.
+ * @type {(kind: string, name: string, title: string, open: Press) => HTMLElement}
  */
-export function button(label, onclick, { icon: name, bare, hint, ...attributes } = {}) {
-  const title = hint || (bare ? label : null);
-  return h(
-    "button",
-    {
-      type: "button",
-      class: "bp-button",
-      "aria-label": bare ? label : null,
-      title,
-      onclick,
-      ...attributes,
-    },
-    name && icon(name),
-    !bare && h("span", {}, label),
-  );
+export function libraryButton(kind, name, title, open) {
+  const element = button(name, open, { look: "bp-model", title, "aria-haspopup": "dialog" });
+  element.prepend(h("span", { class: "bp-unseen" }, `${kind}: `));
+  element.append(icon("down"));
+  return element;
 }
 
 /**
  * A row of buttons, of which one is pressed.
  * @param {string} label
- * @param {[value: string, label: string, hint?: string, icon?: IconName][]} options
+ * @param {[value: string, label: string, title?: string, icon?: IconName][]} options
  * @param {string} chosen
  * @param {(value: string) => void} choose
  */
 export function segments(label, options, chosen, choose) {
-  const buttons = options.map(([value, text, hint, icon]) =>
-    button(text, () => choose(value), { "aria-pressed": value === chosen, hint, icon }),
+  const buttons = options.map(([value, text, title, icon]) =>
+    button(text, () => choose(value), {
+      "aria-pressed": value === chosen,
+      title: title || null,
+      icon,
+    }),
   );
-  return h("div", { class: "bp-segments", role: "group", "aria-label": label }, ...buttons);
+  return namedGroup("bp-segments", label, ...buttons);
 }
 
-/**
- * A slider that cools from sum on the left to max on the right, as a timeline does.
- * @param {number} temperature
- * @param {(temperature: number) => unknown} choose
- * @param {HTMLElement[]} readout
- * @param {string} [kind] The slider's classes.
- */
-export function temperatureRange(temperature, choose, readout, kind = "bp-scrubber") {
-  const range = { type: "range", dir: "rtl", min: 0, max: 1, step: 0.01, value: temperature };
-  const look = { class: kind, style: `--progress: ${Math.max(0, 1 - temperature)}` };
-  const slider = h("input", {
-    ...range,
-    ...look,
-    "aria-label": "Temperature",
-    oninput: (event) => choose(event.currentTarget.valueAsNumber),
-  });
-  return h("div", { class: "bp-temperature" }, "sum", slider, "max", ...readout);
-}
+/** @type {(className: string, label: string, ...children: Child[]) => HTMLElement} */
+export const namedGroup = (className, label, ...children) =>
+  h("div", { class: className, role: "group", "aria-label": label }, ...children);
+
+/** @type {(label: string, field: HTMLElement) => HTMLElement} A field, with its label before it. */
+export const labelled = (label, field) =>
+  h("label", { class: "bp-list" }, h("span", {}, label), field);
+
+/** @param {string} text A small heading. */
+export const kicker = (text) => h("p", { class: "bp-kicker" }, text);
+
+/** @param {Child[]} content A line of small print. */
+export const caption = (...content) => h("p", { class: "bp-caption" }, ...content);

@@ -1,7 +1,7 @@
 // Short messages over the canvas.
 
-import { button } from "./controls.js";
-import { h } from "../dom.js";
+import { div, h } from "../dom.js";
+import { iconButton } from "./controls.js";
 import { WorkNotice } from "./work-notice.js";
 
 /** @import {Connection} from "../client/connection.js" */
@@ -10,32 +10,23 @@ const NEWS_STAYS = 5000;
 const READING_TIME_PER_LETTER = 60;
 
 export class Notices {
-  #standing = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
+  #lasting = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
   #passing = h("div");
   #work = new WorkNotice();
-  element = h("div", { class: "bp-notices" }, this.#work.element, this.#standing, this.#passing);
+  element = div("bp-notices", this.#work.element, this.#lasting, this.#passing);
 
   /**
-   * An error stays until it is dismissed, or something else is done.
-   * @param {string} message
-   * @param {import("./popovers.js").MenuItem} [remedy]
+   * Show an error, until it is dismissed or something else is done.
+   * @type {(message: string, remedy?: HTMLElement) => void}
    */
-  complain(message, remedy) {
-    const notice = this.#show(message, "bp-error", "alert");
-    if (remedy)
-      notice.lastElementChild?.before(
-        button(remedy.label, remedy.choose, { class: "bp-button bp-outlined" }),
-      );
-  }
+  complain = (message, remedy) => void this.#show(message, "bp-error", "alert", remedy);
 
-  /** @param {string} message */
-  tell(message) {
+  /** @param {string} message Is shown for as long as it takes to read. */
+  tell = (message) => {
     const notice = this.#show(message, "", "status");
-    setTimeout(
-      () => notice.remove(),
-      Math.max(NEWS_STAYS, READING_TIME_PER_LETTER * message.length),
-    );
-  }
+    const stays = Math.max(NEWS_STAYS, READING_TIME_PER_LETTER * message.length);
+    setTimeout(() => notice.remove(), stays);
+  };
 
   /**
    * Show what lasts: long work with its progress, a server that cannot be reached, and a warning.
@@ -48,7 +39,11 @@ export class Notices {
     if (progress) this.#work.showProgress(progress, () => client.cancel());
     else if (client.cancelled) this.#work.showStopped("Cancelled.", () => client.sync?.());
     else this.#work.hide();
-    this.stand([trouble && `${trouble.message} ${meanwhile}`, warning].filter(Boolean).join(" "));
+    const message = [trouble && `${trouble.message} ${meanwhile}`, warning]
+      .filter(Boolean)
+      .join(" ");
+    if (this.#lasting.textContent !== message) this.#lasting.textContent = message;
+    this.#lasting.hidden = !message;
   }
 
   /** An error is out of date once something else has been done. */
@@ -60,19 +55,11 @@ export class Notices {
     this.#passing.replaceChildren();
   }
 
-  /**
-   * A condition that lasts; an empty message ends it.
-   * @param {string} message
-   */
-  stand(message) {
-    if (this.#standing.textContent !== message) this.#standing.textContent = message;
-    this.#standing.hidden = !message;
-  }
-
-  /** @type {(message: string, look: string, role: string) => HTMLElement} */
-  #show(message, look, role) {
-    const close = button("Dismiss", () => this.dismiss(), { icon: "close", bare: true });
-    const notice = h("div", { class: `bp-notice ${look}`, role }, h("span", {}, message), close);
+  /** @type {(message: string, look: string, role: string, remedy?: HTMLElement) => HTMLElement} */
+  #show(message, look, role, remedy) {
+    const close = iconButton("Dismiss", "close", () => this.dismiss());
+    const notice = div(`bp-notice ${look}`, h("span", {}, message), remedy, close);
+    notice.setAttribute("role", role);
     this.#passing.replaceChildren(notice);
     return notice;
   }

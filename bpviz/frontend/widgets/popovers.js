@@ -1,25 +1,20 @@
 // Menus and other small things that open over the page.
 
-import { h, isField } from "../dom.js";
+import { div, h, isField } from "../dom.js";
+import { caption } from "./controls.js";
 
+/** @import {Child} from "../dom.js" */
 /** @import {Point} from "../types.js" */
-/** @typedef {{label: string, detail?: string, heading?: string, choose: () => unknown}} MenuItem A `heading` starts a new group. */
 
 const MARGIN = 8;
 
 /**
  * Open `content` under `anchor`, or at a point. Escape or a click elsewhere closes it.
- * @param {Element} anchor
- * @param {string} label
- * @param {Node[]} content
- * @param {Point} [at]
+ * @type {(anchor: Element, label: string, content: Child[], at?: Point) => HTMLElement}
  */
 export function openPopover(anchor, label, content, at) {
-  const popover = h(
-    "div",
-    { class: "bp-popover", popover: "auto", role: "dialog", "aria-label": label, tabindex: -1 },
-    ...content,
-  );
+  const own = { class: "bp-popover", popover: "auto", role: "dialog", tabindex: -1 };
+  const popover = h("div", { ...own, "aria-label": label }, ...content);
   popover.addEventListener("toggle", () => popover.matches(":popover-open") || popover.remove());
   popover.onkeydown = (event) => {
     const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -39,46 +34,31 @@ export function openPopover(anchor, label, content, at) {
   return popover;
 }
 
-/** @param {MenuItem} item */
-export function menuItem({ label, detail, choose }) {
-  /** @param {MouseEvent & {currentTarget: HTMLElement}} event */
-  const onclick = ({ currentTarget }) => {
-    /** @type {HTMLElement | null} */ (currentTarget.closest("[popover]"))?.hidePopover();
+/**
+ * A line of a menu. Choosing it closes the menu.
+ * @type {(label: string, choose: () => unknown, detail?: string) => HTMLElement}
+ */
+export function menuItem(label, choose, detail) {
+  const text = [h("span", {}, label), detail && h("small", {}, detail)];
+  const item = h("button", { type: "button", class: "bp-item" }, ...text);
+  item.onclick = () => {
+    /** @type {HTMLElement | null} */ (item.closest("[popover]"))?.hidePopover();
     choose();
   };
-  return h(
-    "button",
-    { type: "button", class: "bp-item", onclick },
-    h("span", {}, label),
-    detail && h("small", {}, detail),
-  );
-}
-
-/** @type {(anchor: Element, items: MenuItem[], at?: Point) => void} */
-export function openMenu(anchor, items, at) {
-  const content = items.flatMap((item) => [
-    ...(item.heading ? [h("p", { class: "bp-kicker bp-menu-heading" }, item.heading)] : []),
-    menuItem(item),
-  ]);
-  openPopover(anchor, "Menu", content, at);
+  return item;
 }
 
 /**
  * Show a link, and copy it.
- * @type {(anchor: Element, label: string, link: string, said: string, choice?: Node | false) => void}
+ * @type {(anchor: Element, label: string, link: string, said: string, choice?: Child) => void}
  */
 export function showLink(anchor, label, link, said, choice) {
-  const box = h("input", {
-    class: "bp-field bp-link",
-    readonly: true,
-    value: link,
-    "aria-label": label,
-  });
+  const box = h("input", { class: "bp-field bp-link", readonly: true, value: link });
+  box.ariaLabel = label;
   const status = h("p", { class: "bp-text" }, said);
   const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const caveat = "It points at this computer, so whoever opens it needs bpviz running on theirs.";
-  const note = local && h("p", { class: "bp-caption" }, caveat);
-  openPopover(anchor, "Share", [h("div", { class: "bp-share" }, status, box, choice, note)]);
+  openPopover(anchor, "Share", [div("bp-share", status, box, choice, local && caption(caveat))]);
   box.select();
   navigator.clipboard?.writeText(link).then(
     () => status.prepend(h("strong", {}, "Copied. ")),

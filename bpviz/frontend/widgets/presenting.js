@@ -1,6 +1,6 @@
 // Presenting: large type that fills the window, and the whole screen where the browser allows it.
 
-import { isTyping } from "../dom.js";
+import { isTyping } from "./input.js";
 
 const PRESENTING = "bp-presenting";
 
@@ -21,6 +21,7 @@ export function togglePresenting(element) {
   element.onfullscreenchange = () => document.fullscreenElement || stopPresenting();
 }
 
+/** Resolves once the full screen has been left. */
 export async function stopPresenting() {
   const element = presented();
   element?.classList.remove(PRESENTING);

@@ -1,25 +1,20 @@
 // A notice of long work: how far it has come and a way to cancel it, or why it has stopped.
 
-import { button } from "./controls.js";
-import { h, patch } from "../dom.js";
-
-const LOOK = { class: "bp-button bp-outlined" };
+import { div, h, patch } from "../dom.js";
+import { outlinedButton } from "./controls.js";
 
 export class WorkNotice {
   element = h("div", { class: "bp-notice", hidden: true });
 
-  /**
-   * @param {import("bpviz").ProgressReport} progress
-   * @param {() => void} cancel
-   */
+  /** @type {(progress: import("bpviz").ProgressReport, cancel: () => void) => void} */
   showProgress({ label, share }, cancel) {
     const bar = h("progress", { value: share, "aria-label": "Progress" });
-    this.#show(h("span", {}, label), bar, button("Cancel", cancel, LOOK));
+    this.#show(h("span", {}, label), bar, outlinedButton("Cancel", cancel));
   }
 
   /** @type {(reason: string, restart: () => unknown) => void} */
   showStopped(reason, restart) {
-    this.#show(h("span", {}, reason), button("Start again", restart, LOOK));
+    this.#show(h("span", {}, reason), outlinedButton("Start again", restart));
   }
 
   hide() {
@@ -29,6 +24,6 @@ export class WorkNotice {
 
   /** @param {Node[]} content */
   #show(...content) {
-    patch(this.element, h("div", { class: "bp-notice" }, ...content));
+    patch(this.element, div("bp-notice", ...content));
   }
 }

@@ -1,6 +1,6 @@
 // The messages of the current step, travelling along their edges with their values on them.
 
-import { h, lastUpTo, prefersStillness } from "../../dom.js";
+import { h, lastUpTo, prefersReducedMotion } from "../../dom.js";
 import { rich } from "../../player/markup.js";
 import { restingPlace } from "./resting-place.js";
 import { shifted, stretchOf } from "../geometry.js";
@@ -33,7 +33,7 @@ export function sentAt(data, step) {
  */
 export function fly(air, data, numbers, featured, duration, view, tag) {
   air.replaceChildren();
-  const moving = duration > 0 && !prefersStillness();
+  const moving = duration > 0 && !prefersReducedMotion();
   const at = (/** @type {Point} */ point) =>
     `translate(${point.x}px, ${point.y}px) translate(-50%, -50%)`;
   for (const number of moving && numbers.length <= MOST_DOTS ? numbers : []) {
