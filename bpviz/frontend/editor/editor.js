@@ -7,7 +7,7 @@ import { SOLE } from "../typing/form.js";
 import { rim, Sketch } from "./sketch.js";
 
 /** @import {NodeKind, Operation, Point} from "../types.js" */
-/** @import {Link, Shape} from "./sketch.js" */
+/** @import {Link, SketchedNode} from "./sketch.js" */
 /** @typedef {"select" | "variable" | "factor" | "connect" | "merge" | "order"} Tool */
 
 const GRID = 8;
@@ -44,13 +44,13 @@ export class Editor extends EventTarget {
     return new Sketch(data, [...this.workspace.pending, ...trial]);
   }
 
-  /** @param {{trial?: Operation[], band?: [Shape, Point], target?: Shape}} [gesture] */
+  /** @param {{trial?: Operation[], band?: [SketchedNode, Point], target?: SketchedNode}} [gesture] */
   draw({ trial = [], band, target } = {}) {
     const sketch = this.sketch(...trial);
     const { factor, variable } = this.selectedLink ?? {};
     const link = sketch.links.find((l) => l.factor.name === factor && l.variable.name === variable);
     const ringed = [sketch.find(this.selected), sketch.find(this.anchor), target];
-    /** @type {(from: Shape, to: Point, look: string) => SVGElement} */
+    /** @type {(from: SketchedNode, to: Point, look: string) => SVGElement} */
     const line = (from, to, look) => svg("path", { class: look, d: segment(rim(from, to), to) });
     this.stage.sketchLayer.replaceChildren(
       ...sketch.shapes(),
@@ -75,7 +75,7 @@ export class Editor extends EventTarget {
     this.#changed();
   }
 
-  /** @type {(kind: NodeKind, at: Point, scope?: string[]) => Shape} Add a node, with a new name. */
+  /** @type {(kind: NodeKind, at: Point, scope?: string[]) => SketchedNode} Add a node, with a new name. */
   add(kind, at, scope = []) {
     const name = this.sketch().unusedName(kind);
     const node = { name, at: snapped(at) };
@@ -83,17 +83,17 @@ export class Editor extends EventTarget {
       kind === "factor" ? { op: "add_factor", ...node, scope } : { op: "add_variable", ...node },
     );
     if (kind === "factor") this.select(`factor:${name}`);
-    return /** @type {Shape} */ (this.sketch().find(`${kind}:${name}`));
+    return /** @type {SketchedNode} */ (this.sketch().find(`${kind}:${name}`));
   }
 
-  /** @param {Shape} variable */
+  /** @param {SketchedNode} variable */
   addUnaryFactor(variable) {
     this.add("factor", this.sketch().clearPlace(variable), [variable.name]);
   }
 
   /**
    * Two variables get a factor between them; a variable and a factor get an edge.
-   * @type {(one: Shape, other: Shape) => void}
+   * @type {(one: SketchedNode, other: SketchedNode) => void}
    */
   join(one, other) {
     if (this.tool === "merge") return this.#merge(one, other);
@@ -115,7 +115,7 @@ export class Editor extends EventTarget {
 
   /**
    * A click, a tap or Enter, on a node or on empty canvas.
-   * @type {(node: Shape | undefined, at: Point) => void}
+   * @type {(node: SketchedNode | undefined, at: Point) => void}
    */
   activate(node, at) {
     const anchor = this.sketch().find(this.anchor);
@@ -172,7 +172,7 @@ export class Editor extends EventTarget {
 
   /**
    * A name that is refused stays in the inspector, to be mended.
-   * @param {Shape} node
+   * @param {SketchedNode} node
    */
   renameInPlace(node) {
     const { x, y } = this.stage.camera.toViewport(node);
@@ -195,7 +195,7 @@ export class Editor extends EventTarget {
     input.select();
   }
 
-  /** @type {(one: Shape, other: Shape) => void} */
+  /** @type {(one: SketchedNode, other: SketchedNode) => void} */
   #merge(one, other) {
     if (one.kind === "factor" || other.kind === "factor")
       return this.workspace.viewer.complain("Only variables can be merged.");

@@ -6,7 +6,7 @@ import { distance } from "./sketch.js";
 
 /** @import {Operation, Point} from "../types.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {Shape} from "./sketch.js" */
+/** @import {SketchedNode} from "./sketch.js" */
 
 const DRAG_THRESHOLD = 5;
 const DOUBLE_TAP = { milliseconds: 400, distance: 24 };
@@ -15,7 +15,7 @@ const MOST_STATES_IN_A_MENU = 8;
 /** @param {Editor} editor Is made to follow clicks, drags and taps on its stage. */
 export function attachGestures(editor) {
   const { element, camera } = editor.stage;
-  /** @type {{node: Shape | undefined, from: Point, pointer: number, dragging: boolean} | null} */
+  /** @type {{node: SketchedNode | undefined, from: Point, pointer: number, dragging: boolean} | null} */
   let press = null;
   let lastTap = { x: 0, y: 0, time: -Infinity };
   let touching = false;
@@ -96,14 +96,14 @@ export function attachGestures(editor) {
 /** @type {(editor: Editor, event: MouseEvent) => boolean} */
 const connects = (editor, event) => ["connect", "merge"].includes(editor.tool) || event.shiftKey;
 
-/** @type {(node: Shape, from: Point, at: Point) => Operation} */
+/** @type {(node: SketchedNode, from: Point, at: Point) => Operation} */
 const moved = (node, from, at) => ({
   op: "move",
   node: node.id,
   to: snapped({ x: node.x + at.x - from.x, y: node.y + at.y - from.y }),
 });
 
-/** @type {(editor: Editor, node: Shape, from: Point, at: Point, connecting: boolean) => void} */
+/** @type {(editor: Editor, node: SketchedNode, from: Point, at: Point, connecting: boolean) => void} */
 function drop(editor, node, from, at, connecting) {
   const target = editor.sketch().nodeAt(at, node.id);
   if (target) editor.join(node, target);

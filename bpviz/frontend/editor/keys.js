@@ -31,7 +31,7 @@ export function handleDrawingKey(editor, event) {
     stage.camera.follow(node);
   }
 
-  /** @param {(node: import("./sketch.js").Shape) => unknown} act */
+  /** @param {(node: import("./sketch.js").SketchedNode) => unknown} act */
   const onNode = (act) => () => {
     const node = current();
     if (node) act(node);

@@ -5,8 +5,8 @@ import { svg } from "../dom.js";
 import { outline, segment } from "../stage/geometry.js";
 
 /** @import {GraphData, NodeKind, Operation, Point} from "../types.js" */
-/** @typedef {Pick<GraphData["nodes"][0], "id" | "kind" | "name" | "x" | "y" | "radius">} Shape */
-/** @typedef {{factor: Shape, variable: Shape}} Link */
+/** @typedef {Pick<GraphData["nodes"][0], "id" | "kind" | "name" | "x" | "y" | "radius">} SketchedNode */
+/** @typedef {{factor: SketchedNode, variable: SketchedNode}} Link */
 
 const RADIUS = { variable: 26, factor: 18 };
 const SPACING = 96;
@@ -28,7 +28,7 @@ export class Sketch {
    * @param {Operation[]} operations
    */
   constructor(data, operations) {
-    /** @type {Shape[]} */
+    /** @type {SketchedNode[]} */
     this.nodes = [...data.nodes];
     /** @type {Link[]} */
     this.links = data.links.map(([factor, variable]) => ({
@@ -44,7 +44,7 @@ export class Sketch {
     return this.nodes.find((node) => node.id === id);
   }
 
-  /** @type {(point: Point, except?: string) => Shape | undefined} */
+  /** @type {(point: Point, except?: string) => SketchedNode | undefined} */
   nodeAt(point, except) {
     return this.nodes.findLast(
       (node) => node.id !== except && distance(node, point) <= node.radius + 7,
@@ -70,7 +70,7 @@ export class Sketch {
    * @param {Point} point
    * @param {number} room
    * @param {boolean} sideways Whether to look left and right first, where a canvas has more room.
-   * @param {Shape[]} ends Nodes whose edges to it should, if they can, pass through no other.
+   * @param {SketchedNode[]} ends Nodes whose edges to it should, if they can, pass through no other.
    */
   clearPlace(point, room = 0.7 * SPACING, sideways = false, ends = []) {
     const crosses = (/** @type {Point} */ at) =>
@@ -142,7 +142,7 @@ export class Sketch {
     if (factor && variable) this.links.push({ factor, variable });
   }
 
-  /** @type {(old: Shape, fresh: Shape | null) => void} */
+  /** @type {(old: SketchedNode, fresh: SketchedNode | null) => void} */
   #replace(old, fresh) {
     this.nodes = this.nodes.flatMap((node) => (node !== old ? [node] : fresh ? [fresh] : []));
     const end = old.kind === "factor" ? "factor" : "variable";
@@ -166,13 +166,13 @@ function isNear(point, a, b, within) {
   return along > 0 && along < length && Math.abs(across) < within;
 }
 
-/** @type {(node: Shape, towards: Point) => Point} Where a line from a node's centre leaves it. */
+/** @type {(node: SketchedNode, towards: Point) => Point} Where a line from a node's centre leaves it. */
 export function rim(node, towards) {
   const share = Math.min(1, (node.radius + 1) / (distance(node, towards) || 1));
   return { x: node.x + (towards.x - node.x) * share, y: node.y + (towards.y - node.y) * share };
 }
 
-/** @param {Shape} node */
+/** @param {SketchedNode} node */
 function placeholder(node) {
   const look = node.kind === "factor" ? "bp-shape bp-solid" : "bp-shape";
   const fits = node.name.length <= (node.kind === "factor" ? 3 : 5);

@@ -34,7 +34,7 @@ export function statusMark(status) {
 /**
  * The stage draws the messages that are known. These lie over them, and stand in for the rest.
  * @param {import("../stage/graph-stage.js").GraphStage} stage
- * @param {MarkedExercise} turn
+ * @param {MarkedExercise} marked
  * @param {(signpost: Signpost) => void} choose
  */
 export function signpostArrows(stage, { stage: data, signposts }, choose) {
@@ -86,7 +86,7 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
 
 /**
  * A mark for every question, grouped by part. Clicking one goes to its question.
- * @param {MarkedExercise} turn
+ * @param {MarkedExercise} marked
  * @param {string} current
  * @param {(signpost: Signpost) => void} choose
  */
