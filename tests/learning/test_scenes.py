@@ -71,7 +71,7 @@ def said(panel):
 
 @pytest.mark.parametrize(("name", "far"), [("edinburgh-tree", False), ("asia", True)])
 def test_pseudo_likelihood_is_held_against_the_likelihood(name, far):
-    scene, rival = trained(name, learner="pseudo"), trained(name, learner="lbfgs").shown
+    scene, rival = trained(name, learner="pseudo"), trained(name, learner="lbfgs")
     verdict = said(scene.step(scene.steps))
     assert f"reaches ℓ = −{-rival.fit.log_likelihood:.4f}" in verdict
     assert ("far below" in verdict) == far
@@ -79,7 +79,7 @@ def test_pseudo_likelihood_is_held_against_the_likelihood(name, far):
 
 def test_inspection_divides_only_by_what_an_earlier_factor_counted():
     for name in ("edinburgh-tree", "find-preferred-tags"):
-        fit, counted = trained(name, learner="inspection").shown.fit, set()
+        fit, counted = trained(name, learner="inspection").fit, set()
         for move in fit.moves[1:]:
             assert set(move.given) <= counted
             counted |= set(fit.problem.model.factor(move.factor).scope)
@@ -110,7 +110,7 @@ def test_the_surface_uses_the_models_own_features_and_names_a_ridge():
 def test_the_trained_tagger_is_saved_and_an_opened_one_stays_out_of_the_comparison():
     scene = trained("rain", lesson="tagger")
     (save,) = [o for o in scene.step(0)["blocks"][-1]["options"] if o.get("to") == "tagger.json"]
-    text = scene.shown.detail(*save["fetch"].split(":"))["text"]
+    text = scene.detail(*save["fetch"].split(":"))["text"]
     file = base64.b64encode(text.encode()).decode()
     assert (
         trained("rain", lesson="tagger", tagger=file).outline()["headline"]
@@ -131,7 +131,7 @@ def test_a_large_tag_set_is_drawn_by_its_likeliest_tags_with_their_own_posterior
     )
     upload = base64.b64encode(corpus.encode()).decode()
     scene = trained("rain", lesson="hmm", corpus="uploaded", upload=upload, sentence="w8 w9")
-    column, crf = scene.outline()["stages"][1]["columns"][0], scene.shown.crf
+    column, crf = scene.outline()["stages"][1]["columns"][0], scene.crf
     exact = dict(zip(crf.tags, bpviz.infer(crf.graph(["w8", "w9"])).marginals["X1"], strict=True))
     assert ("T8" in column["states"], len(column["states"])) == (True, 9)
     assert column["bars"] == pytest.approx([exact[tag] for tag in column["states"]], abs=6e-4)

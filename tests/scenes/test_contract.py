@@ -133,3 +133,12 @@ def test_it_can_make_just_the_exports_that_it_offers(declared):
     else:
         with pytest.raises(InputError, match="A worksheet "):
             handout_of(run, ".md", worksheet=True)
+
+
+@every_scene
+def test_each_button_of_a_switch_leads_to_a_scene_that_can_be_sent(declared):
+    model, view, own = suitable(declared), view_of(declared), declared.settings
+    for control in flattened([own.switches, own.controls, *scene_for(model, view).controls]):
+        for value, *_ in control["options"] if control["kind"] == "segments" else ():
+            pressed = view | control.get("then", {}) | {control["field"]: value}
+            assert serialised(ask("scene", model=to_text(model), view=pressed))["scene"]["stages"]
