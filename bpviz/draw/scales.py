@@ -28,7 +28,7 @@ class Axis:
     ticks: Sequence[Tick] | None = None
     log: bool = False
     """If so, `span` is in powers of ten."""
-    pitch: float = 0
+    pitch: float | None = None
     """The distance between ticks, if it is not to be chosen."""
     percent: bool = False
     from_zero: bool = False

@@ -73,7 +73,7 @@ class FitScene(ProblemScene):
 
     def outline(self) -> Outline:
         xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
-        axis = Axis((0, max(self.updates, 1)), "update", pitch=self.updates < 6)
+        axis = Axis((0, max(self.updates, 1)), "update", pitch=1 if self.updates < 6 else None)
         gaps = [
             line(
                 xs,

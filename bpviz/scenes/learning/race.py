@@ -203,12 +203,14 @@ class SurfaceScene(RaceScene):
         }
         keys = [line([], [], _series(label), label) for label in self.race.runners]
         x, y = (
-            Axis((values[0], values[-1]), f"θ of {feature}")
+            Axis((values[0], values[-1]), f"θ of {feature}", grid=False)
             for values, feature in zip((xs, ys), self.race.names, strict=True)
         )
         contours = contour_segments(xs, ys, heights, _LEVELS)
         plot = Plot(f"Contours of the {self.climbed}", keys, x, y, contours=contours)
-        return self._outline(chart_stage("surface", [plot], [], (840, 470), True, paths))
+        return self._outline(
+            chart_stage("surface", [plot], [], (840, 470), key_at_side=True, trails=paths)
+        )
 
     def _remarks(self) -> list[Block]:
         tops = [

@@ -162,6 +162,6 @@ def _sizes(orders: dict[str, Sequence[Bucket]]) -> Plot:
     ]
     largest = max(Cost.of(buckets).largest for buckets in orders.values())
     is_steep = math.log10(largest or 1) > 2.5
-    across = Axis(title="elimination", pitch=len(traces[0].x) < 12)
-    up = Axis(log=is_steep, pitch=is_steep, from_zero=not is_steep)
+    across = Axis(title="elimination", pitch=1 if len(traces[0].x) < 12 else None)
+    up = Axis(log=True, pitch=1) if is_steep else Axis(from_zero=True)
     return Plot("Entries in each product", traces, across, up)

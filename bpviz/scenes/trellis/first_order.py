@@ -189,5 +189,5 @@ class TrellisScene(Scene):
             if single
             else f"{which}: smoothed, and filtered (dotted)"
         )
-        axis = Axis(title="position", pitch=len(chain) < 12)
+        axis = Axis(title="position", pitch=1 if len(chain) < 12 else None)
         return Plot(title, traces, axis, Axis((-0.05, 1.05), hover=".4f"))
