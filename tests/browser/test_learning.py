@@ -126,4 +126,6 @@ def test_the_contours_follow_a_change_of_data(learning):
     learning.choose("Surface")
     learning.pick_file("Open a CSV file", "two.csv", b"Rain,Wet\nyes,yes\nno,no\n")
     expect(learning.explanation).to_contain_text("not one point")
-    expect(learning.page.locator(".contourlevel path").nth(10)).to_be_attached()
+    contours = learning.page.locator('.bp-plot [data-look=rule][stroke="var(--grey)"]')
+    # A contour across the whole plot has about 40 segments.
+    assert contours.get_attribute("d").count("M") > 10 * 40

@@ -1,10 +1,10 @@
 // What can be done to the drawn graph, whether by mouse, touch, menu or keyboard.
 
 import { svg } from "../dom.js";
-import { outline, segment } from "../stage/geometry.js";
+import { outline, rim, segment } from "../stage/geometry.js";
 import { field } from "../typing/fields.js";
 import { SOLE } from "../typing/form.js";
-import { rim, Sketch } from "./sketch.js";
+import { Sketch } from "./sketch.js";
 
 /** @import {NodeKind, Operation, Point} from "../types.js" */
 /** @import {Link, SketchedNode} from "./sketch.js" */

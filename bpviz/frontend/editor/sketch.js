@@ -2,7 +2,7 @@
 // next gesture can build on it.
 
 import { svg } from "../dom.js";
-import { outline, segment } from "../stage/geometry.js";
+import { outline, rim, segment } from "../stage/geometry.js";
 
 /** @import {GraphData, NodeKind, Operation, Point} from "../types.js" */
 /** @typedef {Pick<GraphData["nodes"][0], "id" | "kind" | "name" | "x" | "y" | "radius">} SketchedNode */
@@ -164,12 +164,6 @@ function isNear(point, a, b, within) {
   const along = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / length;
   const across = ((point.x - a.x) * (b.y - a.y) - (point.y - a.y) * (b.x - a.x)) / length;
   return along > 0 && along < length && Math.abs(across) < within;
-}
-
-/** @type {(node: SketchedNode, towards: Point) => Point} Where a line from a node's centre leaves it. */
-export function rim(node, towards) {
-  const share = Math.min(1, (node.radius + 1) / (distance(node, towards) || 1));
-  return { x: node.x + (towards.x - node.x) * share, y: node.y + (towards.y - node.y) * share };
 }
 
 /** @param {SketchedNode} node */
