@@ -6,53 +6,34 @@ from typing import TYPE_CHECKING, Any
 from bpviz.display import Playable
 
 if TYPE_CHECKING:
-    from bpviz.algebra.semirings import SEMIRINGS, Semiring
-    from bpviz.errors import InputError
-    from bpviz.exporting import export
-    from bpviz.fitting import fit
-    from bpviz.formats.loading import load, save
-    from bpviz.formats.models.conversions import from_networkx, from_pandas, to_networkx, to_pandas
-    from bpviz.inference.engine import infer, propagate
-    from bpviz.inference.gaussian.result import GaussianResult
-    from bpviz.inference.result import Result
-    from bpviz.inference.trace import Choice, Message, Trace
-    from bpviz.inference.trellis import trellis
-    from bpviz.model.chains.hmm import hmm
-    from bpviz.model.chains.pairs import merge_pairs
-    from bpviz.model.gaussian.factor import GaussianFactor
-    from bpviz.model.gaussian.graph import GaussianGraph
-    from bpviz.model.graph import Factor, FactorGraph
-
-__all__ = [
-    "SEMIRINGS",
-    "Choice",
-    "Factor",
-    "FactorGraph",
-    "GaussianFactor",
-    "GaussianGraph",
-    "GaussianResult",
-    "InputError",
-    "Message",
-    "Result",
-    "Semiring",
-    "Trace",
-    "export",
-    "fit",
-    "from_networkx",
-    "from_pandas",
-    "hmm",
-    "infer",
-    "load",
-    "merge_pairs",
-    "propagate",
-    "save",
-    "to_networkx",
-    "to_pandas",
-    "trellis",
-]
+    from bpviz.algebra.semirings import SEMIRINGS as SEMIRINGS
+    from bpviz.algebra.semirings import Semiring as Semiring
+    from bpviz.errors import InputError as InputError
+    from bpviz.exporting import export as export
+    from bpviz.fitting import fit as fit
+    from bpviz.formats.loading import load as load
+    from bpviz.formats.loading import save as save
+    from bpviz.formats.models.conversions import from_networkx as from_networkx
+    from bpviz.formats.models.conversions import from_pandas as from_pandas
+    from bpviz.formats.models.conversions import to_networkx as to_networkx
+    from bpviz.formats.models.conversions import to_pandas as to_pandas
+    from bpviz.inference.engine import infer as infer
+    from bpviz.inference.engine import propagate as propagate
+    from bpviz.inference.gaussian.result import GaussianResult as GaussianResult
+    from bpviz.inference.result import Result as Result
+    from bpviz.inference.trace import Choice as Choice
+    from bpviz.inference.trace import Message as Message
+    from bpviz.inference.trace import Trace as Trace
+    from bpviz.inference.trellis import trellis as trellis
+    from bpviz.model.chains.hmm import hmm as hmm
+    from bpviz.model.chains.pairs import merge_pairs as merge_pairs
+    from bpviz.model.gaussian.factor import GaussianFactor as GaussianFactor
+    from bpviz.model.gaussian.graph import GaussianGraph as GaussianGraph
+    from bpviz.model.graph import Factor as Factor
+    from bpviz.model.graph import FactorGraph as FactorGraph
 
 # Each name is loaded when it is first used, so that a command pays only for what it runs.
-_HOMES = {
+_MODULES = {
     "algebra.semirings": ("SEMIRINGS", "Semiring"),
     "errors": ("InputError",),
     "exporting": ("export",),
@@ -81,11 +62,12 @@ def _cell_output(result: Any) -> str:
 Playable.to_html = _cell_output
 
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _MODULES.values() for name in names)
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
+        for module, names in _MODULES.items():
             if name in names:
-                return globals().setdefault(name, getattr(import_module(f"bpviz.{home}"), name))
+                return globals().setdefault(name, getattr(import_module(f"bpviz.{module}"), name))
         raise AttributeError(f"module 'bpviz' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -41,13 +41,10 @@ def export(
     target = checked_path(path)
     if step is not None and not (isinstance(step, int) and step >= 0):
         raise InputError(f"The step must be a whole number, 0 or more, not {step}.")
-    asked: dict[str, Any] = {
-        "step": step,
-        "worksheet": worksheet,
-        "variants": variants,
-        "seed": seed,
-    }
-    handout = handout_of(run_of(source, **view), target.suffix.lower(), stem=target.stem, **asked)
+    run, ending = run_of(source, **view), target.suffix.lower()
+    handout = handout_of(
+        run, ending, stem=target.stem, step=step, worksheet=worksheet, variants=variants, seed=seed
+    )
     paths, notes = save(handout, target, force)
     for note in notes:
         warnings.warn(note, stacklevel=3)

@@ -5,7 +5,7 @@ A loop that may run for long calls `report`. That costs almost nothing unless a 
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -42,25 +42,23 @@ def each(label: str, items: Collection[_Item]) -> Iterable[_Item]:
     return reported()
 
 
-@contextmanager
-def subtask() -> Iterator[None]:
+def watching(watcher: Watcher) -> AbstractContextManager[None]:
+    """Pass every report that is made inside the block to `watcher`."""
+    return _reporting_to(watcher, ("Working", 0.0))
+
+
+def subtask() -> AbstractContextManager[None]:
     """One step of longer work. It can be stopped, but its reports only repeat the last one made
     outside it, so that the progress shown does not jump about."""
     watcher, latest = _watcher.get(), _latest.get()
-    token = _watcher.set(watcher and (lambda *_: watcher(*latest)))
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
-        _latest.set(latest)
+    return _reporting_to(watcher and (lambda *_: watcher(*latest)), latest)
 
 
 @contextmanager
-def watching(watcher: Watcher) -> Iterator[None]:
-    """Pass every report that is made inside the block to `watcher`."""
-    token, latest = _watcher.set(watcher), _latest.set(("Working", 0.0))
+def _reporting_to(watcher: Watcher | None, latest: tuple[str, float]) -> Iterator[None]:
+    tokens = _watcher.set(watcher), _latest.set(latest)
     try:
         yield
     finally:
-        _watcher.reset(token)
-        _latest.reset(latest)
+        _watcher.reset(tokens[0])
+        _latest.reset(tokens[1])

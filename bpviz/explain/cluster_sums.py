@@ -11,7 +11,7 @@ from bpviz.inference.clusters import reverse
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import Node
 
-_COLOURS = 5
+COLOURS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -108,7 +108,7 @@ def potential(trace: Trace, cluster: int) -> Operand:
 
 def incoming_role(place: int) -> str:
     """The colour of a cluster's first, second, … incoming message."""
-    return f"in{place % _COLOURS}"
+    return f"in{place % COLOURS}"
 
 
 def message_symbol(trace: Trace, edge: int) -> Rich:
@@ -131,8 +131,8 @@ def _sum(
         # A variable with no evidence sends its clique nothing but ones.
         heard = [e for e in heard if _is_informative(trace, run.graph.sender[e])]
     # A hub's many messages are all about one variable, so the tail can stand as one product.
-    crowded = brief and node.kind == "variable" and len(heard) > _COLOURS
-    listed = heard[: _COLOURS - 1] if crowded else heard
+    crowded = brief and node.kind == "variable" and len(heard) > COLOURS
+    listed = heard[: COLOURS - 1] if crowded else heard
     roles = {e: incoming_role(min(place, len(listed))) for place, e in enumerate(heard)}
     has_own = node.kind != "clique" and _is_informative(trace, cluster)
     inputs = [potential(trace, cluster)] if has_own else []

@@ -18,10 +18,8 @@ class Columns(TrellisSums):
     def forward(self, t: int, kicker: str) -> Panel:
         """Explains α, or Viterbi's δ."""
         work, edge = self.alpha(t), self.alpha_edge(t)
-        alpha, said = (
-            work.result.symbol,
-            "{} adds up every way to reach each state of {} from the start.",
-        )
+        alpha = work.result.symbol
+        said = "{} adds up every way to reach each state of {} from the start."
         if self.arithmetic.selects:
             said = "{} keeps the best way to reach each state of {}, and points back along it."
         blocks = [
@@ -30,21 +28,17 @@ class Columns(TrellisSums):
             self._as_message(alpha, edge, "includes" if self.folded else "leaves out"),
         ]
         sentence = phrase(said, alpha, [name(self.chain.variables[t])])
-        return markup.panel(
-            kicker, sentence, blocks, self.focus(t, "forward") | self._on(edge, alpha)
-        )
+        focus = self.focus(t, "forward") | self._on(edge, alpha)
+        return markup.panel(kicker, sentence, blocks, focus)
 
     def backward(self, t: int, kicker: str) -> Panel:
         """Explains β."""
         work, edge = self.beta(t), self.trellis.edge_in(t, t + 1)
         beta, here = work.result.symbol, [name(self.chain.variables[t])]
-        sentence = phrase(
-            "{} adds up every way to go on from each state of {} to the end.", beta, here
-        )
+        said = "{} adds up every way to go on from each state of {} to the end."
         blocks = [*work.blocks(), self._as_message(beta, edge, "leaves out")]
-        return markup.panel(
-            kicker, sentence, blocks, self.focus(t, "backward") | self._on(edge, beta)
-        )
+        focus = self.focus(t, "backward") | self._on(edge, beta)
+        return markup.panel(kicker, phrase(said, beta, here), blocks, focus)
 
     def posterior(self, t: int, kicker: str) -> Panel:
         """Explains a column's belief, and its filtered and smoothed posteriors."""
@@ -73,9 +67,8 @@ class Columns(TrellisSums):
 
         if t == self.last:
             ends = self.belief(t).result.values
-            work = self.best(
-                "best, rescaled" if self.arithmetic.notation == "normalised" else "best"
-            )
+            rescaled = self.arithmetic.notation == "normalised"
+            work = self.best("best, rescaled" if rescaled else "best")
             sentence, entry = ["A best path ends at ", at(t), "."], 0
             ties = int(np.count_nonzero(ties_with(ends, float(ends.max()))))
         else:
@@ -83,11 +76,8 @@ class Columns(TrellisSums):
             sentence = ["From ", at(t + 1), ", the backpointer leads to ", at(t), "."]
             ties = sum(target == entry for _, target in self.trellis.winners(t + 1))
         blocks = [work.formula(), work.tables(entry), *tie_note(ties)]
-        focus: Focus = {
-            "column": t,
-            "node": self.trellis.clusters[t],
-            "path": [None] * t + path[t:],
-        }
+        so_far = [None] * t + path[t:]
+        focus: Focus = {"column": t, "node": self.trellis.clusters[t], "path": so_far}
         return markup.panel(kicker, sentence, blocks, focus)
 
     def focus(self, t: int, direction: str) -> Focus:

@@ -31,6 +31,8 @@ Operation = TypeAliasType("Operation", Mapping[str, object])
 
 
 class Axis(TypedDict):
+    """One variable of a table."""
+
     name: str
     states: Sequence[str]
 
@@ -51,22 +53,30 @@ class Table(TypedDict):
 
 
 class Text(TypedDict):
+    """A paragraph."""
+
     type: Literal["text"]
     text: Rich
     tone: str
 
 
 class Formula(TypedDict):
+    """A line of mathematics."""
+
     type: Literal["formula"]
     text: Rich
 
 
 class Tables(TypedDict):
+    """Some tables, side by side."""
+
     type: Literal["tables"]
     tables: list[Table]
 
 
 class Sheet(TypedDict):
+    """Rows of text under a header."""
+
     type: Literal["sheet"]
     header: Sequence[str | Rich]
     rows: list[Sequence[str | Rich]]
@@ -88,6 +98,8 @@ class Distribution(TypedDict):
 
 
 class Distributions(TypedDict):
+    """The bars of several variables."""
+
     type: Literal["distributions"]
     rows: list[Distribution]
     width: NotRequired[float]
@@ -116,11 +128,15 @@ class Option(TypedDict, total=False):
 
 
 class Choices(TypedDict):
+    """A row of buttons."""
+
     type: Literal["choices"]
     options: list[Option]
 
 
 class Aside(TypedDict):
+    """A box of further blocks, under a heading."""
+
     type: Literal["aside"]
     heading: str
     blocks: list["Block"]
@@ -249,6 +265,12 @@ def joined(items: Iterable[Any], separator: str) -> Rich:
 def chained(texts: Iterable[Rich], separator: str) -> Rich:
     """Several marked texts as one, with a separator between each two."""
     return [part for text in texts for part in (separator, *text)][1:]
+
+
+def cut_short(items: Iterable[Any], most: int, rest: str | Rich = "⋯") -> Rich:
+    """The first `most` items, and then `rest` if there are more."""
+    shown = list(islice(items, most + 1))
+    return shown if len(shown) <= most else [*shown[:most], rest]
 
 
 def phrase(template: str, *fillers: str | Rich) -> Rich:

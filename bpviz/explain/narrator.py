@@ -24,7 +24,7 @@ class Narrator:
         self, trace: Trace, arithmetic: Arithmetic, conclude: Callable[[str], Panel]
     ) -> None:
         self.trace, self.arithmetic, self._conclude = trace, arithmetic, conclude
-        self.steps = timeline(self.trace)
+        self.steps = timeline(trace)
 
     def step(self, taken: int) -> Panel:
         """The panel to show once so many steps are taken."""

@@ -37,9 +37,8 @@ def explain_start(trace: Trace, arithmetic: Arithmetic) -> Panel:
     else:
         plan = ["Messages go from the leaves in to the root, ", *roots, ", and back."]
     blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic)]
-    return markup.panel(
-        title_of(model), [markup.PRESS_PLAY, *plan], [*blocks, {"type": "legend"}, *note_of(model)]
-    )
+    blocks += [{"type": "legend"}, *note_of(model)]
+    return markup.panel(title_of(model), [markup.PRESS_PLAY, *plan], blocks)
 
 
 def title_of(model: FactorGraph) -> str:
@@ -130,14 +129,10 @@ def explain_blank(drawable: bool) -> Panel:
 
 
 def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
-    tables = [
-        *(("ψ", f.name, f.scope) for f in model.factors),
-        *(("e", v, [v]) for v in model.evidence),
-    ]
-    terms = [
-        term("own", symbol(letter, of), scope)
-        for letter, of, scope in tables[:_MOST_FACTORS_WRITTEN]
-    ]
+    tables = [("ψ", f.name, f.scope) for f in model.factors]
+    tables += [("e", variable, (variable,)) for variable in model.evidence]
+    shown = tables[:_MOST_FACTORS_WRITTEN]
+    terms = [term("own", symbol(letter, of), scope) for letter, of, scope in shown]
     rest = [" ⋯"] if len(tables) > _MOST_FACTORS_WRITTEN else []
     product = [*joined(terms, " · "), *rest] or ["1"]
     if arithmetic.annealed:

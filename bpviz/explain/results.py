@@ -2,20 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 
 import numpy as np
 
 from bpviz import progress
 from bpviz.algebra.logs import ties_with
-from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
 from bpviz.explain.markup import Block, Distribution, Distributions, Panel, Rich, mark, symbol
 from bpviz.explain.numbers import probability_texts, write_weight
-from bpviz.inference.enumeration import Enumeration, enumerate_model
+from bpviz.inference.enumeration import enumerate_model
 from bpviz.inference.result import Ranked, Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
@@ -39,10 +38,8 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Pane
         kind = "annealed marginals" if arithmetic.annealed else "marginals"
         sentence = [f"These are the exact {kind}, and ", total, "."]
         rows = [
-            distribution(name, trace.model.variables[name], probability_texts(p), p.tolist())
-            for name, p in progress.each(
-                "Writing the beliefs", [*islice(result.marginals.items(), _MOST_VARIABLES)]
-            )
+            distribution(name, states, probability_texts(p := result.marginals[name]), p.tolist())
+            for name, states in _variables_shown(trace.model)
         ]
         blocks = [*_pieces_note(trace), *all_of(trace, rows)]
     else:
@@ -79,16 +76,15 @@ def all_of(trace: Trace, rows: list[Distribution]) -> list[Block]:
 def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Distribution]:
     """Each variable's final belief, in the notation on show."""
     rows = []
-    for cluster, (name, states) in enumerate(
-        progress.each(
-            "Writing the beliefs", [*islice(trace.model.variables.items(), _MOST_VARIABLES)]
-        )
-    ):
+    for cluster, (name, states) in enumerate(_variables_shown(trace.model)):
         belief = trace.whole_beliefs[cluster]
-        rows.append(
-            distribution(name, states, arithmetic.texts(belief), arithmetic.bars(belief)[0])
-        )
+        lengths, _ = arithmetic.bars(belief)
+        rows.append(distribution(name, states, arithmetic.texts(belief), lengths))
     return rows
+
+
+def _variables_shown(model: FactorGraph) -> Iterable[tuple[str, Sequence[str]]]:
+    return progress.each("Writing the beliefs", [*islice(model.variables.items(), _MOST_VARIABLES)])
 
 
 def _pieces_note(trace: Trace) -> list[Block]:
@@ -118,15 +114,8 @@ def ranks(found: Sequence[Ranked]) -> list[str]:
 def run_lengths(states: Sequence[str]) -> str:
     """A long path in brief: `H×13 C×14 H×6`."""
     runs = ((state, len(list(run))) for state, run in groupby(states))
-    return markup.shortened(
-        " ".join(s if length == 1 else f"{s}×{length}" for s, length in runs), 60
-    )
-
-
-def assignments_in(listing: Enumeration, model: FactorGraph) -> str:
-    """How many were listed, not counting those that contradict an observation."""
-    free = (size for v, size in listing.sizes.items() if not model.is_observed(v))
-    return counted(math.prod(free), "assignment")
+    text = " ".join(state if length == 1 else f"{state}×{length}" for state, length in runs)
+    return markup.shortened(text, 60)
 
 
 def check(trace: Trace, arithmetic: Arithmetic) -> Block:
@@ -140,7 +129,9 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
         pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_beliefs[cluster]))
     if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
         pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
-    listed = f"all {assignments_in(listing, trace.model)}".replace("all 1 ", "the only ")
+    # Those that contradict an observation are not counted.
+    count = math.prod(n for v, n in listing.sizes.items() if not trace.model.is_observed(v))
+    listed = "the only assignment" if count == 1 else f"all {count:,} assignments"
     if all(arithmetic.agree(*pair) for pair in pairs):
         return markup.text(f"Listing {listed} gives the same answers.", tone="good")
     return markup.text(f"Listing {listed} disagrees. Please report this.", tone="warning")

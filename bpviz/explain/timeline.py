@@ -23,6 +23,8 @@ Kind = Literal[
 
 
 class Step(NamedTuple):
+    """One step of the player, and the phase of the run that it belongs to."""
+
     kind: Kind
     subject: int
     """The number of the message, round, cluster, pick, bucket, clique, link or variable."""

@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -56,8 +58,16 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def describe(error: ValidationError, subject: str) -> str:
-    """The first thing that pydantic objects to, as a sentence."""
+@contextmanager
+def validating(subject: str) -> Iterator[None]:
+    """Turn the first thing that pydantic objects to into an `InputError` about `subject`."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(_describe(error, subject)) from None
+
+
+def _describe(error: ValidationError, subject: str) -> str:
     first = error.errors(include_url=False, include_input=False)[0]
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return str(cause)

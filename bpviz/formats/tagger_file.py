@@ -4,13 +4,13 @@ import json
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
 from bpviz.errors import InputError, counted, quoted
-from bpviz.formats.json_text import describe, parse_json
+from bpviz.formats.json_text import parse_json, validating
 from bpviz.learning.crf.templates import checked_templates
 from bpviz.learning.tagger import Tagger
 from bpviz.model.graph import check_names
@@ -91,10 +91,8 @@ def _document(content: bytes | str) -> _Document:
         raise InputError(
             f"The tagger's format is {raw['format']}, but this bpviz reads format {FORMAT}."
         )
-    try:
+    with validating("the tagger"):
         return _Document.model_validate(raw)
-    except ValidationError as error:
-        raise InputError(describe(error, "the tagger")) from None
 
 
 def _table(name: str, rows: list[_Row], down: tuple[int, str], across: tuple[int, str]) -> Floats:

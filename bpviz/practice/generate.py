@@ -1,6 +1,7 @@
 """Models to practise on, made from a seed: small whole numbers, in tables that show up a slip."""
 
 import math
+from dataclasses import replace
 from itertools import combinations, pairwise
 from random import Random
 from string import ascii_uppercase
@@ -36,13 +37,12 @@ _PLANS = {
 
 def generated(seed: int | str, level: Level, chain: bool = False) -> FactorGraph:
     """A tree or a chain to practise on. The same arguments always give the same model."""
-    dice = _Dice(f"{level} {seed}".casefold())
+    rng = _StableRandom(f"{level} {seed}".casefold())
     about = {"title": f"{level.capitalize()} {'chain' if chain else 'tree'} {seed}"}
-    variables, factors, evidence = (_chain if chain else _tree)(dice, level)
-    return FactorGraph(variables, factors, evidence, about=about)
+    return replace((_chain if chain else _tree)(rng, level), about=about)
 
 
-class _Dice:
+class _StableRandom:
     """Of Python's generator, only `random` is promised to stay the same from version to version."""
 
     def __init__(self, seed: str) -> None:
@@ -59,11 +59,11 @@ class _Dice:
             table = np.array([1.0 + self.below(largest) for _ in range(math.prod(shape))])
             if with_zero:
                 table[self.below(table.size)] = 0
-            if _is_telling(table := table.reshape(shape)):
+            if _exposes_slips(table := table.reshape(shape)):
                 return table
 
 
-def _is_telling(table: Floats) -> bool:
+def _exposes_slips(table: Floats) -> bool:
     """Flat totals, a symmetry or a table that is a product would let a slip pass for right."""
     if table.ndim == 1:
         return bool(np.ptp(table))
@@ -75,37 +75,34 @@ def _is_telling(table: Floats) -> bool:
     return uneven and not any(np.array_equal(table, other) for other in turned)
 
 
-_Parts = tuple[dict[str, str], list[Factor], dict[str, str]]
-
-
-def _tree(dice: _Dice, level: Level) -> _Parts:
+def _tree(rng: _StableRandom, level: Level) -> FactorGraph:
     plan, names, scopes = _PLANS[level], ["x1"], []
     for arity in plan.arities:
         fresh = [f"x{len(names) + n}" for n in range(1, arity)]
-        scopes.append([names[dice.below(len(names))], *fresh])
+        scopes.append([names[rng.below(len(names))], *fresh])
         names += fresh
     variables, evidence = dict.fromkeys(names, "01"), {}
     if level == "hard":
         # The last variable is a leaf, and the one before it is outside the three-way factor.
-        evidence[names[-1]] = "01"[dice.below(2)]
+        evidence[names[-1]] = "01"[rng.below(2)]
         variables[names[-2]] = "012"
     free = [name for name in names if name not in evidence]
-    scopes = [*([name] for name in sorted(dice.shuffled(free)[: plan.unary])), *scopes]
+    scopes = [*([name] for name in sorted(rng.shuffled(free)[: plan.unary])), *scopes]
     factors = [
-        Factor(letter, scope, dice.table([len(variables[v]) for v in scope], plan.largest))
+        Factor(letter, scope, rng.table([len(variables[v]) for v in scope], plan.largest))
         for letter, scope in zip(ascii_uppercase, scopes, strict=False)
     ]
-    return variables, factors, evidence
+    return FactorGraph(variables, factors, evidence)
 
 
-def _chain(dice: _Dice, level: Level) -> _Parts:
+def _chain(rng: _StableRandom, level: Level) -> FactorGraph:
     plan = _PLANS[level]
     names, size = [f"x{t + 1}" for t in range(plan.columns)], len(plan.states)
-    moves = dice.table([size, size], _LARGEST_IN_A_CHAIN, with_zero=level == "hard")
+    moves = rng.table([size, size], _LARGEST_IN_A_CHAIN, with_zero=level == "hard")
     factors = [
-        Factor(f"w{t + 1}", [v], dice.table([size], _LARGEST_IN_A_CHAIN))
+        Factor(f"w{t + 1}", [v], rng.table([size], _LARGEST_IN_A_CHAIN))
         for t, v in enumerate(names)
     ]
     factors += [Factor(f"t{t + 1}{t + 2}", pair, moves) for t, pair in enumerate(pairwise(names))]
-    factors.append(Factor("start", names[:1], dice.table([size], _LARGEST_IN_A_CHAIN)))
-    return dict.fromkeys(names, plan.states), factors, {}
+    factors.append(Factor("start", names[:1], rng.table([size], _LARGEST_IN_A_CHAIN)))
+    return FactorGraph(dict.fromkeys(names, plan.states), factors)

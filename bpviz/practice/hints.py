@@ -42,7 +42,7 @@ def _one_entry(exercise: Exercise, work: WorkedSum) -> Rich:
     for factors in work.entry(entry).factors:
         coloured = (mark(o.role, n.text) for o, n in zip(work.inputs, factors, strict=True))
         terms.append([mark("term", *joined(coloured, signs.times))])
-    terms[MOST_TERMS:] = [[mark("term", "…")]] * (len(terms) > MOST_TERMS)
+    terms = markup.cut_short(terms, MOST_TERMS, [mark("term", "…")])
     kept, cell = work.result.scope, np.unravel_index(entry, work.totals.shape)
     where = f"At {exercise.model.cell_name(kept, cell)}, work" if kept else "Work"
     return [f"{where} out ", mark("symbol", *(signs.sum(terms) if work.summed else terms[0])), "."]

@@ -28,16 +28,12 @@ def graph_exercise(model: FactorGraph, mode: str) -> Exercise:
         if len(factor.scope) > 1 and factor.table.size <= _LARGEST_FACTOR_BELIEF
     ]
     count = len(trace.run.schedule.edge)
-    messages = [message_sum(trace, arithmetic, n, count, brief=False) for n in range(count)]
-    beliefs = [belief_sum(trace, arithmetic, n, brief=False) for n in (*variables, *factors[:1])]
     questions = [
-        *(
-            _message(work, "inward" if 2 * n < count else "outward")
-            for n, work in enumerate(messages)
-        ),
-        *map(_belief, beliefs),
-        _total(beliefs[0]),
+        _message(message_sum(trace, arithmetic, n, count, brief=False), inward=2 * n < count)
+        for n in range(count)
     ]
+    beliefs = [belief_sum(trace, arithmetic, n, brief=False) for n in (*variables, *factors[:1])]
+    questions += [*map(_belief, beliefs), _total(beliefs[0])]
     if not ((best := result.map) and free):
         return Exercise(model, trace, arithmetic, questions)
     rule = (
@@ -56,7 +52,8 @@ def graph_exercise(model: FactorGraph, mode: str) -> Exercise:
     return Exercise(model, trace, arithmetic, questions, decoding)
 
 
-def _message(work: ClusterSum, part: str) -> Question:
+def _message(work: ClusterSum, inward: bool) -> Question:
+    part = "inward" if inward else "outward"
     _, sender, recipient = ([name(text)] for text in work.result.name)
     if work.node.kind == "variable":
         said = (

@@ -8,16 +8,14 @@ from bpviz.explain.markup import Focus, Rich, name, phrase
 from bpviz.explain.worked_sum import WorkedSum
 from bpviz.inference.trellis import Trellis, trellis
 from bpviz.model.graph import FactorGraph
-from bpviz.practice.questions import Decoding, Exercise, Question, Stray, total_question
+from bpviz.practice.questions import Decoding, Distractor, Exercise, Question, total_question
 
 
 def trellis_exercise(model: FactorGraph, mode: str, folded: bool) -> Exercise:
     """The exercise on forward-backward or, in max mode, Viterbi. If `folded`, α includes ψ."""
     run = trellis(model, mode)
-    columns, positions = (
-        Columns(run, Arithmetic(float(mode == "sum")), folded),
-        range(len(run.chain)),
-    )
+    columns = Columns(run, Arithmetic(float(mode == "sum")), folded)
+    positions = range(len(run.chain))
     questions = [_alpha(columns, t) for t in positions]
     if mode == "sum":
         questions += [_beta(columns, t) for t in reversed(positions)]
@@ -41,9 +39,9 @@ def _alpha(columns: Columns, t: int) -> Question:
         f"Here {letter} leaves out its own column’s ψ. Most textbooks fold it in: "
         "if yours does, choose “with ψ” above."
     )
-    stray = None if folded else Stray("own-psi", columns.psi(t), [why])
+    distractor = None if folded else Distractor("own-psi", columns.psi(t), [why])
     focus, edge = columns.focus(t, "forward"), columns.alpha_edge(t)
-    return Question(work, "message", "forward", _asks(work), rule, focus, edge, stray)
+    return Question(work, "message", "forward", _asks(work), rule, focus, edge, distractor)
 
 
 def _beta(columns: Columns, t: int) -> Question:
@@ -54,9 +52,11 @@ def _beta(columns: Columns, t: int) -> Question:
         "the ψ and β where it ends, and add up these products."
     )
     work, rule = columns.beta(t), [how, " Leave out this column’s own ψ."]
-    stray = Stray("own-psi", columns.psi(t), ["β is only about what comes after a state."])
+    distractor = Distractor(
+        "own-psi", columns.psi(t), ["β is only about what comes after a state."]
+    )
     focus, edge = columns.focus(t, "backward"), columns.trellis.edge_in(t, t + 1)
-    return Question(work, "message", "backward", _asks(work), rule, focus, edge, stray)
+    return Question(work, "message", "backward", _asks(work), rule, focus, edge, distractor)
 
 
 def _asks(work: WorkedSum) -> Rich:
@@ -68,9 +68,13 @@ def _belief(columns: Columns, t: int) -> Question:
     work, here = columns.belief(t), [name(columns.chain.variables[t])]
     asks = phrase("What is the belief at {}: the weight of the paths through each state?", here)
     rule = ["A path through a state is a prefix, the state’s own ψ (counted once) and a suffix."]
-    twice = Stray("psi-twice", columns.psi(t), ["This α has it already, so the belief is α·β."])
-    stray = twice if columns.folded else None
-    return Question(work, "belief", "beliefs", asks, rule, columns.focus(t, "both"), stray=stray)
+    twice = Distractor(
+        "psi-twice", columns.psi(t), ["This α has it already, so the belief is α·β."]
+    )
+    distractor = twice if columns.folded else None
+    return Question(
+        work, "belief", "beliefs", asks, rule, columns.focus(t, "both"), distractor=distractor
+    )
 
 
 def _total(columns: Columns) -> Question:

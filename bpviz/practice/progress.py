@@ -98,9 +98,8 @@ def given_tables(exercise: Exercise) -> list[Table]:
     model = exercise.model
 
     def table_of(node: Node) -> Table:
-        return potential(exercise.trace, model.number[node]).table(
-            model.variables, exercise.arithmetic
-        )
+        operand = potential(exercise.trace, model.number[node])
+        return operand.table(model.variables, exercise.arithmetic)
 
     if not exercise.columns:
         soft = [Node("variable", v) for v in model.evidence if not model.is_observed(v)]

@@ -14,7 +14,7 @@ from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 
 
-class Stray(NamedTuple):
+class Distractor(NamedTuple):
     """A table that is at hand, but has no place in the product."""
 
     slip: str
@@ -36,7 +36,7 @@ class Question:
     focus: Focus
     edge: int | None = None
     """Where it travels, if it is a message."""
-    stray: Stray | None = None
+    distractor: Distractor | None = None
 
     @property
     def key(self) -> str:

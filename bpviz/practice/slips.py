@@ -54,9 +54,12 @@ def slips_in(question: Question, work: WorkedSum) -> Iterator[tuple[Slip, Floats
         why = ["You multiplied in ", _named(work.left_out), ". A node never tells a neighbour "]
         slip = Slip("echo", [*why, "what it heard from that neighbour: it would count twice."])
         yield slip, _redone(work, [*inputs, work.left_out])
-    if stray := question.stray:
-        slip = Slip(stray.slip, ["You multiplied in ", _named(stray.operand), ". ", *stray.why])
-        yield slip, _redone(work, [*inputs, stray.operand])
+    if distractor := question.distractor:
+        slip = Slip(
+            distractor.slip,
+            ["You multiplied in ", _named(distractor.operand), ". ", *distractor.why],
+        )
+        yield slip, _redone(work, [*inputs, distractor.operand])
     if work.summed:
         yield _other_semiring(work)
     for operand in inputs:

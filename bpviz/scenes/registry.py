@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError, create_model
+from pydantic import BaseModel, create_model
 from typing_extensions import TypedDict
 
 from bpviz.errors import InputError, quoted, suggestion
-from bpviz.formats.json_text import describe
+from bpviz.formats.json_text import validating
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import ChoiceControl, Control, View, switch
 from bpviz.scenes.exports import HasTrace
@@ -94,10 +94,8 @@ def opened(model: FactorGraph, declared: Declaration, settings: Settings) -> Sce
 
 def validated(kind: type[_Model], view: object, subject: str = "the view") -> _Model:
     """The settings of one kind out of a view. A refusal says that the fault is in `subject`."""
-    try:
+    with validating(subject):
         return kind.model_validate(view)
-    except ValidationError as error:
-        raise InputError(describe(error, subject)) from None
 
 
 def checked(view: object, subject: str = "the view") -> View:

@@ -8,12 +8,11 @@ import logging
 from collections.abc import Callable
 from typing import Any, Literal, NotRequired, get_type_hints
 
-from pydantic import ValidationError
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from bpviz.errors import InputError
-from bpviz.formats.json_text import describe
+from bpviz.formats.json_text import validating
 from bpviz.progress import CancelledError
 from bpviz.server import handouts, lessons, practice, scenes, sharing, typed_settings
 from bpviz.server.operations import Outcomes
@@ -28,10 +27,8 @@ class Action:
 
     def __call__(self, body: bytes) -> object:
         """The reply to a request in JSON."""
-        try:
+        with validating("the request"):
             request = self.request_type.model_validate_json(body)
-        except ValidationError as error:
-            raise InputError(describe(error, "the request")) from None
         return self.function(request)
 
 

@@ -14,10 +14,14 @@ from bpviz.model.graph import FactorGraph, Node
 
 
 class Heading(NamedTuple):
+    """The heading of a section."""
+
     text: str
 
 
 class Paragraph(NamedTuple):
+    """A paragraph of marked text."""
+
     text: Rich
 
 
@@ -62,6 +66,8 @@ Part = Heading | Paragraph | Picture | Lattice | Grids | Item
 
 
 class Document(NamedTuple):
+    """A whole worksheet or answer key."""
+
     title: str
     subtitle: Rich
     """What it is and whose, which every printed page repeats."""

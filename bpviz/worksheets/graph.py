@@ -7,7 +7,7 @@ from itertools import chain, product
 
 from bpviz.algebra.logs import Floats
 from bpviz.explain.cluster_sums import ClusterSum, belief_sum, message_sum
-from bpviz.explain.markup import Rich, chained, joined, mark
+from bpviz.explain.markup import Rich, chained, cut_short, joined, mark
 from bpviz.formats.typed.weights import write_weight
 from bpviz.inference.result import Result
 from bpviz.inference.trace import Choice
@@ -60,8 +60,8 @@ class GraphSheet(Sheet):
         model = self.model
         factors = [(symbol("ψ", f.name), f.scope, f.table) for f in model.factors]
         seen = [(symbol("e", v), (v,), model.likelihood(v)) for v in model.evidence]
-        terms = [applied(label, scope) for label, scope, _ in factors + seen]
-        terms[_MOST_FACTORS_WRITTEN:] = [["⋯"]] * (len(terms) > _MOST_FACTORS_WRITTEN)
+        written = (applied(label, scope) for label, scope, _ in factors + seen)
+        terms = cut_short(written, _MOST_FACTORS_WRITTEN, ["⋯"])
         yield Paragraph([mark("math", "p(x) ∝ ", *(chained(terms, "·") or ["1"]))])
         yield Picture(model, [] if self.cliques else self.roots)
         yield Grids([grid for table in factors + seen for grid in self._grids(*table)])

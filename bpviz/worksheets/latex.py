@@ -48,9 +48,8 @@ def latex(document: doc.Document) -> str:
     title = rf"{{\Large\bfseries {escaped(document.title)}\par}}"
     subtitle = rf"\subtitle{{{_text(document.subtitle)}}}"
     body = "\n\n".join([title, subtitle, *map(_part, document.parts)])
-    return (
-        f"{_PREAMBLE}\n{latex_text.PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
-    )
+    preamble = f"{_PREAMBLE}\n{latex_text.PREAMBLE}"
+    return f"{preamble}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 
 def _part(part: doc.Part) -> str:
@@ -64,11 +63,8 @@ def _part(part: doc.Part) -> str:
         case doc.Lattice(chain):
             return f"\\begin{{center}}\n{lattice_tikz(chain)}\n\\end{{center}}"
         case doc.Grids(grids):
-            return (
-                "{\\lineskip=1.2em\\leavevmode\n"
-                + "%\n".join(map(_grid, grids))
-                + "\\par}\\medskip"
-            )
+            tables = "%\n".join(map(_grid, grids))
+            return f"{{\\lineskip=1.2em\\leavevmode\n{tables}\\par}}\\medskip"
         case doc.Item(number, head, lines):
             entries = "".join(f"\n  \\entry {_text(line)}" for line in lines)
             return rf"\numbered{{{number}}}{{{_text(head)}}}{{{entries}}}"

@@ -115,13 +115,17 @@ def _accented(c: str) -> str | None:
         if free or accent in _BELOW:
             written, free = rf"\{accent}{{{written}}}", False
         else:
-            written = _crowned(written, rf"\{accent}{{}}", high=base.isascii() or base.isupper())
+            written = _with_accent_above(
+                written, rf"\{accent}{{}}", high=base.isascii() or base.isupper()
+            )
     if _HOOK in marks:
-        written = _crowned(written, r"\raisebox{1.1ex}{\tiny ?}", high=not free or base.isupper())
+        written = _with_accent_above(
+            written, r"\raisebox{1.1ex}{\tiny ?}", high=not free or base.isupper()
+        )
     return written + r"\kern-0.1em{'}" * (_HORN in marks)
 
 
-def _crowned(letter: str, accent: str, high: bool) -> str:
+def _with_accent_above(letter: str, accent: str, high: bool) -> str:
     raised = rf"\raisebox{{{0.45 * high}ex}}{{{accent}}}"
     return rf"\mbox{{\ooalign{{{letter}\cr\hidewidth{raised}\hidewidth}}}}"
 

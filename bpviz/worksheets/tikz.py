@@ -40,7 +40,7 @@ def tikz(picture: Picture) -> str:
 
 
 def _without_badge(place: Placement) -> Placement:
-    """On paper a variable wears no belief, so its name closes up to it."""
+    """On paper a variable has no belief beside it, so its name moves closer."""
     if place.inside or not place.badge or place.badge.top > place.at[1] + RADIUS["variable"]:
         return place
     (x, y), room = place.label_at, place.badge.bottom - place.badge.top
@@ -67,10 +67,8 @@ def _strip(picture: Picture, places: list[Placement], box: Box, scale: float) ->
         if not box.left - reach < place.at[0] < box.right + reach:
             continue
         seen = picture.model.evidence.get(node.name) if node.kind == "variable" else None
-        styles = [
-            f"{node.kind} node",
-            *(["observed" if isinstance(seen, str) else "soft"] if seen else []),
-        ]
+        styles = [f"{node.kind} node"]
+        styles += ["observed" if isinstance(seen, str) else "soft"] if seen else []
         styles += ["root"] * (node in picture.roots)
         yield rf"\node[{', '.join(styles)}] at {at(place.at)} {{}};"
         colour = ", white" if place.inside and node.kind == "factor" else ""

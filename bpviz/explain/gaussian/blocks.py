@@ -28,8 +28,8 @@ _KEPT, _CROSS, _GONE = "in0", "in1", "in2"
 def multiplying(factors: Sequence[Named], scope: Sequence[str], total: Floats) -> list[Block]:
     """Each factor padded with zeros to the product's scope, and their sum."""
     shown = factors[:_MOST_FACTORS_SHOWN]
-    terms: Rich = [mark(f"in{n}", *label) for n, (label, _, _) in enumerate(shown)]
-    terms += ["⋯"] * (len(factors) > len(shown))
+    labels = (mark(f"in{n}", *label) for n, (label, _, _) in enumerate(factors))
+    terms = markup.cut_short(labels, _MOST_FACTORS_SHOWN)
     said = markup.formula(mark("out", "product"), " = ", *(joined(terms, " · ") or ["1"]))
     if len(scope) > MOST_VARIABLES_SHOWN:
         return [said, too_wide(len(scope))]

@@ -16,6 +16,7 @@ from bpviz.draw.axes import Axes, Drawing
 from bpviz.draw.charts import curves_block
 from bpviz.draw.shapes import Box, Shape, text
 from bpviz.explain import markup
+from bpviz.explain.cluster_sums import COLOURS, incoming_role
 from bpviz.explain.gaussian import blocks
 from bpviz.explain.gaussian.notation import (
     MOST_VARIABLES_SHOWN,
@@ -28,12 +29,11 @@ from bpviz.explain.gaussian.notation import (
     relation,
     too_wide,
 )
-from bpviz.explain.markup import Block, Focus, Panel, Rich, joined, mark, name, symbol
+from bpviz.explain.markup import Block, Focus, Panel, Rich, cut_short, joined, mark, name, symbol
 from bpviz.inference.clusters import reverse
 from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.model.gaussian.graph import product
 
-_ROLES = 5
 _MOST_TERMS = 7
 _CURVES, _POINTS = (480, 132), 61
 _COLUMNS = "λη"
@@ -112,7 +112,7 @@ class Messages:
                 if each.number is not None and each.number in keys
             ),
         ]
-        return shown, {"node": variable, "inputs": _lit(inputs)}
+        return shown, {"node": variable, "inputs": _roles(inputs)}
 
     def _edge_and_step(self, number: int) -> tuple[int, int]:
         return int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
@@ -134,7 +134,7 @@ class Messages:
                 symbol("μ", self.names[graph.sender[edge]], self.names[cluster]),
                 table := self.run.before(edge, before),
                 _floats(table),
-                f"in{place % _ROLES}",
+                incoming_role(place),
             )
             for place, edge in enumerate(edges)
         ]
@@ -158,7 +158,7 @@ class Messages:
             formula = _product(lead, gone, inputs, symbol("ψ", ends[0]))
             working = self._integral(sender, about, inputs, message)
         else:
-            sentence, drawn = _variable_sentence(*ends, len(inputs)), list(inputs[:_ROLES])
+            sentence, drawn = _variable_sentence(*ends, len(inputs)), list(inputs[:COLOURS])
             formula, working = _product(lead, [], inputs), _sums(inputs, message)
         if np.isfinite(message).all():
             working += [*self._curves(about, drawn, message), _reading(message)]
@@ -166,7 +166,7 @@ class Messages:
         else:
             sentence = [name(ends[0]), " has no new message for ", name(ends[1]), ":"]
             sentence.append(" with these inputs the integral diverges.")
-        focus: Focus = {"edge": edge, "node": sender, "inputs": _lit(inputs)}
+        focus: Focus = {"edge": edge, "node": sender, "inputs": _roles(inputs)}
         return markup.panel(kicker, sentence, [formula, *working], focus)
 
     def _integral(
@@ -184,10 +184,8 @@ class Messages:
         given = put_in(self.model.evidence, self.model.scope(self.model.nodes[factor]))
         shown = [*given, markup.tables(*tables)]
         if len(scope) == 2 and outcome:
-            return [
-                *shown,
-                *_through_a_pair(cleaned(own[:-1]), scope.index(about), inputs[0], message),
-            ]
+            rows, kept = cleaned(own[:-1]), scope.index(about)
+            return shown + _through_a_pair(rows, kept, inputs[0], message)
         if len(scope) > 2:
             terms = [(self.graph.separator(each.edge), each.table) for each in inputs]
             total = factor_table(["product"], scope, product(scope, [(scope, own), *terms]), "own")
@@ -258,11 +256,9 @@ def _product(
 ) -> Block:
     """The formula: `own` times the inputs, integrated over the variables that are `gone`."""
     terms: Rich = [mark("own", *own)] if own else []
-    terms += [mark(each.role, *each.label) for each in inputs[:_MOST_TERMS]]
-    terms += ["⋯"] * (len(inputs) > _MOST_TERMS)
+    terms += cut_short((mark(each.role, *each.label) for each in inputs), _MOST_TERMS)
     integral = [mark("own", mark("sigma", "∫"), " ")] * bool(gone)
-    over = [f" d{markup.shortened(variable)}" for variable in gone[:_MOST_TERMS]]
-    over += [" ⋯"] * (len(gone) > _MOST_TERMS)
+    over = cut_short((f" d{markup.shortened(variable)}" for variable in gone), _MOST_TERMS, " ⋯")
     return markup.formula(*lead, *integral, *(joined(terms, " · ") or ["1"]), *over)
 
 
@@ -277,12 +273,8 @@ def _sums(inputs: Sequence[_Input], total: Floats) -> list[Block]:
     lines = []
     for column, outcome in enumerate(_parts(total)):
         values = [_parts(each.table)[column] for each in inputs] if len(inputs) > 1 else []
-        terms: Rich = [
-            mark(each.role, bracketed(value))
-            for each, value in zip(inputs[:_MOST_TERMS], values, strict=False)
-        ]
-        terms += ["⋯"] * (len(values) > _MOST_TERMS)
-        steps = [" = ", *joined(terms, " + ")] if terms else []
+        terms = (mark(each.role, bracketed(v)) for each, v in zip(inputs, values, strict=False))
+        steps = [" = ", *joined(cut_short(terms, _MOST_TERMS), " + ")] if values else []
         said = [*steps, relation(outcome, *values), mark("out", number(outcome))]
         lines.append(markup.formula(_COLUMNS[column], *said))
     return lines
@@ -325,7 +317,7 @@ def _agree(one: Floats, other: Floats) -> bool:
     return bool(np.isfinite(one).all()) and np.allclose(_parts(one), _parts(other), 1e-9, 0)
 
 
-def _lit(inputs: Sequence[_Input]) -> list[tuple[int, str]]:
+def _roles(inputs: Sequence[_Input]) -> list[tuple[int, str]]:
     return [(each.edge, each.role) for each in inputs]
 
 

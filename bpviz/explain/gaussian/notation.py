@@ -118,6 +118,5 @@ def grid(
 
 def factor_table(label: Rich, scope: Sequence[str], table: Floats, role: str) -> markup.Table:
     """Λ, with η as a last column."""
-    return grid(
-        label, scope, [*scope, "η"], [*map(number, cleaned(table[:-1]).ravel().tolist())], role
-    )
+    cells = [*map(number, cleaned(table[:-1]).ravel().tolist())]
+    return grid(label, scope, [*scope, "η"], cells, role)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bpviz import limits, progress
 from bpviz.errors import InputError, counted, listing, quoted, suggestion
-from bpviz.formats.json_text import describe, parse_json, unique_keys
+from bpviz.formats.json_text import parse_json, unique_keys, validating
 from bpviz.formats.models.model_writing import FORMAT, Document, listed
 from bpviz.formats.typed.weights import read_at, read_weight
 from bpviz.model.gaussian.factor import MAKERS, Form, GaussianFactor
@@ -105,10 +105,8 @@ def from_document(document: Any, most_entries: int = limits.IMPORTED_ENTRIES) ->
     parts = (document.get(key) for key in ("variables", "factors"))
     nodes = sum(len(part) for part in parts if isinstance(part, dict | list))
     limits.refuse_above(limits.NODES, nodes, "The model has", "nodes")
-    try:
+    with validating("the model file"):
         file = _File.model_validate(document)
-    except ValidationError as error:
-        raise InputError(describe(error, "the model file")) from None
     sections = dict(zip(_factor_names(file.factors), file.factors, strict=True))
     # A few bytes can ask for a large table: a copy of another, or a wide conditional Gaussian.
     entries = sum(_entries(file, name, section.scope) for name, section in sections.items())

@@ -73,8 +73,8 @@ class Tokens:
             raise unexpected(word, f"{wanted} (a whole number)")
         return int(word)
 
-    def weights(self, most: int) -> Floats:
-        """The next `most` words as weights, or fewer if the file ends first."""
+    def weights(self, most: int | None = None) -> Floats:
+        """The remaining words as weights, but no more than `most`."""
         return np.fromiter(map(plain_weight, islice(self._rest, most)), np.float64)
 
     def finish(self, last: str) -> None:

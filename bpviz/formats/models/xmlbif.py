@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 from xml.parsers import expat
 
-import numpy as np
-
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.models.bayes_net import BayesNet
 from bpviz.formats.models.declarations import check_count
-from bpviz.formats.models.tokens import Tokens, plain_weight
+from bpviz.formats.models.tokens import Tokens
 from bpviz.formats.text import LineError, at_line, decoded
 from bpviz.model.graph import FactorGraph
 
@@ -78,7 +76,7 @@ def _add_table(network: BayesNet, definition: _Element) -> None:
     shape = network.table_shape(child, parents, definition.line)
     lines = map(str.split, "".join(table.pieces).split("\n"))
     with Tokens(enumerate(lines, start=table.line)) as tokens:
-        weights = np.fromiter(map(plain_weight, tokens), np.float64)
+        weights = tokens.weights()
     with at_line(table.line):
         check_count(f"The table of {child}", len(weights), math.prod(shape))
     network.add_table(child, parents, weights.reshape(shape))

@@ -7,7 +7,7 @@ import csv
 import itertools
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,16 +18,12 @@ from bpviz.formats.typed.drafts import Cells, DraftError, Layout, kept_as_draft
 from bpviz.formats.typed.weights import read_weight
 from bpviz.model.graph import FactorGraph
 
-Block = list[list[str]]
-
-
-class _Cell(NamedTuple):
-    row: int
-    column: int
-    text: str
+_Block = list[list[str]]
 
 
 class _Grid:
+    """The labels of a table's rows and columns, in lower case."""
+
     def __init__(self, graph: FactorGraph, scope: Sequence[str]) -> None:
         states = [[state.casefold() for state in graph.variables[name]] for name in scope]
         self.names = [name.casefold() for name in scope]
@@ -36,21 +32,18 @@ class _Grid:
         self.label_columns = max(len(scope) - 1, 0)
 
 
+@dataclass(frozen=True, eq=False)
 class EditedTable:
     """A table over some of a graph's variables, into which text is entered.
 
     `owner` names it in errors, and `read` turns the text of one cell into its number.
     """
 
-    def __init__(
-        self,
-        graph: FactorGraph,
-        owner: str,
-        scope: Sequence[str],
-        table: Floats,
-        read: Callable[[str], float] = read_weight,
-    ) -> None:
-        self.graph, self.owner, self.scope, self.table, self.read = graph, owner, scope, table, read
+    graph: FactorGraph
+    owner: str
+    scope: Sequence[str]
+    table: Floats
+    read: Callable[[str], float] = read_weight
 
     def entered(self, text: Cells | str, cell: int) -> Floats:
         """The table with texts typed in its cells, or with a block pasted at its `cell`-th."""
@@ -77,9 +70,8 @@ class EditedTable:
         layouts: list[Layout] = [{"label": "", "cells": cells}]
         if len(cells) == self.table.size and max(self.table.shape) < self.table.size:
             first_fastest = np.arange(len(cells)).reshape(self.table.shape).ravel("F").tolist()
-            other = (
-                "Column by column" if self.table.ndim == 2 else f"{self.scope[0]} changes fastest"
-            )
+            is_matrix = self.table.ndim == 2
+            other = "Column by column" if is_matrix else f"{self.scope[0]} changes fastest"
             layouts = [
                 {"label": "Row by row", "cells": cells},
                 {"label": other, "cells": dict(zip(first_fastest, cells.values(), strict=True))},
@@ -91,16 +83,14 @@ class EditedTable:
         """The likeliest cells for a block, all of which hold a number."""
         self._check(cell, text)
         grid = _Grid(self.graph, self.scope)
-        width = len(grid.columns)
         outcomes: list[tuple[Cells, Floats]] = []
         errors: list[InputError] = []
         for block in _readings(text):
             try:
-                landing = _placed(block, grid, *divmod(cell, width))
+                cells = _placed(block, grid, cell)
             except InputError as error:
                 errors.append(InputError(f"{self.owner} is unchanged: {error}."))
                 continue
-            cells = {row * width + column: typed for row, column, typed in landing}
             try:
                 with kept_as_draft(cells):
                     outcomes.append((cells, self.typed(cells)))
@@ -139,7 +129,7 @@ def pasted_over(
     return edited.typed(edited.placed(text, cell))
 
 
-def _readings(text: str) -> list[Block]:
+def _readings(text: str) -> list[_Block]:
     """The ways to cut text into cells, likeliest first. Only commas leave room for doubt."""
     if text.lstrip().startswith("["):
         # Nested lists, as Python or NumPy prints them: each innermost one is a row.
@@ -164,7 +154,7 @@ def _words(line: str) -> list[str]:
     return tight.replace(" /", "/").replace("/ ", "/").replace(" %", "%").split(" ")
 
 
-def _split(lines: list[str], separator: str) -> Block:
+def _split(lines: list[str], separator: str) -> _Block:
     try:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
     except csv.Error:
@@ -177,7 +167,8 @@ def _split(lines: list[str], separator: str) -> Block:
     return [list(row) for row in zip(*columns, strict=True)] or [[""]]
 
 
-def _placed(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
+def _placed(block: _Block, grid: _Grid, first: int) -> Cells:
+    """Where a block lands: by its labels if it has any, or else from the cell `first` on."""
     for _ in range(limits.HEADER_ROW):
         if len(block) < 2 or not _is_title(block[0], block[1:], grid):
             break
@@ -188,30 +179,27 @@ def _placed(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
         if all(len(row) == width for row in block) and width <= 2:
             turned = [list(row) for row in zip(*block, strict=True)]
             block = turned if width == 1 or _names_columns(turned[0], grid) else block
-    if labelled := _by_labels(block, grid, top, left):
+    if labelled := _by_labels(block, grid):
         return labelled
     height, width = len(block), max(map(len, block))
     flat = [typed for row in block for typed in row]
-    if (
-        1 in (height, width)
-        and len(flat) == len(grid.rows) * len(grid.columns)
-        and not (top or left)
-    ):
-        return [_Cell(*divmod(place, len(grid.columns)), typed) for place, typed in enumerate(flat)]
+    if 1 in (height, width) and len(flat) == len(grid.rows) * len(grid.columns) and first == 0:
+        return dict(enumerate(flat))
+    top, left = divmod(first, len(grid.columns))
     room = len(grid.rows) - top, len(grid.columns) - left
     if height > room[0] or width > room[1]:
         raise InputError(
             f"the block has {counted(height, 'row')} and {counted(width, 'column')}, but from this "
             f"cell there is room for {counted(room[0], 'row')} and {counted(room[1], 'column')}"
         )
-    return [
-        _Cell(top + down, left + across, typed)
+    return {
+        first + down * len(grid.columns) + across: typed
         for down, row in enumerate(block)
         for across, typed in enumerate(row + [""] * (width - len(row)))
-    ]
+    }
 
 
-def _by_labels(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
+def _by_labels(block: _Block, grid: _Grid) -> Cells:
     """Cells placed by the state names above and beside them, in whatever order those come.
 
     States may be numerals, so labels are looked for only in what is too big to be all weights.
@@ -220,7 +208,7 @@ def _by_labels(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
     header = len(block) == len(grid.rows) + 1 and _names_columns(block[0], grid)
     body = block[1:] if header else block
     if len(body) != len(grid.rows) or any(len(row) != len(body[0]) for row in body):
-        return []
+        return {}
     names = [_state(cell, grid) for cell in block[0][-width:]] if header else grid.columns
     columns = [grid.columns.index(name) for name in names]
     stub = len(body[0]) - width
@@ -231,14 +219,14 @@ def _by_labels(block: Block, grid: _Grid, top: int, left: int) -> list[_Cell]:
     elif header and stub == 0:
         rows = list(range(len(body)))
     else:
-        return []
+        return {}
     if len(set(columns)) < width:
-        return []
-    return [
-        _Cell(row, column, typed)
+        return {}
+    return {
+        row * width + column: typed
         for row, cells in zip(rows, body, strict=True)
         for column, typed in zip(columns, cells[stub:], strict=True)
-    ]
+    }
 
 
 def _state(label: str, grid: _Grid) -> str:
@@ -251,7 +239,7 @@ def _names_columns(row: list[str], grid: _Grid) -> bool:
     return sorted(_state(cell, grid) for cell in row[-len(grid.columns) :]) == sorted(grid.columns)
 
 
-def _is_title(row: list[str], rest: Block, grid: _Grid) -> bool:
+def _is_title(row: list[str], rest: _Block, grid: _Grid) -> bool:
     """A row of words above a whole table. Above less, it is more likely a row of mistakes."""
     whole = len(rest) >= len(grid.rows) and (grid.label_columns or sum(map(len, rest[:2])) > 1)
     return bool(whole) and not _names_columns(row, grid) and not _has_weight(row)

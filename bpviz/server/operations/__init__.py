@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any, NotRequired
 
-from pydantic import ConfigDict, ValidationError, validate_call
+from pydantic import ConfigDict, validate_call
 from typing_extensions import TypedDict
 
 from bpviz.draw.layout import tidied
 from bpviz.errors import InputError, counted, listing, quoted
 from bpviz.explain.markup import Operation
 from bpviz.explain.overview import title_of
-from bpviz.formats.json_text import describe
+from bpviz.formats.json_text import validating
 from bpviz.formats.typed.drafts import Guidance, guidance_of
 from bpviz.model import edits
 from bpviz.model.graph import FactorGraph
@@ -116,7 +116,7 @@ def perform(
     """
     arguments = dict(operation)
     name = str(arguments.pop("op", ""))
-    try:
+    with validating("this edit"):
         if name in OPENINGS:
             opened: Opened = _validated(OPENINGS[name])(**arguments)
             return admitted(opened.model), opened
@@ -127,8 +127,6 @@ def perform(
                 kind = "a Gaussian" if model.gaussian else "a discrete"
                 raise InputError(f"That cannot be done to {kind} model.")
             return admitted(_validated(edit)(model, **arguments)), None
-    except ValidationError as error:
-        raise InputError(describe(error, "this edit")) from None
     raise InputError(f"There is no operation named {quoted(name)}. Reload the page.")
 
 
