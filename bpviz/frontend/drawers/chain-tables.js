@@ -47,7 +47,7 @@ export class ChainTables extends ToggledDrawer {
       const repeat =
         repeatable &&
         button("Use throughout", () => this.edit({ op: "use_throughout", factor: name }));
-      const heading = div("bp-drawer-tools", h("strong", {}, name), repeat);
+      const heading = div("bp-row bp-drawer-tools", h("strong", {}, name), repeat);
       return h("div", {}, heading, this.table(name, table, cells));
     });
     const lists = div(

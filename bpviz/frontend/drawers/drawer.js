@@ -62,7 +62,8 @@ export class Drawer {
     if (!same) this.#pages = new Map();
     const content = this.content(panel);
     const close = iconButton("Close", "close", () => this.close());
-    const top = content && div("bp-drawer-top", h("header", {}, ...content.header, close));
+    const top =
+      content && div("bp-drawer-top", h("header", { class: "bp-row" }, ...content.header, close));
     const region = { class: "bp-drawer", role: "region", "aria-label": this.label };
     const fresh = h("section", { ...region, hidden: !content }, top, ...(content?.body ?? []));
     const redraw = () => patch(element, fresh);

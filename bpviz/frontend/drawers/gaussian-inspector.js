@@ -51,13 +51,13 @@ export function gaussianBody(inspector, node) {
     return inspector.table(`${part} of ${name}`, table, cells);
   });
   return [
-    div("bp-drawer-tools bp-wrapping", choice, child && "of", child),
+    div("bp-row bp-drawer-tools bp-wrapping", choice, child && "of", child),
     caption(caveat ? `${meaning}. ${caveat}` : meaning),
     div("bp-drawer-body bp-packed", ...tables),
     child &&
       priors.length > 0 &&
       div(
-        "bp-drawer-tools",
+        "bp-row bp-drawer-tools",
         `The prior ${priors[0]} is multiplied in too.`,
         button("Delete it", () => inspector.edit({ op: "delete", node: `factor:${priors[0]}` })),
       ),

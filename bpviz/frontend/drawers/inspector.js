@@ -99,7 +99,7 @@ export class Inspector extends Drawer {
     const fills = FILLS.slice(0, table.axes.length > 1 ? 4 : 2).map(([pattern, label, hint]) =>
       button(label, () => fill(pattern), { title: hint }),
     );
-    return div("bp-drawer-tools", "Fill", ...fills);
+    return div("bp-row bp-drawer-tools", "Fill", ...fills);
   }
 
   /** @param {Table} table One that is about to be replaced whole. */
@@ -128,7 +128,7 @@ export class Inspector extends Drawer {
       };
       return h(
         "li",
-        {},
+        { class: "bp-row" },
         field(`State ${place + 1}`, state, form, { name: String(place) }),
         button("Observe", observe, {
           "aria-pressed": state === observed,
@@ -148,7 +148,7 @@ export class Inspector extends Drawer {
       this.edit(soft ? { op: "observe", variable, state: null } : { op: "soften", variable });
     };
     return div(
-      "bp-drawer-tools",
+      "bp-row bp-drawer-tools",
       button("Add state", () => this.edit({ op: "add_state", variable }), { icon: "plus" }),
       button("Soft evidence", toggle, { "aria-pressed": soft, title: "Give each state a weight" }),
     );

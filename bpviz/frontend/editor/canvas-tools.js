@@ -21,7 +21,7 @@ const HINTS = {
 export function canvasTools(editor, settings) {
   const hint = h("p", { class: "bp-hint" }, editor && HINTS[editor.tool]);
   return div(
-    "bp-overlay",
+    "bp-column bp-overlay",
     div("bp-tools", ...(editor ? drawingTools(editor) : [])),
     settings.length ? div("bp-settings", ...settings) : hint,
   );

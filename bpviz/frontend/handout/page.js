@@ -24,8 +24,12 @@ export class Handout {
       button("Light or dark", switchTheme),
       iconButton("Present", "present", present, { title: "Present full screen (P)" }),
     );
-    const toolbar = h("header", { class: "bp-toolbar" }, h("h1", {}, title), actions);
-    const page = { class: "bp bp-app bp-handout", "aria-busy": false, onclick: blurClickedButton };
+    const toolbar = h("header", { class: "bp-row bp-toolbar" }, h("h1", {}, title), actions);
+    const page = {
+      class: "bp bp-column bp-app bp-handout",
+      "aria-busy": false,
+      onclick: blurClickedButton,
+    };
     /** @type {HTMLElement} */
     this.element = h("main", page, toolbar, player.element);
     document.body.append(this.element);

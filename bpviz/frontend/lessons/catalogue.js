@@ -61,7 +61,10 @@ function card({ name, title, summary, scenes }, number) {
   const scene = !finished && scenes.includes(at) ? at : undefined;
   return h(
     "a",
-    { href: addressOf({ lesson: name, scene }), class: finished ? "bp-finished" : null },
+    {
+      href: addressOf({ lesson: name, scene }),
+      class: finished ? "bp-column bp-finished" : "bp-column",
+    },
     h("strong", {}, h("span", {}, String(number)), " ", title),
     h("p", {}, summary),
     h("small", { style: `--share: ${marks.length / scenes.length}` }, reach + score),

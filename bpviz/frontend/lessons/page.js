@@ -16,7 +16,7 @@ import { Reader } from "./reader.js";
 const NO_LESSONS = { own: [], builtIn: [], mistakes: [] };
 
 export class LessonsPage {
-  element = h("div", { class: "bp bp-app", "aria-busy": true });
+  element = h("div", { class: "bp bp-column bp-app", "aria-busy": true });
   #connection = new Connection();
   #notices = new Notices();
   #loading = false;

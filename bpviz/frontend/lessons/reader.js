@@ -37,7 +37,7 @@ export class Reader {
     this.live.player.addEventListener("scene", drawBar);
     this.live.addEventListener("explained", drawBar);
     this.live.player.explanation.addEventListener("scroll", drawBar);
-    this.element = div("bp-lesson", this.#bar, this.live.player.element);
+    this.element = div("bp-column bp-lesson", this.#bar, this.live.player.element);
   }
 
   get #scene() {
@@ -171,7 +171,7 @@ export class Reader {
     );
     const said = "This link opens the lesson at this scene.";
     const bar = div(
-      "bp-toolbar bp-lesson-bar",
+      "bp-row bp-toolbar bp-lesson-bar",
       button("All lessons", () => this.page.leave(0), { icon: "previous" }),
       h("h1", {}, title),
       h("nav", { "aria-label": "Scenes" }, ...dots),

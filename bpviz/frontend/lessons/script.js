@@ -16,7 +16,7 @@ export const LETTERS = [..."abcdefghi"];
  */
 export function script({ title, opening, answer }, answered, picked, pick) {
   const shown = answered && answer?.prose.length ? answer : opening;
-  const look = shown === answer ? "bp-prose bp-revealed" : "bp-prose";
+  const look = shown === answer ? "bp-column bp-prose bp-revealed" : "bp-column bp-prose";
   const text = div(look, h("h2", {}, title), ...prose(shown.prose));
   const choices = opening.choices.map(({ text, right }, place) => {
     const mine = place === picked;
@@ -36,7 +36,7 @@ export function script({ title, opening, answer }, answered, picked, pick) {
   const question =
     answer &&
     namedGroup(
-      "bp-question",
+      "bp-column bp-question",
       "Prediction",
       h("p", {}, ...rich(opening.question)),
       div("bp-options", ...choices),

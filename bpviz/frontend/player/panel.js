@@ -56,7 +56,7 @@ export function drawBlock(block, player) {
       const inner = block.blocks.map((part) => drawBlock(part, player));
       const figure = block.blocks.at(-1)?.type === "tables" ? inner.pop() : null;
       const words = h("div", {}, kicker(block.heading), ...inner);
-      return div("bp-aside", words, figure);
+      return div("bp-row bp-aside", words, figure);
     }
   }
 }
@@ -115,7 +115,12 @@ function chart({ label, height, figure }, loading) {
 function legend() {
   /** @type {(label: string, ...shapes: SVGElement[]) => HTMLElement} */
   const item = (label, ...shapes) =>
-    h("li", {}, svg("svg", { viewBox: "-14 -14 28 28", "aria-hidden": true }, ...shapes), label);
+    h(
+      "li",
+      { class: "bp-row" },
+      svg("svg", { viewBox: "-14 -14 28 28", "aria-hidden": true }, ...shapes),
+      label,
+    );
   /** @type {(look: string, y: number, width: number) => SVGElement} */
   const bar = (look, y, width) => svg("rect", { class: look, x: -12, y, width, height: 8, rx: 2 });
   /** @type {(look: string, r: number) => SVGElement} */

@@ -55,15 +55,15 @@ export class Player extends EventTarget {
     this.plotly = plotly;
     this.transport = new Transport(this);
     this.stageRow = div("bp-stages");
-    this.canvas = div("bp-canvas", this.stageRow);
+    this.canvas = div("bp-column bp-canvas", this.stageRow);
     this.explanation = h("section", {
-      class: "bp-explanation",
+      class: "bp-column bp-explanation",
       role: "region",
       "aria-label": "Explanation",
       tabindex: 0,
     });
     this.announcer = h("p", { class: "bp-unseen", "aria-live": "polite" });
-    this.side = div("bp-side", this.explanation);
+    this.side = div("bp-column bp-side", this.explanation);
     this.element = div("bp-player", this.canvas, this.side, this.transport.element, this.announcer);
     /** @param {Event} event */
     const pick = ({ target }) => {

@@ -38,7 +38,7 @@ export class Transport {
     });
     this.headline = h("output", { class: "bp-headline", "aria-live": "off" });
     this.element = div(
-      "bp-transport",
+      "bp-row bp-transport",
       div("bp-row", ...this.back, this.play, ...this.forward),
       div("bp-timeline", this.scrubber, this.phases),
       this.speedButton,

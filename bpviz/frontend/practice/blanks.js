@@ -62,7 +62,7 @@ export function blanksInLine(session, blanks) {
   const fields = table.cells.map((_, cell) => {
     const states = statesAt(table.axes, cell).map((state, axis) => table.axes[axis].states[state]);
     const label = chooses ? table.axes[cell].name : states.join(" ");
-    return h("label", {}, h("span", {}, label), blank(session, blanks, cell));
+    return h("label", { class: "bp-row" }, h("span", {}, label), blank(session, blanks, cell));
   });
   return div("bp-blanks", ...fields);
 }

@@ -22,7 +22,7 @@ export function footer(page, marked) {
   const another = () => session.open({ ...GENERATED, seed: session.opened?.nextSeed }, false);
   const onward = done && scheduling;
   return div(
-    "bp-transport bp-footer",
+    "bp-row bp-transport bp-footer",
     scheduling
       ? h("progress", { value: sent.length, max: signposts.length, "aria-label": "Sent" })
       : signpostStrip(marked, page.current, (signpost) => page.choose(signpost)),

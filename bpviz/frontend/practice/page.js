@@ -42,7 +42,7 @@ export class PracticePage {
     this.player = new Player(app.player.plotly);
     this.player.transport.element.replaceWith(this.#footer);
     this.player.canvas.append(this.#tables, this.notices.element);
-    this.element = div("bp bp-app bp-practice", this.#toolbar, this.player.element);
+    this.element = div("bp bp-column bp-app bp-practice", this.#toolbar, this.player.element);
     this.#listen();
   }
 

@@ -43,7 +43,7 @@ export function toolbar(page, opened) {
     app.workspace.look(opened.view);
   }
   return div(
-    "bp-toolbar",
+    "bp-row bp-toolbar",
     libraryButton("Exercises", opened.title, sources, (anchor) =>
       openSources(anchor, page, opened),
     ),

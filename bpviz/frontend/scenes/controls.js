@@ -30,7 +30,7 @@ const BY_HAND = "";
 export function controlBars(host, rows) {
   return rows
     .filter((row) => row.length)
-    .map((row) => div("bp-page-tools", ...row.flatMap((c) => drawControl(host, c))));
+    .map((row) => div("bp-row bp-page-tools", ...row.flatMap((c) => drawControl(host, c))));
 }
 
 /**
@@ -52,14 +52,14 @@ export function drawControl(host, control) {
       return slider(workspace, control);
     case "range": {
       const input = rangeInput(label, { min: 0, max: control.most, step: 0.05, value }, set);
-      return div("bp-temperature", label, input, h("strong", {}, value.toFixed(2)));
+      return div("bp-row bp-temperature", label, input, h("strong", {}, value.toFixed(2)));
     }
     case "temperature": {
       const form = checkedSettingForm(workspace, name, set);
       const readout = [h("strong", {}, `${label} =`), field(label, String(value), form)];
       const drag = (/** @type {number} */ to) => (form.discard(SOLE), set(to));
       const input = rangeInput("Temperature", { ...COOLING, value }, drag);
-      return div("bp-temperature", "sum", input, "max", ...readout);
+      return div("bp-row bp-temperature", "sum", input, "max", ...readout);
     }
     case "timeline": {
       const [now, last] = [control.temperatures[player.step], control.temperatures.length - 1];
@@ -69,7 +69,7 @@ export function drawControl(host, control) {
       const input = rangeInput("Temperature", track, (to) =>
         player.seek(Math.round((1 - to) * last)),
       );
-      return div("bp-temperature", "sum", input, "max", readout);
+      return div("bp-row bp-temperature", "sum", input, "max", readout);
     }
     case "order":
       return order(host, control);
@@ -79,7 +79,7 @@ export function drawControl(host, control) {
       return labelled(label, field(label, value || control.otherwise, form, options));
     }
     case "edit": {
-      if (control.text === null) return h("span", { class: "bp-list bp-caption" }, label);
+      if (control.text === null) return h("span", { class: "bp-row bp-list bp-caption" }, label);
       const form = workspace.drafts.single("chain", (text) => ({ op: control.op, text }));
       return labelled(label, field(label, control.text, form, { leavesOnEnter: true }));
     }

@@ -69,7 +69,7 @@ export class App {
     };
     this.player.canvas.prepend(this.#tools);
     this.player.canvas.append(this.notices.element);
-    this.element = div("bp bp-app", this.#toolbar, this.player.element, this.picker);
+    this.element = div("bp bp-column bp-app", this.#toolbar, this.player.element, this.picker);
     this.#listen();
   }
 

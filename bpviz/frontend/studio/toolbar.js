@@ -18,7 +18,7 @@ export function toolbar(app) {
   const { work, past, future, tasks, declared } = workspace;
   const title = work?.title ?? "Open a model";
   return div(
-    "bp-toolbar",
+    "bp-row bp-toolbar",
     libraryButton("Models", title, "Examples, new models and your own", (anchor) =>
       openLibrary(anchor, workspace, settings.examples),
     ),

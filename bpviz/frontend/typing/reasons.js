@@ -35,7 +35,7 @@ function reason(drafts, draft) {
   }
   const orders = layouts.map(({ label }) => /** @type {[string, string]} */ ([label, label]));
   return div(
-    question ? "bp-reason" : "bp-reason bp-bad",
+    question ? "bp-row bp-reason" : "bp-row bp-reason bp-bad",
     h("div", {}, ...[...sentences].map((sentence) => sentence && h("p", {}, sentence))),
     form && layouts.length > 1 && segments("Order", orders, chosen?.label ?? "", lay),
     form && question && outlinedButton("Use them", () => form.send()),

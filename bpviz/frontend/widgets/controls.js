@@ -90,7 +90,7 @@ export const namedGroup = (className, label, ...children) =>
 
 /** @type {(label: string, field: HTMLElement) => HTMLElement} A field, with its label before it. */
 export const labelled = (label, field) =>
-  h("label", { class: "bp-list" }, h("span", {}, label), field);
+  h("label", { class: "bp-row bp-list" }, h("span", {}, label), field);
 
 /** @param {string} text A small heading. */
 export const kicker = (text) => h("p", { class: "bp-kicker" }, text);

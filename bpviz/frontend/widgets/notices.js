@@ -10,7 +10,7 @@ const NEWS_STAYS = 5000;
 const READING_TIME_PER_LETTER = 60;
 
 export class Notices {
-  #lasting = h("div", { class: "bp-notice bp-warning", role: "status", hidden: true });
+  #lasting = h("div", { class: "bp-row bp-notice bp-warning", role: "status", hidden: true });
   #passing = h("div");
   #work = new WorkNotice();
   element = div("bp-notices", this.#work.element, this.#lasting, this.#passing);
@@ -58,7 +58,7 @@ export class Notices {
   /** @type {(message: string, look: string, role: string, remedy?: HTMLElement) => HTMLElement} */
   #show(message, look, role, remedy) {
     const close = iconButton("Dismiss", "close", () => this.dismiss());
-    const notice = div(`bp-notice ${look}`, h("span", {}, message), remedy, close);
+    const notice = div(`bp-row bp-notice ${look}`, h("span", {}, message), remedy, close);
     notice.setAttribute("role", role);
     this.#passing.replaceChildren(notice);
     return notice;

@@ -4,7 +4,7 @@ import { div, h, patch } from "../dom.js";
 import { outlinedButton } from "./controls.js";
 
 export class WorkNotice {
-  element = h("div", { class: "bp-notice", hidden: true });
+  element = h("div", { class: "bp-row bp-notice", hidden: true });
 
   /** @type {(progress: import("bpviz").ProgressReport, cancel: () => void) => void} */
   showProgress({ label, share }, cancel) {
@@ -24,6 +24,6 @@ export class WorkNotice {
 
   /** @param {Node[]} content */
   #show(...content) {
-    patch(this.element, div("bp-notice", ...content));
+    patch(this.element, div("bp-row bp-notice", ...content));
   }
 }
