@@ -17,11 +17,22 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
+from bpviz import limits
+from bpviz.lessons.view import END
 from bpviz.server.answering import ACTIONS, Failure, ProgressReport
 from bpviz.server.operations import DISCRETE_EDITS, GAUSSIAN_EDITS, OPENINGS
 from bpviz.ui.pages import AppSettings
 
+
+class Constants(TypedDict):
+    """Numbers that JavaScript needs before any reply. It repeats them, and tsc checks each."""
+
+    operationsAtOnce: Literal[limits.REQUEST_OPERATIONS]
+    lastStep: Literal[END]
+
+
 ROOTS: list[Any] = [
+    Constants,
     AppSettings,
     Failure,
     ProgressReport,

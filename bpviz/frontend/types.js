@@ -15,7 +15,7 @@
 
 /**
  * A scene as the player takes it. Only the app's own have controls and exports.
- * @typedef {Omit<SceneData, "controls" | "exports"> & Partial<SceneData>} Scene
+ * @typedef {Omit<SceneData, "controls" | "exports" | "fileStem"> & Partial<SceneData>} Scene
  */
 
 /**

@@ -1,18 +1,16 @@
 """The request for a hand-out. Pictures are made in the browser, from what is on show."""
 
-import base64
 from collections.abc import Sequence
 
 from pydantic import BaseModel
-from typing_extensions import TypedDict
 
-from bpviz.formats.loading import as_one_file
 from bpviz.handouts.files import PAPER, handout_of
 from bpviz.handouts.roster import read_roster
 from bpviz.handouts.run import Run
 from bpviz.handouts.variants import file_stem
 from bpviz.scenes.controls import View
 from bpviz.server.documents import from_text
+from bpviz.server.sharing import Download, download
 
 _LONGEST_COUNT = 9
 
@@ -26,10 +24,7 @@ class HandoutRequest(BaseModel):
     seed: str = ""
 
 
-class HandoutFile(TypedDict):
-    name: str
-    content: str
-    """In base 64."""
+class HandoutFile(Download):
     seed: str
     """What the students' variants were drawn with."""
     notes: Sequence[str]
@@ -47,9 +42,7 @@ def handout(request: HandoutRequest) -> HandoutFile:
         seed=request.seed,
         stem=stem,
     )
-    name, content = as_one_file(stem, made.files)
-    encoded = base64.b64encode(content).decode()
-    return {"name": name, "content": encoded, "seed": made.seed, "notes": made.notes}
+    return {**download(stem, made.files), "seed": made.seed, "notes": made.notes}
 
 
 def _variants(text: str) -> int | list[str]:

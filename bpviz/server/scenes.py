@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from bpviz import limits
 from bpviz.explain.markup import Operation
 from bpviz.scenes.controls import Control, View
 from bpviz.scenes.details import Detail
@@ -19,6 +20,7 @@ from bpviz.server import operations
 from bpviz.server.documents import BYTES_PER_CHARACTER, from_text
 from bpviz.server.memory import remembered
 from bpviz.server.operations import Outcomes
+from bpviz.server.sharing import stem_of
 
 _STEPS_AHEAD = 3
 _SHORT_RUN = 40
@@ -33,8 +35,8 @@ class SceneRequest(BaseModel):
     model: str = ""
     view: View = {}
     step: Annotated[int, Field(ge=0)] = 0
-    operations: Annotated[list[Operation], Field(max_length=50)] = []
-    keys: Annotated[list[str], Field(max_length=200)] = []
+    operations: Annotated[list[Operation], Field(max_length=limits.REQUEST_OPERATIONS)] = []
+    keys: Annotated[list[str], Field(max_length=limits.REQUEST_PANELS)] = []
 
 
 class SceneData(Outline):
@@ -44,6 +46,8 @@ class SceneData(Outline):
     phases: Sequence[tuple[str, int]]
     controls: Sequence[Sequence[Control]]
     exports: Exports
+    fileStem: str
+    """What the model's files are named after."""
     panels: dict[str, Detail | None]
 
 
@@ -64,11 +68,12 @@ def scene(request: SceneRequest) -> SceneReply:
         request.operations, request.model, request.view, request.step
     )
     early_outcomes.get()(outcomes)
-    shown = _first_look(_scene(text, view), step, request.keys) if text else None
+    shown = _first_look(text, view, step, request.keys) if text else None
     return {"outcomes": outcomes, "scene": shown}
 
 
-def _first_look(shown: Scene, step: int, keys: list[str]) -> SceneData:
+def _first_look(text: str, view: View, step: int, keys: list[str]) -> SceneData:
+    shown = _scene(text, view)
     outline, steps = shown.outline(), shown.steps
     here = min(step, steps)
     ahead = steps if steps <= _SHORT_RUN else _STEPS_AHEAD
@@ -80,6 +85,7 @@ def _first_look(shown: Scene, step: int, keys: list[str]) -> SceneData:
         "phases": shown.phases,
         "controls": shown.controls,
         "exports": shown.exports,
+        "fileStem": stem_of(from_text(text)),
         "panels": shown.panels([first, *keys, *rest]),
     }
 

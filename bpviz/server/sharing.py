@@ -1,12 +1,14 @@
 """The requests that take a model out of the app: as a share link, or as a file."""
 
 import base64
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from bpviz.explain.overview import title_of
 from bpviz.formats import share_link
 from bpviz.formats.loading import as_one_file, written
 from bpviz.formats.models.examples import example_names, load_example
@@ -48,7 +50,7 @@ class FileRequest(BaseModel):
 
 
 class Download(TypedDict):
-    ending: str
+    name: str
     content: str
     """In base 64."""
 
@@ -81,6 +83,15 @@ def without_own_data(model: FactorGraph) -> FactorGraph:
 def file(request: FileRequest) -> Download:
     """The model as one file to download. A UAI model and its evidence are zipped together."""
     model = from_text(request.model)
-    stem = file_stem(str(model.about.get("title", ""))) or "model"
-    name, content = as_one_file(stem, written(model, request.ending))
-    return {"ending": name.removeprefix(stem), "content": base64.b64encode(content).decode()}
+    return download(stem_of(model), written(model, request.ending))
+
+
+def stem_of(model: FactorGraph) -> str:
+    """The start of the names of a model's files, which is made from its title."""
+    return file_stem(title_of(model)) or "model"
+
+
+def download(stem: str, files: Mapping[str, str]) -> Download:
+    """Some files as one for the browser to save: an archive, if there are several."""
+    name, content = as_one_file(stem, files)
+    return {"name": name, "content": base64.b64encode(content).decode()}

@@ -64,6 +64,7 @@ def clique_stage(tree: CliqueTree) -> GraphStage:
             id=f"clique:{n}",
             kind="clique",
             name=tags[n],
+            short=tags[n],
             x=x,
             y=y,
             radius=radii[n],

@@ -7,6 +7,7 @@ from bpviz.algebra.semirings import Table
 from bpviz.draw.shapes import Box, Shape, around, boxes, circles, path, text
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.gaussian.notation import whole
+from bpviz.explain.markup import shortened
 from bpviz.explain.numbers import two_places
 from bpviz.inference.propagation import Propagation
 from bpviz.inference.result import Result
@@ -41,6 +42,7 @@ def graph_stage(model: FactorGraph, identity: str, also: Box | None = None) -> G
                 "id": node.id,
                 "kind": node.kind,
                 "name": node.name,
+                "short": shortened(node.name),
                 "x": place.at[0],
                 "y": place.at[1],
                 "radius": RADIUS[node.kind],

@@ -47,6 +47,7 @@ class GraphNode(TypedDict):
     id: str
     kind: Literal["variable", "factor", "clique"]
     name: str
+    short: str
     x: float
     y: float
     radius: float

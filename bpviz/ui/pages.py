@@ -45,6 +45,7 @@ class AppSettings(TypedDict):
     folder: str
     files: list[str]
     largestFile: int
+    largestTree: int
 
 
 def show(launched_with: str | None = None) -> None:
@@ -71,6 +72,7 @@ def _mount(page: str, launched_with: str | None) -> None:
         "folder": folder,
         "files": files,
         "largestFile": limits.APP_FILE_BYTES,
+        "largestTree": limits.APP_TREE_VARIABLES,
     }
     component(key="bpviz", data=settings)
 

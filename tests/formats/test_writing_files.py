@@ -99,7 +99,7 @@ def test_a_fitted_model_keeps_its_evidence(tmp_path):
 @pytest.mark.parametrize(("model", "ending"), [(WET, ".zip"), (DRY, ".uai")])
 def test_the_app_saves_uai_as_one_file_that_opens_under_any_name(model, ending):
     reply = sharing.file(sharing.FileRequest(model=to_text(model), ending=".uai"))
-    assert reply["ending"] == ending
+    assert reply["name"].endswith(ending)
     again = read_file(f"x (1){ending}", base64.b64decode(reply["content"]))
     assert bpviz.infer(again).marginals["0"] == pytest.approx(bpviz.infer(model).marginals["Rain"])
 

@@ -7,7 +7,7 @@ import { Drafts } from "../typing/drafts.js";
 import { Connection, wasAborted } from "./connection.js";
 import { ask } from "./transport.js";
 
-/** @import {Done, Operation as Edit, Refusal, Requests, View} from "bpviz" */
+/** @import {Done, Operation as Edit, Refusal, Requests, SceneData, View} from "bpviz" */
 /** @import {Operation, Scene} from "../types.js" */
 /** @typedef {{operation: Operation}} Task */
 /** @typedef {{position?: number, key?: string, refit?: boolean, edited?: boolean}} Change */
@@ -19,6 +19,7 @@ import { ask } from "./transport.js";
  * @property {(message: string) => void} tell
  */
 
+/** @type {import("bpviz").Constants["operationsAtOnce"]} */
 const MOST_AT_ONCE = 50;
 const SCENES_KEPT = 24;
 
@@ -41,9 +42,11 @@ export class SceneClient extends EventTarget {
   busy = false;
   /** Whether long work was cancelled, which leaves the scene on show out of date. */
   cancelled = false;
+  /** What the model's files are named after, as of the last scene. */
+  fileStem = "model";
   /** @type {WeakMap<T, (refusal: Refusal | null) => void>} */
   #waiting = new WeakMap();
-  /** @type {Map<string, Scene>} */
+  /** @type {Map<string, SceneData>} */
   #scenes = new Map();
   /** @type {View | undefined} The last view that was shown. */
   #shown;
@@ -323,11 +326,12 @@ export class SceneClient extends EventTarget {
     this.save();
   }
 
-  /** @type {(scene: Scene, view: View) => void} */
+  /** @type {(scene: SceneData, view: View) => void} */
   #show(scene, view) {
     const { model, change } = this;
     this.#remember(model, view, scene);
     if (!this.stillWanted(view)) return;
+    this.fileStem = scene.fileStem;
     [this.#shown, this.change, this.busy] = [view, {}, this.#behind];
     /** @type {import("../player/panel-store.js").FetchPanels} */
     const fetchPanels = async (keys, options) =>
@@ -336,7 +340,7 @@ export class SceneClient extends EventTarget {
     this.announce();
   }
 
-  /** @type {(model: string, view: View, scene: Scene) => void} */
+  /** @type {(model: string, view: View, scene: SceneData) => void} */
   #remember(model, view, scene) {
     this.#scenes.set(keyOf(model, view), scene);
     for (const old of [...this.#scenes.keys()].slice(0, -SCENES_KEPT)) this.#scenes.delete(old);

@@ -1,7 +1,6 @@
 // The hand-outs in the app's File menu.
 
 import { div, h, patch } from "../dom.js";
-import { fileStem } from "../studio/sharing.js";
 import { button, segments } from "../widgets/controls.js";
 import { download, fromBase64 } from "../widgets/files.js";
 import { menuItem, openPopover } from "../widgets/popovers.js";
@@ -17,7 +16,7 @@ const form = { ending: ".tex", numbers: "same", students: "", seed: "" };
 export function handoutItems(app, anchor) {
   const { workspace, player, notices } = app;
   const offered = player.scene?.exports;
-  const stem = offered?.stem || fileStem(workspace);
+  const stem = offered?.stem || workspace.fileStem;
   const complain = (/** @type {Error} */ error) => notices.complain(error.message);
   const file = (/** @type {string} */ ending) => () =>
     fetchHandout(app, { ending }).catch(complain);

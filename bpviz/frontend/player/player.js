@@ -22,7 +22,7 @@ const STAGES = {
   matrices: MatrixStage,
 };
 
-/** Stands for the last step, whatever its number. */
+/** @type {import("bpviz").Constants["lastStep"]} Stands for the last step, whatever its number. */
 export const END = 1e9;
 
 /** Fires `step`, `scene`, `panels` (more have arrived) and `play`. */

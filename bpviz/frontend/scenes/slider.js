@@ -34,8 +34,7 @@ export function slider(workspace, control) {
   const { label, meaning, place, values = [], stop = Infinity, then } = control;
   const [min, max, step] = control.track;
   // The view is ahead of the scene while a request is on its way.
-  const current = () =>
-    /** @type {Record<string, any>} */ ({ ...workspace.view, ...then })[control.field];
+  const current = () => ({ ...workspace.view, ...then })[control.field];
 
   /** @param {number | string} to */
   function set(to) {

@@ -13,10 +13,10 @@ import { yourModels } from "./your-models.js";
  * Open the menu under `anchor`.
  * @param {Element} anchor
  * @param {Workspace} workspace
- * @param {import("bpviz").AppSettings["examples"]} examples
+ * @param {import("bpviz").AppSettings} settings
  */
-export function openLibrary(anchor, workspace, examples) {
-  const size = h("input", { class: "bp-field", type: "number", min: 1, max: 2500, value: 5 });
+export function openLibrary(anchor, workspace, { examples, largestTree: max }) {
+  const size = h("input", { class: "bp-field", type: "number", min: 1, max, value: 5 });
   const count = () => size.valueAsNumber || 5;
   const sized = h("label", { class: "bp-caption" }, "with ", size, " variables");
   const open = workspace.perform.bind(workspace);

@@ -39,17 +39,11 @@ export async function openFiles(workspace, files, largest) {
   }
 }
 
-/** @param {Workspace} workspace Its model's title is made into the name of a file. */
-export function fileStem({ work }) {
-  const words = (work?.title ?? "").toLowerCase().match(/[\p{L}\p{N}]+/gu);
-  return words?.join("-") ?? "model";
-}
-
 /** @type {(workspace: Workspace, ending: string) => Promise<void>} Save the model in a format. */
 export async function saveFile(workspace, ending) {
   try {
     const file = await workspace.request("file", { ending });
-    download(fileStem(workspace) + file.ending, fromBase64(file.content));
+    download(file.name, fromBase64(file.content));
   } catch (error) {
     if (ending === ".json" && error instanceof Unavailable) saveWithoutServer(workspace);
     else return workspace.viewer.complain(/** @type {Error} */ (error).message);
@@ -64,8 +58,8 @@ export async function saveFile(workspace, ending) {
  */
 function saveWithoutServer(workspace) {
   const current = workspace.withWaitingEdits();
-  if (!current.edits.length) return download(`${fileStem(workspace)}.json`, current.model);
-  download(`${fileStem(workspace)}-backup.json`, backupText({ current }));
+  if (!current.edits.length) return download(`${workspace.fileStem}.json`, current.model);
+  download(`${workspace.fileStem}-backup.json`, backupText({ current }));
   workspace.viewer.tell(
     "The file has the model and the edits that are waiting for the server. " +
       "They are made when you open it here, with File.",

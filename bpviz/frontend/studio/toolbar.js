@@ -20,7 +20,7 @@ export function toolbar(app) {
   return div(
     "bp-row bp-toolbar",
     libraryButton("Models", title, "Examples, new models and your own", (anchor) =>
-      openLibrary(anchor, workspace, settings.examples),
+      openLibrary(anchor, workspace, settings),
     ),
     ...declared.switches.flatMap((control) => drawControl(app, control)),
     div(

@@ -51,7 +51,7 @@ def open_example(name: str) -> Opened:
 
 def open_tree(
     shape: templates.TreeKind,
-    size: Annotated[int, Field(ge=1, le=limits.APP_NODES // 2)],
+    size: Annotated[int, Field(ge=1, le=limits.APP_TREE_VARIABLES)],
     seed: Seed,
 ) -> Opened:
     """Open a new tree of `size` variables, with random tables."""

@@ -1,6 +1,6 @@
 // Zoomed out, the figure's own labels are too small. These stay legible, and only those that fit are shown.
 
-import { shortened, svg } from "../../dom.js";
+import { svg } from "../../dom.js";
 import { around, overlap } from "../geometry.js";
 
 /** @import {Box, GraphNode} from "bpviz" */
@@ -23,8 +23,7 @@ export function farNames(nodes, scale) {
     .filter((box) => box !== null);
   return nodes.flatMap((node) => {
     if (node.kind === "factor") return [];
-    const { x, y, radius } = node;
-    const text = shortened(node.name, 14);
+    const { x, y, radius, short: text } = node;
     const half = (text.length * LETTER_WIDTH * size) / 2;
     const label = (/** @type {number} */ middle) =>
       svg(
