@@ -73,7 +73,7 @@ class Settings(BaseModel):
     The browser has these controls from the start, so it shows them without waiting for the scene.
     """
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     switches: ClassVar[tuple[ChoiceControl, ...]] = ()
     """In the toolbar."""

@@ -1,4 +1,4 @@
-"""A scene that is declared outside the package gets its place in the app."""
+"""What the app makes of a scene's declaration, even of one from outside the package."""
 
 import sys
 
@@ -27,3 +27,13 @@ def test_it_has_a_button_a_switch_a_link_and_an_offline_page(visit, tmp_path):
         guest.click("File")
         expect(guest.page.get_by_text("Player as a web page")).to_be_visible()
         expect(guest.page.get_by_text("Trace as CSV")).to_have_count(0)
+
+
+def test_a_scenes_button_and_controls_do_not_wait_for_the_server(app):
+    app.page.route("**/api/scene", lambda route: route.abort())
+    app.click("Loopy")
+    loopy = app.page.get_by_role("button", name="Loopy", exact=True)
+    expect(loopy).to_have_attribute("aria-pressed", "true")
+    expect(app.page.get_by_role("slider", name="Damping")).to_be_visible()
+    expect(app.page.get_by_role("button", name="Raw", exact=True)).to_have_count(0)
+    expect(app.explanation).not_to_contain_text("Loopy BP")
