@@ -1,5 +1,6 @@
 """Reading and writing users' files, of any format."""
 
+import base64
 import errno
 import os
 import secrets
@@ -102,3 +103,13 @@ def _write_draft(draft: Path, content: bytes, target: Path) -> None:
         if replacing:
             file.flush()
             os.fsync(file.fileno())
+
+
+def uploaded(content: str) -> bytes:
+    """The bytes of a file that the browser sent in base 64, if it is within the app's limit."""
+    try:
+        data = base64.b64decode(content)
+    except ValueError:
+        raise InputError("The file did not arrive whole; open it again.") from None
+    limits.refuse_above(limits.APP_FILE_BYTES, len(data), "The file has", "bytes")
+    return data

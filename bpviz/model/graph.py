@@ -126,6 +126,14 @@ class FactorGraph:
         if self.gaussian:
             raise InputError(f"{job} needs variables with states, but this model is Gaussian.")
 
+    def check_size(self, nodes: int, states: int, entries: int, advice: str) -> None:
+        """Refuse a model with more `nodes`, `states` of a variable, or `entries` of a table."""
+        limits.refuse_above(nodes, len(self.nodes), "The model has", "nodes", advice)
+        for name, own in self.variables.items():
+            limits.refuse_above(states, len(own), f"{name} has", "states", advice)
+        for f in self.factors:
+            limits.refuse_above(entries, f.table.size, f"Factor {f.name} needs", "entries", advice)
+
     def find(self, reference: str) -> Node | None:
         """Look up a name. A variable wins over a factor, unless it is written `factor:NAME`."""
         prefix, _, rest = reference.partition(":")

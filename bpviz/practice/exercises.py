@@ -30,9 +30,4 @@ def check_suitable(model: FactorGraph) -> None:
     if not model.variables:
         raise InputError("This model has no variables yet. Draw some in the studio.")
     advice = "That is too much to work by hand."
-    limits.refuse_above(limits.PRACTICE_NODES, len(model.nodes), "The model has", "nodes", advice)
-    for name, states in model.variables.items():
-        limits.refuse_above(limits.PRACTICE_STATES, len(states), f"{name} has", "states", advice)
-    for factor in model.factors:
-        subject = f"Factor {factor.name} has"
-        limits.refuse_above(limits.PRACTICE_ENTRIES, factor.table.size, subject, "entries", advice)
+    model.check_size(limits.PRACTICE_NODES, limits.PRACTICE_STATES, limits.PRACTICE_ENTRIES, advice)

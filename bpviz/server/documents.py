@@ -28,12 +28,7 @@ def to_text(model: FactorGraph) -> str:
 def admitted(model: FactorGraph) -> FactorGraph:
     """The model, laid out, if it is small enough to draw."""
     advice = "The command line and Python take larger models."
-    limits.refuse_above(limits.APP_NODES, len(model.nodes), "The model has", "nodes", advice)
-    for name, states in model.variables.items():
-        limits.refuse_above(limits.APP_STATES, len(states), f"{name} has", "states", advice)
-    for factor in model.factors:
-        subject = f"Factor {factor.name} needs"
-        limits.refuse_above(limits.APP_TABLE_ENTRIES, factor.table.size, subject, "entries", advice)
+    model.check_size(limits.APP_NODES, limits.APP_STATES, limits.APP_TABLE_ENTRIES, advice)
     entries = sum(f.table.size for f in model.factors) + sum(map(len, model.variables.values()))
     limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The model has", "entries", advice)
     return placed(model)

@@ -11,7 +11,7 @@ import pytest
 import bpviz
 from bpviz.draw.layout import tidied
 from bpviz.families import log_z_slope
-from bpviz.formats.typed.typed_numbers import split_numbers
+from bpviz.formats.typed.sequences import split_numbers
 from bpviz.scenes import scene_for
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.registry import every_setting

@@ -25,8 +25,7 @@ from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.observations import read_observations, write_observations
 from bpviz.formats.tagger_file import read_tagger
 from bpviz.formats.typed.pasted import pasted_over
-from bpviz.formats.typed.sequences import read_names, read_sequence
-from bpviz.formats.typed.typed_numbers import split_numbers
+from bpviz.formats.typed.sequences import read_names, read_sequence, split_numbers
 from bpviz.formats.typed.weights import read_number, read_weight, write_weight
 from bpviz.handouts.roster import read_roster
 from bpviz.learning.mrf.features import read_features

@@ -1,4 +1,4 @@
-"""A sequence of symbols, or a list of names, as people type it."""
+"""A sequence of symbols, or a list of names or numbers, as people type it."""
 
 import csv
 import re
@@ -13,6 +13,7 @@ from bpviz.model.graph import FactorGraph
 _STOPS = ".!:\"“”'()[]"
 _PUNCTUATION = _STOPS + UNSEEN
 _TOKEN = re.compile(r'"([^"]+)"|([^\s,;]+)')
+_BETWEEN_NUMBERS = re.compile(r"[ \t\r\n;()\[\]{}\ufeff]+")
 
 
 def read_sequence(text: str, symbols: Sequence[str]) -> list[str | None]:
@@ -78,3 +79,17 @@ def name_and_state(model: FactorGraph, item: str) -> tuple[str, str]:
     places = (found.start() for found in islice(re.finditer("=", item), limits.NAME_LENGTH))
     cuts = [(item[:at].strip(), item[at + 1 :].strip()) for at in places] or [(item.strip(), "")]
     return next((cut for cut in cuts if model.find(cut[0])), cuts[0])
+
+
+def split_numbers(text: str) -> list[str]:
+    """The numbers of a list. A comma is a decimal mark only where something else parts them."""
+    words = [word for word in _BETWEEN_NUMBERS.split(text) if word]
+    inner = [word.strip(",") for word in words]
+    if len(words) == 1 or any(w.count(",") > 1 or ("," in w and "." in w) for w in inner):
+        return [item for word in words for item in word.split(",") if item]
+    if inner != words and any("," in word for word in inner):
+        raise InputError(
+            "The commas could be decimal marks or separators. Separate the numbers with spaces or "
+            "semicolons, or write decimals with a point."
+        )
+    return [word for word in inner if word]

@@ -16,7 +16,7 @@ from bpviz.algebra.families.family import Family, Member, Parameter, plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
 from bpviz.formats.json_text import parse_json
-from bpviz.formats.typed.typed_numbers import split_numbers
+from bpviz.formats.typed.sequences import split_numbers
 from bpviz.formats.typed.weights import read_at
 from bpviz.scenes.controls import Control, Rows, View, column
 from bpviz.scenes.families.catalogue import CATALOGUE

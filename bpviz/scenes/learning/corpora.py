@@ -10,7 +10,7 @@ from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, mark
 from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
-from bpviz.formats.uploads import uploaded
+from bpviz.formats.disk import uploaded
 from bpviz.learning.crf.templates import DEFAULT_TEMPLATES, TEMPLATES
 from bpviz.learning.generative import WordClassifier
 from bpviz.learning.scoring import Score

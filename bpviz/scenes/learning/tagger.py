@@ -11,10 +11,10 @@ from bpviz.draw.scales import Axis
 from bpviz.errors import listing
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, Focus, Panel, name
+from bpviz.formats.disk import uploaded
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.typed.tagged_sentence import carrying
-from bpviz.formats.uploads import uploaded
 from bpviz.inference.trellis import trellis
 from bpviz.learning.scoring import Score, score
 from bpviz.learning.tagger import Tagger, train_tagger

@@ -14,8 +14,8 @@ from bpviz.draw.scales import Axis, decades
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.loopy import explain_loopy_message
 from bpviz.explain.markup import Block, Panel, Rich, mark, name
+from bpviz.explain.messages import explain_loopy_message
 from bpviz.explain.numbers import Notation, probability_texts, write_weight
 from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.engine import infer, run_loopy

@@ -9,12 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from bpviz import limits
-from bpviz.formats.disk import naming
+from bpviz.formats.disk import naming, uploaded
 from bpviz.formats.models.uai import with_uai_evidence
 from bpviz.formats.observations import read_examples, write_observations
 from bpviz.formats.typed.drafts import Cells
 from bpviz.formats.typed.pasted import EditedTable
-from bpviz.formats.uploads import uploaded
 from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
 from bpviz.model.merging import merge
