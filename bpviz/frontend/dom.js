@@ -50,6 +50,9 @@ export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** @type {(className: string, d: string) => SVGElement} An SVG path with only a class. */
+export const svgPath = (className, d) => svg("path", { class: className, d });
+
 /**
  * Make `live` look like `fresh` while keeping its elements, so that a redraw interrupts neither
  * typing nor a click in progress.

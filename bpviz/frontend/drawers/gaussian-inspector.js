@@ -14,6 +14,7 @@ const FORMS = [
 ];
 
 /**
+ * What the inspector shows under its header.
  * @param {import("./inspector.js").Inspector} inspector
  * @param {import("bpviz").GaussianVariablePanel | import("bpviz").GaussianFactorPanel} node
  * @returns {import("../dom.js").Child[]}

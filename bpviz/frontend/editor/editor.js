@@ -1,6 +1,6 @@
 // What can be done to the drawn graph, whether by mouse, touch, menu or keyboard.
 
-import { svg } from "../dom.js";
+import { svgPath } from "../dom.js";
 import { outline, rim, segment } from "../stage/geometry.js";
 import { field } from "../typing/fields.js";
 import { SOLE } from "../typing/form.js";
@@ -51,7 +51,7 @@ export class Editor extends EventTarget {
     const link = sketch.links.find((l) => l.factor.name === factor && l.variable.name === variable);
     const ringed = [sketch.find(this.selected), sketch.find(this.anchor), target];
     /** @type {(from: SketchedNode, to: Point, look: string) => SVGElement} */
-    const line = (from, to, look) => svg("path", { class: look, d: segment(rim(from, to), to) });
+    const line = (from, to, look) => svgPath(look, segment(rim(from, to), to));
     this.stage.sketchLayer.replaceChildren(
       ...sketch.shapes(),
       ...(link ? [line(link.factor, rim(link.variable, link.factor), "bp-selected")] : []),

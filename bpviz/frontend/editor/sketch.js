@@ -1,7 +1,7 @@
 // The graph as it will be once the waiting edits are through, so that an edit shows at once and the
 // next gesture can build on it.
 
-import { svg } from "../dom.js";
+import { svg, svgPath } from "../dom.js";
 import { outline, rim, segment } from "../stage/geometry.js";
 
 /** @import {GraphData, NodeKind, Operation, Point} from "../types.js" */
@@ -99,7 +99,7 @@ export class Sketch {
     const oldLinks = [...this.drawn.links].filter((link) => !links.has(link));
     /** @type {(link: Link, look: string) => SVGElement} */
     const line = ({ factor, variable }, look) =>
-      svg("path", { class: look, d: segment(rim(factor, variable), rim(variable, factor)) });
+      svgPath(look, segment(rim(factor, variable), rim(variable, factor)));
     return [
       ...oldLinks.map((link) => line(link, "bp-veil")),
       ...[...this.drawn.nodes]

@@ -60,15 +60,6 @@ export class LiveView extends EventTarget {
     new ResizeObserver(() => shrinkToFit(player.explanation)).observe(player.side);
   }
 
-  get busy() {
-    return this.workspace.busy;
-  }
-
-  /** The step on show, or that soon will be. */
-  get position() {
-    return this.workspace.position;
-  }
-
   /**
    * Show a part of a lesson's scene.
    * @param {string} model
@@ -94,14 +85,6 @@ export class LiveView extends EventTarget {
   }
 
   /**
-   * Ask for a scene that will soon be wanted.
-   * @type {(model: string, part: LessonPart) => Promise<void>}
-   */
-  prepare(model, { view, stops }) {
-    return this.workspace.prefetch(model, view, stops[0]);
-  }
-
-  /**
    * Make what is on show the user's own, on one of the app's pages.
    * @param {string} page
    * @param {string} [text] Another model to open there, at its start.
@@ -109,7 +92,7 @@ export class LiveView extends EventTarget {
   async takeTo(page, text) {
     const [{ workspace, notices }, client] = [this.app, this.workspace];
     const view = { ...client.view, page };
-    const position = page === client.view.page ? this.position : 0;
+    const position = page === client.view.page ? this.workspace.position : 0;
     const model = text ?? (this.#part?.hasModel && client.model);
     const opening =
       !model || workspace.openOn(page, { op: "open_text", text: model }, { keep: false });
@@ -150,7 +133,11 @@ export class LiveView extends EventTarget {
   #explained() {
     const { player } = this;
     const { entry, stops = [] } = this.#part ?? {};
-    if (entry && !this.busy && player.step === Math.min(stops[0], player.scene?.steps ?? 0))
+    if (
+      entry &&
+      !this.workspace.busy &&
+      player.step === Math.min(stops[0], player.scene?.steps ?? 0)
+    )
       player.point(entry - 1);
     shrinkToFit(player.explanation);
     this.dispatchEvent(new Event("explained"));
@@ -160,7 +147,7 @@ export class LiveView extends EventTarget {
     const { player } = this;
     const stop = Math.min(this.#part?.stops[0] ?? 0, player.scene?.steps ?? 0);
     const key = this.#keyAt(this.#part?.stops[0] ?? 0) ?? `step:${stop}`;
-    if (this.#held && !this.busy && player.key !== key) player.seek(stop, key);
+    if (this.#held && !this.workspace.busy && player.key !== key) player.seek(stop, key);
     this.#draw();
   }
 

@@ -91,7 +91,8 @@ export class LessonsPage {
   }
 
   #showBusy() {
-    this.element.ariaBusy = String(this.#loading || (this.#reading && this.reader.live.busy));
+    const { busy } = this.reader.live.workspace;
+    this.element.ariaBusy = String(this.#loading || (this.#reading && busy));
     const cancel = () => {
       [this.#loading, this.#cancelled] = [false, true];
       this.#connection.abort();

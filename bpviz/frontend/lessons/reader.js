@@ -54,8 +54,8 @@ export class Reader {
 
   /** The stops before and after the step on show. An open question has only its first. */
   get #stops() {
-    const { position, busy, player } = this.live;
-    const last = busy ? Infinity : (player.scene?.steps ?? 0);
+    const { position, busy } = this.live.workspace;
+    const last = busy ? Infinity : (this.live.player.scene?.steps ?? 0);
     const [here, stops] = [Math.min(position, last), this.#asking ? [] : this.#part.stops];
     return {
       before: stops.findLast((stop) => Math.min(stop, last) < here),
@@ -65,7 +65,7 @@ export class Reader {
 
   /** While presenting, whatever is out of sight below is shown before the lesson goes on. */
   get #unread() {
-    if (!isPresenting() || this.live.busy) return undefined;
+    if (!isPresenting() || this.live.workspace.busy) return undefined;
     return [this.#script, this.live.player.explanation].find(hasMoreBelow);
   }
 
@@ -147,7 +147,7 @@ export class Reader {
     this.#drawBar();
     if (hadFocus) /** @type {HTMLElement | null} */ (this.#bar.querySelector(".bp-next"))?.focus();
     const next = this.#asking ? scene.answer : scenes[number + 1]?.opening;
-    if (next) this.live.prepare(models[next.model], next);
+    if (next) this.live.workspace.prefetch(models[next.model], next.view, next.stops[0]);
   }
 
   #drawBar() {

@@ -1,13 +1,11 @@
 // How each question stands: as an arrow on the graph, and as a mark in the strip under it.
 
-import { h, svg } from "../dom.js";
+import { h, svg, svgPath } from "../dom.js";
 import { plain, rich } from "../player/markup.js";
-import { shifted, stretchOf } from "../stage/geometry.js";
+import { ARROW_OFFSET, arrowOf, shifted, stretchOf } from "../stage/geometry.js";
 import { namedGroup } from "../widgets/controls.js";
 
 /** @import {Signpost, MarkedExercise} from "bpviz" */
-
-const OFFSET = 10;
 
 /** @type {Record<string, [sign: string, meaning: string]>} */
 const STATUSES = {
@@ -44,10 +42,8 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
   const arrows = onEdges.flatMap((signpost) => {
     const { key, edge, status, label } = signpost;
     if (edge === null) return [];
-    const { along, side, middle, length } = stretchOf(data, edge);
-    const half = Math.max(7, Math.min(16, length / 2 - 7));
-    const { x, y } = shifted(middle, side, OFFSET);
-    const turned = `matrix(${along.x} ${along.y} ${-along.y} ${along.x} ${x} ${y})`;
+    const { side, middle } = stretchOf(data, edge);
+    const { transform, half } = arrowOf(data, edge);
     const known = values.get(edge);
     const describe = () =>
       stage.showTooltip(
@@ -56,7 +52,7 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
         h("strong", {}, known ? ` (${known.join(", ")})` : ""),
       );
     const flagged = ["wrong", "follows", "unclear"].includes(status);
-    const flag = shifted(middle, side, OFFSET + 14);
+    const flag = shifted(middle, side, ARROW_OFFSET + 14);
     const attributes = {
       class: known ? "bp-signpost" : "bp-signpost bp-unsent",
       "data-key": key,
@@ -73,9 +69,9 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
     };
     const arrow = svg(
       "g",
-      { transform: turned },
+      { transform },
       svg("rect", { x: -half - 6, y: -14, width: 2 * half + 12, height: 23, rx: 7 }),
-      svg("path", { class: "bp-shaft", d: `M${-half} 0H${half - 7}` }),
+      svgPath("bp-shaft", `M${-half} 0H${half - 7}`),
       svg("path", { d: `M${half} 0l-7-3.5v7z` }),
     );
     const sign = svg("text", { x: flag.x, y: flag.y + 6 }, flagged ? STATUSES[status][0] : "");
@@ -91,26 +87,25 @@ export function signpostArrows(stage, { stage: data, signposts }, choose) {
  * @param {(signpost: Signpost) => void} choose
  */
 export function signpostStrip({ signposts }, current, choose) {
+  /** @param {Signpost} signpost */
+  function mark(signpost) {
+    const { key, status } = signpost;
+    const attributes = {
+      type: "button",
+      class: "bp-mark",
+      "data-status": status,
+      "aria-current": key === current || null,
+      "aria-label": `Go to ${described(signpost)}`,
+      title: described(signpost),
+      // Page Up and Page Down go through them, so that Tab need not.
+      tabindex: key === current ? 0 : -1,
+      onclick: () => choose(signpost),
+    };
+    return h("button", attributes, STATUSES[status][0]);
+  }
   const parts = [...new Set(signposts.map(({ part }) => part))].map((name) => {
-    const within = signposts.filter(({ part }) => part === name);
-    const marks = within.map((signpost) =>
-      h(
-        "button",
-        {
-          type: "button",
-          class: "bp-mark",
-          "data-status": signpost.status,
-          "aria-current": signpost.key === current || null,
-          "aria-label": `Go to ${described(signpost)}`,
-          title: described(signpost),
-          // Page Up and Page Down go through them, so that Tab need not.
-          tabindex: signpost.key === current ? 0 : -1,
-          onclick: () => choose(signpost),
-        },
-        STATUSES[signpost.status][0],
-      ),
-    );
-    const look = { style: `--count: ${within.length}` };
+    const marks = signposts.filter(({ part }) => part === name).map(mark);
+    const look = { style: `--count: ${marks.length}` };
     return h("div", look, h("div", {}, ...marks), h("span", {}, name));
   });
   return namedGroup("bp-strip", "Questions", ...parts);

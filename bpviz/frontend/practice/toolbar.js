@@ -91,21 +91,14 @@ function openSources(anchor, { session, app }, opened) {
     .map(({ name, title }) =>
       menuItem(title, () => session.open({ example: name, code: "" }, false)),
     );
-  const own = menuItem(
-    "My model",
-    () => session.open(GENERATED, true),
-    app.workspace.discreteWork?.title,
-  );
-  const seedField = h("label", { class: "bp-caption" }, "Seed ", seed);
-  const left = h(
-    "div",
-    {},
+  const mine = app.workspace.discreteWork?.title;
+  const left = [
     kicker("Generated"),
     ...levels,
-    seedField,
+    h("label", { class: "bp-caption" }, "Seed ", seed),
     kicker("From the studio"),
-    own,
-  );
-  const right = h("div", {}, kicker("Examples"), ...examples);
-  openPopover(anchor, "Exercises", [div("bp-library bp-sources", left, right)]);
+    menuItem("My model", () => session.open(GENERATED, true), mine),
+  ];
+  const columns = [h("div", {}, ...left), h("div", {}, kicker("Examples"), ...examples)];
+  openPopover(anchor, "Exercises", [div("bp-library bp-sources", ...columns)]);
 }

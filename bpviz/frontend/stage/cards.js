@@ -2,7 +2,7 @@
 
 import { shortened, svg } from "../dom.js";
 
-/** @import {Column, TrellisStage as TrellisStage} from "bpviz" */
+/** @import {Column, TrellisStage} from "bpviz" */
 
 /**
  * How many of α, β and the posterior a column has at a step.
@@ -10,11 +10,7 @@ import { shortened, svg } from "../dom.js";
  */
 export const progressOf = (column, step) => column.steps.filter((at) => at <= step).length;
 
-/**
- * @param {TrellisStage} data
- * @param {number} t
- * @param {number} progress
- */
+/** @type {(data: TrellisStage, t: number, progress: number) => SVGGElement} With its headings. */
 export function columnOfCards(data, t, progress) {
   const column = data.columns[t];
   const { width, height, tabs } = data.card;
@@ -54,6 +50,7 @@ export function columnOfCards(data, t, progress) {
       progress > 2 && (tall || brief) && part("posterior", column.short?.[s] ?? ""),
     ];
     const numbers = texts.slice(1).map((text) => (text ? text.textContent : ""));
+    const bar = { x: 1, y: 1, width: (width - 2) * (column.bars?.[s] ?? 0), height: height - 2 };
     return svg(
       "g",
       {
@@ -66,15 +63,7 @@ export function columnOfCards(data, t, progress) {
         "aria-label": `${column.name} = ${state}${numbers.join("")}`,
       },
       svg("rect", { class: "bp-face", width, height, rx: tall ? 8 : 5 }),
-      progress > 2 &&
-        svg("rect", {
-          class: "bp-fill",
-          x: 1,
-          y: 1,
-          width: (width - 2) * (column.bars?.[s] ?? 0),
-          height: height - 2,
-          rx: tall ? 7 : 4,
-        }),
+      progress > 2 && svg("rect", { class: "bp-fill", ...bar, rx: tall ? 7 : 4 }),
       ...texts,
     );
   });

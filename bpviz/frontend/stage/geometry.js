@@ -6,6 +6,9 @@ import { sides } from "./shapes.js";
 /** @import {Box, GraphNode} from "bpviz" */
 /** @import {GraphData, Point} from "../types.js" */
 
+/** How far an arrow lies to the side of its edge. */
+export const ARROW_OFFSET = 10;
+
 /** @type {(data: GraphData, edge: number) => [sender: number, recipient: number]} */
 export const endsOf = (data, edge) => [
   data.links[edge >> 1][edge & 1],
@@ -33,6 +36,17 @@ export function stretchOf(data, edge) {
 }
 
 /**
+ * Where the arrow of an edge goes: the transform that lays the x axis along it, and half its length.
+ * @type {(data: GraphData, edge: number) => {transform: string, half: number}}
+ */
+export function arrowOf(data, edge) {
+  const { along, side, middle, length } = stretchOf(data, edge);
+  const { x, y } = shifted(middle, side, ARROW_OFFSET);
+  const transform = `matrix(${along.x} ${along.y} ${-along.y} ${along.x} ${x} ${y})`;
+  return { transform, half: Math.max(7, Math.min(16, length / 2 - 7)) };
+}
+
+/**
  * A node's outline, `margin` outside it.
  * @param {Pick<GraphNode, "kind" | "x" | "y" | "radius">} node
  * @param {number} margin
@@ -53,7 +67,7 @@ export function rim(node, towards) {
   return shifted(node, along, Math.min(1, (node.radius + 1) / Math.hypot(along.x, along.y)));
 }
 
-/** @type {(from: Point, to: Point) => string} */
+/** @type {(from: Point, to: Point) => string} A straight line, as the data of a path. */
 export const segment = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
 
 /** @type {(point: Point, direction: Point, distance: number) => Point} */
@@ -62,10 +76,10 @@ export const shifted = (point, direction, distance) => ({
   y: point.y + direction.y * distance,
 });
 
-/** @type {(point: Point, half: number) => Box} */
+/** @type {(point: Point, half: number) => Box} The square with a point at its centre. */
 export const around = ({ x, y }, half) => [x - half, y - half, x + half, y + half];
 
-/** @type {(one: Box, other: Box) => number} */
+/** @type {(one: Box, other: Box) => number} The area that they share. */
 export const overlap = (one, other) =>
   Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *
   Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));

@@ -1,6 +1,6 @@
 // The edges of a trellis that are in use: lit, won, on a path, or behind and ahead of a state.
 
-import { svg } from "../dom.js";
+import { svg, svgPath } from "../dom.js";
 
 /** @import {TrellisStage} from "bpviz" */
 /** @typedef {[from: number, to: number]} Crossing */
@@ -39,15 +39,10 @@ export class Lattice {
   weights(gap, crossings, along) {
     const { left: from, right: to, pattern } = this.data.gaps[gap];
     return (crossings.length > MOST_LABELS ? [] : crossings).map(([i, j]) => {
-      const at = {
-        x: from[0] + (to[0] - from[0]) * along,
-        y: from[1][i] + (to[1][j] - from[1][i]) * along - 5,
-      };
-      return svg(
-        "text",
-        { class: "bp-weight", ...at },
-        this.data.patterns[pattern].cells[i * to[1].length + j],
-      );
+      const x = from[0] + (to[0] - from[0]) * along;
+      const y = from[1][i] + (to[1][j] - from[1][i]) * along - 5;
+      const weight = this.data.patterns[pattern].cells[i * to[1].length + j];
+      return svg("text", { class: "bp-weight", x, y }, weight);
     });
   }
 
@@ -61,15 +56,9 @@ export class Lattice {
       const tied = winners.some(([other, target]) => target === j && other !== i);
       const [dx, dy] = [to[0] - from[0], to[1][j] - from[1][i]];
       const transform = `translate(${from[0]} ${from[1][i]}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
-      const shapes = [
-        svg("path", { d: `M8 0H${Math.hypot(dx, dy)}` }),
-        svg("path", { class: "bp-head", d: "M1 0l10-4.5v9z" }),
-      ];
-      return svg(
-        "g",
-        { class: tied ? "bp-backpointer bp-tied" : "bp-backpointer", transform },
-        ...shapes,
-      );
+      const look = { class: tied ? "bp-backpointer bp-tied" : "bp-backpointer", transform };
+      const shaft = svg("path", { d: `M8 0H${Math.hypot(dx, dy)}` });
+      return svg("g", look, shaft, svgPath("bp-head", "M1 0l10-4.5v9z"));
     });
   }
 

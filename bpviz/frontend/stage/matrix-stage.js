@@ -1,6 +1,6 @@
 // Matrices as heat maps, whose cells may be typed in.
 
-import { flashingChanges, h, patch } from "../dom.js";
+import { div, flashingChanges, h, patch } from "../dom.js";
 import { cellField, moveBetweenCells } from "../typing/fields.js";
 import { mirrored } from "../typing/form.js";
 import { Surface } from "./surface.js";
@@ -37,7 +37,7 @@ export class MatrixStage extends Surface {
     this.#focus = focus;
     if (!data) return;
     const tables = (maps ?? data.maps).map((map) => this.#table(data, map, pair));
-    const redraw = () => patch(this.#maps, h("div", { class: "bp-heat-maps" }, ...tables));
+    const redraw = () => patch(this.#maps, div("bp-heat-maps", ...tables));
     if (this.#edited) flashingChanges(this.#maps, redraw, "input");
     else redraw();
     this.#edited = false;

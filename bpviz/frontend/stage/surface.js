@@ -1,7 +1,7 @@
 // What every stage is made of: its fixed shapes between two SVG layers, under one camera.
 // The shapes are redrawn only when they change; a step touches the layers alone.
 
-import { h, svg } from "../dom.js";
+import { div, h, svg } from "../dom.js";
 import { rich } from "../player/markup.js";
 import { Camera } from "./camera.js";
 import { drawing } from "./shapes.js";
@@ -17,7 +17,7 @@ export class Surface {
     this.plot = h("div", { class: "bp-plot", "aria-hidden": true });
     this.over = svg("svg", { class: "bp-layer" });
     this.air = h("div", { class: "bp-air", "aria-hidden": true });
-    this.world = h("div", { class: "bp-world" }, this.under, this.plot, this.over, this.air);
+    this.world = div("bp-world", this.under, this.plot, this.over, this.air);
     this.tooltip = h("div", { class: "bp-tooltip", hidden: true });
     this.element = h(
       "div",

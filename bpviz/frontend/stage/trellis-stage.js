@@ -1,6 +1,6 @@
 // A trellis above its factor graph. Only the columns in view have cards, so length costs nothing.
 
-import { h, svg } from "../dom.js";
+import { h, svg, svgPath } from "../dom.js";
 import { columnOfCards, progressOf } from "./cards.js";
 import { GraphStage } from "./graph-stage.js";
 import { Lattice } from "./lattice.js";
@@ -45,10 +45,7 @@ export class TrellisStage extends GraphStage {
     };
   }
 
-  /**
-   * @param {import("../types.js").GraphData} data
-   * @param {{refit: boolean, edited: boolean}} how
-   */
+  /** @type {GraphStage["show"]} */
   show(data, how) {
     this.#lattice = new Lattice(/** @type {TrellisData} */ (data));
     [this.#focus, this.#picked] = [{}, []];
@@ -128,32 +125,24 @@ export class TrellisStage extends GraphStage {
       if (to != null && gap < lattice.data.columns.length)
         marks.push(this.#ring(gap, to, this.#picked[gap] === to ? "bp-picked" : "bp-on-path"));
       if (from == null || to == null) continue;
-      edges.push(svg("path", { class: "bp-path", d: lattice.outline(gap, [[from, to]]) }));
+      edges.push(svgPath("bp-path", lattice.outline(gap, [[from, to]])));
       if (detailed && !lattice.data.frames.length)
         marks.push(...lattice.weights(gap, [[from, to]], 0.5));
     }
     if (column !== undefined && this.#focus.shadeColumn) {
-      marks.push(
-        ...lattice.data.columns[column].ys.map((_, state) =>
-          this.#ring(column, state, "bp-on-path"),
-        ),
-      );
+      const { ys } = lattice.data.columns[column];
+      marks.push(...ys.map((_, state) => this.#ring(column, state, "bp-on-path")));
     }
     if (column !== undefined && pass) marks.push(this.#ring(column, this.#entry, "bp-on-path"));
     if (active !== undefined) {
       const [open, forward] = [lattice.open(active), pass === "forward"];
       const { winners } = lattice.data.gaps[active];
       const feeding = open.filter((crossing) => crossing[Number(forward)] === this.#entry);
+      const won = winners?.filter(([, to]) => to === this.#entry) ?? [];
       edges.unshift(
-        svg("path", { class: "bp-in-play", d: lattice.outline(active, open) }),
-        svg("path", {
-          class: winners ? "bp-feeding bp-beaten" : "bp-feeding",
-          d: lattice.outline(active, feeding),
-        }),
-        svg("path", {
-          class: "bp-path",
-          d: lattice.outline(active, winners?.filter(([, to]) => to === this.#entry) ?? []),
-        }),
+        svgPath("bp-in-play", lattice.outline(active, open)),
+        svgPath(winners ? "bp-feeding bp-beaten" : "bp-feeding", lattice.outline(active, feeding)),
+        svgPath("bp-path", lattice.outline(active, won)),
       );
       marks.push(...lattice.weights(active, feeding, forward ? 0.36 : 0.64));
     }
@@ -164,15 +153,9 @@ export class TrellisStage extends GraphStage {
   /** @type {(t: number, state: number, look: string) => SVGElement} */
   #ring(t, state, look) {
     const { columns, card } = /** @type {Lattice} */ (this.#lattice).data;
-    const [x, y] = [columns[t].x - card.width / 2, (columns[t].ys[state] ?? 0) - card.height / 2];
-    return svg("rect", {
-      class: look,
-      x,
-      y,
-      width: card.width,
-      height: card.height,
-      rx: Math.min(8, card.height / 4),
-    });
+    const { width, height } = card;
+    const [x, y] = [columns[t].x - width / 2, (columns[t].ys[state] ?? 0) - height / 2];
+    return svg("rect", { class: look, x, y, width, height, rx: Math.min(8, height / 4) });
   }
 
   /** @type {(t: number, state: number) => SVGElement | null} */
@@ -189,17 +172,10 @@ export class TrellisStage extends GraphStage {
     if (t === this.#focus.column && this.#focus.pass) this.player.point(s);
     const { product, columns, card: size, top } = lattice.data;
     const { x, ys, alpha, psi, beta, belief, exact, posterior } = columns[t];
+    const [behind, ahead] = [-1, 1].map((way) => lattice.reach(t, s, way, this.#inView));
     this.#reach.append(
-      svg("path", {
-        class: "bp-reach",
-        "data-role": "in0",
-        d: lattice.reach(t, s, -1, this.#inView),
-      }),
-      svg("path", {
-        class: "bp-reach",
-        "data-role": "in1",
-        d: lattice.reach(t, s, 1, this.#inView),
-      }),
+      svg("path", { class: "bp-reach", "data-role": "in0", d: behind }),
+      svg("path", { class: "bp-reach", "data-role": "in1", d: ahead }),
     );
     const factors = [
       ["in0", alpha[s]],

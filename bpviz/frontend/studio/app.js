@@ -92,7 +92,7 @@ export class App {
     this.workspace.turnTo(page, this.#firstExample(page));
   }
 
-  /** @param {string} page Is turned to here, and in Streamlit's navigation. */
+  /** @type {(page: string) => void} Turn to a page, here and in Streamlit's navigation. */
   navigateTo(page) {
     const { pages } = this.settings;
     this.turnTo(page);
@@ -126,7 +126,7 @@ export class App {
   }
 
   /** Open a link, the model that the server was given, the last work or the first example. */
-  async start() {
+  start() {
     const { workspace, settings } = this;
     const hadWork = Boolean(workspace.work);
     if (!hadWork && !workspace.tasks.length)
@@ -134,9 +134,8 @@ export class App {
     if (settings.launchedWith && isNewLaunch(settings.launchedWith)) {
       workspace.perform({ op: "open_text", text: settings.launchedWith });
     }
-    const following = this.#followLink(hadWork);
+    this.#followLink(hadWork);
     workspace.sync();
-    await following;
   }
 
   /** @param {boolean} hadWork */

@@ -66,7 +66,7 @@ function saveWithoutServer(workspace) {
   );
 }
 
-/** @param {Workspace} workspace All that this browser keeps is saved, as one file. */
+/** @type {(workspace: Workspace) => void} Save all that this browser keeps, as one file. */
 export function backUp(workspace) {
   const day = new Date().toISOString().slice(0, 10);
   download(`bpviz-backup-${day}.json`, backUpEverything(workspace));

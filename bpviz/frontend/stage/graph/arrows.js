@@ -1,15 +1,13 @@
 // Sent messages: a small arrow beside each edge, one for each direction.
 
-import { flash, lastUpTo, svg } from "../../dom.js";
-import { endsOf, shifted, stretchOf } from "../geometry.js";
+import { flash, lastUpTo, svg, svgPath } from "../../dom.js";
+import { arrowOf, endsOf, stretchOf } from "../geometry.js";
 
 /** @import {Focus} from "bpviz" */
 /** @import {GraphData} from "../../types.js" */
 
-const OFFSET = 10;
-
 export class Arrows {
-  element = svg("g", { class: "bp-arrows", "aria-hidden": true });
+  element = svg("g", { "aria-hidden": true });
   /** @type {Map<number, SVGGElement>} The arrows on show, by edge. */
   #drawn = new Map();
   /** @type {SVGGElement[]} */
@@ -76,45 +74,25 @@ export class Arrows {
     const sent = before.messages.filter(([, step]) => step <= this.#step);
     const old = new Map(sent.map(([edge, , values]) => [key(before, edge), values.join()]));
     for (const [edge, arrow] of this.#drawn) {
-      const [was, now] = [
-        old.get(key(this.data, edge)),
-        this.data.messages[this.newest(edge) ?? 0][2],
-      ];
+      const was = old.get(key(this.data, edge));
+      const now = this.data.messages[this.newest(edge) ?? 0][2];
       if (was !== undefined && was !== now.join()) flash(arrow);
     }
   }
 
   /** @param {number} edge */
   #arrow(edge) {
-    const { along, side, middle, length } = stretchOf(this.data, edge);
-    const half = Math.max(7, Math.min(16, length / 2 - 7));
-    const { x, y } = shifted(middle, side, OFFSET);
+    const { along } = stretchOf(this.data, edge);
+    const { transform, half } = arrowOf(this.data, edge);
+    const upright = `translate(0 -13) matrix(${along.x} ${-along.y} ${along.y} ${along.x} 0 0)`;
+    const target = { x: -half - 3, y: -9, width: 2 * half + 6, height: 15, rx: 6 };
     return svg(
       "g",
-      {
-        class: "bp-arrow",
-        "data-edge": edge,
-        transform: `matrix(${along.x} ${along.y} ${-along.y} ${along.x} ${x} ${y})`,
-      },
-      svg("rect", {
-        class: "bp-target",
-        x: -half - 3,
-        y: -9,
-        width: 2 * half + 6,
-        height: 15,
-        rx: 6,
-      }),
+      { class: "bp-arrow", "data-edge": edge, transform },
+      svg("rect", { class: "bp-target", ...target }),
       svg("path", { d: `M${-half} 0H${half - 5}M${half} 0l-7-3.5v7z` }),
-      svg("path", { class: "bp-strike", d: "M-8 -5l10 10m0-10l-10 10" }),
-      this.marked.has(this.onEdge[edge][0]) &&
-        svg(
-          "text",
-          {
-            transform: `translate(0 -13) matrix(${along.x} ${-along.y} ${along.y} ${along.x} 0 0)`,
-            y: 7,
-          },
-          "≠",
-        ),
+      svgPath("bp-strike", "M-8 -5l10 10m0-10l-10 10"),
+      this.marked.has(this.onEdge[edge][0]) && svg("text", { transform: upright, y: 7 }, "≠"),
     );
   }
 }

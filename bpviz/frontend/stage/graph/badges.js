@@ -1,6 +1,6 @@
-// The belief that each variable wears, as small bars. They are grey and dashed until all its messages are in.
+// Each variable's belief, as small bars. They are grey and dashed until all its messages are in.
 
-import { flash, lastUpTo, shortened, svg } from "../../dom.js";
+import { flash, lastUpTo, shortened, svg, svgPath } from "../../dom.js";
 
 /** @import {GraphData} from "../../types.js" */
 
@@ -8,7 +8,7 @@ const LONGEST_STATE = 7;
 const CHARACTERS = 10;
 
 export class Badges {
-  element = svg("g", { class: "bp-badges", "aria-hidden": true });
+  element = svg("g", { "aria-hidden": true });
   /** @type {{version: number, state: number, element: SVGGElement}[]} */
   #drawn = [];
 
@@ -68,7 +68,7 @@ export class Badges {
       group.classList.add("bp-bell");
       group.append(
         svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
-        svg("path", { class: look, d: curve?.length ? `M${curve.join("L")}` : "" }),
+        svgPath(look, curve?.length ? `M${curve.join("L")}` : ""),
         label(text, width / 2, 0, "middle"),
       );
     } else if (cells.length) {
@@ -78,13 +78,10 @@ export class Badges {
         const room = Math.min(LONGEST_STATE, CHARACTERS - cells[row].length);
         const name =
           row === starred ? `★${shortened(states[row], room - 2)}` : shortened(states[row], room);
+        const bar = row === starred ? "bp-bar bp-best" : look;
         group.append(
           svg("rect", { ...track, class: "bp-track", width }),
-          svg("rect", {
-            ...track,
-            class: row === starred ? "bp-bar bp-best" : look,
-            width: share * width,
-          }),
+          svg("rect", { ...track, class: bar, width: share * width }),
           label(name, 4, row, "start"),
           label(cells[row], width - 3, row, "end"),
         );
@@ -95,10 +92,10 @@ export class Badges {
         `M${state * step} ${height}v${(-bars[state] / tallest) * height}h${step * 0.8}V${height}z`;
       group.append(
         svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
-        svg("path", { class: look, d: bars.map((_, state) => column(state)).join("") }),
+        svgPath(look, bars.map((_, state) => column(state)).join("")),
       );
       if (starred >= 0) {
-        const best = svg("path", { class: "bp-bar bp-best", d: column(starred) });
+        const best = svgPath("bp-bar bp-best", column(starred));
         group.append(best, label(`★${shortened(states[starred], 9)}`, width / 2, 0, "middle"));
       }
     }

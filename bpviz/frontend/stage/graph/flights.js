@@ -1,9 +1,9 @@
 // The messages of the current step, travelling along their edges with their values on them.
 
-import { h, lastUpTo, prefersReducedMotion } from "../../dom.js";
+import { div, h, lastUpTo, prefersReducedMotion } from "../../dom.js";
 import { rich } from "../../player/markup.js";
+import { ARROW_OFFSET, shifted, stretchOf } from "../geometry.js";
 import { restingPlace } from "./resting-place.js";
-import { shifted, stretchOf } from "../geometry.js";
 
 /** @import {Box} from "bpviz" */
 /** @import {GraphData, Point} from "../../types.js" */
@@ -23,6 +23,7 @@ export function sentAt(data, step) {
 }
 
 /**
+ * Send the messages of these numbers along their edges, in the layer `air`.
  * @param {HTMLElement} air
  * @param {GraphData} data
  * @param {number[]} numbers
@@ -39,32 +40,22 @@ export function fly(air, data, numbers, featured, duration, view, tag) {
   for (const number of moving && numbers.length <= MOST_DOTS ? numbers : []) {
     if (number === featured) continue;
     const { from, to, side } = stretchOf(data, data.messages[number][0]);
-    const [start, end] = [from, to].map((node) => at(shifted(node, side, 10)));
+    const [start, end] = [from, to].map((node) => at(shifted(node, side, ARROW_OFFSET)));
     const path = [{ transform: start, opacity: 0 }, { opacity: 1 }, { transform: end, opacity: 0 }];
-    air
-      .appendChild(h("div", { class: "bp-dot" }))
-      .animate(path, { duration, easing: "ease-in-out" });
+    air.appendChild(div("bp-dot")).animate(path, { duration, easing: "ease-in-out" });
   }
   if (featured === undefined) return;
   const [edge, , values] = data.messages[featured];
   const { from, along, middle, length } = stretchOf(data, edge);
   const rest = restingPlace(data, edge, tag ? ["", ...values] : values, view);
-  const parcel = h(
-    "div",
-    { class: "bp-parcel" },
-    tag && h("em", {}, ...rich(tag)),
-    ...values.map((value) => h("span", {}, value)),
-  );
+  const lines = values.map((value) => h("span", {}, value));
+  const parcel = div("bp-parcel", tag && h("em", {}, ...rich(tag)), ...lines);
   parcel.style.transform = at(rest);
   air.append(parcel);
+  const [easing, past] = ["ease-in-out", shifted(middle, along, length / 6)];
   const path = [
-    { transform: `${at(from)} scale(0.6)`, opacity: 0.5, easing: "ease-in-out" },
-    {
-      transform: `${at(shifted(middle, along, length / 6))} scale(1)`,
-      opacity: 1,
-      offset: 0.7,
-      easing: "ease-in-out",
-    },
+    { transform: `${at(from)} scale(0.6)`, opacity: 0.5, easing },
+    { transform: `${at(past)} scale(1)`, opacity: 1, offset: 0.7, easing },
     { transform: `${at(rest)} scale(1)` },
   ];
   if (moving) parcel.animate(path, { duration });

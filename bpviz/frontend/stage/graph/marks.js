@@ -1,6 +1,6 @@
 // How the graph itself changes during a run: what is gone or yet to come, and what has been added.
 
-import { svg } from "../../dom.js";
+import { svg, svgPath } from "../../dom.js";
 import { outline, rim, segment, shifted, stretchOf } from "../geometry.js";
 import { sides } from "../shapes.js";
 
@@ -45,9 +45,9 @@ export function marksAt(data, step) {
     );
   });
   const fill = current(chords).map(([one, other, from]) =>
-    svg("path", { class: look("bp-chord", from), d: bowed(data.nodes[one], data.nodes[other]) }),
+    svgPath(look("bp-chord", from), bowed(data.nodes[one], data.nodes[other])),
   );
-  return [svg("path", { class: "bp-veil", d: cutLinks.join("") }), ...veiled, ...fill, ...factors];
+  return [svgPath("bp-veil", cutLinks.join("")), ...veiled, ...fill, ...factors];
 }
 
 /**

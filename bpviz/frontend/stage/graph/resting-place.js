@@ -1,6 +1,6 @@
 // Where a message comes to rest: near its edge, in view, and covering as little as it can.
 
-import { around, overlap, shifted, stretchOf } from "../geometry.js";
+import { around, ARROW_OFFSET, overlap, shifted, stretchOf } from "../geometry.js";
 
 /** @import {Box} from "bpviz" */
 /** @import {GraphData} from "../../types.js" */
@@ -25,7 +25,7 @@ export function restingPlace(data, edge, lines, view) {
   const searched = around(middle, REACH + Math.max(across, down));
   const obstacles = obstaclesOf(data, edge).filter(([box]) => overlap(box, searched));
   // Its arrow's side of the edge is better than the other.
-  const { x: nearX, y: nearY } = shifted(middle, side, 10);
+  const { x: nearX, y: nearY } = shifted(middle, side, ARROW_OFFSET);
   let [best, least] = [middle, Infinity];
   for (let dx = -REACH; dx <= REACH; dx += STRIDE) {
     for (let dy = -REACH; dy <= REACH; dy += STRIDE) {

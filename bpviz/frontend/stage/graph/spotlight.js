@@ -1,10 +1,10 @@
 // What lies under the graph: the shaded subtree, the node at work, and any trouble.
 
-import { svg } from "../../dom.js";
+import { svgPath } from "../../dom.js";
 import { endsOf, outline, segment } from "../geometry.js";
 
 /** @import {Focus} from "bpviz" */
-/** @import {GraphData} from "../../types.js" */
+/** @import {GraphData, Point} from "../../types.js" */
 
 /**
  * @param {GraphData} data
@@ -12,33 +12,17 @@ import { endsOf, outline, segment } from "../geometry.js";
  * @param {Focus} focus
  */
 export function spotlight(data, outgoing, focus) {
+  const { edge, shade, node, group = [], ringed = [], alarm = [], ring } = focus;
+  const nodesOf = (/** @type {number[]} */ numbers) => numbers.map((number) => data.nodes[number]);
+  /** @type {(look: string, numbers: number[]) => SVGElement[]} */
+  const rings = (look, numbers) => nodesOf(numbers).map((one) => outline(one, 7, { class: look }));
   const shapes = [];
-  if (focus.edge != null && focus.shade) {
-    shapes.push(
-      svg("path", { class: "bp-shade", d: behind(data, outgoing, focus.edge, focus.shade) }),
-    );
-  }
-  if (focus.node !== undefined)
-    shapes.push(outline(data.nodes[focus.node], 7, { class: "bp-at-work" }));
-  if (focus.group?.length)
-    shapes.push(
-      svg("path", {
-        class: "bp-shade bp-group",
-        d: around(focus.group.map((node) => data.nodes[node])),
-      }),
-    );
-  for (const node of focus.ringed ?? [])
-    shapes.push(outline(data.nodes[node], 7, { class: "bp-at-work" }));
-  const alarmed = (focus.alarm ?? []).map((node) => data.nodes[node]);
-  if (focus.ring) {
-    shapes.push(
-      svg("path", {
-        class: "bp-cycle",
-        d: `M${alarmed.map(({ x, y }) => `${x} ${y}`).join("L")}z`,
-      }),
-    );
-  }
-  return [...shapes, ...alarmed.map((node) => outline(node, 7, { class: "bp-alarm" }))];
+  if (edge != null && shade) shapes.push(svgPath("bp-shade", behind(data, outgoing, edge, shade)));
+  if (node !== undefined) shapes.push(...rings("bp-at-work", [node]));
+  if (group.length) shapes.push(svgPath("bp-shade bp-group", through(byAngle(nodesOf(group)))));
+  shapes.push(...rings("bp-at-work", ringed));
+  if (ring) shapes.push(svgPath("bp-cycle", `${through(nodesOf(alarm))}z`));
+  return [...shapes, ...rings("bp-alarm", alarm)];
 }
 
 /**
@@ -61,16 +45,16 @@ function behind(data, outgoing, edge, depth) {
   return path.join("");
 }
 
-/**
- * A closed path through some points, taken in turn about their middle.
- * @param {import("../../types.js").Point[]} points
- */
-function around(points) {
+/** @type {(points: Point[]) => string} */
+const through = (points) => `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
+
+/** @param {Point[]} points Are put in order about their middle, with the first again at the end. */
+function byAngle(points) {
   const [x, y] = /** @type {const} */ (["x", "y"]).map(
     (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length,
   );
   const inTurn = points.toSorted(
     (a, b) => Math.atan2(a.y - y, a.x - x) - Math.atan2(b.y - y, b.x - x),
   );
-  return `M${[...inTurn, inTurn[0]].map((point) => `${point.x} ${point.y}`).join("L")}`;
+  return [...inTurn, inTurn[0]];
 }
