@@ -127,6 +127,7 @@ def test_the_file_menu_saves_the_run_on_show(app, visit, tmp_path):
     app.slider.fill("3")
     expect(app.explanation).to_contain_text("Step 3")
     picture = ElementTree.fromstring(from_menu(app, "Picture as SVG"))
+    assert b"var(" not in ElementTree.tostring(picture)
     assert {"x3", "E", "48", "24"} <= set(picture.itertext())
     image = Image.open(io.BytesIO(from_menu(app, "Picture as PNG"))).convert("RGB")
     assert image.width == 2400 or image.height == 1800

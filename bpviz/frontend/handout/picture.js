@@ -11,7 +11,7 @@ const PAINT = ["fill-opacity", "stroke-opacity", "stroke-width", "stroke-dasharr
 const SHAPE = [...PAINT, "stroke-linecap", "stroke-linejoin"];
 const TYPE = ["font-size", "font-weight", "font-style", "text-anchor"];
 const COLOUR = /(rgba?|color)\(.*?\)/;
-const NOT_COPIED = /^(class|style|role|tabindex|aria-.*|data-.*)$/;
+const NOT_COPIED = /^(class|style|fill|stroke|role|tabindex|aria-.*|data-.*)$/;
 
 const swatch = /** @type {CanvasRenderingContext2D} */ (
   h("canvas").getContext("2d", { willReadFrequently: true })

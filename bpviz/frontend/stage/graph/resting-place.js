@@ -30,9 +30,11 @@ export function restingPlace(data, edge, lines, view) {
   for (let dx = -REACH; dx <= REACH; dx += STRIDE) {
     for (let dy = -REACH; dy <= REACH; dy += STRIDE) {
       const [x, y] = [middle.x + dx, middle.y + dy];
+      const distance = Math.sqrt((x - nearX) ** 2 + (y - nearY) ** 2);
+      if (distance >= least) continue;
       /** @type {Box} */
       const box = [x - across, y - down, x + across, y + down];
-      let cost = Math.hypot(x - nearX, y - nearY) + 4 * across * down - overlap(box, view);
+      let cost = distance + 4 * across * down - overlap(box, view);
       for (const [obstacle, price] of obstacles) {
         if (cost >= least) break;
         cost += price * overlap(box, obstacle);
