@@ -70,7 +70,7 @@ def test_an_exported_page_plays_where_only_inline_scripts_are_allowed(visit, tmp
     player = visit(path.as_uri())
     player.click("Next step")
     expect(player.slider).to_have_value("1")
-    expect(player.page.locator("[data-look=line]").first).to_be_attached()
+    expect(player.page.locator("[data-look=line]").first).to_have_css("stroke", "rgb(59, 130, 214)")
     # A chart in a panel needs Plotly, which is a script of its own.
     [path] = bpviz.export(bpviz.trellis(bpviz.load("umbrella")), tmp_path / "trellis.html")
     path.write_text(path.read_text("utf-8").replace("<head>", f"<head>{POLICY}"), "utf-8")
