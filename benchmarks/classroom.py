@@ -59,11 +59,11 @@ class Student:
         self.tally.visits.append(self.name)
         operation = {"op": "open_text", "text": json.dumps(MODEL | {"title": self.name})}
         with (
-            page_open(port, first_visit=self.rng.random() < 0.5) as settings,
+            page_open(port, first_visit=self.rng.random() < 0.5),
             closing(Connection(port)) as editing,
             ThreadPoolExecutor(2) as background,
         ):
-            request, fetches = {"model": "", "view": settings["view"]}, []
+            request, fetches = {"model": "", "view": {}}, []
             while (start := time.monotonic()) < until:
                 reply = editing.ask("scene", operations=[operation], **request)
                 self.tally.edits.append((time.monotonic() - start) * 1e3)
@@ -125,9 +125,9 @@ def take_a_seat(seat: int, port: int, until: float, tally: Tally) -> None:
 def keep_training(port: int, until: float, tally: Tally) -> None:
     """With other features each time, so that no training is served from memory."""
     choices = [c for size in range(4, 9) for c in itertools.combinations(DEFAULT_TEMPLATES, size)]
-    with page_open(port, first_visit=True) as settings, closing(Connection(port)) as connection:
+    with page_open(port, first_visit=True), closing(Connection(port)) as connection:
         for templates in itertools.cycle(choices):
-            view = settings["view"] | {"page": "learning", "lesson": "tagger"}
+            view = {"page": "learning", "lesson": "tagger"}
             request = {"model": json.dumps(MODEL), "view": view | {"templates": templates}}
             connection.ask("scene", **request)
             tally.trained += 1

@@ -42,8 +42,8 @@ def endless(*_):
     finally:
         going.pop()
 
-real = scenes.scene_for
-scenes.scene_for = lambda model, view: endless() if view.subject == "sheep" else real(model, view)
+real = scenes._scene
+scenes._scene = lambda text, view: endless() if "sheep" in view.values() else real(text, view)
 ACTIONS["going"] = lambda _: {"going": len(going)}
 main()
 """
