@@ -5,9 +5,8 @@ Nothing here notices an overflow or an underflow, so the caller must know that t
 
 import inspect
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from string import ascii_letters
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,6 @@ SAFE_LOG = 690.0
 # Past this many, multiplying the terms two at a time is quicker than one call of `einsum`.
 _MOST_TERMS = 10
 
-_ones = lru_cache(np.ones)
 # On small tables, NumPy's search for other libraries' arrays would take a fifth of the time.
 _einsum = inspect.unwrap(np.einsum)
 
@@ -28,20 +26,25 @@ _einsum = inspect.unwrap(np.einsum)
 class _Floats(Semiring):
     def sum_of_product(self, terms: Sequence[Term], kept: Axes, shape: Shape) -> Table:
         count, rank = len(terms), len(shape)
-        if not 0 < count <= _MOST_TERMS:
-            return super().sum_of_product(terms, kept, shape)
-        found: Table = terms[0][0]
-        if rank == len(kept) and (rank == 1 or (count == 1 and terms[0][1] == kept)):
+        if count and rank == 1 and kept:
+            found = terms[0][0]
             for table, _ in terms[1:]:
                 found = found * table
             return found
-        if rank == count == 2 and len(kept) == 1 and terms[0][1] == (1 - kept[0],):
-            table, axes = terms[1]
-            if table.ndim == len(axes) == 2:
+        if count == rank == 2 and len(kept) == 1:
+            (vector, its_axes), (table, axes) = terms
+            if table.ndim == len(axes) == 2 and its_axes == (1 - kept[0],):
                 # A message through a pairwise table is a matrix product.
-                return found.dot(table if kept[0] else table.T)  # type: ignore[no-any-return]
-        tables, axes_of_each = zip(*terms)  # noqa: B905
-        return _kernel(axes_of_each, kept, shape)(*tables)
+                return vector.dot(table if kept[0] else table.T)  # type: ignore[no-any-return]
+        # A summed variable is always in some term, as its factors are all on the sender's side.
+        if 0 < count <= _MOST_TERMS:
+            try:
+                return self.einsum(*sum(terms, ()), kept)  # type: ignore[no-any-return]
+            except ValueError:  # A kept variable is in no term.
+                pass
+        return super().sum_of_product(terms, kept, shape)
+
+    einsum = staticmethod(_einsum)
 
 
 class _Rescaled(_Floats):
@@ -53,28 +56,20 @@ class _Rescaled(_Floats):
         rows *= (1 / totals_of(rows))[:, None]
         return rows.reshape(tables.shape)
 
+    @staticmethod
+    def einsum(*operands: Any) -> Any:
+        """With any batch axes before those that are named."""
+        return _einsum(*[(..., *part) if isinstance(part, tuple) else part for part in operands])
+
 
 FLOATS = _Floats("floats", np.add, np.multiply, 0.0, 1.0, np.asarray)
+"""For one message at a time."""
 RESCALED = _Rescaled("rescaled", np.add, np.multiply, 0.0, 1.0, np.asarray)
-"""Whatever has a variable summed out is scaled to sum to 1, so any chain stays in range."""
+"""For batches. Whatever has a variable summed out is scaled to sum to 1, and so stays in range."""
 
 
 def totals_of(tables: Floats) -> Floats:
     """The sum of each table of a stack. Over short rows, a matrix product is the quickest sum."""
     rows = tables.reshape(len(tables), -1)
-    totals: Floats = rows @ _ones(rows.shape[1])
+    totals: Floats = rows @ np.ones(rows.shape[1])
     return totals
-
-
-@lru_cache(maxsize=4096)
-def _kernel(terms: tuple[Axes, ...], kept: Axes, shape: Shape) -> Callable[..., Table]:
-    """The one NumPy call that sums the product of terms over these axes."""
-    if len(terms) == 1 and len(terms[0]) == len(shape):
-        summed = tuple(axis - len(shape) for axis in terms[0] if axis not in kept)
-        return partial(np.add.reduce, axis=summed)
-    # A variable that is in no term gets a term of ones.
-    missing = sorted(set(range(len(shape))).difference(*terms))
-    *given, found = (
-        "..." + "".join(ascii_letters[a] for a in axes) for axes in (*zip(missing), *terms, kept)
-    )
-    return partial(_einsum, f"{','.join(given)}->{found}", *(_ones(shape[a]) for a in missing))

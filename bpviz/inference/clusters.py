@@ -6,7 +6,7 @@ factor is a cluster; in a junction tree each clique is one too. Clusters and edg
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -57,12 +57,11 @@ class ClusterGraph:
             for one, other in zip(self.sender, self.recipient, strict=True)
         ]
         self.recipient_axes = _of_reverse(self.sender_axes)
-        self.degrees = [0] * len(scopes)
-        for cluster in self.sender:
-            self.degrees[cluster] += 1
-        edges = tuple(sorted(range(len(self.sender)), key=self.sender.__getitem__))
-        self.outgoing = [edges[a:b] for a, b in pairwise(accumulate(self.degrees, initial=0))]
+        self.outgoing: list[list[int]] = [[] for _ in scopes]
         """For each cluster, the edges that leave it."""
+        for edge, cluster in enumerate(self.sender):
+            self.outgoing[cluster].append(edge)
+        self.degrees = [*map(len, self.outgoing)]
 
     def __len__(self) -> int:
         return len(self.scopes)
@@ -120,11 +119,12 @@ def with_variables(
         for scope, table in zip(scopes, tables, strict=True)
     ]
     evidence: list[Floats | None] = [None] * len(sizes)
-    likelihoods, observed, widest_log = dict[object, Floats](), set[int](), model.widest_log
+    likelihoods: dict[object, Floats] = {}
+    observed, widest_log = set(), model.widest_log
     for number, name in enumerate(sizes if model.evidence else ()):
-        if (seen := model.evidence.get(name)) is None:
+        if name not in model.evidence:
             continue
-        if (kind := (model.variables[name], seen)) not in likelihoods:
+        if (kind := (model.variables[name], seen := model.evidence[name])) not in likelihoods:
             likelihoods[kind] = model.likelihood(name)
         evidence[number] = likelihoods[kind]
         if isinstance(seen, tuple):

@@ -119,7 +119,7 @@ def run_exact(
     """Sum-product or max-product on a tree that is already built. Z = 0 is an error."""
     semiring = at_temperature(0 if mode == "max" else temperature)
     trace = trace_of(model, semiring, structure, schedule, budget, decode=mode == "max")
-    if not all(map(trace.run.is_possible, trace.forest.roots)):
+    if not trace.run.is_possible():
         raise _impossible(trace, budget)
     return Result(trace, mode, float(temperature))
 

@@ -36,15 +36,16 @@ class Forest:
     """
 
     def __init__(self, graph: ClusterGraph, preferred: Iterable[int] = ()) -> None:
-        self.graph, self.roots, self.closing_edge = graph, list[int](), -1
-        self.up: list[int | None] = [None] * len(graph)
+        self.graph, self.closing_edge, count = graph, -1, len(graph)
+        self.roots: list[int] = []
+        self.up: list[int | None] = [None] * count
         """The edge from each cluster to its parent. A root has none."""
         self.outward: list[int] = []
         """The edges that lead away from the roots, each after the one that leads to its sender."""
         self.inward: list[int] = []
         """The reverse of each of those."""
-        found, up, recipient = [False] * len(graph), self.up, graph.recipient
-        for root in chain(preferred, range(len(graph))):
+        found, up, recipient, degrees = [False] * count, self.up, graph.recipient, graph.degrees
+        for root in chain(preferred, range(count)):
             if found[root]:
                 continue
             self.roots.append(root)
@@ -56,7 +57,8 @@ class Forest:
                         found[child] = True
                         self.outward.append(edge)
                         self.inward.append(back)
-                        queue.append(child)
+                        if degrees[child] > 1:
+                            queue.append(child)
                     elif edge != up[cluster] and self.closing_edge < 0:
                         self.closing_edge = edge
 

@@ -9,10 +9,10 @@ import numpy as np
 from bpviz import progress
 from bpviz.algebra.floats import FLOATS, SAFE_LOG
 from bpviz.algebra.logs import log_of
-from bpviz.algebra.semirings import LOG_SUM, Semiring, Shape, Table, Term, all_axes
+from bpviz.algebra.semirings import LOG_SUM, Semiring, Shape, Table, Term
 from bpviz.inference import rule
 from bpviz.inference.batched.runs import Batched
-from bpviz.inference.clusters import ClusterGraph, reverse
+from bpviz.inference.clusters import reverse
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation, StackedTables
 from bpviz.inference.schedules import Schedule
@@ -20,101 +20,6 @@ from bpviz.inference.schedules import Schedule
 # Batches are quicker past this many edges for each shape of table, or neighbours on average.
 MOST_EDGES = 64
 MOST_NEIGHBOURS = 16
-
-
-def send(
-    graph: ClusterGraph,
-    semiring: Semiring,
-    potentials: Sequence[Table | None],
-    received: list[dict[int, Term]],
-    edges: Iterable[int],
-) -> None:
-    """Along each edge in turn, send what the sender has received from its other neighbours.
-
-    `received` has, for each cluster, the message from each neighbour; a missing one is all ones.
-    """
-    for edge in edges:
-        sender, recipient = graph.sender[edge], graph.recipient[edge]
-        others = received[sender].copy()
-        others.pop(recipient, None)
-        shape, potential = graph.shapes[sender], potentials[sender]
-        # A variable with no evidence and nothing to pass on leaves its message as all ones.
-        if others or potential is not None or len(shape) > 1:
-            incoming, kept = [*others.values()], graph.sender_axes[edge]
-            message = rule.message(semiring, shape, potential, incoming, kept)
-            received[recipient][sender] = message, graph.recipient_axes[edge]
-
-
-class TwoPasses(Propagation):
-    """A run of that loop, from the leaves to the roots and back."""
-
-    def __init__(self, forest: Forest, semiring: Semiring, schedule: Schedule | None) -> None:
-        super().__init__(forest, semiring, schedule)
-        self._received: list[dict[int, Term]] = [{} for _ in self.graph.tables]
-        self._run()
-
-    def _run(self) -> None:
-        tables = enumerate(self.graph.tables)
-        self._potentials = [None if table is None else self.potential(c) for c, table in tables]
-        edges = progress.each("Passing messages", self.forest.two_passes)
-        send(self.graph, self.semiring, self._potentials, self._received, edges)
-
-    def final_message(self, edge: int) -> Table:
-        term = self._received[self.graph.recipient[edge]].get(self.graph.sender[edge])
-        return term[0] if term else self.semiring.ones(self.graph.message_shape(edge))
-
-    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
-        return self._beliefs(clusters, self.semiring, self._potentials)
-
-    def _beliefs(
-        self, clusters: Sequence[int], semiring: Semiring, potentials: Sequence[Table | None]
-    ) -> StackedTables:
-        alike: defaultdict[Shape, list[int]] = defaultdict(list)
-        for cluster in clusters:
-            alike[self.graph.shapes[cluster]].append(cluster)
-        for shape, own in alike.items():
-            incoming = self._received
-            found = [
-                rule.belief(semiring, shape, potentials[c], [*incoming[c].values()]) for c in own
-            ]
-            yield own, np.array(found) if shape else np.stack(found)
-
-
-class InFloats(TwoPasses):
-    """Sum-product on a graph whose numbers all fit in plain floats. It is still read in logs.
-
-    No other message depends on one that goes into a leaf, so that is sent when it is first read.
-    """
-
-    def _run(self) -> None:
-        graph = self.graph
-        edges = [e for e in self.forest.two_passes if graph.degrees[graph.recipient[e]] > 1]
-        send(graph, FLOATS, graph.tables, self._received, progress.each("Passing messages", edges))
-
-    def final_message(self, edge: int) -> Table:
-        self._send_to_leaves([recipient := self.graph.recipient[edge]])
-        message = super().final_message(edge)
-        return log_of(message) if self.graph.sender[edge] in self._received[recipient] else message
-
-    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
-        return ((alike, log_of(beliefs)) for alike, beliefs in self._in_floats(clusters))
-
-    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> StackedTables:
-        for alike, beliefs in self._in_floats(clusters):
-            yield alike, beliefs / np.add.reduce(beliefs, all_axes(beliefs.ndim)[1:], keepdims=True)
-
-    def is_possible(self, cluster: int) -> bool:
-        return any(np.count_nonzero(beliefs) for _, beliefs in self._in_floats([cluster]))
-
-    def _in_floats(self, clusters: Sequence[int]) -> StackedTables:
-        self._send_to_leaves(clusters)
-        return self._beliefs(clusters, FLOATS, self.graph.tables)
-
-    def _send_to_leaves(self, clusters: Sequence[int]) -> None:
-        graph, received = self.graph, self._received
-        waiting = [c for c in clusters if graph.degrees[c] == 1 and not received[c]]
-        edges = [reverse(graph.outgoing[leaf][0]) for leaf in waiting]
-        send(graph, FLOATS, graph.tables, received, edges)
 
 
 def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = None) -> Propagation:
@@ -129,3 +34,90 @@ def two_passes(forest: Forest, semiring: Semiring, schedule: Schedule | None = N
         if edges <= MOST_EDGES * len(set(graph.shapes)):
             return TwoPasses(forest, semiring, schedule)
     return Batched.two_passes(forest, semiring, schedule)
+
+
+class TwoPasses(Propagation):
+    """The plain loop."""
+
+    def __init__(self, forest: Forest, semiring: Semiring, schedule: Schedule | None) -> None:
+        super().__init__(forest, semiring, schedule)
+        self._received: list[dict[int, Term]] = [{} for _ in self.graph.tables]
+        """For each cluster, the message from each neighbour. A missing one is all ones."""
+        self._arithmetic, self._potentials, edges = self._start()
+        self._send(progress.each("Passing messages", edges))
+
+    def _start(self) -> tuple[Semiring, Sequence[Table | None], list[int]]:
+        """The semiring to compute in, the potentials in it, and the edges to send along."""
+        tables = enumerate(self.graph.tables)
+        potentials = [None if table is None else self.potential(c) for c, table in tables]
+        return self.semiring, potentials, self.forest.two_passes
+
+    def _send(self, edges: Iterable[int]) -> None:
+        """Along each edge in turn, send what the sender has received from its other neighbours."""
+        graph, received = self.graph, self._received
+        for edge in edges:
+            sender, recipient = graph.sender[edge], graph.recipient[edge]
+            shape, kept = graph.shapes[sender], graph.sender_axes[edge]
+            # A leaf with nothing to sum out sends its potential as it is.
+            message = potential = self._potentials[sender]
+            if graph.degrees[sender] > 1 or len(kept) < len(shape):
+                others = received[sender].copy()
+                others.pop(recipient, None)
+                message = rule.message(self._arithmetic, shape, potential, [*others.values()], kept)
+            if message is not None:
+                received[recipient][sender] = message, graph.recipient_axes[edge]
+
+    def _beliefs(self, clusters: Sequence[int]) -> list[Table]:
+        """Each cluster's potential times all that it has received."""
+        shapes, potentials, received = self.graph.shapes, self._potentials, self._received
+        return [
+            rule.belief(self._arithmetic, shapes[c], potentials[c], [*received[c].values()])
+            for c in clusters
+        ]
+
+    def final_message(self, edge: int) -> Table:
+        term = self._received[self.graph.recipient[edge]].get(self.graph.sender[edge])
+        return term[0] if term else self.semiring.ones(self.graph.message_shape(edge))
+
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
+        alike: defaultdict[Shape, list[int]] = defaultdict(list)
+        for cluster in clusters:
+            alike[self.graph.shapes[cluster]].append(cluster)
+        for shape, own in alike.items():
+            yield own, np.array(self._beliefs(own)) if shape else np.stack(self._beliefs(own))
+
+
+class InFloats(TwoPasses):
+    """Sum-product on a graph whose numbers all fit in plain floats. It is still read in logs.
+
+    No other message depends on one that goes into a leaf, so that is sent when it is first read.
+    """
+
+    def _start(self) -> tuple[Semiring, Sequence[Table | None], list[int]]:
+        degrees, recipient = self.graph.degrees, self.graph.recipient
+        edges = [edge for edge in self.forest.two_passes if degrees[recipient[edge]] > 1]
+        return FLOATS, self.graph.tables, edges
+
+    def _send_to_leaves(self, clusters: Sequence[int]) -> None:
+        graph, received = self.graph, self._received
+        waiting = [c for c in clusters if graph.degrees[c] == 1 and not received[c]]
+        self._send([reverse(graph.outgoing[leaf][0]) for leaf in waiting])
+
+    def _beliefs(self, clusters: Sequence[int]) -> list[Table]:
+        self._send_to_leaves(clusters)
+        return super()._beliefs(clusters)
+
+    def marginals(self, clusters: Sequence[int], temperature: float) -> list[Table]:
+        # Python adds up a short vector sooner than NumPy does.
+        return [b / (sum(b.tolist()) if b.ndim == 1 else b.sum()) for b in self._beliefs(clusters)]
+
+    def is_possible(self) -> bool:
+        return all(map(np.count_nonzero, self._beliefs(self.forest.roots)))
+
+    def final_message(self, edge: int) -> Table:
+        self._send_to_leaves([recipient := self.graph.recipient[edge]])
+        message = super().final_message(edge)
+        return log_of(message) if self.graph.sender[edge] in self._received[recipient] else message
+
+    def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
+        return ((alike, log_of(beliefs)) for alike, beliefs in super().stacked_beliefs(clusters))

@@ -43,14 +43,17 @@ class Propagation(ABC):
     def stacked_beliefs(self, clusters: Sequence[int]) -> StackedTables:
         """The final beliefs of some clusters."""
 
-    def stacked_marginals(self, clusters: Sequence[int], temperature: float) -> StackedTables:
+    def marginals(self, clusters: Sequence[int], temperature: float) -> list[Table]:
         """For a run in logs at this temperature: those beliefs, normalised."""
+        found: dict[int, Table] = {}
         for alike, beliefs in self.stacked_beliefs(clusters):
             if isinstance(self.semiring, Frozen):
                 logs = self.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
-                yield alike, probabilities(logs).reshape(beliefs.shape)
+                stack = probabilities(logs).reshape(beliefs.shape)
             else:
-                yield alike, probabilities(beliefs, temperature)
+                stack = probabilities(beliefs, temperature)
+            found.update(zip(alike, stack, strict=True))
+        return [found[cluster] for cluster in clusters]
 
     def message(self, edge: int, *, step: int | None = None) -> Table:
         """The newest message on an edge. Until one is sent, that is all ones."""
@@ -97,9 +100,10 @@ class Propagation(ABC):
         rank = len(self.graph.scopes[cluster])
         return self.semiring.project(self.belief(cluster)[None], (), rank)[0, ...]
 
-    def is_possible(self, cluster: int) -> bool:
-        """Whether any entry of a cluster's final belief is not zero."""
-        return bool(np.count_nonzero(self.belief(cluster) != self.semiring.zero))
+    def is_possible(self) -> bool:
+        """Whether Z is not zero: each root's belief has an entry that is not."""
+        zero = self.semiring.zero
+        return all(np.count_nonzero(self.belief(root) != zero) for root in self.forest.roots)
 
     def histories(self, clusters: Sequence[int]) -> list[dict[int, Table]]:
         """Each cluster's belief at step 0, and after each step at which it receives a message.

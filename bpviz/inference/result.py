@@ -75,8 +75,9 @@ class Result(Playable):
     @cached_property
     def marginals(self) -> dict[str, Floats]:
         """For each variable, a vector in the order of its states."""
-        count = len(self.model.variables)
-        return dict(zip(self.model.variables, self._marginals(range(count)), strict=True))
+        names = self.model.variables
+        tables = self._summed.marginals(range(len(names)), self.temperature)
+        return dict(zip(names, tables, strict=True))
 
     @cached_property
     def factor_marginals(self) -> dict[str, Floats]:
@@ -84,7 +85,7 @@ class Result(Playable):
         clusters = range(
             len(self.model.variables), len(self.model.variables) + len(self.model.factors)
         )
-        tables = self._marginals(clusters)
+        tables = self._summed.marginals(clusters, self.temperature)
         if self.trace.structure.cliques:
             tables = [
                 self.trace.as_in_model(*pair, 0.0) for pair in zip(clusters, tables, strict=True)
@@ -136,7 +137,7 @@ class Result(Playable):
         """Exact, independent samples: a row for each, and a column for each variable."""
         import pandas as pd
 
-        marginals = self._marginals(range(len(self.trace.run.graph)))
+        marginals = self._summed.marginals(range(len(self.trace.run.graph)), self.temperature)
         drawn = draw(self.trace.forest, marginals, count, seed)
         states = self.model.variables.items()
         return pd.DataFrame(
@@ -154,9 +155,3 @@ class Result(Playable):
             return run
         semiring = frozen_at(self.temperature) if frozen else at_temperature(self.temperature)
         return two_passes(run.forest, semiring)
-
-    def _marginals(self, clusters: range) -> list[Floats]:
-        found: dict[int, Floats] = {}
-        for alike, stack in self._summed.stacked_marginals(clusters, self.temperature):
-            found.update(zip(alike, stack, strict=True))
-        return [found[cluster] for cluster in clusters]

@@ -24,58 +24,52 @@ class CliqueTree:
     """
 
     def __init__(self, buckets: Sequence[Bucket], merge: bool) -> None:
-        self.buckets, self._turn = buckets, {b.variable: turn for turn, b in enumerate(buckets)}
-        parents = [min(map(self._turn.__getitem__, b.rest)) if b.rest else None for b in buckets]
+        self.buckets = buckets
+        self._turn_of = {b.variable: turn for turn, b in enumerate(buckets)}.__getitem__
         self.cliques: list[Bucket] = []
         """The buckets that remain, in the order of elimination."""
-        self._clique_of: dict[int, int] = {}
-        for turn, (bucket, parent) in enumerate(zip(buckets, parents, strict=True)):
-            if turn not in self._clique_of:
-                self._clique_of[turn] = len(self.cliques)
+        self._clique_of = clique_of = [-1] * len(buckets)
+        # For each clique, the last bucket that is merged into it, and that bucket's parent.
+        last: list[tuple[int, Scope, int]] = []
+        for turn, bucket in enumerate(buckets):
+            if clique_of[turn] < 0:
+                clique_of[turn] = len(self.cliques)
                 self.cliques.append(bucket)
-            if merge and parent is not None and len(buckets[parent].clique) == len(bucket.rest):
-                self._clique_of.setdefault(parent, self._clique_of[turn])
+            parent = min(map(self._turn_of, rest)) if (rest := bucket.rest) else -1
+            inside = merge and rest and len(buckets[parent].clique) == len(rest)
+            if inside and clique_of[parent] < 0:
+                clique_of[parent] = clique_of[turn]
+            else:
+                last.append((clique_of[turn], rest, parent))
         self.links: list[tuple[int, int]] = []
         """A child and its parent, by their places in `cliques`."""
-        self.separators: list[Scope] = []
+        self.separators = [rest for _, rest, _ in last if rest]
         """For each link, the variables that its two cliques share."""
-        self.roots: list[int] = []
+        self.roots = sorted([place for place, rest, _ in last if not rest], reverse=True)
         # From the roots down, a clique may join any that is already there and has what it shares.
         self._smallest: defaultdict[str, list[tuple[int, int, set[str]]]] = defaultdict(list)
-        for turn, parent in reversed([*enumerate(parents)]):
-            place = self._clique_of[turn]
-            if parent is None:
-                self.roots.append(place)
-            elif self._clique_of[parent] == place:
-                continue
-            else:
-                self.links.append(
-                    (place, self._smaller(buckets[turn].rest, self._clique_of[parent]))
-                )
-                self.separators.append(buckets[turn].rest)
-            if merge:
-                clique = self.cliques[place]
-                offer = clique.entries, place, set(clique.clique)
-                for variable in clique.clique:
-                    insort(self._smallest[variable], offer)
-                    del self._smallest[variable][_CLIQUES_TRIED:]
+        for place, rest, parent in reversed(last):
+            if rest:
+                self.links.append((place, self.clique_for(rest, clique_of[parent])))
+            _, clique, _, entries, _ = self.cliques[place]
+            offer = entries, place, set(clique)
+            for variable in clique if merge else ():
+                insort(offers := self._smallest[variable], offer)
+                if len(offers) > _CLIQUES_TRIED:
+                    offers.pop()
         self.links.reverse()
-        self.separators.reverse()
-        self.roots.sort(reverse=True)
 
     def home(self, scope: Sequence[str]) -> int:
         """The clique in which the first of a factor's variables is eliminated. It has them all."""
-        return self._clique_of[min(map(self._turn.__getitem__, scope))]
-
-    def clique_for(self, scope: Sequence[str]) -> int:
-        """Their `home` or, in a junction tree, a smaller clique that has all these variables."""
-        return self._smaller(scope, self._clique_of[min(map(self._turn.__getitem__, scope))])
+        return self._clique_of[min(map(self._turn_of, scope))]
 
     def smallest_with(self, variable: str) -> int:
         """`clique_for` one variable."""
-        return self._smaller((variable,), self._clique_of[self._turn[variable]])
+        home, offers = self._clique_of[self._turn_of(variable)], self._smallest[variable]
+        return offers[0][1] if offers and offers[0][0] < self.cliques[home].entries else home
 
-    def _smaller(self, scope: Sequence[str], home: int) -> int:
+    def clique_for(self, scope: Sequence[str], home: int) -> int:
+        """Their `home` or, in a junction tree, a smaller clique that has all these variables."""
         most = self.cliques[home].entries
         for entries, place, variables in self._smallest[scope[0]]:
             if entries >= most:
@@ -89,29 +83,30 @@ def clusters_on(model: FactorGraph, tree: CliqueTree) -> ClusterGraph:
     """The model's nodes and then the cliques. Edge 2k runs from the child of `tree.links[k]`."""
     fixed, first = fixed_states(model), len(model.variables) + len(model.factors)
     place = {name: number for number, name in enumerate(model.variables)}
+    cliques, place_of = [bucket.clique for bucket in tree.cliques], place.__getitem__
+    links: list[tuple[int, int]] = []
+    axes: list[Axes] = []
+    for (child, parent), shared in zip(tree.links, tree.separators, strict=True):
+        links.append((first + child, first + parent))
+        axes += tuple(map(cliques[child].index, shared)), tuple(map(cliques[parent].index, shared))
+    for name, leaf in place.items():
+        if name not in fixed:
+            clique = tree.smallest_with(name)
+            links.append((leaf, first + clique))
+            axes += (0,), (cliques[clique].index(name),)
     scopes: list[Scope] = []
     tables: list[Floats] = []
-    for factor in model.factors:
+    untouched = set(fixed).isdisjoint
+    for leaf, factor in enumerate(model.factors, len(place)):
         # Slice it at the fixed states, and put its axes in the model's order, as a clique's are.
         free, table = factor.scope, factor.table
-        if fixed and not fixed.keys().isdisjoint(free):
+        if not untouched(free):
             table = table[(*[fixed.get(name, slice(None)) for name in free], ...)]
             free = tuple([name for name in free if name not in fixed])
-        scopes.append(scope := tuple(sorted(free, key=place.__getitem__)))
-        tables.append(table if scope == free else table.transpose([*map(free.index, scope)]))
-    cliques = [bucket.clique for bucket in tree.cliques]
-    links = [(first + child, first + parent) for child, parent in tree.links]
-    axes: list[Axes] = [
-        tuple(map(cliques[end].index, separator))
-        for link, separator in zip(tree.links, tree.separators, strict=True)
-        for end in link
-    ]
-    for leaf, name in enumerate(place):
-        if name not in fixed:
-            links.append((leaf, first + (clique := tree.smallest_with(name))))
-            axes += (0,), (cliques[clique].index(name),)
-    for leaf, scope in enumerate(scopes, len(place)):
+        scopes.append(scope := tuple(sorted(free, key=place_of)) if len(free) > 1 else free)
+        tables.append(table if scope == free else table.transpose(*map(free.index, scope)))
         if scope:
-            links.append((leaf, first + (clique := tree.clique_for(scope))))
+            clique = tree.clique_for(scope, tree.home(scope))
+            links.append((leaf, first + clique))
             axes += all_axes(len(scope)), tuple(map(cliques[clique].index, scope))
     return with_variables(model, scopes + cliques, tables + [None] * len(cliques), links, axes)

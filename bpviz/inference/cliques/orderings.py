@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bpviz import limits, progress
 from bpviz.errors import InputError, listing
-from bpviz.model.graph import FactorGraph, Node
+from bpviz.model.graph import FactorGraph
 
 HEURISTICS = ("min-fill", "min-degree")
 WEIGHTED = "weighted min-fill"
@@ -19,6 +19,13 @@ WAY_OUT = "Loopy BP (the method loopy) gives approximate answers."
 
 # In a clique of more variables than this, a table is far over any limit, so fill-in is not counted.
 _CROWDED = 49
+
+_Score = tuple[float, int, int, str, int]
+"""A cost, the size of the table made, the variable's place and name, and the doubts about the cost.
+
+The least goes first. Fill-in is slow to count, so a cost is taken to be 0 until it looks the least,
+and is then raised twice: first to a rough count, and only then to its true value.
+"""
 
 
 class TooLargeError(InputError):
@@ -48,112 +55,100 @@ def fixed_states(model: FactorGraph) -> dict[str, int]:
     return fixed
 
 
-def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:
-    """Two free variables are neighbours if they share a factor."""
-    names, near = list(model.variables), _neighbourhoods(model)
-    return {names[v]: {names[other] for other in own - {v}} for v, own in enumerate(near) if own}
-
-
-def _neighbourhoods(model: FactorGraph) -> list[set[int]]:
-    """By number, each free variable along with its neighbours. A fixed one has nothing."""
-    place = {name: number for number, name in enumerate(model.variables)}
-    near = [{number} for number in range(len(place))]
+def neighbourhoods(model: FactorGraph) -> dict[str, set[str]]:
+    """Each free variable along with its neighbours, which are those that share a factor with it."""
+    near = {name: {name} for name in model.variables}
     for factor in model.factors:
-        scope = [*map(place.__getitem__, factor.scope)]
-        for variable in scope:
+        for variable in (scope := factor.scope):
             near[variable].update(scope)
     for name in fixed_states(model):
-        own, near[place[name]] = near[place[name]], set()
-        for other in own:
-            near[other].discard(place[name])
+        for other in near.pop(name) - {name}:
+            near[other].remove(name)
     return near
+
+
+def neighbours_of(model: FactorGraph) -> dict[str, set[str]]:
+    """The same, without the variable itself."""
+    return {variable: own - {variable} for variable, own in neighbourhoods(model).items()}
 
 
 def eliminate(
     model: FactorGraph, first: Sequence[str], heuristic: str, too_many_entries: float
 ) -> list[Bucket]:
     """Eliminate `first` in that order, and then the rest greedily. Ties go to the smaller table."""
-    near, names, gaussian = _neighbourhoods(model), list(model.variables), model.gaussian
-    sizes = [len(states) or 1 for states in model.variables.values()]
-    weights = sizes if heuristic == WEIGHTED else [1] * len(sizes)
-    size_of, name_of, by_degree = sizes.__getitem__, names.__getitem__, heuristic == "min-degree"
-    chosen = [variable for variable in reversed(_numbers(model, first)) if near[variable]]
-    # A score is a cost, the size of the table made, and the variable. The least goes first.
-    scores: list[tuple[float, int, int] | None] = [None] * len(names)
+    for name in first:
+        model.states(name)
+    if len(set(first)) < len(first):
+        raise InputError(f"The order names a variable twice: {listing(first)}.")
+    near, gaussian, by_degree = neighbourhoods(model), model.gaussian, heuristic == "min-degree"
+    place = {name: number for number, name in enumerate(near)}
+    sizes = {name: len(states) for name, states in model.variables.items()}
+    weights = sizes if heuristic == WEIGHTED else dict.fromkeys(sizes, 1)
+    size_of, place_of = sizes.__getitem__, place.__getitem__
+    chosen = [variable for variable in reversed(first) if variable in near]
+    scores: dict[str, _Score | None] = {}
     # The size of each variable's table, if it were to go now; 0 where that has to be worked out.
-    tables = [0] * len(names)
-    heap, buckets = list[tuple[float, int, int]](), []
-    changed = {variable for variable, own in enumerate(near) if own}
-    for _ in progress.each("Choosing an elimination order", range(len(changed))):
+    tables = dict.fromkeys(near, 0)
+    heap: list[_Score] = []
+    changed, buckets = set(near), []
+    for _ in progress.each("Choosing an elimination order", range(len(near))):
         for variable in changed:
-            own = near[variable]
-            if len(own) > _CROWDED:
-                score = math.inf, len(own), variable
+            degree = len(own := near[variable])
+            if degree > _CROWDED:
+                score = math.inf, degree, place[variable], variable, 0
             else:
                 tables[variable] = size = tables[variable] or prod(map(size_of, own))
-                made = len(own) ** 2 if gaussian else size // sizes[variable]
-                score = len(own) if by_degree else 0, made, variable
+                made = degree**2 if gaussian else size // sizes[variable]
+                cost, doubts = (degree, 0) if by_degree else (0, 2 if degree > 2 else 0)
+                score = cost, made, place[variable], variable, doubts
             scores[variable] = score
             heappush(heap, score)
         while not chosen:
-            cost, made, variable = score = heappop(heap)
+            cost, made, number, variable, doubts = score = heappop(heap)
             if scores[variable] is score:
-                if (
-                    cost > 1
-                    or len(near[variable]) < 3
-                    or not (cost := _fill_cost(near, variable, cost, weights))
-                ):
+                if not doubts or not (cost := _fill_cost(near, variable, weights, doubts > 1)):
                     break
-                cost *= made if cost > 1 and heuristic == WEIGHTED else 1
-                scores[variable] = score = cost, made, variable
+                cost *= made if heuristic == WEIGHTED else 1
+                scores[variable] = score = cost, made, number, variable, doubts - 1
                 heappush(heap, score)
         else:
             cost, variable = 1, chosen.pop()
         changed, scores[variable] = near[variable], None
-        members = sorted(changed)
-        entries = tables[variable] or prod(map(size_of, members))
-        entries = (len(members) + 1) ** 2 if gaussian else entries
-        if entries >= too_many_entries or (gaussian and len(members) > limits.GAUSSIAN_CLIQUE):
-            raise _too_large(model, names[variable], len(members), entries, too_many_entries)
-        clique, at = tuple(map(name_of, members)), members.index(variable)
-        changed.remove(members.pop(at))
+        clique = tuple(members := sorted(changed, key=place_of))
+        entries = (
+            (len(clique) + 1) ** 2 if gaussian else tables[variable] or prod(map(size_of, clique))
+        )
+        if entries >= too_many_entries or (gaussian and len(clique) > limits.GAUSSIAN_CLIQUE):
+            raise _too_large(model, variable, len(clique), entries, too_many_entries)
+        changed.remove(variable)
+        members.remove(variable)
         for other in members:
             near[other].remove(variable)
             tables[other] //= sizes[variable]
         fill = []
-        for one, other in combinations(members, 2) if cost else ():
-            if other not in near[one]:
-                fill.append((names[one], names[other]))
+        if cost:
+            fill = sorted([(a, b) for a, b in combinations(members, 2) if b not in near[a]])
+            for one, other in fill:
                 changed |= near[one] & near[other]
                 near[one].add(other)
                 near[other].add(one)
                 tables[one] = tables[other] = 0
-        fill.sort()
-        buckets.append(Bucket(clique[at], clique, clique[:at] + clique[at + 1 :], entries, fill))
+        buckets.append(Bucket(variable, clique, tuple(members), entries, fill))
     return buckets
 
 
-def _fill_cost(near: list[set[int]], variable: int, known: float, weights: list[int]) -> int:
-    """The weight of the edges that eliminating a variable would add, each counted from both ends.
-
-    That is slow to find, so a cost is taken to be 0 until it looks the least, and is then raised in
-    two steps: first to 1, if any edge is missing at all, and only then to its true value.
-    """
-    own, cost = near[variable], 0
-    for one in own:
-        if not own <= near[one]:
-            if not known:
-                return 1
-            cost += weights[one] * sum(map(weights.__getitem__, own - near[one]))
+def _fill_cost(
+    near: dict[str, set[str]], variable: str, weights: dict[str, int], roughly: bool
+) -> int:
+    """The weight of the edges that eliminating a variable would add; `roughly`, of some of them."""
+    own, cost = near[variable] - {variable}, 0
+    while len(own) > 1:
+        if not own <= near[one := own.pop()]:
+            for other in own - near[one]:
+                cost += weights[one] * weights[other]
+            if roughly:
+                break
     return cost
-
-
-def _numbers(model: FactorGraph, order: Sequence[str]) -> list[int]:
-    for name in order:
-        model.states(name)
-    if len(set(order)) < len(order):
-        raise InputError(f"The order names a variable twice: {listing(order)}.")
-    return [model.number[Node("variable", name)] for name in order]
 
 
 def _too_large(
