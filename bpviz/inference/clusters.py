@@ -5,14 +5,15 @@ factor is a cluster; in a junction tree each clique is one too. Clusters and edg
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats, Ints
 from bpviz.algebra.semirings import Axes, Semiring, Shape, Table
+from bpviz.caching import cached_property
 from bpviz.model.graph import FactorGraph
 
 Scope = tuple[str, ...]
@@ -38,7 +39,7 @@ class ClusterGraph:
         scopes: Sequence[Scope],
         shapes: Sequence[Shape],
         tables: Sequence[Floats | None],
-        links: Sequence[tuple[int, int]],
+        links: Iterable[tuple[int, int]],
         sender_axes: list[Axes] | None = None,
         observed: Collection[int] = (),
         widest_log: float = math.inf,
@@ -57,14 +58,20 @@ class ClusterGraph:
             for one, other in zip(self.sender, self.recipient, strict=True)
         ]
         self.recipient_axes = _of_reverse(self.sender_axes)
-        self.outgoing: list[list[int]] = [[] for _ in scopes]
-        """For each cluster, the edges that leave it."""
-        for edge, cluster in enumerate(self.sender):
-            self.outgoing[cluster].append(edge)
-        self.degrees = [*map(len, self.outgoing)]
+        self.degrees = degrees = [0] * len(scopes)
+        for cluster in self.sender:
+            degrees[cluster] += 1
+        self.by_sender = tuple(sorted(range(len(self.sender)), key=self.sender.__getitem__))
+        """The edges again. Those that leave cluster c begin at `starts[c]`."""
+        self.starts = [*accumulate(degrees, initial=0)]
 
     def __len__(self) -> int:
         return len(self.scopes)
+
+    @cached_property
+    def outgoing(self) -> list[tuple[int, ...]]:
+        """For each cluster, the edges that leave it."""
+        return [self.by_sender[start:stop] for start, stop in pairwise(self.starts)]
 
     def incoming(self, cluster: int) -> list[int]:
         """The edges that arrive at a cluster."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, Ints, ties_with
+from bpviz.algebra.semirings import Axes
 from bpviz.inference.batched.layout import places_by_key
 from bpviz.inference.forest import Forest
 from bpviz.inference.propagation import Propagation
@@ -36,44 +37,55 @@ def outwards(forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
             met.update(scope)
 
 
-def backtrack(run: Propagation) -> tuple[dict[str, int], list[int]]:
+def backtrack(run: Propagation) -> tuple[dict[str, int], dict[int, int]]:
     """A best assignment from max-product beliefs, and the ties at each cluster of `outwards`.
 
     Each of those takes one joint argmax, given the variables already fixed. Choosing each variable
     from its own max-marginal could mix two tied assignments into a bad one.
     """
-    graph, sizes = run.graph, run.graph.sizes
-    met, visits = set[str](), []
-    by_met: defaultdict[tuple[bool, ...], list[int]] = defaultdict(list)
-    for cluster in run.forest.order:
-        if not met.issuperset(scope := graph.scopes[cluster]):
-            by_met[tuple(map(met.__contains__, scope))].append(cluster)
-            visits.append(cluster)
-            met.update(scope)
+    graph, sizes, visits = run.graph, run.graph.sizes, _met_axes(run.forest)
+    by_met: defaultdict[Axes, list[int]] = defaultdict(list)
+    for cluster, met in visits.items():
+        by_met[met].append(cluster)
     # The backpointers lie end to end: from a cluster's start, one for each state of what is met.
-    starts, pointers, ties = np.zeros(len(graph), np.intp), list[int](), list[int]()
-    for is_met, clusters in by_met.items():
-        # The new variables' axes first, then the stack's, and then those of the met variables.
-        axes = np.argsort([0.5, *is_met], kind="stable")
+    starts, end = np.zeros(len(graph), np.intp), 0
+    pointers, ties = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+    for met, clusters in by_met.items():
         for alike, beliefs in run.stacked_beliefs(clusters):
             progress.report("Decoding", 0)
-            moved = beliefs.transpose(axes)
-            options = moved.reshape(math.prod(moved.shape[: is_met.count(False)]), -1)
+            # The new variables' axes first, then the stack's, and then those of the met variables.
+            new = [axis + 1 for axis in range(beliefs.ndim - 1) if axis not in met]
+            moved = beliefs.transpose(*new, 0, *(axis + 1 for axis in met))
+            options = moved.reshape(math.prod(moved.shape[: len(new)]), -1)
             tied = ties_with(options, options.max(axis=0))
-            starts[alike] = len(pointers) + np.arange(len(alike)) * (tied.shape[1] // len(alike))
-            pointers += tied.argmax(axis=0).tolist()
-            ties += tied.sum(axis=0).tolist()
-    states, start, tied_with = dict[str, int](), starts.tolist(), []
-    for cluster in visits:
-        cell, new = 0, []
-        for name in graph.scopes[cluster]:
-            if name in states:
-                cell = cell * sizes[name] + states[name]
-            else:
-                new.append(name)
-        states.update(_states(new, pointers[start[cluster] + cell], sizes))
-        tied_with.append(ties[start[cluster] + cell])
-    return states, tied_with
+            starts[alike] = np.arange(end, end := end + tied.shape[1], tied.shape[1] // len(alike))
+            pointers.append(tied.argmax(axis=0))
+            ties.append(tied.sum(axis=0, dtype=np.min_scalar_type(len(tied))))
+    states, cells, pointer = dict[str, int](), starts.tolist(), np.concatenate(pointers).data
+    for cluster, met in visits.items():
+        cell, scope = 0, graph.scopes[cluster]
+        for axis in met:
+            cell = cell * sizes[scope[axis]] + states[scope[axis]]
+        cells[cluster] = cell = cells[cluster] + cell
+        if len(scope) == 2 and met:
+            states[scope[1 - met[0]]] = pointer[cell]
+        else:
+            states |= _states([name for name in scope if name not in states], pointer[cell], sizes)
+    tied_with = np.concatenate(ties)[[*map(cells.__getitem__, visits)]]
+    return states, dict(zip(visits, tied_with.tolist(), strict=True))
+
+
+def _met_axes(forest: Forest) -> dict[int, Axes]:
+    """The clusters of `outwards`, each after its parent, with the axes of their met variables."""
+    scopes = forest.graph.scopes
+    if forest.cycle():
+        return {c: tuple(map(scopes[c].index, met)) for c, met, _ in outwards(forest)}
+    # On a tree, those are the variables that a cluster shares with its parent.
+    sender, axes = forest.graph.sender, forest.graph.sender_axes
+    roots: dict[int, Axes] = {root: () for root in forest.roots if scopes[root]}
+    return roots | {
+        sender[e]: axes[e] for e in forest.inward if len(axes[e]) < len(scopes[sender[e]])
+    }
 
 
 def ranked(

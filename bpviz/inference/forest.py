@@ -45,13 +45,14 @@ class Forest:
         self.inward: list[int] = []
         """The reverse of each of those."""
         found, up, recipient, degrees = [False] * count, self.up, graph.recipient, graph.degrees
+        edges, starts = graph.by_sender, graph.starts
         for root in chain(preferred, range(count)):
             if found[root]:
                 continue
             self.roots.append(root)
             found[root], queue = True, [root]
             for cluster in queue:
-                for edge in graph.outgoing[cluster]:
+                for edge in edges[starts[cluster] : starts[cluster + 1]]:
                     if not found[child := recipient[edge]]:
                         up[child] = back = reverse(edge)
                         found[child] = True

@@ -101,7 +101,7 @@ class InFloats(TwoPasses):
     def _send_to_leaves(self, clusters: Sequence[int]) -> None:
         graph, received = self.graph, self._received
         waiting = [c for c in clusters if graph.degrees[c] == 1 and not received[c]]
-        self._send([reverse(graph.outgoing[leaf][0]) for leaf in waiting])
+        self._send([reverse(graph.by_sender[graph.starts[leaf]]) for leaf in waiting])
 
     def _beliefs(self, clusters: Sequence[int]) -> list[Table]:
         self._send_to_leaves(clusters)

@@ -111,14 +111,14 @@ class Trace(Sequence[Message | Choice]):
         """In max mode, the steps of the backtracking, with clusters and states by number."""
         states, ties = self.best_states
         return [
-            Pick(cluster, {v: states[v] for v in met}, {v: states[v] for v in new}, tied)
-            for tied, (cluster, met, new) in zip(ties, outwards(self.forest), strict=False)
+            Pick(cluster, {v: states[v] for v in met}, {v: states[v] for v in new}, ties[cluster])
+            for cluster, met, new in (outwards(self.forest) if self._decode else ())
         ]
 
     @cached_property
-    def best_states(self) -> tuple[dict[str, int], list[int]]:
-        """In max mode, each variable's state after backtracking, and each pick's ties."""
-        return backtrack(self.run) if self._decode else ({}, [])
+    def best_states(self) -> tuple[dict[str, int], dict[int, int]]:
+        """In max mode, each variable's state after backtracking, and the ties by cluster."""
+        return backtrack(self.run) if self._decode else ({}, {})
 
     @cached_property
     def choices(self) -> list[Choice]:

@@ -20,7 +20,7 @@ from bpviz.caching import cached_property
 from bpviz.inference.batched.layout import Layout, Places
 from bpviz.inference.batched.messages import Messages
 from bpviz.inference.batched.runs import Batched
-from bpviz.inference.clusters import ClusterGraph
+from bpviz.inference.clusters import ClusterGraph, Scope
 from bpviz.inference.decoding import backtrack
 from bpviz.inference.forest import Forest
 from bpviz.inference.structure import structure_of
@@ -64,8 +64,8 @@ class Field:
 
     def best(self, logs: Floats) -> Ints:
         """The state of each variable in a best assignment."""
-        states, _ = backtrack(self._plan.run(LOG_MAX, self._plan.tables(logs)))
-        return np.array([states[name] for name in self._plan.forest.graph.sizes], np.intp)
+        states, _ = backtrack(self._plan.run(LOG_MAX, self._plan.tables(logs), outward=False))
+        return np.fromiter(map(states.__getitem__, self._plan.forest.graph.sizes), np.intp)
 
     def used(self, rows: Ints) -> list[Ints]:
         """For each group, the entry that each of its factors takes in each assignment of `rows`."""
@@ -125,8 +125,8 @@ class Plan:
             (np.ones(len(places[0])), tuple(places)), (self.bounds[-1], field.length)
         )
         # For a corpus of chains, the vector is already in that order.
-        square = self.bounds[-1] == field.length
-        self._in_order = square and not (self.gather - sparse.eye_array(field.length)).nnz
+        square = self.bounds[-1] == field.length == self.gather.nnz
+        self._in_order = square and (self.gather.diagonal() == 1).all()
         self._on_cliques = any(table is None for table in graph.tables[len(field.sizes) :])
         degrees = np.array(graph.degrees, np.intp)
         self._degree = int(degrees[: len(field.sizes)].max(initial=0))
@@ -146,11 +146,18 @@ class Plan:
         spans = zip(pairwise(self.bounds), self.layout.stacks, strict=True)
         return [tables[start:stop].reshape(-1, *stack.shape) for (start, stop), stack in spans]
 
-    def run(self, semiring: Semiring, tables: Floats) -> Batched:
-        """Two passes, with these tables in place of the graph's."""
-        messages = Messages(self.layout, semiring, self.stacks(tables))
+    def run(self, semiring: Semiring, tables: Floats, outward: bool = True) -> Batched:
+        """Two passes, with these tables in place of the graph's. Decoding needs only the first."""
+        messages, batches = (
+            Messages(self.layout, semiring, self.stacks(tables)),
+            self.layout.batches,
+        )
+        if not outward:
+            inward = np.zeros(len(self.layout.row), bool)
+            inward[self.forest.inward] = True
+            batches = [batch for batch in batches if inward[batch.edges].any()]
         with progress.subtask():
-            messages.send(progress.each("Passing messages", self.layout.batches))
+            messages.send(progress.each("Passing messages", batches))
         return Batched(self.forest, None, {0: messages})
 
     def widest_log(self, tables: Floats) -> float:
@@ -216,19 +223,24 @@ def _forest_of(field: Field) -> Forest:
     """Its tables hold each entry's place in the vector, so they can be found wherever they go."""
     names = np.array([*map(str, range(len(field.sizes)))], object)
     sizes = dict(zip(names.tolist(), field.sizes.tolist(), strict=True))
-    scopes, shapes = [*zip(sizes)], [*zip(sizes.values())]
+    shape_of = {size: (size,) for size in set(sizes.values())}
+    scopes: list[Scope] = [*zip(sizes)]
+    shapes = [*map(shape_of.__getitem__, sizes.values())]
     tables: list[Floats | None] = [None] * len(sizes)
-    links, axes = list[tuple[int, int]](), list[Axes]()
+    factor_ends, variable_ends, axes = list[int](), list[int](), list[Axes]()
     for (variables, offsets), shape in zip(field.groups, field.shapes, strict=True):
         if len(shape) != 1:
             cells = np.arange(math.prod(shape), dtype=float).reshape(shape)
             shared = {offset: offset + cells for offset in set(offsets.tolist())}
-            ends = np.arange(len(variables)).repeat(len(shape)) + len(scopes)
-            links += zip(ends.tolist(), variables.ravel().tolist(), strict=True)
+            factor_ends += (np.arange(len(variables)).repeat(len(shape)) + len(scopes)).tolist()
+            variable_ends += variables.ravel().tolist()
             axes += [(end,) for axis in range(len(shape)) for end in (axis, 0)] * len(variables)
-            scopes += map(tuple, names[variables].tolist())
+            scopes += (
+                zip(*names[variables.T].tolist(), strict=True) if shape else [()] * len(offsets)
+            )
             shapes += [shape] * len(variables)
             tables += map(shared.__getitem__, offsets.tolist())
+    links = zip(factor_ends, variable_ends, strict=True)
     forest = Forest(ClusterGraph(sizes, scopes, shapes, tables, links, axes))
     if not forest.cycle():
         return forest

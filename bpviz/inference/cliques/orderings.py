@@ -99,8 +99,8 @@ def eliminate(
             else:
                 tables[variable] = size = tables[variable] or prod(map(size_of, own))
                 made = degree**2 if gaussian else size // sizes[variable]
-                cost, doubts = (degree, 0) if by_degree else (0, 2 if degree > 2 else 0)
-                score = cost, made, place[variable], variable, doubts
+                doubts = 0 if by_degree or degree < 3 else 2
+                score = degree if by_degree else 0, made, place[variable], variable, doubts
             scores[variable] = score
             heappush(heap, score)
         while not chosen:

@@ -1,17 +1,19 @@
-"""Feature templates. Each reads a sentence at one position, and gives a value or nothing."""
+"""Feature templates. Each reads one word of a sentence, and gives a value or nothing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
 
-from bpviz.algebra.logs import Floats
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.errors import InputError, listing, quoted
 
 Words = Sequence[str]
-Template = Callable[[Sequence[str], int], str | None]
+Template = Callable[[str], str | None]
 """The empty string is a feature that is simply on. None is one that is off."""
 
 
@@ -25,17 +27,18 @@ def _shape_of(word: str) -> str:
 
 
 TEMPLATES: dict[str, Template] = {
-    "bias": lambda words, at: "",
-    "word": lambda words, at: words[at].lower(),
-    "suffix2": lambda words, at: words[at][-2:].lower(),
-    "suffix3": lambda words, at: words[at][-3:].lower(),
-    "capital": lambda words, at: "" if words[at][:1].isupper() else None,
-    "previous": lambda words, at: words[at - 1].lower() if at else "<start>",
-    "next": lambda words, at: words[at + 1].lower() if at + 1 < len(words) else "<end>",
-    "shape": lambda words, at: _shape_of(words[at]),
-    "prefix": lambda words, at: words[at][:3].lower(),
-    "suffix1": lambda words, at: words[at][-1:].lower(),
+    "bias": lambda word: "",
+    "word": str.lower,
+    "suffix2": lambda word: word[-2:].lower(),
+    "suffix3": lambda word: word[-3:].lower(),
+    "capital": lambda word: "" if word[:1].isupper() else None,
+    "previous": str.lower,
+    "next": str.lower,
+    "shape": _shape_of,
+    "prefix": lambda word: word[:3].lower(),
+    "suffix1": lambda word: word[-1:].lower(),
 }
+_OFFSETS = {"previous": -1, "next": 1}
 DEFAULT_TEMPLATES = ("bias", "word", "suffix2", "suffix3", "capital", "previous", "next", "shape")
 
 
@@ -54,7 +57,8 @@ def checked_templates(names: Sequence[str]) -> tuple[str, ...]:
 
 def features_at(templates: Sequence[str], words: Words, position: int) -> list[str]:
     """The names of the features that are on at one word."""
-    values = ((name, TEMPLATES[name](words, position)) for name in templates)
+    padded, at = ("<start>", *words, "<end>"), 1 + range(len(words))[position]
+    values = ((t, TEMPLATES[t](padded[at + _OFFSETS.get(t, 0)])) for t in templates)
     return [_feature(name, value) for name, value in values if value is not None]
 
 
@@ -72,26 +76,32 @@ def inputs_of(
 
     With `known` columns, other features are left out.
     """
-    found: dict[str, int] = {}
-    columns = []
+    found: defaultdict[str, int] = defaultdict(count().__next__)
+    columns, read = [], cache(partial(_words_read, sentences))
     for name in templates:
-        read = TEMPLATES[name]
-        values = [read(words, at) for words in sentences for at in range(len(words))]
+        words, places = read(_OFFSETS.get(name, 0))
+        values = [*map(TEMPLATES[name], words)]
         column: dict[str | None, int] = dict.fromkeys(values, -1)
         for value in column:
             if value is not None:
                 feature = _feature(name, value)
-                column[value] = (
-                    found.setdefault(feature, len(found))
-                    if known is None
-                    else known.get(feature, -1)
-                )
-        columns.append(np.fromiter(map(column.__getitem__, values), np.int32, len(values)))
-    numbers, table = found if known is None else known, np.column_stack(columns)
+                column[value] = found[feature] if known is None else known.get(feature, -1)
+        columns.append(np.fromiter(map(column.__getitem__, values), np.int32)[places])
+    numbers, table = dict(found) if known is None else known, np.column_stack(columns)
     active = table >= 0
     starts = np.append(0, active.sum(axis=1).cumsum()).astype(np.int32)
     ones = np.ones(starts[-1])
     return sparse.csr_array((ones, table[active], starts), (len(table), len(numbers))), numbers
+
+
+def _words_read(sentences: Sequence[Words], offset: int) -> tuple[list[str], Ints]:
+    """The different words that stand `offset` after a word, and which of them each word has."""
+    place: defaultdict[str, int] = defaultdict(count().__next__)
+    read = (
+        ("<start>", *words, "<end>")[1 + offset : 1 + offset + len(words)] for words in sentences
+    )
+    places = np.fromiter(map(place.__getitem__, chain.from_iterable(read)), np.intp)
+    return [*place], places
 
 
 def _feature(template: str, value: str) -> str:
