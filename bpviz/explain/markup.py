@@ -95,6 +95,10 @@ class Distribution(TypedDict):
     starred: NotRequired[int]
     targets: NotRequired[list[float]]
     """Where to put a tick on each bar."""
+    targetCells: NotRequired[list[str]]
+    """The numbers that those ticks stand for, in a second column."""
+    headings: NotRequired[tuple[str, str]]
+    """Of the two columns."""
 
 
 class Distributions(TypedDict):

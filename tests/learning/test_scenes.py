@@ -89,10 +89,11 @@ def test_a_log_linear_fit_shows_its_features_counts_meeting():
     about = {"data": "Rain,Wet\nyes,yes\nyes,no\nno,no\nno,no", "features": "agree = *(same)"}
     scene = trained("rain", about, learner="lbfgs", potentials="log-linear")
     bars = [scene.step(step)["blocks"][-1]["rows"][0] for step in (0, scene.steps)]
-    assert [(row["states"], row["cells"]) for row in bars] == [
-        (["agree"], ["expected 2.0, observed 3"]),
-        (["agree"], ["expected 3.0, observed 3"]),
+    assert [(row["states"], row["cells"], row["targetCells"]) for row in bars] == [
+        (["agree"], ["2.0"], ["3"]),
+        (["agree"], ["3.0"], ["3"]),
     ]
+    assert bars[0]["headings"] == ("expected", "observed")
 
 
 def test_the_surface_uses_the_models_own_features_and_names_a_ridge():

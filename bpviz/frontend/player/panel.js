@@ -62,7 +62,7 @@ export function drawBlock(block, player) {
 }
 
 /** @param {Distribution} row */
-function distribution({ name, states, cells, bars, starred, targets }) {
+function distribution({ name, states, cells, bars, starred, targets, targetCells, headings }) {
   const lines = states.map((state, place) =>
     h(
       "tr",
@@ -72,9 +72,12 @@ function distribution({ name, states, cells, bars, starred, targets }) {
       },
       h("th", { scope: "row" }, place === starred ? `★ ${state}` : state),
       h("td", { class: "bp-number" }, cells[place]),
+      targetCells && h("td", { class: "bp-number" }, targetCells[place]),
     ),
   );
-  return h("table", { "data-variable": name }, h("caption", {}, name), h("tbody", {}, ...lines));
+  const columns = headings && [name, ...headings].map((text) => h("th", { scope: "col" }, text));
+  const head = columns ? h("thead", {}, h("tr", {}, ...columns)) : h("caption", {}, name);
+  return h("table", { "data-variable": name }, head, h("tbody", {}, ...lines));
 }
 
 /**

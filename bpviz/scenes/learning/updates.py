@@ -1,6 +1,7 @@
 """What to say about one update of a fit."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -66,10 +67,10 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
             f"There is room for {len(free):,} of the {counted(len(problem.free), 'fitted table')}."
         )
         left_out = [markup.text(said, tone="quiet")] * (len(free) < len(problem.free))
-    letters = max((len(state) for row in rows for state in row["states"]), default=0)
+    letters = max((len(text) for row in rows for text in (row["name"], *row["states"])), default=0)
     return [
         markup.heading("Expected counts (bars) and observed counts (ticks)"),
-        results.distributions(rows) | {"width": round(17 + 0.5 * letters, 1)},
+        results.distributions(rows) | {"width": round(9 + 0.5 * letters, 1)},
         *left_out,
         *[markup.heading("Expected counts in the tables that are held fixed")] * bool(fixed),
         *(_fixed_counts(problem, factor, expected) for factor in fixed),
@@ -127,30 +128,29 @@ def _fixed_counts(problem: Problem, factor: Factor, expected: Floats) -> Block:
     return markup.tables(markup.table(problem.model.variables, label, factor.scope, cells))
 
 
-def _both_counts(expected: float, observed: float) -> str:
-    return f"expected {signed(expected, '.1f')}, observed {signed(observed, '.10g')}"
+def _count_bars(
+    title: str, states: Sequence[str], expected: Floats, observed: Floats, full: Floats | float
+) -> Distribution:
+    """`full` is the count that would fill a bar."""
+    cells = [signed(count, ".1f") for count in expected]
+    return results.distribution(title, states, cells, (abs(expected) / full).tolist()) | {
+        "targets": (abs(observed) / full).tolist(),
+        "targetCells": [signed(count, ".10g") for count in observed],
+        "headings": ("expected", "observed"),
+    }
 
 
 def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Distribution:
-    span, total = problem.span[factor.name], problem.likelihood.total
-    seen, hoped = problem.likelihood.observed[span], expected[span]
+    span, data = problem.span[factor.name], problem.likelihood
     states = [*map(", ".join, product(*(problem.model.variables[v] for v in factor.scope)))]
-    cells = [*map(_both_counts, hoped, seen)]
-    bars = results.distribution(factor.name, states, cells, (hoped / total).tolist())
-    return bars | {"targets": [*map(float, seen / total)]}
+    return _count_bars(factor.name, states, expected[span], data.observed[span], data.total)
 
 
-def _feature_counts(problem: Problem, expected: Floats) -> Distribution:
-    seen, hoped = (
-        problem.feature_counts(entries)[:_MOST_BARS]
-        for entries in (problem.likelihood.observed, expected)
-    )
-    full = np.maximum(problem.likelihood.total, 1.25 * abs(seen))
-    cells = [*map(_both_counts, hoped, seen)]
-    bars = results.distribution(
-        "features", problem.feature_names[:_MOST_BARS], cells, (abs(hoped) / full).tolist()
-    )
-    return bars | {"targets": [*map(float, abs(seen) / full)]}
+def _feature_counts(problem: Problem, entries: Floats) -> Distribution:
+    expected = problem.feature_counts(entries)[:_MOST_BARS]
+    observed = problem.feature_counts(problem.likelihood.observed)[:_MOST_BARS]
+    full = np.maximum(problem.likelihood.total, 1.25 * abs(observed))
+    return _count_bars("features", problem.feature_names[:_MOST_BARS], expected, observed, full)
 
 
 def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
