@@ -53,7 +53,7 @@ export function menuItem(label, choose, detail) {
  * @type {(anchor: Element, label: string, link: string, said: string, choice?: Child) => void}
  */
 export function showLink(anchor, label, link, said, choice) {
-  const box = h("input", { class: "bp-field ", readonly: true, value: link });
+  const box = h("input", { class: "bp-field", readonly: true, value: link });
   box.ariaLabel = label;
   const status = h("p", { class: "bp-text" }, said);
   const local = /^(localhost|127\.|\[::1\])/.test(location.hostname);
