@@ -57,12 +57,51 @@ APP_MATRIX = 40
 APP_POSITIONS = 1_000
 LINK_CHARACTERS = 1_000_000
 
+# Loopy BP in the app, which runs as many rounds as all of these allow.
+APP_ROUNDS = 300
+APP_PICTURE_ROUNDS = 50
+APP_UNSETTLED_ROUNDS = 40
+APP_LOOPY_BATCHES = 40_000
+APP_LOOPY_ENTRIES = 4_000_000
+APP_LOOPY_BARS = 100_000
+APP_GAUSSIAN_MESSAGES = 20_000
+APP_GAUSSIAN_OPERATIONS = 400_000_000
+
+# Other scenes, and their checks by enumeration.
+APP_LOOPY_ARROWS = 12_000
+APP_PLOTTED_BELIEFS = 200
+APP_BEST_PATHS = 50
+ANNEALING_STATES = 3_000
+UNDERFLOW_POSITIONS = 2_500
+UNDERFLOW_ENTRIES = 2_000_000
+COMPARED_ORDER_ENTRIES = 1e15
+"""An elimination order that is only compared is never run, so its tables may be this large."""
+CHECKED_ASSIGNMENTS = 2**16
+SUBTREE_ASSIGNMENTS = 2**12
+SUBTREE_NODES = 60
+
+# How much an explanation shows before it cuts a list short.
+SHOWN_FEW = 5
+"""Names in a sentence, best assignments, and Gaussian factors side by side."""
+SHOWN_ACROSS = 8
+"""Factors or entries in a line, and variables across a table or a matrix."""
+SHOWN_TERMS = 9
+SHOWN_BUTTONS = 24
+SHOWN_ITEMS = 40
+"""Variables in loopy BP's table, draws of a sample, and faint curves or error bars in a plot."""
+SHOWN_HISTOGRAMS = 60
+SHOWN_ROWS = 600
+SHOWN_BELIEFS = 3_000
+
 # Lessons.
 COURSE_FILES = 500
 LESSON_BYTES = 200_000
 LESSON_SCENES = 100
 LESSON_CHOICES = 9
 LESSON_NESTING = 20
+LESSON_STOPS = 1_000
+LESSON_ROWS = 64
+LESSON_NAME_COMMAS = 5
 
 # Practice.
 PRACTICE_NODES = 150
@@ -108,6 +147,8 @@ class Budget(NamedTuple):
 
 FULL = Budget(table=2**24, tables=2**26, trace=50_000_000)
 APP = Budget(table=2**20, tables=2**22, trace=400_000)
+ANNEALING = APP._replace(table=2**14, tables=2**17)
+"""For each of the hundred runs of a temperature sweep."""
 
 
 class PageLimits(NamedTuple):

@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, Union
 
 from typing_extensions import TypeAliasType, TypedDict
 
+from bpviz import limits
 from bpviz.draw.charts import ChartBlock, CurvesBlock, HeatMap
 from bpviz.draw.shapes import Shape
-
-MOST_ROWS = 600
-_MOST_NAMES = 5
 
 # mypy would want an annotation on every list of plain strings, so it is the tests that check this.
 if TYPE_CHECKING:
@@ -289,8 +287,8 @@ def phrase(template: str, *fillers: str | Rich) -> Rich:
 def prose(items: Sequence[Any]) -> Rich:
     """`a, b and c`, cut short if long."""
     shown = list(items)
-    if len(shown) > _MOST_NAMES:
-        shown[_MOST_NAMES - 1 :] = [f"{len(shown) - _MOST_NAMES + 1} others"]
+    if len(shown) > limits.SHOWN_FEW:
+        shown[limits.SHOWN_FEW - 1 :] = [f"{len(shown) - limits.SHOWN_FEW + 1} others"]
     return shown if len(shown) < 2 else [*joined(shown[:-1], ", "), " and ", shown[-1]]
 
 
@@ -333,13 +331,13 @@ def sheet(
 
     The `note` goes underneath, and says what was left out.
     """
-    shown = list(islice(rows, MOST_ROWS + 1))
-    if len(shown) > MOST_ROWS:
-        note = f"{note} Only the first {MOST_ROWS} rows are shown.".strip()
+    shown = list(islice(rows, limits.SHOWN_ROWS + 1))
+    if len(shown) > limits.SHOWN_ROWS:
+        note = f"{note} Only the first {limits.SHOWN_ROWS} rows are shown.".strip()
     return {
         "type": "sheet",
         "header": header,
-        "rows": shown[:MOST_ROWS],
+        "rows": shown[: limits.SHOWN_ROWS],
         "keys": keys,
         "note": note,
     }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
 from bpviz.explain import markup
@@ -12,9 +13,6 @@ from bpviz.explain.numbers import scaled
 from bpviz.explain.subtree import smaller_model
 from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.trace import Trace
-
-_MOST_CHOICES = 24
-_MOST_ENTRIES_QUOTED = 8
 
 
 def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: str) -> Panel:
@@ -80,7 +78,7 @@ def _round(trace: Trace, number: int) -> list[Block]:
         "Click any arrow to see its working.",
         tone="quiet",
     )
-    if len(numbers) > _MOST_CHOICES:
+    if len(numbers) > limits.SHOWN_BUTTONS:
         return [status]
     options = ((message_symbol(trace, int(schedule.edge[n])), f"message:{n}") for n in numbers)
     return [status, markup.choices(options, f"message:{number}")]
@@ -95,7 +93,7 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
     old = run.before(edge, number)
 
     def quoted(message: Floats) -> str:
-        entries = arithmetic.texts(scaled(message, "normalised"), _MOST_ENTRIES_QUOTED)
+        entries = arithmetic.texts(scaled(message, "normalised"), limits.SHOWN_ACROSS)
         return f"({', '.join(entries)}{', …' * (message.size > len(entries))})"
 
     def afresh(messages_sent: int) -> ClusterSum:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -16,7 +17,6 @@ from bpviz.inference.loopy.rounds import ContradictionError
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 
-_MOST_FACTORS_WRITTEN = 8
 _WAYS_OUT = (
     ("Variable elimination (exact)", "elimination"),
     ("Junction tree (exact)", "junction"),
@@ -131,9 +131,9 @@ def explain_blank(drawable: bool) -> Panel:
 def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
     tables = [("ψ", f.name, f.scope) for f in model.factors]
     tables += [("e", variable, (variable,)) for variable in model.evidence]
-    shown = tables[:_MOST_FACTORS_WRITTEN]
+    shown = tables[: limits.SHOWN_ACROSS]
     terms = [term("own", symbol(letter, of), scope) for letter, of, scope in shown]
-    rest = [" ⋯"] if len(tables) > _MOST_FACTORS_WRITTEN else []
+    rest = [" ⋯"] if len(tables) > limits.SHOWN_ACROSS else []
     product = [*joined(terms, " · "), *rest] or ["1"]
     if arithmetic.annealed:
         return markup.formula(*symbol("p", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from bpviz import progress
+from bpviz import limits, progress
 from bpviz.algebra.logs import ties_with
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -18,9 +18,6 @@ from bpviz.inference.enumeration import enumerate_model
 from bpviz.inference.result import Ranked, Result
 from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
-
-_MOST_ASSIGNMENTS = 2**16
-_MOST_VARIABLES = 3_000
 
 
 def headline(result: Result, arithmetic: Arithmetic) -> Rich:
@@ -84,7 +81,9 @@ def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Distribution]:
 
 
 def _variables_shown(model: FactorGraph) -> Iterable[tuple[str, Sequence[str]]]:
-    return progress.each("Writing the beliefs", [*islice(model.variables.items(), _MOST_VARIABLES)])
+    return progress.each(
+        "Writing the beliefs", [*islice(model.variables.items(), limits.SHOWN_BELIEFS)]
+    )
 
 
 def _pieces_note(trace: Trace) -> list[Block]:
@@ -120,7 +119,7 @@ def run_lengths(states: Sequence[str]) -> str:
 
 def check(trace: Trace, arithmetic: Arithmetic) -> Block:
     """A line on whether listing every assignment gives the run's answers."""
-    listing = enumerate_model(trace.model, _MOST_ASSIGNMENTS)
+    listing = enumerate_model(trace.model, limits.CHECKED_ASSIGNMENTS)
     if listing is None:
         said = "The model is too large to check by listing every assignment."
         return markup.text(said, tone="quiet")

@@ -2,6 +2,7 @@
 
 import math
 
+from bpviz import limits
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -10,9 +11,6 @@ from bpviz.explain.markup import Block, name
 from bpviz.inference.clusters import reverse
 from bpviz.inference.enumeration import Enumeration, is_listable
 from bpviz.inference.trace import Trace
-
-_MOST_ASSIGNMENTS = 2**12
-_MOST_NODES = 60
 
 
 def smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
@@ -51,12 +49,12 @@ def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:
     for _ in range(depth):
         senders = [graph.sender[way] for way in frontier]
         clusters += senders
-        if len(clusters) > _MOST_NODES:
+        if len(clusters) > limits.SUBTREE_NODES:
             return None
         ways = zip(senders, frontier, strict=True)
         frontier = [e for sender, way in ways for e in graph.incoming(sender) if e != reverse(way)]
     variables = trace.model.variables
     sizes = {v: len(variables[v]) for cluster in clusters for v in graph.scopes[cluster]}
-    if not is_listable(sizes, _MOST_ASSIGNMENTS):
+    if not is_listable(sizes, limits.SUBTREE_ASSIGNMENTS):
         return None
     return Enumeration(sizes, ((graph.scopes[c], graph.weights(c)) for c in clusters))

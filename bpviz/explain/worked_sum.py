@@ -21,9 +21,6 @@ from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.markup import Block, Rich, joined, mark, phrase, shortened
 from bpviz.explain.numbers import Written, write_weight
 
-MOST_TERMS = 9
-"""A longer sum is cut short on the screen."""
-
 
 @dataclass(frozen=True, eq=False)
 class Operand:
@@ -194,11 +191,11 @@ class WorkedSum:
 
     @property
     def _is_long(self) -> bool:
-        return math.prod(len(self.variables[name]) for name in self.summed) > MOST_TERMS
+        return math.prod(len(self.variables[name]) for name in self.summed) > limits.SHOWN_TERMS
 
     def _listed(self, terms: Ints) -> list[int]:
         """The first few terms of a long sum, and its winner wherever that stands."""
-        return sorted({*range(MOST_TERMS - 1), int(self._winners[terms].argmax())})
+        return sorted({*range(limits.SHOWN_TERMS - 1), int(self._winners[terms].argmax())})
 
     @cached_property
     def _terms_by_entry(self) -> Ints:

@@ -20,7 +20,6 @@ from bpviz.inference.trace import Message, Trace
 from bpviz.model.graph import FactorGraph
 
 _REQUEST = re.compile(r"(\w+)\s*(?:\((.*)\))?")
-_MOST_COMMAS = 5
 _ARGUMENTS = {"message": 2, "belief": 1, "mean": 1, "variance": 1, "shown": 1}
 
 
@@ -39,7 +38,7 @@ def named_in(model: FactorGraph, text: str) -> list[str]:
         return state in model.variables.get(name, ()) if state else bool(model.find(name))
 
     while pieces:
-        ends = range(1, min(len(pieces), 2 * _MOST_COMMAS + 1) + 1, 2)
+        ends = range(1, min(len(pieces), 2 * limits.LESSON_NAME_COMMAS + 1) + 1, 2)
         end = next((end for end in ends if is_known("".join(pieces[:end]))), 1)
         items.append("".join(pieces[:end]).strip())
         del pieces[: end + 1]

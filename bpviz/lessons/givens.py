@@ -14,7 +14,6 @@ from bpviz.explain.markup import Block, Panel, symbol
 from bpviz.explain.numbers import texts, write_weight
 from bpviz.model.graph import FactorGraph
 
-_MOST_ROWS = 64
 # Not the model's title, which tends to state its moral.
 _KICKER = "The model"
 
@@ -29,7 +28,9 @@ def discrete(model: FactorGraph) -> FactorGraph:
 def factor_tables(model: FactorGraph, names: Sequence[str]) -> Panel:
     """The tables of these factors, or of all."""
     factors = [*map(discrete(model).factor, names)] or model.factors
-    limits.refuse_above(_MOST_ROWS, len(factors), "This would show", "tables", "Name a few.")
+    limits.refuse_above(
+        limits.LESSON_ROWS, len(factors), "This would show", "tables", "Name a few."
+    )
     tables = (
         markup.table(model.variables, symbol("ψ", f.name), f.scope, texts(log_of(f.table)), "own")
         for f in factors
@@ -43,7 +44,7 @@ def factor_tables(model: FactorGraph, names: Sequence[str]) -> Panel:
 def assignments(model: FactorGraph) -> Panel:
     """Every assignment, with the product that is its weight."""
     count = math.prod(map(len, discrete(model).variables.values()))
-    limits.refuse_above(_MOST_ROWS, count, "This would list", "assignments")
+    limits.refuse_above(limits.LESSON_ROWS, count, "This would list", "assignments")
     rows, soft = [], [v for v in model.evidence if not model.is_observed(v)]
     for states in product(*model.variables.values()):
         at = dict(zip(model.variables, states, strict=True))

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted
 from bpviz.explain.markup import Panel
@@ -55,7 +56,6 @@ _OWN_KEYS = (
 )
 _OF_THE_RUN = ("step", "panel", "mark")
 """These are looked up in the run that all the other settings describe."""
-_MOST_STOPS = 1_000
 _NO_MODEL = FactorGraph({}, [])
 
 Opener = Callable[[str], tuple[FactorGraph, View]]
@@ -201,8 +201,8 @@ class LessonView:
     def _stretch(self, text: str) -> Iterator[int]:
         ends = [self._step(end) for end in re.split(r"\s+to\s+", text, maxsplit=1)]
         first, last = ends[0], ends[-1]
-        if not 0 <= last - first <= _MOST_STOPS:
-            most = counted(_MOST_STOPS, "step")
+        if not 0 <= last - first <= limits.LESSON_STOPS:
+            most = counted(limits.LESSON_STOPS, "step")
             raise InputError(f'A stretch goes forwards, by up to {most}; "end" stands by itself.')
         yield from range(first, last + 1)
 

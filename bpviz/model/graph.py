@@ -210,6 +210,11 @@ class FactorGraph:
         root = graph.root if graph.root in graph.number else None
         return graph._copy(positions=MappingProxyType(positions), root=root)
 
+    @cached_property
+    def free(self) -> tuple[str, ...]:
+        """The variables that are not observed."""
+        return tuple(name for name in self.variables if not self.is_observed(name))
+
     def is_observed(self, variable: str) -> bool:
         """Whether it has hard evidence."""
         return isinstance(self.evidence.get(variable), str)

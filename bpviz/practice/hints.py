@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.explain import markup
 from bpviz.explain.beliefs import assignment
 from bpviz.explain.markup import Block, Rich, joined, mark
 from bpviz.explain.numbers import write_weight
-from bpviz.explain.worked_sum import MOST_TERMS, WorkedSum
+from bpviz.explain.worked_sum import WorkedSum
 from bpviz.practice.questions import Decoding, Exercise, Question
 
 FORMULA = 2
@@ -42,7 +43,7 @@ def _one_entry(exercise: Exercise, work: WorkedSum) -> Rich:
     for factors in work.entry(entry).factors:
         coloured = (mark(o.role, n.text) for o, n in zip(work.inputs, factors, strict=True))
         terms.append([mark("term", *joined(coloured, signs.times))])
-    terms = markup.cut_short(terms, MOST_TERMS, [mark("term", "…")])
+    terms = markup.cut_short(terms, limits.SHOWN_TERMS, [mark("term", "…")])
     kept, cell = work.result.scope, np.unravel_index(entry, work.totals.shape)
     where = f"At {exercise.model.cell_name(kept, cell)}, work" if kept else "Work"
     return [f"{where} out ", mark("symbol", *(signs.sum(terms) if work.summed else terms[0])), "."]

@@ -1,6 +1,7 @@
 """What every declared scene must do, whatever it shows."""
 
 import json
+from contextlib import suppress
 from typing import Literal, get_args, get_origin
 
 import pytest
@@ -142,3 +143,11 @@ def test_each_button_of_a_switch_leads_to_a_scene_that_can_be_sent(declared):
         for value, *_ in control["options"] if control["kind"] == "segments" else ():
             pressed = view | control.get("then", {}) | {control["field"]: value}
             assert serialised(ask("scene", model=to_text(model), view=pressed))["scene"]["stages"]
+
+
+@every_scene
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_trace_of_an_awkward_model_is_written_or_refused(declared, name):
+    with suppress(InputError):
+        text = handout_of(Run(AWKWARD[name], view_of(declared)), ".csv").files[".csv"]
+        assert "step" in text.splitlines()[0]

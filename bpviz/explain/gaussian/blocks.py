@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import (
-    MOST_VARIABLES_SHOWN,
     bracketed,
     cleaned,
     factor_table,
@@ -21,17 +21,16 @@ from bpviz.model.gaussian.graph import product
 Named = tuple[Rich, Sequence[str], Floats]
 """A factor's symbol, scope and packed matrix."""
 
-_MOST_FACTORS_SHOWN = 5
 _KEPT, _CROSS, _GONE = "in0", "in1", "in2"
 
 
 def multiplying(factors: Sequence[Named], scope: Sequence[str], total: Floats) -> list[Block]:
     """Each factor padded with zeros to the product's scope, and their sum."""
-    shown = factors[:_MOST_FACTORS_SHOWN]
+    shown = factors[: limits.SHOWN_FEW]
     labels = (mark(f"in{n}", *label) for n, (label, _, _) in enumerate(factors))
-    terms = markup.cut_short(labels, _MOST_FACTORS_SHOWN)
+    terms = markup.cut_short(labels, limits.SHOWN_FEW)
     said = markup.formula(mark("out", "product"), " = ", *(joined(terms, " · ") or ["1"]))
-    if len(scope) > MOST_VARIABLES_SHOWN:
+    if len(scope) > limits.SHOWN_ACROSS:
         return [said, too_wide(len(scope))]
     tables = []
     for place, (label, own, table) in enumerate(shown):
@@ -91,7 +90,7 @@ def marginalising(
         markup.text(*named, mark(_KEPT, *markup.names(rest)), ".", tone="quiet"),
         *schur_complement(),
     ]
-    if len(scope) > MOST_VARIABLES_SHOWN:
+    if len(scope) > limits.SHOWN_ACROSS:
         return [*blocks, too_wide(len(scope))]
     roles = [
         (_KEPT, _CROSS, _GONE)[(row == variable) + (column == variable)]

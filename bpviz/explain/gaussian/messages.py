@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.algebra.logs import Floats
@@ -19,7 +20,6 @@ from bpviz.explain import markup
 from bpviz.explain.cluster_sums import COLOURS, incoming_role
 from bpviz.explain.gaussian import blocks
 from bpviz.explain.gaussian.notation import (
-    MOST_VARIABLES_SHOWN,
     bracketed,
     cleaned,
     factor_table,
@@ -174,7 +174,7 @@ class Messages:
     ) -> list[Block]:
         scope, own = self.graph.scopes[factor], as_floats(self.run.potential(factor))
         outcome = _sums([], message) if np.isfinite(message).all() else []
-        if len(scope) > MOST_VARIABLES_SHOWN:
+        if len(scope) > limits.SHOWN_ACROSS:
             return [too_wide(len(scope)), *outcome]
         tables = [factor_table(symbol("ψ", self.names[factor]), scope, own, "own")]
         tables += [

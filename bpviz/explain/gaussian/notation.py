@@ -13,7 +13,6 @@ from bpviz.explain.markup import Block, Rich, mark, shortened
 from bpviz.explain.numbers import write_weight
 from bpviz.numerals import compact
 
-MOST_VARIABLES_SHOWN = 8
 _FLOAT_DIGITS = 16
 
 

@@ -72,11 +72,6 @@ class GaussianGraph(FactorGraph):
         return cls(cast(Any, variables), factors)
 
     @cached_property
-    def free(self) -> tuple[str, ...]:
-        """The variables that are not observed."""
-        return tuple(name for name in self.variables if name not in self.evidence)
-
-    @cached_property
     def stiffness(self) -> dict[str, float]:
         """For each variable, its entry on the diagonal of Λ if none of its terms cancelled."""
         return diagonal_sizes(self.variables, self.factors)

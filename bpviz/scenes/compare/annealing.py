@@ -24,14 +24,10 @@ from bpviz.stages.graph import bars, graph_stage
 
 TEMPERATURES = np.linspace(1, 0, 101).round(2)
 
-_MOST_STATES = 3_000
-_MOST_FAINT_LINES = 40
 _MOST_FLIPS_MARKED = 12
 _WIDEST_LINEAR_RANGE = math.log(1e3)
 _MILLISECONDS_PER_STEP = 90
 _ALMOST_ZERO = 1e-300
-# A sweep is over a hundred runs, so a cyclic model gets a share of the usual room.
-_BUDGET = limits.APP._replace(table=2**14, tables=2**17)
 
 
 @COMPARE.scene("temperature", "Temperature", "From sum to max", SubjectSettings)
@@ -141,7 +137,7 @@ class AnnealingScene(Scene):
             np.argsort(-self.annealed[self.subject].max(axis=0), kind="stable")[:SERIES].tolist()
         )
         others = [p for v in self.free if v != self.subject for p in self.annealed[v].T.tolist()]
-        faint = [line(xs, p, None) for p in others] if len(others) <= _MOST_FAINT_LINES else []
+        faint = [line(xs, p, None) for p in others] if len(others) <= limits.SHOWN_ITEMS else []
         own = [flip for flip in self.flips if flip.variable == self.subject]
         marked = [*own, *(flip for flip in self.flips if flip not in own)][:_MOST_FLIPS_MARKED]
         marks = [(f.temperature, f" {f.temperature:.3f}" * (f in own[:1])) for f in marked]
@@ -180,8 +176,10 @@ class AnnealingScene(Scene):
 def _cooled(model: FactorGraph) -> tuple[list[Floats], list[Floats], list[Flip]]:
     """For each variable, its powered log beliefs and its marginals, a row per temperature."""
     states = sum(map(len, model.variables.values()))
-    limits.refuse_above(_MOST_STATES, states, "To plot them all, the model has too many:", "states")
-    frozen = infer(model, temperature=_ALMOST_ZERO, budget=_BUDGET).marginals.values()
+    limits.refuse_above(
+        limits.ANNEALING_STATES, states, "To plot them all, the model has too many:", "states"
+    )
+    frozen = infer(model, temperature=_ALMOST_ZERO, budget=limits.ANNEALING).marginals.values()
     powered = powered_beliefs(model, TEMPERATURES)
     annealed = [
         np.vstack([probabilities(logs[:-1] / TEMPERATURES[:-1, None]), limit])

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import log_of, ties_with
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
@@ -20,8 +21,6 @@ from bpviz.explain.worked_sum import WorkedSum
 from bpviz.inference.result import Result
 
 SIDES = ("Sum-product", "Max-product")
-_BEST_FEW = 5
-_MOST_SPELLED_OUT = 8
 
 
 def differing(sums: Narrator, maxes: Narrator) -> list[int]:
@@ -112,7 +111,7 @@ def explain_results(result: Result, maxes: Narrator, kicker: str) -> Panel:
             names(apart),
         )
     free = [v for v in best if not model.is_observed(v)]
-    shown = free if len(free) <= _MOST_SPELLED_OUT else []
+    shown = free if len(free) <= limits.SHOWN_ACROSS else []
 
     def row(label: str, chosen: dict[str, str], log: float) -> list[object]:
         cells = [[mark("out", chosen[v])] if v in apart else chosen[v] for v in shown]
@@ -165,9 +164,9 @@ def _both(workings: list[ClusterSum]) -> list[Block]:
 
 
 def _best_few(result: Result) -> Block:
-    found = result.best(_BEST_FEW + 1)
+    found = result.best(limits.SHOWN_FEW + 1)
     free = [v for v in result.model.variables if not result.model.is_observed(v)]
-    narrow = len(free) <= _MOST_SPELLED_OUT
+    narrow = len(free) <= limits.SHOWN_ACROSS
 
     def described(states: dict[str, str]) -> list[object]:
         if narrow:
@@ -187,7 +186,7 @@ def _best_few(result: Result) -> Block:
             write_weight(score).text,
             write_weight(score - result.log_z).text,
         ]
-        for rank, (states, score) in zip(ranks(found), found[:_BEST_FEW], strict=False)
+        for rank, (states, score) in zip(ranks(found), found[: limits.SHOWN_FEW], strict=False)
     )
     return markup.sheet(["Best few", *(free if narrow else [""]), "weight", "probability"], rows)
 

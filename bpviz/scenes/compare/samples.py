@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from bpviz import progress
+from bpviz import limits, progress
 from bpviz.algebra.logs import Floats
 from bpviz.draw.charts import Plot, line
 from bpviz.draw.scales import Axis
@@ -24,8 +24,6 @@ from bpviz.stages.charts import chart_stage
 from bpviz.stages.graph import bars, graph_stage
 
 COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
-_MOST_DRAWS_SHOWN = 40
-_MOST_HISTOGRAMS = 60
 
 
 class SampleSettings(SeedSettings):
@@ -53,7 +51,7 @@ class SamplesScene(Scene):
         gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
         self.worst = np.max(gaps, axis=0).tolist()
         draws = list(outwards(trace.forest))
-        self.draws, self._all_draws = draws[:_MOST_DRAWS_SHOWN], len(draws)
+        self.draws, self._all_draws = draws[: limits.SHOWN_ITEMS], len(draws)
         self.phases = (("the first sample", len(self.draws)), ("more samples", len(COUNTS)))
 
     def outline(self) -> Outline:
@@ -109,7 +107,7 @@ class SamplesScene(Scene):
                 v, self.model.variables[v], [f"{s:.3f}" for s in shares[row]], shares[row].tolist()
             )
             | {"targets": self.result.marginals[v].tolist()}
-            for v, shares in islice(self.shares.items(), _MOST_HISTOGRAMS)
+            for v, shares in islice(self.shares.items(), limits.SHOWN_HISTOGRAMS)
         ]
         key = markup.text(
             "Bars are shares of the samples; ticks are the exact marginals.", tone="quiet"

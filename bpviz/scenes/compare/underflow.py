@@ -8,6 +8,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import Floats, log_of, log_total
 from bpviz.algebra.semirings import SUM_PRODUCT
 from bpviz.draw.charts import Plot, line
@@ -28,8 +29,6 @@ from bpviz.scenes.settings import Settings
 from bpviz.stages.charts import chart_stage
 
 _STAND_IN = "ice-cream"
-_LONGEST = 2_500
-_MOST_ENTRIES = 2_000_000
 _STEPS = 100
 _MILLISECONDS_PER_STEP = 110
 _SMALLEST = math.ulp(0.0)
@@ -88,8 +87,8 @@ class UnderflowScene(Scene):
             )
         ]
         why = (
-            f" The current model is not a small HMM that underflows within {_LONGEST:,} positions, "
-            "so this one stands in." * self.borrowed
+            " The current model is not a small HMM that underflows within "
+            f"{limits.UNDERFLOW_POSITIONS:,} positions, so this one stands in." * self.borrowed
         )
         rate = write_weight(log_total(self.logs.log_forward[-1]) / len(chain)).text
         said = (
@@ -124,10 +123,15 @@ def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
     with contextlib.suppress(InputError), np.errstate(all="ignore"):
         chain = chain_of(model)
         tables, fall = tables_of(chain), log_total(trellis(model).log_forward[-1]) / len(chain)
-        likely = min(_LONGEST, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS)
+        likely = min(
+            limits.UNDERFLOW_POSITIONS, round(1.5 * math.log(_SMALLEST) / min(fall, -1e-3)) + _STEPS
+        )
         # A short sequence can fall faster than a long one does.
-        for length in sorted({likely, _LONGEST}):
-            if tables is None or length * sum(f.table.size for f in tables.factors) > _MOST_ENTRIES:
+        for length in sorted({likely, limits.UNDERFLOW_POSITIONS}):
+            if (
+                tables is None
+                or length * sum(f.table.size for f in tables.factors) > limits.UNDERFLOW_ENTRIES
+            ):
                 return None
             symbols = list(islice(cycle(observations_of(chain)), length))
             logs = trellis(unrolled(tables, symbols, like=chain))

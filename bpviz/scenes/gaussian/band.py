@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.algebra.canonical import Normal
 from bpviz.draw.axes import Axes
@@ -18,10 +19,8 @@ from bpviz.inference.gaussian.result import GaussianResult
 from bpviz.stages.charts import drawing_stage
 from bpviz.stages.types import ChartStage
 
-MOST_VARIABLES = 200
 _SIZE = (800, 250)
 _MOST_LABELS = 14
-_MOST_BARS = 40
 
 Beliefs = Sequence[Normal | None]
 """Of the free variables. None is a belief that is not a density."""
@@ -86,7 +85,7 @@ class Band:
                 shapes.append(frame.path(xs, means, "line", "in0"))
             for bar in zip(xs, means, lows, highs, strict=True):
                 role = "out" if self.names[bar[0]] == active else "in0"
-                if len(self.names) <= _MOST_BARS or role == "out" or len(xs) == 1:
+                if len(self.names) <= limits.SHOWN_ITEMS or role == "out" or len(xs) == 1:
                     bars[role].append(bar)
         for role, rows in bars.items():
             table = np.array(rows)

@@ -22,8 +22,6 @@ from bpviz.scenes.pages import GAUSSIANS
 from bpviz.scenes.scene import Outline, number_below
 from bpviz.scenes.settings import RoundSettings
 
-_MOST_MESSAGES = 20_000
-_MOST_OPERATIONS = 400_000_000
 _COST_OF_DECIMALS = 30
 _MILLISECONDS_PER_ROUND = 600
 
@@ -164,5 +162,8 @@ def _affordable(model: GaussianGraph, sweep: str) -> int:
     operations = sum(len(scope) ** 3 for scope, _ in model.sliced)
     operations *= 1 if model.number_type == FLOATS else _COST_OF_DECIMALS
     operations *= TURNS_PER_ROUND if sweep == "residual" else 1
-    bounds = _MOST_MESSAGES // (2 * len(model.links) + 1), _MOST_OPERATIONS // (operations + 1)
+    bounds = (
+        limits.APP_GAUSSIAN_MESSAGES // (2 * len(model.links) + 1),
+        limits.APP_GAUSSIAN_OPERATIONS // (operations + 1),
+    )
     return max(3, min(Settings.rounds, *bounds))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra import canonical
 from bpviz.draw.charts import HeatMap
 from bpviz.explain import markup
-from bpviz.explain.gaussian.notation import MOST_VARIABLES_SHOWN, factor_table, put_in, too_wide
+from bpviz.explain.gaussian.notation import factor_table, put_in, too_wide
 from bpviz.explain.markup import Focus, Panel, name, symbol
 from bpviz.model.gaussian.graph import GaussianGraph, product
 from bpviz.scenes.gaussian.base import GaussianScene
@@ -53,7 +54,7 @@ class MultiplyScene(GaussianScene):
         rest = "Padded with zeros, it leaves every other entry as it was."
         given = ", given the evidence" * bool(self.model.evidence)
         done = f"Every factor is now in: this is the model’s Λ and η{given}."
-        narrow = len(scope) <= MOST_VARIABLES_SHOWN
+        narrow = len(scope) <= limits.SHOWN_ACROSS
         blocks = [
             *(
                 [*put_in(self.model.evidence, factor.scope), tables]

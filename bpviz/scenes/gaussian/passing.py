@@ -18,7 +18,7 @@ from bpviz.inference.structure import structure_of
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace, Traced
-from bpviz.scenes.gaussian.band import MOST_VARIABLES, Band, Beliefs
+from bpviz.scenes.gaussian.band import Band, Beliefs
 from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.pages import GAUSSIANS
 from bpviz.scenes.scene import Outline, number_below
@@ -54,13 +54,14 @@ class PassingScene(GaussianScene):
 
     def plot(self, also: Beliefs = ()) -> None:
         """Add the plot of beliefs, if there are few enough."""
-        if self.exact and len(self.free) <= MOST_VARIABLES:
+        if self.exact and len(self.free) <= limits.APP_PLOTTED_BELIEFS:
             self.band = Band(self.exact, also)
 
     def opening(self, sentence: str, *blocks: Block) -> Panel:
         """The first panel, which also says if there are too many beliefs to plot."""
-        said = f"The beliefs are plotted together only for up to {MOST_VARIABLES} variables."
-        unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > MOST_VARIABLES)
+        most = limits.APP_PLOTTED_BELIEFS
+        said = f"The beliefs are plotted together only for up to {most} variables."
+        unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > most)
         return super().opening(sentence, *blocks, *unplotted)
 
     def beliefs(self, step: int) -> list[Normal | None]:

@@ -28,9 +28,6 @@ from bpviz.stages.elimination import elimination_marks
 from bpviz.stages.graph import final_bars, graph_stage
 from bpviz.worksheets.elimination import EliminationSheet
 
-# An order that is only being compared is never run, so it may be far larger.
-_TOO_MANY_TO_COUNT = 1e15
-
 
 def buckets_for(
     model: FactorGraph, first: Sequence[str], heuristic: str, too_many: float
@@ -145,7 +142,9 @@ class EliminationScene(CliqueScene):
         for label, first, heuristic in (*others, *((name, (), name) for name in HEURISTICS)):
             with contextlib.suppress(InputError):
                 if label not in orders:
-                    orders[label] = buckets_for(self.model, first, heuristic, _TOO_MANY_TO_COUNT)
+                    orders[label] = buckets_for(
+                        self.model, first, heuristic, limits.COMPARED_ORDER_ENTRIES
+                    )
         return orders
 
 

@@ -42,14 +42,6 @@ from bpviz.stages.charts import chart_stage, picture_stage
 from bpviz.stages.graph import bars, final_bars, graph_stage, in_flight
 from bpviz.stages.types import Sent, Stage
 
-_MOST_ROUNDS = 300
-_MOST_BATCHES = 40_000
-_MOST_ENTRIES = 4_000_000
-_MOST_BAR_ENTRIES = 100_000
-_MOST_ARROWS = 12_000
-_MOST_VARIABLES_LISTED = 40
-_PICTURE_ROUNDS = 50
-_ENOUGH_SWINGS = 40
 _MILLISECONDS_PER_ROUND = 600
 
 
@@ -182,7 +174,7 @@ class LoopyScene(DrawnScene, HasTrace):
         except CycleError:
             said = "It ignores the cycles, so it may not converge, or converge to wrong beliefs."
         said += " Each message is scaled to sum to 1, so there are no raw numbers."
-        if not self.picture and len(self.result.trace.run.schedule.edge) > _MOST_ARROWS:
+        if not self.picture and len(self.result.trace.run.schedule.edge) > limits.APP_LOOPY_ARROWS:
             said += " This run has too many messages to draw."
         return said
 
@@ -216,20 +208,24 @@ class LoopyScene(DrawnScene, HasTrace):
 
     def _arrows(self) -> list[Sent]:
         run = self.result.trace.run
-        return [] if len(run.schedule.edge) > _MOST_ARROWS else in_flight(run, self.arithmetic)
+        return (
+            []
+            if len(run.schedule.edge) > limits.APP_LOOPY_ARROWS
+            else in_flight(run, self.arithmetic)
+        )
 
     @cached_property
     def _listed(self) -> tuple[list[int], str]:
         """The variables that the table has room for, and a line to say so if that is not all."""
         free = [n for n, v in enumerate(self.model.variables) if not self.model.is_observed(v)]
-        if len(free) <= _MOST_VARIABLES_LISTED:
+        if len(free) <= limits.SHOWN_ITEMS:
             return free, ""
         which = "that come first"
         if self.targets:
             which = "with the largest final errors"
             free.sort(key=lambda n: -self.errors[n, -1].round(9))
-        note = f"Of {len(free):,} variables, these are the {_MOST_VARIABLES_LISTED} {which}."
-        return sorted(free[:_MOST_VARIABLES_LISTED]), note
+        note = f"Of {len(free):,} variables, these are the {limits.SHOWN_ITEMS} {which}."
+        return sorted(free[: limits.SHOWN_ITEMS]), note
 
     def _beliefs(self, taken: int) -> list[Block]:
         variables = self.model.variables
@@ -320,14 +316,17 @@ def _shares(logs: Floats, temperature: float) -> Floats:
 def _affordable(model: FactorGraph, sweep: str, is_picture: bool) -> int:
     """As many rounds as the page can show, and work out in a second or so."""
     if is_picture:
-        return _PICTURE_ROUNDS // (5 if sweep == "residual" else 1)
+        return limits.APP_PICTURE_ROUNDS // (5 if sweep == "residual" else 1)
     states = sum(map(len, model.variables.values()))
     work = sum(factor.table.size * len(factor.scope) for factor in model.factors) + 1
     together = 3 + sum(map(len, {factor.table.shape for factor in model.factors}))
     turns = min(len(model.links), TURNS_PER_ROUND) if sweep == "residual" else 1
     batches = 2 * len(model.links) + 1 if sweep == "sequential" else together * (turns or 1)
-    bounds = _MOST_BAR_ENTRIES // states, _MOST_ENTRIES // (2 * work), _MOST_BATCHES // batches
-    return max(5, min(_MOST_ROUNDS, *bounds))
+    for_bars, for_work = (
+        limits.APP_LOOPY_BARS // (states or 1),
+        limits.APP_LOOPY_ENTRIES // (2 * work),
+    )
+    return max(5, min(limits.APP_ROUNDS, for_bars, for_work, limits.APP_LOOPY_BATCHES // batches))
 
 
 def _run(model: FactorGraph, settings: LoopySettings) -> LoopyResult:
@@ -342,11 +341,18 @@ def _looped(
     budget = limits.APP._replace(trace=limits.FULL.trace)
     mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
     result = run_loopy(model, mode, warmth, Settings(sweep, damping, rounds), budget)
-    late = result.residuals[_ENOUGH_SWINGS:]
+    late = result.residuals[limits.APP_UNSETTLED_ROUNDS :]
     # In a larger graph, news may simply still be on its way.
-    if late and not result.converged and not _falling(late) and len(model.nodes) <= _ENOUGH_SWINGS:
+    if (
+        late
+        and not result.converged
+        and not _falling(late)
+        and len(model.nodes) <= limits.APP_UNSETTLED_ROUNDS
+    ):
         # It is getting nowhere, and more swings would only blur the plot.
-        return run_loopy(model, mode, warmth, Settings(sweep, damping, _ENOUGH_SWINGS), budget)
+        return run_loopy(
+            model, mode, warmth, Settings(sweep, damping, limits.APP_UNSETTLED_ROUNDS), budget
+        )
     return result
 
 

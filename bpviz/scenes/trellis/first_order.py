@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.draw.charts import Plot, chart_block, line
 from bpviz.draw.scales import Axis
 from bpviz.explain import markup, overview, results
@@ -18,7 +19,6 @@ from bpviz.scenes.scene import Outline, Scene, number_below
 from bpviz.scenes.trellis import paths
 from bpviz.stages.trellis import trellis_stage
 
-_BEST_FEW = 5
 _MOST_CURVES = 4
 
 
@@ -42,7 +42,7 @@ class TrellisScene(Scene):
             return self._start()
         kicker, (phase, t) = kicker or self.kicker(taken), divmod(taken - 1, len(self.chain))
         if taken == self.steps:
-            return self._best(kicker, _BEST_FEW) if self.path else self._posteriors(kicker)
+            return self._best(kicker, limits.SHOWN_FEW) if self.path else self._posteriors(kicker)
         if phase == 0:
             return self.columns.forward(t, kicker)
         if phase == 2:
@@ -55,7 +55,11 @@ class TrellisScene(Scene):
         )
 
     def detail(self, kind: str, subject: str) -> Detail | None:
-        if kind == "best" and self.path and (count := number_below(paths.MOST_PATHS + 1, subject)):
+        if (
+            kind == "best"
+            and self.path
+            and (count := number_below(limits.APP_BEST_PATHS + 1, subject))
+        ):
             return self._best("The best paths", count)
         states = subject.split(",")
         if kind != "path" or len(states) != len(self.chain):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.logs import log_total
 from bpviz.errors import InputError, counted
 from bpviz.explain import markup
@@ -17,7 +18,6 @@ from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
 from bpviz.inference.trellis import Trellis
 
-MOST_PATHS = 50
 _LONGEST_SPELLED_OUT = 12
 
 
@@ -103,8 +103,10 @@ def best_paths(trellis: Trellis, count: int) -> list[Block]:
     blocks = [
         markup.sheet(["", "best paths", "weight", "probability"], rows, [*map(path_key, paths)])
     ]
-    if len(found) > count < MOST_PATHS:
-        blocks.append(markup.choices([(["More paths"], f"best:{min(count + 15, MOST_PATHS)}")]))
+    if len(found) > count < limits.APP_BEST_PATHS:
+        blocks.append(
+            markup.choices([(["More paths"], f"best:{min(count + 15, limits.APP_BEST_PATHS)}")])
+        )
     return blocks
 
 
