@@ -11,6 +11,8 @@ from bpviz.scenes.controls import Rows
 from bpviz.scenes.details import Detail
 from bpviz.scenes.scene import Scene, StillScene
 
+MILLISECONDS_PER_STEP = 700
+
 
 class TrainingScene(Scene):
     """Its controls stay even when it cannot run, because they are the way to mend that."""

@@ -12,8 +12,8 @@ from bpviz.explain.markup import Block, mark
 from bpviz.formats.conll import CORPORA, load_corpus, read_corpus
 from bpviz.formats.disk import uploaded
 from bpviz.learning.crf.templates import DEFAULT_TEMPLATES, TEMPLATES
-from bpviz.learning.generative import WordClassifier
-from bpviz.learning.scoring import Score
+from bpviz.learning.generative import HmmTagger, WordClassifier
+from bpviz.learning.scoring import Score, score
 from bpviz.learning.sentences import Sentence, split
 from bpviz.learning.tagger import Tagger
 from bpviz.model.graph import FactorGraph
@@ -29,19 +29,15 @@ _SENTENCES = {
 }
 _MOST_WORDS = 40
 _MOST_TAGS = 64
-_MOST_TAGS_SHOWN = 5
-_MOST_FEATURES_SHOWN = 10
+_TAGS_SHOWN = 5
+_FEATURES_SHOWN = 10
 
 
 def source_of(settings: CorpusSettings) -> str:
     """A built-in corpus's name, or an uploaded file's bytes in base 64."""
-    return (
-        settings.upload
-        if settings.corpus == "uploaded" and settings.upload
-        else settings.corpus
-        if settings.corpus in CORPORA
-        else CORPORA[0]
-    )
+    if settings.corpus == "uploaded":
+        return settings.upload or CORPORA[0]
+    return settings.corpus
 
 
 def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
@@ -50,6 +46,11 @@ def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
     tags = {tag for sentence in sentences for tag in sentence.tags}
     limits.refuse_above(_MOST_TAGS, len(tags), "The corpus has", "tags", "Use `bpviz tag`.")
     return split(sentences)
+
+
+def tested(tagger: Tagger | HmmTagger | WordClassifier, held_out: Sequence[Sentence]) -> Score:
+    """How well a tagger does on the held-out sentences."""
+    return score(held_out, tagger.tag([sentence.words for sentence in held_out]))
 
 
 def templates_of(settings: CorpusSettings) -> tuple[str, ...]:
@@ -93,22 +94,20 @@ def contributions_sheet(
     tags: Sequence[str], rows: list[tuple[str, Floats]], shares: Floats, first: str = "feature"
 ) -> Block:
     """The weights that add up to one position's log-potential, for its likeliest tags."""
-    shown = np.argsort(-shares, kind="stable")[:_MOST_TAGS_SHOWN]
-    total = sum((weights for _, weights in rows), np.zeros(len(tags)))
-    listed = rows[:_MOST_FEATURES_SHOWN]
-    if rest := rows[_MOST_FEATURES_SHOWN:]:
-        listed.append(
-            (f"{len(rest)} more", sum((weights for _, weights in rest), np.zeros(len(tags))))
-        )
+    shown = np.argsort(-shares, kind="stable")[:_TAGS_SHOWN]
+    weights = np.reshape([row for _, row in rows], (-1, len(tags)))
+    listed, rest = rows[:_FEATURES_SHOWN], weights[_FEATURES_SHOWN:]
+    if len(rest):
+        listed.append((f"{len(rest)} more", rest.sum(axis=0)))
 
     def cells(values: Floats, form: str = "+.2f") -> list[str]:
         return [signed(value, form) if value else "·" for value in values[shown]]
 
-    lines: list[list[object]] = [
-        [markup.shortened(name, 22), *cells(weights)] for name, weights in listed
+    lines: list[Sequence[object]] = [
+        *([markup.shortened(name, 22), *cells(row)] for name, row in listed),
+        [[mark("in2", text)] for text in ("log ψ, their sum", *cells(weights.sum(axis=0)))],
+        [[mark("strong", text)] for text in ("probability", *cells(shares, ".3f"))],
     ]
-    lines.append([[mark("in2", text)] for text in ("log ψ, their sum", *cells(total))])
-    lines.append([[mark("strong", text)] for text in ("probability", *cells(shares, ".3f"))])
     note = f"These are the {len(shown)} likeliest of {len(tags)} tags." * (len(shown) < len(tags))
     return markup.sheet([first, *(tags[tag] for tag in shown)], lines, note=note)
 
@@ -123,20 +122,14 @@ def scores_sheet(scores: dict[str, Score]) -> Block:
     return markup.sheet(["held out", "accuracy", *["entity F1"] * names], rows)
 
 
-def provenance(settings: CorpusSettings) -> list[Block]:
+def provenance(settings: CorpusSettings) -> Block:
     """A note on where the corpus comes from, and which of it is held out."""
+    said = "Every fifth sentence is held out."
     if _has_tagger(settings):
         said = "It is scored on every fifth sentence of the corpus, which it may have learnt from."
-        return [markup.text(said, tone="quiet")]
-    said = (
-        "This corpus was written for bpviz and is model-labelled. Every fifth sentence is held out."
-    )
-    return [
-        markup.text(
-            said if source_of(settings) in CORPORA else "Every fifth sentence is held out.",
-            tone="quiet",
-        )
-    ]
+    elif source_of(settings) in CORPORA:
+        said = f"This corpus was written for bpviz and is model-labelled. {said}"
+    return markup.text(said, tone="quiet")
 
 
 def _has_tagger(settings: CorpusSettings) -> bool:

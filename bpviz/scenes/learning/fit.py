@@ -22,13 +22,13 @@ from bpviz.numerals import signed
 from bpviz.scenes.controls import choice, fetch_buttons
 from bpviz.scenes.details import Detail
 from bpviz.scenes.learning import updates
+from bpviz.scenes.learning.base import MILLISECONDS_PER_STEP
 from bpviz.scenes.learning.problems import POTENTIALS, ProblemScene, Setup, has_data, trained
 from bpviz.scenes.learning.settings import FitSettings
 from bpviz.scenes.scene import Outline, number_below
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.graph import graph_stage
 
-_MILLISECONDS_PER_UPDATE = 700
 _FAR_PER_ROW = 0.25
 
 
@@ -72,45 +72,25 @@ class FitScene(ProblemScene):
         return np.concatenate([table.ravel() for table in marginals])
 
     def outline(self) -> Outline:
-        xs, total = list(range(self.updates + 1)), self.problem.likelihood.total
+        xs, data = list(range(self.updates + 1)), self.problem.likelihood
         axis = Axis((0, max(self.updates, 1)), "update", pitch=1 if self.updates < 6 else None)
-        gaps = [
-            line(
-                xs,
-                [self._gap(step, self.problem.likelihood.observed / total) or None for step in xs],
-                1,
-                "from the data",
-            )
-        ]
+
+        def gaps_from(shares: Floats) -> list[float | None]:
+            # A gap of 0 has no place on a log scale.
+            return [self._gap(step, shares) or None for step in xs]
+
+        gaps = [line(xs, gaps_from(data.observed / data.total), 1, "from the data")]
         if self._truth is not None:
-            gaps.append(
-                line(
-                    xs,
-                    [self._gap(step, self._truth) or None for step in xs],
-                    2,
-                    "from the truth",
-                    dashed=True,
-                )
-            )
-        plots = [
-            self._climb(xs, axis),
-            Plot(
-                f"Largest gap in {self._matched}",
-                gaps,
-                axis,
-                decades(gap for trace in gaps for gap in trace.y),
-            ),
-        ]
+            gaps.append(line(xs, gaps_from(self._truth), 2, "from the truth", dashed=True))
+        up = decades(gap for trace in gaps for gap in trace.y)
+        plots = [self._climb(xs, axis), Plot(f"Largest gap in {self._matched}", gaps, axis, up)]
+        graph = replace(self.problem.model, positions=self.model.positions, root=None)
+        chart = chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85}
         return {
-            "stages": [
-                graph_stage(
-                    replace(self.problem.model, positions=self.model.positions, root=None), "fit"
-                ),
-                chart_stage("climb", plots, [*xs, self.updates], (860, 230)) | {"grow": 0.85},
-            ],
+            "stages": [graph_stage(graph, "fit"), chart],
             "stacked": True,
             "headline": ["final ℓ = ", signed(self.measured[-1][0], ".4f")],
-            "pace": _MILLISECONDS_PER_UPDATE,
+            "pace": MILLISECONDS_PER_STEP,
         }
 
     def step(self, taken: int) -> Panel:
@@ -129,17 +109,9 @@ class FitScene(ProblemScene):
             )
         kicker = f"{self.kicker(taken)} · ℓ = {signed(value, '.4f')}"
         if taken > self.updates:
-            return markup.panel(
-                kicker,
-                self._verdict(),
-                [
-                    *updates.beyond_reach(self.problem),
-                    *updates.balance(self.fit),
-                    *self._against_the_likelihood(),
-                    *self._against_the_truth(),
-                    *below,
-                ],
-            )
+            remarks = [*updates.beyond_reach(self.problem), *updates.balance(self.fit)]
+            remarks += [*self._against_the_likelihood(), *self._against_the_truth()]
+            return markup.panel(kicker, self._verdict(), [*remarks, *below])
         sentence, blocks = updates.explain_update(self.fit, taken)
         factor = self.fit.moves[taken].factor
         focus: Focus = {"node": self.model.number[Node("factor", factor)]} if factor else {}
@@ -150,11 +122,7 @@ class FitScene(ProblemScene):
         if kind != "model" or step is None:
             return super().detail(kind, subject)
         title = f"{overview.title_of(self.model)}: {METHODS[self.fit.method]}, update {step}"
-        about = {
-            key: value
-            for key, value in self.model.about.items()
-            if key in ("data", "features", "fixed")
-        }
+        about = {k: v for k, v in self.model.about.items() if k in ("data", "features", "fixed")}
         model = replace(
             self.fit.model_at(step),
             evidence=self.model.evidence,
@@ -184,11 +152,9 @@ class FitScene(ProblemScene):
 
     def _introduction(self) -> Block:
         rows = counted(round(self.problem.likelihood.total), "row")
-        source = (
-            "that came with the model"
-            if has_data(self.model)
-            else "sampled from the model’s own tables, which are the truth"
-        )
+        source = "sampled from the model’s own tables, which are the truth"
+        if has_data(self.model):
+            source = "that came with the model"
         return markup.text(
             f"The fit uses {rows} of data {source}. It starts afresh, and ignores any evidence."
         )
@@ -209,9 +175,7 @@ class FitScene(ProblemScene):
     def _against_the_likelihood(self) -> list[Block]:
         if self.rival is None:
             return []
-        said = f"L-BFGS on the likelihood itself reaches ℓ = {self.rival:.4f}.".replace(
-            "= -", "= −"
-        )
+        said = f"L-BFGS on the likelihood itself reaches ℓ = {signed(self.rival, '.4f')}."
         likelihood = self.problem.likelihood
         if likelihood.sigma or self.rival - self.measured[-1][0] <= _FAR_PER_ROW * likelihood.total:
             return [markup.text(said)]

@@ -18,7 +18,7 @@ from bpviz.model.pictures import Picture
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
 from bpviz.scenes.details import Detail
-from bpviz.scenes.learning.base import TrainingScene
+from bpviz.scenes.learning.base import MILLISECONDS_PER_STEP, TrainingScene
 from bpviz.scenes.learning.settings import TaskSettings
 from bpviz.scenes.learning.updates import number
 from bpviz.scenes.scene import Outline, number_below
@@ -27,7 +27,6 @@ from bpviz.stages.graph import bars, graph_stage
 from bpviz.stages.types import Stage
 
 _TASKS = {"tree": "On trees", "grid": "On a grid of pixels"}
-_MILLISECONDS_PER_STEP = 700
 
 
 def learnt(name: str) -> tuple[Task, list[list[np.ndarray]]]:
@@ -83,7 +82,7 @@ class GraphsScene(TrainingScene):
             "stages": [stage, chart],
             "stacked": True,
             "headline": [],
-            "pace": _MILLISECONDS_PER_STEP,
+            "pace": MILLISECONDS_PER_STEP,
         }
 
     def step(self, taken: int) -> Panel:
@@ -102,18 +101,11 @@ class GraphsScene(TrainingScene):
             f"{'' if task.width else 'Stars mark the true labels. '}"
             "The data are synthetic."
         )
-        weights = markup.sheet(
-            ["feature", "weight"],
-            ([n, number(w)] for n, w in zip(task.feature_names, task.history[taken], strict=True)),
-        )
-        opening = controls.fetch_buttons(
-            ("Open this example in the studio", f"model:{taken}", "studio")
-        )
-        return markup.panel(
-            f"Step {taken} of {self.steps} · training",
-            sentence,
-            [weights, markup.text(said), opening],
-        )
+        rows = zip(task.feature_names, map(number, task.history[taken]), strict=True)
+        button = ("Open this example in the studio", f"model:{taken}", "studio")
+        weights = markup.sheet(["feature", "weight"], rows)
+        blocks = [weights, markup.text(said), controls.fetch_buttons(button)]
+        return markup.panel(f"Step {taken} of {self.steps} · training", sentence, blocks)
 
     def detail(self, kind: str, subject: str) -> Detail | None:
         step = number_below(self.steps + 1, subject)
@@ -121,9 +113,5 @@ class GraphsScene(TrainingScene):
             return None
         about = {"title": f"A CRF {_TASKS[self.name].lower()}, iteration {step}"}
         about_view = {"view": {"method": "junction"}} if self.task.width else {}
-        return {
-            "type": "file",
-            "text": write_model(
-                replace(self.task.graph(self.task.history[step]), about=about | about_view)
-            ),
-        }
+        model = replace(self.task.graph(self.task.history[step]), about=about | about_view)
+        return {"type": "file", "text": write_model(model)}

@@ -29,7 +29,7 @@ POTENTIALS = controls.choice(
 UPDATES = 80
 _MOST_ENTRIES = 20_000
 _MOST_CELLS = 2_000_000
-_ROWS_SHOWN = 2_000
+_PLACEHOLDER_CHARACTERS = 2_000
 
 
 class Setup(NamedTuple):
@@ -37,7 +37,6 @@ class Setup(NamedTuple):
 
     model: str
     potentials: str
-    features: str
     sigma: float
     rows: int
     seed: int
@@ -47,14 +46,7 @@ class Setup(NamedTuple):
         """The fit that the settings ask for."""
         # Moving a node must not start the training again.
         text = write_model(replace(model, positions={}))
-        return Setup(
-            text,
-            settings.potentials,
-            features_of(model),
-            settings.sigma,
-            settings.rows,
-            settings.seed,
-        )
+        return Setup(text, settings.potentials, settings.sigma, settings.rows, settings.seed)
 
     def problem(self) -> Problem:
         """The model with its data, ready to be fitted."""
@@ -64,14 +56,9 @@ class Setup(NamedTuple):
             _MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`."
         )
         rows, weights = examples_of(model, self.rows, self.seed)
+        features, sigma = features_of(model), self.sigma or None
         return Problem(
-            model,
-            rows,
-            self.potentials,
-            self.features,
-            self.sigma or None,
-            budget=limits.APP,
-            weights=weights,
+            model, rows, self.potentials, features, sigma, budget=limits.APP, weights=weights
         )
 
 
@@ -146,12 +133,10 @@ def _data_and_features(model: FactorGraph) -> FormPanel:
             {
                 "key": "data",
                 "label": "Data",
-                "hint": (
-                    "A header and a row for each example. Leave it empty to sample from the "
-                    "model itself."
-                ),
+                "hint": "A header and a row for each example. Leave it empty to sample from the "
+                "model itself.",
                 "text": str(model.about.get("data", "")),
-                "placeholder": example[:_ROWS_SHOWN],
+                "placeholder": example[:_PLACEHOLDER_CHARACTERS],
             },
             {
                 "key": "features",

@@ -10,26 +10,27 @@ from bpviz.draw.charts import Plot, line
 from bpviz.draw.scales import Axis
 from bpviz.errors import listing
 from bpviz.explain import markup
-from bpviz.explain.markup import Block, Focus, Panel, name
+from bpviz.explain.markup import Block, Focus, Panel, Rich, name
 from bpviz.formats.disk import uploaded
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.typed.tagged_sentence import carrying
 from bpviz.inference.trellis import trellis
-from bpviz.learning.scoring import Score, score
+from bpviz.learning.scoring import Score
 from bpviz.learning.tagger import Tagger, train_tagger
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import fetch_buttons
 from bpviz.scenes.details import Detail
 from bpviz.scenes.learning import corpora
+from bpviz.scenes.learning.base import MILLISECONDS_PER_STEP
 from bpviz.scenes.learning.settings import CrfSettings, TaggerSettings
 from bpviz.scenes.scene import Outline, number_below
 from bpviz.stages.charts import chart_stage
 from bpviz.stages.trellis import brief_trellis
+from bpviz.stages.types import Stage
 
 _ITERATIONS = 60
 _SNAPSHOTS = 16
-_MILLISECONDS_PER_STEP = 700
 
 
 class Snapshot(NamedTuple):
@@ -51,22 +52,21 @@ def trained(source: str, templates: tuple[str, ...], neural: bool) -> list[Snaps
         nonlocal done
         done += 1
         progress.report(f"Training, iteration {done}", 0.8 * done / _ITERATIONS)
-        kept.update({done: tagger} if done in wanted else {})
+        if done in wanted:
+            kept[done] = tagger
 
     final = train_tagger(training, templates, neural=neural, iterations=_ITERATIONS, report=report)
     snapshots: list[Snapshot] = []
     for iteration, tagger in (kept | {done: final}).items():
         progress.report("Scoring held-out sentences", 0.8 + 0.2 * len(snapshots) / len(wanted))
-        snapshots.append(
-            Snapshot(iteration, tagger, score(held_out, tagger.tag([s.words for s in held_out])))
-        )
+        snapshots.append(Snapshot(iteration, tagger, corpora.tested(tagger, held_out)))
     return snapshots
 
 
 def opened(source: str, file: str) -> list[Snapshot]:
     """A saved tagger as the only snapshot, scored on the corpus's held-out sentences."""
     tagger, held_out = read_tagger(uploaded(file)), corpora.halves(source)[1]
-    return [Snapshot(0, tagger, score(held_out, tagger.tag([s.words for s in held_out])))]
+    return [Snapshot(0, tagger, corpora.tested(tagger, held_out))]
 
 
 def training_for(settings: CrfSettings) -> list[Snapshot]:
@@ -98,42 +98,30 @@ class TaggerScene(corpora.CorpusScene):
     def outline(self) -> Outline:
         xs = [snapshot.iteration for snapshot in self.snapshots]
         axis = Axis((0, xs[-1] + 1), "iteration")
+        objective = line(xs, [snapshot.tagger.objective for snapshot in self.snapshots], 0)
+        accuracy = line(xs, [snapshot.held_out.accuracy for snapshot in self.snapshots], 2)
         plots = [
-            Plot(
-                "Penalised log-likelihood",
-                [line(xs, [s.tagger.objective for s in self.snapshots], 0)],
-                axis,
-            ),
-            Plot(
-                "Held-out accuracy",
-                [line(xs, [s.held_out.accuracy for s in self.snapshots], 2)],
-                axis,
-                Axis(percent=True),
-            ),
+            Plot("Penalised log-likelihood", [objective], axis),
+            Plot("Held-out accuracy", [accuracy], axis, Axis(percent=True)),
         ]
-        chart = (
-            []
-            if self.settings.tagger
-            else [chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}]
-        )
         # A trellis of another shape is another stage, which the camera fits afresh.
-        shape = len(self.words), len(self.snapshots[-1].tagger.tags), bool(chart)
+        shape = len(self.words), len(self.snapshots[-1].tagger.tags), not self.settings.tagger
+        stages: list[Stage] = [brief_trellis(f"tagger {shape}", self.trellises)]
+        if not self.settings.tagger:
+            stages.append(
+                chart_stage("training", plots, [*xs, xs[-1]], (900, 190)) | {"grow": 0.55}
+            )
         return {
-            "stages": [brief_trellis(f"tagger {shape}", self.trellises), *chart],
+            "stages": stages,
             "stacked": True,
             "headline": [f"finally {self.snapshots[-1].held_out.accuracy:.1%} right"],
-            "pace": _MILLISECONDS_PER_STEP,
+            "pace": MILLISECONDS_PER_STEP,
         }
 
     def step(self, taken: int) -> Panel:
-        at = min(taken, len(self.snapshots) - 1)
-        (iteration, tagger, held_out), t = self.snapshots[at], self.position
-        path = self.paths[at]
-        focus: Focus = {
-            "path": path,
-            "column": t,
-            "picked": [state if n == t else None for n, state in enumerate(path)],
-        }
+        at, t = min(taken, len(self.snapshots) - 1), self.position
+        path, accuracy = self.paths[at], self.snapshots[at].held_out.accuracy
+        picked = [state if n == t else None for n, state in enumerate(path)]
         buttons = fetch_buttons(
             ("Open in the trellis", f"model:{at}", "trellis"),
             ("Open in the studio", f"model:{at}", "studio"),
@@ -141,46 +129,39 @@ class TaggerScene(corpora.CorpusScene):
         )
         buttons["options"].append({"label": ["Open a tagger"], "upload": "tagger"})
         if taken == self.steps:
-            tags = {"true": held_out.tags, "predicted": held_out.tags}
-            confusion = markup.table(
-                tags, [""], list(tags), [str(n or "·") for n in held_out.confusion.ravel()], "in0"
-            )
-            blocks = [
-                *self._strange_tags(),
-                corpora.scores_sheet({"CRF": held_out}),
-                markup.tables(confusion),
-                *corpora.provenance(self.settings),
-                buttons,
-            ]
-            return markup.panel(
-                self.kicker(taken),
-                [f"It tags {held_out.accuracy:.1%} of the words in the test sentences correctly."],
-                blocks,
-                focus,
-            )
+            kicker, (sentence, blocks) = self.kicker(taken), self._results()
+        else:
+            kicker = f"Step {taken} of {self.steps} · {accuracy:.1%} of held-out words right"
+            sentence, blocks = self._weights(at)
+        blocks = [*self._strange_tags(), *blocks, buttons]
+        return markup.panel(kicker, sentence, blocks, Focus(path=path, column=t, picked=picked))
+
+    def _results(self) -> tuple[Rich, list[Block]]:
+        score = self.snapshots[-1].held_out
+        tags = {"true": score.tags, "predicted": score.tags}
+        cells = [str(count or "·") for count in score.confusion.ravel()]
+        return [f"It tags {score.accuracy:.1%} of the words in the test sentences correctly."], [
+            corpora.scores_sheet({"CRF": score}),
+            markup.tables(markup.table(tags, [""], list(tags), cells, "in0")),
+            corpora.provenance(self.settings),
+        ]
+
+    def _weights(self, at: int) -> tuple[Rich, list[Block]]:
+        (iteration, tagger, _), t = self.snapshots[at], self.position
+        now, final = (" ".join(tagger.tags[state] for state in self.paths[n]) for n in (at, -1))
         when = "The saved tagger" if self.settings.tagger else f"After iteration {iteration}, it"
-        sentence = [f"{when} says ", name(" ".join(tagger.tags[state] for state in path)), "."]
-        sheet = corpora.contributions_sheet(
-            tagger.tags,
-            tagger.contributions(self.words, t),
-            self.trellises[at].smoothed[t],
-            "hidden unit" if tagger.neural else "feature",
-        )
-        said = [
+        sentence = [f"{when} says ", name(now), "."]
+        if final != now:
+            sentence += [" At the end of training, it says ", name(final), "."]
+        said = markup.text(
             "These weights add up to the log-potential at ",
             name(self.words[t]),
             ". The probability also depends on the other words. Click another word’s column to "
             "see its weights.",
-        ]
-        kicker = f"Step {taken} of {self.steps} · {held_out.accuracy:.1%} of held-out words right"
-        blocks = [*self._strange_tags(), markup.text(*said), sheet, buttons]
-        if (final := self.paths[-1]) != path:
-            sentence += [
-                " At the end of training, it says ",
-                name(" ".join(tagger.tags[s] for s in final)),
-                ".",
-            ]
-        return markup.panel(kicker, sentence, blocks, focus)
+        )
+        rows, shares = tagger.contributions(self.words, t), self.trellises[at].smoothed[t]
+        heading = "hidden unit" if tagger.neural else "feature"
+        return sentence, [said, corpora.contributions_sheet(tagger.tags, rows, shares, heading)]
 
     def _strange_tags(self) -> list[Block]:
         """An opened tagger may be for another task than the corpus that it is scored on."""
@@ -198,8 +179,7 @@ class TaggerScene(corpora.CorpusScene):
         if at is None or kind != "model":
             return None
         iteration, tagger, _ = self.snapshots[at]
-        title = (
-            "The saved tagger" if self.settings.tagger else f"The tagger at iteration {iteration}"
-        )
+        saved = self.settings.tagger
+        title = "The saved tagger" if saved else f"The tagger at iteration {iteration}"
         model = carrying(replace(self.graphs[at], about={"title": title}), tagger)
         return {"type": "file", "text": write_model(model)}

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
 from bpviz.explain import markup, results
-from bpviz.explain.markup import Block, Distribution, Rich, mark, name, names, symbol
+from bpviz.explain.markup import Block, Distribution, Rich, mark, name, names, phrase, symbol
 from bpviz.explain.numbers import probability_texts, texts
 from bpviz.learning.mrf.fitting import Fit, objective_of
 from bpviz.learning.mrf.problem import Problem
@@ -34,6 +35,15 @@ _SENTENCES = {
 _FIRST_STEP = "The first step has no earlier one to learn from, so it follows the gradient."
 
 
+class _Term(NamedTuple):
+    """One table in the rule for a new table, with the operator that comes before it."""
+
+    operator: str
+    label: Rich
+    cells: list[str]
+    role: str
+
+
 def number(value: float) -> str:
     """A weight or a count, to four digits."""
     return signed(value, ".4g").replace("e−0", "e−").replace("inf", "∞")
@@ -41,8 +51,9 @@ def number(value: float) -> str:
 
 def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
     """The sentence and the working for one update."""
-    if fit.moves[taken].factor:
-        return _one_factor(fit, taken)
+    if moved := fit.moves[taken].factor:
+        explain = _scaled if fit.method == "ipf" else _inspected
+        return explain(fit, taken, fit.problem.model.factor(moved))
     is_first = taken == 1 and fit.method in ("cg", "lbfgs")
     return [_FIRST_STEP if is_first else _SENTENCES[fit.method]], _every_weight(fit, taken)
 
@@ -50,23 +61,18 @@ def explain_update(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
 def counts(fit: Fit, expected: Floats) -> list[Block]:
     """Each expected count as a bar, closing on a tick at its observed count."""
     problem = fit.problem
-    small = [factor for factor in problem.model.factors if factor.table.size <= _MOST_BARS]
-    # Nothing moves a fixed factor's counts towards the data's, so they need no bars.
-    free = [factor for factor in small if factor in problem.free][:_MOST_FACTORS]
-    fixed = [factor for factor in small if factor not in problem.free][:_MOST_FACTORS]
-    rows = (
-        [_feature_counts(problem, expected)]
-        if problem.feature_names
-        else [_entry_counts(problem, factor, expected) for factor in free]
-    )
-    if problem.feature_names:
-        left_out = markup.first_of(len(rows[0]["states"]), len(problem.feature_names), "features")
-        fixed = []
+    if features := problem.feature_names:
+        rows, fixed = [_feature_counts(problem, expected)], []
+        left_out = markup.first_of(_MOST_BARS, len(features), "features")
     else:
-        said = (
-            f"There is room for {len(free):,} of the {counted(len(problem.free), 'fitted table')}."
-        )
-        left_out = [markup.text(said, tone="quiet")] * (len(free) < len(problem.free))
+        small = [factor for factor in problem.model.factors if factor.table.size <= _MOST_BARS]
+        # Nothing moves a fixed factor's counts towards the data's, so they need no bars.
+        free = [factor for factor in small if factor in problem.free][:_MOST_FACTORS]
+        fixed = [factor for factor in small if factor not in problem.free][:_MOST_FACTORS]
+        rows = [_entry_counts(problem, factor, expected) for factor in free]
+        tables = counted(len(problem.free), "fitted table")
+        said = markup.text(f"There is room for {len(free):,} of the {tables}.", tone="quiet")
+        left_out = [said] * (len(free) < len(problem.free))
     letters = max((len(text) for row in rows for text in (row["name"], *row["states"])), default=0)
     return [
         markup.heading("Expected counts (bars) and observed counts (ticks)"),
@@ -79,27 +85,16 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
 
 def beyond_reach(problem: Problem) -> list[Block]:
     """The variables whose counts a fit cannot match, because it has no table of theirs to move."""
-    in_any, in_fitted = (
-        {variable for factor in factors for variable in factor.scope}
-        for factors in (problem.model.factors, problem.free)
-    )
-    reasons = (
-        (
-            [v for v in problem.model.variables if v not in in_any],
-            "No factor touches ",
-            ". A variable with no factor stays uniform, whatever the data say. Add one to fit it.",
-        ),
-        (
-            [v for v in problem.model.variables if v in in_any - in_fitted],
-            "Only fixed tables touch ",
-            ", so the counts there need not match the data’s.",
-        ),
-    )
-    return [
-        markup.text(opening, *names(variables), ending, tone="warning")
-        for variables, opening, ending in reasons
-        if variables
-    ]
+    in_any = {variable for factor in problem.model.factors for variable in factor.scope}
+    in_fitted = {variable for factor in problem.free for variable in factor.scope}
+    said = []
+    if alone := [v for v in problem.model.variables if v not in in_any]:
+        why = "A variable with no factor stays uniform, whatever the data say. Add one to fit it."
+        said.append(phrase("No factor touches {}. {}", names(alone), why))
+    if held := [v for v in problem.model.variables if v in in_any and v not in in_fitted]:
+        why = "so the counts there need not match the data’s."
+        said.append(phrase("Only fixed tables touch {}, {}", names(held), why))
+    return [markup.text(*sentence, tone="warning") for sentence in said]
 
 
 def balance(fit: Fit) -> list[Block]:
@@ -133,7 +128,8 @@ def _count_bars(
 ) -> Distribution:
     """`full` is the count that would fill a bar."""
     cells = [signed(count, ".1f") for count in expected]
-    return results.distribution(title, states, cells, (abs(expected) / full).tolist()) | {
+    return {
+        **results.distribution(title, states, cells, (abs(expected) / full).tolist()),
         "targets": (abs(observed) / full).tolist(),
         "targetCells": [signed(count, ".10g") for count in observed],
         "headings": ("expected", "observed"),
@@ -153,131 +149,111 @@ def _feature_counts(problem: Problem, entries: Floats) -> Distribution:
     return _count_bars("features", problem.feature_names[:_MOST_BARS], expected, observed, full)
 
 
-def _one_factor(fit: Fit, taken: int) -> tuple[Rich, list[Block]]:
-    problem, move = fit.problem, fit.moves[taken]
-    factor, likelihood = problem.model.factor(str(move.factor)), problem.likelihood
-    before, after = (
-        problem.table(likelihood.parameters.logs(m.theta)[0], factor)
-        for m in (fit.moves[taken - 1], move)
-    )
-    seen = problem.table(likelihood.observed, factor) / likelihood.total
-    psi = symbol("ψ", factor.name)
-    if fit.method == "ipf":
-        below = problem.table(fit.measured(taken - 1)[1], factor) / likelihood.total
-        sentence = [
-            "Scale ",
-            name(factor.name),
-            " so that its marginal, found by BP, becomes the data’s.",
+def _scaled(fit: Fit, taken: int, factor: Factor) -> tuple[Rich, list[Block]]:
+    """A step of iterative proportional fitting."""
+    problem, psi = fit.problem, symbol("ψ", factor.name)
+    marginal = problem.table(fit.measured(taken - 1)[1], factor) / problem.likelihood.total
+    terms = [
+        _Term("", psi, texts(_table_at(fit, taken - 1, factor)), "own"),
+        _Term(" · ", ["P̂"], probability_texts(_frequencies(problem, factor)), "in0"),
+        _Term(" / ", ["P"], probability_texts(marginal), "in1"),
+    ]
+    said = "Scale {} so that its marginal, found by BP, becomes the data’s."
+    rule = [mark("out", *psi), " ← ", *psi, " · ", mark("in0", "P̂"), " / ", mark("in1", "P")]
+    return phrase(said, [name(factor.name)]), _new_table(fit, taken, factor, rule, terms)
+
+
+def _inspected(fit: Fit, taken: int, factor: Factor) -> tuple[Rich, list[Block]]:
+    """A table that is read off the data, in closed form."""
+    frequencies, given = _frequencies(fit.problem, factor), fit.moves[taken].given
+    sentence = [name(factor.name), " is simply the data’s frequencies"]
+    joint = f"P̂({', '.join(factor.scope)})"
+    rule = [mark("out", *symbol("ψ", factor.name)), " = ", mark("in0", joint)]
+    terms = [_Term("", ["P̂"], probability_texts(frequencies), "in0")]
+    if given:
+        summed = tuple(axis for axis, v in enumerate(factor.scope) if v not in given)
+        divisor = np.broadcast_to(frequencies.sum(summed, keepdims=True), frequencies.shape)
+        label = f"P̂({', '.join(given)})"
+        sentence += [
+            ", divided by those of ",
+            *names(given),
+            ", which an earlier factor has counted",
         ]
-        formula = [mark("out", *psi), " ← ", *psi, " · ", mark("in0", "P̂"), " / ", mark("in1", "P")]
-        parts = [
-            (psi, texts(before), "own"),
-            (["P̂"], probability_texts(seen), "in0"),
-            (["P"], probability_texts(below), "in1"),
-        ]
-    else:
-        summed = tuple(axis for axis, v in enumerate(factor.scope) if v not in move.given)
-        below = np.broadcast_to(seen.sum(summed, keepdims=True), seen.shape)
-        given = (
-            [", divided by those of ", *names(move.given), ", which an earlier factor has counted"]
-            if move.given
-            else []
+        rule += [" / ", mark("in1", label)]
+        terms.append(_Term(" / ", [label], probability_texts(divisor), "in1"))
+    return [*sentence, "."], _new_table(fit, taken, factor, rule, terms)
+
+
+def _new_table(fit: Fit, taken: int, factor: Factor, rule: Rich, terms: list[_Term]) -> list[Block]:
+    """The rule, its terms as tables, and its arithmetic for the commonest entry."""
+    cell = int(_frequencies(fit.problem, factor).argmax())
+    new = _Term("", ["new"], texts(_table_at(fit, taken, factor)), "out")
+    blocks, variables = [markup.formula(*rule)], fit.problem.model.variables
+    if factor.table.size <= _MOST_CELLS:
+        shown = (
+            markup.table(variables, t.label, factor.scope, t.cells, t.role) for t in (*terms, new)
         )
-        sentence = [name(factor.name), " is simply the data’s frequencies", *given, "."]
-        shared = f"P̂({', '.join(move.given)})"
-        formula = [
-            mark("out", *psi),
-            " = ",
-            mark("in0", f"P̂({', '.join(factor.scope)})"),
-            *([" / ", mark("in1", shared)] if move.given else []),
-        ]
-        parts = [
-            (["P̂"], probability_texts(seen), "in0"),
-            *([([shared], probability_texts(below), "in1")] if move.given else []),
-        ]
-    cell, new = int(seen.argmax()), texts(after)
-    operators = ["", " · ", " / "] if fit.method == "ipf" else ["", " / "]
-    worked = [
-        part
-        for sign, (_, cells, role) in zip(operators, parts, strict=False)
-        for part in (sign, mark(role, cells[cell]))
-    ]
-    shown = [
-        markup.table(problem.model.variables, label, factor.scope, cells, role) | {"marked": cell}
-        for label, cells, role in (*parts, (["new"], new, "out"))
-    ]
-    tables = [markup.tables(*shown)] if factor.table.size <= _MOST_CELLS else []
-    return sentence, [
-        markup.formula(*formula),
-        *tables,
-        *[markup.formula(mark("out", new[cell]), " ≈ ", *worked)] * (len(parts) > 1),
-    ]
+        blocks.append(markup.tables(*(table | {"marked": cell} for table in shown)))
+    if len(terms) > 1:
+        worked = (part for t in terms for part in (t.operator, mark(t.role, t.cells[cell])))
+        blocks.append(markup.formula(mark("out", new.cells[cell]), " ≈ ", *worked))
+    return blocks
+
+
+def _table_at(fit: Fit, taken: int, factor: Factor) -> Floats:
+    logs, _ = fit.problem.likelihood.parameters.logs(fit.moves[taken].theta)
+    return fit.problem.table(logs, factor)
+
+
+def _frequencies(problem: Problem, factor: Factor) -> Floats:
+    return problem.table(problem.likelihood.observed, factor) / problem.likelihood.total
 
 
 def _every_weight(fit: Fit, taken: int) -> list[Block]:
+    """The weights that moved most, and the arithmetic of the first."""
     problem, move, before = fit.problem, fit.moves[taken], fit.moves[taken - 1].theta
     objective = objective_of(problem, fit.method)
     logs, pullback = objective.parameters.logs(before)
-    seen, hoped = pullback(objective.observed), pullback(objective.of_logs(logs)[1])
+    observed, expected = pullback(objective.observed), pullback(objective.of_logs(logs)[1])
     with np.errstate(invalid="ignore"):
         change = np.nan_to_num(move.theta - before, nan=0.0, neginf=-math.inf)
     shown = np.argsort(-abs(change), kind="stable")[:_MOST_PARAMETERS].tolist()
-    rows = [
-        [
-            problem.parameter_name(k),
-            number(before[k]),
-            [mark("in0", number(seen[k]))],
-            [mark("in1", number(hoped[k]))],
-            [mark("out", number(move.theta[k]))],
-        ]
-        for k in shown
-    ]
-    k = shown[0]
-    observed, expected = mark("in0", number(seen[k])), mark("in1", number(hoped[k]))
+    roles = (("in0", observed), ("in1", expected), ("out", move.theta))
+    marked = {k: [[mark(role, number(values[k]))] for role, values in roles] for k in shown}
+    rows = [[problem.parameter_name(k), number(before[k]), *marked[k]] for k in shown]
+    k, notes = shown[0], list[str]()
+    *pair, new = marked[k]
     prior = f" − {number(before[k])}/{objective.sigma:g}²" if objective.sigma else ""
-    step: Rich
-    again = "Here a row counts once for each of a factor’s variables, as each is predicted in turn."
-    notes = [again] * (fit.method == "pseudo")
     if fit.method == "gis" and move.rate and move.direction is not None:
-        most = 1 / move.rate
-        step = ["log(", observed, " / ", expected, ")"]
+        most, step = 1 / move.rate, phrase("log({} / {})", *pair)
         said = f"M = {number(most)} is the most that one row’s features can add up to."
-        left = [most * objective.total - float(counts.sum()) for counts in (seen, hoped)]
+        left = [most * objective.total - float(values.sum()) for values in (observed, expected)]
         if min(left) > _NO_PADDING * objective.total:
-            padding = [mark(role, number(n)) for role, n in zip(("in0", "in1"), left, strict=True)]
-            rows.append(["padding", "", [padding[0]], [padding[1]], ""])
-            step = ["(", *step, " − log(", padding[0], " / ", padding[1], "))"]
+            padding = [mark("in0", number(left[0]))], [mark("in1", number(left[1]))]
+            rows.append(["padding", "", *padding, ""])
+            step = phrase("({} − log({} / {}))", step, *padding)
             said += " The padding makes every row up to M, and its step is taken off each weight."
         step.append(f" / {number(most)}")
         notes.append(said)
     elif fit.method == "gradient" and move.rate:
-        step = [f"{number(move.rate)} · (", observed, " − ", expected, f"{prior})"]
+        step = [f"{number(move.rate)} · ", *phrase("({} − {}{})", *pair, prior)]
     elif move.rate and move.direction is not None:
-        step = [
-            f"{number(move.rate)} · ({number(move.direction[k])})",
-            mark("remark", "  (the gradient of those rows)"),
-        ]
+        remark = mark("remark", "  (the gradient of those rows)")
+        step = [f"{number(move.rate)} · ({number(move.direction[k])})", remark]
     else:
-        slope = seen[k] - hoped[k] - (before[k] / objective.sigma**2 if objective.sigma else 0)
-        step = [
-            number(change[k]),
-            mark(
-                "remark",
-                "  (its gradient is ",
-                observed,
-                " − ",
-                expected,
-                f"{prior} = {number(slope)})",
-            ),
-        ]
+        pull = before[k] / objective.sigma**2 if objective.sigma else 0
+        slope = number(observed[k] - expected[k] - pull)
+        remark = phrase("  (its gradient is {} − {}{})", *pair, f"{prior} = {slope}")
+        step = [number(change[k]), mark("remark", *remark)]
+    if fit.method == "pseudo":
+        notes.append(
+            "Here a row counts once for each of a factor’s variables, as each is predicted in turn."
+        )
     sign = "−" if step[0].startswith("−") else "+"
     step[0] = step[0].removeprefix("−")
-    new = mark("out", number(move.theta[k]))
-    worked = markup.formula(new, f" ≈ {number(before[k])} {sign} ", *step)
     counted_as = "through the network" if problem.potentials == "neural" else "count"
-    header = ["moved most", "θ", f"observed {counted_as}", "expected", "new θ"]
     return [
-        markup.sheet(header, rows),
-        worked,
+        markup.sheet(["moved most", "θ", f"observed {counted_as}", "expected", "new θ"], rows),
+        markup.formula(*new, f" ≈ {number(before[k])} {sign} ", *step),
         *(markup.text(note, tone="quiet") for note in notes),
     ]
