@@ -130,7 +130,7 @@ def picked(table: Table, axes: Sequence[int]) -> Table:
 
 def shifted(table: Table, origin: Table) -> Table:
     """The same factor, in terms of x − origin."""
-    if not origin.any():
+    if not np.count_nonzero(origin):
         return table
     moved = table.copy()
     moved[:, -1] -= table[:, :-1] @ origin

@@ -36,13 +36,14 @@ class _Floats(Semiring):
             if table.ndim == len(axes) == 2 and its_axes == (1 - kept[0],):
                 # A message through a pairwise table is a matrix product.
                 return vector.dot(table if kept[0] else table.T)  # type: ignore[no-any-return]
-        # A summed variable is always in some term, as its factors are all on the sender's side.
-        if 0 < count <= _MOST_TERMS:
-            try:
-                return self.einsum(*sum(terms, ()), kept)  # type: ignore[no-any-return]
-            except ValueError:  # A kept variable is in no term.
-                pass
-        return super().sum_of_product(terms, kept, shape)
+        if count > _MOST_TERMS:
+            return super().sum_of_product(terms, kept, shape)
+        try:
+            found = self.einsum(*sum(terms, ()), kept)
+        except ValueError:
+            # A kept variable is in no term. A summed one always is: the sender's side has its factors.
+            found = self.einsum(np.ones([shape[axis] for axis in kept]), kept, *sum(terms, ()), kept)
+        return found
 
     einsum = staticmethod(_einsum)
 

@@ -24,7 +24,7 @@ class NumberType:
     def array(self, values: ArrayLike) -> Table:
         """The floats as numbers of this type, with no rounding."""
         floats = as_floats(values)
-        return floats if self == FLOATS else np.asarray(_as_decimals(floats), object)
+        return floats if self.digits == _FLOAT_DIGITS else np.asarray(_as_decimals(floats), object)
 
     @contextmanager
     def arithmetic(self) -> Iterator[None]:

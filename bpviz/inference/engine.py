@@ -176,7 +176,7 @@ def check_choice(what: str, given: str, known: Sequence[str]) -> None:
 
 
 def _check_range(what: str, given: object, most: float) -> None:
-    if not (isinstance(given, Real) and 0 <= float(given) <= most):
+    if not (isinstance(given, (float, Real)) and 0 <= float(given) <= most):
         raise InputError(f"The {what} must be a number from 0 to {most:,.7g}, not {given}.")
 
 

@@ -87,7 +87,7 @@ def eliminate(
     size_of, place_of = sizes.__getitem__, place.__getitem__
     chosen = [variable for variable in reversed(first) if variable in near]
     scores: dict[str, _Score | None] = {}
-    # The size of each variable's table, if it were to go now; 0 where that has to be worked out.
+    # The size of each variable's table, if it were to go now; 0 until that is first needed.
     tables = dict.fromkeys(near, 0)
     heap: list[_Score] = []
     changed, buckets = set(near), []
@@ -132,7 +132,8 @@ def eliminate(
                 changed |= near[one] & near[other]
                 near[one].add(other)
                 near[other].add(one)
-                tables[one] = tables[other] = 0
+                tables[one] *= sizes[other]
+                tables[other] *= sizes[one]
         buckets.append(Bucket(variable, clique, tuple(members), entries, fill))
     return buckets
 
@@ -141,14 +142,15 @@ def _fill_cost(
     near: dict[str, set[str]], variable: str, weights: dict[str, int], roughly: bool
 ) -> int:
     """The weight of the edges that eliminating a variable would add; `roughly`, of some of them."""
-    own, cost = near[variable] - {variable}, 0
-    while len(own) > 1:
-        if not own <= near[one := own.pop()]:
+    own, cost = near[variable], 0
+    for one in own:
+        if not own <= near[one]:
             for other in own - near[one]:
                 cost += weights[one] * weights[other]
             if roughly:
-                break
-    return cost
+                return cost
+    # Each edge has been counted from both its ends.
+    return cost // 2
 
 
 def _too_large(

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from bpviz.algebra.number_types import NumberType
+from bpviz.algebra.semirings import Axes
 from bpviz.inference.cliques.junction import CliqueTree
 from bpviz.inference.clusters import ClusterGraph
 from bpviz.model.gaussian.graph import GaussianGraph, Slice, product
@@ -19,11 +20,14 @@ def gaussian_clusters(
     factor is multiplied into a clique, or into a last, empty cluster if it has no free variable.
     """
     sizes, sliced = dict.fromkeys(model.variables, 1), model.sliced_in(kind)
+    axes: list[Axes] = []
     if tree is None:
         own = [() if name in model.evidence else (name,) for name in model.variables]
         flat = [kind.array(np.zeros((rows, rows))) for rows in (1, 2)]
         scopes = [*own, *(scope for scope, _ in sliced)]
         tables = [*(flat[len(scope)] for scope in own), *(table for _, table in sliced)]
+        for factor, variable in model.links:
+            axes += ((scopes[factor].index(own[variable][0]),), (0,)) if own[variable] else ((), ())
     else:
         scopes = [*(bucket.clique for bucket in tree.cliques), ()]
         held: defaultdict[int, list[Slice]] = defaultdict(list)
@@ -32,4 +36,4 @@ def gaussian_clusters(
         with kind.arithmetic():
             tables = [product(scope, held[place], kind) for place, scope in enumerate(scopes)]
     shapes = [(1,) * len(scope) for scope in scopes]
-    return ClusterGraph(sizes, scopes, shapes, tables, tree.links if tree else model.links)
+    return ClusterGraph(sizes, scopes, shapes, tables, tree.links if tree else model.links, axes)

@@ -171,7 +171,9 @@ class GaussianFactor(Factor):
         vars(self).update(name=name, scope=scope, form=form, parts=parts)
         with np.errstate(all="ignore"):
             table = canonical.shifted(self._centred(FLOATS), -self.origin)
-        numbers(f"The Λ and η of factor {name}", table[:-1], table[:-1].shape)
+        # A canonical factor about 0 has its Λ and η as parts, which have been checked.
+        if form != "canonical" or np.count_nonzero(self.origin):
+            numbers(f"The Λ and η of factor {name}", table[:-1], table[:-1].shape)
         super().__init__(name, scope, table)
         return self
 

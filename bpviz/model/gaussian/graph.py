@@ -150,13 +150,11 @@ class GaussianGraph(FactorGraph):
 
     def _slices(self, kind: NumberType) -> list[Slice]:
         place = {name: number for number, name in enumerate(self.variables)}
-        found = []
+        found, in_decimals, is_free = [], kind != FLOATS, set(self.free).__contains__
         for factor in progress.each("Preparing the factors", self.factors):
             scope, table = factor.scope, factor.table
-            free = tuple(
-                sorted((v for v in scope if v not in self.evidence), key=place.__getitem__)
-            )
-            if kind != FLOATS or len(free) < len(scope):
+            free = tuple(sorted(filter(is_free, scope), key=place.__getitem__))
+            if in_decimals or len(free) < len(scope):
                 table = factor.table_about([self.evidence.get(v, 0.0) for v in scope], kind)
             if free != scope:
                 table = canonical.picked(table, [*map(scope.index, free)])

@@ -16,19 +16,16 @@ _ROUNDING = 1e-9
 
 def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
     """An array of this shape, or an error about `subject`. A number may stand for a list of one."""
-    kinds = (
-        "a number",
-        f"a list of {counted(sum(shape), 'number')}",
-        f"a {'×'.join(map(str, shape))} matrix",
-    )
     try:
         array = np.array(given, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         array = None
     fits = array is not None and (array.shape == shape or array.size == math.prod(shape) < 2)
     if array is None or given is None or isinstance(given, bool) or not fits:
+        matrix = f"a {'×'.join(map(str, shape))} matrix"
+        kinds = "a number", f"a list of {counted(sum(shape), 'number')}", matrix
         raise InputError(f"{subject} must be {kinds[len(shape)]}, not {quoted(given)}.")
-    if not abs(array).max(initial=0) <= limits.GAUSSIAN_ENTRY:
+    if np.count_nonzero(abs(array) <= limits.GAUSSIAN_ENTRY) < array.size:
         raise InputError(f"{subject} must be finite, and within ±{limits.GAUSSIAN_ENTRY:g}.")
     return array.reshape(shape)
 
@@ -36,7 +33,7 @@ def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
 def symmetric(subject: str, scope: Sequence[str], given: Any) -> Floats:
     """A symmetric matrix with a row for each variable of `scope`, or an error about `subject`."""
     matrix = numbers(subject, given, (len(scope), len(scope)))
-    if (matrix == matrix.T).all():
+    if matrix.tobytes() == matrix.T.tobytes():
         return matrix
     scale = np.sqrt(abs(matrix.diagonal()))
     uneven = abs(matrix - matrix.T) > _ROUNDING * np.maximum(abs(matrix), np.outer(scale, scale))
