@@ -27,7 +27,7 @@ class _Floats(Semiring):
     def sum_of_product(self, terms: Sequence[Term], kept: Axes, shape: Shape) -> Table:
         count, rank = len(terms), len(shape)
         if count and rank == 1 and kept:
-            found = terms[0][0]
+            found: Table = terms[0][0]
             for table, _ in terms[1:]:
                 found = found * table
             return found
@@ -38,11 +38,12 @@ class _Floats(Semiring):
                 return vector.dot(table if kept[0] else table.T)  # type: ignore[no-any-return]
         if count > _MOST_TERMS:
             return super().sum_of_product(terms, kept, shape)
+        operands = sum(terms, ())
         try:
-            found = self.einsum(*sum(terms, ()), kept)
+            found = self.einsum(*operands, kept)
         except ValueError:
-            # A kept variable is in no term. A summed one always is: the sender's side has its factors.
-            found = self.einsum(np.ones([shape[axis] for axis in kept]), kept, *sum(terms, ()), kept)
+            # A kept variable is in no term. A summed one always is, as its factors are upstream.
+            found = self.einsum(np.ones([shape[axis] for axis in kept]), kept, *operands, kept)
         return found
 
     einsum = staticmethod(_einsum)

@@ -191,7 +191,7 @@ def _as_asked(model: FactorGraph, evidence: Evidence | None, root: str | None) -
 def _settings(schedule: str | None, damping: float | None, rounds: int | None) -> Settings:
     usual = Settings()
     check_choice("schedule of loopy BP", schedule or usual.schedule, LOOPY_SCHEDULES)
-    _check_range("damping", damping or 0, 0.99)
+    _check_range("damping", damping or 0, limits.DAMPING)
     if rounds is not None and not (isinstance(rounds, Integral) and 1 <= rounds <= limits.ROUNDS):
         raise InputError(f"The rounds must be a whole number from 1 to {limits.ROUNDS:,}.")
     return Settings(schedule or usual.schedule, damping or usual.damping, rounds or usual.rounds)

@@ -83,24 +83,17 @@ class Forest:
 
         That is the first round in which its message can be sent, whichever cluster is the root.
         """
-        sender, reach = self.graph.sender, [0] * len(self.graph.sender)
+        senders, recipients = self.graph.sender, self.graph.recipient
         # For each cluster, the two greatest reaches among the edges into it that are known so far.
-        longest, second = [0] * len(self.graph), [0] * len(self.graph)
-        for up, down in zip(reversed(self.inward), reversed(self.outward), strict=True):
-            length, parent = longest[sender[up]] + 1, sender[down]
-            reach[up] = length
-            if length > longest[parent]:
-                longest[parent], second[parent] = length, longest[parent]
-            elif length > second[parent]:
-                second[parent] = length
-        for up, down in zip(self.inward, self.outward, strict=True):
-            child, parent = sender[up], sender[down]
-            length = 1 + (second[parent] if reach[up] == longest[parent] else longest[parent])
-            reach[down] = length
-            if length > longest[child]:
-                longest[child], second[child] = length, longest[child]
-            elif length > second[child]:
-                second[child] = length
+        reach, longest, second = [0] * len(senders), [0] * len(self.graph), [0] * len(self.graph)
+        for edge, back in zip(self.two_passes, self.outward[::-1] + self.inward, strict=True):
+            sender, recipient = senders[edge], recipients[edge]
+            others = second if reach[back] == longest[sender] else longest
+            reach[edge] = length = others[sender] + 1
+            if length > longest[recipient]:
+                longest[recipient], second[recipient] = length, longest[recipient]
+            elif length > second[recipient]:
+                second[recipient] = length
         return np.array(reach, np.intp)
 
     @property

@@ -47,12 +47,10 @@ class Propagation(ABC):
         """For a run in logs at this temperature: those beliefs, normalised."""
         found: dict[int, Table] = {}
         for alike, beliefs in self.stacked_beliefs(clusters):
+            logs, heat = beliefs.reshape(len(beliefs), -1), temperature
             if isinstance(self.semiring, Frozen):
-                logs = self.semiring.log_shares(beliefs.reshape(len(beliefs), -1), axis=1)
-                stack = probabilities(logs).reshape(beliefs.shape)
-            else:
-                stack = probabilities(beliefs, temperature)
-            found.update(zip(alike, stack, strict=True))
+                logs, heat = self.semiring.log_shares(logs, axis=1), 1
+            found.update(zip(alike, probabilities(logs, heat).reshape(beliefs.shape), strict=True))
         return [found[cluster] for cluster in clusters]
 
     def message(self, edge: int, *, step: int | None = None) -> Table:

@@ -130,7 +130,7 @@ class RoundSettings(Settings):
     )
 
     sweep: Literal["parallel", "sequential", "residual"] = "parallel"
-    damping: Annotated[float, Field(ge=0, le=0.99)] = 0.0
+    damping: Annotated[float, Field(ge=0, le=limits.DAMPING)] = 0.0
 
 
 class SubjectSettings(Settings):

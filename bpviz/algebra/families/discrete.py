@@ -23,7 +23,6 @@ from bpviz.arguments import explains_types
 from bpviz.errors import InputError, listing
 
 _ANY = (-math.inf, math.inf)
-_MOST_ASSIGNMENTS = 2**16
 # On the edge of what can be met, Newton's method runs on until φ all but stops varying.
 _FROZEN = 1e-13
 
@@ -224,7 +223,9 @@ class LogLinear(Tabulated):
     def __init__(
         self, sizes: Sequence[int], features: Mapping[str, Callable[[tuple[int, ...]], float]]
     ) -> None:
-        limits.refuse_above(_MOST_ASSIGNMENTS, math.prod(sizes), "The network has", "assignments")
+        limits.refuse_above(
+            limits.LOG_LINEAR_ASSIGNMENTS, math.prod(sizes), "The network has", "assignments"
+        )
         assignments = list(product(*map(range, sizes)))
         table = np.array([[f(x) for f in features.values()] for x in assignments], dtype=np.float64)
         if not table.size or np.linalg.matrix_rank(table - table[0]) < len(features):

@@ -27,7 +27,9 @@ def gaussian_clusters(
         scopes = [*own, *(scope for scope, _ in sliced)]
         tables = [*(flat[len(scope)] for scope in own), *(table for _, table in sliced)]
         for factor, variable in model.links:
-            axes += ((scopes[factor].index(own[variable][0]),), (0,)) if own[variable] else ((), ())
+            axes += (
+                ((scopes[factor].index(free[0]),), (0,)) if (free := scopes[variable]) else ((), ())
+            )
     else:
         scopes = [*(bucket.clique for bucket in tree.cliques), ()]
         held: defaultdict[int, list[Slice]] = defaultdict(list)

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.annealing import at_temperature
 from bpviz.algebra.logs import Floats, log_of, probabilities
 from bpviz.caching import cached_property
@@ -19,7 +20,6 @@ from bpviz.inference.trace import Trace
 from bpviz.model.graph import FactorGraph
 
 # Any colder, and ties would be lost to rounding.
-_COLDEST = 1e-6
 
 
 class LoopyResult(Result):
@@ -102,8 +102,10 @@ class LoopyResult(Result):
 
 
 def _loop(forest: Forest, temperature: float, settings: Settings, most_entries: int) -> Loops:
-    if 0 < temperature < _COLDEST:
-        raise InputError(f"Loopy BP takes a temperature of 0, or of at least {_COLDEST:g}.")
+    if 0 < temperature < limits.COLDEST_LOOPY:
+        raise InputError(
+            f"Loopy BP takes a temperature of 0, or of at least {limits.COLDEST_LOOPY:g}."
+        )
     # An annealed marginal magnifies a change in its powered messages by 1/T.
     scale = min(max(temperature, 1e-4), 1) if temperature else 1
     settings = replace(settings, tolerance=settings.tolerance * scale)

@@ -111,10 +111,8 @@ class LoopyBP:
             if changes.max() < self.settings.tolerance:
                 break
             sendable = np.concatenate([self.sendable(f) for _, f in offers])
-            urgent = np.zeros(count, bool)
-            urgent[(-changes * sendable).argsort(kind="stable")[: -(-count // TURNS_PER_ROUND)]] = (
-                True
-            )
+            urgent, bundle = np.zeros(count, bool), -(-count // TURNS_PER_ROUND)
+            urgent[(-changes * sendable).argsort(kind="stable")[:bundle]] = True
             urgent &= sendable
             for batch, fresh in offers:
                 self._replace(batch, fresh, urgent[: len(fresh)])

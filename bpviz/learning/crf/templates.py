@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import chain, count
 
 import numpy as np
@@ -17,7 +17,6 @@ Template = Callable[[str], str | None]
 """The empty string is a feature that is simply on. None is one that is off."""
 
 
-@lru_cache(maxsize=2**16)
 def _shape_of(word: str) -> str:
     """McCoy-2 has the shape XxXx-9."""
     kinds = (

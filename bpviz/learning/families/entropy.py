@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
+from bpviz import limits
 from bpviz.algebra.families.discrete import Tabulated
 from bpviz.algebra.logs import Floats
 from bpviz.arguments import explains_types
@@ -26,7 +27,6 @@ _RIVALS: dict[str, Curve] = {
 }
 _REACH = 4
 _TOLERANCE = 1e-6
-_LARGEST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,15 +115,15 @@ def max_entropy(support: str, **moments: float) -> Tilted:
     mean, distance = asked.get("mean", 0.0), asked.get("mean_abs", 0.0)
     deviation = math.sqrt(asked.get("variance", 0))
     scale = (mean if space.low == 0 else max(deviation, distance)) if space.anchors else 1.0
-    if not (1 / _LARGEST <= scale <= _LARGEST and abs(mean) <= _LARGEST):
+    if not (1 / limits.MOMENT <= scale <= limits.MOMENT and abs(mean) <= limits.MOMENT):
         raise InputError(
-            f"These moments are out of range: the mean must be within {_LARGEST:,.0f} of 0, and "
-            f"the spread from {1 / _LARGEST:f} to {_LARGEST:,.0f}."
+            f"These moments are out of range: the mean must be within {limits.MOMENT:,.0f} of 0, "
+            f"and the spread from {1 / limits.MOMENT:f} to {limits.MOMENT:,.0f}."
         )
     landmarks = [0, mean, distance, -distance, *[space.high] * math.isfinite(space.high)]
     # Start from tails that already fall away.
     falling = {
-        "variance": -0.5 / max(deviation, 0.5 * space.discrete, 1 / _LARGEST) ** 2,
+        "variance": -0.5 / max(deviation, 0.5 * space.discrete, 1 / limits.MOMENT) ** 2,
         "mean": -1 / scale if space.low == 0 and space.anchors and not deviation else 0,
         "mean_abs": 0 if deviation else -1 / scale,
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz import limits
 from bpviz.algebra.families.family import plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, listing
@@ -16,8 +17,6 @@ MOMENT_NAMES = {
     "mean_log": "E[log x]",
     "mean_abs": "E[|x|]",
 }
-
-_LARGEST_MEAN_COUNT = 200
 
 
 class Support(NamedTuple):
@@ -74,8 +73,8 @@ class Support(NamedTuple):
                     f"These moments cannot be met: {reason}, {MOMENT_NAMES[name]} must be "
                     f"{listing(bounds).replace('-', '−') or 'finite'}, not {plainly(asked[name])}."
                 )
-        if self.discrete and asked.get("mean", 0) > _LARGEST_MEAN_COUNT:
-            raise InputError(f"The mean of a count can be at most {_LARGEST_MEAN_COUNT} here.")
+        if self.discrete and asked.get("mean", 0) > limits.MEAN_COUNT:
+            raise InputError(f"The mean of a count can be at most {limits.MEAN_COUNT} here.")
 
     def _room(self, name: str, asked: Mapping[str, float]) -> tuple[float, float, str]:
         """The bounds on a moment, given those listed before it."""

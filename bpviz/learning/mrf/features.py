@@ -18,9 +18,6 @@ Feature = dict[str, Floats]
 """Its table on each factor that it has a part in."""
 
 _TERM = re.compile(r"\s*+([+-])?\s*+(?:(\d{1,9}(?:\.\d+)?)\s*\*\s*+)?([^()]++)\(([^()]*)\)\s*")
-_LONGEST_LINE = 5_000
-_MOST_FEATURES = 1_000
-_MOST_TERMS = 1_000_000
 
 
 def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
@@ -36,10 +33,9 @@ def read_features(model: FactorGraph, text: str) -> dict[str, Feature]:
                 raise InputError("Write a feature as NAME = FACTOR(states).")
             if name in features:
                 raise InputError(f"There is already a feature named {quoted(name)}.")
-            if len(line) > _LONGEST_LINE or len(features) == _MOST_FEATURES:
-                raise InputError(
-                    f"The limit is {_MOST_FEATURES:,} features of {_LONGEST_LINE:,} characters."
-                )
+            if len(line) > limits.FEATURE_CHARACTERS or len(features) == limits.FEATURES:
+                most = f"{limits.FEATURES:,} features of {limits.FEATURE_CHARACTERS:,} characters"
+                raise InputError(f"The limit is {most}.")
             features[name] = {}
             for factor, table in _terms(model, terms):
                 features[name][factor] = features[name].get(factor, 0) + table
@@ -107,7 +103,7 @@ def _check_size(model: FactorGraph, text: str) -> None:
     terms = stars * len(sizes) + len(targets) - stars
     entries = stars * sum(sizes.values()) + sum(sizes.get(target, 0) for target in targets)
     subject = "With each * spelled out, the features have"
-    limits.refuse_above(_MOST_TERMS, terms, subject, "terms")
+    limits.refuse_above(limits.FEATURE_TERMS, terms, subject, "terms")
     limits.refuse_above(limits.IMPORTED_ENTRIES, entries, subject, "entries in all")
 
 
