@@ -302,6 +302,11 @@ def text(*parts: Any, tone: str = "plain") -> Block:
     return {"type": "text", "text": list(parts), "tone": tone}
 
 
+def quiet(*parts: Any) -> Block:
+    """A paragraph in grey, for a remark that the reader may skip."""
+    return text(*parts, tone="quiet")
+
+
 def formula(*parts: Any) -> Block:
     """A line of mathematics."""
     return {"type": "formula", "text": list(parts)}
@@ -331,22 +336,17 @@ def sheet(
 
     The `note` goes underneath, and says what was left out.
     """
-    shown = list(islice(rows, limits.SHOWN_ROWS + 1))
-    if len(shown) > limits.SHOWN_ROWS:
-        note = f"{note} Only the first {limits.SHOWN_ROWS} rows are shown.".strip()
-    return {
-        "type": "sheet",
-        "header": header,
-        "rows": shown[: limits.SHOWN_ROWS],
-        "keys": keys,
-        "note": note,
-    }
+    most = limits.SHOWN_ROWS
+    shown = list(islice(rows, most + 1))
+    if len(shown) > most:
+        note = f"{note} Only the first {most} rows are shown.".strip()
+    return {"type": "sheet", "header": header, "rows": shown[:most], "keys": keys, "note": note}
 
 
 def first_of(shown: int, total: int, things: str) -> list[Block]:
     """A line to go under a list that was cut short, or nothing if it is whole."""
     said = f"Only the first {shown:,} of the {total:,} {things} are shown."
-    return [text(said, tone="quiet")] if shown < total else []
+    return [quiet(said)] if shown < total else []
 
 
 def heading(words: str) -> Block:
@@ -356,17 +356,13 @@ def heading(words: str) -> Block:
 
 def choices(options: Iterable[tuple[Rich, str]], chosen: str = "") -> Block:
     """Buttons that show other panels of the same step: a label and a key for each."""
-    buttons: list[Option] = [
-        {"label": label, "key": key, "chosen": key == chosen} for label, key in options
-    ]
+    buttons = [Option(label=label, key=key, chosen=key == chosen) for label, key in options]
     return {"type": "choices", "options": buttons}
 
 
 def actions(options: Iterable[tuple[str, Operation]]) -> Block:
     """Buttons that perform operations."""
-    buttons: list[Option] = [
-        {"label": [label], "operation": operation} for label, operation in options
-    ]
+    buttons = [Option(label=[label], operation=operation) for label, operation in options]
     return {"type": "choices", "options": buttons}
 
 
@@ -382,10 +378,6 @@ def aside(title: str, *blocks: Block) -> Block:
 
 def panel(kicker: str, sentence: Rich, blocks: Iterable[Block], *focus: Focus) -> Panel:
     """What the player says at one step. `focus` tells each stage what to light up."""
-    return {
-        "type": "explanation",
-        "kicker": kicker,
-        "sentence": sentence,
-        "blocks": list(blocks),
-        "focus": list(focus),
-    }
+    return Panel(
+        type="explanation", kicker=kicker, sentence=sentence, blocks=[*blocks], focus=[*focus]
+    )

@@ -1,5 +1,7 @@
 """What to say about a message, of two passes or of loopy BP."""
 
+import math
+
 import numpy as np
 
 from bpviz import limits
@@ -7,10 +9,12 @@ from bpviz.algebra.logs import Floats
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
+from bpviz.explain.beliefs import marginal_table
 from bpviz.explain.cluster_sums import ClusterSum, message_sum, message_symbol
 from bpviz.explain.markup import Block, Focus, Panel, Rich, name, names, phrase
 from bpviz.explain.numbers import scaled
-from bpviz.explain.subtree import smaller_model
+from bpviz.inference.clusters import reverse
+from bpviz.inference.enumeration import Enumeration, is_listable
 from bpviz.inference.loopy.result import LoopyResult
 from bpviz.inference.trace import Trace
 
@@ -22,7 +26,7 @@ def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: s
     _, recipient = ends_of(trace, number)
     why = "Struck out: a message to ", recipient, " leaves out the one from ", recipient, "."
     blocks = [formula, markup.text(*why, tone="note"), tables]
-    blocks.append(smaller_model(trace, arithmetic, number))
+    blocks.append(_smaller_model(trace, arithmetic, number))
     if trace.run.schedule.name == "parallel":
         blocks += _round(trace, number)
     return markup.panel(kicker, sentence_for(work, recipient), blocks, message_focus(work, number))
@@ -65,6 +69,53 @@ def sentence_for(work: ClusterSum, recipient: Rich) -> Rich:
 def sent_in(trace: Trace, round_number: int) -> range:
     """The numbers of the messages of one round."""
     return range(*trace.run.schedule.step.searchsorted([round_number, round_number + 1]))
+
+
+def _smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
+    """A message is the answer to the model on its sender's side. Enumeration checks that."""
+    run, variables = trace.run, trace.model.variables
+    edge = int(run.schedule.edge[number])
+    scope, message = run.graph.separator(edge), run.sent(number)
+    listing = _enumerated(trace, edge, run.depth(number))
+    found = message if listing is None else arithmetic.listed(listing, scope)
+    label = [arithmetic.prefix, arithmetic.words.quantity]
+    shown = [markup.table(variables, label, scope, [n.text for n in arithmetic.write(found)])]
+    has_marginal = arithmetic.temperature > 0 and max(arithmetic.logs(found)) > -math.inf
+    shown += [marginal_table(trace, arithmetic, scope, found)] if has_marginal else []
+    then = f" {arithmetic.to_marginal}, that is its marginal." if has_marginal else ""
+    scale = ", up to scale" if arithmetic.notation == "normalised" else ""
+    if listing is None:
+        verdict = markup.text(
+            f"It has too many assignments to list. The message is its answer{scale}.", then
+        )
+    else:
+        listed = [f"Listing its {counted(listing.logs.size, 'assignment')} by ", name(scope[0])]
+        agrees = arithmetic.agree(found, message)
+        ending = f" gives the same numbers{scale}." if agrees else " differs from the message."
+        verdict = markup.text(*listed, ending, then, tone="good" if agrees else "warning")
+    sender = trace.model.nodes[run.graph.sender[edge]]
+    also = f" and {markup.shortened(scope[0])}" if sender.kind == "factor" else ""
+    return markup.aside(
+        f"The shaded part{also}, as a model of its own", verdict, markup.tables(*shown)
+    )
+
+
+def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:
+    """The model made of the nodes fewer than `depth` edges behind `edge`, if it is small."""
+    graph = trace.run.graph
+    frontier, clusters = [edge], list[int]()
+    for _ in range(depth):
+        senders = [graph.sender[way] for way in frontier]
+        clusters += senders
+        if len(clusters) > limits.SUBTREE_NODES:
+            return None
+        ways = zip(senders, frontier, strict=True)
+        frontier = [e for sender, way in ways for e in graph.incoming(sender) if e != reverse(way)]
+    variables = trace.model.variables
+    sizes = {v: len(variables[v]) for cluster in clusters for v in graph.scopes[cluster]}
+    if not is_listable(sizes, limits.SUBTREE_ASSIGNMENTS):
+        return None
+    return Enumeration(sizes, ((graph.scopes[c], graph.weights(c)) for c in clusters))
 
 
 def _round(trace: Trace, number: int) -> list[Block]:

@@ -7,7 +7,7 @@ from bpviz import limits
 from bpviz.errors import InputError
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, Panel, joined, mark, names, symbol
+from bpviz.explain.markup import Block, Panel, Rich, joined, mark, names, symbol
 from bpviz.explain.worked_sum import term
 from bpviz.formats.models.examples import example_names, load_example
 from bpviz.inference.cliques.orderings import WAY_OUT, TooLargeError
@@ -36,9 +36,13 @@ def explain_start(trace: Trace, arithmetic: Arithmetic) -> Panel:
         plan = [f"Each of the {pieces} unconnected pieces has a root: ", *roots, "."]
     else:
         plan = ["Messages go from the leaves in to the root, ", *roots, ", and back."]
-    blocks = [_model_formula(model, arithmetic), *_about_the_mode(arithmetic)]
-    blocks += [{"type": "legend"}, *note_of(model)]
-    return markup.panel(title_of(model), [markup.PRESS_PLAY, *plan], blocks)
+    formula, mode = _model_formula(model, arithmetic), _about_the_mode(arithmetic)
+    return opening(model, plan, formula, *mode, {"type": "legend"}, *note_of(model))
+
+
+def opening(model: FactorGraph, sentence: Rich, *blocks: Block) -> Panel:
+    """The panel before a run's first step, which names the model and asks for Play."""
+    return markup.panel(title_of(model), [markup.PRESS_PLAY, *sentence], blocks)
 
 
 def title_of(model: FactorGraph) -> str:
@@ -49,9 +53,9 @@ def title_of(model: FactorGraph) -> str:
 def note_of(model: FactorGraph) -> list[Block]:
     """A box with the model's own note on what to notice, if it has one."""
     note, source = model.about.get("note"), model.about.get("source")
-    credit = [markup.text(source, tone="quiet")] if source else []
     if not note:
         return []
+    credit = [markup.quiet(source)] if source else []
     original = _examples_by_note().get(str(note), model)
     same = original is model or _numbers(original) == _numbers(model)
     heading = "What to notice" if same else "About the example, before it was edited"

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from bpviz import limits, progress
-from bpviz.algebra.logs import ties_with
+from bpviz.algebra.logs import Floats, ties_with
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
@@ -17,7 +17,6 @@ from bpviz.explain.numbers import probability_texts, write_weight
 from bpviz.inference.enumeration import enumerate_model
 from bpviz.inference.result import Ranked, Result
 from bpviz.inference.trace import Trace
-from bpviz.model.graph import FactorGraph
 
 
 def headline(result: Result, arithmetic: Arithmetic) -> Rich:
@@ -34,10 +33,7 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Pane
     if result.map is None:
         kind = "annealed marginals" if arithmetic.annealed else "marginals"
         sentence = [f"These are the exact {kind}, and ", total, "."]
-        rows = [
-            distribution(name, states, probability_texts(p := result.marginals[name]), p.tolist())
-            for name, states in _variables_shown(trace.model)
-        ]
+        rows = [marginal(name, states, result.marginals[name]) for name, states in _shown(trace)]
         blocks = [*_pieces_note(trace), *all_of(trace, rows)]
     else:
         sentence = ["The starred states are a best assignment, with ", total, "."]
@@ -59,6 +55,11 @@ def distribution(
     return {"name": name, "states": states, "cells": cells, "bars": bars}
 
 
+def marginal(name: str, states: Sequence[str], shares: Floats) -> Distribution:
+    """One variable's states, each with its probability."""
+    return distribution(name, states, probability_texts(shares), shares.tolist())
+
+
 def distributions(rows: list[Distribution]) -> Distributions:
     """A block with the bars of several variables."""
     return {"type": "distributions", "rows": rows}
@@ -73,17 +74,16 @@ def all_of(trace: Trace, rows: list[Distribution]) -> list[Block]:
 def belief_rows(trace: Trace, arithmetic: Arithmetic) -> list[Distribution]:
     """Each variable's final belief, in the notation on show."""
     rows = []
-    for cluster, (name, states) in enumerate(_variables_shown(trace.model)):
+    for cluster, (name, states) in enumerate(_shown(trace)):
         belief = trace.whole_beliefs[cluster]
         lengths, _ = arithmetic.bars(belief)
         rows.append(distribution(name, states, arithmetic.texts(belief), lengths))
     return rows
 
 
-def _variables_shown(model: FactorGraph) -> Iterable[tuple[str, Sequence[str]]]:
-    return progress.each(
-        "Writing the beliefs", [*islice(model.variables.items(), limits.SHOWN_BELIEFS)]
-    )
+def _shown(trace: Trace) -> Iterable[tuple[str, Sequence[str]]]:
+    first = islice(trace.model.variables.items(), limits.SHOWN_BELIEFS)
+    return progress.each("Writing the beliefs", [*first])
 
 
 def _pieces_note(trace: Trace) -> list[Block]:
@@ -110,6 +110,16 @@ def ranks(found: Sequence[Ranked]) -> list[str]:
     return [f"{place}{'=' * (shared[place] > 1)}" for place in places]
 
 
+def ranked_rows(
+    found: Sequence[Ranked], described: Iterable[Sequence[object]], log_z: float
+) -> list[list[object]]:
+    """For each assignment that is `described`: its rank, those cells, its weight and its chance."""
+    return [
+        [rank, *cells, write_weight(score).text, write_weight(score - log_z).text]
+        for rank, cells, (_, score) in zip(ranks(found), described, found, strict=False)
+    ]
+
+
 def run_lengths(states: Sequence[str]) -> str:
     """A long path in brief: `H×13 C×14 H×6`."""
     runs = ((state, len(list(run))) for state, run in groupby(states))
@@ -129,7 +139,7 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
     if states := {name: state for pick in trace.picks for name, state in pick.chosen.items()}:
         pairs.append((listing.logs[tuple(states[v] for v in trace.model.variables)], trace.total))
     # Those that contradict an observation are not counted.
-    count = math.prod(n for v, n in listing.sizes.items() if not trace.model.is_observed(v))
+    count = math.prod(listing.sizes[variable] for variable in trace.model.free)
     listed = "the only assignment" if count == 1 else f"all {count:,} assignments"
     if all(arithmetic.agree(*pair) for pair in pairs):
         return markup.text(f"Listing {listed} gives the same answers.", tone="good")

@@ -24,7 +24,6 @@ from bpviz.inference.gaussian.result import GaussianMessage, GaussianResult
 from bpviz.inference.trace import Choice, Message, Trace
 from bpviz.model.graph import Node
 from bpviz.scenes.exports import TrellisColumns
-from bpviz.scenes.studio.buckets import Eliminations
 
 _NUMBERS = ("value", "log_value")
 _ROUTE = ("step", "kind", "from", "from_kind", "to", "variables")
@@ -75,17 +74,15 @@ def _rows(trace: Trace, arithmetic: Arithmetic, runs: int = 1) -> _Rows:
             continue
         kind, sender, recipient, scope, table = shown
         _refuse_rows(size := size + runs * table.size)
-        route, entries = (
-            _route(step, kind, sender, recipient, scope),
-            labels(*(variables[v] for v in scope)),
-        )
+        route = _route(step, kind, sender, recipient, scope)
+        entries = labels(*(variables[v] for v in scope))
         for states, numbers in zip(entries, _numbers(arithmetic, table), strict=True):
             yield route, states, numbers
 
 
 def _on_screen(trace: Trace, arithmetic: Arithmetic) -> Iterator[tuple[int, _Shown | Choice]]:
     """What each step of the run's timeline works out."""
-    run, eliminations = trace.run, Eliminations(trace, arithmetic, on_tree=None)
+    run = trace.run
     if run.schedule.name == "loopy":
         yield from ((message.step, _sent(message)) for message in trace.messages)
         yield from ((run.schedule.steps, choice) for choice in trace.choices)
@@ -102,13 +99,10 @@ def _on_screen(trace: Trace, arithmetic: Arithmetic) -> Iterator[tuple[int, _Sho
             case "pick":
                 yield step, trace.choices[subject]
             case "eliminate":
-                number, result = (
-                    eliminations.sent(subject),
-                    elimination_sum(eliminations.trace, eliminations.arithmetic, subject).result,
-                )
-                made = Node("clique", f"τ{subject + 1}")
-                used_by = "" if number is None else _as_table(trace.message(number).recipient).name
-                yield step, _Shown("message", made, used_by, result.scope, result.values)
+                work = elimination_sum(trace, arithmetic, subject)
+                later = None if work.edge is None else trace.nodes[run.graph.recipient[work.edge]]
+                made, used_by = _as_table(work.node), _as_table(later).name if later else ""
+                yield step, _Shown("message", made, used_by, work.result.scope, work.result.values)
             case "results" if trace.structure.cliques:
                 # On cliques, the backtracking has no steps of its own.
                 yield from ((step, choice) for choice in trace.choices)

@@ -216,7 +216,5 @@ def column(label: str, *controls: Control) -> ColumnControl:
 def fetch_buttons(*buttons: tuple[str, str, str]) -> Choices:
     """Buttons for a panel. Each has a label, the key of a panel with some `text`, and a page to
     open that model on or else the name to download it as."""
-    options: list[Option] = [
-        {"label": [label], "fetch": key, "to": to} for label, key, to in buttons
-    ]
+    options = [Option(label=[label], fetch=key, to=to) for label, key, to in buttons]
     return {"type": "choices", "options": options}

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class AnnealingScene(Scene):
         self.free = [n for n, v in enumerate(self.names) if not model.is_observed(v)]
         default = self.flips[0].variable if self.flips else next(iter(self.free), 0)
         self.subject = (
-            self.names.index(settings.subject) if settings.subject in model.variables else default
+            self.names.index(settings.subject) if settings.subject in self.names else default
         )
 
     def outline(self) -> Outline:
@@ -65,22 +66,10 @@ class AnnealingScene(Scene):
     def step(self, taken: int) -> Panel:
         temperature, variable = float(TEMPERATURES[taken]), self.names[self.subject]
         shares, states = self.annealed[self.subject][taken], self.model.variables[variable]
-        leaders = [
-            name(state) for state, p in zip(states, shares, strict=True) if p > shares.max() - 1e-9
-        ]
-        verdict = (
-            ["’s likeliest state is ", *leaders]
-            if len(leaders) == 1
-            else ["’s likeliest states tie: ", *markup.prose(leaders)]
-        )
-        sentence = [
-            "At ",
-            mark("strong", f"T = {temperature:g}"),
-            ", ",
-            name(variable),
-            *verdict,
-            ".",
-        ]
+        leaders = [*compress(states, shares > shares.max() - 1e-9)]
+        at = ["At ", mark("strong", f"T = {temperature:g}"), ", ", name(variable)]
+        verdict = "’s likeliest state is " if len(leaders) == 1 else "’s likeliest states tie: "
+        sentence = [*at, verdict, *markup.names(leaders), "."]
         shown = [
             markup.table(self.model.variables, label, [variable], cells, role)
             for label, cells, role in (
@@ -99,32 +88,22 @@ class AnnealingScene(Scene):
             markup.formula(*symbol("p", "T"), "(x) ∝ ∏ ψ", mark("sup", "1/T")),
             markup.tables(*shown),
             markup.text(ends.get(temperature, meaning)),
-            self._flip_list(temperature),
+            markup.aside("Decisions that flip", self._flip_list(temperature)),
         ]
         kicker = f"Step {taken} of {self.steps} · click a variable to plot it"
         return markup.panel(kicker, sentence, blocks, {"node": self.subject})
 
     def _flip_list(self, temperature: float) -> Block:
         if not self.flips:
-            return markup.aside(
-                "Decisions that flip",
-                markup.text("At the temperatures plotted, no likeliest state is overtaken."),
-            )
-        rows = (
-            [
-                self.names[flip.variable],
-                " → ".join(
-                    self.model.variables[self.names[flip.variable]][s]
-                    for s in (flip.hot, flip.cold)
-                ),
-                f"{flip.temperature:.3f}",
-                [mark("out", "flipped")] if temperature < flip.temperature else "not yet",
-            ]
-            for flip in self.flips
-        )
-        return markup.aside(
-            "Decisions that flip", markup.sheet(["", "likeliest state", "at T", ""], rows)
-        )
+            return markup.text("At the temperatures plotted, no likeliest state is overtaken.")
+
+        def row(flip: Flip) -> list[object]:
+            states = self.model.variables[variable := self.names[flip.variable]]
+            change = f"{states[flip.hot]} → {states[flip.cold]}"
+            status = [mark("out", "flipped")] if temperature < flip.temperature else "not yet"
+            return [variable, change, f"{flip.temperature:.3f}", status]
+
+        return markup.sheet(["", "likeliest state", "at T", ""], map(row, self.flips))
 
     def _plots(self) -> list[Plot]:
         variable, logs = self.names[self.subject], self.powered[self.subject]
@@ -133,42 +112,23 @@ class AnnealingScene(Scene):
         linear = np.ptp(peaks) < _WIDEST_LINEAR_RANGE and abs(peaks).max() < 600
         powered = np.exp(logs) if linear else np.ma.masked_invalid(logs)
         # With more states than colours, the ones that ever come near the lead get them.
-        bold = sorted(
-            np.argsort(-self.annealed[self.subject].max(axis=0), kind="stable")[:SERIES].tolist()
-        )
+        shares = self.annealed[self.subject]
+        bold = sorted(np.argsort(-shares.max(axis=0), kind="stable")[:SERIES].tolist())
         others = [p for v in self.free if v != self.subject for p in self.annealed[v].T.tolist()]
         faint = [line(xs, p, None) for p in others] if len(others) <= limits.SHOWN_ITEMS else []
         own = [flip for flip in self.flips if flip.variable == self.subject]
         marked = [*own, *(flip for flip in self.flips if flip not in own)][:_MOST_FLIPS_MARKED]
         marks = [(f.temperature, f" {f.temperature:.3f}" * (f in own[:1])) for f in marked]
-        axis = Axis((1.02, -0.02), "T")
+        axis, left, right = Axis((1.02, -0.02), "T"), [*faint], []
+        for n, s in enumerate(bold):
+            left.append(line(xs, shares[:, s].tolist(), n, markup.shortened(states[s])))
+            right.append(line(xs, powered[:, s].tolist(), n))
+        part = f" ({len(bold)} of {len(states):,} states)" * (len(bold) < len(states))
+        normalised = f"{markup.shortened(variable)}, normalised at T{part}"
+        raised = f"{'Raised' if linear else 'Log, raised'} to the power T, ending on max-marginals"
         return [
-            Plot(
-                f"{markup.shortened(variable)}, normalised at T"
-                + f" ({len(bold)} of {len(states):,} states)" * (len(bold) < len(states)),
-                [
-                    *faint,
-                    *(
-                        line(
-                            xs,
-                            self.annealed[self.subject][:, s].tolist(),
-                            n,
-                            markup.shortened(states[s]),
-                        )
-                        for n, s in enumerate(bold)
-                    ),
-                ],
-                axis,
-                Axis((-0.04, 1.04)),
-                marks,
-            ),
-            Plot(
-                f"{'Raised' if linear else 'Log, raised'} to the power T, ending on max-marginals",
-                [line(xs, powered[:, state].tolist(), n) for n, state in enumerate(bold)],
-                axis,
-                Axis(from_zero=bool(linear)),
-                marks,
-            ),
+            Plot(normalised, left, axis, Axis((-0.04, 1.04)), marks),
+            Plot(raised, right, axis, Axis(from_zero=bool(linear)), marks),
         ]
 
 

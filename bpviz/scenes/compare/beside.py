@@ -1,6 +1,7 @@
 """Sum-product and max-product on one timeline."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +9,11 @@ from bpviz.caching import cached_property
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.beliefs import total_of
-from bpviz.explain.markup import Panel
+from bpviz.explain.cluster_sums import ClusterSum, belief_sum, message_sum
+from bpviz.explain.markup import Block, Panel, mark, name
+from bpviz.explain.messages import ends_of, message_focus
 from bpviz.explain.narrator import Narrator
+from bpviz.explain.numbers import scaled
 from bpviz.explain.timeline import phases
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
@@ -21,6 +25,7 @@ from bpviz.scenes.settings import NotationSettings
 from bpviz.stages.graph import graph_stage, run_on_stage
 from bpviz.stages.types import GraphStage
 
+_SIDES = ("Sum-product", "Max-product")
 _WIDE = 1.7
 _MARGINS = 150
 
@@ -31,32 +36,32 @@ class BesideScene(Scene, HasTrace):
 
     def __init__(self, model: FactorGraph, settings: NotationSettings) -> None:
         self.model, self.best = model, infer(model, "max", method="tree")
-        self.sums = Narrator(infer(model).trace, Arithmetic(1, settings.notation), self._conclude)
-        self.maxes = Narrator(self.best.trace, Arithmetic(0, settings.notation), self._conclude)
+        summing, maximising = Arithmetic(1, settings.notation), Arithmetic(0, settings.notation)
+        conclude = partial(comparison.explain_results, self.best, maximising)
+        self.sums = Narrator(infer(model).trace, summing, conclude)
+        self.maxes = Narrator(self.best.trace, maximising, conclude)
         self.phases = phases(self.maxes.steps)
 
     @classmethod
     def traced(cls, model: FactorGraph, settings: NotationSettings) -> Traced:
+        arithmetic = partial(Arithmetic, notation=settings.notation)
         return [
-            Messages(
-                infer(model, mode, method="tree").trace,
-                Arithmetic(temperature, settings.notation),
-                f"{mode}-product",
-            )
-            for mode, temperature in (("sum", 1), ("max", 0))
+            Messages(infer(model, method="tree").trace, arithmetic(1), "sum-product"),
+            Messages(infer(model, "max", method="tree").trace, arithmetic(0), "max-product"),
         ]
 
     @cached_property
     def _differing(self) -> frozenset[int]:
-        return frozenset(comparison.differing(self.sums, self.maxes))
+        """The numbers of the messages that are not the same in the two runs."""
+        sums, maxes, agree = self.sums.trace.run, self.maxes.trace.run, self.sums.arithmetic.agree
+        numbers = range(len(sums.schedule.edge))
+        return frozenset(n for n in numbers if not agree(sums.sent(n), maxes.sent(n)))
 
     def outline(self) -> Outline:
         model, stacked = _arranged(self.model)
         graph = graph_stage(model, "") | {"marked": sorted(self._differing)}
         likeliest = [(v, self.steps, state) for v, state in comparison.likeliest(self.best).items()]
-        sides = zip(
-            comparison.SIDES, (self.sums, self.maxes), (likeliest, self.maxes.chosen), strict=True
-        )
+        sides = zip(_SIDES, (self.sums, self.maxes), (likeliest, self.maxes.chosen), strict=True)
         stages: list[GraphStage] = [
             {
                 **graph,
@@ -66,40 +71,57 @@ class BesideScene(Scene, HasTrace):
             }
             for title, side, chosen in sides
         ]
-        sent = len(self.sums.trace.run.schedule.edge)
-        return {
-            "stages": stages,
-            "stacked": stacked,
-            "headline": [f"{len(self._differing)} of {sent} differ"],
-        }
+        headline = [f"{len(self._differing)} of {len(self.sums.trace.run.schedule.edge)} differ"]
+        return {"stages": stages, "stacked": stacked, "headline": headline}
 
     def step(self, taken: int) -> Panel:
         step, kicker = self.maxes.steps[taken], self.maxes.kicker(taken)
         match step.kind:
             case "start":
-                sentence = [
-                    markup.PRESS_PLAY,
-                    "The same messages go out twice: summed, and maximised.",
-                ]
+                sentence = ["The same messages go out twice: summed, and maximised."]
                 said = markup.text(
                     "Those that differ are marked ≠. The sums’ bars are probabilities; the maxes’ "
                     "are scaled so that the best is 1. The last step sets the answers side by side."
                 )
-                return markup.panel(
-                    overview.title_of(self.model), sentence, [said, *overview.note_of(self.model)]
-                )
+                return overview.opening(self.model, sentence, said, *overview.note_of(self.model))
             case "message":
-                differs = step.subject in self._differing
-                return comparison.explain_message(
-                    self.sums, self.maxes, step.subject, differs, kicker
-                )
+                return self._message(step.subject, kicker)
             case "belief":
-                return comparison.explain_belief(self.sums, self.maxes, step.subject, kicker)
+                return self._belief(step.subject, kicker)
         panel = self.maxes.step(taken)
         return panel | {"focus": [{}, *panel["focus"]]}
 
-    def _conclude(self, kicker: str) -> Panel:
-        return comparison.explain_results(self.best, self.maxes, kicker)
+    def _message(self, number: int, kicker: str) -> Panel:
+        both = [message_sum(run.trace, run.arithmetic, number) for run in (self.sums, self.maxes)]
+        (sender, recipient), differs = ends_of(self.sums.trace, number), number in self._differing
+        verdict = "differs" if differs else "is the same"
+        shapes = (scaled(work.result.values, "normalised") for work in both)
+        if differs and self.sums.arithmetic.agree(*shapes):
+            verdict = "differs in scale only"
+        sentence = ["The message from ", sender, " to ", recipient, " ", mark("strong", verdict)]
+        sentence.append(f": {_why(both[0], differs)}.")
+        focus = (message_focus(work, number) for work in both)
+        return markup.panel(kicker, sentence, _tables(both), *focus)
+
+    def _belief(self, cluster: int, kicker: str) -> Panel:
+        both = [belief_sum(run.trace, run.arithmetic, cluster) for run in (self.sums, self.maxes)]
+        how = "one belief adds up the assignments that have each state. The other keeps the best."
+        sentence = ["At ", name(both[0].node.name), f", {how}"]
+        return markup.panel(kicker, sentence, _tables(both), *(work.focus() for work in both))
+
+
+def _why(summing: ClusterSum, differs: bool) -> str:
+    """The reason that a message of sum-product is, or is not, that of max-product."""
+    largest = replace(summing, arithmetic=Arithmetic(0, summing.arithmetic.notation)).totals
+    if not summing.arithmetic.agree(summing.totals, largest):
+        return "one adds its terms, and the other keeps the largest"
+    same = "each sum is just its largest term" if summing.summed else "nothing is summed out here"
+    return f"{same}, but the incoming messages differ" if differs else same
+
+
+def _tables(both: list[ClusterSum]) -> list[Block]:
+    sides = zip(_SIDES, both, strict=True)
+    return [block for side, work in sides for block in (markup.heading(side), work.tables())]
 
 
 def _arranged(model: FactorGraph) -> tuple[FactorGraph, bool]:

@@ -42,12 +42,11 @@ class SamplesScene(Scene):
         table = self.result.sample(COUNTS[-1], settings.seed)
         codes = {variable: table[variable].cat.codes.to_numpy() for variable in model.variables}
         self.first = {variable: int(drawn[0]) for variable, drawn in codes.items()}
-        self.shares: dict[str, Floats] = {
-            v: np.array(
-                [np.bincount(drawn[:n], minlength=len(model.variables[v])) / n for n in COUNTS]
-            )
-            for v, drawn in progress.each("Counting the samples", codes.items())
-        }
+        self.shares: dict[str, Floats] = {}
+        for variable, drawn in progress.each("Counting the samples", codes.items()):
+            states = len(model.variables[variable])
+            shares = [np.bincount(drawn[:n], minlength=states) / n for n in COUNTS]
+            self.shares[variable] = np.array(shares)
         gaps = [abs(self.shares[v] - p).max(axis=1) for v, p in self.result.marginals.items()]
         self.worst = np.max(gaps, axis=0).tolist()
         draws = list(outwards(trace.forest))
@@ -65,12 +64,8 @@ class SamplesScene(Scene):
             ]
             for variable, shares in progress.each("Drawing the beliefs", self.shares.items())
         ]
-        roots = self.result.trace.forest.roots
-        graph = graph_stage(self.model, "samples") | {
-            "beliefs": beliefs,
-            "settled": True,
-            "roots": roots,
-        }
+        graph = graph_stage(self.model, "samples")
+        graph |= {"beliefs": beliefs, "settled": True, "roots": self.result.trace.forest.roots}
         xs = np.log10(COUNTS).tolist()
         traces = [
             line(xs, [gap or None for gap in self.worst], 0, "largest gap"),
@@ -84,62 +79,45 @@ class SamplesScene(Scene):
 
     def step(self, taken: int) -> Panel:
         if taken == 0:
-            sentence: Rich = [
-                markup.PRESS_PLAY,
-                "Once the messages are in, exact samples cost one sweep each.",
-            ]
+            sentence = ["Once the messages are in, exact samples cost one sweep each."]
             said = markup.text(
                 "Draw the root from its marginal. Then, working outwards, draw each factor’s other "
                 "variables from its belief, given what is drawn. It is backtracking, with chance "
                 "in place of the argmax. The bars on the graph count the samples so far."
             )
-            return markup.panel(overview.title_of(self.model), sentence, [said])
-        if taken <= len(self.draws):
-            return self._draw(taken)
-        row = taken - len(self.draws) - 1
-        sentence = [
-            "After ",
-            mark("strong", counted(COUNTS[row], "sample")),
-            f", the largest gap between a share and its marginal is {self.worst[row]:.2g}.",
-        ]
-        rows = [
-            results.distribution(
-                v, self.model.variables[v], [f"{s:.3f}" for s in shares[row]], shares[row].tolist()
-            )
-            | {"targets": self.result.marginals[v].tolist()}
-            for v, shares in islice(self.shares.items(), limits.SHOWN_HISTOGRAMS)
-        ]
-        key = markup.text(
-            "Bars are shares of the samples; ticks are the exact marginals.", tone="quiet"
-        )
-        return markup.panel(
-            self.kicker(taken), sentence, [key, *results.all_of(self.result.trace, rows)]
-        )
+            return overview.opening(self.model, sentence, said)
+        return self._draw(taken) if taken <= len(self.draws) else self._histograms(taken)
+
+    def _histograms(self, taken: int) -> Panel:
+        row, histograms = taken - len(self.draws) - 1, []
+        for variable, table in islice(self.shares.items(), limits.SHOWN_HISTOGRAMS):
+            states, shares = self.model.variables[variable], table[row].tolist()
+            shown = results.distribution(variable, states, [f"{s:.3f}" for s in shares], shares)
+            histograms.append(shown | {"targets": self.result.marginals[variable].tolist()})
+        gap = f"the largest gap between a share and its marginal is {self.worst[row]:.2g}"
+        sentence = ["After ", mark("strong", counted(COUNTS[row], "sample")), f", {gap}."]
+        key = markup.quiet("Bars are shares of the samples; ticks are the exact marginals.")
+        blocks = [key, *results.all_of(self.result.trace, histograms)]
+        return markup.panel(self.kicker(taken), sentence, blocks)
 
     def _draw(self, taken: int) -> Panel:
         cluster, met, new = self.draws[taken - 1]
         node, variables = self.model.nodes[cluster], self.model.variables
-        marginals = (
-            self.result.marginals if node.kind == "variable" else self.result.factor_marginals
-        )
-        row = marginals[node.name][
-            tuple(self.first[v] if v in met else slice(None) for v in self.model.scope(node))
-        ]
+        result, scope = self.result, self.model.scope(node)
+        beliefs = result.marginals if node.kind == "variable" else result.factor_marginals
+        row = beliefs[node.name][tuple(self.first[v] if v in met else slice(None) for v in scope)]
         given, got = (
             assignment({v: variables[v][self.first[v]] for v in some}) for some in (met, new)
         )
         opening: Rich = ["The root, ", name(node.name), ","]
         if met:
             opening = ["Given ", *given, ", ", name(node.name)]
-        label = term(
-            "own", ["p"], [f"{', '.join(new)} | {', '.join(met)}" if met else ", ".join(new)]
-        )[1:]
+        label = term("own", ["p"], [", ".join(new) + f" | {', '.join(met)}" * bool(met)])[1:]
         table = markup.table(variables, label, new, probability_texts(row / row.sum()), "in0")
         table["marked"] = int(np.ravel_multi_index([self.first[v] for v in new], row.shape))
         source = "that slice of its belief, normalised" if met else "its belief, normalised"
         blocks = [markup.text(f"The probabilities are {source}."), markup.tables(table)]
         if taken == len(self.draws):
             blocks += markup.first_of(taken, self._all_draws, "draws of this sample")
-        return markup.panel(
-            self.kicker(taken), [*opening, " draws ", *got, "."], blocks, {"node": cluster}
-        )
+        sentence = [*opening, " draws ", *got, "."]
+        return markup.panel(self.kicker(taken), sentence, blocks, {"node": cluster})

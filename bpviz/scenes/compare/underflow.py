@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import cycle, islice
+from itertools import compress, cycle, islice
 
 import numpy as np
 
@@ -44,13 +44,13 @@ class UnderflowScene(Scene):
     phases = (("along the chain", _STEPS),)
 
     def __init__(self, model: FactorGraph, settings: Settings) -> None:
-        found = _stretched(model)
-        self.borrowed = found is None
-        self.source = load_example(_STAND_IN) if found is None else model
-        self.logs, self.plain = found or _stand_in()
-        self.positions = (
-            np.linspace(0, len(self.plain) - 1, _STEPS + 1).round().astype(int).tolist()
-        )
+        self.borrowed = _stretched(model) is None
+        self.source = load_example(_STAND_IN) if self.borrowed else model
+        found = _stretched(self.source)
+        assert found is not None
+        self.logs, self.plain = found
+        positions = np.linspace(0, len(self.plain) - 1, _STEPS + 1)
+        self.positions = positions.round().astype(int).tolist()
         self.lost = next(t for t, alpha in enumerate(self.plain) if not alpha.any())
 
     @classmethod
@@ -98,21 +98,18 @@ class UnderflowScene(Scene):
             "are sums, which stay in range."
         )
         blocks = [markup.tables(*shown), markup.aside("Why logs", markup.text(said))]
-        return markup.panel(
-            f"Step {taken} of {self.steps} · the forward pass, α with ψ", [*where, *verdict], blocks
-        )
+        kicker = f"Step {taken} of {self.steps} · the forward pass, α with ψ"
+        return markup.panel(kicker, [*where, *verdict], blocks)
 
 
 def _verdict(states: Sequence[str], plain: Floats, logs: Floats) -> Rich:
     """How the plain floats of one position stand against the logs, state by state."""
     if not plain.any():
         return [", plain floats hold only zeros, and every marginal is 0/0. Logs carry on."]
-    if lost := [
-        s for s, p, log in zip(states, plain, logs, strict=True) if not p and log > -np.inf
-    ]:
+    if lost := [*compress(states, (plain == 0) & (logs > -np.inf))]:
         return [", plain floats have underflowed to 0 for ", *names(lost), ". Logs have not."]
     right = np.isclose(log_of(plain), logs, rtol=0, atol=_LARGEST_UNSEEN_ERROR)
-    if wrong := [state for state, is_right in zip(states, right, strict=True) if not is_right]:
+    if wrong := [*compress(states, ~right)]:
         return [", plain floats have lost digits for ", *names(wrong), "."]
     return [", plain floats and logs still agree."]
 
@@ -141,10 +138,3 @@ def _stretched(model: FactorGraph) -> tuple[Trellis, list[Floats]] | None:
             if not plain[-1].any():
                 return logs, plain
     return None
-
-
-@lru_cache(maxsize=1)
-def _stand_in() -> tuple[Trellis, list[Floats]]:
-    found = _stretched(load_example(_STAND_IN))
-    assert found is not None
-    return found

@@ -20,7 +20,7 @@ from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.pages import GAUSSIANS
 from bpviz.scenes.scene import Outline
 from bpviz.scenes.settings import ORDER, OrderSettings
-from bpviz.scenes.studio.elimination import buckets_for
+from bpviz.scenes.studio.cliques import buckets_for
 from bpviz.stages.elimination import elimination_marks
 from bpviz.stages.matrices import heat_map, matrix_stage
 from bpviz.stages.types import Stage

@@ -1,71 +1,38 @@
-"""Variable elimination, one variable at a time."""
+"""Variable elimination, one variable at a time. Each result is a message up the bucket tree."""
 
 import contextlib
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from bpviz import limits
 from bpviz.draw.charts import Plot, chart_block, line
 from bpviz.draw.scales import Axis
-from bpviz.errors import InputError
+from bpviz.errors import InputError, counted
 from bpviz.explain import markup, overview, results
-from bpviz.explain.markup import Panel, mark
-from bpviz.explain.timeline import phases, timeline
+from bpviz.explain.cluster_sums import elimination_sum, message_symbol
+from bpviz.explain.markup import Block, Focus, Panel, mark, name, names, phrase
+from bpviz.explain.worked_sum import Operand
 from bpviz.inference.cliques.orderings import HEURISTICS, Bucket, eliminate
-from bpviz.inference.engine import infer, run_exact
+from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
-from bpviz.inference.result import Result
-from bpviz.inference.structure import on_cliques
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.exports import HasTrace, Messages, Traced, Worksheet
+from bpviz.scenes.exports import Worksheet
 from bpviz.scenes.pages import STUDIO
-from bpviz.scenes.scene import DrawnScene, Outline
-from bpviz.scenes.settings import ORDER, TEMPERATURE, ModeSettings, Order, OrderSettings
-from bpviz.scenes.studio import cliques
-from bpviz.scenes.studio.buckets import Cost, Eliminations
+from bpviz.scenes.scene import Outline
+from bpviz.scenes.settings import ORDER, TEMPERATURE, Order
+from bpviz.scenes.studio.cliques import CliqueScene, CliqueSettings, buckets_for
 from bpviz.stages.elimination import elimination_marks
-from bpviz.stages.graph import final_bars, graph_stage
 from bpviz.worksheets.elimination import EliminationSheet
 
 
-def buckets_for(
-    model: FactorGraph, first: Sequence[str], heuristic: str, too_many: float
-) -> list[Bucket]:
-    """The eliminations, in order. `first` may name variables that have since been deleted."""
-    known = [name for name in dict.fromkeys(first) if name in model.variables]
-    return eliminate(model, known, heuristic, too_many)
-
-
-class CliqueSettings(ModeSettings, OrderSettings):
-    """The settings of an exact run on any graph."""
-
-    controls = (ORDER, TEMPERATURE)
-
-
 class EliminationSettings(CliqueSettings):
-    """Those, and a whole order that is kept for comparison."""
+    """Also a whole order, which is kept for comparison."""
 
     controls = (ORDER | {"keepIn": "rival"}, TEMPERATURE)
 
     rival: Order = ()
-
-
-class CliqueScene(DrawnScene, HasTrace):
-    """A run on the cliques that an elimination order makes."""
-
-    @classmethod
-    def run(cls, model: FactorGraph, settings: CliqueSettings) -> Result:
-        """Run the scene's algorithm, in the order that the settings ask for."""
-        buckets = buckets_for(model, settings.order, settings.heuristic, limits.APP.table)
-        structure = on_cliques(model, cls.algorithms[0], buckets, limits.APP)
-        temperature = settings.arithmetic.temperature
-        mode = "sum" if temperature else "max"
-        return run_exact(model, structure, mode, temperature or 1, budget=limits.APP)
-
-    @classmethod
-    def traced(cls, model: FactorGraph, settings: CliqueSettings) -> Traced:
-        return [Messages(cls.run(model, settings).trace, settings.arithmetic)]
 
 
 @STUDIO.scene(
@@ -77,12 +44,13 @@ class EliminationScene(CliqueScene):
     algorithms = ("elimination",)
 
     def __init__(self, model: FactorGraph, settings: EliminationSettings) -> None:
-        self.model, self.settings, self.arithmetic = model, settings, settings.arithmetic
-        self.result, on_tree = self.run(model, settings), None
+        super().__init__(model, settings)
+        self.settings, self.buckets, self.on_tree = settings, self.tree.buckets, None
         with contextlib.suppress(CycleError):
-            on_tree = infer(model, temperature=self.arithmetic.temperature, method="tree").trace
-        self.told = Eliminations(self.result.trace, self.arithmetic, on_tree)
-        self.phases = phases(timeline(self.result.trace))
+            temperature = self.arithmetic.temperature
+            self.on_tree = infer(model, temperature=temperature, method="tree").trace
+        sizes = [bucket.entries for bucket in self.buckets]
+        self._spent, self._largest = list(accumulate(sizes)), list(accumulate(sizes, max))
 
     @classmethod
     def worksheet(cls, model: FactorGraph, settings: CliqueSettings) -> Worksheet:
@@ -91,75 +59,129 @@ class EliminationScene(CliqueScene):
         return Worksheet(titles, EliminationSheet, settings.arithmetic, solve)
 
     def outline(self) -> Outline:
-        graph, marks = (
-            graph_stage(self.model, "studio"),
-            elimination_marks(self.model, self.told.buckets),
-        )
-        bars = final_bars(self.result, self.arithmetic, self.steps)
-        return {
-            "stages": [{**graph, **bars, "marks": marks, "roots": []}],
-            "headline": results.headline(self.result, self.arithmetic),
-            "order": [bucket.variable for bucket in self.told.buckets],
-        }
+        marks = elimination_marks(self.model, self.buckets)
+        return self.outline_of(self.graph() | {"marks": marks})
 
     def step(self, taken: int) -> Panel:
         if taken == 0:
             return self._start()
         if taken < self.steps:
-            return self.told.explain(taken - 1, self.kicker(taken))
+            return self._eliminate(taken - 1, self.kicker(taken))
         panel = results.explain_results(self.result, self.arithmetic, self.kicker(taken))
         said = (
             "Elimination itself gives the total, and the belief of the last variable to go in each "
             "connected piece. Any other belief takes a second pass, back through the same tables."
         )
-        panel["blocks"] += [markup.text(said, tone="quiet")] * bool(self.told.buckets)
-        panel["blocks"] += self.told.against_bp()
+        panel["blocks"] += [markup.quiet(said), *self._against_bp()] if self.buckets else []
         return panel
 
     def _start(self) -> Panel:
         orders = self._orders()
-        rows = [
-            [[mark("out", label)] if not place else label, *(f"{n:,}" for n in Cost.of(buckets))]
+        rows = (
+            [label if place else [mark("out", label)], *(f"{n:,}" for n in _cost(buckets))]
             for place, (label, buckets) in enumerate(orders.items())
-        ]
-        names = markup.shortened(", ".join(bucket.variable for bucket in self.told.buckets), 160)
-        blocks = [
-            markup.text(f"This order: {names or 'nothing is left to eliminate'}."),
-            *cliques.about_fixed_variables(self.model, self.arithmetic),
+        )
+        order = markup.shortened(", ".join(bucket.variable for bucket in self.buckets), 160)
+        return overview.opening(
+            self.model,
+            ["Any order gives the same answer, but the cost can differ."],
+            markup.text(f"This order: {order or 'nothing is left to eliminate'}."),
+            *self.about_fixed_variables(),
             markup.sheet(["", "largest table", "entries in all", "fill-in edges"], rows),
             chart_block(_sizes(orders), 230),
-        ]
-        sentence = [markup.PRESS_PLAY, "Any order gives the same answer, but the cost can differ."]
-        return markup.panel(overview.title_of(self.model), sentence, blocks)
+        )
 
     def _orders(self) -> dict[str, Sequence[Bucket]]:
         """The order in use, and those to hold it against."""
-        settings = self.settings
-        orders: dict[str, Sequence[Bucket]] = {
-            "clicked" if settings.order else settings.heuristic: self.told.buckets
-        }
-        others = [("kept", settings.rival, settings.heuristic)] * bool(settings.rival)
-        for label, first, heuristic in (*others, *((name, (), name) for name in HEURISTICS)):
+        settings, most = self.settings, limits.COMPARED_ORDER_ENTRIES
+        in_use = "clicked" if settings.order else settings.heuristic
+        orders: dict[str, Sequence[Bucket]] = {in_use: self.buckets}
+        kept = [("kept", settings.rival, settings.heuristic)] * bool(settings.rival)
+        for label, first, heuristic in (*kept, *((each, (), each) for each in HEURISTICS)):
             with contextlib.suppress(InputError):
                 if label not in orders:
-                    orders[label] = buckets_for(
-                        self.model, first, heuristic, limits.COMPARED_ORDER_ENTRIES
-                    )
+                    orders[label] = buckets_for(self.model, first, heuristic, most)
         return orders
+
+    def _eliminate(self, turn: int, kicker: str) -> Panel:
+        bucket, work = self.buckets[turn], elimination_sum(self.trace, self.arithmetic, turn)
+        senders = [self.trace.run.graph.sender[edge] for edge in work.roles]
+        blocks = [work.formula(), work.tables(with_product=True)]
+        takes_results = any(cluster >= self.first for cluster in senders)
+        lost = "Earlier tables were rescaled, so this number is not the true total; Raw keeps it."
+        if self.arithmetic.notation == "normalised" and takes_results and not bucket.rest:
+            blocks.append(markup.quiet(lost))
+        blocks += [*self._as_message(bucket, work.result), self._cost_so_far(turn)]
+        factors = [cluster for cluster in senders if len(self.place) <= cluster < self.first]
+        group = [*(self.place[variable] for variable in bucket.clique), *factors]
+        sentence = ["Eliminate ", name(bucket.variable), self._how(len(work.inputs))]
+        focus = Focus(node=self.place[bucket.variable], group=group)
+        return markup.panel(kicker, sentence, blocks, focus)
+
+    def _how(self, tables: int) -> str:
+        arithmetic = self.arithmetic
+        out = "maximise over it" if arithmetic.selects else "sum it out"
+        out = "take a soft maximum over it" if arithmetic.annealed else out
+        if not tables:
+            return f": no table has it, so start from all {arithmetic.words.units}, and {out}."
+        if tables == 1:
+            return f": take the one table that has it, and {out}."
+        combine = "add" if arithmetic.prefix else "multiply"
+        return f": {combine} the {tables:,} tables that have it, and {out}."
+
+    def _cost_so_far(self, turn: int) -> Block:
+        bucket = self.buckets[turn]
+        fill = [f"{one} – {other}" for one, other in bucket.fill]
+        joins = [f"Fill-in edge{'s' * (len(fill) > 1)}: ", *names(fill)] if fill else ["No fill-in"]
+        said = (
+            f". The product has {counted(bucket.entries, 'entry', 'entries')}. So far: "
+            f"{self._spent[turn]:,} in all, and {self._largest[turn]:,} in the largest table."
+        )
+        return markup.aside("The cost", markup.text(*joins, said))
+
+    def _as_message(self, bucket: Bucket, result: Operand) -> list[Block]:
+        """On a tree, the message of BP's that this result is, if it is one."""
+        if self.on_tree is None or len(bucket.rest) != 1:
+            return []
+        run, (towards,) = self.on_tree.run, bucket.rest
+        for edge in run.graph.incoming(self.place[towards]):
+            has_it = bucket.variable in run.graph.scopes[run.graph.sender[edge]]
+            if has_it and self.arithmetic.agree(run.message(edge), result.values):
+                same = mark("out", *message_symbol(self.on_tree, edge))
+                said = "{} is {}, a message of BP’s inward pass towards {}."
+                return [
+                    markup.text(*phrase(said, result.symbol, [same], [name(towards)]), tone="good")
+                ]
+        return []
+
+    def _against_bp(self) -> list[Block]:
+        """On a tree, the work for all the marginals: by elimination, and by two passes."""
+        if self.on_tree is None:
+            return []
+        # BP's inward pass is the order that goes from the leaves in, whatever order is on show.
+        _, once, _ = _cost(eliminate(self.model, [], "min-fill", math.inf))
+        runs, belief = len(self.buckets), "max-" * self.arithmetic.selects + "marginal"
+        one, every = f"{self.arithmetic.words.total} and one {belief}", f"every {belief}"
+        rows = [
+            ["Eliminating leaves first (BP’s inward pass)", one, f"{once:,}"],
+            [f"One like it for each of {counted(runs, 'variable')}", every, f"{once * runs:,}"],
+            ["BP: in, and back out", every, f"{2 * once:,}"],
+        ]
+        return [markup.heading("On a tree"), markup.sheet(["", "gives", "entries"], rows)]
+
+
+def _cost(buckets: Sequence[Bucket]) -> tuple[int, int, int]:
+    """An order's largest table, its entries in all, and its fill-in edges."""
+    sizes = [bucket.entries for bucket in buckets]
+    return max(sizes, default=0), sum(sizes), sum(len(bucket.fill) for bucket in buckets)
 
 
 def _sizes(orders: dict[str, Sequence[Bucket]]) -> Plot:
-    traces = [
-        line(
-            list(range(1, len(buckets) + 1)),
-            [bucket.entries for bucket in buckets],
-            n,
-            label,
-            dashed=n > 0,
-        )
-        for n, (label, buckets) in enumerate(orders.items())
-    ]
-    largest = max(Cost.of(buckets).largest for buckets in orders.values())
+    traces = []
+    for n, (label, buckets) in enumerate(orders.items()):
+        sizes = [bucket.entries for bucket in buckets]
+        traces.append(line([*range(1, len(sizes) + 1)], sizes, n, label, dashed=n > 0))
+    largest = max(_cost(buckets)[0] for buckets in orders.values())
     is_steep = math.log10(largest or 1) > 2.5
     across = Axis(title="elimination", pitch=1 if len(traces[0].x) < 12 else None)
     up = Axis(log=True, pitch=1) if is_steep else Axis(from_zero=True)

@@ -1,20 +1,22 @@
 """A junction tree being built, and then its messages, beside the original graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
+import networkx as nx
+
+from bpviz.errors import counted
 from bpviz.explain import beliefs, markup, overview, results
 from bpviz.explain.cluster_sums import message_sum
-from bpviz.explain.markup import Focus, Panel, names
-from bpviz.explain.timeline import NO_FILL_IN, Kind, cliques_of, phases, timeline
+from bpviz.explain.markup import Focus, Panel, Rich, name, names, phrase
+from bpviz.explain.timeline import NO_FILL_IN, Kind
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.exports import Worksheet
 from bpviz.scenes.pages import STUDIO
 from bpviz.scenes.scene import Outline
-from bpviz.scenes.studio import cliques
-from bpviz.scenes.studio.elimination import CliqueScene, CliqueSettings
+from bpviz.scenes.studio.cliques import CliqueScene, CliqueSettings
 from bpviz.stages.cliques import clique_stage
-from bpviz.stages.graph import carried, final_bars, graph_stage
+from bpviz.stages.graph import carried
 from bpviz.stages.placement import fits_better_stacked
 from bpviz.worksheets.graph import GraphSheet
 
@@ -26,12 +28,7 @@ class JunctionScene(CliqueScene):
     algorithms = ("junction",)
 
     def __init__(self, model: FactorGraph, settings: CliqueSettings) -> None:
-        self.model, self.arithmetic = model, settings.arithmetic
-        self.result = self.run(model, settings)
-        self.trace, self.first = self.result.trace, len(model.nodes)
-        self.tree, self.timeline = cliques_of(self.trace), timeline(self.trace)
-        self.place = {variable: n for n, variable in enumerate(model.variables)}
-        self.phases = phases(self.timeline)
+        super().__init__(model, settings)
         self._sent = {number: place for place, (_, number) in enumerate(self._steps_of("message"))}
 
     @classmethod
@@ -53,27 +50,22 @@ class JunctionScene(CliqueScene):
             for one, other in self.tree.buckets[turn].fill
         ]
         run = self.trace.run
-        sent = [(int(run.schedule.edge[n]), step, n) for step, n in self._steps_of("message")]
-        graph = graph_stage(self.model, "studio")
-        graph = {**graph, **final_bars(self.result, self.arithmetic, self.steps)}
+        messages = [
+            (int(run.schedule.edge[number]), step, carried(self.arithmetic, run.sent(number)))
+            for step, number in self._steps_of("message")
+        ]
+        graph = self.graph() | {"marks": {"chords": chords}}
         tree = clique_stage(self.tree) | {
             "hiddenDuring": (0, len(triangulating)),
             "roots": [root - self.first for root in self.trace.forest.roots if root >= self.first],
-            "messages": [
-                (edge, step, carried(self.arithmetic, run.sent(number)))
-                for edge, step, number in sent
-            ],
+            "messages": messages,
             "marks": {
                 "veils": [(place, 0, step) for step, place in self._steps_of("clique")],
                 "cuts": [(link, 0, step) for step, link in self._steps_of("join")],
             },
         }
-        return {
-            "stages": [graph | {"marks": {"chords": chords}, "roots": []}, tree],
-            "stacked": fits_better_stacked(graph["box"], tree["box"]),
-            "headline": results.headline(self.result, self.arithmetic),
-            "order": [bucket.variable for bucket in self.tree.buckets],
-        }
+        stacked = fits_better_stacked(graph["box"], tree["box"])
+        return self.outline_of(graph, tree) | {"stacked": stacked}
 
     def step(self, taken: int) -> Panel:
         kind, subject, _ = self.timeline[taken]
@@ -92,30 +84,33 @@ class JunctionScene(CliqueScene):
         return explain[kind](subject, self.kicker(taken))
 
     def _start(self) -> Panel:
-        sentence = [
-            markup.PRESS_PLAY,
-            "Group the variables into cliques that form a tree, and run BP on that.",
-        ]
-        blocks = [
+        return overview.opening(
+            self.model,
+            ["Group the variables into cliques that form a tree, and run BP on that."],
             markup.text("It is exact on any graph. The Merge tool does the same by hand."),
-            *cliques.about_fixed_variables(self.model, self.arithmetic),
+            *self.about_fixed_variables(),
             *overview.note_of(self.model),
-        ]
-        return markup.panel(overview.title_of(self.model), sentence, blocks)
-
-    def _group(self, variables: Iterable[str], ringed: Sequence[str] = ()) -> Focus:
-        return {
-            "group": [self.place[v] for v in variables],
-            "ringed": [self.place[v] for v in ringed],
-        }
+        )
 
     def _triangulate(self, turn: int, kicker: str) -> Panel:
+        why = "Variables that share a factor are neighbours"
         if turn == NO_FILL_IN:
-            return markup.panel(kicker, *cliques.already_triangulated())
+            said = markup.text(why, ", and no elimination adds an edge.")
+            return markup.panel(
+                kicker, ["In this order, the graph needs no fill-in edges."], [said]
+            )
         bucket = self.tree.buckets[turn]
-        return markup.panel(
-            kicker, *cliques.triangulate(bucket), self._group(bucket.clique, [bucket.variable])
+        sentence = phrase(
+            "Eliminating {} makes all its neighbours adjacent. That adds the fill-in {} {}.",
+            [name(bucket.variable)],
+            "edges" if len(bucket.fill) > 1 else "edge",
+            names([f"{one}\u00a0–\u00a0{other}" for one, other in bucket.fill]),
         )
+        said = markup.text(
+            f"{why}. Fill-in edges cut every longer cycle of neighbours into triangles, and only "
+            "then can the cliques be joined in a tree."
+        )
+        return markup.panel(kicker, sentence, [said], self._group(bucket.clique, [bucket.variable]))
 
     def _clique(self, place: int, kicker: str) -> Panel:
         graph, bucket = self.trace.run.graph, self.tree.cliques[place]
@@ -123,68 +118,73 @@ class JunctionScene(CliqueScene):
         leaves = [self.trace.nodes[graph.sender[e]] for e in graph.incoming(self.first + place)]
         tables = [node.name for node in leaves if node.kind == "factor"]
         tables += [f"the evidence on {node.name}" for node in leaves if node in observed]
-        told = cliques.find_clique(place, bucket, tables)
-        return markup.panel(
-            kicker, *told, self._group(bucket.clique, bucket.clique), {"node": place}
-        )
+        why = ". Every two of them are neighbours, and no larger clique has them all."
+        why = why if len(bucket.clique) > 1 else " alone, which has no neighbour."
+        sentence = ["The clique ", _called(place), " is ", *names(bucket.clique), why]
+        holds = "and takes in " if tables else "all ones, because no factor is assigned to it"
+        size = counted(bucket.entries, "entry", "entries")
+        said = markup.text(f"Its table has {size}, {holds}", *names(tables), ".")
+        on_graph = self._group(bucket.clique, bucket.clique)
+        return markup.panel(kicker, sentence, [said], on_graph, {"node": place})
 
     def _join(self, link: int, kicker: str) -> Panel:
         ends, shared = self.tree.links[link], self.tree.separators[link]
-        return markup.panel(
-            kicker,
-            *cliques.join(self.tree, link),
-            self._group((), shared),
-            {"group": ends, "node": ends[0]},
+        one, other = map(_called, ends)
+        sentence = ["Join ", one, " to ", other, ". They share ", *names(shared), "."]
+        why = markup.text(
+            "What two cliques share is their separator, and their messages are tables over it. "
+            "Links go in with the largest separators first, and never close a cycle."
         )
+        on_tree = Focus(group=ends, node=ends[0])
+        return markup.panel(kicker, sentence, [why], self._group((), shared), on_tree)
 
     def _check(self, number: int, kicker: str) -> Panel:
         variable = self.model.nodes[number].name
-        told, holding = cliques.running_intersection(self.tree, variable)
-        return markup.panel(
-            kicker, *told, self._group((), [variable]), {"ringed": holding, "node": holding[0]}
+        holding = [n for n, bucket in enumerate(self.tree.cliques) if variable in bucket.clique]
+        connected = nx.is_connected(nx.Graph(self.tree.links).subgraph(holding))
+        state = "form one connected part of the tree" if connected else "are NOT connected"
+        sentence = [f"The {len(holding)} cliques that have ", name(variable), f" {state}."]
+        why = markup.text(
+            "That is the running intersection property. Without it, two cliques could settle on "
+            "different states for one variable, as two pairs could in the trigram trick.",
+            tone="good" if connected else "warning",
         )
+        on_tree = Focus(ringed=holding, node=holding[0])
+        return markup.panel(kicker, sentence, [why], self._group((), [variable]), on_tree)
 
     def _message(self, number: int, kicker: str) -> Panel:
-        edge = self.trace.run.schedule.edge[number]
-        working, graph = message_sum(self.trace, self.arithmetic, number), self.trace.run.graph
-        recipient = int(graph.recipient[edge])
-        sentence = [
-            cliques.called(working.cluster - self.first),
-            f" {self.arithmetic.words.eliminates} ",
-            *names(working.summed),
-            ". The result is a table over ",
-            *names(working.result.scope),
-            ", and goes to ",
-            cliques.called(recipient - self.first),
-            ".",
-        ]
-        depth: Focus = {"message": self._sent[number], "shade": len(self.tree.cliques)}
-        here = self._group(working.scope, working.result.scope)
-        return markup.panel(
-            kicker,
-            sentence,
-            working.blocks_with_left_out(),
-            here,
-            self._on_tree(working.focus()) | depth,
+        run, work = self.trace.run, message_sum(self.trace, self.arithmetic, number)
+        sentence = phrase(
+            "{} {} {}. The result is a table over {}, and goes to {}.",
+            [_called(work.cluster - self.first)],
+            self.arithmetic.words.eliminates,
+            names(work.summed),
+            names(work.result.scope),
+            [_called(int(run.graph.recipient[run.schedule.edge[number]]) - self.first)],
         )
+        on_graph, on_tree = self._group(work.scope, work.result.scope), self._on_tree(work.focus())
+        on_tree |= {"message": self._sent[number], "shade": len(self.tree.cliques)}
+        return markup.panel(kicker, sentence, work.blocks_with_left_out(), on_graph, on_tree)
 
     def _belief(self, cluster: int, kicker: str) -> Panel:
         panel = beliefs.explain_belief(self.trace, self.arithmetic, cluster, kicker)
         place = cluster - self.first
         clique, joined = self.tree.cliques[place].clique, any(place in e for e in self.tree.links)
-        sentence = [
-            cliques.called(place),
-            " has a message from every neighbour" if joined else " has no neighbour to wait for",
-            ", so its belief over ",
-            *names(clique),
-            " is final.",
-        ]
-        return panel | {
-            "sentence": sentence,
-            "focus": [self._group(clique, clique), self._on_tree(panel["focus"][0])],
-        }
+        has = "a message from every neighbour" if joined else "no neighbour to wait for"
+        said = "{} has {}, so its belief over {} is final."
+        sentence = phrase(said, [_called(place)], has, names(clique))
+        focus = self._group(clique, clique), self._on_tree(panel["focus"][0])
+        return markup.panel(kicker, sentence, panel["blocks"], *focus)
+
+    def _group(self, shaded: Iterable[str], ringed: Iterable[str]) -> Focus:
+        return Focus(group=[self.place[v] for v in shaded], ringed=[self.place[v] for v in ringed])
 
     def _on_tree(self, focus: Focus) -> Focus:
         """A cluster's focus, for the stage that has only the cliques."""
         inputs = [(edge, role) for edge, role in focus["inputs"] if edge < 2 * len(self.tree.links)]
         return focus | {"node": focus["node"] - self.first, "inputs": inputs}
+
+
+def _called(place: int) -> Rich:
+    """A clique's name on screen: C1 for the first."""
+    return name(f"C{place + 1}")

@@ -1,6 +1,7 @@
 """Loopy BP, round by round, beside the exact answers where those can be had."""
 
 import contextlib
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +15,7 @@ from bpviz.draw.scales import Axis, decades
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, Panel, Rich, mark, name
+from bpviz.explain.markup import Block, Panel, Rich, mark, name, phrase
 from bpviz.explain.messages import explain_loopy_message
 from bpviz.explain.numbers import Notation, probability_texts, write_weight
 from bpviz.inference.cliques.orderings import TooLargeError
@@ -70,6 +71,7 @@ class LoopyScene(DrawnScene, HasTrace):
         self.model, self.picture, self.settings = model, picture_of(model), settings
         self.arithmetic, self.result = settings.arithmetic, result or _run(model, settings)
         self.exact = None if self.picture else _exact(model, self.arithmetic.temperature)
+        self.names = list(model.variables)
         self.phases = (("rounds", len(self.result.residuals)),)
 
     @classmethod
@@ -83,39 +85,35 @@ class LoopyScene(DrawnScene, HasTrace):
     @cached_property
     def shares(self) -> list[Floats]:
         """For each variable, the lengths of its bars, with a row for each round from 0."""
-        histories = self.result.trace.run.histories(range(len(self.model.variables)))
+        histories = self.result.trace.run.histories(range(len(self.names)))
         return [_shares(np.array([*h.values()]), self.arithmetic.temperature) for h in histories]
 
     @cached_property
-    def targets(self) -> list[Floats] | None:
-        """The same bars for the exact answer."""
+    def targets(self) -> list[Floats]:
+        """The same bars for the exact answer, or none if that is out of reach."""
         if self.exact is None:
-            return None
-        beliefs = (self.exact.trace.run.belief(n)[None] for n in range(len(self.model.variables)))
+            return []
+        beliefs = (self.exact.trace.run.belief(n)[None] for n in range(len(self.names)))
         return [_shares(logs, self.arithmetic.temperature)[0] for logs in beliefs]
 
     @cached_property
     def errors(self) -> Floats:
         """For each variable and round, its bars' largest distance from the exact ones."""
-        pairs = zip(self.shares, self.targets or [], strict=False)
+        pairs = zip(self.shares, self.targets, strict=False)
         return np.array([abs(shares - target).max(axis=1) for shares, target in pairs])
 
     @cached_property
     def subject(self) -> int:
         """The number of the variable to plot: by default, that with the largest final error."""
-        names = list(self.model.variables)
-        if self.settings.subject in names:
-            return names.index(self.settings.subject)
+        if self.settings.subject in self.names:
+            return self.names.index(self.settings.subject)
         return int(self.errors[:, -1].round(9).argmax()) if self.targets else 0
 
     def outline(self) -> Outline:
         if self.picture:
             shares = np.array(self.shares)
-            stage: Stage = picture_stage(
-                self.picture,
-                list((shares[..., 1] / shares.sum(axis=2)).T),
-                "the beliefs (approximate)",
-            )
+            frames = list((shares[..., 1] / shares.sum(axis=2)).T)
+            stage: Stage = picture_stage(self.picture, frames, "the beliefs (approximate)")
         else:
             beliefs = [
                 [bars(*row) for row in enumerate(rows.tolist())]
@@ -134,31 +132,23 @@ class LoopyScene(DrawnScene, HasTrace):
             "stacked": True,
             "headline": ["approximate", "" if self.result.converged else ", not converged"],
             "pace": _MILLISECONDS_PER_ROUND,
-            "subject": list(self.model.variables)[self.subject],
+            "subject": self.names[self.subject],
         }
 
     def step(self, taken: int) -> Panel:
         result, kicker = self.result, f"Step {taken} of {self.steps} · loopy BP, approximate"
         if taken == 0:
-            sentence: Rich = [markup.PRESS_PLAY, "Loopy BP sends every message again and again."]
-            blocks = [markup.text(self._outlook()), *overview.note_of(self.model)]
-            return markup.panel(overview.title_of(self.model), sentence, blocks)
+            said, note = markup.text(self._outlook()), overview.note_of(self.model)
+            sentence: Rich = ["Loopy BP sends every message again and again."]
+            return overview.opening(self.model, sentence, said, *note)
         damped = " before damping" * bool(result.settings.damping)
-        change = f"{result.residuals[taken - 1]:.2g}"
-        sentence = [
-            f"In round {taken}, the residual, which measures how much the messages still "
-            f"change{damped}, was ",
-            mark("strong", change),
-            ".",
-        ]
+        residual = f"the residual, which measures how much the messages still change{damped}"
+        change = mark("strong", f"{result.residuals[taken - 1]:.2g}")
+        sentence = [f"In round {taken}, {residual}, was ", change, "."]
         if taken == self.steps:
-            sentence = ["Loopy BP ", mark("strong", result.verdict), "."]
-            sentence += [] if result.converged else [self._advice()]
-        return markup.panel(
-            kicker,
-            sentence,
-            self._about_the_picture(taken) if self.picture else self._beliefs(taken),
-        )
+            sentence = ["Loopy BP ", mark("strong", result.verdict), ".", self._advice()]
+        blocks = self._about_the_picture(taken) if self.picture else self._beliefs(taken)
+        return markup.panel(kicker, sentence, blocks)
 
     def detail(self, kind: str, subject: str) -> Detail | None:
         trace = self.result.trace
@@ -179,32 +169,24 @@ class LoopyScene(DrawnScene, HasTrace):
         return said
 
     def _advice(self) -> str:
+        if self.result.converged:
+            return ""
         if _falling(self.result.residuals[self.steps // 2 :]):
-            return (
-                " It was still "
-                f"settling{', and less damping would be quicker' * bool(self.settings.damping)}."
-            )
+            quicker = ", and less damping would be quicker" * bool(self.settings.damping)
+            return f" It was still settling{quicker}."
         return " Do not trust these beliefs. If they swing, try more damping or another schedule."
 
     def _answer(self) -> Block:
-        result = self.result
-        if result.map is None or result.map_log_score is None:
+        result, exact = self.result, self.exact
+        if result.map_log_score is None:
             z = markup.symbol("Z", "T") if self.arithmetic.annealed else ["Z"]
-            return markup.text(
-                *("Bethe’s estimate of ", *z, f" is {write_weight(result.log_z).text}"),
-                f"; the exact value is {write_weight(self.exact.log_z).text}."
-                if self.exact
-                else ".",
-            )
-        best = (
-            f" The best weighs {write_weight(self.exact.map_log_score or 0).text}."
-            if self.exact
-            else ""
-        )
-        return markup.text(
-            "The starred assignment, decoded from the messages, weighs "
-            f"{write_weight(result.map_log_score).text}.{best}"
-        )
+            true = f"; the exact value is {write_weight(exact.log_z).text}" if exact else ""
+            estimate = write_weight(result.log_z).text
+            return markup.text("Bethe’s estimate of ", *z, f" is {estimate}{true}.")
+        weight = write_weight(result.map_log_score).text
+        best = f" The best weighs {write_weight(exact.map_log_score or 0).text}." if exact else ""
+        said = f"The starred assignment, decoded from the messages, weighs {weight}.{best}"
+        return markup.text(said)
 
     def _arrows(self) -> list[Sent]:
         run = self.result.trace.run
@@ -228,40 +210,24 @@ class LoopyScene(DrawnScene, HasTrace):
         return sorted(free[: limits.SHOWN_ITEMS]), note
 
     def _beliefs(self, taken: int) -> list[Block]:
-        variables = self.model.variables
         listed, note = self._listed
-        names, kind = (
-            list(variables),
-            "max-marginal, scaled to 1" if self.arithmetic.selects else "marginal",
-        )
-        rows = (
-            [names[n] * (not s), state, *(cells[s] for cells in columns)]
-            for n in listed
-            for columns in [
-                [
-                    probability_texts(p)
-                    for p in (self.shares[n][taken], *(self.targets or [])[n : n + 1])
-                ]
-            ]
-            for s, state in enumerate(variables[names[n]])
-        )
-        if self.targets is None:
-            said: Rich = [
-                "The exact answers are out of reach here, so there is nothing to check against."
-            ]
-        else:
-            worst = int(self.errors[:, taken].round(9).argmax())
-            said = [
-                f"The largest error is {self.errors[worst, taken].round(9):.2g}, at ",
-                name(names[worst]),
-                ". Click a variable to plot it.",
-            ]
-        header = ["", "", "loopy belief", *([f"exact {kind}"] if self.targets else [])]
-        return [
-            markup.text(*said),
-            *([self._answer()] if taken == self.steps else []),
-            markup.sheet(header, rows, note=note),
-        ]
+        rows = (row for n in listed for row in self._rows(n, taken))
+        header = ["", "", "loopy belief"]
+        said = ["The exact answers are out of reach here, so there is nothing to check against."]
+        if self.targets:
+            kind = "max-marginal, scaled to 1" if self.arithmetic.selects else "marginal"
+            header.append(f"exact {kind}")
+            errors = self.errors[:, taken].round(9)
+            largest = "The largest error is {}, at {}. Click a variable to plot it."
+            said = phrase(largest, f"{errors.max():.2g}", [name(self.names[errors.argmax()])])
+        answer = [self._answer()] if taken == self.steps else []
+        return [markup.text(*said), *answer, markup.sheet(header, rows, note=note)]
+
+    def _rows(self, n: int, taken: int) -> Iterator[list[str]]:
+        """A row for each state of the nth variable, whose name is in the first."""
+        variable, columns = self.names[n], [self.shares[n][taken], *self.targets[n : n + 1]]
+        cells = zip(self.model.variables[variable], *map(probability_texts, columns), strict=True)
+        return ([variable * (not s), *row] for s, row in enumerate(cells))
 
     def _about_the_picture(self, taken: int) -> list[Block]:
         picture = self.picture
@@ -281,31 +247,24 @@ class LoopyScene(DrawnScene, HasTrace):
         plots = [Plot("Residual", [residuals], axis, decades(self.result.residuals))]
         if self.picture:
             return plots
-        variable, shares = list(self.model.variables)[self.subject], self.shares[self.subject]
+        variable, shares = self.names[self.subject], self.shares[self.subject]
         states, traces = self.model.variables[variable], []
         part = f" ({SERIES} of {len(states):,} states)" * (len(states) > SERIES)
         # Of two probabilities, the second's curve is the first's upside down.
-        for s in range(
-            1 if len(states) == 2 and not self.arithmetic.selects else min(len(states), SERIES)
-        ):
-            traces.append(
-                line(rounds, shares[:, s].tolist(), s + 1, markup.shortened(states[s], 8))
-            )
+        count = 1 if len(states) == 2 and not self.arithmetic.selects else SERIES
+        for s, state in enumerate(states[:count]):
+            traces.append(line(rounds, shares[:, s].tolist(), s + 1, markup.shortened(state, 8)))
             if self.targets:
                 exact = [float(self.targets[self.subject][s])] * 2
                 traces.append(line([0, self.steps], exact, s + 1, "exact" * (s == 0), dashed=True))
-        return [
-            *plots,
-            Plot(
-                f"Belief in {markup.shortened(variable)}{part}", traces, axis, Axis((-0.04, 1.04))
-            ),
-        ]
+        title = f"Belief in {markup.shortened(variable)}{part}"
+        return [*plots, Plot(title, traces, axis, Axis((-0.04, 1.04)))]
 
 
 def _falling(residuals: list[float]) -> bool:
-    return max(residuals[-len(residuals) // 4 :]) < 0.9 * max(
-        residuals[: -len(residuals) // 2] or residuals
-    )
+    """Whether the last quarter stays well under the peak of the first half."""
+    early, late = residuals[: -len(residuals) // 2], residuals[-len(residuals) // 4 :]
+    return max(late) < 0.9 * max(early or residuals)
 
 
 def _shares(logs: Floats, temperature: float) -> Floats:
@@ -339,20 +298,14 @@ def _looped(
     model: FactorGraph, temperature: float, sweep: str, damping: float, rounds: int
 ) -> LoopyResult:
     budget = limits.APP._replace(trace=limits.FULL.trace)
-    mode, warmth = ("sum", temperature) if temperature else ("max", 1.0)
-    result = run_loopy(model, mode, warmth, Settings(sweep, damping, rounds), budget)
-    late = result.residuals[limits.APP_UNSETTLED_ROUNDS :]
-    # In a larger graph, news may simply still be on its way.
-    if (
-        late
-        and not result.converged
-        and not _falling(late)
-        and len(model.nodes) <= limits.APP_UNSETTLED_ROUNDS
-    ):
-        # It is getting nowhere, and more swings would only blur the plot.
-        return run_loopy(
-            model, mode, warmth, Settings(sweep, damping, limits.APP_UNSETTLED_ROUNDS), budget
-        )
+    mode, summed_at = ("sum", temperature) if temperature else ("max", 1.0)
+    result = run_loopy(model, mode, summed_at, Settings(sweep, damping, rounds), budget)
+    enough = limits.APP_UNSETTLED_ROUNDS
+    late = result.residuals[enough:]
+    # In a larger graph, the evidence may not yet have reached every node.
+    if late and not result.converged and not _falling(late) and len(model.nodes) <= enough:
+        # It is not converging, and more oscillations would only blur the plot.
+        return run_loopy(model, mode, summed_at, Settings(sweep, damping, enough), budget)
     return result
 
 

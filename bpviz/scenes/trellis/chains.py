@@ -134,17 +134,13 @@ def _chain(model: FactorGraph) -> Chain | None:
 def _invitation(model: FactorGraph, reason: str) -> Panel:
     examples = ((title_of(load_example(n)), {"op": "open_example", "name": n}) for n in _EXAMPLES)
     fresh = [("A new HMM", "hmm"), ("A new chain of free potentials", "free")]
+    shared = " The pages share one model; after opening another, Undo brings this one back."
     blocks = [
-        markup.text(
-            reason,
-            " The pages share one model; after opening another, Undo brings this one back.",
-            tone="quiet",
-        ),
+        markup.quiet(reason, shared),
         markup.heading("Open a chain"),
         markup.actions(examples),
         markup.heading("Or build one"),
         markup.actions((label, {"op": "open_chain", "kind": kind}) for label, kind in fresh),
     ]
-    return markup.panel(
-        title_of(model), ["A trellis needs a chain, and this model is not one."], blocks
-    )
+    sentence = ["A trellis needs a chain, and this model is not one."]
+    return markup.panel(title_of(model), sentence, blocks)

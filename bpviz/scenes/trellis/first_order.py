@@ -1,5 +1,8 @@
 """Forward-backward or Viterbi, column by column."""
 
+from collections.abc import Iterator
+from heapq import nlargest
+
 import numpy as np
 
 from bpviz import limits
@@ -28,14 +31,13 @@ class TrellisScene(Scene):
     def __init__(self, chain: Chain, arithmetic: Arithmetic, folded: bool) -> None:
         self.chain, self.trellis = chain, Trellis(chain, "max" if arithmetic.selects else "sum")
         self.arithmetic, self.columns = arithmetic, Columns(self.trellis, arithmetic, folded=folded)
-        best = self.trellis.result.map
+        self.total, best = total_of(arithmetic, self.trellis.trace.total), self.trellis.result.map
         self.path = self.trellis.path_of(best) if best else None
         passes = ("forward", "backtrace") if self.path else ("forward", "backward", "posteriors")
         self.phases = [*((label, len(chain)) for label in passes), ("", 1)]
 
     def outline(self) -> Outline:
-        headline = total_of(self.arithmetic, self.trellis.trace.total)
-        return {"stages": [trellis_stage(self.columns, self.path)], "headline": headline}
+        return {"stages": [trellis_stage(self.columns, self.path)], "headline": self.total}
 
     def step(self, taken: int, kicker: str = "") -> Panel:
         if taken == 0:
@@ -48,11 +50,9 @@ class TrellisScene(Scene):
         if phase == 2:
             return self.columns.posterior(t, kicker)
         t = len(self.chain) - 1 - t
-        return (
-            self.columns.backtrace(t, self.path, kicker)
-            if self.path
-            else self.columns.backward(t, kicker)
-        )
+        if self.path:
+            return self.columns.backtrace(t, self.path, kicker)
+        return self.columns.backward(t, kicker)
 
     def detail(self, kind: str, subject: str) -> Detail | None:
         if (
@@ -68,96 +68,62 @@ class TrellisScene(Scene):
         return paths.explain_path(self.trellis, self.arithmetic, picked)
 
     def _start(self) -> Panel:
-        letter, folded = self.columns.letter, self.columns.folded
+        model, has = self.chain.model, "with" if self.columns.folded else "without"
         what = "the best of" if self.path else "the total weight of"
         key = [
             (OWN, "ψ", "a state’s own weight: how well it fits what was seen at its position."),
-            (
-                FORWARD,
-                letter,
-                f"{what} the prefixes into a state, {'with' if folded else 'without'} its ψ.",
-            ),
+            (FORWARD, self.columns.letter, f"{what} the prefixes into a state, {has} its ψ."),
             (BACKWARD, "β", f"{what} the suffixes out of it, without its ψ."),
-        ]
-        blocks = [
-            markup.text(mark(role, mark("strong", s)), f" is {said}")
-            for role, s, said in key[: 2 if self.path else 3]
-        ]
-        if self.chain.unseen:
-            said = "A ? is a symbol that was not seen. Its ψ is summed over all that it could be."
-            blocks.append(markup.text(said))
-        blocks += paths.about_blank_words(self.trellis)
-        blocks.append(
-            markup.text(
-                "Point at a state to see its prefixes and suffixes. Click states to weigh a path.",
-                tone="quiet",
-            )
+        ][: 2 if self.path else 3]
+        unseen = "A ? is a symbol that was not seen. Its ψ is summed over all that it could be."
+        hint = "Point at a state to see its prefixes and suffixes. Click states to weigh a path."
+        return overview.opening(
+            model,
+            ["An assignment is a path, and weighs the product of the numbers on it."],
+            *(markup.text(mark(role, mark("strong", s)), f" is {said}") for role, s, said in key),
+            *[markup.text(unseen)] * bool(self.chain.unseen),
+            *paths.about_blank_words(self.trellis),
+            markup.quiet(hint),
+            *overview.note_of(model),
         )
-        sentence = [
-            markup.PRESS_PLAY,
-            "An assignment is a path, and weighs the product of the numbers on it.",
-        ]
-        model = self.chain.model
-        return markup.panel(overview.title_of(model), sentence, [*blocks, *overview.note_of(model)])
 
     def _best(self, kicker: str, count: int) -> Panel:
-        path = self.path or []
-        total = mark("strong", *total_of(self.arithmetic, self.trellis.trace.total))
-        sentence = markup.phrase(
-            "A best path is {}, with {}.", [name(paths.spelled(self.trellis, path))], [total]
-        )
+        trellis, path = self.trellis, self.path or []
+        best, total = name(paths.spelled(trellis, path)), mark("strong", *self.total)
+        sentence = ["A best path is ", best, ", with ", total, "."]
         blocks = [
-            *paths.about_blank_words(self.trellis),
-            *paths.best_paths(self.trellis, count),
-            paths.running_scores(self.trellis, path),
+            results.check(trellis.trace, self.arithmetic),
+            *paths.about_blank_words(trellis),
+            *paths.best_paths(trellis, count),
+            paths.running_scores(trellis, path),
         ]
-        return markup.panel(
-            kicker,
-            sentence,
-            [results.check(self.trellis.trace, self.arithmetic), *blocks],
-            {"path": path},
-        )
+        return markup.panel(kicker, sentence, blocks, {"path": path})
 
     def _posteriors(self, kicker: str) -> Panel:
-        trellis, chain, arithmetic = self.trellis, self.chain, self.arithmetic
-        total = mark("strong", *total_of(arithmetic, trellis.trace.total))
-        sentence = [
-            "Smoothing uses the whole sequence; filtering, only what has been seen so far. ",
-            total,
-            ".",
-        ]
-        rows = (
-            [str(t + 1) * (not s), chain.labels[t] * (not s), *cells]
-            for t in range(len(chain))
-            for s, cells in enumerate(
-                zip(
-                    chain.states(t),
-                    arithmetic.texts(self.columns.log_alpha[t]),
-                    [number.text for number in arithmetic.write(trellis.log_psi[t])],
-                    arithmetic.texts(trellis.log_beta[t]),
-                    probability_texts(trellis.filtered[t]),
-                    probability_texts(trellis.smoothed[t]),
-                    strict=True,
-                )
-            )
-        )
-        header = [
-            "t",
-            "seen",
-            "state",
-            f"{arithmetic.prefix}α",
-            f"{arithmetic.prefix}ψ",
-            f"{arithmetic.prefix}β",
-            "filtered",
-            "smoothed",
-        ]
+        said = "Smoothing uses the whole sequence; filtering, only what has been seen so far. "
+        letters = (self.arithmetic.prefix + letter for letter in "αψβ")
+        header = ["t", "seen", "state", *letters, "filtered", "smoothed"]
         blocks = [
-            *paths.about_blank_words(trellis),
+            *paths.about_blank_words(self.trellis),
             chart_block(self._plot(), 240),
-            results.check(trellis.trace, arithmetic),
-            markup.sheet(header, rows),
+            results.check(self.trellis.trace, self.arithmetic),
+            markup.sheet(header, (row for t in range(len(self.chain)) for row in self._rows(t))),
         ]
-        return markup.panel(kicker, sentence, blocks)
+        return markup.panel(kicker, [said, mark("strong", *self.total), "."], blocks)
+
+    def _rows(self, t: int) -> Iterator[list[str]]:
+        """A row for each state of a column. The first also has its position and its symbol."""
+        trellis, arithmetic = self.trellis, self.arithmetic
+        columns = (
+            self.chain.states(t),
+            arithmetic.texts(self.columns.log_alpha[t]),
+            [number.text for number in arithmetic.write(trellis.log_psi[t])],
+            arithmetic.texts(trellis.log_beta[t]),
+            probability_texts(trellis.filtered[t]),
+            probability_texts(trellis.smoothed[t]),
+        )
+        for s, cells in enumerate(zip(*columns, strict=True)):
+            yield [str(t + 1) * (not s), self.chain.labels[t] * (not s), *cells]
 
     def _plot(self) -> Plot:
         chain, trellis = self.chain, self.trellis
@@ -165,33 +131,20 @@ class TrellisScene(Scene):
 
         def curve(shares: list[np.ndarray], state: str) -> list[float | None]:
             pairs = ((chain.states(t), shares[t]) for t in positions)
-            return [
-                float(p[states.index(state)]) if state in states else None for states, p in pairs
-            ]
+            return [float(p[here.index(state)]) if state in here else None for here, p in pairs]
 
         states = list(dict.fromkeys(state for t in positions for state in chain.states(t)))
         mass = {state: sum(filter(None, curve(trellis.smoothed, state))) for state in states}
         # Of two states, the second's curve is the first's upside down.
-        drawn = (
-            states[:1]
-            if len(states) == 2
-            else sorted(states, key=lambda s: -mass[s])[:_MOST_CURVES]
-        )
-        xs, single = [t + 1 for t in positions], len(drawn) == 1
-        traces = []
+        drawn = states[:1] if len(states) == 2 else nlargest(_MOST_CURVES, mass, mass.__getitem__)
+        xs, single, traces = [t + 1 for t in positions], len(drawn) == 1, []
         for n, state in enumerate(drawn):
+            smoothed, filtered = curve(trellis.smoothed, state), curve(trellis.filtered, state)
             label = "smoothed" if single else markup.shortened(state, 10)
-            traces.append(line(xs, curve(trellis.smoothed, state), n, label))
-            traces.append(
-                line(
-                    xs, curve(trellis.filtered, state), n + single, "filtered" * single, dashed=True
-                )
-            )
+            traces.append(line(xs, smoothed, n, label))
+            traces.append(line(xs, filtered, n + single, "filtered" * single, dashed=True))
         which = "Posteriors" if len(drawn) == len(states) else f"The {len(drawn)} likeliest states"
-        title = (
-            f"p({markup.shortened(drawn[0])})"
-            if single
-            else f"{which}: smoothed, and filtered (dotted)"
-        )
+        several = f"{which}: smoothed, and filtered (dotted)"
+        title = f"p({markup.shortened(drawn[0])})" if single else several
         axis = Axis(title="position", pitch=1 if len(chain) < 12 else None)
         return Plot(title, traces, axis, Axis((-0.05, 1.05), hover=".4f"))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import starmap
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
 from bpviz.explain.markup import Block, Panel, joined, mark, name
 from bpviz.explain.numbers import write_weight
-from bpviz.explain.results import probability_of, ranks, run_lengths
+from bpviz.explain.results import probability_of, ranked_rows, run_lengths
 from bpviz.explain.trellis_sums import OWN
 from bpviz.inference.conflicts import ImpossibleError
 from bpviz.inference.engine import infer
@@ -47,20 +48,11 @@ def explain_path(trellis: Trellis, arithmetic: Arithmetic, picked: Sequence[int 
             ".",
         ),
     ]
-    open_columns = sum(state is None for state in picked)
-    rest = (
-        f" In the {counted(open_columns, 'column')} not picked, it takes the best way."
-        if open_columns and total > -math.inf
-        else ""
-    )
-    blocks.append(
-        markup.text(f"Click states to change the path, or step to go back.{rest}", tone="quiet")
-    )
-    weighs = (
-        f" has {arithmetic.prefix}weight "
-        if total > -math.inf
-        else f" is impossible, with {arithmetic.prefix}weight "
-    )
+    hint, open_columns = "Click states to change the path, or step to go back.", picked.count(None)
+    if open_columns and total > -math.inf:
+        hint += f" In the {counted(open_columns, 'column')} not picked, it takes the best way."
+    blocks.append(markup.quiet(hint))
+    weighs = f" {'has' if total > -math.inf else 'is impossible, with'} {arithmetic.prefix}weight "
     sentence = ["The path ", name(spelled(trellis, path)), weighs, mark("strong", weight.text), "."]
     return markup.panel("A path", sentence, blocks, {"path": path, "picked": list(picked)})
 
@@ -91,18 +83,9 @@ def best_paths(trellis: Trellis, count: int) -> list[Block]:
     result = trellis.result
     found = result.best(count + 1, among=set(trellis.chain.variables))
     paths = [trellis.path_of(assignment) for assignment, _ in found[:count]]
-    rows = [
-        [
-            rank,
-            spelled(trellis, path),
-            write_weight(score).text,
-            write_weight(score - result.log_z).text,
-        ]
-        for rank, path, (_, score) in zip(ranks(found), paths, found, strict=False)
-    ]
-    blocks = [
-        markup.sheet(["", "best paths", "weight", "probability"], rows, [*map(path_key, paths)])
-    ]
+    rows = ranked_rows(found, ([spelled(trellis, path)] for path in paths), result.log_z)
+    header = ["", "best paths", "weight", "probability"]
+    blocks = [markup.sheet(header, rows, [*map(path_key, paths)])]
     if len(found) > count < limits.APP_BEST_PATHS:
         blocks.append(
             markup.choices([(["More paths"], f"best:{min(count + 15, limits.APP_BEST_PATHS)}")])
@@ -112,18 +95,15 @@ def best_paths(trellis: Trellis, count: int) -> list[Block]:
 
 def running_scores(trellis: Trellis, path: list[int]) -> Block:
     """The best path's weight so far. Some books print it with the first column normalised."""
-    scale = log_total(trellis.log_forward[0])
-    rows = (
-        [
-            str(t + 1),
-            trellis.chain.labels[t],
-            trellis.chain.states(t)[state],
-            write_weight(float(logs[state])).text,
-            write_weight(float(logs[state]) - scale).text,
-        ]
-        for t, (state, logs) in enumerate(zip(path, trellis.log_forward, strict=True))
-    )
-    return markup.sheet(["t", "seen", "best path", "weight so far", "÷ first column’s sum"], rows)
+    chain, scale = trellis.chain, log_total(trellis.log_forward[0])
+
+    def row(t: int, state: int) -> list[str]:
+        log = float(trellis.log_forward[t][state])
+        weights = write_weight(log).text, write_weight(log - scale).text
+        return [str(t + 1), chain.labels[t], chain.states(t)[state], *weights]
+
+    header = ["t", "seen", "best path", "weight so far", "÷ first column’s sum"]
+    return markup.sheet(header, starmap(row, enumerate(path)))
 
 
 def _completed(trellis: Trellis, picked: Sequence[int | None]) -> list[int]:

@@ -10,8 +10,8 @@ from bpviz.algebra.logs import log_of
 from bpviz.errors import InputError
 from bpviz.explain import markup, overview, results
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Block, Focus, Panel, name
-from bpviz.explain.numbers import probability_texts, texts
+from bpviz.explain.markup import Focus, Panel, name, names, phrase
+from bpviz.explain.numbers import texts
 from bpviz.inference.engine import infer
 from bpviz.inference.forest import CycleError
 from bpviz.inference.structure import structure_of
@@ -35,32 +35,30 @@ class TrigramScene(Scene):
         merged = self.pairs.merged
         entries = sum(factor.table.size for factor in merged.factors)
         limits.refuse_above(limits.APP_TOTAL_ENTRIES, entries, "The merged chain needs", "entries")
-        names = list(merged.variables)
-        moves = merged.factors[: len(names) - 1]
-        sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in names]
-        chain = Chain(merged, names, [None, *moves, None], sides, _headings(model))
+        pairs = list(merged.variables)
+        moves = merged.factors[: len(pairs) - 1]
+        sides = [[f for f in merged.factors[len(moves) :] if f.scope == (pair,)] for pair in pairs]
+        chain = Chain(merged, pairs, [None, *moves, None], sides, _headings(model))
         try:
             self.inner = TrellisScene(chain, arithmetic, folded)
         except InputError:
             # If no path is possible, this names the model's own tables that are to blame.
             infer(model, budget=limits.APP)
             raise
-        self.lead = len(names) + 1
+        self.lead = len(pairs) + 1
         self.phases = [("merge", self.lead), *self.inner.phases[:-1], ("", 1), ("decode", 1)]
 
     def outline(self) -> Outline:
         inner, result = self.inner.outline(), self.inner.trellis.result
         marginals = list(self.pairs.marginals(result.marginals).values())
+        original = graph_stage(_zigzag(self.model), "second-order")
         if result.map:
             decoded = self.pairs.decode(result.map)
             marginals = list(map(self.model.observing(decoded).likelihood, decoded))
-        original = graph_stage(_zigzag(self.model), "second-order") | {
-            "hiddenDuring": (self.lead, self.steps - 1),
-            "beliefs": [[bars(self.steps, marginal.tolist())] for marginal in marginals],
-        }
-        if result.map:
             states = enumerate(decoded.items())
             original["chosen"] = [(n, self.steps, self.model.state_number(*s)) for n, s in states]
+        original["beliefs"] = [[bars(self.steps, marginal.tolist())] for marginal in marginals]
+        original["hiddenDuring"] = self.lead, self.steps - 1
         trellis = inner["stages"][0] | {"offset": self.lead, "hiddenDuring": (0, 0), "grow": 1.7}
         return inner | {"stages": [original, trellis], "stacked": True}
 
@@ -72,11 +70,9 @@ class TrigramScene(Scene):
             return self._merge(taken - 1, kicker)
         if taken == self.steps:
             return self._decode(kicker)
-        return _below(
-            self._illegal(kicker)
-            if taken == self.lead
-            else self.inner.step(taken - self.lead, kicker)
-        )
+        if taken == self.lead:
+            return _below(self._illegal(kicker))
+        return _below(self.inner.step(taken - self.lead, kicker))
 
     def detail(self, kind: str, subject: str) -> Detail | None:
         panel = self.inner.detail(kind, subject)
@@ -87,43 +83,32 @@ class TrigramScene(Scene):
             structure_of(self.model, "tree")
             sentence, focus = "A factor on three variables has no place in a trellis.", Focus()
         except CycleError as error:
-            sentence = (
-                "A second-order chain is not a tree: neighbouring factors share two variables."
-            )
+            why = "neighbouring factors share two variables"
+            sentence = f"A second-order chain is not a tree: {why}."
             focus = {"alarm": error.cycle, "ring": True}
         said = markup.text(
             "Press Play. Merging each variable with the next turns it into a plain chain. "
             "Its tables can be edited in the studio."
         )
-        return markup.panel(
-            overview.title_of(self.model), [sentence], [said, *overview.note_of(self.model)], focus
-        )
+        title, note = overview.title_of(self.model), overview.note_of(self.model)
+        return markup.panel(title, [sentence], [said, *note], focus)
 
     def _merge(self, t: int, kicker: str) -> Panel:
-        first, second = list(self.model.variables)[t : t + 2]
-        pair = self.inner.chain.variables[t]
+        chain, halves = self.inner.chain, list(self.model.variables)[t : t + 2]
         table = markup.table(
-            self.model.variables, [pair], [first, second], list(self.inner.chain.states(t)), "in0"
+            self.model.variables, [chain.variables[t]], halves, [*chain.states(t)], "in0"
         )
-        sentence = [
-            name(first),
-            " and ",
-            name(second),
-            " merge into one variable, with a state for each pair.",
-        ]
+        sentence = [*names(halves), " merge into one variable, with a state for each pair."]
         said = markup.text("A factor on three variables in a row now touches only two pairs.")
-        return markup.panel(
-            kicker, sentence, [markup.tables(table), said], {"group": [t, t + 1]}, {"column": t}
-        )
+        focus = Focus(group=[t, t + 1]), Focus(column=t)
+        return markup.panel(kicker, sentence, [markup.tables(table), said], *focus)
 
     def _illegal(self, kicker: str) -> Panel:
         chain, shared = self.inner.chain, list(self.model.variables)[1]
         left, right, table = chain.states(0), chain.states(1), chain.crossing(1)
         size = len(self.model.variables[shared])
-        legal = np.arange(len(left))[:, None] % size == np.arange(len(right)) // (
-            len(right) // size
-        )
-        cells = texts(log_of(table))
+        ends, starts = np.arange(len(left)) % size, np.arange(len(right)) // (len(right) // size)
+        legal, cells = ends[:, None] == starts, texts(log_of(table))
         shown = markup.table(chain.model.variables, ["A"], chain.variables[:2], cells, "own")
         shown["struck"] = np.flatnonzero(~legal).tolist()
         examples = [
@@ -131,46 +116,27 @@ class TrigramScene(Scene):
             for mask, part, verdict in ((legal, 0.2, "legal"), (~legal, 0.54, "not"))
             for i, j in np.argwhere(mask)[int(mask.sum() * part) :][:1].tolist()
         ]
-        sentence = [
-            "Neighbouring pairs must agree on ",
-            name(shared),
-            ". Pairs that disagree get weight 0.",
+        rule = "Neighbouring pairs must agree on {}. Pairs that disagree get weight 0."
+        illegal = f" The trellis has no edge for the {(~legal).sum()} illegal ones."
+        blocks = [
+            markup.text(" ".join(examples), illegal * (not legal.all())),
+            markup.tables(shown),
         ]
-        said = markup.text(
-            " ".join(examples),
-            f" The trellis has no edge for the {(~legal).sum()} illegal ones." * (not legal.all()),
-        )
-        return markup.panel(kicker, sentence, [said, markup.tables(shown)], {"column": 1})
+        return markup.panel(kicker, phrase(rule, [name(shared)]), blocks, {"column": 1})
 
     def _decode(self, kicker: str) -> Panel:
-        trellis = self.inner.trellis
-        if trellis.result.map:
-            decoded = self.pairs.decode(trellis.result.map)
-            best = spelled(trellis, self.inner.path or [])
-            sentence = markup.phrase(
-                "The pairs {} overlap to give {}.", [name(best)], [name(" ".join(decoded.values()))]
-            )
-        else:
-            sentence = [
-                "Summing each pair’s posterior over its other half gives the original marginals."
-            ]
-        rows = [
-            results.distribution(
-                variable, self.model.variables[variable], probability_texts(p), p.tolist()
-            )
-            for variable, p in self.pairs.marginals(trellis.result.marginals).items()
-        ]
-        blocks: list[Block] = [results.distributions(rows)]
-        if trellis.result.map:
-            chance = results.probability_of(float(trellis.trace.total[0]), trellis.result.log_z)
-            blocks = [
-                markup.text(
-                    f"That is a best assignment of the original model, with probability {chance}."
-                )
-            ]
-        return markup.panel(
-            kicker, sentence, blocks, {}, {"path": self.inner.path} if self.inner.path else {}
-        )
+        trellis, path, states = self.inner.trellis, self.inner.path, self.model.variables
+        result = trellis.result
+        if not (result.map and path):
+            marginals = self.pairs.marginals(result.marginals)
+            rows = [results.marginal(v, states[v], shares) for v, shares in marginals.items()]
+            said = "Summing each pair’s posterior over its other half gives the original marginals."
+            return markup.panel(kicker, [said], [results.distributions(rows)], {}, {})
+        pairs, decoded = spelled(trellis, path), " ".join(self.pairs.decode(result.map).values())
+        sentence = ["The pairs ", name(pairs), " overlap to give ", name(decoded), "."]
+        chance = results.probability_of(float(trellis.trace.total[0]), result.log_z)
+        said = f"That is a best assignment of the original model, with probability {chance}."
+        return markup.panel(kicker, sentence, [markup.text(said)], {}, {"path": path})
 
 
 def _headings(model: FactorGraph) -> list[str]:
