@@ -126,18 +126,18 @@ def _sum(
     brief: bool,
 ) -> ClusterSum:
     run, node = trace.run, trace.nodes[cluster]
-    heard = [reverse(out) for out in run.graph.outgoing[cluster] if out != edge]
+    incoming = [reverse(out) for out in run.graph.outgoing[cluster] if out != edge]
     if node.kind == "clique":
         # A variable with no evidence sends its clique nothing but ones.
-        heard = [e for e in heard if _is_informative(trace, run.graph.sender[e])]
+        incoming = [e for e in incoming if _is_informative(trace, run.graph.sender[e])]
     # A hub's many messages are all about one variable, so the tail can stand as one product.
-    crowded = brief and node.kind == "variable" and len(heard) > COLOURS
-    listed = heard[: COLOURS - 1] if crowded else heard
-    roles = {e: incoming_role(min(place, len(listed))) for place, e in enumerate(heard)}
+    crowded = brief and node.kind == "variable" and len(incoming) > COLOURS
+    listed = incoming[: COLOURS - 1] if crowded else incoming
+    roles = {e: incoming_role(min(place, len(listed))) for place, e in enumerate(incoming)}
     has_own = node.kind != "clique" and _is_informative(trace, cluster)
     inputs = [potential(trace, cluster)] if has_own else []
     inputs += [_message(trace, arithmetic, e, sent, roles[e]) for e in listed]
-    if rest := heard[len(listed) :]:
+    if rest := incoming[len(listed) :]:
         tail = arithmetic.shown(run.semiring.product(np.stack([run.before(e, sent) for e in rest])))
         inputs.append(Operand(("μ", f"{len(rest)} others"), (node.name,), tail, roles[rest[0]]))
     left_out = None if edge is None else _message(trace, arithmetic, reverse(edge), sent, "left")

@@ -90,7 +90,7 @@ class Columns(TrellisSums):
         sides = self.chain.sides[t] if t >= 0 else []
         leaves = [self.chain.unseen[side] for side in sides if side in self.chain.unseen]
         said = [*symbol("ψ", str(t + 1)), " sums over every value of the unobserved "]
-        return [markup.text(*said, *markup.names(leaves), ".", tone="quiet")] if leaves else []
+        return [markup.quiet(*said, *markup.names(leaves), ".")] if leaves else []
 
     def _own_message(self, t: int) -> Focus:
         """ψ coming in. Left to itself the graph would show the reply, which is α·β."""

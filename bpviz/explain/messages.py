@@ -85,9 +85,8 @@ def _smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
     then = f" {arithmetic.to_marginal}, that is its marginal." if has_marginal else ""
     scale = ", up to scale" if arithmetic.notation == "normalised" else ""
     if listing is None:
-        verdict = markup.text(
-            f"It has too many assignments to list. The message is its answer{scale}.", then
-        )
+        said = f"It has too many assignments to list. The message is its answer{scale}."
+        verdict = markup.text(said, then)
     else:
         listed = [f"Listing its {counted(listing.logs.size, 'assignment')} by ", name(scope[0])]
         agrees = arithmetic.agree(found, message)
@@ -95,9 +94,8 @@ def _smaller_model(trace: Trace, arithmetic: Arithmetic, number: int) -> Block:
         verdict = markup.text(*listed, ending, then, tone="good" if agrees else "warning")
     sender = trace.model.nodes[run.graph.sender[edge]]
     also = f" and {markup.shortened(scope[0])}" if sender.kind == "factor" else ""
-    return markup.aside(
-        f"The shaded part{also}, as a model of its own", verdict, markup.tables(*shown)
-    )
+    title = f"The shaded part{also}, as a model of its own"
+    return markup.aside(title, verdict, markup.tables(*shown))
 
 
 def _enumerated(trace: Trace, edge: int, depth: int) -> Enumeration | None:
@@ -123,11 +121,10 @@ def _round(trace: Trace, number: int) -> list[Block]:
     round_number = int(schedule.step[number])
     numbers = sent_in(trace, round_number)
     settled = int(np.count_nonzero(trace.forest.reach <= round_number))
-    status = markup.text(
+    status = markup.quiet(
         f"This round sends {counted(len(numbers), 'message')}; "
         f"{settled} of {len(trace.forest.reach)} are now final, and are not sent again. "
-        "Click any arrow to see its working.",
-        tone="quiet",
+        "Click any arrow to see its working."
     )
     if len(numbers) > limits.SHOWN_BUTTONS:
         return [status]

@@ -113,7 +113,7 @@ def explain_cycle(error: CycleError, ways_out: Sequence[Block]) -> Panel:
 
 def _ways_out(ways: Sequence[tuple[str, str]]) -> list[Block]:
     buttons = markup.looks((label, {"method": method}) for label, method in ways)
-    rest = markup.text("Or delete an edge, or make two variables one with Merge.", tone="quiet")
+    rest = markup.quiet("Or delete an edge, or make two variables one with Merge.")
     return [markup.heading("Ways out"), buttons, rest]
 
 
@@ -137,8 +137,7 @@ def _model_formula(model: FactorGraph, arithmetic: Arithmetic) -> Block:
     tables += [("e", variable, (variable,)) for variable in model.evidence]
     shown = tables[: limits.SHOWN_ACROSS]
     terms = [term("own", symbol(letter, of), scope) for letter, of, scope in shown]
-    rest = [" ⋯"] if len(tables) > limits.SHOWN_ACROSS else []
-    product = [*joined(terms, " · "), *rest] or ["1"]
+    product = [*joined(terms, " · "), *[" ⋯"] * (len(shown) < len(tables))] or ["1"]
     if arithmetic.annealed:
         return markup.formula(*symbol("p", "T"), "(x) ∝ (", *product, ")", mark("sup", "1/T"))
     return markup.formula("p(x) ∝ ", *product)

@@ -34,7 +34,9 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Pane
         kind = "annealed marginals" if arithmetic.annealed else "marginals"
         sentence = [f"These are the exact {kind}, and ", total, "."]
         rows = [marginal(name, states, result.marginals[name]) for name, states in _shown(trace)]
-        blocks = [*_pieces_note(trace), *all_of(trace, rows)]
+        pieces = 1 if trace.structure.cliques else len(trace.totals)
+        said = f"The graph is in {pieces} pieces, and Z is the product of theirs."
+        blocks = [markup.text(said)] if pieces > 1 else []
     else:
         sentence = ["The starred states are a best assignment, with ", total, "."]
         rows = [
@@ -44,8 +46,8 @@ def explain_results(result: Result, arithmetic: Arithmetic, kicker: str) -> Pane
         kind = {"raw": "Max-marginals", "log": "Log max-marginals"}.get(
             arithmetic.notation, "Max-marginals, rescaled (they are not probabilities)"
         )
-        blocks = [_about_the_map(result), markup.heading(kind), *all_of(trace, rows)]
-    return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks])
+        blocks = [_about_the_map(result), markup.heading(kind)]
+    return markup.panel(kicker, sentence, [check(trace, arithmetic), *blocks, *all_of(trace, rows)])
 
 
 def distribution(
@@ -86,13 +88,6 @@ def _shown(trace: Trace) -> Iterable[tuple[str, Sequence[str]]]:
     return progress.each("Writing the beliefs", [*first])
 
 
-def _pieces_note(trace: Trace) -> list[Block]:
-    if len(trace.totals) < 2 or trace.structure.cliques:
-        return []
-    said = f"The graph is in {len(trace.totals)} pieces, and Z is the product of theirs."
-    return [markup.text(said)]
-
-
 def probability_of(log_weight: float, log_z: float) -> str:
     """A weight over Z, worked out: `9 / 17 ≈ 0.5294`."""
     chance = write_weight(log_weight - log_z)
@@ -131,8 +126,7 @@ def check(trace: Trace, arithmetic: Arithmetic) -> Block:
     """A line on whether listing every assignment gives the run's answers."""
     listing = enumerate_model(trace.model, limits.CHECKED_ASSIGNMENTS)
     if listing is None:
-        said = "The model is too large to check by listing every assignment."
-        return markup.text(said, tone="quiet")
+        return markup.quiet("The model is too large to check by listing every assignment.")
     pairs = [(arithmetic.listed(listing, ()), trace.total)]
     for cluster, variable in enumerate(trace.model.variables):
         pairs.append((arithmetic.listed(listing, (variable,)), trace.whole_beliefs[cluster]))

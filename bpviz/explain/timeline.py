@@ -76,10 +76,8 @@ def _on_graph(trace: Trace) -> list[Step]:
     if schedule.name == "parallel":
         sending = [Step("round", n, "rounds") for n in range(1, trace.run.schedule.steps + 1)]
     else:
-        count = len(schedule.edge)
-        sending = [
-            Step("message", n, "inward" if 2 * n < count else "outward") for n in range(count)
-        ]
+        sent = range(len(schedule.edge))
+        sending = [Step("message", n, "inward" if 2 * n < len(sent) else "outward") for n in sent]
     # A unary factor's belief is its variable's, so it would be the same step twice.
     variables = len(trace.model.variables)
     shown = [c for c, scope in enumerate(scopes) if c < variables or len(scope) > 1]

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from bpviz import limits, progress
 from bpviz.errors import InputError, listing, quoted
 from bpviz.formats.models.model_writing import write_model
-from bpviz.handouts.answers import answers_csv
 from bpviz.handouts.page import page
 from bpviz.handouts.picture import picture_svg
 from bpviz.handouts.run import Run
 from bpviz.handouts.traces import trace_csv
-from bpviz.handouts.variants import fresh_seed, students_of, variants_of
+from bpviz.handouts.variants import answers_csv, fresh_seed, students_of, variants_of
 from bpviz.scenes.exports import Worksheet
 from bpviz.worksheets.document import Document
 from bpviz.worksheets.latex import latex
@@ -24,6 +23,8 @@ ANSWERS = "-answers.csv"
 
 
 class Handout(NamedTuple):
+    """The files of one export, and what to tell the user about them."""
+
     files: dict[str, str]
     """The text of each, by what follows the stem in its name."""
     notes: Sequence[str] = ()
@@ -65,9 +66,8 @@ def handout_of(
         case ".csv":
             return Handout({ending: trace_csv(run)})
         case ".svg":
-            return Handout(
-                {ending: picture_svg(run.scene, run.scene.steps if step is None else step)}
-            )
+            taken = run.scene.steps if step is None else step
+            return Handout({ending: picture_svg(run.scene, taken)})
     (_, sheet, _, solve), write = _worksheet(run), PAPER[ending]
     key = sheet(solve(run.drawn), True)
     if variants is None:
@@ -104,19 +104,14 @@ def _worksheet(run: Run) -> Worksheet:
         )
     if not run.model.variables:
         raise InputError("The model has no variables to ask about.")
-    limits.refuse_above(
-        limits.WORKSHEET_NODES, len(run.model.nodes), "For a worksheet, the model has", "nodes"
-    )
+    nodes = len(run.model.nodes)
+    limits.refuse_above(limits.WORKSHEET_NODES, nodes, "For a worksheet, the model has", "nodes")
     return worksheet.checked()
 
 
 def _unprintable(files: dict[str, str]) -> list[str]:
-    found = (
-        c
-        for tail, text in progress.each("Checking the sheets", files.items())
-        if tail.endswith(".tex")
-        for c in boxed_in(text)
-    )
+    sheets = progress.each("Checking the sheets", files.items())
+    found = (c for tail, text in sheets if tail.endswith(".tex") for c in boxed_in(text))
     if not (lacking := [*dict.fromkeys(found)]):
         return []
     return [

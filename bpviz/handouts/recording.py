@@ -111,15 +111,14 @@ def playable_outline(scene: Scene) -> Outline:
     outline = scene.outline()
     if not scene.playable:
         panel = scene.step(0)
-        said = [
-            panel["sentence"],
-            *(b["text"][:1] for b in panel["blocks"][:1] if b["type"] == "text"),
-        ]
-        raise InputError(f"There is no run to export. {' '.join(map(plain, said))}")
+        reason = [b["text"][:1] for b in panel["blocks"][:1] if b["type"] == "text"]
+        said = " ".join(map(plain, [panel["sentence"], *reason]))
+        raise InputError(f"There is no run to export. {said}")
     return outline
 
 
 def plain(parts: markup.Rich) -> str:
+    """Marked text, without its marks."""
     return "".join(part if isinstance(part, str) else plain(part[1:]) for part in parts)
 
 
@@ -150,5 +149,5 @@ def _node_panel(node: NodePanel | GaussianVariablePanel | GaussianFactorPanel) -
     else:
         states = node["table"]["axes"][0]["states"]
         sentence = [name, " is not observed. Its states: ", *markup.names(states), "."]
-    back = markup.text("Click it again, or step, to go back.", tone="quiet")
+    back = markup.quiet("Click it again, or step, to go back.")
     return markup.panel(node["kind"].capitalize(), sentence, [*blocks, back])

@@ -18,14 +18,7 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import View
 from bpviz.scenes.exports import HasTrace, Messages, Traced
 from bpviz.scenes.pages import GAUSSIANS, TRELLIS, home_of
-from bpviz.scenes.registry import (
-    check_name,
-    checked,
-    chosen,
-    defaults,
-    opened,
-    page_of,
-)
+from bpviz.scenes.registry import check_name, checked, chosen, defaults, opened, page_of
 from bpviz.scenes.scene import Scene
 from bpviz.scenes.settings import ModeSettings
 

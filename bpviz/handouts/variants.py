@@ -16,7 +16,9 @@ import numpy as np
 from bpviz import limits
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError
+from bpviz.explain.numbers import probability_texts, write_weight
 from bpviz.explain.overview import title_of
+from bpviz.formats.csv_text import cell, csv_file
 from bpviz.handouts.roster import Roster
 from bpviz.inference.result import Result
 from bpviz.model.graph import Factor, FactorGraph, check_names
@@ -43,6 +45,8 @@ _LONGEST_STEM = 50
 
 
 class Student(NamedTuple):
+    """Someone who gets a variant."""
+
     name: str
     stem: str
     """For the names of files."""
@@ -63,9 +67,8 @@ def students_of(variants: int | Sequence[str]) -> list[Student]:
     found, names, stems = [], Counter[str](), Counter[str]()
     for place, given in enumerate(variants):
         # Persian and other scripts spell names with invisible joiners, which no model's name has.
-        check_names(
-            [re.sub("[\u200c\u200d]", "", given) if isinstance(given, str) else given], "student"
-        )
+        unjoined = re.sub("[\u200c\u200d]", "", given) if isinstance(given, str) else given
+        check_names([unjoined], "student")
         name = unicodedata.normalize("NFC", given.strip())
         stem = file_stem(name) or "student"
         names[name] += 1
@@ -101,7 +104,7 @@ def variants_of(
     """
     # Python keeps random() the same from version to version; NumPy makes no such promise.
     rng, draws = random.Random(0), _Draws(model)
-    usual = _Usual([solve(draws.model_of(draws.tables(rng, _LARGEST))) for _ in range(_TRIALS)])
+    typical = _Typical([solve(draws.model_of(draws.tables(rng, _LARGEST))) for _ in range(_TRIALS)])
     tried: set[bytes] = set()
     answers: set[bytes] = set()
 
@@ -111,7 +114,7 @@ def variants_of(
             if (numbers := b"".join(table.tobytes() for table in tables)) in tried:
                 continue
             result = solve(draws.model_of(tables))
-            if usual.admits(result, level.slack):
+            if typical.admits(result, level.slack):
                 tried.add(numbers)
                 if (answer := _answer(result)) not in answers:
                     answers.add(answer)
@@ -130,13 +133,37 @@ def variants_of(
         yield found
 
 
-class _Usual:
+def answers_csv(
+    students: Sequence[Student], sheets: Sequence[str], results: Sequence[Result], seed: str
+) -> str:
+    """A row for each student, with whatever else the roster said and the name of the sheet."""
+    states = results[0].model.variables
+    if results[0].map:
+        asked = ["best weight", *states]
+        answers = [[*map(cell, (result.map or {}).values())] for result in results]
+    else:
+        asked = ["Z", *(f"p({v} = {state})" for v in states for state in states[v])]
+        answers = [[t for p in r.marginals.values() for t in probability_texts(p)] for r in results]
+    rows = (
+        [
+            *map(cell, [student.name, *(text for _, text in student.details), sheet]),
+            write_weight(float(result.trace.total[0])).text,
+            *answer,
+            cell(seed),
+        ]
+        for student, sheet, result, answer in zip(students, sheets, results, answers, strict=True)
+    )
+    carried = (heading for heading, _ in students[0].details)
+    return csv_file(["student", *carried, "sheet", *asked, "seed"], rows)
+
+
+class _Typical:
     """What trial draws show of a model: how large its numbers get, and what ties it forces."""
 
     def __init__(self, trials: Sequence[Result]) -> None:
         sizes = np.array([result.trace.total[0] for result in trials])
         self._ties = min(map(_ties, trials))
-        # The smaller numbers are the kinder ones.
+        # Smaller totals are easier to work out by hand.
         self._size = np.quantile(sizes, 0.25)
         self._spread = max(math.log(2), np.quantile(abs(sizes - self._size), 0.15))
 
@@ -168,9 +195,8 @@ class _Draws:
             (table.shape, table.tobytes()) if table.ndim > 1 and np.ptp(table) > 0 else place
             for place, table in enumerate(tables)
         ]
-        self._patterns = {
-            k: _Pattern(t) for k, t in dict(zip(self._keys, tables, strict=True)).items()
-        }
+        distinct = dict(zip(self._keys, tables, strict=True))
+        self._patterns = {key: _Pattern(table) for key, table in distinct.items()}
 
     def tables(self, rng: random.Random, largest: int) -> list[Floats]:
         drawn = {key: pattern.filled(rng, largest) for key, pattern in self._patterns.items()}

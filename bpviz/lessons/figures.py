@@ -132,8 +132,8 @@ class Figures:
         return write_weight(self._log_total(items) - log_z).text
 
     def _assignments(self, _: Sequence[str]) -> str:
-        free = (s for v, s in self.model.variables.items() if not self.model.is_observed(v))
-        return write_weight(math.fsum(math.log(len(states)) for states in free)).text
+        logs = (math.log(len(self.model.variables[name])) for name in self.model.free)
+        return write_weight(math.fsum(logs)).text
 
     def _message(self, ends: Sequence[str]) -> str:
         recipient, state = name_and_state(self.model, ends[1])

@@ -55,12 +55,10 @@ def assignments(model: FactorGraph) -> Panel:
         terms = " · ".join(texts(log_of(np.array([*cells, *evidence]))))
         row = [*states, terms, write_weight(model.log_weight(at)).text]
         ruled_out = any(model.is_observed(v) and model.evidence[v] != at[v] for v in at)
-        rows.append(
-            [[markup.mark("struck", cell)] for cell in row[:-1]] + ["0"] if ruled_out else row
-        )
+        struck = [*([markup.mark("struck", cell)] for cell in row[:-1]), "0"]
+        rows.append(struck if ruled_out else row)
     tables = [*(symbol("ψ", f.name) for f in model.factors), *(symbol("e", v) for v in soft)]
-    product_of = [part for table in tables for part in (" · ", *table)][1:]
-    header = [*model.variables, product_of, "weight"]
+    header = [*model.variables, markup.chained(tables, " · "), "weight"]
     said = ["Every assignment, and its weight."]
     return markup.panel(_KICKER, said, [markup.sheet(header, rows), {"type": "legend"}])
 

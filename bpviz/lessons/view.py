@@ -27,35 +27,19 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes import scene_for
 from bpviz.scenes.controls import View
 from bpviz.scenes.pages import STUDIO, home_of
-from bpviz.scenes.registry import (
-    check_name,
-    checked,
-    chosen,
-    page_of,
-    uploads,
-)
+from bpviz.scenes.registry import check_name, checked, chosen, page_of, uploads
 from bpviz.scenes.scene import Scene
 from bpviz.scenes.settings import Settings
 from bpviz.scenes.studio.passes import TwoPassScene
 from bpviz.scenes.trellis.chains import ChainSettings
+from bpviz.scenes.trellis.paths import path_key
 
 END = 10**9
 """The last step, as the player knows it."""
 
-_OWN_KEYS = (
-    "model",
-    "evidence",
-    "root",
-    "table",
-    "step",
-    "panel",
-    "picture",
-    "entry",
-    "mark",
-    "controls",
-)
 _OF_THE_RUN = ("step", "panel", "mark")
 """These are looked up in the run that all the other settings describe."""
+_OWN_KEYS = ("model", "evidence", "root", "table", "picture", "entry", "controls", *_OF_THE_RUN)
 _NO_MODEL = FactorGraph({}, [])
 
 Opener = Callable[[str], tuple[FactorGraph, View]]
@@ -239,7 +223,7 @@ class LessonView:
         names = chain_of(self.model).variables
         if not isinstance(self.settings, ChainSettings) or len(states) != len(names):
             raise InputError(f"A path needs the trellis page, and {counted(len(names), 'state')}.")
-        return "path:" + ",".join(map(str, map(self.model.state_number, names, states)))
+        return path_key([*map(self.model.state_number, names, states)])
 
 
 def _with_table(model: FactorGraph, name: str, text: str) -> FactorGraph:

@@ -15,6 +15,8 @@ def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> NodePa
     is_factor = node.kind == "factor"
     weights = model.factor(node.name).table if is_factor else model.likelihood(node.name)
     seen = None if is_factor else model.evidence.get(node.name)
+    label = symbol("ψ" if is_factor else "e", node.name)
+    prefix = narrator.arithmetic.prefix if narrator else ""
     return {
         "type": "node",
         "id": node.id,
@@ -22,13 +24,8 @@ def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> NodePa
         "name": node.name,
         "observed": seen if isinstance(seen, str) else None,
         "soft": isinstance(seen, tuple),
-        "table": editable(
-            model, symbol("ψ" if is_factor else "e", node.name), model.scope(node), weights
-        ),
-        "beliefLabel": [
-            narrator.arithmetic.prefix if narrator else "",
-            *symbol("b", node.name),
-        ],
+        "table": editable(model, label, model.scope(node), weights),
+        "beliefLabel": [prefix, *symbol("b", node.name)],
         "beliefs": _beliefs(narrator, model.number[node]) if narrator else [],
     }
 

@@ -40,7 +40,7 @@ def multiplying(factors: Sequence[Named], scope: Sequence[str], total: Floats) -
         )
         tables.append(padded | {"roles": [f"in{place}" if held else "padding" for held in inside]})
     outcome = factor_table(["product"], scope, total, "out")
-    how = markup.text("Pad each with zeros, then add them entry by entry.", tone="quiet")
+    how = markup.quiet("Pad each with zeros, then add them entry by entry.")
     rest = markup.first_of(len(shown), len(factors), "factors")
     return [said, how, markup.tables(*tables, outcome), *rest]
 
@@ -64,16 +64,13 @@ def as_density(precision: float, information: float) -> list[Block]:
 def schur_complement() -> list[Block]:
     """The formulas for integrating out the block B, which leaves the block A."""
     cross, inverse = mark(_CROSS, *sub("Λ", "AB")), mark(_GONE, *sub("Λ", "BB"), mark("sup", "−1"))
-    return [
-        markup.formula(
-            *(mark("out", "Λ′"), " = ", mark(_KEPT, *sub("Λ", "AA")), " − ", cross, " ", inverse),
-            *(" ", mark(_CROSS, *sub("Λ", "BA"))),
-        ),
-        markup.formula(
-            *(mark("out", "η′"), " = ", mark(_KEPT, *sub("η", "A")), " − ", cross, " ", inverse),
-            *(" ", mark(_GONE, *sub("η", "B"))),
-        ),
-    ]
+
+    def line(letter: str, kept: str, last: Rich) -> Block:
+        result, start = mark("out", f"{letter}′"), mark(_KEPT, *sub(letter, kept))
+        return markup.formula(result, " = ", start, " − ", cross, " ", inverse, " ", last)
+
+    precision = line("Λ", "AA", mark(_CROSS, *sub("Λ", "BA")))
+    return [precision, line("η", "A", mark(_GONE, *sub("η", "B")))]
 
 
 def marginalising(
@@ -85,11 +82,8 @@ def marginalising(
     if not rest:
         said = markup.text("No other variable is left in this factor, so it gives the marginal:")
         return [said, *as_density(*shown[0].tolist())]
-    named = ["B is ", mark(_GONE, markup.shortened(variable)), ", and A is "]
-    blocks = [
-        markup.text(*named, mark(_KEPT, *markup.names(rest)), ".", tone="quiet"),
-        *schur_complement(),
-    ]
+    integrated, kept = mark(_GONE, markup.shortened(variable)), mark(_KEPT, *markup.names(rest))
+    blocks = [markup.quiet("B is ", integrated, ", and A is ", kept, "."), *schur_complement()]
     if len(scope) > limits.SHOWN_ACROSS:
         return [*blocks, too_wide(len(scope))]
     roles = [
@@ -101,10 +95,9 @@ def marginalising(
     i, j = scope.index(rest[0]), scope.index(rest[-1])
     used = shown[i, j], shown[i, gone], shown[gone, j], shown[gone, gone]
     outcome = cleaned(left[:-1])[0, -2]
-    entry = [
-        *(mark("out", number(outcome)), relation(outcome, *used), mark(_KEPT, number(used[0]))),
-        *(" − ", mark(_CROSS, bracketed(used[1])), " · ", mark(_CROSS, bracketed(used[2]))),
-        *(" / ", mark(_GONE, number(used[3]))),
-    ]
+    across, down = (mark(_CROSS, bracketed(value)) for value in used[1:3])
+    start, pivot = mark(_KEPT, number(used[0])), mark(_GONE, number(used[3]))
+    entry = [mark("out", number(outcome)), relation(outcome, *used)]
+    entry += [start, " − ", across, " · ", down, " / ", pivot]
     after = factor_table(label, rest, left, "out") | {"marked": len(rest) - 1}
     return [*blocks, markup.tables(before, after), markup.formula(*entry)]

@@ -112,7 +112,7 @@ class Messages:
                 if each.number is not None and each.number in keys
             ),
         ]
-        return shown, {"node": variable, "inputs": _roles(inputs)}
+        return shown, _focus(variable, inputs)
 
     def _edge_and_step(self, number: int) -> tuple[int, int]:
         return int(self.run.schedule.edge[number]), int(self.run.schedule.step[number])
@@ -166,7 +166,7 @@ class Messages:
         else:
             sentence = [name(ends[0]), " has no new message for ", name(ends[1]), ":"]
             sentence.append(" with these inputs the integral diverges.")
-        focus: Focus = {"edge": edge, "node": sender, "inputs": _roles(inputs)}
+        focus = _focus(sender, inputs) | {"edge": edge}
         return markup.panel(kicker, sentence, [formula, *working], focus)
 
     def _integral(
@@ -190,7 +190,7 @@ class Messages:
             terms = [(self.graph.separator(each.edge), each.table) for each in inputs]
             total = factor_table(["product"], scope, product(scope, [(scope, own), *terms]), "own")
             said = ["Add them up. A is ", name(about), ", and B is the other variables."]
-            shown += [markup.text(*said, tone="quiet"), markup.tables(total)]
+            shown += [markup.quiet(*said), markup.tables(total)]
             shown += blocks.schur_complement() if outcome else []
         return [*shown, *outcome]
 
@@ -216,7 +216,7 @@ class Messages:
         drawing, base = Drawing(Box(0, 0, *_CURVES), shapes, [plot]), scales.counted_from(span)
         return [
             curves_block(f"The message as a curve over {about}", drawing),
-            *[markup.text(f"The axis shows {axis}{base}.", tone="quiet")] * bool(base),
+            *[markup.quiet(f"The axis shows {axis}{base}.")] * bool(base),
         ]
 
 
@@ -224,8 +224,7 @@ def _heights(table: Floats, xs: Floats) -> Floats:
     """A factor on one variable, proper or not, scaled so that its highest point here is 1."""
     (precision, information), middle = table[0], xs.mean()
     logs = (xs - middle) * (information - precision * middle - precision * (xs - middle) / 2)
-    scaled: Floats = np.exp(logs - logs.max())
-    return scaled
+    return np.asarray(np.exp(logs - logs.max()))
 
 
 def _floats(table: Table) -> Floats:
@@ -237,10 +236,8 @@ def _factor_sentence(factor: str, variable: str, gone: Sequence[str]) -> Rich:
         said = " has no other variable to integrate out, so it sends itself to "
         return [name(factor), said, name(variable), "."]
     messages, them = ("message", "it") if len(gone) == 1 else ("messages", "them")
-    return [
-        *(name(factor), f" multiplies itself by the {messages} from ", *markup.names(gone)),
-        *(f", and integrates {them} out. The result goes to ", name(variable), "."),
-    ]
+    said = "{} multiplies itself by the {} from {}, and integrates {} out. The result goes to {}."
+    return markup.phrase(said, [name(factor)], messages, markup.names(gone), them, [name(variable)])
 
 
 def _variable_sentence(variable: str, factor: str, inputs: int) -> Rich:
@@ -264,8 +261,7 @@ def _product(
 
 def _parts(table: Floats) -> list[float]:
     """λ and η."""
-    parts: list[float] = cleaned(table[:-1])[0].tolist()
-    return parts
+    return [*cleaned(table[:-1])[0].tolist()]
 
 
 def _sums(inputs: Sequence[_Input], total: Floats) -> list[Block]:
@@ -280,27 +276,24 @@ def _sums(inputs: Sequence[_Input], total: Floats) -> list[Block]:
     return lines
 
 
-def _through_a_pair(own: Floats, kept: int, heard: _Input, message: Floats) -> list[Block]:
-    """A factor on two variables, whose rows are `own`, integrates out the one that it heard."""
-    gone, (precision, information), (link,) = 1 - kept, _parts(heard.table), own[0, 1:2]
+def _through_a_pair(own: Floats, kept: int, incoming: _Input, message: Floats) -> list[Block]:
+    """A factor on two variables, whose rows are `own`, integrates out the sender of `incoming`."""
+    gone, link, (precision, information) = 1 - kept, own[0, 1], _parts(incoming.table)
+    pivot, shift = (own[gone, gone], precision), (own[gone, 2], information)
 
-    def plus(entry: float, incoming: float) -> Rich:
-        return [f"({number(entry)} + ", mark(heard.role, bracketed(incoming)), ")"]
+    def plus(entry: float, received: float) -> Rich:
+        return [f"({number(entry)} + ", mark(incoming.role, bracketed(received)), ")"]
 
-    pivot = own[gone, gone], precision
-    lines = []
-    for letter, start, above, used, outcome in zip(
-        _COLUMNS,
-        own[kept, [kept, 2]],
-        (["²"], [" · ", *plus(own[gone, 2], information)]),
-        ((), (own[gone, 2], information)),
-        _parts(message),
-        strict=True,
-    ):
+    def line(letter: str, start: float, above: Rich, outcome: float, *used: float) -> Block:
         said = [f"{letter} = {number(start)} − {bracketed(link)}", *above, " / ", *plus(*pivot)]
         sign = relation(outcome, start, link, *pivot, *used)
-        lines.append(markup.formula(*said, sign, mark("out", number(outcome))))
-    return lines
+        return markup.formula(*said, sign, mark("out", number(outcome)))
+
+    new_precision, new_information = _parts(message)
+    return [
+        line("λ", own[kept, kept], ["²"], new_precision),
+        line("η", own[kept, 2], [" · ", *plus(*shift)], new_information, *shift),
+    ]
 
 
 def _damping(share: float, fresh: Floats, old: Floats, sent: Floats) -> list[Block]:
@@ -317,8 +310,8 @@ def _agree(one: Floats, other: Floats) -> bool:
     return bool(np.isfinite(one).all()) and np.allclose(_parts(one), _parts(other), 1e-9, 0)
 
 
-def _roles(inputs: Sequence[_Input]) -> list[tuple[int, str]]:
-    return [(each.edge, each.role) for each in inputs]
+def _focus(node: int, inputs: Sequence[_Input]) -> Focus:
+    return {"node": node, "inputs": [(each.edge, each.role) for each in inputs]}
 
 
 def _reading(message: Floats) -> Block:
@@ -328,4 +321,4 @@ def _reading(message: Floats) -> Block:
         said = "The message is no density, as λ is not above 0. Only a final belief has to be one."
     else:
         said = "The message is flat: with λ = η = 0, it favours no value."
-    return markup.text(said, tone="quiet")
+    return markup.quiet(said)

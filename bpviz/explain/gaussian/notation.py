@@ -91,13 +91,13 @@ def normal(density: Normal) -> str:
 def put_in(evidence: Mapping[str, float], variables: Sequence[str]) -> list[Block]:
     """A line to say that the tables that follow have these variables' evidence in them, if any."""
     values = [f"{shortened(v)} = {whole(evidence[v])}" for v in variables if v in evidence]
-    said = markup.text("With the evidence ", *markup.prose(values), " put in:", tone="quiet")
+    said = markup.quiet("With the evidence ", *markup.prose(values), " put in:")
     return [said] if values else []
 
 
 def too_wide(count: int) -> Block:
     """A line in place of matrices that have too many rows to show."""
-    return markup.text(f"The matrix is over {count} variables, too many to show.", tone="quiet")
+    return markup.quiet(f"The matrix is over {count} variables, too many to show.")
 
 
 def sub(letter: str, below: str) -> Rich:

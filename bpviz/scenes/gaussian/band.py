@@ -49,10 +49,8 @@ class Band:
         ends += [y for y in wider if 3 * low - 2 * high < y < 3 * high - 2 * low]
         stride = math.ceil(len(self.names) / _MOST_LABELS)
         ticks = [(n, shortened(name, 8)) for n, name in enumerate(self.names)][::stride]
-        across, up = (
-            Axis((-0.5, len(self.names) - 0.5), ticks=ticks),
-            offset_axis((min(ends), max(ends))),
-        )
+        across = Axis((-0.5, len(self.names) - 0.5), ticks=ticks)
+        up = offset_axis((min(ends), max(ends)))
         self.frame = Axes(Box(56, 34, _SIZE[0] - 10, _SIZE[1] - 26), across, up, quiet=True)
 
     def stage(self, dashed: str) -> ChartStage:

@@ -35,7 +35,7 @@ from bpviz.scenes.scene import Outline, Scene
 from bpviz.stages.graph import graph_stage
 from bpviz.stages.matrices import matrix_stage
 from bpviz.stages.placement import BADGE_ROW, BADGE_WIDTH, GAUSSIAN_BADGE_ROWS
-from bpviz.stages.types import Badge, GraphStage
+from bpviz.stages.types import Badge, GraphStage, Stage
 
 _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": "μ", "weights": "w"}
 _LETTERS |= {"offset": "b", "variance": "σ²"}
@@ -47,8 +47,6 @@ _BADGE = Box(2, BADGE_ROW + 1, BADGE_WIDTH - 2, GAUSSIAN_BADGE_ROWS * BADGE_ROW)
 class GaussianScene(Scene):
     """A scene of a Gaussian model, with its `exact` answers if they can be had."""
 
-    invites_play = True
-    """Whether its first sentence begins by asking for Play."""
     model: GaussianGraph
     exact: GaussianResult | None = None
 
@@ -75,36 +73,31 @@ class GaussianScene(Scene):
         stage = graph_stage(self.model, "studio") | {"grow": 1.25}
         marginals = self.exact.marginals if self.exact else {}
         versions = history or {name: [(0, density)] for name, density in marginals.items()}
-        stage["beliefs"] = [
-            [
-                _bell(step, density, marginals.get(name) or versions[name][-1][1])
-                for step, density in versions[name]
-            ]
-            if versions and name not in self.model.evidence
-            else []
-            for name in self.model.variables
-        ]
-        return stage
+
+        def bells(name: str) -> list[Badge]:
+            final = marginals.get(name) or versions[name][-1][1]
+            return [_bell(step, density, final) for step, density in versions[name]]
+
+        shown = set(self.model.free if versions else ())
+        return stage | {"beliefs": [bells(v) if v in shown else [] for v in self.model.variables]}
 
     def headline(self) -> Rich:
         """The model's log Z, if it is known."""
         return [f"log Z = {signed(self.exact.log_z, 'z.4f')}"] if self.exact else []
 
+    def outline_of(self, *stages: Stage) -> Outline:
+        """These stages, one above the other."""
+        return {"stages": stages, "stacked": True, "headline": self.headline()}
+
     def opening(self, sentence: str, *blocks: Block) -> Panel:
         """The first panel: these words, and then what every Gaussian scene has to say."""
-        title, note = overview.title_of(self.model), overview.note_of(self.model)
-        return markup.panel(
-            title,
-            [*[markup.PRESS_PLAY] * self.invites_play, sentence],
-            [*blocks, markup.text(_KEY, tone="quiet"), *self.given(), *note],
-        )
+        rest = [markup.quiet(_KEY), *self.given(), *overview.note_of(self.model)]
+        return overview.opening(self.model, [sentence], *blocks, *rest)
 
     def given(self) -> list[Block]:
         """A reminder of the evidence, if there is any."""
         seen = listing([markup.shortened(variable) for variable in self.model.evidence])
-        return [markup.text(f"All of this is given the evidence on {seen}.", tone="quiet")] * bool(
-            seen
-        )
+        return [markup.quiet(f"All of this is given the evidence on {seen}.")] if seen else []
 
     def marginals(self) -> Block:
         """A table of each unobserved variable's mean and variance."""
@@ -150,7 +143,7 @@ class ObstacleScene(GaussianScene):
     def outline(self) -> Outline:
         # The matrices' place is kept, so that the canvas stays put under the first variable.
         blank = [matrix_stage("forms", [], [])] * (not self.model.variables)
-        return {"stages": [self.graph(), *blank], "stacked": True, "headline": []}
+        return self.outline_of(self.graph(), *blank)
 
     def step(self, taken: int) -> Panel:
         error = self.error
@@ -193,9 +186,8 @@ def _bell(step: int, density: Normal | None, final: Normal | None) -> Badge:
     away = ((xs - density.mean) / deviation).clip(-30, 30)
     tall = np.exp(-(away**2) / 2) * min(settled / deviation, 1.1)
     (curve,) = plot.area(xs, tall, "area", "ink")["lines"]
-    return Badge(
-        step=step, bars=[], cells=[], text=_plus_or_minus(density.mean, deviation), curve=curve
-    )
+    text = _plus_or_minus(density.mean, deviation)
+    return Badge(step=step, bars=[], cells=[], text=text, curve=curve)
 
 
 def _plus_or_minus(mean: float, deviation: float) -> str:

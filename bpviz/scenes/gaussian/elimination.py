@@ -23,7 +23,6 @@ from bpviz.scenes.settings import ORDER, OrderSettings
 from bpviz.scenes.studio.cliques import buckets_for
 from bpviz.stages.elimination import elimination_marks
 from bpviz.stages.matrices import heat_map, matrix_stage
-from bpviz.stages.types import Stage
 
 
 class EliminationSettings(OrderSettings):
@@ -62,14 +61,10 @@ class EliminationScene(GaussianScene, HasTrace):
         return infer(model, method="elimination", order=[bucket.variable for bucket in buckets])
 
     def outline(self) -> Outline:
-        marginals = self.exact.marginals if self.exact else {}
-        graph = self.graph({name: [(self.steps, density)] for name, density in marginals.items()})
-        stages: list[Stage] = [
-            graph | {"marks": elimination_marks(self.model, self.buckets, 2), "roots": []}
-        ]
-        if self.with_matrix:
-            stages.append(matrix_stage("rows", self.order, [self._rows(0, None)]))
-        return {"stages": stages, "stacked": True, "headline": self.headline(), "order": self.order}
+        graph = self.graph({v: [(self.steps, last)] for v, last in self.result.marginals.items()})
+        graph |= {"marks": elimination_marks(self.model, self.buckets, 2), "roots": []}
+        rows = [matrix_stage("rows", self.order, [self._rows(0, None)])] if self.with_matrix else []
+        return self.outline_of(graph, *rows) | {"order": self.order}
 
     def step(self, taken: int) -> Panel:
         if not taken:
@@ -87,10 +82,8 @@ class EliminationScene(GaussianScene, HasTrace):
             if len(gathered) == 1:
                 sentence = ["Only one factor mentions ", name(bucket.variable), " now."]
             factors = [(label, scope, as_floats(table)) for label, scope, table in gathered]
-            mentioned = dict.fromkeys(
-                v for n in self.used[turn] for v in self.model.factors[n].scope
-            )
-            shown = put_in(self.model.evidence, [*mentioned])
+            mentioned = (v for n in self.used[turn] for v in self.model.factors[n].scope)
+            shown = put_in(self.model.evidence, [*dict.fromkeys(mentioned)])
             shown += blocks.multiplying(factors, bucket.clique, total)
             return markup.panel(self.kicker(taken), sentence, shown, focus, self._focus(turn, turn))
         up = self.up[turn]
@@ -100,7 +93,7 @@ class EliminationScene(GaussianScene, HasTrace):
         if bucket.rest and self.with_matrix:
             sentence.append(" On Λ, that clears the column below it.")
             also = "The same amounts are subtracted from the whole Λ, which sums all the factors."
-            shown.append(markup.text(also, tone="quiet"))
+            shown.append(markup.quiet(also))
         if pairs := ["–".join(map(markup.shortened, pair)) for pair in bucket.fill]:
             entries, at = cleaned(left[:-1]), bucket.rest.index
             lost = sum(bool(entries[at(one), at(other)]) for one, other in bucket.fill)
@@ -112,9 +105,8 @@ class EliminationScene(GaussianScene, HasTrace):
         ending = ["Λ is now triangular, and its last row gives the last variable’s mean."]
         said = markup.text("Back-substitution, which is the outward pass, gives the rest.")
         shown = [*[said] * (len(self.order) > 1), self.marginals(), *self.given()]
-        return markup.panel(
-            self.kicker(self.steps), ending, shown, {}, self._focus(len(self.order), None)
-        )
+        triangular = self._focus(len(self.order), None)
+        return markup.panel(self.kicker(self.steps), ending, shown, {}, triangular)
 
     def _start(self) -> Panel:
         fill = sum(len(bucket.fill) for bucket in self.buckets)
@@ -134,20 +126,17 @@ class EliminationScene(GaussianScene, HasTrace):
             "Eliminating a variable is a step of Gaussian elimination on Λ.",
             markup.text(f"This order: {markup.shortened(', '.join(self.order), 160)}."),
             markup.text(cost),
-            *[markup.text(hidden, tone="quiet")] * (not self.with_matrix),
+            *[markup.quiet(hidden)] * (not self.with_matrix),
         )
 
     def _gathered(self, turn: int) -> list[blocks.Named]:
         """The factors of one turn, in the run's own numbers."""
         sliced = self.model.sliced_in(self.result.number_type)
-        own: list[blocks.Named] = [
-            (symbol("ψ", self.model.factors[n].name), *sliced[n]) for n in self.used[turn]
-        ]
-        graph = self.run.graph
+        factors, graph = self.model.factors, self.run.graph
+        own = [(symbol("ψ", factors[n].name), *sliced[n]) for n in self.used[turn]]
         edges = [reverse(edge) for edge in graph.outgoing[turn] if edge != self.up[turn]]
-        return own + [
-            (_made(graph.sender[e]), graph.separator(e), self.run.message(e)) for e in edges
-        ]
+        made = [(_made(graph.sender[e]), graph.separator(e), self.run.message(e)) for e in edges]
+        return [*own, *made]
 
     def _focus(self, done: int, pivot: int | None) -> Focus:
         return {"maps": [self._rows(done, pivot)]} if self.with_matrix else {}

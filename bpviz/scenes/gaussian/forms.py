@@ -27,8 +27,6 @@ def check_size(model: GaussianGraph) -> None:
 class FormsScene(GaussianScene):
     """A step for each pair of variables. A matrix that is not positive definite can be mended."""
 
-    invites_play = False
-
     def __init__(self, model: GaussianGraph, settings: Settings) -> None:
         check_size(model)
         self.model, self.precision = model, cleaned(model.joint.precision)
@@ -46,7 +44,7 @@ class FormsScene(GaussianScene):
 
     def outline(self) -> Outline:
         matrices = matrix_stage("forms", self.model.free, self.maps, editable=True)
-        return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
+        return self.outline_of(self.graph(), matrices)
 
     def step(self, taken: int) -> Panel:
         if not self.exact:
@@ -73,20 +71,17 @@ class FormsScene(GaussianScene):
             direct += " They share a factor, but the terms that join them come to 0."
         seen = markup.prose([*map(markup.shortened, self.model.evidence)])
         known = ["Given only the evidence on ", *seen] if seen else ["With no other variable known"]
-        overall = (
-            f", their correlation is {about(correlation)}."
-            if shared
-            else ", they are independent. A zero in Σ says no more than that."
-        )
+        overall = ", they are independent. A zero in Σ says no more than that."
+        if shared:
+            overall = f", their correlation is {about(correlation)}."
+        plotted = {"angle": "pair", "subject": pair[1], "given": pair[0]}
         below = ",".join(map(markup.shortened, pair))
         blocks = [
             markup.formula(*sub("Λ", below), relation(link), mark("out", number(link))),
             markup.text(direct),
             markup.formula(*sub("Σ", below), relation(shared), mark("out", number(shared))),
             markup.text(*known, overall),
-            markup.looks(
-                [("Plot this pair", {"angle": "pair", "subject": pair[1], "given": pair[0]})]
-            ),
+            markup.looks([("Plot this pair", plotted)]),
         ]
         lead = ["Given the evidence, "] * bool(seen)
         sentence = [*lead, name(pair[0]), " and ", name(pair[1]), f"{verdict}."]
@@ -109,4 +104,5 @@ class FormsScene(GaussianScene):
             said = "The cells have room for only a few digits. Here are the means in full."
             blocks += [markup.text(said), self.marginals()]
         sentence = "One distribution, in two forms. Type in either, and the other follows."
-        return self.opening(sentence, *blocks)
+        # This scene is mainly for typing in, so it does not ask for Play.
+        return self.opening(sentence, *blocks) | {"sentence": [sentence]}

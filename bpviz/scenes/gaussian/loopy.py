@@ -9,7 +9,7 @@ from bpviz.algebra.number_types import FLOATS
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.gaussian.notation import moments_of
-from bpviz.explain.markup import Block, Focus, Panel, mark
+from bpviz.explain.markup import Block, Panel, mark
 from bpviz.inference.cliques.orderings import TooLargeError
 from bpviz.inference.gaussian.result import LoopyGaussianResult
 from bpviz.inference.loopy.rounds import TURNS_PER_ROUND, Settings
@@ -56,44 +56,32 @@ class LoopyScene(PassingScene, HasTrace):
         return LoopyGaussianResult(model, rounds, limits.APP.trace)
 
     def outline(self) -> Outline:
-        stages = self.stages(self.run.schedule.step[self.sent].tolist(), "exact")
         verdict = "converges" if self.result.converged else "has not converged"
-        return {
-            "stages": stages,
-            "stacked": True,
-            "headline": [f"Loopy BP {verdict}"],
-            "pace": _MILLISECONDS_PER_ROUND,
-        }
+        outline = self.outline_at(self.run.schedule.step[self.sent].tolist(), "exact")
+        return outline | {"headline": [f"Loopy BP {verdict}"], "pace": _MILLISECONDS_PER_ROUND}
 
     def step(self, taken: int) -> Panel:
         beliefs = self.beliefs(taken)
         if not taken:
-            return self.opening(
-                "Loopy BP sends messages round after round, to see if they settle.",
-                markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
-                markup.text(
-                    "Each starts flat, with λ = η = 0. Click an arrow to see how its message is "
-                    "worked out."
-                ),
-            ) | {"focus": [{}, self._plotted(beliefs)]}
+            lead = "Loopy BP sends messages round after round, to see if they settle."
+            hint = "Click an arrow to see how its message is worked out."
+            panel = self.opening(lead, markup.text(f"Each starts flat, with λ = η = 0. {hint}"))
+            return panel | {"focus": [{}, self.plotted(beliefs, self.truth)]}
         variable = self._most_changed(self.beliefs(taken - 1), beliefs)
-        working, focus = self.told.belief(self.places([variable])[0], taken, self.place_of)
+        working, focus = self.messages.belief(self.places([variable])[0], taken, self.place_of)
         residual = self.result.residuals[taken - 1]
-        sentence = [
-            f"In round {taken}, the residual was ",
-            mark("strong", f"{residual:.2g}" if residual < 1 else "1 or more"),
-            ".",
-        ]
+        size = mark("strong", f"{residual:.2g}" if residual < 1 else "1 or more")
+        sentence = [f"In round {taken}, the residual was ", size, "."]
         meaning = (
             "The residual is the most that a new message, before any damping, moves a belief: "
             "its mean in standard deviations, or its precision as a share."
         )
-        blocks = [*working, *self._table(beliefs), markup.text(meaning, tone="quiet")]
+        blocks = [*working, self._table(beliefs), markup.quiet(meaning)]
         if taken == self.steps:
             outcome = "converged after" if self.result.converged else "has not converged in"
             sentence = [f"Loopy BP {outcome} {counted(taken, 'round')}."]
-            blocks = [*self._verdict(beliefs), *self._table(beliefs), *working]
-        drawn = self._plotted(beliefs, variable)
+            blocks = [*self._verdict(beliefs), self._table(beliefs), *working]
+        drawn = self.plotted(beliefs, self.truth, variable)
         return markup.panel(self.kicker(taken), sentence, [*blocks, *self.given()], focus, drawn)
 
     def detail(self, kind: str, subject: str) -> Detail | None:
@@ -102,12 +90,9 @@ class LoopyScene(PassingScene, HasTrace):
             return super().detail(kind, subject)
         number = self.sent[place]
         step = int(self.run.schedule.step[number])
-        panel = self.told.explain_in_round(number, self.result.settings.damping)
-        focus = [panel["focus"][0] | {"message": place}, self._plotted(self.beliefs(step))]
-        return panel | {"focus": focus}
-
-    def _plotted(self, beliefs: Beliefs, active: str = "") -> Focus:
-        return self.band.shapes(beliefs, self.truth, active) if self.band else {}
+        panel = self.messages.explain_in_round(number, self.result.settings.damping)
+        drawn = self.plotted(self.beliefs(step), self.truth)
+        return panel | {"focus": [panel["focus"][0] | {"message": place}, drawn]}
 
     def _most_changed(self, before: Beliefs, after: Beliefs) -> str:
         def change(old: Normal | None, new: Normal | None) -> float:
@@ -119,17 +104,17 @@ class LoopyScene(PassingScene, HasTrace):
         changes = [*map(change, before, after)]
         return self.model.free[changes.index(max(changes))]
 
-    def _table(self, beliefs: Beliefs) -> list[Block]:
+    def _table(self, beliefs: Beliefs) -> Block:
         note = "A dash is a belief that is not a density." * (not all(beliefs))
         named = zip(self.model.free, map(moments_of, beliefs), strict=True)
         if not self.truth:
             rows = ([variable, *own] for variable, own in named)
-            return [markup.sheet(["", "mean", "variance"], rows, note=note)]
+            return markup.sheet(["", "mean", "variance"], rows, note=note)
         rows = (
             [variable, own[0], exact[0], own[1], exact[1]]
             for (variable, own), exact in zip(named, map(moments_of, self.truth), strict=True)
         )
-        return [markup.sheet(["", "mean", "exact", "variance", "exact"], rows, note=note)]
+        return markup.sheet(["", "mean", "exact", "variance", "exact"], rows, note=note)
 
     def _verdict(self, beliefs: Beliefs) -> list[Block]:
         if not self.truth:
@@ -139,21 +124,19 @@ class LoopyScene(PassingScene, HasTrace):
             said = "Some beliefs are not densities. Elimination gives the exact answers."
             return [markup.text(said, tone="warning")]
         # Far from 0, two floats may be neighbours and still differ by part of a deviation.
-        astray = max(
+        mean_error = max(
             (abs(b.mean - t.mean) - math.ulp(t.mean)) / math.sqrt(t.variance) for b, t in pairs
         )
-        worst = max((b.variance / t.variance - 1 for b, t in pairs), key=abs)
-        right = astray < 1e-6, abs(worst) < 1e-7
-        means = f"One mean is off by {astray:.2g} standard deviations."
-        way = "large" if worst > 0 else "small"
-        variances = f"One variance is {100 * abs(worst):.3g}% too {way}."
-        lines = (
-            "The means are exact." if right[0] else means,
-            "The variances are exact." if right[1] else variances,
-        )
+        variance_error = max((b.variance / t.variance - 1 for b, t in pairs), key=abs)
+        means = variances = ""
+        if not mean_error < 1e-6:
+            means = f"One mean is off by {mean_error:.2g} standard deviations."
+        if not abs(variance_error) < 1e-7:
+            way = "large" if variance_error > 0 else "small"
+            variances = f"One variance is {100 * abs(variance_error):.3g}% too {way}."
         return [
-            markup.text(line, tone="good" if is_right else "warning")
-            for line, is_right in zip(lines, right, strict=True)
+            markup.text(fault or f"The {things} are exact.", tone="warning" if fault else "good")
+            for things, fault in (("means", means), ("variances", variances))
         ]
 
 

@@ -1,5 +1,7 @@
 """The whole model as one matrix, built up factor by factor."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bpviz import limits
@@ -29,7 +31,7 @@ class MultiplyScene(GaussianScene):
 
     def outline(self) -> Outline:
         matrices = matrix_stage("multiply", self.model.free, [self._so_far(0)])
-        return {"stages": [self.graph(), matrices], "stacked": True, "headline": self.headline()}
+        return self.outline_of(self.graph(), matrices)
 
     def step(self, taken: int) -> Panel:
         if not taken:
@@ -54,16 +56,11 @@ class MultiplyScene(GaussianScene):
         rest = "Padded with zeros, it leaves every other entry as it was."
         given = ", given the evidence" * bool(self.model.evidence)
         done = f"Every factor is now in: this is the model’s Λ and η{given}."
-        narrow = len(scope) <= limits.SHOWN_ACROSS
-        blocks = [
-            *(
-                [*put_in(self.model.evidence, factor.scope), tables]
-                if narrow
-                else [too_wide(len(scope))]
-            ),
-            *[markup.text(rest)] * (len(scope) < len(self.model.free)),
-            *[markup.text(done, tone="good")] * (taken == self.steps),
-        ]
+        blocks = [*put_in(self.model.evidence, factor.scope), tables]
+        if len(scope) > limits.SHOWN_ACROSS:
+            blocks = [too_wide(len(scope))]
+        blocks += [markup.text(rest)] * (len(scope) < len(self.model.free))
+        blocks += [markup.text(done, tone="good")] * (taken == self.steps)
         sentence = [name(factor.name), " adds to the block of ", *markup.names(scope), "."]
         focus: Focus = {"node": len(self.model.variables) + place, "group": self.places(scope)}
         maps: Focus = {"maps": [self._so_far(taken, rows)]}
@@ -72,11 +69,10 @@ class MultiplyScene(GaussianScene):
     def _sum(self, count: int) -> np.ndarray:
         return product(self.model.free, (self.model.sliced[n] for n in self.factors[:count]))
 
-    def _so_far(self, count: int, rows: list[int] | None = None) -> HeatMap:
-        table, size, lit = self._sum(count), len(self.model.free), set(rows or ())
-        looks = [
-            "bp-block" * (i in lit and (j in lit or j == size))
-            for i in range(size)
-            for j in range(size + 1)
-        ]
-        return heat_map("The product so far", "canonical", table[:-1, :-1], table[:-1, -1], looks)
+    def _so_far(self, count: int, rows: Sequence[int] = ()) -> HeatMap:
+        """The product of the first factors, with the block of these rows lit."""
+        table = self._sum(count)[:-1]
+        looks = np.full(table.shape, "", object)
+        looks[np.ix_(rows, [*rows, -1])] = "bp-block"
+        title = "The product so far"
+        return heat_map(title, "canonical", table[:, :-1], table[:, -1], looks.ravel().tolist())

@@ -59,6 +59,7 @@ class PairScene(GaussianScene):
         self.b = settings.given if settings.given in model.free else model.free[0]
         self.others = [variable for variable in model.free if variable != self.b]
         self.a = settings.subject if settings.subject in self.others else self.others[0]
+        self.labels = markup.shortened(self.a), markup.shortened(self.b)
         marginal = marginal_over(model, [self.a, self.b])
         with model.decimals.arithmetic():
             (mean,), (covariance,) = canonical.moments(marginal[None])
@@ -83,26 +84,19 @@ class PairScene(GaussianScene):
         self.phases = (("slices", len(self.slices)),)
 
     def outline(self) -> Outline:
-        stage = drawing_stage(
-            "pair", [self.frame], self._backdrop(), _SIZE, f"{self.a} against {self.b}"
-        )
+        label = f"{self.a} against {self.b}"
+        stage = drawing_stage("pair", [self.frame], self._backdrop(), _SIZE, label)
         stage |= {"drag": self.frame.points(self.slices, 0)[:, 0].tolist()}
         return {"stages": [stage], "headline": self.headline(), "pace": _MILLISECONDS_PER_SLICE}
 
     def step(self, taken: int) -> Panel:
-        a, b = map(markup.shortened, (self.a, self.b))
-        blocks = self._working()
+        (a, b), blocks = self.labels, [*self._working(), *self.given()]
         if not taken:
-            sentence = markup.phrase(
-                "Drag across the plot to fix {}, and see what is left of {}.", [name(b)], [name(a)]
-            )
+            said = "Drag across the plot to fix {}, and see what is left of {}."
             picked = markup.text("To marginalise, just pick out the pair’s block of Σ and μ:")
-            return markup.panel(
-                "A pair",
-                sentence,
-                [picked, *blocks, *self.given(), self._actions()],
-                {"shapes": []},
-            )
+            sentence = markup.phrase(said, [name(b)], [name(a)])
+            blocks = [picked, *blocks, self._actions()]
+            return markup.panel("A pair", sentence, blocks, {"shapes": []})
         value = self.slices[taken - 1]
         given = tidy(Normal(self._line(value), self.noise))
         sentence = ["Given ", name(b), f" = {whole(value)}, ", name(a), f" is {normal(given)}."]
@@ -114,16 +108,14 @@ class PairScene(GaussianScene):
         observe = {"op": "observe", "variable": self.b, "state": repr(value)}
         keep = self._actions((f"Observe {b} = {whole(value)}", observe))
         overlay: Focus = {"shapes": self._slice(value, given)}
-        return markup.panel(
-            self.kicker(taken), sentence, [same, *blocks, *self.given(), keep], overlay
-        )
+        return markup.panel(self.kicker(taken), sentence, [same, *blocks, keep], overlay)
 
     def _line(self, values: Any) -> Any:
         """The conditional mean at some values of the given variable."""
         return self.mean[0] + self.slope * (values - self.mean[1])
 
     def _working(self) -> list[Block]:
-        a, b = map(markup.shortened, (self.a, self.b))
+        a, b = self.labels
         (own, shared), (_, other) = self.covariance.tolist()
         slope, offset, noise, (mean, given) = self.slope, self.offset, self.noise, self.mean
         means, shift = [located(mean, own), located(given, other)], located(abs(offset), noise)
@@ -155,11 +147,11 @@ class PairScene(GaussianScene):
         ]
 
     def _actions(self, *first: tuple[str, Operation]) -> Block:
-        last = list(self.model.evidence)[-1:]
-        undoing = ({"op": "observe", "variable": variable, "state": None} for variable in last)
-        return markup.actions(
-            [*first, *((f"Clear the evidence on {o['variable']}", o) for o in undoing)]
-        )
+        clear = [
+            (f"Clear the evidence on {last}", {"op": "observe", "variable": last, "state": None})
+            for last in list(self.model.evidence)[-1:]
+        ]
+        return markup.actions([*first, *clear])
 
     def _backdrop(self) -> list[Shape]:
         frame, (own, other) = self.frame, self.covariance.diagonal()
@@ -170,7 +162,7 @@ class PairScene(GaussianScene):
             shapes.append(frame.path(xs, ys, "contour", "in0"))
         above = Axes(Box(_LEFT, 26, _RIGHT, _TOP - 10), frame.x, Axis((0, 1 / math.sqrt(other))))
         xs = np.linspace(*frame.x.ends, _POINTS)
-        a, b = map(markup.shortened, (self.a, self.b))
+        a, b = self.labels
         across = b + counted_from(frame.x.ends)
         if upwards := counted_from(frame.y.ends):
             across += f" across, {a}{upwards} up"

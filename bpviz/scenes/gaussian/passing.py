@@ -23,16 +23,13 @@ from bpviz.scenes.gaussian.base import GaussianScene
 from bpviz.scenes.pages import GAUSSIANS
 from bpviz.scenes.scene import Outline, number_below
 from bpviz.scenes.settings import Settings
-from bpviz.stages.types import Stage
 
 
 def _alike(one: Normal | None, other: Normal | None) -> bool:
     if not (one and other):
         return one is other
-    slack = 1e-4 * math.sqrt(one.variance)
-    return abs(one.mean - other.mean) < slack and math.isclose(
-        one.variance, other.variance, rel_tol=1e-4
-    )
+    same_variance = math.isclose(one.variance, other.variance, rel_tol=1e-4)
+    return same_variance and abs(one.mean - other.mean) < 1e-4 * math.sqrt(one.variance)
 
 
 class PassingScene(GaussianScene):
@@ -44,13 +41,13 @@ class PassingScene(GaussianScene):
     def follow(self, result: GaussianResult) -> None:
         """Show this run. `exact`, if there is one, sets the axes of the curves."""
         self.run = result.run
-        self.told = Messages(result, self.exact or result)
+        self.messages = Messages(result, self.exact or result)
         self.free = self.places(self.model.free)
         self.histories = [[*history.items()] for history in result.histories(self.free)]
         graph, edges = self.run.graph, self.run.schedule.edge.tolist()
         # What passes to or from an observed variable is only a constant.
-        telling = {edge for edge in range(len(graph.sender)) if graph.sender_axes[edge]}
-        self.sent = [number for number, edge in enumerate(edges) if edge in telling]
+        informative = {edge for edge in range(len(graph.sender)) if graph.sender_axes[edge]}
+        self.sent = [number for number, edge in enumerate(edges) if edge in informative]
 
     def plot(self, also: Beliefs = ()) -> None:
         """Add the plot of beliefs, if there are few enough."""
@@ -58,18 +55,24 @@ class PassingScene(GaussianScene):
             self.band = Band(self.exact, also)
 
     def opening(self, sentence: str, *blocks: Block) -> Panel:
-        """The first panel, which also says if there are too many beliefs to plot."""
+        """The first panel, with the form of a message, and a remark if there is no plot."""
         most = limits.APP_PLOTTED_BELIEFS
         said = f"The beliefs are plotted together only for up to {most} variables."
-        unplotted = [markup.text(said, tone="quiet")] * (len(self.free) > most)
-        return super().opening(sentence, *blocks, *unplotted)
+        unplotted = [markup.quiet(said)] * (len(self.free) > most)
+        return super().opening(
+            sentence, markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"), *blocks, *unplotted
+        )
+
+    def plotted(self, beliefs: Beliefs, rival: Beliefs, active: str = "") -> Focus:
+        """What one step draws on that plot. `Band.shapes` describes the arguments."""
+        return self.band.shapes(beliefs, rival, active) if self.band else {}
 
     def beliefs(self, step: int) -> list[Normal | None]:
         """Once the run has taken so many of its own steps."""
         return [own[bisect_right(own, step, key=itemgetter(0)) - 1][1] for own in self.histories]
 
-    def stages(self, steps: list[int], dashed: str, roots: Sequence[int] = ()) -> list[Stage]:
-        """`steps` has the scene's step for each message that is shown."""
+    def outline_at(self, steps: list[int], dashed: str, roots: Sequence[int] = ()) -> Outline:
+        """`steps` has the scene's step for each message shown; `dashed` names the dashed marks."""
         run, messages, shown = self.run, [], {0: 0}
         for sent, step in zip(progress.each("Drawing the messages", self.sent), steps, strict=True):
             edge = int(run.schedule.edge[sent])
@@ -80,13 +83,12 @@ class PassingScene(GaussianScene):
         for versions, own in zip(history.values(), self.histories, strict=True):
             for step, density in own:
                 # In rounds, most of the later beliefs would be drawn just as the one before.
-                if step in shown and not (
-                    self.in_rounds and versions and _alike(versions[-1][1], density)
-                ):
+                repeats = self.in_rounds and versions and _alike(versions[-1][1], density)
+                if step in shown and not repeats:
                     versions.append((shown[step], density))
         graph = self.graph(history) | {"messages": messages, "roots": roots}
         graph["settled"] = False if self.in_rounds else None
-        return [graph, *([self.band.stage(dashed)] if self.band else [])]
+        return self.outline_of(graph, *([self.band.stage(dashed)] if self.band else []))
 
 
 @GAUSSIANS.scene("messages", "Two passes", "Gaussian BP on a tree")
@@ -109,30 +111,24 @@ class TwoPassScene(PassingScene, HasTrace):
         return infer(model, method="tree")
 
     def outline(self) -> Outline:
-        stages = self.stages(
-            list(range(1, len(self.sent) + 1)), "after the inward pass", self.roots
-        )
-        return {"stages": stages, "stacked": True, "headline": self.headline()}
+        steps = list(range(1, len(self.sent) + 1))
+        return self.outline_at(steps, "after the inward pass", self.roots)
 
     def step(self, taken: int) -> Panel:
         active, now = "", self.run.schedule.steps if taken else 0
         if not taken:
-            panel = self.opening(
-                "A message is two numbers: its precision λ and its information η.",
-                markup.formula("μ(x) ∝ exp(ηx − ½ λx²)"),
-                markup.text(
-                    "A product adds the λs and the ηs. An integral takes the place of the sum."
-                ),
-            )
+            said = "A product adds the λs and the ηs. An integral takes the place of the sum."
+            lead = "A message is two numbers: its precision λ and its information η."
+            panel = self.opening(lead, markup.text(said))
         elif taken == self.steps:
             sentence = ["Every message is in, so each belief is the exact marginal."]
             panel = markup.panel(self.kicker(taken), sentence, [self.marginals(), *self.given()])
         else:
             sent = self.sent[taken - 1]
-            panel, now = self.told.explain(sent, self.kicker(taken)), sent + 1
+            panel, now = self.messages.explain(sent, self.kicker(taken)), sent + 1
             (active,) = self.run.graph.separator(int(self.run.schedule.edge[sent]))
         rival = self.inward if 2 * taken > len(self.sent) else ()
-        drawn: Focus = self.band.shapes(self.beliefs(now), rival, active) if self.band else {}
+        drawn = self.plotted(self.beliefs(now), rival, active)
         return panel | {"focus": [next(iter(panel["focus"]), Focus()), drawn]}
 
     def detail(self, kind: str, subject: str) -> Detail | None:
