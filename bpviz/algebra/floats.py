@@ -5,8 +5,8 @@ Nothing here notices an overflow or an underflow, so the caller must know that t
 
 import inspect
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class _Floats(Semiring):
             found = self.einsum(np.ones([shape[axis] for axis in kept]), kept, *operands, kept)
         return found
 
-    einsum = staticmethod(_einsum)
+    einsum: ClassVar[Callable[..., Table]] = staticmethod(_einsum)
 
 
 class _Rescaled(_Floats):

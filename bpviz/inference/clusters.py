@@ -138,16 +138,9 @@ def with_variables(
             widest_log += max([abs(math.log(weight or 1)) for weight in seen])
         else:
             observed.add(number)
-    return ClusterGraph(
-        sizes,
-        [*zip(sizes), *scopes],
-        [*zip(sizes.values()), *shapes],
-        [*evidence, *tables],
-        links,
-        sender_axes,
-        observed,
-        widest_log,
-    )
+    scopes, shapes = [*zip(sizes), *scopes], [*zip(sizes.values()), *shapes]
+    tables = [*evidence, *tables]
+    return ClusterGraph(sizes, scopes, shapes, tables, links, sender_axes, observed, widest_log)
 
 
 def _of_reverse(by_edge: list[_Item]) -> list[_Item]:

@@ -1,7 +1,11 @@
-"""Exact belief propagation on a tree: from the leaves to the root and back, a message at a time."""
+"""Exact belief propagation on a tree: from the leaves to the root and back, a message at a time.
+
+A cluster is a variable, a factor or a clique. Clusters and directed edges go by number.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from math import fsum
 from operator import mul
 
 import numpy as np
@@ -109,7 +113,7 @@ class InFloats(TwoPasses):
 
     def marginals(self, clusters: Sequence[int], temperature: float) -> list[Table]:
         # Python adds up a short vector sooner than NumPy does.
-        return [b / (sum(b.tolist()) if b.ndim == 1 else b.sum()) for b in self._beliefs(clusters)]
+        return [b / (fsum(b.tolist()) if b.ndim == 1 else b.sum()) for b in self._beliefs(clusters)]
 
     def is_possible(self) -> bool:
         return all(map(np.count_nonzero, self._beliefs(self.forest.roots)))

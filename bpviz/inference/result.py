@@ -82,9 +82,8 @@ class Result(Playable):
     @cached_property
     def factor_marginals(self) -> dict[str, Floats]:
         """For each factor, an array in the shape of its table."""
-        clusters = range(
-            len(self.model.variables), len(self.model.variables) + len(self.model.factors)
-        )
+        first = len(self.model.variables)
+        clusters = range(first, first + len(self.model.factors))
         tables = self._summed.marginals(clusters, self.temperature)
         if self.trace.structure.cliques:
             tables = [
@@ -127,9 +126,7 @@ class Result(Playable):
         states, found = self.model.variables, ranked(self.trace.run, self.trace.picks, among)
         return [
             Ranked({name: states[name][at[name]] for name in states}, self.map_log_score - loss)
-            for loss, at in (
-                pair for _, pair in zip(progress.each("Ranking", range(count)), found, strict=False)
-            )
+            for _, (loss, at) in zip(progress.each("Ranking", range(count)), found, strict=False)
         ]
 
     @explains_types

@@ -105,10 +105,7 @@ class Plan:
         rows, columns = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
         self.bounds, start = [0], np.empty(len(graph), np.intp)
         for clusters, shape, *_ in self.layout.stacks:
-            tables, size = (
-                [graph.tables[cluster] for cluster in clusters.tolist()],
-                math.prod(shape),
-            )
+            tables, size = [graph.tables[c] for c in clusters.tolist()], math.prod(shape)
             if clusters[0] >= len(field.sizes) and all(table is tables[0] for table in tables):
                 tables = tables[:1]
             start[clusters] = self.bounds[-1] + size * np.arange(len(clusters))
@@ -187,9 +184,8 @@ class Plan:
                 sums[stack] += potentials * ((left.T * (1 / totals)) @ right)
             else:
                 totals = totals_of(beliefs := messages.beliefs(stack, places))
-                _add(
-                    sums[stack], places, beliefs * RESCALED.spread(1 / totals, (), beliefs.ndim - 1)
-                )
+                beliefs = beliefs * RESCALED.spread(1 / totals, (), beliefs.ndim - 1)
+                _add(sums[stack], places, beliefs)
             log_z += float(powers @ np.log(totals))
         return log_z
 

@@ -110,17 +110,8 @@ class Layout:
             for start in range(opens, closes, most):
                 part = slice(start, stop := min(start + most, closes))
                 heard = [(axes, shape, rows[:, part]) for axes, shape, rows in incoming]
-                lying = slice(first + start, first + stop)
-                yield Batch(
-                    rounds.item(start),
-                    number,
-                    own,
-                    own_shape,
-                    lying,
-                    edges[part],
-                    places[part],
-                    heard,
-                )
+                when, lying = rounds.item(start), slice(first + start, first + stop)
+                yield Batch(when, number, own, own_shape, lying, edges[part], places[part], heard)
 
     def by_stack(self, clusters: Sequence[int] | Ints) -> Iterator[tuple[int, Places]]:
         """Some clusters as stacks and places in them, in parts small enough to work on at once."""

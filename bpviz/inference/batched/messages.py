@@ -82,10 +82,8 @@ class Messages:
         key, known = (batch.round, batch.stack), self._replies
         if not (known and known[0] == key and np.isin(batch.senders, known[1]).all()):
             places = np.unique(batch.senders)
-            potential, incoming = (
-                self._tables(batch.stack, places),
-                self.incoming(batch.stack, places),
-            )
+            potential = self._tables(batch.stack, places)
+            incoming = self.incoming(batch.stack, places)
             replies = rule.messages_to_each(semiring, stack.shape, potential, incoming)
             by_axes = {axes: reply for (_, axes), reply in zip(incoming, replies, strict=True)}
             known = self._replies = key, places, by_axes

@@ -115,9 +115,8 @@ def eliminate(
             cost, variable = 1, chosen.pop()
         changed, scores[variable] = near[variable], None
         clique = tuple(members := sorted(changed, key=place_of))
-        entries = (
-            (len(clique) + 1) ** 2 if gaussian else tables[variable] or prod(map(size_of, clique))
-        )
+        entries = tables[variable] or prod(map(size_of, clique))
+        entries = (len(clique) + 1) ** 2 if gaussian else entries
         if entries >= too_many_entries or (gaussian and len(clique) > limits.GAUSSIAN_CLIQUE):
             raise _too_large(model, variable, len(clique), entries, too_many_entries)
         changed.remove(variable)
