@@ -49,9 +49,6 @@ TAGGER_WEIGHT = 1e9
 FEATURES = 1_000
 FEATURE_CHARACTERS = 5_000
 FEATURE_TERMS = 1_000_000
-LOG_LINEAR_ASSIGNMENTS = 2**16
-MOMENT = 1e6
-MEAN_COUNT = 200
 
 # The app.
 APP_FILE_BYTES = 10_000_000
@@ -100,6 +97,28 @@ SHOWN_ITEMS = 40
 SHOWN_HISTOGRAMS = 60
 SHOWN_ROWS = 600
 SHOWN_BELIEFS = 3_000
+
+# Learning, in the app.
+APP_FITTED_ENTRIES = 20_000
+APP_SAMPLES = 10_000
+APP_SAMPLED_CELLS = 2_000_000
+APP_PRIOR_SIGMA = 1e6
+APP_TAGS = 64
+APP_SENTENCE_WORDS = 40
+APP_SENTENCE_CHARACTERS = 5_000
+
+# Exponential families.
+FAMILY_NUMBER = 1e6
+"""The largest parameter or observation. A parameter stays its reciprocal inside its range."""
+FAMILY_OBSERVATIONS = 10_000
+FAMILY_DATA_CHARACTERS = 200_000
+MULTINOMIAL_TRIALS = 40
+WEIBULL_SHAPE = (0.1, 20)
+PRIOR_STRENGTH = (0.1, 1e6)
+MOMENT = 1e6
+MEAN_COUNT = 200
+LOG_LINEAR_ASSIGNMENTS = 2**16
+SLOPE_NODES = 500
 
 # Lessons.
 COURSE_FILES = 500
@@ -157,6 +176,8 @@ FULL = Budget(table=2**24, tables=2**26, trace=50_000_000)
 APP = Budget(table=2**20, tables=2**22, trace=400_000)
 ANNEALING = APP._replace(table=2**14, tables=2**17)
 """For each of the hundred runs of a temperature sweep."""
+SLOPES = APP._replace(table=2**16, tables=2**18)
+"""For each of the two runs that one slope of log Z takes."""
 
 
 class PageLimits(NamedTuple):

@@ -25,11 +25,7 @@ from bpviz.model.graph import FactorGraph
 from bpviz.resources import LECTURES
 from bpviz.scenes.controls import View
 from bpviz.scenes.pages import home_of
-from bpviz.scenes.registry import (
-    defaults,
-    page_of,
-    validated,
-)
+from bpviz.scenes.registry import defaults, page_of, validated
 from bpviz.scenes.settings import ModeSettings
 from bpviz.server import operations
 from bpviz.server.documents import to_text
@@ -167,9 +163,8 @@ def _opened(model: FactorGraph, noted: bool = True) -> tuple[FactorGraph, View]:
     """An example's note says what to notice, which is what a lesson is about to ask."""
     about = {key: value for key, value in model.about.items() if noted or key != "note"}
     model = replace(model, about=about)
-    laid_out, opening = operations.perform(
-        {"op": "open_text", "text": to_text(model)}, lambda: model
-    )
+    operation = {"op": "open_text", "text": to_text(model)}
+    laid_out, opening = operations.perform(operation, lambda: model)
     return laid_out, {**(opening.look if opening else {}), "page": home_of(model.gaussian).name}
 
 
@@ -214,12 +209,7 @@ class _Planner:
         answer = self._part(scene.answer, [], [], feedback) if scene.answer else None
         if not opening:
             return None
-        return {
-            "id": scene.id,
-            "title": scene.title,
-            "opening": opening,
-            "answer": answer,
-        }
+        return {"id": scene.id, "title": scene.title, "opening": opening, "answer": answer}
 
     def _part(self, part: Part, *asked: object) -> LessonPart | None:
         """`asked` is the question, its choices and their feedback, as they were written."""

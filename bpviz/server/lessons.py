@@ -29,9 +29,8 @@ class LessonList(TypedDict):
 def lessons(_: LessonRequest) -> LessonList:
     """The built-in lessons, the instructor's, and the mistakes in the instructor's folder."""
     built_in = Course.at(LECTURES)
-    listed = LessonList(
-        builtIn=[_entry(built_in, n) for n in built_in.lessons], own=[], mistakes=[]
-    )
+    entries = [_entry(built_in, name) for name in built_in.lessons]
+    listed = LessonList(builtIn=entries, own=[], mistakes=[])
     try:
         course = Course.chosen()
     except InputError as error:

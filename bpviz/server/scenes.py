@@ -68,11 +68,11 @@ def scene(request: SceneRequest) -> SceneReply:
         request.operations, request.model, request.view, request.step
     )
     early_outcomes.get()(outcomes)
-    shown = _first_look(text, view, step, request.keys) if text else None
+    shown = _scene_data(text, view, step, request.keys) if text else None
     return {"outcomes": outcomes, "scene": shown}
 
 
-def _first_look(text: str, view: View, step: int, keys: list[str]) -> SceneData:
+def _scene_data(text: str, view: View, step: int, keys: list[str]) -> SceneData:
     shown = _scene(text, view)
     outline, steps = shown.outline(), shown.steps
     here = min(step, steps)

@@ -16,11 +16,7 @@ from bpviz.formats.models.model_writing import to_document
 from bpviz.handouts.variants import file_stem
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import View
-from bpviz.scenes.registry import (
-    chosen,
-    uploads,
-    without_uploads,
-)
+from bpviz.scenes.registry import chosen, uploads, without_uploads
 from bpviz.server.documents import from_text
 
 # A tagger has the words of its corpus in it.

@@ -6,9 +6,7 @@ from typing_extensions import TypedDict
 from bpviz import limits
 from bpviz.errors import InputError, quoted
 from bpviz.formats.typed.weights import read_at
-from bpviz.scenes.registry import (
-    checked,
-)
+from bpviz.scenes.registry import checked
 
 
 class SettingRequest(BaseModel):

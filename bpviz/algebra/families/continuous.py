@@ -17,6 +17,8 @@ _SLACK = 1e-5
 
 
 class Gaussian(Family):
+    """The normal distributions, by their mean μ and standard deviation σ."""
+
     name = "Gaussian"
     usual = (Parameter("μ", "mean"), Parameter("σ", "standard deviation", 0))
     natural = naturals(_POSITIVE, _ANY)
@@ -65,12 +67,26 @@ class _Positive(Family):
         return x > 0
 
 
-class Weibull(_Positive):
+class _ExponentialStatistic(Family):
+    """φ(x) has an exponential distribution of rate −w."""
+
+    natural = naturals(_NEGATIVE)
+
+    def log_partition(self, w: Numbers) -> Numbers:
+        return -np.log(-w[..., 0])
+
+    def moments(self, w: Floats) -> tuple[Numbers, Numbers]:
+        return -1 / w, np.diag(w**-2)
+
+    def solve(self, moments: Floats) -> Numbers | None:
+        return -1 / moments
+
+
+class Weibull(_Positive, _ExponentialStatistic):
     """Only with its shape fixed is it an exponential family."""
 
     name = "Weibull"
     usual = (Parameter("λ", "scale", 0),)
-    natural = naturals(_NEGATIVE)
     statistic_names = ("xᵏ",)
 
     @explains_types
@@ -90,23 +106,15 @@ class Weibull(_Positive):
     def log_base(self, x: Floats) -> Numbers:
         return math.log(self.shape) + (self.shape - 1) * np.log(x)
 
-    def log_partition(self, w: Numbers) -> Numbers:
-        return -np.log(-w[..., 0])
-
-    def moments(self, w: Floats) -> tuple[Numbers, Numbers]:
-        return -1 / w, np.diag(w**-2)
-
     def draw(self, usual: Floats, count: int, random: np.random.Generator) -> Numbers:
         return usual * random.weibull(self.shape, count)
 
-    def solve(self, moments: Floats) -> Numbers | None:
-        return -1 / moments
 
+class Exponential(_ExponentialStatistic):
+    """The wait for an event that comes at a rate of λ."""
 
-class Exponential(Family):
     name = "exponential"
     usual = (Parameter("λ", "rate", 0),)
-    natural = naturals(_NEGATIVE)
     statistic_names = ("x",)
     outcomes = "a number, 0 or more"
     unmatched = "they are all 0"
@@ -123,18 +131,10 @@ class Exponential(Family):
     def draw(self, usual: Floats, count: int, random: np.random.Generator) -> Numbers:
         return random.exponential(1 / usual[0], count)
 
-    # As a function of w, it is the Weibull of shape 1.
-    def log_partition(self, w: Numbers) -> Numbers:
-        return Weibull(1).log_partition(w)
-
-    def moments(self, w: Floats) -> tuple[Numbers, Numbers]:
-        return Weibull(1).moments(w)
-
-    def solve(self, moments: Floats) -> Numbers | None:
-        return Weibull(1).solve(moments)
-
 
 class Gamma(_Positive):
+    """The gamma distributions, by their shape k and rate λ."""
+
     name = "gamma"
     usual = (Parameter("k", "shape", 0), Parameter("λ", "rate", 0))
     natural = naturals(_ABOVE_MINUS_ONE, _NEGATIVE)
@@ -165,10 +165,12 @@ class Gamma(_Positive):
         gap = np.log(moments[1]) - moments[0]
         if not 0 < gap < math.inf:
             return None
-        return _arrival(self, moments, np.array([1, 1 / moments[1]]) / (2 * gap))
+        return _by_newton(self, moments, np.array([1, 1 / moments[1]]) / (2 * gap))
 
 
 class ChiSquare(_Positive):
+    """The sum of ν squared standard normals."""
+
     name = "chi-square"
     usual = (Parameter("ν", "number of degrees of freedom", 0),)
     natural = naturals(_ABOVE_MINUS_ONE)
@@ -196,10 +198,12 @@ class ChiSquare(_Positive):
         return random.chisquare(usual[0], count)
 
     def solve(self, moments: Floats) -> Numbers | None:
-        return _arrival(self, moments, np.exp(moments) + 1)
+        return _by_newton(self, moments, np.exp(moments) + 1)
 
 
 class Dirichlet(Family):
+    """Distributions over `size` shares that sum to 1."""
+
     name = "Dirichlet"
 
     @explains_types
@@ -239,13 +243,13 @@ class Dirichlet(Family):
         gap = 1 - shares.sum()
         if gap <= 0:
             return None
-        return _arrival(self, moments, 0.5 + shares * (len(shares) - 1) / (2 * gap))
+        return _by_newton(self, moments, 0.5 + shares * (len(shares) - 1) / (2 * gap))
 
 
 def _trigamma(x: Numbers) -> Numbers:
     return zeta(2, x)
 
 
-def _arrival(family: Family, moments: Floats, usual: Floats) -> Floats | None:
+def _by_newton(family: Family, moments: Floats, usual: Floats) -> Floats | None:
     path = family.newton_path(moments, family.to_natural(usual))
     return path[-1] if path else None

@@ -24,10 +24,12 @@ from bpviz.errors import InputError, listing
 
 _ANY = (-math.inf, math.inf)
 # On the edge of what can be met, Newton's method runs on until φ all but stops varying.
-_FROZEN = 1e-13
+_VANISHING_VARIANCE = 1e-13
 
 
 class Poisson(Family):
+    """The count of events that come at a rate of λ."""
+
     name = "Poisson"
     usual = (Parameter("λ", "rate", 0),)
     natural = naturals(_ANY)
@@ -172,6 +174,7 @@ class Tabulated(Family):
         self.outcomes = f"a whole number below {len(table)}"
 
     def rows(self, x: Floats) -> NDArray[np.intp]:
+        """The number of each outcome, which is its row of the table."""
         return x.astype(np.intp)
 
     def shares(self, w: Floats) -> Floats:
@@ -210,7 +213,7 @@ class Tabulated(Family):
         if not path:
             return None
         first, last = (np.linalg.eigvalsh(self.moments(w)[1])[0] for w in (path[0], path[-1]))
-        return path[-1] if last > _FROZEN * first else None
+        return path[-1] if last > _VANISHING_VARIANCE * first else None
 
 
 class LogLinear(Tabulated):

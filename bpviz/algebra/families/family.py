@@ -165,7 +165,7 @@ class Family(ABC):
         low, high = np.array([(p.low, p.high) for p in self.natural]).T
         return ((low < w) & (w < high)).all(axis=-1)
 
-    def fitness(self, w: Floats, moments: Floats) -> Numbers:
+    def objective(self, w: Floats, moments: Floats) -> Numbers:
         """wᵀ·moments − A(w): the log-likelihood per observation, but for h. −∞ out of range."""
         with np.errstate(all="ignore"):
             value = w @ moments - self.log_partition(w)
@@ -186,8 +186,8 @@ class Family(ABC):
                 return path
             if not 0 < gap < math.inf:
                 return None
-            length, here = 1.0, self.fitness(w, moments)
-            while self.fitness(w + length * step, moments) < here + length * gap / 4 - _NEAR:
+            length, here = 1.0, self.objective(w, moments)
+            while self.objective(w + length * step, moments) < here + length * gap / 4 - _NEAR:
                 if (length := length / 2) < _SHORTEST_STEP:
                     return None
             path, before = [*path, w + length * step], gap

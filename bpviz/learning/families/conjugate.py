@@ -42,7 +42,7 @@ class Conjugate:
 
     def log_weight(self, w: ArrayLike) -> Floats:
         """αᵀw − βA(w), which is the log density but for a constant."""
-        return np.asarray(self.beta * self.family.fitness(np.asarray(w), self.alpha / self.beta))
+        return np.asarray(self.beta * self.family.objective(np.asarray(w), self.alpha / self.beta))
 
     @cached_property
     def mode(self) -> Member:

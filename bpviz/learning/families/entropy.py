@@ -114,26 +114,28 @@ def max_entropy(support: str, **moments: float) -> Tilted:
     asked = {name: float(moments[name]) for name in space.moments if name in moments}
     mean, distance = asked.get("mean", 0.0), asked.get("mean_abs", 0.0)
     deviation = math.sqrt(asked.get("variance", 0))
-    scale = (mean if space.low == 0 else max(deviation, distance)) if space.anchors else 1.0
+    scale = (mean if space.low == 0 else max(deviation, distance)) if space.confining else 1.0
     if not (1 / limits.MOMENT <= scale <= limits.MOMENT and abs(mean) <= limits.MOMENT):
         raise InputError(
             f"These moments are out of range: the mean must be within {limits.MOMENT:,.0f} of 0, "
             f"and the spread from {1 / limits.MOMENT:f} to {limits.MOMENT:,.0f}."
         )
-    landmarks = [0, mean, distance, -distance, *[space.high] * math.isfinite(space.high)]
+    breakpoints = [0, mean, distance, -distance, *[space.high] * math.isfinite(space.high)]
     # Start from tails that already fall away.
     falling = {
         "variance": -0.5 / max(deviation, 0.5 * space.discrete, 1 / limits.MOMENT) ** 2,
-        "mean": -1 / scale if space.low == 0 and space.anchors and not deviation else 0,
+        "mean": -1 / scale if space.low == 0 and space.confining and not deviation else 0,
         "mean_abs": 0 if deviation else -1 / scale,
     }
     start = np.array([falling.get(name, 0.0) for name in asked])
-    rough = Tilted(space, asked, start, *space.rule(scale, landmarks, fine=False))._matched()
+    coarse = space.quadrature(scale, breakpoints, fine=False)
+    rough = Tilted(space, asked, start, *coarse)._matched()
     if rough:
         centre, width = rough.spread
         edges = centre + width * np.linspace(-10, 10, 81)
         # A second rule confirms that the answer does not depend on where the first one stopped.
-        found = Tilted(space, asked, rough.w, *space.rule(scale, landmarks, True, edges.tolist()))
+        fine = space.quadrature(scale, breakpoints, True, edges.tolist())
+        found = Tilted(space, asked, rough.w, *fine)
         with np.errstate(all="ignore"):
             if abs(found.entropy - rough.entropy) < _TOLERANCE and (exact := found._matched()):
                 return exact
@@ -143,7 +145,7 @@ def max_entropy(support: str, **moments: float) -> Tilted:
 def _no_maximum(support: str, asked: Mapping[str, float]) -> InputError:
     others = {name: value for name, value in asked.items() if name != "variance"}
     space = SUPPORTS[support]
-    if "variance" in asked and others.keys() & space.anchors:
+    if "variance" in asked and others.keys() & space.confining:
         widest = max_entropy(support, **others).spread[1] ** 2
         if asked["variance"] > widest:
             return InputError(

@@ -28,21 +28,21 @@ class Support(NamedTuple):
     discrete: bool
     moments: Sequence[str]
     """Those that can be constrained."""
-    anchors: Sequence[str] = ()
+    confining: Sequence[str] = ()
     """Without one of these, a distribution could spread out for ever."""
 
-    def rule(
-        self, scale: float, landmarks: Sequence[float], fine: bool, edges: Sequence[float] = ()
+    def quadrature(
+        self, scale: float, breakpoints: Sequence[float], fine: bool, edges: Sequence[float] = ()
     ) -> tuple[Floats, Floats]:
-        """Points and weights that integrate anything smooth between the `landmarks`.
+        """Points and weights that integrate anything smooth between the `breakpoints`.
 
-        Its panels shrink towards each landmark. A `fine` rule also reaches further out.
+        Its intervals shrink towards each breakpoint. A `fine` rule also reaches further out.
         """
         if self.discrete:
             x = np.arange(self.low, min(self.high, (1 + scale) * (80 if fine else 40)) + 1.0)
             return x, np.ones(len(x))
         away = scale * np.geomspace(1e-4, 1e3 if fine else 3e2, 44 if fine else 32)
-        around = np.add.outer(landmarks, [*-away, 0, *away]).ravel()
+        around = np.add.outer(breakpoints, [*-away, 0, *away]).ravel()
         # x to a negative power can hold much of its mass extremely close to 0.
         tiny = scale * np.geomspace(1e-90 if fine else 1e-70, 1e-4, 100 * (self.low == 0))
         cuts = np.unique(np.concatenate([around, tiny, edges]).clip(self.low, self.high))
@@ -58,14 +58,14 @@ class Support(NamedTuple):
             raise InputError(f"On {self.words}, only {known} can be fixed, not {name}.")
         if "variance" in asked and "mean" not in asked:
             raise InputError("A variance is a spread about a mean, so fix the mean too.")
-        if self.anchors and not asked.keys() & self.anchors:
-            anchors = listing([MOMENT_NAMES[name] for name in self.anchors], "or")
+        if self.confining and not asked.keys() & self.confining:
+            confining = listing([MOMENT_NAMES[name] for name in self.confining], "or")
             raise InputError(
                 f"No distribution has the most entropy: on {self.words} it grows without end as "
-                f"they spread out. Fix {anchors} to hold them in."
+                f"they spread out. Fix {confining} to hold them in."
             )
         for name in (name for name in self.moments if name in asked):
-            low, high, reason = self._room(name, asked)
+            low, high, reason = self._bounds(name, asked)
             if not low < asked[name] < high:
                 ends = (("above", low), ("below", high))
                 bounds = [f"{side} {end:.4g}" for side, end in ends if math.isfinite(end)]
@@ -76,7 +76,7 @@ class Support(NamedTuple):
         if self.discrete and asked.get("mean", 0) > limits.MEAN_COUNT:
             raise InputError(f"The mean of a count can be at most {limits.MEAN_COUNT} here.")
 
-    def _room(self, name: str, asked: Mapping[str, float]) -> tuple[float, float, str]:
+    def _bounds(self, name: str, asked: Mapping[str, float]) -> tuple[float, float, str]:
         """The bounds on a moment, given those listed before it."""
         mean = asked.get("mean")
         if name == "mean":

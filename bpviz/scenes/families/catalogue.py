@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpviz import families
+from bpviz import families, limits
 from bpviz.algebra.families.family import Family, Parameter
 from bpviz.draw.scales import Span
 
@@ -36,6 +36,7 @@ class Entry(NamedTuple):
 
 
 _NAMELESS = "This prior has no common name, and updating it needs none."
+_TRIALS = Parameter("n", "number of trials", 0, limits.MULTINOMIAL_TRIALS + 1)
 _RING = families.LogLinear(
     (2, 2, 2, 2),
     {"ones": sum, "agreements": lambda x: sum(x[i] == x[i - 1] for i in range(len(x)))},
@@ -64,7 +65,7 @@ CATALOGUE = {
         guess=(0.2, 0.3),
         usual_tracks=((0.01, 0.98), (0.01, 0.98)),
         natural_tracks=((-4, 4), (-4, 4)),
-        known=Known(Parameter("n", "number of trials", 0, 41), 10, (1, 30), 1),
+        known=Known(_TRIALS, 10, (1, 30), 1),
     ),
     "poisson": Entry(
         "Poisson",
@@ -113,7 +114,7 @@ CATALOGUE = {
         usual_tracks=((0.5, 2.5),),
         natural_tracks=((-4, -0.2),),
         window=((0, 6), 1.5),
-        known=Known(Parameter("k", "shape", 0.1, 20), 2, (0.5, 5), 0.1),
+        known=Known(Parameter("k", "shape", *limits.WEIBULL_SHAPE), 2, (0.5, 5), 0.1),
     ),
     "chi-square": Entry(
         "Chi-square",

@@ -14,12 +14,12 @@ from bpviz.explain import markup
 from bpviz.explain.markup import Block, Panel, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.entropy import Tilted, max_entropy
-from bpviz.learning.families.supports import MOMENT_NAMES, SUPPORTS
+from bpviz.learning.families.supports import MOMENT_NAMES
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Control, Rows, SliderControl
 from bpviz.scenes.families.notation import bracketed, number, roughly, vector
-from bpviz.scenes.families.pictures import STAGE, distribution, peak_of
+from bpviz.scenes.families.pictures import MOST_STEMS, STAGE, distribution, peak_of
 from bpviz.scenes.families.reading import Reader, value_of
 from bpviz.scenes.families.settings import EntropySettings
 from bpviz.scenes.families.topic import Topic
@@ -70,11 +70,10 @@ _NAMES = {
     },
 }
 _STATISTICS = {"mean": "x", "variance": "(x − E[x])²", "mean_log": "log x", "mean_abs": "|x|"}
-_FIELDS = ("constraints", *(f"target_{name}" for name in MOMENT_NAMES))
+_TARGET_FIELDS = [f"target_{name}" for name in MOMENT_NAMES]
 _STYLES: tuple[Look, ...] = ("thin", "dashed", "dotted")
 _STEPS = 50
 _MILLISECONDS_PER_STEP = 70
-_MOST_STEMS = 60
 _NEGLIGIBLE = 1e-7
 
 
@@ -86,10 +85,10 @@ class EntropyScene(Topic[EntropySettings]):
     def __init__(self, model: FactorGraph, asked: EntropySettings) -> None:
         self.settings = settings = Reader(asked)
         self.support = settings.good.support
-        self.best = settings.read(_FIELDS, _solved)
+        self.best = settings.read(["constraints", *_TARGET_FIELDS], _solved)
         self.rivals = self.best.rivals()
         self.x = self._grid()
-        self.stems = self.best.support.discrete and len(self.x) <= _MOST_STEMS
+        self.stems = self.best.support.discrete and len(self.x) <= MOST_STEMS
         self.top = self.best.density(self.x)
         self.curves = [rival.density(self.x) for rival in self.rivals.values()]
         self.blends = np.linspace(0, 1, 26)
@@ -115,11 +114,10 @@ class EntropyScene(Topic[EntropySettings]):
 
     def control_rows(self) -> Rows:
         asked, offered = self.settings.asked, _TARGETS[self.support]
-        afresh = {"constraints": None} | dict.fromkeys(_FIELDS[1:], "")
+        afresh = {"constraints": None} | dict.fromkeys(_TARGET_FIELDS, "")
         chosen, names = _chosen(asked), {name: MOMENT_NAMES[name] for name in offered}
-        toggles: Control = controls.choice("Fix", "constraints", names, "toggles") | {
-            "otherwise": chosen
-        }
+        fixed = controls.choice("Fix", "constraints", names, "toggles")
+        toggles: Control = fixed | {"otherwise": chosen}
         if not offered.keys() >= {*chosen}:
             # No switch could turn off one that is not on offer, so they all start again.
             toggles = controls.clear("Start again", "target_mean") | {"then": afresh}
@@ -130,14 +128,10 @@ class EntropyScene(Topic[EntropySettings]):
         ]
 
     def outline(self) -> Outline:
-        shapes = [
-            *distribution(self.left, self.x, self.top, self.stems, filled=True),
-            self.right.path([0, 1], self.best.entropy, "line", 0),
-            *(
-                self.right.path(self.blends, climb, _STYLES[n], n + 1)
-                for n, climb in enumerate(self.climbs)
-            ),
-        ]
+        shapes = distribution(self.left, self.x, self.top, self.stems, filled=True)
+        shapes.append(self.right.path([0, 1], self.best.entropy, "line", 0))
+        for n, climb in enumerate(self.climbs):
+            shapes.append(self.right.path(self.blends, climb, _STYLES[n], n + 1))
         return {
             "stages": [drawing_stage("entropy", [self.left, self.right], shapes, STAGE)],
             "headline": [f"H = {write_log(self.best.entropy).text} nats"],
@@ -156,21 +150,12 @@ class EntropyScene(Topic[EntropySettings]):
                 *([self.left.dots(self.x, y, "dots", n + 1, 3)] if self.stems else []),
             ]
         lead = "With these moments" if best.asked else "With nothing fixed"
-        sentence = [
-            f"{lead}, the distribution on {best.support.words} with the most entropy is ",
-            mark("strong", self._name()),
-            ".",
-        ]
+        said = f"{lead}, the distribution on {best.support.words} with the most entropy is "
+        sentence = [said, mark("strong", self._name()), "."]
+        moments = (MOMENT_NAMES[name] for name in best.asked)
         blocks = [
             *self._solution(),
-            markup.sheet(
-                [
-                    f"{t:.0%} blended" * bool(t),
-                    *(MOMENT_NAMES[name] for name in best.asked),
-                    "entropy",
-                ],
-                rows,
-            ),
+            markup.sheet([f"{t:.0%} blended" * bool(t), *moments, "entropy"], rows),
             markup.aside(
                 "Why none can do better",
                 markup.text(
@@ -221,15 +206,15 @@ class EntropyScene(Topic[EntropySettings]):
         return (1 - t) * shares + t * self.best.shares
 
     def _slider(self, name: str) -> SliderControl:
-        (value, track), symbol = _TARGETS[self.support][name], MOMENT_NAMES[name]
-        text = typed = getattr(self.settings.asked, f"target_{name}")
+        (value, track), field = _TARGETS[self.support][name], f"target_{name}"
+        text = getattr(self.settings.asked, field)
         with contextlib.suppress(InputError):
-            value = value_of(typed, symbol, value)
+            value = _target(self.settings.asked, name)
             text = number(value)
-        return controls.slider(symbol, "moment to meet", f"target_{name}", value, text, track)
+        return controls.slider(MOMENT_NAMES[name], "moment to meet", field, value, text, track)
 
     def _grid(self) -> Floats:
-        best, support = self.best, SUPPORTS[self.support]
+        best, support = self.best, self.best.support
         bulk = best.points[np.searchsorted(np.cumsum(best.shares), [0.0005, 0.997])]
         low, high = rounded_out(*bulk)
         low = support.low if np.isfinite(support.low) and low < high / 4 else low
@@ -243,12 +228,11 @@ def _chosen(settings: EntropySettings) -> list[str]:
     return list(usual if settings.constraints is None else settings.constraints)
 
 
+def _target(settings: EntropySettings, name: str) -> float:
+    default, _ = _TARGETS[settings.support].get(name, (0, None))
+    return value_of(getattr(settings, f"target_{name}"), MOMENT_NAMES[name], default)
+
+
 def _solved(settings: EntropySettings) -> Tilted:
-    defaults = {name: default for name, (default, _) in _TARGETS[settings.support].items()}
-    moments = {
-        name: value_of(
-            getattr(settings, f"target_{name}"), MOMENT_NAMES[name], defaults.get(name, 0)
-        )
-        for name in _chosen(settings)
-    }
+    moments = {name: _target(settings, name) for name in _chosen(settings)}
     return max_entropy(settings.support, **moments)

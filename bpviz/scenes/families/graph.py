@@ -12,24 +12,20 @@ from bpviz.draw.shapes import Box, Shape
 from bpviz.errors import counted
 from bpviz.explain import markup
 from bpviz.explain.arithmetic import Arithmetic
-from bpviz.explain.markup import Focus, Panel, mark, name
+from bpviz.explain.markup import Focus, Panel, mark, name, phrase
 from bpviz.explain.numbers import write_log
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import infer
 from bpviz.learning.families.log_partition import EPSILON, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.families.notation import typeset, unbroken
-from bpviz.scenes.families.topic import PromptScene
+from bpviz.scenes.families.topic import FamiliesScene
 from bpviz.scenes.scene import Outline, Scene, StillScene
 from bpviz.scenes.settings import Settings
 from bpviz.stages.charts import drawing_stage
 from bpviz.stages.graph import final_bars, graph_stage
 from bpviz.stages.types import GraphStage
 
-_MOST_NODES = 500
-_MOST_ENTRIES = 9
-# Every entry on show takes two runs, so a cyclic model gets a share of the usual room.
-_BUDGET = limits.APP._replace(table=2**16, tables=2**18)
 _AGREEMENT = 1e-6
 _REACH = 2.0
 _LEADERS_END = 2.35
@@ -37,13 +33,13 @@ _LINE_HEIGHT = 16
 _WIDE = 1.7
 
 
-class GraphScene(PromptScene):
+class GraphScene(FamiliesScene):
     """A step for each table: the slope of log Z in each log entry is that entry’s marginal."""
 
     def __init__(self, model: FactorGraph, settings: Settings) -> None:
         subject = "Every slope takes two runs of BP, and the model has"
-        limits.refuse_above(_MOST_NODES, len(model.nodes), subject, "nodes")
-        self.model, self.result = model, infer(model, budget=_BUDGET)
+        limits.refuse_above(limits.SLOPE_NODES, len(model.nodes), subject, "nodes")
+        self.model, self.result = model, infer(model, budget=limits.SLOPES)
         free = [Node("variable", v) for v in model.variables if not model.is_observed(v)]
         self.nodes = [*model.nodes[len(model.variables) :], *free]
         stretches = (("factors", len(model.factors)), ("variables", len(free)))
@@ -84,18 +80,16 @@ class GraphScene(PromptScene):
         is_factor, scope = node.kind == "factor", model.scope(node)
         table = model.factor(node.name).table if is_factor else model.likelihood(node.name)
         beliefs = (self.result.factor_marginals if is_factor else self.result.marginals)[node.name]
-        shown = np.sort(np.argsort(-beliefs.ravel(), kind="stable")[:_MOST_ENTRIES]).tolist()
-        slopes = [log_z_slope(model, node.id, entry, _BUDGET) for entry in shown]
+        shown = sorted(np.argsort(-beliefs.ravel(), kind="stable")[: limits.SHOWN_TERMS].tolist())
+        slopes = [log_z_slope(model, node.id, entry, limits.SLOPES) for entry in shown]
         shares, logs = beliefs.ravel()[shown], log_of(table).ravel()[shown]
         labels = [self._label(scope, np.unravel_index(entry, table.shape)) for entry in shown]
-        rows = (
-            [
-                label,
-                write_log(log).text,
-                [mark("out", f"{abs(slope):.6f}")],
-                [mark("in0", f"{p:.6f}")],
-            ]
-            for label, log, slope, p in zip(labels, logs.tolist(), slopes, shares, strict=True)
+        rows = zip(
+            labels,
+            [write_log(w).text for w in logs.tolist()],
+            [[mark("out", f"{abs(slope):.6f}")] for slope in slopes],
+            [[mark("in0", f"{share:.6f}")] for share in shares],
+            strict=True,
         )
         bold = int(np.argmax(shares > 0))
         worst = float(abs(shares - slopes).max())
@@ -114,24 +108,12 @@ class GraphScene(PromptScene):
                 tone="good" if agree else "warning",
             ),
         ]
-        sentence = (
-            [
-                "Nudge the log of an entry of ",
-                name(node.name),
-                ": the slope of log Z is its marginal.",
-            ]
-            if is_factor
-            else [
-                "Put a small weight on a state of ",
-                name(node.name),
-                ": the slope is its marginal.",
-            ]
-        )
-        focus = (
-            Focus(node=model.number[node]),
-            Focus(shapes=self._curves(shares, slopes, labels, bold)),
-        )
-        return markup.panel(self.kicker(taken), sentence, blocks, *focus)
+        said = "Put a small weight on a state of {}: the slope is its marginal."
+        if is_factor:
+            said = "Nudge the log of an entry of {}: the slope of log Z is its marginal."
+        curves = self._curves(shares, slopes, labels, bold)
+        focus = Focus(node=model.number[node]), Focus(shapes=curves)
+        return markup.panel(self.kicker(taken), phrase(said, [name(node.name)]), blocks, *focus)
 
     def _introduction(self) -> Panel:
         count = sum(factor.table.size for factor in self.model.factors)

@@ -43,13 +43,13 @@ class LikelihoodScene(Topic[DataSettings]):
         self.picture = picture_of(entry, members, self.data, ("this step", "the fit"))
         keys = [Series("this step", "dots", 0), Series("the fit", "rings", 1)]
         title = "Log-likelihood ℓ"
+        self.plane: ParameterPlane | None = None
         if len(self.best.w) > 1:
-            self.plane: ParameterPlane | None = ParameterPlane(
-                self.family, f"{title}, in contours", keys, *self.contours, *self.path
-            )
+            holding = [*self.contours, *self.path]
+            self.plane = ParameterPlane(self.family, f"{title}, in contours", keys, *holding)
             self.frame = self.plane.frame
         else:
-            self.plane, ends = None, np.vstack([self.contours[-1], *self.path])
+            ends = np.vstack([self.contours[-1], *self.path])
             span, heights = padded(ends), padded(self._likelihood(ends))
             self.frame = Axes(RIGHT, Axis(span, "w"), Axis(heights), title, keys)
 
@@ -67,22 +67,19 @@ class LikelihoodScene(Topic[DataSettings]):
         self.path = path[: [*arrived, True].index(True) + 1]
 
     def control_rows(self) -> Rows:
-        good = self.settings.good
-        return [
-            sliders.data_row(good, self.settings.asked),
-            sliders.source_column(good, self.source is not None),
-        ]
+        good, sampled = self.settings.good, self.source is not None
+        return [sliders.data_row(good, self.settings.asked), sliders.source_column(good, sampled)]
 
     def outline(self) -> Outline:
         if self.plane:
-            hill = [self.plane.path(loop, "thin", "grey") for loop in self.contours]
+            curves = [self.plane.path(loop, "thin", "grey") for loop in self.contours]
         else:
             w = np.linspace(*self.frame.x.ends, 120)
-            hill = [self.frame.path(w, self._likelihood(w[:, None]), "line", "grey")]
+            curves = [self.frame.path(w, self._likelihood(w[:, None]), "line", "grey")]
         shapes = [
             *self.picture.seen(self.data),
             *self.picture.faint(self.best),
-            *hill,
+            *curves,
             self.frame.dots(*self._placed(self.best.w[None]), "rings", 1, 8),
         ]
         frames = [self.picture.frame, self.frame]
@@ -101,21 +98,13 @@ class LikelihoodScene(Topic[DataSettings]):
             if taken
             else "Press Play to climb from a poor guess, "
         )
-        columns = zip(
-            self.family.statistic_names,
-            self.average,
-            self._gaps(member.w),
-            np.sqrt(np.diag(member.covariance)),
+        gaps, spreads = self._gaps(member.w), np.sqrt(np.diag(member.covariance))
+        rows = zip(
+            map(typeset, self.family.statistic_names),
+            map(number, self.average, spreads),
+            map(number, self.average - gaps, spreads),
+            [[mark("out", number(gap))] for gap in gaps],
             strict=True,
-        )
-        rows = (
-            [
-                typeset(name),
-                number(seen, spread),
-                number(seen - gap, spread),
-                [mark("out", number(gap))],
-            ]
-            for name, seen, gap, spread in columns
         )
         count = counted(len(self.data), "observation")
         origin = f"sampled from {usual_text(self.source)}" if self.source else "as typed"
@@ -153,7 +142,7 @@ class LikelihoodScene(Topic[DataSettings]):
         return np.where(abs(gaps) > _MATCHED * np.sqrt(np.diag(covariance)), gaps, 0)
 
     def _likelihood(self, w: Floats) -> Floats:
-        return np.asarray(self.log_h + len(self.data) * self.family.fitness(w, self.average))
+        return np.asarray(self.log_h + len(self.data) * self.family.objective(w, self.average))
 
     def _placed(self, w: Floats) -> tuple[Floats, Floats]:
         return self.plane.placed(w) if self.plane else (w[:, 0], self._likelihood(w))

@@ -38,10 +38,9 @@ class MemberScene(Topic[MemberSettings]):
         self.member = settings.read(MEMBER, member_of)
         self.family, self.entry = self.member.family, CATALOGUE[settings.good.family]
         self.along = min(settings.good.along, len(self.member.w) - 1)
-        self.derivatives = [
-            tuple(map(float, self.family.derivatives(self.member.w, along)))
-            for along in range(len(self.member.w))
-        ]
+        w = self.member.w
+        derivatives = [self.family.derivatives(w, along) for along in range(len(w))]
+        self.slopes, self.curvatures = np.array(derivatives).T
 
     def control_rows(self) -> Rows:
         good = self.settings.good
@@ -71,22 +70,14 @@ class MemberScene(Topic[MemberSettings]):
             [meaning, typeset(f"{symbol} = {formula}")]
             for (meaning, symbol), formula in zip(_PARTS, entry.formulas, strict=True)
         )
-        columns = zip(
-            self.family.statistic_names,
-            self.derivatives,
-            member.mean,
-            np.diag(member.covariance),
+        variances = np.diag(member.covariance)
+        moments = zip(
+            map(typeset, self.family.statistic_names),
+            [[mark("out", text)] for text in map(number, self.slopes, np.sqrt(variances))],
+            map(number, member.mean, np.sqrt(variances)),
+            [[mark("in1", roughly(curvature))] for curvature in self.curvatures],
+            map(number, variances),
             strict=True,
-        )
-        moments = (
-            [
-                typeset(name),
-                [mark("out", number(slope, variance**0.5))],
-                number(mean, variance**0.5),
-                [mark("in1", roughly(curvature))],
-                number(variance),
-            ]
-            for name, (slope, curvature), mean, variance in columns
         )
         blocks = [
             markup.formula("p(x) = h(x) exp(wᵀφ(x) − A(w))"),
@@ -102,17 +93,14 @@ class MemberScene(Topic[MemberSettings]):
                 ),
             ),
         ]
-        sentence = markup.phrase(
-            "The member with {} has {}.",
-            [mark("strong", usual_text(member))],
-            [mark("strong", natural_text(member))],
-        )
+        usual, natural = mark("strong", usual_text(member)), mark("strong", natural_text(member))
+        sentence = markup.phrase("The member with {} has {}.", [usual], [natural])
         return markup.panel(f"{entry.title} · drag either kind of slider", sentence, blocks)
 
     def _partition_plots(self) -> tuple[list[Axes], list[Shape]]:
         member, along = self.member, self.along
         here, height = float(member.w[along]), member.log_partition
-        slope, curvature = self.derivatives[along]
+        slope, curvature = self.slopes[along], self.curvatures[along]
         t = np.linspace(*self._reach(), _POINTS)
         w = np.where(np.arange(len(member.w)) == along, t[:, None], member.w)
         values = self.family.log_partition(w)

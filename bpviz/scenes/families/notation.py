@@ -9,12 +9,12 @@ from bpviz.explain.gaussian import notation
 from bpviz.explain.markup import Rich, mark
 
 # Smaller than this, a number is what rounding left of 0.
-_DUST = 1e-13
+_ROUNDING = 1e-13
 
 
 def number(value: float, beside: float = 0.0) -> str:
     """`beside` is the size of the numbers that it was worked out from."""
-    return notation.number(0 if abs(value) <= _DUST * beside else value)
+    return notation.number(0 if abs(value) <= _ROUNDING * beside else value)
 
 
 def roughly(value: float, beside: float = 0.0) -> str:

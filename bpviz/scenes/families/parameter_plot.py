@@ -38,10 +38,6 @@ class ParameterPlane:
         """A line through these natural parameters."""
         return self.frame.path(*self.placed(w), look, colour)
 
-    def dots(self, w: Floats, look: Look, colour: Colour, radius: float = 5) -> Shape:
-        """A dot at each of these natural parameters."""
-        return self.frame.dots(*self.placed(w), look, colour, radius)
-
 
 def _padded_above_0(values: Floats) -> tuple[float, float]:
     low, high = padded(values)

@@ -17,10 +17,11 @@ from bpviz.scenes.families.catalogue import Entry
 
 STAGE = (820, 430)
 LEFT, RIGHT = Box(50, 56, 390, 384), Box(466, 56, 810, 384)
+MOST_STEMS = 70
+"""A distribution over more whole numbers than this is drawn as a curve."""
 
 _POINTS = 240
-_MOST_STEMS = 70
-_MOST_MARKS = 300
+_OBSERVATIONS_SHOWN = 300
 _SUBDIVISIONS = 24
 _HEIGHT = math.sqrt(3) / 2
 
@@ -29,13 +30,16 @@ class Picture(ABC):
     """Its axes have room for all of `members` and the data. `names` are for the legend: those of
     the member that is drawn in bold, and of the one that is drawn for comparison."""
 
-    frame: Axes
-
     def __init__(
         self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
     ) -> None:
         self.entry, self.members, self.data, self.names = entry, members, data, names
-        self.family = members[0].family
+        self.family, self.count = members[0].family, 0 if data is None else len(data)
+        self.frame = self._lay_out()
+
+    @abstractmethod
+    def _lay_out(self) -> Axes:
+        """Choose the points at which to draw, and return axes that hold them."""
 
     @abstractmethod
     def bold(self, member: Member) -> list[Shape]:
@@ -53,47 +57,38 @@ class Picture(ABC):
     def latest(self, row: Floats) -> Shape:
         """A pointer to the observation that has just been made."""
 
-    @property
-    def _count(self) -> int:
-        return 0 if self.data is None else len(self.data)
-
-    def _keys(self, data: Series, bold: Series, *faint: Series) -> list[Series]:
-        named = [
-            key._replace(name=name) for name, key in zip(self.names, (bold, *faint), strict=False)
-        ]
-        return [*([data] if self._count else []), *named]
+    def _keys(self, data: Series, *members: Series) -> list[Series]:
+        named = (key._replace(name=name) for name, key in zip(self.names, members, strict=False))
+        return [*([data] if self.count else []), *named]
 
 
 class _OnALine(Picture):
-    def __init__(
-        self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
-    ) -> None:
-        super().__init__(entry, members, data, names)
-        family, (usual, height) = self.family, entry.window
+    def _lay_out(self) -> Axes:
+        family, data, (usual, usual_height) = self.family, self.data, self.entry.window
         span = self._span(usual)
-        self.stems = not family.continuous and span[1] - span[0] <= _MOST_STEMS
+        self.stems = not family.continuous and span[1] - span[0] <= MOST_STEMS
         self.x = self._grid(span)
         across = Axis((span[0] - 0.6, span[1] + 0.6) if self.stems else span, "x")
         if isinstance(family, LogLinear):
             bits = ["".join(f"{state:.0f}" for state in row) for row in family.assignments]
             across = Axis(across.span, ticks=[*zip(self.x, bits, strict=True)], turned=True)
         self.edges = self._bins(span)
-        peak = max(peak_of(self._density(member), family.continuous) for member in members)
+        peak = max(peak_of(self._density(member), family.continuous) for member in self.members)
         if data is not None:
             peak = max(peak, min(float(self._heights(data).max()), 5 * peak))
-        height = height if height / 6 < peak <= height and data is None else 1.05 * peak or 1
+        fits = usual_height / 6 < peak <= usual_height and data is None
+        height = usual_height if fits else rounded_out(0, 1.05 * peak or 1)[1]
         keys = self._keys(
             Series("data", "area", "grey"),
             Series("", "dots" if self.stems else "line", 0),
             Series("", "rings" if self.stems else "dashed", 1),
         )
-        up = Axis((0, height if height == entry.window[1] else rounded_out(0, height)[1]))
         title = "Density p(x)" if family.continuous else "Probability p(x)"
-        self.frame = Axes(LEFT, across, up, title, keys)
+        return Axes(LEFT, across, Axis((0, height)), title, keys)
 
     def bold(self, member: Member) -> list[Shape]:
         y = self._density(member)
-        return distribution(self.frame, self.x, y, self.stems, filled=not self._count)
+        return distribution(self.frame, self.x, y, self.stems, filled=not self.count)
 
     def faint(self, member: Member) -> list[Shape]:
         if self.stems:
@@ -130,7 +125,7 @@ class _OnALine(Picture):
 
     def _bins(self, span: Span) -> Floats:
         low, high = span
-        count = round(np.clip(2.2 * math.sqrt(self._count), 10, 50))
+        count = round(np.clip(2.2 * math.sqrt(self.count), 10, 50))
         if self.family.continuous:
             return np.linspace(low, high, count + 1)
         width = 1 if self.stems else math.ceil((high - low) / count)
@@ -142,7 +137,7 @@ class _OnALine(Picture):
 
     def _heights(self, rows: Floats) -> Floats:
         counts, _ = np.histogram(self._places(rows), self.edges)
-        return np.asarray(counts / (self._count * np.diff(self.edges)))
+        return np.asarray(counts / (self.count * np.diff(self.edges)))
 
     def _density(self, member: Member) -> Floats:
         family = self.family
@@ -150,10 +145,7 @@ class _OnALine(Picture):
 
 
 class _InATriangle(Picture):
-    def __init__(
-        self, entry: Entry, members: Sequence[Member], data: Floats | None, names: Sequence[str]
-    ) -> None:
-        super().__init__(entry, members, data, names)
+    def _lay_out(self) -> Axes:
         family = self.family
         self.total = family.trials if isinstance(family, Multinomial) else 1
         side = _SUBDIVISIONS if family.continuous else self.total
@@ -162,9 +154,8 @@ class _InATriangle(Picture):
         )
         self.points = (lattice + 1 / 3) / (side + 1) if family.continuous else lattice
         self.radius = min(15.0, 0.46 * LEFT.width / side)
-        peaks = [float(member.density(self.points).max()) for member in members]
-        self.peak = max(peaks)
-        self.frame = Axes(
+        self.peak = max(float(member.density(self.points).max()) for member in self.members)
+        return Axes(
             LEFT,
             Axis((-0.03, 1.03), ticks=()),
             Axis((-0.04, 0.98), ticks=()),
@@ -174,7 +165,7 @@ class _InATriangle(Picture):
 
     def bold(self, member: Member) -> list[Shape]:
         frame, top = self.frame, self.total
-        style: Look = "discs" if self._count else "dots"
+        style: Look = "discs" if self.count else "dots"
         logs = member.log_density(self.points)
         shares = np.exp(logs - logs.max()) if self.family.continuous else np.exp(logs) / self.peak
         return [
@@ -190,9 +181,9 @@ class _InATriangle(Picture):
 
     def seen(self, rows: Floats) -> list[Shape]:
         if self.family.continuous:
-            return [self.frame.dots(*self._placed(rows[-_MOST_MARKS:]), "rings", 1, 3)]
+            return [self.frame.dots(*self._placed(rows[-_OBSERVATIONS_SHOWN:]), "rings", 1, 3)]
         distinct, counts = np.unique(rows, axis=0, return_counts=True)
-        radii = self._radii(counts / self._count / self.peak)
+        radii = self._radii(counts / self.count / self.peak)
         return [self.frame.dots(*self._placed(distinct), "rings", 1, radii)]
 
     def latest(self, row: Floats) -> Shape:

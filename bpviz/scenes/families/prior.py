@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from bpviz import limits
+from bpviz.algebra.families.family import Parameter
 from bpviz.draw.axes import Axes, Series
 from bpviz.draw.scales import Axis, padded, rounded_out
 from bpviz.draw.shapes import Shape
@@ -11,28 +13,17 @@ from bpviz.learning.families.conjugate import STRENGTH, Conjugate
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
-from bpviz.scenes.families import sliders
+from bpviz.scenes.families import reading, sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import number, typeset, usual_text, vector
 from bpviz.scenes.families.parameter_plot import ParameterPlane
 from bpviz.scenes.families.pictures import RIGHT, STAGE, distribution, picture_of
-from bpviz.scenes.families.reading import (
-    MEMBER,
-    Reader,
-    data_of,
-    drawable,
-    family_of,
-    from_usual,
-    member_of,
-    value_of,
-    with_data,
-)
 from bpviz.scenes.families.settings import PriorSettings
 from bpviz.scenes.families.topic import Topic
 from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
-_STRENGTH = STRENGTH._replace(low=0.1, high=1e6)
+_STRENGTH = Parameter(STRENGTH.symbol, STRENGTH.meaning, *limits.PRIOR_STRENGTH)
 _USUAL_STRENGTH, _STRENGTH_TRACK = 3, (0.5, 30)
 # For a Gaussian these would be one and two standard deviations.
 _DROPS = (0.5, 2.0)
@@ -43,49 +34,47 @@ class PriorScene(Topic[PriorSettings]):
     """A step for each observation, which updates the conjugate prior."""
 
     def __init__(self, model: FactorGraph, asked: PriorSettings) -> None:
-        self.settings = settings = Reader(asked)
+        self.settings = settings = reading.Reader(asked)
         self.entry = CATALOGUE[settings.good.family]
-        settings.read(MEMBER, member_of)
-        settings.read(("guess", "strength"), self._believe)
-        with_data(settings, self._observe, "guess", "strength")
+        settings.read(reading.MEMBER, reading.member_of)
+        settings.read(("guess", "strength"), self._read_prior)
+        reading.with_data(settings, self._read_data, "guess", "strength")
         self.phases = [("one observation a step", len(self.data))]
         last, truth = self._after(self.steps), [self.source] if self.source else []
         names = ("likeliest", "source")[: 1 + len(truth)]
         members = [last.mode, self.guess, *truth]
         self.picture = picture_of(self.entry, members, self.data, names)
-        curved = len(self.guess.w) == 1
         keys = [Series("prior", "dashed", "grey"), Series("now", "line", 0)]
         keys += [Series("source", "rings", 1)] * len(truth)
         some = [self._after(int(n)) for n in np.unique(np.geomspace(1, self.steps, 4).round())]
         holding = [member.w for member in members]
-        if curved:
+        self.plane: ParameterPlane | None = None
+        if len(self.guess.w) == 1:
             ends = np.vstack([*holding, *(c.contours([3])[0] for c in (self.prior, *some))])
             height = max(float(c.curve()[1].max()) for c in (self.prior, *some))
-            self.plane: ParameterPlane | None = None
             across, up = Axis(padded(ends), "w"), Axis(rounded_out(0, 1.08 * height))
             self.frame = Axes(RIGHT, across, up, "Density over w", keys)
         else:
             # The widest contours of the first steps would leave the last too small to see.
             loops = [c.contours(_DROPS[:1])[0] for c in (self.prior, *some)]
             loops += [c.contours(_DROPS[1:])[0] for c in some[-2:]]
-            self.plane = ParameterPlane(
-                self.family, "Density over w, in contours", keys, *holding, *loops
-            )
+            title = "Density over w, in contours"
+            self.plane = ParameterPlane(self.family, title, keys, *holding, *loops)
             self.frame = self.plane.frame
 
-    def _believe(self, settings: PriorSettings) -> None:
-        self.family = family_of(settings)
-        self.guess = from_usual(self.family, settings.guess, self.entry.guess)
-        strength = value_of(settings.strength, "β", _USUAL_STRENGTH)
+    def _read_prior(self, settings: PriorSettings) -> None:
+        self.family = reading.family_of(settings)
+        self.guess = reading.from_usual(self.family, settings.guess, self.entry.guess)
+        strength = reading.value_of(settings.strength, "β", _USUAL_STRENGTH)
         _STRENGTH.check(strength)
         self.prior = Conjugate.around(self.guess, strength)
 
-    def _observe(self, settings: PriorSettings) -> None:
-        self._believe(settings)
-        self.data, self.source = data_of(settings)
+    def _read_data(self, settings: PriorSettings) -> None:
+        self._read_prior(settings)
+        self.data, self.source = reading.data_of(settings)
         self.seen = self.family.statistics(self.data)
         self.alphas = np.cumsum([self.prior.alpha, *self.seen], axis=0)
-        drawable(self._after(len(self.data)).mode)
+        reading.drawable(self._after(len(self.data)).mode)
 
     def control_rows(self) -> Rows:
         good = self.settings.good
@@ -120,22 +109,18 @@ class PriorScene(Topic[PriorSettings]):
 
     def explain(self, taken: int) -> Panel:
         now = self._after(taken)
-        shapes = [*self.picture.bold(now.mode), *self._belief(now)]
-        peak = mark("strong", usual_text(now.mode))
+        shapes = [*self.picture.bold(now.mode), *self._posterior(now)]
+        said = "Press Play to observe. Over w, the prior peaks at "
         if taken:
             row = self.data[taken - 1]
             shapes = [*self.picture.seen(self.data[:taken]), *shapes, self.picture.latest(row)]
-            sentence = [
-                f"After observing ▲ x = {vector(np.atleast_1d(row))}, the peak over w is at ",
-                peak,
-                ".",
-            ]
-        else:
-            sentence = ["Press Play to observe. Over w, the prior peaks at ", peak, "."]
+            said = f"After observing ▲ x = {vector(np.atleast_1d(row))}, the peak over w is at "
+        sentence = [said, mark("strong", usual_text(now.mode)), "."]
+        named = f"{self.entry.conjugate} A change of variable moves a density’s peak."
         share = self.prior.beta / now.beta
         blocks = [
             markup.formula("p(w | α, β) ∝ exp(αᵀw − βA(w))"),
-            self._ledger(taken),
+            self._counts(taken),
             markup.text(
                 "An observation adds its φ(x) to α, and 1 to β. Nothing else about it is kept."
                 if taken
@@ -147,11 +132,7 @@ class PriorScene(Topic[PriorSettings]):
                     f"That is the prior’s own α/β with a weight of {100 * share:.3g}%, and the "
                     f"data’s average of φ with {100 * (1 - share):.3g}%."
                 ),
-                markup.text(
-                    self.entry.conjugate,
-                    " A change of variable moves a density’s peak.",
-                    tone="quiet",
-                ),
+                markup.text(named, tone="quiet"),
             ),
         ]
         if self.plane:
@@ -161,33 +142,25 @@ class PriorScene(Topic[PriorSettings]):
     def _after(self, taken: int) -> Conjugate:
         return Conjugate(self.family, self.alphas[taken], self.prior.beta + taken)
 
-    def _belief(self, now: Conjugate) -> list[Shape]:
+    def _posterior(self, now: Conjugate) -> list[Shape]:
         if not self.plane:
             return distribution(self.frame, *now.curve(), stems=False, filled=True)
         inner, outer = now.contours(_DROPS)
         return [
             self.plane.path(outer, "area", 0),
             self.plane.path(inner, "line", 0),
-            self.plane.dots(now.mode.w, "dots", 0, 3.5),
+            self.frame.dots(*self.plane.placed(now.mode.w), "dots", 0, 3.5),
         ]
 
-    def _ledger(self, taken: int) -> Block:
-        names = [*(f"α, for {name}" for name in self.family.statistic_names), "β"]
+    def _counts(self, taken: int) -> Block:
+        """α and β, and what the latest observation has added to them."""
+        names = [*(typeset(f"α, for {name}") for name in self.family.statistic_names), typeset("β")]
         now = [*self.alphas[taken], self.prior.beta + taken]
         if not taken:
-            rows = zip(names, now, strict=True)
-            return markup.sheet(["", "prior"], ([typeset(n), number(v)] for n, v in rows))
-        before = [*self.alphas[taken - 1], now[-1] - 1]
-        lines = zip(names, before, [*self.seen[taken - 1], 1], now, strict=True)
-        return markup.sheet(
-            ["", "before", "added", "now"],
-            (
-                [
-                    typeset(name),
-                    number(old, abs(added)),
-                    [mark("out", number(added))],
-                    number(new, abs(added)),
-                ]
-                for name, old, added, new in lines
-            ),
+            return markup.sheet(["", "prior"], zip(names, map(number, now), strict=True))
+        before, added = [*self.alphas[taken - 1], now[-1] - 1], [*self.seen[taken - 1], 1]
+        rows = (
+            [name, number(old, abs(phi)), [mark("out", number(phi))], number(new, abs(phi))]
+            for name, old, phi, new in zip(names, before, added, now, strict=True)
         )
+        return markup.sheet(["", "before", "added", "now"], rows)

@@ -18,6 +18,7 @@ from bpviz.errors import InputError, counted
 from bpviz.formats.json_text import parse_json
 from bpviz.formats.typed.sequences import split_numbers
 from bpviz.formats.typed.weights import read_at
+from bpviz.limits import FAMILY_NUMBER
 from bpviz.scenes.controls import Control, Rows, View, column
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.settings import DataSettings, FamilySettings, Typed, TypedSettings
@@ -25,10 +26,7 @@ from bpviz.scenes.registry import checked
 
 MEMBER = ("usual", "natural", "known")
 
-_SMALLEST, _LARGEST = 1e-6, 1e6
 _LEAST_SPREAD = 1e-8
-_MOST_OBSERVATIONS = 10_000
-_MOST_CHARACTERS = 200_000
 _Read = TypeVar("_Read")
 Asked = TypeVar("Asked", bound=TypedSettings)
 _Data = TypeVar("_Data", bound=DataSettings)
@@ -59,7 +57,7 @@ class Reader(Generic[Asked]):
             self.good = self.good.model_copy(update={f: getattr(fallback, f) for f in fields})
         return reader(self.good)
 
-    def equipped(self, rows: Rows) -> Rows:
+    def with_refusals(self, rows: Rows) -> Rows:
         """The controls, showing any text that was refused and recording the last good settings.
 
         A parameter that was dragged out of range is put back. What was typed stays, to be mended.
@@ -69,14 +67,14 @@ class Reader(Generic[Asked]):
         dragged = {field for field in self.refused if not self._refused_texts(field)}
         restored = dragged & {*MEMBER, "guess", "strength", "draws", "seed"}
         carried = self.good.model_dump(include=restored) | {"last_good": to_json(kept).decode()}
-        shown = [[self._equipped(control, carried) for control in row] for row in rows if row]
+        shown = [[self._with_refusals(control, carried) for control in row] for row in rows if row]
         if self.problem:
             shown[-1].append({"kind": "refusal", "label": self.problem})
         return shown
 
-    def _equipped(self, control: Control, carried: View) -> Control:
+    def _with_refusals(self, control: Control, carried: View) -> Control:
         if control["kind"] == "column":
-            inner = (self._equipped(one, carried) for one in control["controls"])
+            inner = (self._with_refusals(one, carried) for one in control["controls"])
             return column(control["label"], *inner)
         control = copy(control)
         control["then"] = carried | control.get("then", {})
@@ -159,21 +157,22 @@ def drawable(member: Member) -> Member:
 def typed_data(settings: DataSettings) -> Floats | None:
     """The observations that were typed, or None if there are none."""
     text, family = settings.observations, family_of(settings)
-    limits.refuse_above(_MOST_CHARACTERS, len(text), "The data have", "characters")
+    limits.refuse_above(limits.FAMILY_DATA_CHARACTERS, len(text), "The data have", "characters")
     items, width = split_numbers(text), family.width or 1
     if not items:
         return None
     if settings.family == "markov":
         items = [digit for item in items for digit in (item if item.isdecimal() else [item])]
-    limits.refuse_above(_MOST_OBSERVATIONS, len(items) // width, "The data have", "observations")
+    count = len(items) // width
+    limits.refuse_above(limits.FAMILY_OBSERVATIONS, count, "The data have", "observations")
     values = [value_of(item, f"observation {n // width + 1}", 0) for n, item in enumerate(items)]
     if len(values) % width:
         raise InputError(
             f"The data have {counted(len(values), 'number')}, but each observation must be "
             f"{family.outcomes}."
         )
-    if max(map(abs, values)) > _LARGEST:
-        raise InputError(f"The data go past {_LARGEST:,.0f}. Give them in a larger unit.")
+    if max(map(abs, values)) > FAMILY_NUMBER:
+        raise InputError(f"The data go past {FAMILY_NUMBER:,.0f}. Give them in a larger unit.")
     return family.observed(np.reshape(values, (-1, width)) if family.width else values)
 
 
@@ -209,8 +208,8 @@ def _values(
 
 
 def _check_drawable(parameter: Parameter, value: float) -> None:
-    low = max(parameter.low + _SMALLEST, -_LARGEST)
-    high = min(parameter.high - _SMALLEST, _LARGEST)
+    low = max(parameter.low + 1 / FAMILY_NUMBER, -FAMILY_NUMBER)
+    high = min(parameter.high - 1 / FAMILY_NUMBER, FAMILY_NUMBER)
     slack = 1e-9 * abs(value)
     if not low - slack <= value <= high + slack or np.isinf(value):
         raise InputError(

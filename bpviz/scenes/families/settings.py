@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
+from bpviz import limits
 from bpviz.scenes.pages import FAMILIES
 from bpviz.scenes.settings import SeedSettings, Settings
 
@@ -54,7 +55,7 @@ class DataSettings(FamilySettings, SeedSettings):
 
     observations: str = ""
     """Typed data. Without any, `draws` observations are sampled from the member."""
-    draws: Annotated[int, Field(ge=1, le=10_000)] = 50
+    draws: Annotated[int, Field(ge=1, le=limits.FAMILY_OBSERVATIONS)] = 50
 
 
 class PriorSettings(DataSettings):

@@ -16,7 +16,7 @@ from bpviz.scenes.scene import Scene
 _SECONDS_AT_A_TIME = 0.006
 
 
-class PromptScene(Scene):
+class FamiliesScene(Scene):
     """A scene of this page, which answers promptly while a slider is dragged."""
 
     title = "Exponential families"
@@ -31,7 +31,7 @@ class PromptScene(Scene):
         return found
 
 
-class Topic(PromptScene, Generic[Asked]):
+class Topic(FamiliesScene, Generic[Asked]):
     """A scene that does without the model, and always runs: see `Reader`."""
 
     settings: Reader[Asked]
@@ -39,7 +39,7 @@ class Topic(PromptScene, Generic[Asked]):
     @classmethod
     def open(cls, model: FactorGraph, settings: Asked) -> Scene:
         scene = cls(model, settings)
-        scene.controls = scene.settings.equipped(scene.control_rows())
+        scene.controls = scene.settings.with_refusals(scene.control_rows())
         return scene
 
     @abstractmethod

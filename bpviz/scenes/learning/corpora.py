@@ -27,9 +27,6 @@ _SENTENCES = {
     "parts-of-speech": "time flies like an arrow",
     "names": "Nadia Paris flew to New York",
 }
-_MOST_WORDS = 40
-_MOST_TAGS = 64
-_TAGS_SHOWN = 5
 _FEATURES_SHOWN = 10
 
 
@@ -44,7 +41,7 @@ def halves(source: str) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences to train on, and those held out."""
     sentences = load_corpus(source) if source in CORPORA else read_corpus(uploaded(source))
     tags = {tag for sentence in sentences for tag in sentence.tags}
-    limits.refuse_above(_MOST_TAGS, len(tags), "The corpus has", "tags", "Use `bpviz tag`.")
+    limits.refuse_above(limits.APP_TAGS, len(tags), "The corpus has", "tags", "Use `bpviz tag`.")
     return split(sentences)
 
 
@@ -65,7 +62,7 @@ def templates_of(settings: CorpusSettings) -> tuple[str, ...]:
 def words_of(settings: CorpusSettings, tagger: Tagger | WordClassifier) -> Sequence[str]:
     """The words of the sentence to tag: the user's, or else the corpus's usual one."""
     words = tagger.words(settings.sentence) or tagger.words(_usual_sentence(settings))
-    limits.refuse_above(_MOST_WORDS, len(words), "The sentence has", "words")
+    limits.refuse_above(limits.APP_SENTENCE_WORDS, len(words), "The sentence has", "words")
     return words
 
 
@@ -94,7 +91,7 @@ def contributions_sheet(
     tags: Sequence[str], rows: list[tuple[str, Floats]], shares: Floats, first: str = "feature"
 ) -> Block:
     """The weights that add up to one position's log-potential, for its likeliest tags."""
-    shown = np.argsort(-shares, kind="stable")[:_TAGS_SHOWN]
+    shown = np.argsort(-shares, kind="stable")[: limits.SHOWN_FEW]
     weights = np.reshape([row for _, row in rows], (-1, len(tags)))
     listed, rest = rows[:_FEATURES_SHOWN], weights[_FEATURES_SHOWN:]
     if len(rest):

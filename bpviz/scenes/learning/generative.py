@@ -13,6 +13,7 @@ from bpviz.learning import generative
 from bpviz.learning.generative import UNKNOWN, HmmTagger, WordClassifier
 from bpviz.learning.scoring import Score
 from bpviz.learning.tagger import Tagger
+from bpviz.limits import SHOWN_FEW
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.learning import corpora
 from bpviz.scenes.learning.settings import CorpusSettings, CrfSettings
@@ -20,7 +21,6 @@ from bpviz.scenes.learning.tagger import training_for
 from bpviz.scenes.scene import Outline
 from bpviz.stages.trellis import brief_trellis
 
-_SYMBOLS_SHOWN = 5
 _TAGS_DRAWN = 9
 
 
@@ -105,8 +105,8 @@ class HmmScene(_WordByWord):
 
     def explain(self, t: int) -> tuple[Rich, list[Block]]:
         hmm, word = self.hmm, self.words[t]
-        first = max(0, min(t - _SYMBOLS_SHOWN // 2, len(self.words) - _SYMBOLS_SHOWN))
-        nearby = self.words[first : first + _SYMBOLS_SHOWN]
+        first = max(0, min(t - SHOWN_FEW // 2, len(self.words) - SHOWN_FEW))
+        nearby = self.words[first : first + SHOWN_FEW]
         symbols = list(dict.fromkeys(map(hmm.symbol_of, nearby)))
         columns = hmm.emission[:, [hmm.symbols.index(symbol) for symbol in symbols]]
         cells = [f"{p:.2g}".replace("e-0", "e-") for p in columns.ravel()]

@@ -27,8 +27,6 @@ POTENTIALS = controls.choice(
     "Potentials", "potentials", {"table": "Tables", "log-linear": "Log-linear", "neural": "Neural"}
 )
 UPDATES = 80
-_MOST_ENTRIES = 20_000
-_MOST_CELLS = 2_000_000
 _PLACEHOLDER_CHARACTERS = 2_000
 
 
@@ -53,7 +51,11 @@ class Setup(NamedTuple):
         model = read_model(self.model)
         entries = sum(factor.table.size for factor in model.factors)
         limits.refuse_above(
-            _MOST_ENTRIES, entries, "The model has", "entries to fit", "Use `bpviz fit`."
+            limits.APP_FITTED_ENTRIES,
+            entries,
+            "The model has",
+            "entries to fit",
+            "Use `bpviz fit`.",
         )
         rows, weights = examples_of(model, self.rows, self.seed)
         features, sigma = features_of(model), self.sigma or None
@@ -80,7 +82,8 @@ def examples_of(model: FactorGraph, count: int, seed: int) -> Examples:
         )
     if has_data(model):
         return read_examples(model, str(model.about["data"]))
-    limits.refuse_above(_MOST_CELLS, count * len(model.variables), "The data would have", "cells")
+    cells = count * len(model.variables)
+    limits.refuse_above(limits.APP_SAMPLED_CELLS, cells, "The data would have", "cells")
     table = infer(replace(model, evidence={}), budget=limits.APP).sample(count, seed)
     return Examples(np.array([table[name].cat.codes for name in model.variables], np.intp).T)
 

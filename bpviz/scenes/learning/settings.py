@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bpviz import limits
 from bpviz.scenes.pages import LEARNING
 from bpviz.scenes.settings import SeedSettings, Settings, SubjectSettings, Upload
 
@@ -12,9 +13,9 @@ class ProblemSettings(SeedSettings):
     """How the current model is parameterised, and how many rows to sample if it has no data."""
 
     potentials: Literal["table", "log-linear", "neural"] = "table"
-    sigma: Annotated[float, Field(ge=0, le=1e6)] = 0.0
+    sigma: Annotated[float, Field(ge=0, le=limits.APP_PRIOR_SIGMA)] = 0.0
     """Of the prior; 0 for none."""
-    rows: Annotated[int, Field(ge=1, le=10_000)] = 200
+    rows: Annotated[int, Field(ge=1, le=limits.APP_SAMPLES)] = 200
 
 
 class FitSettings(ProblemSettings):
@@ -29,7 +30,7 @@ class CorpusSettings(Settings):
     corpus: Literal["parts-of-speech", "names", "uploaded"] = "parts-of-speech"
     upload: Annotated[str, Upload("corpus")] = ""
     templates: Annotated[tuple[str, ...], Field(max_length=50)] | None = None
-    sentence: Annotated[str, Field(max_length=5_000)] = ""
+    sentence: Annotated[str, Field(max_length=limits.APP_SENTENCE_CHARACTERS)] = ""
 
 
 class CrfSettings(CorpusSettings):

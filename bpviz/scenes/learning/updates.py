@@ -17,10 +17,10 @@ from bpviz.learning.mrf.problem import Problem
 from bpviz.model.graph import Factor
 from bpviz.numerals import signed
 
-_MOST_PARAMETERS = 6
-_MOST_FACTORS = 12
-_MOST_BARS = 16
-_MOST_CELLS = 64
+_PARAMETERS_SHOWN = 6
+_FACTORS_SHOWN = 12
+_BARS_SHOWN = 16
+_CELLS_SHOWN = 64
 _NO_PADDING = 1e-9
 
 _SENTENCES = {
@@ -63,12 +63,12 @@ def counts(fit: Fit, expected: Floats) -> list[Block]:
     problem = fit.problem
     if features := problem.feature_names:
         rows, fixed = [_feature_counts(problem, expected)], []
-        left_out = markup.first_of(_MOST_BARS, len(features), "features")
+        left_out = markup.first_of(_BARS_SHOWN, len(features), "features")
     else:
-        small = [factor for factor in problem.model.factors if factor.table.size <= _MOST_BARS]
+        small = [factor for factor in problem.model.factors if factor.table.size <= _BARS_SHOWN]
         # Nothing moves a fixed factor's counts towards the data's, so they need no bars.
-        free = [factor for factor in small if factor in problem.free][:_MOST_FACTORS]
-        fixed = [factor for factor in small if factor not in problem.free][:_MOST_FACTORS]
+        free = [factor for factor in small if factor in problem.free][:_FACTORS_SHOWN]
+        fixed = [factor for factor in small if factor not in problem.free][:_FACTORS_SHOWN]
         rows = [_entry_counts(problem, factor, expected) for factor in free]
         tables = counted(len(problem.free), "fitted table")
         said = markup.text(f"There is room for {len(free):,} of the {tables}.", tone="quiet")
@@ -112,7 +112,7 @@ def balance(fit: Fit) -> list[Block]:
             number(gaps[k]),
             number(theta[k] / likelihood.sigma**2),
         ]
-        for k in np.argsort(-abs(theta), kind="stable")[:_MOST_PARAMETERS].tolist()
+        for k in np.argsort(-abs(theta), kind="stable")[:_PARAMETERS_SHOWN].tolist()
     ]
     return [markup.sheet(["largest", "θ", "observed − expected", "θ/σ²"], rows)]
 
@@ -143,10 +143,10 @@ def _entry_counts(problem: Problem, factor: Factor, expected: Floats) -> Distrib
 
 
 def _feature_counts(problem: Problem, entries: Floats) -> Distribution:
-    expected = problem.feature_counts(entries)[:_MOST_BARS]
-    observed = problem.feature_counts(problem.likelihood.observed)[:_MOST_BARS]
+    expected = problem.feature_counts(entries)[:_BARS_SHOWN]
+    observed = problem.feature_counts(problem.likelihood.observed)[:_BARS_SHOWN]
     full = np.maximum(problem.likelihood.total, 1.25 * abs(observed))
-    return _count_bars("features", problem.feature_names[:_MOST_BARS], expected, observed, full)
+    return _count_bars("features", problem.feature_names[:_BARS_SHOWN], expected, observed, full)
 
 
 def _scaled(fit: Fit, taken: int, factor: Factor) -> tuple[Rich, list[Block]]:
@@ -189,7 +189,7 @@ def _new_table(fit: Fit, taken: int, factor: Factor, rule: Rich, terms: list[_Te
     cell = int(_frequencies(fit.problem, factor).argmax())
     new = _Term("", ["new"], texts(_table_at(fit, taken, factor)), "out")
     blocks, variables = [markup.formula(*rule)], fit.problem.model.variables
-    if factor.table.size <= _MOST_CELLS:
+    if factor.table.size <= _CELLS_SHOWN:
         shown = (
             markup.table(variables, t.label, factor.scope, t.cells, t.role) for t in (*terms, new)
         )
@@ -217,7 +217,7 @@ def _every_weight(fit: Fit, taken: int) -> list[Block]:
     observed, expected = pullback(objective.observed), pullback(objective.of_logs(logs)[1])
     with np.errstate(invalid="ignore"):
         change = np.nan_to_num(move.theta - before, nan=0.0, neginf=-math.inf)
-    shown = np.argsort(-abs(change), kind="stable")[:_MOST_PARAMETERS].tolist()
+    shown = np.argsort(-abs(change), kind="stable")[:_PARAMETERS_SHOWN].tolist()
     roles = (("in0", observed), ("in1", expected), ("out", move.theta))
     marked = {k: [[mark(role, number(values[k]))] for role, values in roles] for k in shown}
     rows = [[problem.parameter_name(k), number(before[k]), *marked[k]] for k in shown]

@@ -94,12 +94,9 @@ def enter_shared(graph: FactorGraph, table: str, text: Cells | str, cell: int = 
     chain = chain_of(graph)
     tables = _shared(chain)
     factor = tables.factor(table)
-    typed = EditedTable(tables, f"The {table} table", factor.scope, factor.table).entered(
-        text, cell
-    )
-    return hmm.unrolled(
-        edits.set_table(tables, table, typed), hmm.observations_of(chain), like=chain
-    )
+    edited = EditedTable(tables, f"The {table} table", factor.scope, factor.table)
+    changed = edits.set_table(tables, table, edited.entered(text, cell))
+    return hmm.unrolled(changed, hmm.observations_of(chain), like=chain)
 
 
 def toggle_stop(graph: FactorGraph) -> FactorGraph:

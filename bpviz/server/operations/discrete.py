@@ -67,13 +67,8 @@ def data_file(graph: FactorGraph, name: str, content: str) -> FactorGraph:
 
 def set_text(graph: FactorGraph, key: Literal["data", "features"], text: str) -> FactorGraph:
     """Attach typed data or features, even if wrong: the scene says why, and they can be mended."""
-    limits.refuse_above(
-        limits.APP_DATA_CHARACTERS,
-        len(text),
-        f"The {key} come to",
-        "characters",
-        "Use `bpviz fit`.",
-    )
+    subject, advice = f"The {key} come to", "Use `bpviz fit`."
+    limits.refuse_above(limits.APP_DATA_CHARACTERS, len(text), subject, "characters", advice)
     about = {other: value for other, value in graph.about.items() if other != key}
     return replace(graph, about=about | ({key: text} if text.strip() else {}))
 

@@ -51,10 +51,10 @@ def enter(
     with _entering(subject, names, parts[part], text, cell) as typed:
         parts[part] = typed
         changed = edits.with_factor(graph, gaussian_edits.made_from(old, form, parts))
-        if (fault := _fault(changed)) and not _fault(graph):
+        if (error := _improper(changed)) and not _improper(graph):
             raise InputError(
                 f"Factor {old.name} is unchanged: with these entries the model’s precision matrix "
-                f"is not positive definite, and the integral over {fault.variable} diverges."
+                f"is not positive definite, and the integral over {error.variable} diverges."
             )
     return changed
 
@@ -66,14 +66,14 @@ def enter_joint(
     limits.refuse_above(limits.APP_MATRIX, len(graph.free), "Λ would have", "rows")
     names, first, second = graph.free, graph.joint.precision, graph.joint.information
     if part in "Σμ":
-        if fault := _fault(graph):
-            raise fault
+        if error := _improper(graph):
+            raise error
         second, first = graph.moments
     with _entering(part, names, second if part in "ημ" else first, text, cell) as typed:
         first, second = (first, typed) if part in "ημ" else (typed, second)
         if part in "Σμ":
             return with_moments(graph, second, first)
-        if not _fault(graph):
+        if not _improper(graph):
             check_positive_definite("Λ", names, first)
         return with_joint(graph, first, second)
 
@@ -98,7 +98,7 @@ def _entering(
         yield new
 
 
-def _fault(graph: FactorGraph) -> ImproperError | None:
+def _improper(graph: FactorGraph) -> ImproperError | None:
     try:
         infer(graph, budget=limits.APP)
     except ImproperError as error:

@@ -17,13 +17,7 @@ from bpviz.model import edits, templates
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import View
 from bpviz.scenes.pages import STUDIO
-from bpviz.scenes.registry import (
-    checked,
-    defaults,
-    naming_variables,
-    validated,
-    without_uploads,
-)
+from bpviz.scenes.registry import checked, defaults, naming_variables, validated, without_uploads
 from bpviz.server.operations import chains, gaussian
 from bpviz.server.operations.discrete import Seed, from_upload
 
@@ -75,13 +69,9 @@ def open_text(text: str) -> Opened:
 
 def open_file(name: str, content: str) -> Opened:
     """Open a file in any format that bpviz reads. Its content is in base 64."""
-    model = from_upload(
-        name,
-        content,
-        partial(
-            read_file, name, most_entries=limits.APP_TOTAL_ENTRIES, most_bytes=limits.APP_FILE_BYTES
-        ),
-    )
+    entries, size = limits.APP_TOTAL_ENTRIES, limits.APP_FILE_BYTES
+    read = partial(read_file, name, most_entries=entries, most_bytes=size)
+    model = from_upload(name, content, read)
     titled = model if "title" in model.about else edits.set_title(model, name.rpartition(".")[0])
     return _as_it_asks(titled)._replace(reopens=False)
 

@@ -9,9 +9,7 @@ from bpviz.formats import observations
 from bpviz.learning.mrf.features import renamed_features
 from bpviz.model import edits
 from bpviz.model.graph import FactorGraph
-from bpviz.scenes.registry import (
-    naming_variables,
-)
+from bpviz.scenes.registry import naming_variables
 
 
 def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
