@@ -4,7 +4,7 @@ import { div, h, patch } from "../dom.js";
 import { button, segments } from "../widgets/controls.js";
 import { download, fromBase64 } from "../widgets/files.js";
 import { menuItem, openPopover } from "../widgets/popovers.js";
-import { WorkNotice } from "../widgets/work-notice.js";
+import { WorkNotice } from "../widgets/notices.js";
 import { asPng, asSvg, pictureOf } from "./picture.js";
 
 /** @import {App} from "../studio/app.js" */

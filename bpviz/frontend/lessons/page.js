@@ -93,17 +93,17 @@ export class LessonsPage {
   #showBusy() {
     const { busy } = this.reader.live.workspace;
     this.element.ariaBusy = String(this.#loading || (this.#reading && busy));
-    const cancel = () => {
-      [this.#loading, this.#cancelled] = [false, true];
-      this.#connection.abort();
+    const client = {
+      connection: this.#connection,
+      cancelled: this.#cancelled,
+      cancel: () => {
+        [this.#loading, this.#cancelled] = [false, true];
+        this.#connection.abort();
+      },
+      sync: () => this.#followAddress(),
     };
-    const [connection, cancelled] = [this.#connection, this.#cancelled];
-    const sync = () => this.#followAddress();
-    this.#notices.showStatus(
-      { connection, cancel, cancelled, sync },
-      "This page will keep trying.",
-    );
-    if (!this.#loading && !cancelled) this.#notices.element.remove();
+    this.#notices.showStatus(client, "This page will keep trying.");
+    if (!this.#loading && !this.#cancelled) this.#notices.element.remove();
     else if (!this.#notices.element.isConnected) this.element.append(this.#notices.element);
   }
 }

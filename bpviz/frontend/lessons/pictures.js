@@ -29,10 +29,7 @@ export function picturesOf(stages, { picture, marked }) {
 /** @type {(trellis: TrellisStage) => number} The y just below its cards, which are centred on 0. */
 export const footOf = ({ top }) => BELOW_CARDS - top;
 
-/**
- * @param {TrellisStage} trellis
- * @returns {{home: Box}}
- */
+/** @type {(trellis: TrellisStage) => {home: Box}} The view that leaves out its factor graph. */
 function cardsAlone(trellis) {
   const [left, top, right] = trellis.box;
   // Only a long chain has a home of its own, which is its start.

@@ -1,6 +1,6 @@
 // A scene's panels. Those near the current step are fetched ahead, so stepping never waits.
 
-import { WorkNotice } from "../widgets/work-notice.js";
+import { WorkNotice } from "../widgets/notices.js";
 
 /** @typedef {(keys: string[], options?: import("../client/transport.js").Options) => Promise<Record<string, import("bpviz").Detail | null>>} FetchPanels */
 

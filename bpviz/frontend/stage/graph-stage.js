@@ -10,8 +10,7 @@ import { endsOf, outline, stretchOf } from "./geometry.js";
 import { spotlight } from "./graph/spotlight.js";
 import { Surface } from "./surface.js";
 
-/** @import {Focus} from "bpviz" */
-/** @import {GraphData} from "../types.js" */
+/** @import {GraphData, Stage} from "../types.js" */
 
 export class GraphStage extends Surface {
   /** @type {GraphData | undefined} */
@@ -53,10 +52,7 @@ export class GraphStage extends Surface {
     };
   }
 
-  /**
-   * @param {GraphData} data
-   * @param {{refit: boolean, edited: boolean}} how
-   */
+  /** @type {(data: GraphData, how: {refit: boolean, edited: boolean}) => void} */
   show(data, { refit, edited }) {
     const [before, oldBadges] = [this.data, this.#badges];
     const [arrows, badges] = [new Arrows(data), new Badges(data)];
@@ -79,12 +75,7 @@ export class GraphStage extends Surface {
     };
   }
 
-  /**
-   * @param {number} step
-   * @param {Focus} focus
-   * @param {number} flight
-   * @param {boolean} follow
-   */
+  /** @type {Stage["showStep"]} */
   showStep(step, focus, flight, follow) {
     const { data } = this;
     if (!data) return;

@@ -19,9 +19,8 @@ export const hasShareLink = () => location.hash.startsWith(SHARE);
 export async function openFiles(workspace, files, largest) {
   const { complain, tell } = workspace.viewer;
   const isEvidence = (/** @type {File} */ { name }) => /\.evid$/i.test(name);
-  const [models, evidence] = [false, true].map((kind) =>
-    [...files].filter((file) => isEvidence(file) === kind),
-  );
+  const evidence = [...files].filter(isEvidence);
+  const models = [...files].filter((file) => !isEvidence(file));
   if (models.length > 1 || evidence.length > 1)
     return complain("Open one model at a time, with at most one evidence file.");
   if (models.length && (await isBackup(models[0]))) {
