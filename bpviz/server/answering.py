@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 from bpviz.errors import InputError
 from bpviz.formats.json_text import validating
 from bpviz.progress import CancelledError
-from bpviz.server import handouts, lessons, practice, scenes, sharing, typed_settings
+from bpviz.server import handouts, lessons, practice, scenes, sharing
 from bpviz.server.operations import Outcomes
 
 
@@ -33,7 +33,7 @@ class Action:
 
 
 _FUNCTIONS: list[Callable[[Any], object]] = [
-    *(scenes.scene, scenes.panels, typed_settings.read_setting),
+    *(scenes.scene, scenes.panels, scenes.read_setting),
     *(sharing.share, sharing.file, handouts.handout),
     *(lessons.lessons, lessons.lesson, practice.open_exercise, practice.mark_exercise),
 ]

@@ -1,4 +1,4 @@
-"""The requests for a scene and for its panels."""
+"""The requests for a scene, for its panels, and to read one of its settings as it was typed."""
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -8,12 +8,14 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from bpviz import limits
+from bpviz.errors import InputError, quoted
 from bpviz.explain.markup import Operation
+from bpviz.formats.typed.weights import read_at
 from bpviz.scenes.controls import Control, View
 from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import Exports
 from bpviz.scenes.pages import Declaration
-from bpviz.scenes.registry import chosen, opened, uploads
+from bpviz.scenes.registry import checked, chosen, opened, uploads
 from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.settings import Settings
 from bpviz.server import operations
@@ -62,6 +64,15 @@ class PanelsReply(TypedDict):
     """None for a key that names no panel. Some may be left for the next request."""
 
 
+class SettingRequest(BaseModel):
+    field: str
+    text: str
+
+
+class Setting(TypedDict):
+    value: float | str
+
+
 def scene(request: SceneRequest) -> SceneReply:
     """Perform the operations in order, passing over any that fails, and show the outcome."""
     outcomes, text, view, step = operations.perform_all(
@@ -93,6 +104,18 @@ def _scene_data(text: str, view: View, step: int, keys: list[str]) -> SceneData:
 def panels(request: SceneRequest) -> PanelsReply:
     """Some more of a scene's panels."""
     return {"panels": _scene(request.model, request.view).panels(request.keys)}
+
+
+def read_setting(request: SettingRequest) -> Setting:
+    """The value that typed text stands for, before it becomes part of the view."""
+    if request.field != "temperature":
+        checked({request.field: request.text}, "this setting")
+        return {"value": request.text}
+    temperature = read_at("For T", request.text)
+    if not 0 <= temperature <= limits.HOTTEST:
+        typed = quoted(request.text.strip())
+        raise InputError(f"T must be from 0 to {limits.HOTTEST:,.0f}, not {typed}.")
+    return {"value": temperature}
 
 
 def _scene(text: str, view: View) -> Scene:

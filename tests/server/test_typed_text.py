@@ -12,7 +12,7 @@ from bpviz.formats.typed.sequences import read_sequence
 from bpviz.server.documents import admitted, from_text, to_text
 from bpviz.server.operations import perform_all
 from bpviz.server.operations.chains import new_chain, normalise_rows
-from bpviz.server.typed_settings import SettingRequest, read_setting
+from bpviz.server.scenes import SettingRequest, read_setting
 
 TABLE = FactorGraph({"A": "01", "B": "xyz"}, [Factor("f", "AB", np.full((2, 3), 7))])
 NORMALS = GaussianGraph.from_canonical("abc", np.eye(3))

@@ -15,12 +15,11 @@ from bpviz.explain.markup import Block, Panel, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.entropy import Tilted, max_entropy
 from bpviz.learning.families.supports import MOMENT_NAMES
-from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Control, Rows, SliderControl
 from bpviz.scenes.families.notation import bracketed, number, roughly, vector
 from bpviz.scenes.families.pictures import MOST_STEMS, STAGE, distribution, peak_of
-from bpviz.scenes.families.reading import Reader, value_of
+from bpviz.scenes.families.reading import value_of
 from bpviz.scenes.families.settings import EntropySettings
 from bpviz.scenes.families.topic import Topic
 from bpviz.scenes.scene import Outline
@@ -82,10 +81,9 @@ class EntropyScene(Topic[EntropySettings]):
 
     phases = (("blending into the maximum", _STEPS),)
 
-    def __init__(self, model: FactorGraph, asked: EntropySettings) -> None:
-        self.settings = settings = Reader(asked)
-        self.support = settings.good.support
-        self.best = settings.read(["constraints", *_TARGET_FIELDS], _solved)
+    def prepare(self) -> None:
+        self.support = self.good.support
+        self.best = self.read(["constraints", *_TARGET_FIELDS], _solved)
         self.rivals = self.best.rivals()
         self.x = self._grid()
         self.stems = self.best.support.discrete and len(self.x) <= MOST_STEMS
@@ -113,7 +111,7 @@ class EntropyScene(Topic[EntropySettings]):
         )
 
     def control_rows(self) -> Rows:
-        asked, offered = self.settings.asked, _TARGETS[self.support]
+        asked, offered = self.asked, _TARGETS[self.support]
         afresh = {"constraints": None} | dict.fromkeys(_TARGET_FIELDS, "")
         chosen, names = _chosen(asked), {name: MOMENT_NAMES[name] for name in offered}
         fixed = controls.choice("Fix", "constraints", names, "toggles")
@@ -207,9 +205,9 @@ class EntropyScene(Topic[EntropySettings]):
 
     def _slider(self, name: str) -> SliderControl:
         (value, track), field = _TARGETS[self.support][name], f"target_{name}"
-        text = getattr(self.settings.asked, field)
+        text = getattr(self.asked, field)
         with contextlib.suppress(InputError):
-            value = _target(self.settings.asked, name)
+            value = _target(self.asked, name)
             text = number(value)
         return controls.slider(MOMENT_NAMES[name], "moment to meet", field, value, text, track)
 

@@ -11,16 +11,14 @@ from bpviz.explain import markup
 from bpviz.explain.markup import Panel, mark
 from bpviz.explain.numbers import write_log
 from bpviz.learning.families.conjugate import Conjugate
-from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import natural_text, number, typeset, usual_text
-from bpviz.scenes.families.parameter_plot import ParameterPlane
-from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
-from bpviz.scenes.families.reading import Reader, data_of, drawable, family_of, with_data
+from bpviz.scenes.families.pictures import RIGHT, STAGE, ParameterPlane, picture_of
+from bpviz.scenes.families.reading import data_of, drawable, family_of
 from bpviz.scenes.families.settings import DataSettings
-from bpviz.scenes.families.topic import Topic
+from bpviz.scenes.families.topic import Topic, read_data
 from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
@@ -34,12 +32,11 @@ _MATCHED = 1e-7
 class LikelihoodScene(Topic[DataSettings]):
     """A step for each iteration of Newton’s method on the log-likelihood."""
 
-    def __init__(self, model: FactorGraph, asked: DataSettings) -> None:
-        self.settings = settings = Reader(asked)
-        with_data(settings, self._fit)
+    def prepare(self) -> None:
+        read_data(self, self._fit)
         self.phases = [("Newton’s method", len(self.path) - 1)]
         members = [self.best, Member(self.family, self.path[0])]
-        entry = CATALOGUE[settings.good.family]
+        entry = CATALOGUE[self.good.family]
         self.picture = picture_of(entry, members, self.data, ("this step", "the fit"))
         keys = [Series("this step", "dots", 0), Series("the fit", "rings", 1)]
         title = "Log-likelihood ℓ"
@@ -67,8 +64,8 @@ class LikelihoodScene(Topic[DataSettings]):
         self.path = path[: [*arrived, True].index(True) + 1]
 
     def control_rows(self) -> Rows:
-        good, sampled = self.settings.good, self.source is not None
-        return [sliders.data_row(good, self.settings.asked), sliders.source_column(good, sampled)]
+        sampled = self.source is not None
+        return [sliders.data_row(self.good, self.asked), sliders.source_column(self.good, sampled)]
 
     def outline(self) -> Outline:
         if self.plane:

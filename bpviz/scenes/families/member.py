@@ -8,16 +8,15 @@ from bpviz.draw.scales import Axis, padded, rounded_out
 from bpviz.draw.shapes import Anchor, Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Panel, mark
-from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import natural_text, number, roughly, typeset, usual_text
 from bpviz.scenes.families.pictures import RIGHT, STAGE, picture_of
-from bpviz.scenes.families.reading import MEMBER, Reader, member_of
+from bpviz.scenes.families.reading import member_of
 from bpviz.scenes.families.settings import MemberSettings
-from bpviz.scenes.families.topic import Topic
+from bpviz.scenes.families.topic import MEMBER, Topic
 from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
@@ -33,25 +32,23 @@ _POINTS = 120
 class MemberScene(Topic[MemberSettings]):
     """One picture, which follows the sliders."""
 
-    def __init__(self, model: FactorGraph, asked: MemberSettings) -> None:
-        self.settings = settings = Reader(asked)
-        self.member = settings.read(MEMBER, member_of)
-        self.family, self.entry = self.member.family, CATALOGUE[settings.good.family]
-        self.along = min(settings.good.along, len(self.member.w) - 1)
+    def prepare(self) -> None:
+        self.member = self.read(MEMBER, member_of)
+        self.family, self.entry = self.member.family, CATALOGUE[self.good.family]
+        self.along = min(self.good.along, len(self.member.w) - 1)
         w = self.member.w
         derivatives = [self.family.derivatives(w, along) for along in range(len(w))]
         self.slopes, self.curvatures = np.array(derivatives).T
 
     def control_rows(self) -> Rows:
-        good = self.settings.good
         axes = {n: f"A against {w.symbol}" for n, w in enumerate(self.family.natural)}
         along = [controls.choice("Plot", "along", axes)] if len(axes) > 1 else []
-        usual = [*sliders.member_sliders(good), *sliders.known_slider(good)]
+        usual = [*sliders.member_sliders(self.good), *sliders.known_slider(self.good)]
         return [
             [sliders.family_menu(), *along],
             [
                 controls.column("Usual parameters", *usual),
-                controls.column("Natural parameters", *sliders.natural_sliders(good)),
+                controls.column("Natural parameters", *sliders.natural_sliders(self.good)),
             ],
         ]
 

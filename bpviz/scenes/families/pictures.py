@@ -1,4 +1,7 @@
-"""A distribution and some data: as a curve, as stems, or as dots in a triangle."""
+"""A distribution and some data: as a curve, as stems, or as dots in a triangle.
+
+Beside it go the contours of a likelihood or a posterior, over the parameters.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -6,12 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bpviz.algebra.families.discrete import LogLinear, Multinomial
-from bpviz.algebra.families.family import Member
+from bpviz.algebra.families.discrete import LogLinear, Multinomial, Tabulated
+from bpviz.algebra.families.family import Family, Member
 from bpviz.algebra.logs import Floats
 from bpviz.draw.axes import Axes, Series
-from bpviz.draw.palette import Look
-from bpviz.draw.scales import Axis, Span, rounded_out
+from bpviz.draw.palette import Colour, Look
+from bpviz.draw.scales import Axis, Span, padded, rounded_out
 from bpviz.draw.shapes import Box, Shape
 from bpviz.scenes.families.catalogue import Entry
 
@@ -195,6 +198,33 @@ class _InATriangle(Picture):
 
     def _placed(self, rows: Floats) -> tuple[Floats, Floats]:
         return (rows[:, 1] + rows[:, 2] / 2) / self.total, rows[:, 2] * _HEIGHT / self.total
+
+
+class ParameterPlane:
+    """Each w is placed at its first two usual parameters, which are far less correlated. A Markov
+    network's potentials span too many powers of ten for that, so it keeps w."""
+
+    def __init__(
+        self, family: Family, title: str, keys: Sequence[Series], *holding: Floats
+    ) -> None:
+        self.family, self.natural = family, isinstance(family, Tabulated)
+        across, up, *others = (p.symbol for p in (family.natural if self.natural else family.usual))
+        x, y = self.placed(np.vstack(holding))
+        low, high = padded(y)
+        heights = max(low, 0) if y.min() > 0 else low, high
+        self.frame = Axes(RIGHT, Axis(padded(x), across), Axis(heights, up), title, keys)
+        self.note = f"In the contours, each w is drawn at its {across} and {up}." + (
+            " They are a slice through the peak, since w has a third part." * bool(others)
+        )
+
+    def placed(self, w: Floats) -> tuple[Floats, Floats]:
+        """The x and y on this plot of each row of natural parameters."""
+        at = w if self.natural else self.family.to_usual(w)
+        return at[..., 0], at[..., 1]
+
+    def path(self, w: Floats, look: Look, colour: Colour) -> Shape:
+        """A line through these natural parameters."""
+        return self.frame.path(*self.placed(w), look, colour)
 
 
 def picture_of(

@@ -10,16 +10,14 @@ from bpviz.draw.shapes import Shape
 from bpviz.explain import markup
 from bpviz.explain.markup import Block, Panel, mark
 from bpviz.learning.families.conjugate import STRENGTH, Conjugate
-from bpviz.model.graph import FactorGraph
 from bpviz.scenes import controls
 from bpviz.scenes.controls import Rows
 from bpviz.scenes.families import reading, sliders
 from bpviz.scenes.families.catalogue import CATALOGUE
 from bpviz.scenes.families.notation import number, typeset, usual_text, vector
-from bpviz.scenes.families.parameter_plot import ParameterPlane
-from bpviz.scenes.families.pictures import RIGHT, STAGE, distribution, picture_of
+from bpviz.scenes.families.pictures import RIGHT, STAGE, ParameterPlane, distribution, picture_of
 from bpviz.scenes.families.settings import PriorSettings
-from bpviz.scenes.families.topic import Topic
+from bpviz.scenes.families.topic import MEMBER, Topic, read_data
 from bpviz.scenes.scene import Outline
 from bpviz.stages.charts import drawing_stage
 
@@ -33,12 +31,11 @@ _MILLISECONDS_PER_STEP = 600
 class PriorScene(Topic[PriorSettings]):
     """A step for each observation, which updates the conjugate prior."""
 
-    def __init__(self, model: FactorGraph, asked: PriorSettings) -> None:
-        self.settings = settings = reading.Reader(asked)
-        self.entry = CATALOGUE[settings.good.family]
-        settings.read(reading.MEMBER, reading.member_of)
-        settings.read(("guess", "strength"), self._read_prior)
-        reading.with_data(settings, self._read_data, "guess", "strength")
+    def prepare(self) -> None:
+        self.entry = CATALOGUE[self.good.family]
+        self.read(MEMBER, reading.member_of)
+        self.read(("guess", "strength"), self._read_prior)
+        read_data(self, self._read_data, "guess", "strength")
         self.phases = [("one observation a step", len(self.data))]
         last, truth = self._after(self.steps), [self.source] if self.source else []
         names = ("likeliest", "source")[: 1 + len(truth)]
@@ -77,16 +74,15 @@ class PriorScene(Topic[PriorSettings]):
         reading.drawable(self._after(len(self.data)).mode)
 
     def control_rows(self) -> Rows:
-        good = self.settings.good
         guess = [
             slider | {"label": f"{slider['label']}′", "meaning": f"prior’s {slider['meaning']}"}
-            for slider in sliders.usual_sliders(good, self.guess, "guess")
+            for slider in sliders.usual_sliders(self.good, self.guess, "guess")
         ]
         strength = sliders.one_slider(STRENGTH, "strength", self.prior.beta, _STRENGTH_TRACK)
         return [
-            sliders.data_row(good, self.settings.asked),
+            sliders.data_row(self.good, self.asked),
             [
-                *sliders.source_column(good, self.source is not None),
+                *sliders.source_column(self.good, self.source is not None),
                 controls.column("The prior’s peak, and its strength", *guess, strength),
             ],
         ]

@@ -1,101 +1,20 @@
-"""Reading the view's settings. One that is refused gives way to the last good one, or the default.
+"""From what was typed to a family, a member and data. What cannot be drawn is refused."""
 
-Nothing is raised to the browser, so no link or autosave can leave the page without its controls.
-"""
-
-import contextlib
-from collections.abc import Callable, Sequence
-from copy import copy
-from typing import Generic, TypeVar
+from collections.abc import Sequence
 
 import numpy as np
-from pydantic_core import to_json
 
 from bpviz import limits
 from bpviz.algebra.families.family import Family, Member, Parameter, plainly
 from bpviz.algebra.logs import Floats
 from bpviz.errors import InputError, counted
-from bpviz.formats.json_text import parse_json
 from bpviz.formats.typed.sequences import split_numbers
 from bpviz.formats.typed.weights import read_at
 from bpviz.limits import FAMILY_NUMBER
-from bpviz.scenes.controls import Control, Rows, View, column
 from bpviz.scenes.families.catalogue import CATALOGUE
-from bpviz.scenes.families.settings import DataSettings, FamilySettings, Typed, TypedSettings
-from bpviz.scenes.registry import checked
-
-MEMBER = ("usual", "natural", "known")
+from bpviz.scenes.families.settings import DataSettings, FamilySettings, Typed
 
 _LEAST_SPREAD = 1e-8
-_Read = TypeVar("_Read")
-Asked = TypeVar("Asked", bound=TypedSettings)
-_Data = TypeVar("_Data", bound=DataSettings)
-
-
-class Reader(Generic[Asked]):
-    """Holds the settings that were `asked` for, the `good` ones in use, and any `problem`."""
-
-    def __init__(self, asked: Asked) -> None:
-        self.asked = self.good = asked
-        self.problem = ""
-        self.refused: set[str] = set()
-        self._read: set[str] = set()
-        # It has the other topics' last good settings too, which must be passed on.
-        self._last_good: View = {}
-        with contextlib.suppress(InputError, ValueError):
-            self._last_good = checked(parse_json(asked.last_good.encode()))
-
-    def read(self, fields: Sequence[str], reader: Callable[[Asked], _Read]) -> _Read:
-        """What `reader` makes of the first values of `fields` that it accepts."""
-        self._read.update(fields)
-        for fallback in map(self.asked.model_validate, (self._last_good, {})):
-            try:
-                return reader(self.good)
-            except InputError as error:
-                self.problem = self.problem or str(error)
-            self.refused.update(fields)
-            self.good = self.good.model_copy(update={f: getattr(fallback, f) for f in fields})
-        return reader(self.good)
-
-    def with_refusals(self, rows: Rows) -> Rows:
-        """The controls, showing any text that was refused and recording the last good settings.
-
-        A parameter that was dragged out of range is put back. What was typed stays, to be mended.
-        """
-        kept = {name: value for name, value in self._last_good.items() if name not in self._read}
-        kept |= self.good.model_dump(include=self._read, exclude_defaults=True)
-        dragged = {field for field in self.refused if not self._refused_texts(field)}
-        restored = dragged & {*MEMBER, "guess", "strength", "draws", "seed"}
-        carried = self.good.model_dump(include=restored) | {"last_good": to_json(kept).decode()}
-        shown = [[self._with_refusals(control, carried) for control in row] for row in rows if row]
-        if self.problem:
-            shown[-1].append({"kind": "refusal", "label": self.problem})
-        return shown
-
-    def _with_refusals(self, control: Control, carried: View) -> Control:
-        if control["kind"] == "column":
-            inner = (self._with_refusals(one, carried) for one in control["controls"])
-            return column(control["label"], *inner)
-        control = copy(control)
-        control["then"] = carried | control.get("then", {})
-        if control["kind"] == "slider" and control["field"] in self.refused:
-            if text := self._refused_texts(control["field"]).get(control.get("place", 0)):
-                control.update({"text": text, "refused": self.problem})
-        elif control["kind"] == "text" and self._refused_texts(field := control["field"]):
-            control.update({"refused": self.problem, "value": getattr(self.good, field)})
-        return control
-
-    def _refused_texts(self, field: str) -> dict[int, str]:
-        """What has been typed in a field since it was last good, by its place if that is a list."""
-        asked, good = (
-            dict(enumerate(value if isinstance(value := getattr(s, field), tuple) else [value]))
-            for s in (self.asked, self.good)
-        )
-        return {
-            place: text
-            for place, text in asked.items()
-            if isinstance(text, str) and text.strip() and text != good.get(place)
-        }
 
 
 def value_of(typed: Typed, symbol: str, default: float) -> float:
@@ -186,13 +105,6 @@ def data_of(settings: DataSettings) -> tuple[Floats, Member | None]:
     if not source.family.possible(drawn).all():
         raise InputError("That is out of range for sampling: some draws would round to 0.")
     return drawn, source
-
-
-def with_data(settings: Reader[_Data], use: Callable[[_Data], None], *fields: str) -> None:
-    """Call `use` with the first settings whose data it accepts. It may also read `fields`."""
-    settings.read(MEMBER, member_of)
-    settings.read(("observations",), lambda good: None if typed_data(good) is None else use(good))
-    settings.read((*MEMBER, "observations", "draws", "seed", *fields), use)
 
 
 def _values(

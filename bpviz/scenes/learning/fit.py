@@ -32,23 +32,23 @@ from bpviz.stages.graph import graph_stage
 _FAR_PER_ROW = 0.25
 
 
-class Run(NamedTuple):
+class MeasuredFit(NamedTuple):
     """A fit, with the log-likelihood and the expected counts after each update."""
 
     fit: Fit
     measured: list[tuple[float, Floats]]
-    rival: float | None
+    attainable: float | None
     """Beside pseudo-likelihood, the ℓ that climbing the likelihood itself reaches."""
 
 
-def fitted(setup: Setup, method: str) -> Run:
+def fitted(setup: Setup, method: str) -> MeasuredFit:
     """Fit a model by one method, and measure every step. It may run in another process."""
     fit, measured = trained(setup.problem(), method, (0, 2)), []
     for step in range(len(fit.moves)):
         measured.append(fit.measured(step))
         progress.report("Measuring each step", 0.5 + step / len(fit.moves) / 2)
-    rival = trained(fit.problem, "lbfgs", (1, 2)) if method == "pseudo" else None
-    return Run(fit, measured, rival.log_likelihood if rival else None)
+    lbfgs = trained(fit.problem, "lbfgs", (1, 2)) if method == "pseudo" else None
+    return MeasuredFit(fit, measured, lbfgs.log_likelihood if lbfgs else None)
 
 
 class FitScene(ProblemScene):
@@ -58,8 +58,8 @@ class FitScene(ProblemScene):
 
     def __init__(self, model: FactorGraph, settings: FitSettings) -> None:
         self.model = model
-        run = background.outcome(fitted, Setup.of(model, settings), settings.learner)
-        self.fit, self.measured, self.rival = run
+        found = background.outcome(fitted, Setup.of(model, settings), settings.learner)
+        self.fit, self.measured, self.attainable = found
         self.problem, self.updates = self.fit.problem, len(self.fit.moves) - 1
         self.phases = (("updates", self.updates), ("", 1))
 
@@ -173,11 +173,14 @@ class FitScene(ProblemScene):
         return [done, f", and is at the maximum: the counts match for every {what}."]
 
     def _against_the_likelihood(self) -> list[Block]:
-        if self.rival is None:
+        if self.attainable is None:
             return []
-        said = f"L-BFGS on the likelihood itself reaches ℓ = {signed(self.rival, '.4f')}."
+        said = f"L-BFGS on the likelihood itself reaches ℓ = {signed(self.attainable, '.4f')}."
         likelihood = self.problem.likelihood
-        if likelihood.sigma or self.rival - self.measured[-1][0] <= _FAR_PER_ROW * likelihood.total:
+        if (
+            likelihood.sigma
+            or self.attainable - self.measured[-1][0] <= _FAR_PER_ROW * likelihood.total
+        ):
             return [markup.text(said)]
         why = (
             " This fit is far below that. Pseudo-likelihood compares a row only with those that "

@@ -41,7 +41,7 @@ class Snapshot(NamedTuple):
     held_out: Score
 
 
-def trained(source: str, templates: tuple[str, ...], neural: bool) -> list[Snapshot]:
+def train_in_snapshots(source: str, templates: tuple[str, ...], neural: bool) -> list[Snapshot]:
     """Snapshots close together at first, where most changes, and then further apart."""
     training, held_out = corpora.halves(source)
     wanted = {round(n) for n in np.geomspace(1, _ITERATIONS, _SNAPSHOTS)}
@@ -63,7 +63,7 @@ def trained(source: str, templates: tuple[str, ...], neural: bool) -> list[Snaps
     return snapshots
 
 
-def opened(source: str, file: str) -> list[Snapshot]:
+def saved_snapshot(source: str, file: str) -> list[Snapshot]:
     """A saved tagger as the only snapshot, scored on the corpus's held-out sentences."""
     tagger, held_out = read_tagger(uploaded(file)), corpora.halves(source)[1]
     return [Snapshot(0, tagger, corpora.tested(tagger, held_out))]
@@ -71,9 +71,8 @@ def opened(source: str, file: str) -> list[Snapshot]:
 
 def training_for(settings: CrfSettings) -> list[Snapshot]:
     """The snapshots of the training that the settings ask for, which is done only once."""
-    return background.outcome(
-        trained, corpora.source_of(settings), corpora.templates_of(settings), settings.neural
-    )
+    source, templates = corpora.source_of(settings), corpora.templates_of(settings)
+    return background.outcome(train_in_snapshots, source, templates, settings.neural)
 
 
 class TaggerScene(corpora.CorpusScene):
@@ -81,11 +80,10 @@ class TaggerScene(corpora.CorpusScene):
 
     def __init__(self, model: FactorGraph, settings: TaggerSettings) -> None:
         self.settings = settings
-        self.snapshots = (
-            background.outcome(opened, corpora.source_of(settings), settings.tagger)
-            if settings.tagger
-            else training_for(settings)
-        )
+        if file := settings.tagger:
+            self.snapshots = background.outcome(saved_snapshot, corpora.source_of(settings), file)
+        else:
+            self.snapshots = training_for(settings)
         self.words = corpora.words_of(settings, self.snapshots[-1].tagger)
         clicked = number_below(len(self.words), settings.subject)
         self.position = min(1, len(self.words) - 1) if clicked is None else clicked
