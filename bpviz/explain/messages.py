@@ -29,7 +29,7 @@ def explain_message(trace: Trace, arithmetic: Arithmetic, number: int, kicker: s
     blocks.append(_smaller_model(trace, arithmetic, number))
     if trace.run.schedule.name == "parallel":
         blocks += _round(trace, number)
-    return markup.panel(kicker, sentence_for(work, recipient), blocks, message_focus(work, number))
+    return markup.panel(kicker, _sentence(work, recipient), blocks, message_focus(work, number))
 
 
 def ends_of(trace: Trace, number: int) -> tuple[Rich, Rich]:
@@ -50,7 +50,7 @@ def featured_message(trace: Trace, round_number: int) -> int:
     return int(numbers[final.argmax()])
 
 
-def sentence_for(work: ClusterSum, recipient: Rich) -> Rich:
+def _sentence(work: ClusterSum, recipient: Rich) -> Rich:
     """What a node does to make one of its messages."""
     sender, words = name(work.node.name), work.arithmetic.words
     own, messages = work.in_words()
@@ -153,7 +153,7 @@ def explain_loopy_message(result: LoopyResult, arithmetic: Arithmetic, number: i
     fresh = work.result.values
     damping = result.settings.damping if work.node.kind == "factor" else 0
     mixed = (1 - damping) * fresh + damping * old if damping else fresh
-    sentence = sentence_for(work, recipient)
+    sentence = _sentence(work, recipient)
     if not arithmetic.agree(scaled(mixed, "normalised"), sent):
         # The record has the messages at the end of each round, and not their turns within it.
         work = afresh(run.schedule.sent_by(step))

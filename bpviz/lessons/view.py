@@ -13,7 +13,6 @@ from bpviz import limits
 from bpviz.caching import cached_property
 from bpviz.errors import InputError, counted, quoted
 from bpviz.explain.markup import Panel
-from bpviz.explain.narrator import Narrator
 from bpviz.explain.timeline import Step
 from bpviz.formats.lessons.lesson_file import Setting
 from bpviz.formats.text import LineError, at_line
@@ -162,7 +161,7 @@ class LessonView:
         return replace(self, view=self.view | _setting(key, value))
 
     def _changes_since(self, above: "LessonView") -> tuple[int, ...]:
-        old, new = (shown._narrator("are changes marked").trace for shown in (above, self))
+        old, new = (shown._on_tree("are changes marked").trace for shown in (above, self))
         before = {(m.sender, m.recipient): m.log_values for m in old.messages}
 
         def differs(message: Message) -> bool:
@@ -171,10 +170,10 @@ class LessonView:
 
         return tuple(number for number, message in enumerate(new.messages) if differs(message))
 
-    def _narrator(self, what: str) -> Narrator:
+    def _on_tree(self, what: str) -> TwoPassScene:
         if not isinstance(self.scene, TwoPassScene):
             raise InputError(f"Only on a tree in the studio {what}.")
-        return self.scene.narrator
+        return self.scene
 
     def _stops(self, text: str) -> tuple[int, ...]:
         stops = tuple(stop for item in listed(text) for stop in self._stretch(item))
@@ -198,13 +197,13 @@ class LessonView:
         ends, belief = re.split(r"\s*(?:->|→)\s*", text), re.fullmatch(r"(?i)belief\s+(.+)", text)
         if len(ends) != 2 and not belief:
             raise InputError(f'A step is a number, "end", "F -> X" or "belief X": {quoted(text)}.')
-        narrator = self._narrator("do steps have names. Give a number")
+        scene = self._on_tree("do steps have names. Give a number")
         if not belief:
-            return message_between(narrator.trace, *ends).step
+            return message_between(scene.trace, *ends).step
         step = Step("belief", self.model.number[self.model.node(belief[1])], "beliefs")
-        if step not in narrator.steps:
+        if step not in scene.timeline:
             raise InputError(f"The belief of {belief[1]} is its variable's. Name the variable.")
-        return narrator.steps.index(step)
+        return scene.timeline.index(step)
 
     def _panel(self, text: str) -> Panel | str:
         word, _, rest = text.partition(" ")

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from bpviz.algebra.logs import Floats
 from bpviz.explain.markup import Rich, Table, symbol, table
-from bpviz.explain.narrator import Narrator
 from bpviz.formats.typed.weights import write_weight
 from bpviz.model.graph import FactorGraph, Node
 from bpviz.scenes.details import NodePanel
+from bpviz.scenes.exports import Messages
 
 
-def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> NodePanel:
+def inspect(model: FactorGraph, node: Node, shown: Messages | None) -> NodePanel:
     """A node's editable table (a variable's is its evidence), and its belief at every step."""
     is_factor = node.kind == "factor"
     weights = model.factor(node.name).table if is_factor else model.likelihood(node.name)
     seen = None if is_factor else model.evidence.get(node.name)
     label = symbol("ψ" if is_factor else "e", node.name)
-    prefix = narrator.arithmetic.prefix if narrator else ""
+    prefix = shown.arithmetic.prefix if shown else ""
     return {
         "type": "node",
         "id": node.id,
@@ -26,7 +26,7 @@ def inspect(model: FactorGraph, node: Node, narrator: Narrator | None) -> NodePa
         "soft": isinstance(seen, tuple),
         "table": editable(model, label, model.scope(node), weights),
         "beliefLabel": [prefix, *symbol("b", node.name)],
-        "beliefs": _beliefs(narrator, model.number[node]) if narrator else [],
+        "beliefs": _beliefs(shown, model.number[node]) if shown else [],
     }
 
 
@@ -36,6 +36,6 @@ def editable(model: FactorGraph, label: Rich, scope: Sequence[str], weights: Flo
     return table(model.variables, label, scope, cells, "own")
 
 
-def _beliefs(narrator: Narrator, cluster: int) -> list[tuple[int, list[str]]]:
-    (history,) = narrator.trace.run.histories([cluster])
-    return [(step, narrator.arithmetic.texts(b)) for step, b in history.items()]
+def _beliefs(shown: Messages, cluster: int) -> list[tuple[int, list[str]]]:
+    (history,) = shown.trace.run.histories([cluster])
+    return [(step, shown.arithmetic.texts(b)) for step, b in history.items()]

@@ -12,11 +12,10 @@ from bpviz import progress
 from bpviz.errors import InputError
 from bpviz.explain import overview
 from bpviz.explain.markup import Panel, Rich
-from bpviz.explain.narrator import Narrator
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import Rows
 from bpviz.scenes.details import Detail
-from bpviz.scenes.exports import Exports, Worksheet
+from bpviz.scenes.exports import Exports, Messages, Worksheet
 from bpviz.scenes.inspector import inspect
 from bpviz.stages.graph import graph_stage
 from bpviz.stages.types import Stage
@@ -135,7 +134,8 @@ class DrawnScene(Scene):
 
     drawable = True
     model: FactorGraph
-    narrator: Narrator | None = None
+    inspected: Messages | None = None
+    """The run whose beliefs an opened node shows, step by step."""
 
     @property
     def playable(self) -> bool:
@@ -143,7 +143,7 @@ class DrawnScene(Scene):
 
     def detail(self, kind: str, subject: str) -> Detail | None:
         node = self.model.find(subject) if kind == "node" else None
-        return node and inspect(self.model, node, self.narrator)
+        return node and inspect(self.model, node, self.inspected)
 
 
 class StillScene(DrawnScene):

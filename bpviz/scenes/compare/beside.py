@@ -12,16 +12,16 @@ from bpviz.explain.beliefs import total_of
 from bpviz.explain.cluster_sums import ClusterSum, belief_sum, message_sum
 from bpviz.explain.markup import Block, Panel, mark, name
 from bpviz.explain.messages import ends_of, message_focus
-from bpviz.explain.narrator import Narrator
 from bpviz.explain.numbers import scaled
-from bpviz.explain.timeline import phases
 from bpviz.inference.engine import infer
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.compare import comparison
+from bpviz.scenes.details import Detail
 from bpviz.scenes.exports import HasTrace, Messages, Traced
 from bpviz.scenes.pages import COMPARE
-from bpviz.scenes.scene import Outline, Scene
+from bpviz.scenes.scene import Outline
 from bpviz.scenes.settings import NotationSettings
+from bpviz.scenes.studio.passes import TreeScene
 from bpviz.stages.graph import graph_stage, run_on_stage
 from bpviz.stages.types import GraphStage
 
@@ -31,16 +31,16 @@ _MARGINS = 150
 
 
 @COMPARE.scene("beside", "Sum and max", "Side by side", NotationSettings)
-class BesideScene(Scene, HasTrace):
+class BesideScene(TreeScene, HasTrace):
     """The same messages, summed on one copy of the graph and maximised on another."""
 
+    drawable = False
+
     def __init__(self, model: FactorGraph, settings: NotationSettings) -> None:
-        self.model, self.best = model, infer(model, "max", method="tree")
-        summing, maximising = Arithmetic(1, settings.notation), Arithmetic(0, settings.notation)
-        conclude = partial(comparison.explain_results, self.best, maximising)
-        self.sums = Narrator(infer(model).trace, summing, conclude)
-        self.maxes = Narrator(self.best.trace, maximising, conclude)
-        self.phases = phases(self.maxes.steps)
+        self.best = infer(model, "max", method="tree")
+        super().__init__(self.best.trace, Arithmetic(0, settings.notation))
+        self.sums = Messages(infer(model).trace, Arithmetic(1, settings.notation))
+        self.both = self.sums, Messages(self.trace, self.arithmetic)
 
     @classmethod
     def traced(cls, model: FactorGraph, settings: NotationSettings) -> Traced:
@@ -53,7 +53,7 @@ class BesideScene(Scene, HasTrace):
     @cached_property
     def _differing(self) -> frozenset[int]:
         """The numbers of the messages that are not the same in the two runs."""
-        sums, maxes, agree = self.sums.trace.run, self.maxes.trace.run, self.sums.arithmetic.agree
+        sums, maxes, agree = self.sums.trace.run, self.trace.run, self.sums.arithmetic.agree
         numbers = range(len(sums.schedule.edge))
         return frozenset(n for n in numbers if not agree(sums.sent(n), maxes.sent(n)))
 
@@ -61,7 +61,7 @@ class BesideScene(Scene, HasTrace):
         model, stacked = _arranged(self.model)
         graph = graph_stage(model, "") | {"marked": sorted(self._differing)}
         likeliest = [(v, self.steps, state) for v, state in comparison.likeliest(self.best).items()]
-        sides = zip(_SIDES, (self.sums, self.maxes), (likeliest, self.maxes.chosen), strict=True)
+        sides = zip(_SIDES, self.both, (likeliest, self.chosen), strict=True)
         stages: list[GraphStage] = [
             {
                 **graph,
@@ -75,7 +75,7 @@ class BesideScene(Scene, HasTrace):
         return {"stages": stages, "stacked": stacked, "headline": headline}
 
     def step(self, taken: int) -> Panel:
-        step, kicker = self.maxes.steps[taken], self.maxes.kicker(taken)
+        step, kicker = self.timeline[taken], self.kicker(taken)
         match step.kind:
             case "start":
                 sentence = ["The same messages go out twice: summed, and maximised."]
@@ -85,14 +85,21 @@ class BesideScene(Scene, HasTrace):
                 )
                 return overview.opening(self.model, sentence, said, *overview.note_of(self.model))
             case "message":
-                return self._message(step.subject, kicker)
+                return self._both_messages(step.subject, kicker)
             case "belief":
-                return self._belief(step.subject, kicker)
-        panel = self.maxes.step(taken)
+                return self._both_beliefs(step.subject, kicker)
+        panel = super().step(taken)
         return panel | {"focus": [{}, *panel["focus"]]}
 
-    def _message(self, number: int, kicker: str) -> Panel:
-        both = [message_sum(run.trace, run.arithmetic, number) for run in (self.sums, self.maxes)]
+    def conclude(self, kicker: str) -> Panel:
+        return comparison.explain_results(self.best, self.arithmetic, kicker)
+
+    def detail(self, kind: str, subject: str) -> Detail | None:
+        """Nothing opens on a click, since it would be of only one of the two runs."""
+        return None
+
+    def _both_messages(self, number: int, kicker: str) -> Panel:
+        both = [message_sum(run.trace, run.arithmetic, number) for run in self.both]
         (sender, recipient), differs = ends_of(self.sums.trace, number), number in self._differing
         verdict = "differs" if differs else "is the same"
         shapes = (scaled(work.result.values, "normalised") for work in both)
@@ -103,8 +110,8 @@ class BesideScene(Scene, HasTrace):
         focus = (message_focus(work, number) for work in both)
         return markup.panel(kicker, sentence, _tables(both), *focus)
 
-    def _belief(self, cluster: int, kicker: str) -> Panel:
-        both = [belief_sum(run.trace, run.arithmetic, cluster) for run in (self.sums, self.maxes)]
+    def _both_beliefs(self, cluster: int, kicker: str) -> Panel:
+        both = [belief_sum(run.trace, run.arithmetic, cluster) for run in self.both]
         how = "one belief adds up the assignments that have each state. The other keeps the best."
         sentence = ["At ", name(both[0].node.name), f", {how}"]
         return markup.panel(kicker, sentence, _tables(both), *(work.focus() for work in both))

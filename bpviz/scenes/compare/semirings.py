@@ -6,7 +6,6 @@ from bpviz.explain import markup, results
 from bpviz.explain.arithmetic import BY_SEMIRING, Arithmetic
 from bpviz.explain.beliefs import total_of
 from bpviz.explain.markup import Block, Panel, Rich, mark
-from bpviz.explain.narrator import Narrator
 from bpviz.explain.overview import title_of
 from bpviz.inference.engine import trace_of
 from bpviz.inference.structure import structure_of
@@ -14,8 +13,9 @@ from bpviz.model.graph import FactorGraph
 from bpviz.scenes.controls import choice
 from bpviz.scenes.exports import HasTrace, Messages, Traced
 from bpviz.scenes.pages import COMPARE
+from bpviz.scenes.scene import Outline
 from bpviz.scenes.settings import Settings
-from bpviz.scenes.studio.passes import NarratedScene
+from bpviz.scenes.studio.passes import TreeScene
 
 
 class SemiringSettings(Settings):
@@ -27,17 +27,18 @@ class SemiringSettings(Settings):
 
 
 @COMPARE.scene("semirings", "Semirings", "The same run, asking other questions", SemiringSettings)
-class SemiringScene(NarratedScene, HasTrace):
+class SemiringScene(TreeScene, HasTrace):
     """Two passes in the chosen semiring, after a table of what each one answers."""
 
     drawable = False
 
     def __init__(self, model: FactorGraph, settings: SemiringSettings) -> None:
         self._name, arithmetic = settings.semiring, BY_SEMIRING[settings.semiring]
-        self._structure = structure_of(model, "tree")
-        trace = trace_of(model, arithmetic.semiring, self._structure)
-        narrator = Narrator(trace, arithmetic, self._conclude)
-        super().__init__(narrator, "semiring", total_of(arithmetic, trace.total))
+        trace = trace_of(model, arithmetic.semiring, structure_of(model, "tree"))
+        super().__init__(trace, arithmetic)
+
+    def outline(self) -> Outline:
+        return self.outline_of("semiring", total_of(self.arithmetic, self.trace.total))
 
     @classmethod
     def traced(cls, model: FactorGraph, settings: SemiringSettings) -> Traced:
@@ -54,8 +55,8 @@ class SemiringScene(NarratedScene, HasTrace):
         )
         return markup.panel(title_of(self.model), sentence, [self._side_by_side(), advice])
 
-    def _conclude(self, kicker: str) -> Panel:
-        trace, arithmetic = self.narrator.trace, self.narrator.arithmetic
+    def conclude(self, kicker: str) -> Panel:
+        trace, arithmetic = self.trace, self.arithmetic
         sentence = [f"For each state, the belief is {arithmetic.words.meaning}."]
         beliefs = results.all_of(trace, results.belief_rows(trace, arithmetic))
         return markup.panel(kicker, sentence, [results.check(trace, arithmetic), *beliefs])
@@ -70,7 +71,7 @@ class SemiringScene(NarratedScene, HasTrace):
                 [name],
                 *_operations(arithmetic),
                 *([number.text] for number in arithmetic.write(identities)),
-                total_of(arithmetic, trace_of(self.model, semiring, self._structure).total),
+                total_of(arithmetic, trace_of(self.model, semiring, self.trace.structure).total),
             ]
             rows.append([[mark("out", *cell)] for cell in cells] if name == self._name else cells)
         return markup.sheet(["", "⊕", "⊗", "zero", "one", "answer"], rows)

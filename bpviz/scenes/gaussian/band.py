@@ -32,17 +32,16 @@ class Band:
     def __init__(self, exact: GaussianResult, also: Beliefs = ()) -> None:
         """The plot has room for the marginals and, unless they would dwarf those, for `also`."""
         model, near = exact.model, neighbours_of(exact.model)
-        self.names, self.final = model.free, [exact.marginals[name] for name in model.free]
-        self.chain = all(other in near[one] for one, other in pairwise(self.names)) and (
-            sum(map(len, near.values())) == 2 * len(self.names) - 2 > 0
-        )
+        self.names, final = model.free, [exact.marginals[name] for name in model.free]
+        in_a_row = all(other in near[one] for one, other in pairwise(self.names))
+        self.chain = in_a_row and sum(map(len, near.values())) == 2 * len(self.names) - 2 > 0
         # Where each observation alone would put the variable that it is of.
         self.readings = [
             (self.names.index(scope[0]), density.mean)
             for factor, (scope, table) in zip(model.factors, model.sliced, strict=True)
             if len(scope) == 1 < len(factor.scope) and (density := canonical.normal_of(table))
         ]
-        ends = [end for m, v in self.final for end in about(m, math.sqrt(v), 3.2)]
+        ends = [end for m, v in final for end in about(m, math.sqrt(v), 3.2)]
         low, high = min(ends), max(ends)
         ends += [y for _, y in self.readings if 2 * low - high < y < 2 * high - low]
         wider = (end for b in also if b for end in about(b.mean, math.sqrt(b.variance), 2.1))
@@ -70,14 +69,15 @@ class Band:
     def shapes(self, beliefs: Beliefs, rival: Beliefs = (), active: str = "") -> Focus:
         """One step's beliefs, over `rival` in dashes, with the variable `active` picked out."""
         frame, shapes = self.frame, list[Shape]()
-        for xs, _, lows, highs in self._stretches(rival):
+        dashed, solid = self._stretches(rival), self._stretches(beliefs)
+        for xs, _, lows, highs in dashed:
             if len(xs) > 1:
                 shapes.append(frame.path(xs, [lows, highs], "dashed", "ink"))
             else:
                 sides = [xs[0] + side for side in (-0.09, 0.09, 0.09, -0.09, -0.09)]
                 shapes.append(frame.path(sides, [*lows * 2, *highs * 2, *lows], "dashed", "ink"))
         bars: dict[str, list[tuple[float, ...]]] = defaultdict(list)
-        for xs, means, lows, highs in self._stretches(beliefs):
+        for xs, means, lows, highs in solid:
             if len(xs) > 1:
                 shapes.append(frame.path([*xs, *xs[::-1]], [*lows, *highs[::-1]], "band", "in0"))
                 shapes.append(frame.path(xs, means, "line", "in0"))
@@ -89,8 +89,8 @@ class Band:
             table = np.array(rows)
             shapes.append(frame.path(table[:, :1], table[:, 2:], "line", role))
             shapes.append(frame.dots(table[:, 0], table[:, 1], "point", role, 4.5))
-        for role, shown in (("ink", rival), ("in0", beliefs)):
-            shapes += [mark for run in self._stretches(shown) for mark in self._beyond(run, role)]
+        for role, stretches in (("ink", dashed), ("in0", solid)):
+            shapes += [mark for stretch in stretches for mark in self._beyond(stretch, role)]
         return {"shapes": shapes}
 
     def _beyond(self, stretch: list[list[int]], role: str) -> list[Shape]:

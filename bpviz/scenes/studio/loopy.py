@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -41,7 +41,7 @@ from bpviz.scenes.settings import (
 )
 from bpviz.stages.charts import chart_stage, picture_stage
 from bpviz.stages.graph import bars, final_bars, graph_stage, in_flight
-from bpviz.stages.types import Sent, Stage
+from bpviz.stages.types import Stage
 
 _MILLISECONDS_PER_ROUND = 600
 
@@ -71,7 +71,8 @@ class LoopyScene(DrawnScene, HasTrace):
         self.model, self.picture, self.settings = model, picture_of(model), settings
         self.arithmetic, self.result = settings.arithmetic, result or _run(model, settings)
         self.exact = None if self.picture else _exact(model, self.arithmetic.temperature)
-        self.names = list(model.variables)
+        self.names, self.run = list(model.variables), self.result.trace.run
+        self.has_arrows = len(self.run.schedule.edge) <= limits.APP_LOOPY_ARROWS
         self.phases = (("rounds", len(self.result.residuals)),)
 
     @classmethod
@@ -85,7 +86,7 @@ class LoopyScene(DrawnScene, HasTrace):
     @cached_property
     def shares(self) -> list[Floats]:
         """For each variable, the lengths of its bars, with a row for each round from 0."""
-        histories = self.result.trace.run.histories(range(len(self.names)))
+        histories = self.run.histories(range(len(self.names)))
         return [_shares(np.array([*h.values()]), self.arithmetic.temperature) for h in histories]
 
     @cached_property
@@ -123,7 +124,7 @@ class LoopyScene(DrawnScene, HasTrace):
                 "beliefs": beliefs,
                 "roots": [],
                 "chosen": final_bars(self.result, self.arithmetic, self.steps)["chosen"],
-                "messages": self._arrows(),
+                "messages": in_flight(self.run, self.arithmetic) if self.has_arrows else [],
                 "settled": None if self.result.converged else False,
             }
         chart = chart_stage("rounds", self._plots(), list(range(self.steps + 1)), (900, 215))
@@ -151,8 +152,7 @@ class LoopyScene(DrawnScene, HasTrace):
         return markup.panel(kicker, sentence, blocks)
 
     def detail(self, kind: str, subject: str) -> Detail | None:
-        trace = self.result.trace
-        number = number_below(len(trace.run.schedule.edge), subject) if kind == "message" else None
+        number = number_below(len(self.run.schedule.edge), subject) if kind == "message" else None
         if number is None:
             return super().detail(kind, subject)
         return explain_loopy_message(self.result, self.arithmetic, number)
@@ -164,7 +164,7 @@ class LoopyScene(DrawnScene, HasTrace):
         except CycleError:
             said = "It ignores the cycles, so it may not converge, or converge to wrong beliefs."
         said += " Each message is scaled to sum to 1, so there are no raw numbers."
-        if not self.picture and len(self.result.trace.run.schedule.edge) > limits.APP_LOOPY_ARROWS:
+        if not self.picture and not self.has_arrows:
             said += " This run has too many messages to draw."
         return said
 
@@ -187,14 +187,6 @@ class LoopyScene(DrawnScene, HasTrace):
         best = f" The best weighs {write_weight(exact.map_log_score or 0).text}." if exact else ""
         said = f"The starred assignment, decoded from the messages, weighs {weight}.{best}"
         return markup.text(said)
-
-    def _arrows(self) -> list[Sent]:
-        run = self.result.trace.run
-        return (
-            []
-            if len(run.schedule.edge) > limits.APP_LOOPY_ARROWS
-            else in_flight(run, self.arithmetic)
-        )
 
     @cached_property
     def _listed(self) -> tuple[list[int], str]:
@@ -234,10 +226,8 @@ class LoopyScene(DrawnScene, HasTrace):
         if picture is None or picture.truth is None:
             return []
         guess = np.array([shares[taken].argmax() for shares in self.shares])
-        wrong = [
-            int((image.ravel() != picture.truth.ravel()).sum()) for image in (picture.noisy, guess)
-        ]
-        rows = [["as seen", f"{wrong[0]:,}"], [f"after round {taken}", f"{wrong[1]:,}"]]
+        images = {"as seen": picture.noisy.ravel(), f"after round {taken}": guess}
+        rows = [[label, f"{(im != picture.truth.ravel()).sum():,}"] for label, im in images.items()]
         return [markup.sheet(["", f"wrong pixels, of {guess.size:,}"], rows)]
 
     def _plots(self) -> list[Plot]:
@@ -281,10 +271,8 @@ def _affordable(model: FactorGraph, sweep: str, is_picture: bool) -> int:
     together = 3 + sum(map(len, {factor.table.shape for factor in model.factors}))
     turns = min(len(model.links), TURNS_PER_ROUND) if sweep == "residual" else 1
     batches = 2 * len(model.links) + 1 if sweep == "sequential" else together * (turns or 1)
-    for_bars, for_work = (
-        limits.APP_LOOPY_BARS // (states or 1),
-        limits.APP_LOOPY_ENTRIES // (2 * work),
-    )
+    for_bars = limits.APP_LOOPY_BARS // (states or 1)
+    for_work = limits.APP_LOOPY_ENTRIES // (2 * work)
     return max(5, min(limits.APP_ROUNDS, for_bars, for_work, limits.APP_LOOPY_BATCHES // batches))
 
 
@@ -298,14 +286,14 @@ def _looped(
     model: FactorGraph, temperature: float, sweep: str, damping: float, rounds: int
 ) -> LoopyResult:
     budget = limits.APP._replace(trace=limits.FULL.trace)
-    mode, summed_at = ("sum", temperature) if temperature else ("max", 1.0)
-    result = run_loopy(model, mode, summed_at, Settings(sweep, damping, rounds), budget)
+    run = partial(run_loopy, model, "sum" if temperature else "max", temperature or 1.0)
+    result = run(Settings(sweep, damping, rounds), budget)
     enough = limits.APP_UNSETTLED_ROUNDS
     late = result.residuals[enough:]
     # In a larger graph, the evidence may not yet have reached every node.
     if late and not result.converged and not _falling(late) and len(model.nodes) <= enough:
         # It is not converging, and more oscillations would only blur the plot.
-        return run_loopy(model, mode, summed_at, Settings(sweep, damping, enough), budget)
+        return run(Settings(sweep, damping, enough), budget)
     return result
 
 
