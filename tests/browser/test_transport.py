@@ -53,10 +53,11 @@ def test_only_bpviz_itself_can_refuse_a_request(app):
         ({"status": 200, "json": {}}, "offline"),
         ({"body": '{"working": {"label": "A", "share": 0}}\n{"scene": n', **lines}, "offline"),
     ]
+    waiting = [answer for answer, _ in answers]
+    app.page.route(
+        "**/api/file", lambda r: r.fulfill(**waiting.pop(0)) if waiting else r.fallback()
+    )
     for answer, code in answers:
-        app.page.route(
-            "**/api/file", lambda route, _, answer=answer: route.fulfill(**answer), times=1
-        )
         assert run(app, "await ask('file', {})") == ["Unavailable", code], answer
     app.page.route("**/api/file", lambda route: route.fulfill(status=413, body="Large"), times=1)
     assert run(app, "await ask('file', {})") == ["Refused", "too-large"]
