@@ -52,6 +52,7 @@ def page(
 
 
 def plotly_script() -> bytes:
+    """plotly.js, as the installed Plotly package ships it."""
     return (importlib.resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
 
 
