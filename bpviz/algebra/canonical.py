@@ -69,7 +69,7 @@ _IN_DECIMALS = _Canonical("canonical", np.add, np.add, Decimal("inf"), Decimal(0
 
 def semiring_of(numbers: NumberType) -> Semiring:
     """The algebra of packed factors whose entries are of this type."""
-    return _IN_FLOATS if numbers == FLOATS else _IN_DECIMALS
+    return _IN_FLOATS if numbers.digits == FLOATS.digits else _IN_DECIMALS
 
 
 def integrated(tables: Table, kept: Axes) -> Table:
@@ -88,7 +88,7 @@ def integrated(tables: Table, kept: Axes) -> Table:
         left = left[..., 1:, 1:] - left[..., 1:, :1] * (left[..., :1, 1:] / left[..., :1, :1])
     # What has cancelled down to its last digit is 0, as in the flat message from a lone child.
     left[abs(left) * 10 ** (numbers.digits - 1) < abs(before)] = semiring_of(numbers).one
-    left[..., -1, -1] += numbers.array((np.log(pivots) - _LOG_TAU).sum(axis=0))
+    left[..., -1, -1] += numbers.array(np.add.reduce(np.log(pivots) - _LOG_TAU))
     return left
 
 

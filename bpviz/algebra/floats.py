@@ -6,6 +6,7 @@ Nothing here notices an overflow or an underflow, so the caller must know that t
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +20,7 @@ SAFE_LOG = 690.0
 # Past this many, multiplying the terms two at a time is quicker than one call of `einsum`.
 _MOST_TERMS = 10
 
+_ones = lru_cache(np.ones)
 # On small tables, NumPy's search for other libraries' arrays would take a fifth of the time.
 _einsum = inspect.unwrap(np.einsum)
 
@@ -73,5 +75,5 @@ RESCALED = _Rescaled("rescaled", np.add, np.multiply, 0.0, 1.0, np.asarray)
 def totals_of(tables: Floats) -> Floats:
     """The sum of each table of a stack. Over short rows, a matrix product is the quickest sum."""
     rows = tables.reshape(len(tables), -1)
-    totals: Floats = rows @ np.ones(rows.shape[1])
+    totals: Floats = rows @ _ones(rows.shape[1])
     return totals

@@ -37,30 +37,33 @@ def outwards(forest: Forest) -> Iterator[tuple[int, list[str], list[str]]]:
             met.update(scope)
 
 
-def backtrack(run: Propagation) -> tuple[dict[str, int], dict[int, int]]:
-    """A best assignment from max-product beliefs, and the ties at each cluster of `outwards`.
+def backtrack(run: Propagation) -> tuple[dict[str, int], list[int]]:
+    """A best assignment from max-product beliefs, and the number of ties at each cluster.
 
-    Each of those takes one joint argmax, given the variables already fixed. Choosing each variable
-    from its own max-marginal could mix two tied assignments into a bad one.
+    Each of `outwards` takes one joint argmax, given the variables already fixed. Choosing each
+    variable from its own max-marginal could mix two tied assignments into a bad one.
     """
     graph, sizes, visits = run.graph, run.graph.sizes, _met_axes(run.forest)
+    if not visits:
+        return {}, []
     by_met: defaultdict[Axes, list[int]] = defaultdict(list)
     for cluster, met in visits.items():
         by_met[met].append(cluster)
     # The backpointers lie end to end: from a cluster's start, one for each state of what is met.
-    starts, end = np.zeros(len(graph), np.intp), 0
-    pointers, ties = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+    starts, end, pointers, ties = np.zeros(len(graph), np.intp), 0, [], []
     for met, clusters in by_met.items():
         for alike, beliefs in run.stacked_beliefs(clusters):
             progress.report("Decoding", 0)
-            # The new variables' axes first, then the stack's, and then those of the met variables.
+            # The new variables' axes first, then those of the met variables, and then the stack's.
             new = [axis + 1 for axis in range(beliefs.ndim - 1) if axis not in met]
-            moved = beliefs.transpose(*new, 0, *(axis + 1 for axis in met))
-            options = moved.reshape(math.prod(moved.shape[: len(new)]), -1)
+            moved = beliefs.transpose(*new, *(axis + 1 for axis in met), 0)
+            options = moved.reshape(math.prod(moved.shape[: len(new)]), -1, len(alike))
             tied = ties_with(options, options.max(axis=0))
-            starts[alike] = np.arange(end, end := end + tied.shape[1], tied.shape[1] // len(alike))
-            pointers.append(tied.argmax(axis=0))
-            ties.append(tied.sum(axis=0, dtype=np.min_scalar_type(len(tied))))
+            starts[alike] = np.arange(end, end := end + tied[0].size, tied.shape[1])
+            # The first of the tied. NumPy's argmax is slow along a first axis.
+            left = np.arange(len(tied), 0, -1, dtype=np.min_scalar_type(len(tied)))[:, None, None]
+            pointers.append((len(tied) - (tied * left).max(axis=0, initial=1)).ravel("F"))
+            ties.append(tied.sum(axis=0, dtype=left.dtype).ravel("F"))
     states, cells, pointer = dict[str, int](), starts.tolist(), np.concatenate(pointers).data
     for cluster, met in visits.items():
         cell, scope = 0, graph.scopes[cluster]
@@ -71,8 +74,7 @@ def backtrack(run: Propagation) -> tuple[dict[str, int], dict[int, int]]:
             states[scope[1 - met[0]]] = pointer[cell]
         else:
             states |= _states([name for name in scope if name not in states], pointer[cell], sizes)
-    tied_with = np.concatenate(ties)[[*map(cells.__getitem__, visits)]]
-    return states, dict(zip(visits, tied_with.tolist(), strict=True))
+    return states, np.concatenate(ties)[cells].tolist()
 
 
 def _met_axes(forest: Forest) -> dict[int, Axes]:
@@ -107,10 +109,10 @@ def ranked(
         options = belief(pick.cluster)[tuple(fixed.get(name, slice(None)) for name in scope)]
         best = float(options.max())
         losses = np.where(ties_with(options, best), 0.0, best - options).ravel()
-        order = [n for n in losses.argsort(kind="stable").tolist() if losses[n] < np.inf]
+        order = [n for n in losses.argsort(kind="stable").tolist() if losses.item(n) < np.inf]
         varied = among is None or any(name in among for name in pick.chosen)
         kept = order if varied else order[:1]
-        return [(float(losses[n]), _states(list(pick.chosen), n, run.graph.sizes)) for n in kept]
+        return [(losses.item(n), _states([*pick.chosen], n, run.graph.sizes)) for n in kept]
 
     tiebreak = count()
     # Each entry is a loss, then the detours so far, and one more: a place and a rank there.

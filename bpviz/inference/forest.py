@@ -86,9 +86,9 @@ class Forest:
         senders, recipients = self.graph.sender, self.graph.recipient
         # For each cluster, the two greatest reaches among the edges into it that are known so far.
         reach, longest, second = [0] * len(senders), [0] * len(self.graph), [0] * len(self.graph)
-        for edge, back in zip(self.two_passes, self.outward[::-1] + self.inward, strict=True):
+        for edge in self.two_passes:
             sender, recipient = senders[edge], recipients[edge]
-            others = second if reach[back] == longest[sender] else longest
+            others = second if reach[edge ^ 1] == longest[sender] else longest
             reach[edge] = length = others[sender] + 1
             if length > longest[recipient]:
                 longest[recipient], second[recipient] = length, longest[recipient]

@@ -116,9 +116,9 @@ class Trace(Sequence[Message | Choice]):
         ]
 
     @cached_property
-    def best_states(self) -> tuple[dict[str, int], dict[int, int]]:
+    def best_states(self) -> tuple[dict[str, int], list[int]]:
         """In max mode, each variable's state after backtracking, and the ties by cluster."""
-        return backtrack(self.run) if self._decode else ({}, {})
+        return backtrack(self.run) if self._decode else ({}, [])
 
     @cached_property
     def choices(self) -> list[Choice]:

@@ -44,10 +44,8 @@ class Field:
         self.sizes, self.groups = sizes, [group for group in groups if len(group.offsets)]
         self.budget = budget
         self.shapes = [tuple(sizes[group.scopes[0]].tolist()) for group in self.groups]
-        ends = (
-            g.offsets.max() + math.prod(s) for g, s in zip(self.groups, self.shapes, strict=True)
-        )
-        self.length = int(max(ends, default=0))
+        pairs = zip(self.groups, self.shapes, strict=True)
+        self.length = int(max((g.offsets.max() + math.prod(s) for g, s in pairs), default=0))
 
     def expected(self, logs: Floats) -> tuple[float, Floats]:
         """log Z, and how often each entry is used on average."""
@@ -201,9 +199,8 @@ class Plan:
     def _parts(self) -> list[tuple[int, Places, Ints]]:
         """The clusters that have tables, in batches, with the power of each one's Z_c."""
         graph, stacks = self.forest.graph, self.layout.stacks
-        wanted = [
-            c for c, table in enumerate(graph.tables) if c < len(graph.sizes) or table is not None
-        ]
+        variables = len(graph.sizes)
+        wanted = [c for c, table in enumerate(graph.tables) if c < variables or table is not None]
         parts = self.layout.by_stack(wanted)
         return [(n, places, self._powers[stacks[n].clusters[places]]) for n, places in parts]
 
@@ -231,9 +228,8 @@ def _forest_of(field: Field) -> Forest:
             factor_ends += (np.arange(len(variables)).repeat(len(shape)) + len(scopes)).tolist()
             variable_ends += variables.ravel().tolist()
             axes += [(end,) for axis in range(len(shape)) for end in (axis, 0)] * len(variables)
-            scopes += (
-                zip(*names[variables.T].tolist(), strict=True) if shape else [()] * len(offsets)
-            )
+            columns = names[variables.T].tolist()
+            scopes += zip(*columns, strict=True) if columns else [()] * len(offsets)
             shapes += [shape] * len(variables)
             tables += map(shared.__getitem__, offsets.tolist())
     links = zip(factor_ends, variable_ends, strict=True)

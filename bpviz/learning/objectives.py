@@ -51,9 +51,8 @@ class Likelihood:
         """The value without the prior, and the expected counts."""
         log_z, shares = self.field.expected(logs)
         seen, counts = self._seen
-        return float(counts @ logs[seen]) - self.total * log_z, np.multiply(
-            shares, self.total, out=shares
-        )
+        shares *= self.total
+        return float(counts @ logs[seen]) - self.total * log_z, shares
 
     @cached_property
     def _seen(self) -> tuple[Ints, Floats]:

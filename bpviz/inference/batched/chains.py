@@ -73,8 +73,9 @@ def _longest_path(forest: Forest, back: Ints) -> Ints:
     graph, reach_back = forest.graph, back.tolist()
     path = [reverse(int(forest.reach.argmax()))]
     for length in range(reach_back[path[0]] - 1, 0, -1):
-        for edge in graph.outgoing[graph.recipient[path[-1]]]:
-            if reach_back[edge] == length and graph.recipient[edge] != graph.sender[path[-1]]:
+        cluster, back_edge = graph.recipient[path[-1]], reverse(path[-1])
+        for edge in graph.by_sender[graph.starts[cluster] : graph.starts[cluster + 1]]:
+            if reach_back[edge] == length and edge != back_edge:
                 break
         path.append(edge)
     return reverse(np.array(path[::-1], np.intp))

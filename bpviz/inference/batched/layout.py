@@ -61,9 +61,8 @@ class Layout:
         # A bit for each set of axes that a cluster sends by. A lone variable goes with the others.
         bits = np.zeros(len(graph), np.int64 if width < 63 else object)
         np.bitwise_or.at(bits, sender, 1 << axes.astype(bits.dtype))
-        self.stack_of = _numbered(
-            zip(graph.shapes, np.maximum(bits, 1).tolist(), scale.tolist(), strict=True)
-        )
+        keys = graph.shapes, np.maximum(bits, 1).tolist(), scale.astype(int).tolist()
+        self.stack_of = _numbered(zip(*keys, strict=True))
         self.place = _ranks(self.stack_of)
         """Each cluster's place in its stack."""
         self.stacks = [

@@ -96,10 +96,9 @@ def inputs_of(
 def _words_read(sentences: Sequence[Words], offset: int) -> tuple[list[str], Ints]:
     """The different words that stand `offset` after a word, and which of them each word has."""
     place: defaultdict[str, int] = defaultdict(count().__next__)
-    read = (
-        ("<start>", *words, "<end>")[1 + offset : 1 + offset + len(words)] for words in sentences
-    )
-    places = np.fromiter(map(place.__getitem__, chain.from_iterable(read)), np.intp)
+    padded = (("<start>", *words, "<end>") for words in sentences)
+    read = chain.from_iterable(words[1 + offset : len(words) - 1 + offset] for words in padded)
+    places = np.fromiter(map(place.__getitem__, read), np.intp)
     return [*place], places
 
 

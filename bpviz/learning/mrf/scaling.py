@@ -82,20 +82,19 @@ def _log_ratio(above: Floats, below: Floats) -> Floats:
 def _cliques(problem: Problem) -> Iterator[tuple[Factor, tuple[str, ...]]]:
     """For each clique, from the roots down, the factor that covers it and its separator."""
     model, near = problem.model, neighbours_of(problem.model)
-    network = nx.from_dict_of_lists({variable: sorted(others) for variable, others in near.items()})
     buckets = eliminate(model, [], "min-fill", np.inf)
     if any(bucket.fill for bucket in buckets):
-        ring = next(ring for ring in nx.chordless_cycles(network) if len(ring) > 3)
+        # NetworkX goes through sets, whose order is the same in every run only for numbers.
+        number = {name: place for place, name in enumerate(near)}
+        network = nx.Graph(sorted((number[a], number[b]) for a in near for b in near[a]))
+        ring = [[*near][n] for n in next(r for r in nx.chordless_cycles(network) if len(r) > 3)]
         raise InputError(
-            f"The model is not decomposable: the cycle {' – '.join([*ring, ring[0]])} has "
-            "no chord, "
-            "so no product of counts matches every factor at once. Try ipf."
+            f"The model is not decomposable: the cycle {' – '.join([*ring, ring[0]])} has no "
+            "chord, so no product of counts matches every factor at once. Try ipf."
         )
     tree = CliqueTree(buckets, merge=True)
     separators = {child: tree.separators[link] for link, (child, _) in enumerate(tree.links)}
-    covering = {
-        frozenset(v for v in factor.scope if v in network): factor for factor in model.factors
-    }
+    covering = {frozenset(v for v in factor.scope if v in near): factor for factor in model.factors}
     for place in [*tree.roots, *(child for child, _ in reversed(tree.links))]:
         clique = tree.cliques[place].clique
         if factor := covering.get(frozenset(clique)):
