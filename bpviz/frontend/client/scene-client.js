@@ -29,9 +29,8 @@ const SCENES_KEPT = 24;
  */
 export class SceneClient extends EventTarget {
   connection = new Connection();
-  // An accepted draft stays until a scene has its value, which may take long.
   drafts = new Drafts(
-    async (operation) => (await this.attempt(operation)) ?? this.until(() => !this.outdated),
+    (operation) => this.#attemptTyped(operation),
     () => this.modelId,
   );
   /** @type {T[]} The operations that are waiting for their outcomes. */
@@ -52,6 +51,10 @@ export class SceneClient extends EventTarget {
   #shown;
   #prefetching = new AbortController();
   #model = "";
+  /** Whether the model has an edit that the scene on show has not. */
+  #editUnseen = false;
+  /** How many operations have been asked for other than by typing. */
+  #performed = 0;
   #stale = false;
   #working = false;
 
@@ -112,6 +115,7 @@ export class SceneClient extends EventTarget {
    * @param {Omit<T, "operation">} [details]
    */
   async perform(operation, details) {
+    this.#performed++;
     const refusal = await this.attempt(operation, details);
     if (refusal) this.viewer.complain(refusal.error);
     return !refusal;
@@ -261,6 +265,18 @@ export class SceneClient extends EventTarget {
     else if (refusal) this.viewer.complain(refusal.error);
   }
 
+  /**
+   * As `attempt`, but an accepted draft stays in its field until a scene has its value, which may
+   * take long. It goes sooner after an operation such as Undo, or the next draft would send it again.
+   * @param {Operation} operation
+   */
+  async #attemptTyped(operation) {
+    const performed = this.#performed;
+    const isOnItsWay = () => this.#editUnseen && (this.busy || this.cancelled);
+    const refusal = await this.attempt(operation);
+    return refusal ?? this.until(() => !isOnItsWay() || performed !== this.#performed);
+  }
+
   get #behind() {
     return this.#stale || this.tasks.length > 0;
   }
@@ -287,6 +303,7 @@ export class SceneClient extends EventTarget {
         finished.push(() => this.settle(task, "error" in outcome ? outcome : null));
         if ("error" in outcome) continue;
         this.accept(task, outcome);
+        this.#editUnseen = true;
         [this.view, view] = [this.view, view].map((old) => withChanges(old, outcome.look));
         if (outcome.notice) this.viewer.tell(outcome.notice);
       }
@@ -331,7 +348,7 @@ export class SceneClient extends EventTarget {
     const { model, change } = this;
     this.#remember(model, view, scene);
     if (!this.stillWanted(view)) return;
-    this.fileStem = scene.fileStem;
+    [this.fileStem, this.#editUnseen] = [scene.fileStem, false];
     [this.#shown, this.change, this.busy] = [view, {}, this.#behind];
     /** @type {import("../player/panel-store.js").FetchPanels} */
     const fetchPanels = async (keys, options) =>

@@ -54,7 +54,8 @@ export class Drawer {
     const { key, subject, element } = this;
     const same = subject === this.#showing;
     const fetched = key && this.player.panels?.get(key);
-    if (key && fetched === null && !this.workspace.busy) return this.close();
+    const { busy, cancelled } = this.workspace;
+    if (key && fetched === null && !busy && !cancelled) return this.close();
     const panel = fetched || (key && same && this.#panel) || null;
     // A field must not be left showing one thing while its edits go to another.
     element.inert = Boolean(key && !panel);

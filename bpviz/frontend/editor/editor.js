@@ -164,7 +164,7 @@ export class Editor extends EventTarget {
       const renamed = `${id.slice(0, id.indexOf(":"))}:${name}`;
       const isFree = name && !this.sketch().find(renamed);
       if (isFree) follow(id, renamed);
-      const refusal = await this.workspace.attempt({ op: "rename", node: id, name });
+      const refusal = await drafts.attempt({ op: "rename", node: id, name });
       if (refusal && isFree) follow(renamed, id);
       return refusal;
     });

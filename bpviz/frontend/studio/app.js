@@ -36,6 +36,8 @@ export class App {
   #page = "";
   /** The page of the scene on show, which lags behind while another is on its way. */
   #pageOnShow = "";
+  /** The id of the model on show, which lags behind likewise. */
+  #modelOnShow = "";
 
   /**
    * @param {import("bpviz").AppSettings} settings
@@ -51,7 +53,7 @@ export class App {
         keys: this.#drawers.flatMap(({ key }) => key ?? []),
       }),
       show: (scene, fetchPanels, change, view) => {
-        this.#pageOnShow = view.page;
+        [this.#pageOnShow, this.#modelOnShow] = [view.page, this.workspace.modelId];
         // The user may have begun to edit a node while another method's scene was on its way.
         const isEditing = !change.refit && this.inspector?.element.contains(document.activeElement);
         if (change.position !== undefined && !isEditing) this.editor?.select(null);
@@ -76,6 +78,13 @@ export class App {
   /** @returns {import("../drawers/drawer.js").Drawer[]} */
   get #drawers() {
     return [this.inspector ?? [], Object.values(this.forms)].flat();
+  }
+
+  /** Whether another model is slow to take the place of the one on show, and would get its edits. */
+  get #isBeingReplaced() {
+    const { outdated, modelId, pending } = this.workspace;
+    const isOpening = pending.some(({ op }) => this.settings.openings.includes(op));
+    return outdated && (isOpening || modelId !== this.#modelOnShow);
   }
 
   /** The editor, while its stage is on show. */
@@ -213,7 +222,8 @@ export class App {
 
   #drawTools() {
     const { view } = this.workspace;
-    const own = (view.page === this.#pageOnShow && this.player.scene?.controls) || [];
+    const isCurrent = view.page === this.#pageOnShow && !this.#isBeingReplaced;
+    const own = (isCurrent && this.player.scene?.controls) || [];
     const rows = [...own, this.catalogue.controlsOf(view)];
     const inOneRow = () => rows.flat().flatMap((control) => drawControl(this, control));
     patch(
@@ -230,6 +240,7 @@ export class App {
     if (editor?.tool === "order" && !this.player.scene?.order) editor.tool = "select";
     editor?.draw();
     for (const drawer of this.#drawers) drawer.draw();
+    this.player.stageRow.inert = this.player.side.inert = this.#isBeingReplaced;
     const { needsModel } = workspace.declared;
     this.#drawTools();
     patch(this.#reasons, reasons(workspace.drafts, needsModel));
@@ -251,7 +262,8 @@ export class App {
 
   /** @param {KeyboardEvent} event */
   #handleKey(event) {
-    if (this.drawing && handleDrawingKey(this.drawing, event)) return true;
+    if (this.drawing && !this.#isBeingReplaced && handleDrawingKey(this.drawing, event))
+      return true;
     if (this.player.handleKey(event)) return true;
     const { target } = event;
     const [key, command] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
