@@ -23,9 +23,9 @@ HOLD_SCENES = """() => {
 }"""
 
 
-def edit_slowly(app, factor):
-    app.node(factor).click()
-    expect(app.cell("Name")).to_have_value(factor)
+def edit_slowly(app, node):
+    app.node(node).click()
+    expect(app.cell("Name")).to_have_value(node)
     app.page.evaluate(HOLD_SCENES)
     return app.inspector.locator("input[type=text]")
 
@@ -36,10 +36,10 @@ def enter(app, field, text):
     expect(app.page.get_by_label("Progress")).to_be_visible()
 
 
-def factor_at_last(app, place):
+def saved_at_last(app):
     app.page.evaluate("holding = false")
     app.settle()
-    return app.saved()["factors"][place]
+    return app.saved()
 
 
 def test_typed_values_stay_in_their_fields_until_the_scene_has_them(app):
@@ -52,7 +52,7 @@ def test_typed_values_stay_in_their_fields_until_the_scene_has_them(app):
     for place, text in typed.items():
         expect(fields.nth(place)).to_have_value(text)
     app.click("Start again")
-    factor = factor_at_last(app, 3)
+    factor = saved_at_last(app)["factors"][3]
     assert (factor["name"], factor["table"]) == ("Q", [[11, 12], [13, 6]])
 
 
@@ -62,7 +62,7 @@ def test_an_undone_value_is_not_sent_again_with_the_next(app):
     app.click("Undo")
     expect(fields.nth(1)).to_have_value("8")
     enter(app, fields.nth(2), "12")
-    assert factor_at_last(app, 3)["table"] == [[8, 12], [2, 6]]
+    assert saved_at_last(app)["factors"][3]["table"] == [[8, 12], [2, 6]]
 
 
 def test_the_picture_of_one_model_cannot_edit_the_next(app):
@@ -80,3 +80,18 @@ def test_the_picture_of_one_model_cannot_edit_the_next(app):
     assert {"x1", "x2", "f2"} <= set(app.names())
     app.node("x2").click()
     expect(app.cell("Name")).to_have_value("x2")
+
+
+def test_renaming_a_state_keeps_a_name_that_is_not_on_show_yet(app):
+    fields = edit_slowly(app, "x3")
+    enter(app, fields.nth(1), "low")
+    app.click("Observe 1")
+    enter(app, fields.nth(2), "high")
+    model = saved_at_last(app)
+    assert (model["variables"]["x3"], model["evidence"]) == (["low", "high"], {"x3": "high"})
+
+
+def test_a_cell_of_a_gaussian_factor_is_named_by_its_variables(app):
+    app.go("Gaussians")
+    app.node("f12").click()
+    expect(app.cell("precision of f12 at x1, x2")).to_have_value("-1")

@@ -39,7 +39,7 @@ def after(operation, **request):
         {"op": "rename", "node": "u", "name": "held"},
         {"op": "rename", "node": "w", "name": "pair"},
         {"op": "rename_state", "variable": "A", "state": "0", "name": "young"},
-        {"op": "rename_states", "variable": "B", "names": ["1", "0"]},
+        {"op": "rename_states", "variable": "B", "names": {"0": "1", "1": "0"}},
     ],
 )
 def test_a_renamed_model_is_fitted_to_the_same_numbers(operation, tmp_path):

@@ -112,10 +112,11 @@ export class Inspector extends Drawer {
   #states({ table, observed }) {
     const { states } = table.axes[0];
     const { workspace, name: variable } = this;
-    const form = workspace.drafts.table(this.id, "states", (texts) => {
-      const names = states.map((state, place) => texts[place] ?? state);
-      return { op: "rename_states", variable, names };
-    });
+    const form = workspace.drafts.table(this.id, "states", (names) => ({
+      op: "rename_states",
+      variable,
+      names,
+    }));
     /** @type {(place: number) => string} What a state will be called once the queue is through. */
     const nameAt = (place) =>
       (!form.trouble(String(place)) && form.text(String(place))?.trim()) || states[place];

@@ -21,7 +21,7 @@ export function statesAt(axes, cell) {
 /** @type {(axes: Axis[], cell: number) => string} Such as "x1=0, x2=1". */
 export const cellName = (axes, cell) =>
   statesAt(axes, cell)
-    .map((state, axis) => `${axes[axis].name}=${axes[axis].states[state]}`)
+    .map((state, axis) => [axes[axis].name, axes[axis].states[state]].filter(Boolean).join("="))
     .join(", ");
 
 /**

@@ -27,18 +27,18 @@ def rename(graph: FactorGraph, node: str, name: str) -> FactorGraph:
     return graph if new == old else replace(renamed, about=about)
 
 
-def rename_states(graph: FactorGraph, variable: str, names: Sequence[str]) -> FactorGraph:
-    """Call a variable's states by these names, in order."""
-    renamed = edits.rename_states(graph, variable, [name.strip() for name in names])
+def rename_states(graph: FactorGraph, variable: str, names: Mapping[str, str]) -> FactorGraph:
+    """Rename some of a variable's states, each given by its place from 0. The rest keep theirs."""
+    places = enumerate(graph.states(variable))
+    every = [names.get(str(place), state).strip() for place, state in places]
+    renamed = edits.rename_states(graph, variable, every)
     new = dict(zip(graph.states(variable), renamed.states(variable), strict=True))
     return _following_states(graph, renamed, {variable: new})
 
 
 def rename_state(graph: FactorGraph, variable: str, state: str, name: str) -> FactorGraph:
     """Rename one state of a variable."""
-    names = list(graph.states(variable))
-    names[graph.state_number(variable, state)] = name
-    return rename_states(graph, variable, names)
+    return rename_states(graph, variable, {str(graph.state_number(variable, state)): name})
 
 
 def set_states(graph: FactorGraph, variables: Sequence[str], names: Sequence[str]) -> FactorGraph:
