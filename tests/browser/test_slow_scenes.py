@@ -95,3 +95,12 @@ def test_a_cell_of_a_gaussian_factor_is_named_by_its_variables(app):
     app.go("Gaussians")
     app.node("f12").click()
     expect(app.cell("precision of f12 at x1, x2")).to_have_value("-1")
+
+
+def test_cancel_works_in_the_middle_of_typing(app):
+    fields = edit_slowly(app, "D")
+    enter(app, fields.nth(1), "11")
+    app.page.keyboard.type("12")
+    app.page.get_by_role("button", name="Cancel").click(delay=50)
+    expect(app.page.get_by_text("Cancelled.")).to_be_visible()
+    expect(fields.nth(2)).to_have_value("12")

@@ -71,7 +71,9 @@ export class WorkNotice {
   /** @type {(progress: import("bpviz").ProgressReport, cancel: () => void) => void} */
   showProgress({ label, share }, cancel) {
     const bar = h("progress", { value: share, "aria-label": "Progress" });
-    this.#show(h("span", {}, label), bar, outlinedButton("Cancel", cancel));
+    // Leaving a field would send its text, and so take this button away in mid-click.
+    const button = outlinedButton("Cancel", cancel, { onmousedown: (e) => e.preventDefault() });
+    this.#show(h("span", {}, label), bar, button);
   }
 
   /** @type {(reason: string, restart: () => unknown) => void} */
