@@ -146,7 +146,7 @@ def _headline(result: Result) -> str:
 
 def _total(name: str, log: float) -> str:
     weight = write_weight(log)
-    return f"{name}{weight.relation}{weight.text}  (log {log:.10g})"
+    return f"{name}{weight.relation}{weight.text}  (log {0 if abs(log) < 1e-14 else log:.10g})"
 
 
 def _trace(trace: Trace, write: Callable[[Table], list[str]]) -> Iterator[str]:

@@ -183,6 +183,21 @@ def test_undo_of_a_link_brings_back_the_page_the_mode_and_the_step(app, visit, s
     expect(app.page).to_have_url(f"{server.url}compare")
 
 
+def test_undo_of_a_link_to_a_gaussian_model_goes_back_to_the_discrete_one(app, visit, server):
+    link = link_of(visit(f"{server.url}gaussians"))
+    app.choose("Max")
+    app.slider.fill("7")
+    app.page.goto(link)
+    app.settle()
+    for _ in range(2):
+        app.click("Undo")
+        expect(app.explanation).to_contain_text("Step 7 of 33")
+        expect(app.page).to_have_url(server.url)
+        app.click("Redo")
+        expect(app.page).to_have_url(f"{server.url}gaussians")
+        pressed(app, "Two forms")
+
+
 def test_undo_of_a_lessons_scene_brings_back_the_mode_and_the_step(app, server):
     app.choose("Anneal")
     app.slider.fill("7")

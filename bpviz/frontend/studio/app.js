@@ -155,7 +155,11 @@ export class App {
 
   #listen() {
     const { player, workspace, element } = this;
+    let noticed = workspace.work?.id;
     workspace.addEventListener("change", () => {
+      // What was said of one model is not true of the next.
+      if (noticed && noticed !== workspace.work?.id) this.notices.dismiss();
+      noticed = workspace.work?.id;
       this.draw();
       if (!workspace.busy) this.#matchPageAndModel();
     });

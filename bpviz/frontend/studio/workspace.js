@@ -130,7 +130,7 @@ export class Workspace extends SceneClient {
    * @type {(page: string, operation: Operation, details?: {keep?: boolean}) => Promise<boolean>}
    */
   openOn(page, operation, details) {
-    const from = { look: this.catalogue.withoutFiles(this.view), positions: this.#everyPosition };
+    const from = this.#place;
     this.#changeView({ page });
     return this.perform(operation, { ...details, from });
   }
@@ -198,7 +198,7 @@ export class Workspace extends SceneClient {
    */
   accept({ id, keep, from }, { model, title, contents, gaussian, look, opened, reshaped }) {
     if (!opened && model === this.model) return;
-    const otherKind = this.work && gaussian !== Boolean(this.work.gaussian);
+    const otherKind = gaussian !== Boolean(this.work?.gaussian) && this.work;
     if (otherKind) this.#swapKinds(from);
     const before = this.work;
     if (before) {
@@ -211,6 +211,7 @@ export class Workspace extends SceneClient {
         { ...before, ...place, ...(!otherKind && from) },
       ];
     }
+    if (otherKind && from) this.past.push({ ...otherKind, ...from });
     this.future = [];
     const described = { title, contents, model, gaussian };
     if (!opened) {
@@ -270,6 +271,11 @@ export class Workspace extends SceneClient {
     this.view = view;
   }
 
+  /** @returns {Place} The page, the settings and the steps as they are now. */
+  get #place() {
+    return { look: this.catalogue.withoutFiles(this.view), positions: this.#everyPosition };
+  }
+
   get #everyPosition() {
     return { ...this.#positions, [this.declared.timeline]: this.position };
   }
@@ -314,6 +320,13 @@ export class Workspace extends SceneClient {
     const { work } = this;
     const entry = work && from.pop();
     if (!work || !entry) return;
+    if (Boolean(entry.gaussian) !== Boolean(work.gaussian)) {
+      // A link or a lesson led here from the other kind of model, which has a history of its own.
+      const back = { ...work, ...this.#place };
+      this.#swapKinds();
+      (op === "undo" ? this.future : this.past).push(back);
+      return this.#restorePlace(entry.look, entry.positions);
+    }
     const another = Boolean(entry.positions) || entry.id !== work.id;
     const look = entry.look ?? (another ? entry.view : {}) ?? {};
     const positions = another ? this.#everyPosition : undefined;
