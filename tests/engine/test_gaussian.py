@@ -243,3 +243,16 @@ def test_a_conditional_with_no_prior_is_refused_however_it_rounds(method):
         model = GaussianGraph("ab", [GaussianFactor.conditional("f", "ab", weight, 0, variance)])
         with pytest.raises(InputError, match="not positive definite"):
             bpviz.infer(model, method=method)
+
+
+@pytest.mark.parametrize("method", ["elimination", "junction"])
+def test_a_clique_may_have_more_variables_than_an_array_may_have_axes(method, monkeypatch):
+    monkeypatch.setattr("bpviz.inference.passes.MOST_NEIGHBOURS", 0)
+    random = np.random.default_rng(0)
+    names, root = [f"x{n}" for n in range(70)], random.normal(size=(70, 70))
+    precision, information = root @ root.T + np.eye(70), random.normal(size=70)
+    priors = [GaussianFactor(f"p{n}", [names[n % 70]], 1.0, 0.0) for n in range(210)]
+    model = GaussianGraph(names, [GaussianFactor("f", names, precision, information), *priors])
+    found = bpviz.infer(model, method=method).marginals
+    means = np.linalg.solve(precision + 3 * np.eye(70), information)
+    np.testing.assert_allclose([found[name].mean for name in names], means, 1e-9)

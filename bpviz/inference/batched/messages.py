@@ -111,5 +111,7 @@ class Messages:
             return semiring.ones(shape, (1,))
         if not semiring.lifts_identities:
             return np.stack([graph.potential(cluster, semiring) for cluster in clusters])
-        ones = np.ones(shape)
-        return semiring.lift(np.array([ones if table is None else table for table in tables]))
+        if any(table is None for table in tables):
+            ones = np.ones(shape)
+            tables = [ones if table is None else table for table in tables]
+        return semiring.lift(np.array(tables))
