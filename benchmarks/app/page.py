@@ -91,8 +91,8 @@ def added_variables(app: Driver) -> tuple[int, float]:
     """The most frames before a new variable shows, and the time until its numbers and figure do."""
     frames, times = [], []
     for number in range(EDITS):
-        count = "document.querySelectorAll('.bp-plot :is(circle, rect), [data-sketched]').length"
-        drawn = "document.querySelectorAll('.bp-plot :is(circle, rect)').length"
+        count = "document.querySelectorAll('.bp-node, [data-sketched]').length"
+        drawn = "document.querySelectorAll('.bp-node').length"
         done = f"{count if number % 2 else drawn} > {len(app.names())}"
         place = (40 + 70 * number, app.canvas.bounding_box()["height"] - 12)
         taken, waited = timed(app.page, "dblclick", done, lambda at=place: app.double_click(at))

@@ -13,6 +13,7 @@ import numpy as np
 from bpviz import progress
 from bpviz.draw.layers import ROW, layered
 from bpviz.draw.names import typeset
+from bpviz.draw.shapes import Box
 from bpviz.draw.stress import stress_layout
 from bpviz.model.graph import FactorGraph, Node, Point
 
@@ -42,6 +43,7 @@ class _Shape(NamedTuple):
     right: list[float]
 
 
+_NO_SHAPE = _Shape([], [])
 _Branch = tuple[dict[int, tuple[float, int]], _Shape]
 """Each node's x from the anchor and its depth, and the outline of them all."""
 
@@ -118,10 +120,12 @@ def _in_layers(graph: FactorGraph, members: set[int]) -> dict[int, Point] | None
 def _piece(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> dict[int, Point]:
     if in_layers := _in_layers(graph, members):
         return in_layers
-    if sum(network.degree[node] for node in members) >= 2 * len(members):
+    near = {node: [*network[node]] for node in members}
+    if sum(map(len, near.values())) >= 2 * len(members):
         return _with_cycles(network.subgraph(members).copy())
-    hub = max(members, key=network.degree.__getitem__)
-    if network.degree[hub] >= _HUB and len(nx.ego_graph(network, hub, 3)) == len(members):
+    hub = max(near, key=lambda node: len(near[node]))
+    around_hub = nx.single_source_shortest_path_length(network, hub, cutoff=3)
+    if len(near[hub]) >= _HUB and len(around_hub) == len(members):
         return _radial(network, hub)
     spine = _spine(graph, network, members)
     on_spine = set(spine)
@@ -129,8 +133,11 @@ def _piece(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> d
     x = float(-ALONG)
     outlines: dict[int, _Shape | None] = {1: None, -1: None}
     for node in spine:
-        branches = [other for other in network[node] if other not in on_spine]
-        halves = [_hang(network, node, tops) for tops in (branches[::2], branches[1::2]) if tops]
+        branches = [other for other in near[node] if other not in on_spine]
+        if not branches:
+            points[node] = (x := x + ALONG), 0
+            continue
+        halves = [_hang(near, node, tops) for tops in (branches[::2], branches[1::2]) if tops]
         # Below comes first, so that a chain's observations line up under it.
         options = [dict(zip(sides, halves, strict=False)) for sides in ((1, -1), (-1, 1))]
         needs = [_first_free(outlines, option, x + ALONG) for option in options]
@@ -178,31 +185,30 @@ def _spine(graph: FactorGraph, network: "nx.Graph[int]", members: set[int]) -> l
     return path
 
 
-def _hang(network: "nx.Graph[int]", anchor: int, tops: Sequence[int]) -> _Branch:
+def _hang(near: dict[int, list[int]], anchor: int, tops: Sequence[int]) -> _Branch:
     """Pack some branches side by side below an anchor."""
     children = {anchor: list(tops)}
     order = [anchor]
     for node in order:
         for child in children[node]:
-            children[child] = [other for other in network[child] if other != node]
+            children[child] = [other for other in near[child] if other != node]
             order.append(child)
     shapes: dict[int, _Shape] = {}
     shift: dict[int, float] = {}
     for node in reversed(order):
-        row: _Shape | None = None
+        row, x = _NO_SHAPE, 0.0
         for child in children[node]:
             shape = shapes.pop(child)
-            shift[child] = 0.0 if row is None else _clearance(row, shape)
-            row = _merged(row, shape, shift[child])
-        middle = shift[children[node][-1]] / 2 if children[node] else 0.0
+            x = shift[child] = 0.0 if row is _NO_SHAPE else _clearance(row, shape)
+            row = shape if row is _NO_SHAPE else _merged(row, shape, x)
         for child in children[node]:
-            shift[child] -= middle
-        left, right = row or ([], [])
-        shapes[node] = _Shape([0.0, *_moved(left, -middle)], [0.0, *_moved(right, -middle)])
+            shift[child] -= x / 2
+        shapes[node] = _Shape([0.0, *_moved(row.left, -x / 2)], [0.0, *_moved(row.right, -x / 2)])
     offsets = {anchor: (0.0, 0)}
     for node in order:
         x, depth = offsets[node]
-        offsets |= {child: (x + shift[child], depth + 1) for child in children[node]}
+        for child in children[node]:
+            offsets[child] = x + shift[child], depth + 1
     del offsets[anchor]
     return offsets, _Shape(shapes[anchor].left[1:], shapes[anchor].right[1:])
 
@@ -213,7 +219,7 @@ def _clearance(before: _Shape, after: _Shape) -> float:
 
 
 def _merged(before: _Shape | None, after: _Shape, x: float) -> _Shape:
-    left, right = before or ([], [])
+    left, right = before or _NO_SHAPE
     return _Shape(
         left + _moved(after.left[len(left) :], x),
         _moved(after.right, x) + right[len(after.right) :],
@@ -287,12 +293,17 @@ def _shelved(pieces: Sequence[dict[int, Point]]) -> dict[int, Point]:
     """Pieces side by side, in rows."""
     points: dict[int, Point] = {}
     x = y = row_height = 0.0
-    longest = max([_LONGEST_ROW / 2, *(np.ptp([x for x, _ in p.values()]) for p in pieces)])
-    for piece in pieces:
-        corners = np.array(list(piece.values()))
-        (left, top), (width, height) = corners.min(axis=0), np.ptp(corners, axis=0)
+    extents = [_extent(piece) for piece in pieces]
+    longest = max([_LONGEST_ROW / 2, *(extent.width for extent in extents)])
+    for piece, extent in zip(pieces, extents, strict=True):
+        (left, top, *_), width, height = extent, extent.width, extent.height
         if x and x + width > longest:
             x, y, row_height = 0.0, y + row_height + _BETWEEN_PIECES, 0.0
         points |= {n: (round(px - left + x), round(py - top + y)) for n, (px, py) in piece.items()}
         x, row_height = x + width + _BETWEEN_PIECES, max(row_height, height)
     return points
+
+
+def _extent(points: dict[int, Point]) -> Box:
+    xs, ys = zip(*points.values(), strict=True)
+    return Box(*map(float, (min(xs), min(ys), max(xs), max(ys))))

@@ -25,6 +25,7 @@ _LOG_10 = math.log(10)
 _LARGEST_LOG = 600
 _LEAST_PLAIN_LOG, _MOST_PLAIN_LOG = -100, math.log(999)
 _CLEAR_OF_A_TIE = 0.499
+_TWO_DIGITS = Context(prec=2, Emin=MIN_EMIN, Emax=MAX_EMAX)
 _HUNDREDTHS = ["<.01", *(f".{n:02}" for n in range(1, 100)), ">.99"]
 
 
@@ -87,9 +88,14 @@ def weight_texts(logs: Floats) -> list[str]:
     leading = 10 ** (tens % 1 + _EXACT_DIGITS - 1)
     is_whole = (tens > _ROUNDED_DIGITS - 1.001) & (tens < _LONGEST_WHOLE_NUMBER)
     is_rounded = (abs(leading - leading.round()) > 1e-3) & ~is_whole
-    weights = np.exp(ordinary[is_rounded]).tolist()
+    # In a long run most weights round to what others do, and formatting takes longer than sorting.
+    digits = (leading / 10 ** (_EXACT_DIGITS - _ROUNDED_DIGITS)).round()
+    rounded = (digits + tens // 1 * 10 ** (_ROUNDED_DIGITS + 1))[is_rounded]
+    _, firsts, places = np.unique(rounded.astype(np.int32), return_index=True, return_inverse=True)
+    weights = np.exp(ordinary[is_rounded][firsts]).tolist()
+    distinct = _tidied(f"%#.{_ROUNDED_DIGITS}g " * len(weights) % tuple(weights)).split()
     found = np.empty(logs.shape, object)
-    found[is_rounded] = _tidied(f"%#.{_ROUNDED_DIGITS}g " * len(weights) % tuple(weights)).split()
+    found[is_rounded] = np.array(distinct, object)[places]
     found[~is_rounded] = [write_weight(log).text for log in logs[~is_rounded].tolist()]
     return list(found.ravel().tolist())
 
@@ -130,7 +136,10 @@ def brief_weight(log: float) -> str:
     whole = write_weight(log).text
     if len(whole) <= _LONGEST_ON_A_BAR:
         return whole
-    rounded = Context(prec=2, Emin=MIN_EMIN, Emax=MAX_EMAX).exp(Decimal(log))
+    if abs(log) < _LARGEST_LOG:
+        rounded = _TWO_DIGITS.create_decimal(f"{math.exp(log):.{_TRUSTED_DIGITS - 1}e}")
+    else:
+        rounded = _TWO_DIGITS.exp(Decimal(log))
     return f"{rounded:{'f' if -3 <= rounded.adjusted() < 2 else 'e'}}".replace("+", "")
 
 

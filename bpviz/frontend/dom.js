@@ -13,7 +13,8 @@ const handlerNames = new WeakMap();
  * @param {Child[]} children
  */
 function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
+  for (const name in attributes) {
+    const value = attributes[name];
     if (typeof value === "function") {
       Reflect.set(element, name, value);
       handlerNames.set(element, [...(handlerNames.get(element) ?? []), name]);

@@ -227,6 +227,8 @@ class FactorGraph(Displayed):
 
     def reference(self, node: Node) -> str:
         """The shortest text that `node` reads back as this node."""
+        if ":" not in node.name and (node.kind == "variable" or node.name not in self.variables):
+            return node.name
         return node.name if self.node(node.name) == node else node.id
 
     def states(self, variable: str) -> Sequence[str]:

@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar, TypeVarTuple
+from typing import Generic, TypeVar, TypeVarTuple
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from bpviz.limits import KEPT_BYTES, KEPT_ENTRIES
 
@@ -12,13 +12,21 @@ _Key = TypeVarTuple("_Key")
 _Value = TypeVar("_Value")
 
 
-def remembered(
-    function: Callable[[*_Key], _Value], size: Callable[[*_Key], int]
-) -> Callable[[*_Key], _Value]:
+class Remembered(Generic[_Value, *_Key]):
     """Like `lru_cache`, where `size` estimates an entry's bytes. The newest is always kept."""
 
-    @cached(LRUCache(KEPT_BYTES, getsizeof=lambda entry: entry[1]), lock=threading.Lock())
-    def entry(*key: *_Key) -> tuple[_Value, int]:
-        return function(*key), min(max(size(*key), KEPT_BYTES // KEPT_ENTRIES), KEPT_BYTES)
+    def __init__(self, function: Callable[[*_Key], _Value], size: Callable[[*_Key], int]) -> None:
+        self._function, self._size, self._lock = function, size, threading.Lock()
+        self._entries = LRUCache[tuple[*_Key], tuple[_Value, int]](KEPT_BYTES, lambda e: e[1])
 
-    return lambda *key: entry(*key)[0]
+    def __call__(self, *key: *_Key) -> _Value:
+        """What the function returns."""
+        with self._lock:
+            entry = self._entries.get(key)
+        return entry[0] if entry else self.keep(self._function(*key), *key)
+
+    def keep(self, value: _Value, *key: *_Key) -> _Value:
+        """Take this for what the function returns, unless that is known already."""
+        size = min(max(self._size(*key), KEPT_BYTES // KEPT_ENTRIES), KEPT_BYTES)
+        with self._lock:
+            return self._entries.setdefault(key, (value, size))[0]

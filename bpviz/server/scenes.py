@@ -24,12 +24,13 @@ from bpviz.scenes.scene import Outline, Scene
 from bpviz.scenes.settings import Settings
 from bpviz.server import operations
 from bpviz.server.documents import BYTES_PER_CHARACTER, from_text
-from bpviz.server.memory import remembered
+from bpviz.server.memory import Remembered
 from bpviz.server.operations import Outcomes
 from bpviz.server.sharing import stem_of
 
 _STEPS_AHEAD = 3
-_SHORT_RUN = 40
+_SHORT_RUN, _SMALL_MODEL = 40, 100
+"""Up to so many steps and nodes, a scene comes with the panels of all its steps."""
 
 early_outcomes: ContextVar[Callable[[Outcomes], None]] = ContextVar(
     "early_outcomes", default=lambda _: None
@@ -97,7 +98,8 @@ def _scene_data(text: str, view: View, step: int, keys: list[str]) -> SceneData:
     shown = _scene(text, view)
     outline, steps = shown.outline(), shown.steps
     here = min(step, steps)
-    ahead = steps if steps <= _SHORT_RUN else _STEPS_AHEAD
+    is_small = steps <= _SHORT_RUN and len(from_text(text).nodes) <= _SMALL_MODEL
+    ahead = steps if is_small else _STEPS_AHEAD
     near = range(max(here - ahead, 0), min(here + ahead, steps) + 1)
     first, *rest = (f"step:{taken}" for taken in sorted(near, key=lambda s: abs(s - here)))
     return {
@@ -153,4 +155,4 @@ def _size(text: str, _: Declaration, settings: Settings) -> int:
     return BYTES_PER_CHARACTER * len(text) + sum(map(len, files))
 
 
-_remembered = remembered(_built, _size)
+_remembered = Remembered(_built, _size)

@@ -180,16 +180,12 @@ def _routes(diagram: Diagram) -> Iterator[Route]:
 
 def _shapes(diagram: Diagram, places: Sequence[Placement]) -> Iterator[Shape]:
     model = diagram.model
-
-    def discs(fill: str) -> list[tuple[float, ...]]:
-        variables = (p for p in places if p.node.kind == "variable")
-        return [(*p.at, RADIUS["variable"]) for p in variables if shading(p.node.name) == fill]
-
-    def shading(name: str) -> str:
-        return (
-            "shaded" if model.is_observed(name) else "soft" if name in model.evidence else "raised"
+    discs: defaultdict[str, list[tuple[float, ...]]] = defaultdict(list)
+    for variable, place in zip(model.variables, places, strict=False):
+        soft = "soft" if variable in model.evidence else "raised"
+        discs["shaded" if model.is_observed(variable) else soft].append(
+            (*place.at, RADIUS["variable"])
         )
-
     colour = "quiet" if diagram.picture == "network" else "edge"
     yield path((line.points for line in diagram.lines), "edge", colour)
     if diagram.picture == "network":
@@ -199,13 +195,13 @@ def _shapes(diagram: Diagram, places: Sequence[Placement]) -> Iterator[Shape]:
     for number in diagram.named:
         name = typeset(model.nodes[number].name, 14)
         yield text(diagram.points[number], name, "quiet", size=16, weight=600) | {"halo": True}
-    yield circles(discs("raised"), "node", "raised")
-    yield circles(discs("soft"), "dashed node", "soft")
-    yield circles(discs("shaded"), "node", "shaded")
+    yield circles(discs["raised"], "node", "raised")
+    yield circles(discs["soft"], "dashed node", "soft")
+    yield circles(discs["shaded"], "node", "shaded")
     factors = (p.at for p in places if p.node.kind == "factor")
     yield boxes((around(at, RADIUS["factor"]) for at in factors), "node", "ink")
     for place in places:
-        colour = "paper" if place.inside and place.node.kind == "factor" else "ink"
+        colour = "paper" if not place.caption and place.node.kind == "factor" else "ink"
         yield text(place.label_at, place.label, colour, size=place.label_size, weight=600)
 
 

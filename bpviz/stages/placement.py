@@ -37,22 +37,16 @@ _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
 
 
 class Placement(NamedTuple):
-    """Where a node, its name and its belief go. `inside` says whether the name is in the node."""
+    """Where a node, its name and its belief go."""
 
     node: Node
     at: Point
     label: Typeset
     label_at: Point
     label_size: int
-    inside: bool
+    caption: Box | None
+    """Where the name stands, if that is outside the node."""
     badge: Box | None
-
-    @property
-    def caption(self) -> Box | None:
-        """Where the name stands, if that is outside the node."""
-        if self.inside:
-            return None
-        return around(self.label_at, _caption_width(self.label) / 2, _CAPTION_HEIGHT / 2)
 
 
 class Crowd:
@@ -71,7 +65,9 @@ class Crowd:
 
     def add_edge(self, start: Point, end: Point, half_width: float, clear: int = 40) -> None:
         """Mark the room along an edge as taken, from a distance `clear` of its ends."""
-        for x, y in _samples(start, end, clear):
+        across, down = end[0] - start[0], end[1] - start[1]
+        for share in _sampled_shares(math.hypot(across, down) or 1, clear):
+            x, y = start[0] + share * across, start[1] + share * down
             self.add((x - half_width, y - half_width, x + half_width, y + half_width))
 
     def overlap(self, box: Edges, enough: float = math.inf) -> float:
@@ -114,8 +110,9 @@ def placements(diagram: Diagram) -> list[Placement]:
     """For each drawn node in turn, the least crowded place beside it for its name and belief."""
     graph, crowd = diagram.model, Crowd()
     drawn = list(zip(diagram.drawn, diagram.points, strict=False))
-    for node, point in drawn:
-        crowd.add(around(point, RADIUS[node.kind]))
+    for node, (x, y) in drawn:
+        radius = RADIUS[node.kind]
+        crowd.add((x - radius, y - radius, x + radius, y + radius))
     for one, other in progress.each("Drawing the edges", [*diagram.segments()]):
         crowd.add_edge(one, other, 9, clear=40 if diagram.picture == "factor" else 8)
     # In layers, an edge from a parent slants past the side of a variable, with its messages.
@@ -132,7 +129,10 @@ def placements(diagram: Diagram) -> list[Placement]:
 
 def bounds(places: list[Placement], also: Box | None = None) -> Box:
     """The box that holds a whole graph, with a margin, and `also`."""
-    boxes = [around(place.at, _MARGIN) for place in places] or [_BLANK]
+    boxes = [_BLANK]
+    if places:
+        xs, ys = zip(*(place.at for place in places), strict=True)
+        boxes = [around((pick(xs), pick(ys)), _MARGIN) for pick in (min, max)]
     boxes += [box for place in places for box in (place.badge, place.caption) if box]
     return enclosing([*boxes, also] if also else boxes)
 
@@ -166,19 +166,22 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: C
     width = max(BADGE_WIDTH if rows else 0, own_width)
     caption = 0 if inside else _CAPTION_HEIGHT
     if not width:
-        return Placement(node, at, label, at, size or 0, True, None)
-    box = crowd.take_least_crowded(
+        return Placement(node, at, label, at, size or 0, None, None)
+    left, top, right, bottom = crowd.take_least_crowded(
         _beside(at, RADIUS[node.kind], width, caption + rows * BADGE_ROW)
     )
-    middle = box.centre[0]
+    middle = (left + right) / 2
     # A name keeps to the side of its node, where it belongs even while there is no belief.
-    is_last = rows > 1 and box.bottom < at[1]
-    top, y = (box.top, box.bottom - caption) if is_last else (box.top + caption, box.top)
-    badge = Box(middle - BADGE_WIDTH / 2, top, middle + BADGE_WIDTH / 2, top + rows * BADGE_ROW)
+    is_last = rows > 1 and bottom < at[1]
+    top, y = (top, bottom - caption) if is_last else (top + caption, top)
+    half = BADGE_WIDTH / 2
+    badge = Box(middle - half, top, middle + half, top + rows * BADGE_ROW) if rows else None
+    if inside:
+        return Placement(node, at, label, at, size or 0, None, badge)
     slack = (width - own_width) / 2
-    label_at = at if inside else (min(max(at[0], middle - slack), middle + slack), y + caption / 2)
-    label_size = size if inside and size else CAPTION_SIZE
-    return Placement(node, at, label, label_at, label_size, inside, badge if rows else None)
+    label_at = min(max(at[0], middle - slack), middle + slack), y + caption / 2
+    name_box = around(label_at, own_width / 2, caption / 2)
+    return Placement(node, at, label, label_at, CAPTION_SIZE, name_box, badge)
 
 
 def _beside(at: Point, radius: int, width: float, height: float) -> Iterator[Edges]:
@@ -195,12 +198,6 @@ def _offsets(radius: int, width: float, height: float) -> list[Point]:
         reach = further + radius + (1 if across and down else _GAP)
         offsets.append((across * (reach - 10 * abs(down) + width / 2), down * (reach + height / 2)))
     return offsets
-
-
-def _samples(start: Point, end: Point, clear: int) -> list[Point]:
-    (x, y), across, down = start, end[0] - start[0], end[1] - start[1]
-    shares = _sampled_shares(math.dist(start, end) or 1, clear)
-    return [(x + share * across, y + share * down) for share in shares]
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from bpviz.draw.axes import Drawing
 from bpviz.draw.shapes import Anchor, Box, Shape, around, batched, boxes, circles, path, text
 from bpviz.explain.markup import Focus, shortened
@@ -14,6 +16,7 @@ from bpviz.stages.placement import BADGE_ROW
 from bpviz.stages.types import Badge, GraphBase, GraphNode, GraphStage, Stage
 
 _LONGEST_STATE, _UNDER_CARDS = 7, 8
+_BELL_POINTS = 31
 _Badges = dict[tuple[object, ...], list[Shape]]
 """The beliefs that are drawn already. From one step to the next, few change."""
 
@@ -136,11 +139,8 @@ def _badge(
 
     if node["observed"] is not None:
         yield label(f"= {shortened(node['observed'], 11)}", box.centre[0])
-    elif belief and "curve" in belief:
-        pitch = box.width / (len(belief["curve"]) - 1)
-        curve = [(box.left + n * pitch, box.top + y) for n, y in enumerate(belief["curve"])]
-        feet = [(box.right, box.bottom), (box.left, box.bottom)] if curve else []
-        yield path([[*curve, *feet]], "dots", colour)
+    elif belief and "text" in belief:
+        yield path([_bell(box, *belief["bell"])] if "bell" in belief else [], "dots", colour)
         yield label(belief["text"], box.centre[0])
     elif belief:
         pitch, tallest = box.width / len(belief["bars"]), max(belief["bars"]) or 1
@@ -157,3 +157,10 @@ def _badge(
             yield boxes([track._replace(right=box.left + share * box.width)], "dots", fill, 2)
             yield label("★" * (row == starred) + state, box.left + 4, row, "start")
             yield label(belief["cells"][row], box.right - 3, row, "end")
+
+
+def _bell(box: Box, mean: float, deviation: float, height: float) -> list[Point]:
+    shares = np.linspace(0, 1, _BELL_POINTS)
+    heights = height * np.exp(-(((shares - mean) / deviation).clip(-30, 30) ** 2) / 2)
+    curve = np.c_[box.left + box.width * shares, box.bottom - heights].round(1).tolist()
+    return [*((x, y) for x, y in curve), (box.right, box.bottom), (box.left, box.bottom)]

@@ -76,14 +76,14 @@ class Edge(TypedDict):
 
 
 class Badge(TypedDict):
-    """A variable's belief from `step` on: bars labelled with `cells`, or a Gaussian's curve."""
+    """A variable's belief from `step` on: bars labelled with `cells`, or a Gaussian's `text`."""
 
     step: int
     bars: list[float]
     cells: list[str]
     text: NotRequired[str]
-    curve: NotRequired[Sequence[float]]
-    """How far below the badge's top it is, at points that are evenly spaced across the badge."""
+    bell: NotRequired[Sequence[float]]
+    """Its mean and standard deviation as shares of the badge's width, and its height."""
 
 
 class Marks(TypedDict, total=False):

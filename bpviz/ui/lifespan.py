@@ -10,6 +10,8 @@ from contextlib import asynccontextmanager
 from functools import partial
 from types import FrameType
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 stopping = threading.Event()
 """Set once the server is told to stop. It waits for open requests, so long ones must end."""
 
@@ -24,6 +26,8 @@ async def shared_fairly(_: object) -> AsyncIterator[None]:
     # It finds little, and takes 100 ms with a class's scenes in memory. This makes it rare.
     # The first number is large enough for most of a reply to be gone before it is looked at.
     gc.set_threshold(20_000, 5, 20)
+    # After each product of matrices, NumPy's spare threads would keep the other cores busy.
+    threadpool_limits(1)
     # For worker processes: one core each, and no modules from the current folder.
     threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
     os.environ.update(dict.fromkeys((*threads, "PYTHONSAFEPATH"), "1"))

@@ -9,6 +9,7 @@ before it, and hanging up cancels the work. frontend/client/http.js is the other
 
 import gzip
 import hashlib
+import re
 from collections.abc import AsyncIterator
 from functools import cache, partial
 from pathlib import Path
@@ -37,6 +38,8 @@ _POSTPONED = b'{"panels":{}}\n', 200
 # Streamlit's socket lacks TCP_NODELAY, so a kept connection holds a short body back for 40 ms.
 _CLOSE = {"Connection": "close"}
 _ZIPPED = {"Content-Encoding": "gzip"}
+_UNZIPPED = {"Content-Encoding": "identity"}
+_SAME_COMPUTER = re.compile(r"http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 _NOT_STORED = {"Cache-Control": "no-store"}
 
 
@@ -64,6 +67,11 @@ def _compressed(name: str) -> bytes:
 
 def _takes_gzip(request: Request) -> bool:
     return "gzip" in request.headers.get("accept-encoding", "")
+
+
+def _is_worth_zipping(request: Request) -> bool:
+    """For a browser on the same computer, that takes longer than it saves."""
+    return _takes_gzip(request) and not _SAME_COMPUTER.fullmatch(request.headers.get("origin", ""))
 
 
 async def _static(request: Request) -> Response:
@@ -96,7 +104,7 @@ async def _api(request: Request) -> Response:
         ahead=headers.get("purpose") == "prefetch",
     )
     if await running.ends_within(_SECONDS_BETWEEN_LINES):
-        return _whole(*running.reply.result() or _POSTPONED, zipped=_takes_gzip(request))
+        return _whole(*running.reply.result() or _POSTPONED, zipped=_is_worth_zipping(request))
     return _Streamed(running)
 
 
@@ -118,8 +126,8 @@ def _line(content: object) -> bytes:
 
 def _whole(line: bytes, status: int, zipped: bool = False) -> Response:
     # Closing on a request that is still arriving would lose the reply.
-    headers = _NOT_STORED | ({} if status == 413 else _CLOSE) | (_ZIPPED if zipped else {})
-    # Streamlit would compress it a little better, in three times as long.
+    headers = _NOT_STORED | ({} if status == 413 else _CLOSE) | (_ZIPPED if zipped else _UNZIPPED)
+    # Unless its encoding is named, Streamlit compresses it, and takes three times as long.
     content = gzip.compress(line, compresslevel=1) if zipped else line
     return Response(content, status, headers, _JSON_LINES)
 

@@ -29,7 +29,7 @@ def test_a_refused_operation_is_passed_over_and_the_rest_go_through(rain):
     [
         ({"op": "explode"}, "no operation"),
         ({"op": "move", "node": "Rain"}, '"to" is missing'),
-        ({"op": "move", "node": "Rain", "to": [1e9, 0]}, "less than or equal to 1000000"),
+        ({"op": "move", "node": "Rain", "to": [1e9, 0]}, "within 1,000,000 of the origin"),
         ({"op": "open_tree", "shape": "chain", "size": 10**9, "seed": 0}, "2500"),
         ({"op": "open_example", "name": "../pyproject.toml"}, "no file or built-in example"),
         ({"op": "open_link", "code": "abc"}, "damaged"),

@@ -1,14 +1,14 @@
 from anyio.from_thread import start_blocking_portal
 
 from benchmarks.app.classroom import hold_class
-from bpviz.server.memory import remembered
+from bpviz.server.memory import Remembered
 from bpviz.ui.spare_time import SpareTime
 from tests.browser.harness import Server
 
 
 def test_large_entries_push_out_the_least_recently_used():
     built = []
-    recall = remembered(lambda name, _: built.append(name), lambda _, megabytes: megabytes * 10**6)
+    recall = Remembered(lambda name, _: built.append(name), lambda _, megabytes: megabytes * 10**6)
     for key in [("a", 90), ("b", 90), ("a", 90), ("c", 90), ("a", 90), ("b", 90)]:
         recall(*key)
     assert built == ["a", "b", "c", "b"]

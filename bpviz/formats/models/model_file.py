@@ -168,8 +168,10 @@ def _gaussian(
 
 
 def _gaussian_factor(name: str, section: _FactorSection) -> GaussianFactor:
-    written = ((key, value) for key, value in section if key not in ("name", "scope"))
-    given = {key.strip().lower(): value for key, value in written if value is not None}
+    written = (vars(section) | (section.model_extra or {})).items()
+    given = {
+        k.strip().lower(): v for k, v in written if v is not None and k not in ("name", "scope")
+    }
     for form, keys in _GAUSSIAN_KEYS.items():
         if next(iter(keys)) in given and given.keys() <= {*keys, "log_constant"}:
             read = {k: _numbers(f"In the {k} of factor {name}", v) for k, v in given.items()}
@@ -184,7 +186,7 @@ def _gaussian_factor(name: str, section: _FactorSection) -> GaussianFactor:
 def _numbers(where: str, given: object, depth: int = 2) -> object:
     """A number, a vector or a matrix."""
     if isinstance(given, list) and depth:
-        return [_numbers(where, part, depth - 1) for part in given]
+        return [part if type(part) is float else _numbers(where, part, depth - 1) for part in given]
     return read_at(where, given)
 
 

@@ -28,8 +28,8 @@ def to_document(graph: FactorGraph, compact: bool = False) -> Document:
         },
         "root": graph.root and graph.reference(graph.root),
         "positions": {
-            graph.reference(node): [int(c) if c == int(c) else c for c in at]
-            for node, at in graph.positions.items()
+            graph.reference(node): [x if x % 1 else int(x), y if y % 1 else int(y)]
+            for node, (x, y) in graph.positions.items()
         },
     }
     return {
@@ -52,7 +52,7 @@ def _factor_sections(graph: FactorGraph, compact: bool) -> Iterator[Document]:
             parts = {
                 key: listed(values)
                 for key, values in factor.parts.items()
-                if key not in ("origin", "log_constant") or values.any()
+                if key not in ("origin", "log_constant") or np.count_nonzero(values)
             }
             yield {"name": name, "scope": list(factor.scope), **parts}
             continue

@@ -133,9 +133,9 @@ async function post(action, body, signal, headers) {
  * @param {Response} response
  */
 async function* linesOf(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const [reader, decoder] = [response.body?.getReader(), new TextDecoder()];
   for (let chunk, unfinished = ""; (chunk = (await reader?.read().catch(() => null))?.value); ) {
-    const lines = chunk.split("\n");
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
     for (const line of lines) yield JSON.parse(line);

@@ -110,6 +110,7 @@ export class Player extends EventTarget {
     // A path that was clicked out outlasts a change of notation, or of a table.
     const kept = position === undefined && this.#key.startsWith("path:") ? this.#key : undefined;
     this.#key = key ?? kept ?? `step:${this.step}`;
+    if (fresh) this.#scrollToTop();
     const redraw = () => {
       this.#hideStages();
       scene.stages.forEach((data, place) =>
@@ -210,6 +211,7 @@ export class Player extends EventTarget {
     this.position = step >= steps ? END : Math.max(step, 0);
     if (this.step === before && (key ?? `step:${before}`) === this.#key) return;
     this.#key = key ?? `step:${this.step}`;
+    this.#scrollToTop();
     this.#draw(this.step === before + 1 ? Math.min(LONGEST_FLIGHT, 0.6 * this.#pace) : 0, true);
     this.dispatchEvent(new Event("step"));
   }
@@ -224,7 +226,6 @@ export class Player extends EventTarget {
     if (panels?.get(this.#key) === null) this.#key = `step:${step}`;
     const found = panels?.get(this.#key);
     const panel = (this.#panel = found?.type === "explanation" ? found : undefined);
-    if (follow && this.explanation.scrollTop) this.explanation.scrollTop = 0;
     this.transport.showStep(step);
     const own = panels?.get(`step:${step}`);
     if (own?.type === "explanation") this.banner.show(own.banner, flight > 0);
@@ -243,6 +244,11 @@ export class Player extends EventTarget {
     this.announcer.textContent = `${panel.kicker}. ${sentence}`;
   }
 
+  /** This makes the browser lay the page out, so it comes before anything is redrawn. */
+  #scrollToTop() {
+    if (this.explanation.scrollTop) this.explanation.scrollTop = 0;
+  }
+
   #hideStages() {
     this.scene?.stages.forEach(({ hiddenDuring: [from, to] = [NaN, NaN] }, place) => {
       this.stages[place].element.hidden = from <= this.step && this.step <= to;
@@ -250,7 +256,10 @@ export class Player extends EventTarget {
   }
 
   #panelsArrived() {
-    if (!this.#panel) this.#draw(0, true);
+    if (!this.#panel) {
+      this.#scrollToTop();
+      this.#draw(0, true);
+    }
     this.dispatchEvent(new Event("panels"));
   }
 

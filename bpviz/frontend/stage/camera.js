@@ -143,8 +143,7 @@ export class Camera {
   }
 
   /** Show the whole picture. A hidden stage does so once it has a size. */
-  fit(glide = true) {
-    const room = this.measureRoom();
+  fit(glide = true, room = this.measureRoom()) {
     const changed = room && this.onfit(room);
     if (room) {
       const box = this.home ?? this.box;

@@ -110,6 +110,10 @@ export const shifted = (point, direction, distance) => ({
 /** @type {(point: Point, half: number) => Box} The square with a point at its centre. */
 export const around = ({ x, y }, half) => [x - half, y - half, x + half, y + half];
 
+/** @type {(one: Box, other: Box) => boolean} Whether they share any area. */
+export const meet = (one, other) =>
+  one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3];
+
 /** @type {(one: Box, other: Box) => number} The area that they share. */
 export const overlap = (one, other) =>
   Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *

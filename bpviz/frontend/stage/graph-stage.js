@@ -21,6 +21,8 @@ import { Surface } from "./surface.js";
 /** On a page that scrolls: the scale that a graph would have, and the most height that it asks for. */
 const [WANTED_SCALE, TALLEST] = [0.62, 470];
 const LONGEST_UPRIGHT = 1200;
+/** Below this, a belief's bar is under two pixels thick. */
+const LEAST_SCALE_FOR_BELIEFS = 0.1;
 /** In a larger graph one tab stop is enough: the bracket keys go from node to node. */
 const MOST_TAB_STOPS = 24;
 
@@ -42,6 +44,7 @@ export class GraphStage extends Surface {
   #undrawn = true;
   /** @type {Sight | undefined} */
   #sight;
+  #showsBeliefs = true;
   #badgeLayer = new Layer(svg("g", { "aria-hidden": true }));
   #arrowLayer = new Layer(svg("g", { "aria-hidden": true }));
   #run = svg("g");
@@ -104,7 +107,7 @@ export class GraphStage extends Surface {
     const room = afresh && this.camera.measureRoom();
     if (room) this.#arrange(data, room);
     this.#take(data, edited);
-    if (afresh) this.camera.fit(false);
+    if (afresh) this.camera.fit(false, room || undefined);
   }
 
   /** @param {GraphData} data */
@@ -214,8 +217,13 @@ export class GraphStage extends Surface {
     if (sight !== this.#sight)
       this.drawBackdrop(this.data.shapes.filter((shape) => sight.shows(shape)));
     this.#sight = sight;
-    // Beliefs would be specks between the tags.
-    this.#badges?.show(this.#step[0], this.#farNames.coversBeliefs ? undefined : sight);
+    this.#showsBeliefs = this.#hasRoomForBeliefs;
+    this.#badges?.show(this.#step[0], this.#showsBeliefs ? sight : undefined);
+  }
+
+  /** Otherwise they would be specks, or lie under the tags. */
+  get #hasRoomForBeliefs() {
+    return this.camera.scale >= LEAST_SCALE_FOR_BELIEFS && !this.#farNames.coversBeliefs;
   }
 
   /** How many times their drawn size the numbers on a message are. They are legible even from afar. */
@@ -230,9 +238,8 @@ export class GraphStage extends Surface {
     style.setProperty("--number-size", `${TYPE * enlargement(this.#arrangement).numbers}px`);
     this.air.style.fontSize = `${TYPE * this.#enlarged}px`;
     this.#numbers.show(far ? undefined : this.data, TYPE * enlargement(this.#arrangement).numbers);
-    const { coversBeliefs } = this.#farNames;
     this.#farNames.show(far ? this.data : undefined, scale);
-    if (this.#sight && coversBeliefs !== this.#farNames.coversBeliefs) this.#drawLabels();
+    if (this.#sight && this.#showsBeliefs !== this.#hasRoomForBeliefs) this.#drawLabels();
     style.setProperty("--pixel", far ? `${Math.min(1 / scale, 7)}px` : null);
   }
 

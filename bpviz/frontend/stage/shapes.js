@@ -9,6 +9,7 @@ const SCRIPTS = { sub: [0.72, 0.24], sup: [0.72, -0.36], span: [1, 0] };
 
 /** The width of a digit, in ems. */
 const DIGIT = 0.51;
+const MOST_SEPARATE_NODES = 50;
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
 /** @type {(box: Box) => Record<"x" | "y" | "width" | "height", number>} */
@@ -32,10 +33,14 @@ export function drawn(shape) {
       return shape.clip ? svg("svg", viewing(shape.clip), path) : path;
     }
     case "circles": {
+      if (isOneOutline(shape.style, shape.circles))
+        return svg("path", { d: shape.circles.map(circlePath).join(""), ...paint(shape.style) });
       const circles = shape.circles.map(([cx, cy, r]) => svg("circle", { cx, cy, r }));
       return all(svg("g", paint(shape.style)), circles);
     }
     case "boxes": {
+      if (isOneOutline(shape.style, shape.boxes) && !shape.corner)
+        return svg("path", { d: shape.boxes.map(boxPath).join(""), ...paint(shape.style) });
       const boxes = shape.boxes.map((box) => svg("rect", { ...sides(box), rx: shape.corner }));
       return all(svg("g", paint(shape.style)), boxes);
     }
@@ -50,6 +55,21 @@ export function drawn(shape) {
       return image(shape);
   }
 }
+
+/**
+ * The nodes of a large graph or trellis are one element, which is styled and laid out once. Unlike
+ * the dots of a plot, they do not lie on one another.
+ * @type {(style: Style, parts: readonly unknown[]) => boolean}
+ */
+const isOneOutline = ({ look }, parts) =>
+  ["node", "state"].includes(look) && parts.length > MOST_SEPARATE_NODES;
+
+/** @param {readonly number[]} circle */
+const circlePath = ([x, y, r]) =>
+  `M${x - r} ${y}a${r} ${r} 0 0 0 ${2 * r} 0a${r} ${r} 0 0 0 ${-2 * r} 0z`;
+
+/** @param {Box} box */
+const boxPath = ([left, top, right, bottom]) => `M${left} ${top}H${right}V${bottom}H${left}z`;
 
 /**
  * A name with its subscript and superscript, as the contents of an SVG text.

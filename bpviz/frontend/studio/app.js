@@ -69,7 +69,8 @@ export class App {
         [this.#pageOnShow, this.#modelOnShow] = [view.page, this.workspace.modelId];
         // The user may have begun to edit a node while another method's scene was on its way.
         const isEditing = !change.refit && this.inspector?.element.contains(document.activeElement);
-        if (change.position !== undefined && !isEditing) this.editor?.select(null);
+        const isSelected = this.editor?.selected || this.editor?.selectedLink;
+        if (change.position !== undefined && isSelected && !isEditing) this.editor?.select(null);
         // A link's refusal may come ahead of a slow first scene, which is no reason to withdraw it.
         if (this.player.scene && (change.edited || change.refit)) this.notices.dismissError();
         this.player.show(scene, fetchPanels, change);

@@ -169,10 +169,12 @@ class GaussianFactor(Factor):
     ) -> Self:
         parts["log_constant"] = numbers(f"The log constant of factor {name}", log, ())
         vars(self).update(name=name, scope=scope, form=form, parts=parts)
-        with np.errstate(all="ignore"):
-            table = canonical.shifted(self._centred(FLOATS), -self.origin)
-        # A canonical factor about 0 has its Λ and η as parts, which have been checked.
-        if form != "canonical" or np.count_nonzero(self.origin):
+        if form == "canonical" and not np.count_nonzero(self.origin):
+            # Its Λ and η are parts, which have been checked.
+            table = self._centred(FLOATS)
+        else:
+            with np.errstate(all="ignore"):
+                table = canonical.shifted(self._centred(FLOATS), -self.origin)
             numbers(f"The Λ and η of factor {name}", table[:-1], table[:-1].shape)
         super().__init__(name, scope, table)
         return self

@@ -12,6 +12,7 @@ from bpviz.errors import InputError, counted, quoted
 
 # Mirror entries may differ by this share of their size, as those of a computed inverse do.
 _ROUNDING = 1e-9
+_FEW = 16
 
 
 def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
@@ -25,9 +26,16 @@ def numbers(subject: str, given: Any, shape: tuple[int, ...]) -> Floats:
         matrix = f"a {'×'.join(map(str, shape))} matrix"
         kinds = "a number", f"a list of {counted(sum(shape), 'number')}", matrix
         raise InputError(f"{subject} must be {kinds[len(shape)]}, not {quoted(given)}.")
-    if np.count_nonzero(abs(array) <= limits.GAUSSIAN_ENTRY) < array.size:
+    if not _within_limit(array):
         raise InputError(f"{subject} must be finite, and within ±{limits.GAUSSIAN_ENTRY:g}.")
     return array.reshape(shape)
+
+
+def _within_limit(array: Floats) -> bool:
+    # Most are a few numbers, which Python compares sooner than NumPy does.
+    if array.size <= _FEW:
+        return all(map(limits.GAUSSIAN_ENTRY.__ge__, map(abs, array.ravel().tolist())))
+    return bool((abs(array) <= limits.GAUSSIAN_ENTRY).all())
 
 
 def symmetric(subject: str, scope: Sequence[str], given: Any) -> Floats:

@@ -1,10 +1,12 @@
 """Sum-product and max-product on one timeline."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from bpviz.algebra.semirings import Table
 from bpviz.caching import cached_property
 from bpviz.explain import markup, overview
 from bpviz.explain.arithmetic import Arithmetic
@@ -14,6 +16,7 @@ from bpviz.explain.markup import Block, Panel, mark, name
 from bpviz.explain.messages import ends_of, message_focus
 from bpviz.explain.numbers import scaled
 from bpviz.inference.engine import infer
+from bpviz.inference.propagation import Propagation
 from bpviz.model.graph import FactorGraph
 from bpviz.scenes.compare import comparison
 from bpviz.scenes.details import Detail
@@ -53,9 +56,8 @@ class BesideScene(TreeScene, HasTrace):
     @cached_property
     def _differing(self) -> frozenset[int]:
         """The numbers of the messages that are not the same in the two runs."""
-        sums, maxes, agree = self.sums.trace.run, self.trace.run, self.sums.arithmetic.agree
-        numbers = range(len(sums.schedule.edge))
-        return frozenset(n for n in numbers if not agree(sums.sent(n), maxes.sent(n)))
+        sums, maxes = (dict(_each_message(side.trace.run)) for side in self.both)
+        return frozenset(n for n in sums if not self.sums.arithmetic.agree(sums[n], maxes[n]))
 
     def outline(self) -> Outline:
         model, stacked = _arranged(self.model)
@@ -118,6 +120,11 @@ class BesideScene(TreeScene, HasTrace):
         how = "one belief adds up the assignments that have each state. The other keeps the best."
         sentence = ["At ", name(both[0].node.name), f", {how}"]
         return markup.panel(kicker, sentence, _tables(both), *(work.focus() for work in both))
+
+
+def _each_message(run: Propagation) -> Iterator[tuple[int, Table]]:
+    for numbers, messages in run.stacked_messages():
+        yield from zip(numbers, messages, strict=True)
 
 
 def _why(summing: ClusterSum, differs: bool) -> str:

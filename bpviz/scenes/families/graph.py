@@ -1,6 +1,7 @@
 """The current model as a member of the family. Each step differentiates log Z at one node."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from bpviz.explain.overview import title_of
 from bpviz.inference.engine import infer
 from bpviz.learning.families.log_partition import EPSILON, log_z_slope
 from bpviz.model.graph import FactorGraph, Node
+from bpviz.scenes.details import Detail
 from bpviz.scenes.families.notation import typeset, unbroken
 from bpviz.scenes.families.topic import FamiliesScene
 from bpviz.scenes.scene import Need, Outline, Scene, UnsuitedError
@@ -33,6 +35,17 @@ _REACH = 2.0
 _LEADERS_END = 2.35
 _LINE_HEIGHT = 16
 _WIDE = 1.7
+_MANY_NODES = 100
+
+
+class _Entries(NamedTuple):
+    """The likeliest entries of a table, by their places in it, and their marginals."""
+
+    shown: list[int]
+    shares: Floats
+    labels: list[str]
+    bold: int
+    """Which of them has its tangent drawn."""
 
 
 class GraphScene(FamiliesScene):
@@ -74,17 +87,19 @@ class GraphScene(FamiliesScene):
             "headline": [f"A = log Z = {write_log(self.result.log_z).text}"],
         }
 
+    def panels(self, keys: Sequence[str]) -> dict[str, Detail | None]:
+        """A step runs BP twice for each entry, so on a large model each has a reply to itself."""
+        return super().panels(keys[:1] if len(self.model.nodes) > _MANY_NODES else keys)
+
     def step(self, taken: int) -> Panel:
         if not taken:
             return self._introduction()
         node, model = self.nodes[taken - 1], self.model
         is_factor, scope = node.kind == "factor", model.scope(node)
         table = model.factor(node.name).table if is_factor else model.likelihood(node.name)
-        beliefs = (self.result.factor_marginals if is_factor else self.result.marginals)[node.name]
-        shown = sorted(np.argsort(-beliefs.ravel(), kind="stable")[: limits.SHOWN_TERMS].tolist())
+        shown, shares, labels, bold = entries = self._entries(node)
         slopes = [log_z_slope(model, node.id, entry, limits.SLOPES) for entry in shown]
-        shares, logs = beliefs.ravel()[shown], log_of(table).ravel()[shown]
-        labels = [self._label(scope, np.unravel_index(entry, table.shape)) for entry in shown]
+        logs = log_of(table).ravel()[shown]
         rows = zip(
             labels,
             [write_log(w).text for w in logs.tolist()],
@@ -92,7 +107,6 @@ class GraphScene(FamiliesScene):
             [[mark("in0", f"{share:.6f}")] for share in shares],
             strict=True,
         )
-        bold = int(np.argmax(shares > 0))
         worst = float(abs(shares - slopes).max())
         agree = worst < _AGREEMENT
         left_out = table.size - len(shown)
@@ -118,8 +132,7 @@ class GraphScene(FamiliesScene):
                 "Change the log of one entry of {} a little. The slope of log Z is that entry’s "
                 "marginal probability."
             )
-        curves = self._curves(shares, slopes, labels, bold)
-        focus = Focus(node=model.number[node]), Focus(shapes=curves)
+        focus = self._focus(node, entries, slopes[bold])
         return markup.panel(self.kicker(taken), phrase(said, [name(node.name)]), blocks, *focus)
 
     def _introduction(self) -> Panel:
@@ -152,17 +165,33 @@ class GraphScene(FamiliesScene):
             mark("strong", counted(count, "natural parameter")),
             ", one for each entry of its tables.",
         ]
+        focus = list[Focus]()
         # The chart already shows the first node, so that it is not empty.
-        focus = self.step(1)["focus"] if self.steps else []
+        for node in self.nodes[:1]:
+            entries = self._entries(node)
+            slope = log_z_slope(self.model, node.id, entries.shown[entries.bold], limits.SLOPES)
+            focus = self._focus(node, entries, slope)
         return markup.panel(title_of(self.model), sentence, blocks, *focus)
+
+    def _entries(self, node: Node) -> _Entries:
+        result, scope = self.result, self.model.scope(node)
+        beliefs = (result.factor_marginals if node.kind == "factor" else result.marginals)[
+            node.name
+        ]
+        shown = sorted(np.argsort(-beliefs.ravel(), kind="stable")[: limits.SHOWN_TERMS].tolist())
+        labels = [self._label(scope, np.unravel_index(entry, beliefs.shape)) for entry in shown]
+        shares = beliefs.ravel()[shown]
+        return _Entries(shown, shares, labels, int(np.argmax(shares > 0)))
+
+    def _focus(self, node: Node, entries: _Entries, slope: float) -> list[Focus]:
+        return [Focus(node=self.model.number[node]), Focus(shapes=self._curves(entries, slope))]
 
     def _label(self, scope: Sequence[str], index: Iterable[np.intp]) -> str:
         states = (self.model.variables[v][int(i)] for v, i in zip(scope, index, strict=True))
         return markup.shortened(", ".join(states), 28) or "its only entry"
 
-    def _curves(
-        self, shares: Floats, slopes: list[float], labels: list[str], bold: int
-    ) -> list[Shape]:
+    def _curves(self, entries: _Entries, slope: float) -> list[Shape]:
+        _, shares, labels, bold = entries
         frame, log_z, t = self.frame, self.result.log_z, np.linspace(-_REACH, _REACH, 41)
         # Z is linear in any one entry, so one marginal gives the whole curve.
         curves = log_z + np.log1p(np.outer(shares, np.expm1(t)))
@@ -170,7 +199,7 @@ class GraphScene(FamiliesScene):
         shapes: list[Shape] = [
             frame.path(t, curves[n], "line" if n == bold else "thin", 0) for n in order
         ]
-        shapes.append(frame.path(t, log_z + slopes[bold] * t, "dashed", 1))
+        shapes.append(frame.path(t, log_z + slope * t, "dashed", 1))
         # Labels keep a line apart, from the top down, and a leader joins each to its curve.
         low, high = frame.y.ends
         line = _LINE_HEIGHT * (high - low) / frame.box.height

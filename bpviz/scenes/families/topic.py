@@ -7,7 +7,7 @@ the browser, so no link or autosave can leave the page without its controls.
 import contextlib
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Generic, TypeVar
 
@@ -38,7 +38,7 @@ class FamiliesScene(Scene):
 
     title = "Exponential families"
 
-    def panels(self, keys: Iterable[str]) -> dict[str, Detail | None]:
+    def panels(self, keys: Sequence[str]) -> dict[str, Detail | None]:
         """These are small but slow, so it is time that keeps a reply short and a slider live."""
         deadline, found = time.monotonic() + _SECONDS_AT_A_TIME, dict[str, Detail | None]()
         for key in keys:

@@ -41,7 +41,7 @@ _LETTERS = {"precision": "Λ", "information": "η", "covariance": "Σ", "mean": 
 _LETTERS |= {"offset": "b", "variance": "σ²"}
 _KEY = "The curve by a variable is its belief, with its mean ± one standard deviation."
 _BADGE_LETTERS = 13
-_BELL_TOP, _BELL_FOOT = BADGE_ROW + 1, GAUSSIAN_BADGE_ROWS * BADGE_ROW
+_TALLEST_BELL, _NARROWEST_BELL = (GAUSSIAN_BADGE_ROWS - 1) * BADGE_ROW - 1, 0.001
 _HEADROOM = 1.1
 
 
@@ -181,17 +181,17 @@ def _bells(beliefs: Sequence[tuple[int, Normal | None, Normal | None]]) -> Itera
         (*density, *about(final.mean, math.sqrt(final.variance)), math.sqrt(final.variance))
         for density, final in ((own, final or own) for _, own, final in beliefs if own)
     ]
-    mean, variance, low, high, settled = np.reshape(rows, (-1, 5)).T[..., None]
+    mean, variance, low, high, settled = np.reshape(rows, (-1, 5)).T
     deviation = np.sqrt(variance)
-    away = ((low + (high - low) * np.linspace(0, 1, 31) - mean) / deviation).clip(-30, 30)
-    tall = np.exp(-(away**2) / 2) * np.minimum(settled / deviation / _HEADROOM, 1)
-    curves = iter((_BELL_FOOT - tall * (_BELL_FOOT - _BELL_TOP)).round(1).tolist())
+    height = _TALLEST_BELL * np.minimum(settled / deviation / _HEADROOM, 1)
+    spread = np.maximum(deviation / (high - low), _NARROWEST_BELL)
+    bells = iter(np.c_[(mean - low) / (high - low), spread, height].round(3).tolist())
     for step, density, _ in beliefs:
         if density:
             text = _plus_or_minus(density.mean, math.sqrt(density.variance))
-            yield Badge(step=step, bars=[], cells=[], text=text, curve=next(curves))
+            yield Badge(step=step, bars=[], cells=[], text=text, bell=next(bells))
         else:
-            yield Badge(step=step, bars=[], cells=[], text="no shape yet", curve=[])
+            yield Badge(step=step, bars=[], cells=[], text="no shape yet")
 
 
 def _plus_or_minus(mean: float, deviation: float) -> str:

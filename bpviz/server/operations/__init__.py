@@ -79,8 +79,11 @@ def perform_all(
     for operation in operations:
         try:
             model, opened = perform(operation, partial(from_text, text))
-            # The browser is only ever handed text that is known to read back.
-            from_text(changed := to_text(model))
+            changed = to_text(model)
+            # A new model's text must be seen to read back. One from a file has just been read.
+            if opened and not opened.reopens:
+                from_text.keep(model, changed)
+            from_text(changed)
         except InputError as error:
             outcomes.append({"error": _typeset(str(error), text), **guidance_of(error)})
             continue

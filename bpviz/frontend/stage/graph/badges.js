@@ -14,6 +14,7 @@ import { flash, lastUpTo, shortened, svg, svgPath } from "../../dom.js";
 
 const LONGEST_STATE = 7;
 const CHARACTERS = 10;
+const BELL_POINTS = 31;
 const [LETTER, PADDING] = [7.8, 16];
 
 /**
@@ -85,8 +86,8 @@ export class Badges {
     if (last?.version === version && last.starred === starred) return last;
     const final = this.data.settled ?? version === versions.length - 1;
     const { states, observed } = this.data.nodes[variable];
-    const { bars, cells, text, curve } = versions[version] ?? {};
-    const content = JSON.stringify(observed ?? [states, bars, cells, text, curve, starred, final]);
+    const { bars, cells, text, bell } = versions[version] ?? {};
+    const content = JSON.stringify(observed ?? [states, bars, cells, text, bell, starred, final]);
     return (this.#badges[variable] = { variable, version, starred, final, content });
   }
 
@@ -97,7 +98,7 @@ export class Badges {
     const { enlarged = 1 } = this.data;
     const [width, height] = [(right - left) / enlarged, (bottom - top) / enlarged];
     if (version < 0 && observed === null) return svg("g");
-    const { bars, cells, text, curve } = this.data.beliefs[variable][Math.max(version, 0)] ?? {};
+    const { bars, cells, text, bell } = this.data.beliefs[variable][Math.max(version, 0)] ?? {};
     const pitch = height / (cells?.length || 1);
     const look = final ? "bp-bar bp-final" : "bp-bar";
     const kind = observed !== null ? "bp-observed" : final ? "" : "bp-provisional";
@@ -110,11 +111,10 @@ export class Badges {
     if (observed !== null) {
       group.append(...label(`= ${shortened(observed, 11)}`, width / 2, 0, "middle"));
     } else if (text) {
-      const points = (curve ?? []).map((y, place, all) => [(place * width) / (all.length - 1), y]);
       group.classList.add("bp-bell");
       group.append(
         svg("rect", { class: "bp-track", width, height, rx: 2.5 }),
-        svgPath(look, points.length ? `M0,${height}L${points.join("L")}V${height}` : ""),
+        svgPath(look, bell ? bellPath(bell, width, height) : ""),
         ...label(text, width / 2, 0, "middle"),
       );
     } else if (cells.length) {
@@ -147,4 +147,14 @@ export class Badges {
     }
     return group;
   }
+}
+
+/** @type {(bell: readonly number[], width: number, foot: number) => string} */
+function bellPath([mean, deviation, height], width, foot) {
+  const points = Array.from({ length: BELL_POINTS }, (_, place) => {
+    const share = place / (BELL_POINTS - 1);
+    const y = foot - height * Math.exp(-(((share - mean) / deviation) ** 2) / 2);
+    return [share * width, y].map((length) => Math.round(10 * length) / 10);
+  });
+  return `M0,${foot}L${points.join("L")}V${foot}`;
 }

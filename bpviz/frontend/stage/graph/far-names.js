@@ -2,7 +2,7 @@
 // its node or else beside it, and only those that fit are shown.
 
 import { svg, svgPath } from "../../dom.js";
-import { around, edgePoint, hostOf, overlap, shifted } from "../geometry.js";
+import { around, edgePoint, hostOf, meet, shifted } from "../geometry.js";
 import { Layer } from "../layer.js";
 import { sides, typeset, widthOf } from "../shapes.js";
 
@@ -47,8 +47,8 @@ export class FarNames {
     const taken = [];
     let tagged = [...named.keys()].filter((n) => {
       const isFree =
-        !named.some((_, other) => other !== n && overlap(discs[other], boxes[n])) &&
-        !taken.some((box) => overlap(box, boxes[n]));
+        !named.some((_, other) => other !== n && meet(discs[other], boxes[n])) &&
+        !taken.some((box) => meet(box, boxes[n]));
       if (isFree) taken.push(boxes[n]);
       return isFree;
     });
@@ -67,7 +67,7 @@ export class FarNames {
       badge && observed === null ? [badge] : [],
     );
     this.complete = !crowded.length && named[0]?.kind === "variable";
-    this.coversBeliefs = tagged.some((n) => beliefs.some((box) => overlap(box, boxes[n])));
+    this.coversBeliefs = tagged.some((n) => beliefs.some((box) => meet(box, boxes[n])));
     this.#heads =
       data?.picture === "network" && named.length
         ? data.edges.map((edge) =>
@@ -101,19 +101,24 @@ export class FarNames {
       numbers.filter((number) => data.nodes[number]).map((number) => hostOf(data, number));
     for (const number of hosts([node ?? -1, ...ringed])) lit.set(number, "work");
     for (const number of hosts(alarm)) lit.set(number, "alarm");
-    for (const [number, { tag }] of this.#tags) tag.dataset.lit = lit.get(number) ?? "";
+    for (const [number, { tag }] of this.#tags) light(tag, lit.get(number));
     this.#heads.forEach((one, place) => {
       const { factor, ends } = data.edges[place];
       const isGone = [factor, ...ends].some((number) => lit.get(number) === "gone");
-      one.dataset.lit = isGone ? "gone" : "";
+      light(one, isGone ? "gone" : undefined);
     });
   }
 
   /** @param {Point} point */
   nodeAt(point) {
     for (const [number, { box }] of this.#tags)
-      if (overlap(around(point, 1), box)) return this.#data?.nodes[number];
+      if (meet(around(point, 1), box)) return this.#data?.nodes[number];
   }
+}
+
+/** @type {(element: SVGElement, how?: string) => void} */
+function light({ dataset }, how = "") {
+  if ((dataset.lit ?? "") !== how) dataset.lit = how;
 }
 
 /** @type {(node: GraphNode) => number} In pixels. */
@@ -155,7 +160,7 @@ function beside(node, scale, taken) {
   const [, top, , bottom] = node.badge ?? around(node, radius);
   const place = [y + gap, y - gap, bottom + 0.6 * size, top - 0.6 * size]
     .map((at) => /** @type {Box} */ ([x - wide, at - size / 2, x + wide, at + size / 2]))
-    .find((box) => !taken.some((other) => overlap(box, other)));
+    .find((box) => !taken.some((other) => meet(box, other)));
   if (!place) return [];
   taken.push(place);
   return [{ node, y: place[1] + size / 2 }];
@@ -167,7 +172,7 @@ function beside(node, scale, taken) {
  */
 function head(data, edge, box, scale) {
   let t = 1;
-  while (t > 0.02 && overlap(around(edgePoint(data, edge, t), 0.5), box)) t -= 0.01;
+  while (t > 0.02 && meet(around(edgePoint(data, edge, t), 0.5), box)) t -= 0.01;
   const [tip, before] = [t, t - 0.01].map((share) => edgePoint(data, edge, share));
   const length = (Math.hypot(tip.x - before.x, tip.y - before.y) || 1) * scale;
   const along = { x: (tip.x - before.x) / length, y: (tip.y - before.y) / length };
