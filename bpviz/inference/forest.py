@@ -1,11 +1,13 @@
 """Rooting a graph without cycles: each of its pieces is a tree, and gets a root."""
 
+import math
 from collections.abc import Iterable, Sequence
+from copy import copy
 from itertools import chain, pairwise
 
 import numpy as np
 
-from bpviz.algebra.logs import Ints
+from bpviz.algebra.logs import Floats, Ints
 from bpviz.caching import cached_property
 from bpviz.errors import InputError
 from bpviz.inference.clusters import ClusterGraph, reverse
@@ -62,6 +64,13 @@ class Forest:
                             queue.append(child)
                     elif edge != up[cluster] and self.closing_edge < 0:
                         self.closing_edge = edge
+
+    def with_tables(self, tables: Sequence[Floats | None]) -> "Forest":
+        """The same forest, on a graph whose clusters have these tables."""
+        other = copy(self)
+        other.graph = copy(self.graph)
+        other.graph.tables, other.graph.widest_log = tables, math.inf
+        return other
 
     def cycle(self) -> list[int]:
         """The clusters around one cycle of the graph, or nothing if it has none."""

@@ -127,6 +127,10 @@ class InFloats(TwoPasses):
         self._send_to_leaves(clusters)
         return super()._beliefs(clusters)
 
+    def weights(self, clusters: Sequence[int]) -> list[Table]:
+        """The final beliefs of some clusters, as plain floats and not as logs."""
+        return self._beliefs(clusters)
+
     def marginals(self, clusters: Sequence[int], temperature: float) -> list[Table]:
         # Python adds up a short vector sooner than NumPy does.
         return [b / (fsum(b.tolist()) if b.ndim == 1 else b.sum()) for b in self._beliefs(clusters)]

@@ -138,12 +138,12 @@ def test_a_missing_value_is_learnt_by_em(fit):
 
 
 @settings(max_examples=60, deadline=None)
-@given(st.integers(0, 10**6), st.sampled_from([1, 4_000]), st.sampled_from([-500, 1]))
-def test_each_round_agrees_with_enumeration(seed, batch, safe_log):
+@given(st.integers(0, 10**6), st.sampled_from([1, 4_000]), st.sampled_from([1e-217, 2]))
+def test_each_round_agrees_with_enumeration(seed, batch, safe):
     model, data = random_problem(seed, missing=1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(expectation, "_ENTRIES_PER_CLUSTER", batch)
-        patch.setattr(expectation, "_SAFE_LOG", safe_log)
+        patch.setattr(expectation, "_SAFE_PROBABILITY", safe)
         found = expectation_maximisation(Tables(model), data, 2)
     for step in range(found.updates):
         value, tables = enumerated_round(found.model_at(step), data)

@@ -12,6 +12,7 @@ import numpy as np
 from bpviz import limits, progress
 from bpviz.algebra.logs import Floats, Ints, log_of
 from bpviz.algebra.semirings import LOG_SUM
+from bpviz.caching import cached_property
 from bpviz.inference.clusters import ClusterGraph
 from bpviz.inference.forest import Forest
 from bpviz.inference.passes import InFloats, TwoPasses
@@ -24,8 +25,11 @@ _ROW = ""
 """The variable that says which row. No user's variable can have this name."""
 _ENTRIES_PER_CLUSTER = 4_000
 """A batch with more than this is split, as its arithmetic outweighs the cost of another run."""
-_SAFE_LOG = -500.0
+_SAFE_PROBABILITY = math.exp(-500)
 """A row that is at least this likely lost nothing that matters to underflow in plain floats."""
+
+_Inferred = tuple[list[Floats], Iterator[Floats]]
+"""For all the rows: the log-probability of each piece of the tree, and each factor's posterior."""
 
 
 class Expectation:
@@ -105,35 +109,48 @@ class _Batch:
             np.add.at(counts, entries, weights)
         offsets = (graph.weights(cluster).astype(np.intp) for cluster in self._factors)
         places = [*map(np.add.outer, offsets, self._starts)]
-        forest = self._for_all_rows([theta[entries] for entries in places])
-        for way in (InFloats, TwoPasses):
-            run = way(forest, LOG_SUM, None)
-            pieces = [LOG_SUM.project(b, (b.ndim - 1,), b.ndim) for b in run.beliefs(forest.roots)]
-            if all(piece.min() > _SAFE_LOG for piece in pieces):
-                break
+        tables = [*self._for_all_rows.graph.tables]
+        tables[self._factors.start : self._factors.stop] = [theta[entries] for entries in places]
+        forest = self._for_all_rows.with_tables(tables)
+        pieces, posteriors = self._in_floats(forest) or self._in_logs(forest)
         logs += sum(pieces)
         if np.isfinite(logs).all():
-            beliefs = zip(self._factors, places, run.beliefs(self._factors), strict=True)
-            for cluster, entries, belief in beliefs:
-                posterior = np.exp(belief - pieces[self._forest.piece[cluster]])
+            for entries, posterior in zip(places, posteriors, strict=True):
                 np.add.at(counts, entries.ravel(), (posterior * weights).ravel())
         return logs
 
-    def _for_all_rows(self, potentials: list[Floats]) -> Forest:
-        """The tree with these tables for its factors, and the row as every cluster's last axis."""
+    def _in_floats(self, forest: Forest) -> _Inferred | None:
+        """None if some row is too unlikely for that."""
+        run = InFloats(forest, LOG_SUM, None)
+        totals = [
+            belief.reshape(-1, self._rows).sum(axis=0) for belief in run.weights(forest.roots)
+        ]
+        if not all(total.min() > _SAFE_PROBABILITY for total in totals):
+            return None
+        beliefs = zip(self._factors, run.weights(self._factors), strict=True)
+        return [*map(np.log, totals)], (b / totals[self._forest.piece[c]] for c, b in beliefs)
+
+    def _in_logs(self, forest: Forest) -> _Inferred:
+        run = TwoPasses(forest, LOG_SUM, None)
+        pieces = [LOG_SUM.project(b, (b.ndim - 1,), b.ndim) for b in run.beliefs(forest.roots)]
+        beliefs = zip(self._factors, run.beliefs(self._factors), strict=True)
+        return pieces, (np.exp(belief - pieces[self._forest.piece[c]]) for c, belief in beliefs)
+
+    @cached_property
+    def _for_all_rows(self) -> Forest:
+        """The tree with the row as every cluster's last axis, and no tables for its factors yet."""
         graph = self._forest.graph
         evidence = [
             (np.equal.outer(range(size), column) | (column == MISSING)).astype(float)
             for name, size in graph.sizes.items()
             for column in [self._columns[name]]
         ]
-        cliques = [None] * (len(graph) - self._factors.stop)
         edges = zip(graph.sender, graph.sender_axes, strict=True)
         wider = ClusterGraph(
             {**graph.sizes, _ROW: self._rows},
             [(*scope, _ROW) for scope in graph.scopes],
             [(*shape, self._rows) for shape in graph.shapes],
-            [*evidence, *potentials, *cliques],
+            [*evidence, *[None] * (len(graph) - len(evidence))],
             zip(graph.sender[::2], graph.recipient[::2], strict=True),
             [(*axes, len(graph.scopes[sender])) for sender, axes in edges],
         )
