@@ -36,12 +36,13 @@ def is_inside(points, weights):
     )
 
 
-@pytest.mark.parametrize("most_copies", [1, 10_000])
-def test_one_maximum_is_found_exactly_when_the_mean_is_inside_the_hull(most_copies):
+@pytest.mark.parametrize(("most_copies", "size"), [(1, 1), (10_000, 1), (1, 1e5), (1, 1e-5)])
+def test_one_maximum_is_found_exactly_when_the_mean_is_inside_the_hull(most_copies, size):
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(150):
         sums = [rng.choice([*TERMS], rng.integers(1, 3)) for _ in range(2)]
-        features = "\n".join(f"f{n} = {' + '.join(terms)}" for n, terms in enumerate(sums))
+        sized = [[f"{size:f} * {term}" for term in sums[0]], sums[1]]
+        features = "\n".join(f"f{n} = {' + '.join(terms)}" for n, terms in enumerate(sized))
         points = np.array([sum(1 * TERMS[t](*EVERY_ROW.T) for t in terms) for terms in sums]).T
         weights = np.bincount(rng.integers(8, size=rng.integers(1, 7)), minlength=8)
         weights[weights.argmax()] *= most_copies

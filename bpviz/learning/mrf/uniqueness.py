@@ -1,9 +1,12 @@
 """Whether a log-linear model's likelihood has one highest point."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bpviz.algebra.logs import Floats
 from bpviz.learning.objectives import Likelihood
+from bpviz.learning.parameters import Parameterisation
 
 # A weight that has no bound gains about 1 at each step. Much later, its slope is lost in rounding.
 _NEWTON_STEPS = 25
@@ -19,23 +22,38 @@ def has_one_maximum(likelihood: Likelihood) -> bool:
     """
     if likelihood.sigma is not None:
         return True
-    theta = likelihood.parameters.start()
+    units = _units(likelihood.parameters)
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood(point * units)
+        return value, gradient * units
+
+    point = likelihood.parameters.start() / units
+    value, gradient = objective(point)
     for _ in range(_NEWTON_STEPS):
-        value, gradient = likelihood(theta)
-        curvature = _curvature(likelihood, theta)
+        curvature = _curvature(objective, point)
         if np.linalg.det(curvature) <= _SINGULAR * abs(curvature.diagonal().prod()):
             return False
         step = np.linalg.solve(curvature, gradient)
         if abs(step).max() < _SETTLED:
             return True
-        while abs(step).max() > _SETTLED and likelihood(theta + step)[0] < value:
+        while (reached := objective(point + step))[0] < value and abs(step).max() > _SETTLED:
             step /= 2
-        theta = theta + step
+        point, (value, gradient) = point + step, reached
     return False
 
 
-def _curvature(likelihood: Likelihood, theta: Floats) -> Floats:
+def _units(parameters: Parameterisation) -> Floats:
+    """For each weight, how much of it moves some log-potential by 1. Features come in any size."""
+    start = parameters.start()
+    before, _ = parameters.logs(start)
+    finite = np.isfinite(before)
+    moved = [parameters.logs(start + shift)[0][finite] for shift in np.eye(len(start))]
+    return np.array([1 / (abs(logs - before[finite]).max(initial=0) or 1) for logs in moved])
+
+
+def _curvature(objective: Callable[[Floats], tuple[float, Floats]], point: Floats) -> Floats:
     """Minus the Hessian, by central differences of the gradient."""
-    shifts = _DIFFERENCE * np.eye(len(theta))
-    changes = [likelihood(theta - shift)[1] - likelihood(theta + shift)[1] for shift in shifts]
+    shifts = _DIFFERENCE * np.eye(len(point))
+    changes = [objective(point - shift)[1] - objective(point + shift)[1] for shift in shifts]
     return np.array(changes) / (2 * _DIFFERENCE)
