@@ -144,10 +144,11 @@ class RaceScene(ProblemScene):
         for label, value in sorted(now.items(), key=lambda pair: -round(pair[1], 7)):
             gap = number(round(self.best - value, 9))
             rows.append([label, signed(value, ".4f"), gap, *self._more(label, taken)])
+        scaling = [METHODS[method] for method in ("ipf", "gis") if METHODS[method] in self.climbs]
+        once = f"{scaling[0]}’s is one inference, " if scaling else ""
         caveat = (
-            "Updates differ in cost: IPF’s is one inference, a line search takes several, SGD "
-            "looks at 16 rows, and pseudo-likelihood needs no inference but maximises another "
-            "objective."
+            f"Updates differ in cost: {once}a line search takes several inferences, SGD looks at "
+            "16 rows, and pseudo-likelihood needs no inference but maximises another objective."
         )
         blocks = [
             markup.sheet(["", self.score, "below the best", *self._more_headings()], rows),
