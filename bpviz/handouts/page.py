@@ -89,9 +89,9 @@ def plotly_script() -> bytes:
 
 
 def stylesheet() -> str:
-    """All the stylesheets as one, in alphabetical order."""
-    sheets = sorted((FRONTEND / "styles").glob("*.css"))
-    return "".join(_source(f"styles/{sheet.name}") for sheet in sheets)
+    """All the stylesheets as one, in the alphabetical order of their names."""
+    sheets = sorted((FRONTEND / "styles").rglob("*.css"), key=lambda sheet: sheet.name)
+    return "".join(_source(sheet.relative_to(FRONTEND).as_posix()) for sheet in sheets)
 
 
 @cache
