@@ -11,6 +11,7 @@ from bpviz.model.gaussian.factor import GaussianFactor
 from bpviz.model.gaussian.graph import GaussianGraph
 from bpviz.scenes import scene_for
 from bpviz.server.documents import admitted, from_text, to_text
+from bpviz.stages.snapshot import snapshot
 from tests.engine.test_gaussian import dense, random_model
 from tests.server.test_api import ask
 
@@ -189,3 +190,23 @@ def test_a_conditional_density_keeps_the_marginal_s_scale_at_the_plot_s_edge():
     for step in (1, pair.steps // 2, pair.steps):
         conditional = height(pair.step(step)["focus"][0]["shapes"])
         assert marginal / conditional == pytest.approx(0.6, abs=0.01)
+
+
+def test_the_curve_by_a_variable_has_the_mean_and_variance_of_its_belief():
+    prior = GaussianFactor.standard("prior", ["x"], [3], [[4]])
+    reading = GaussianFactor.standard("reading", ["x"], [8], [[1]])
+    (stage, _) = scene(GaussianGraph(["x"], [prior, reading]), "messages").outline()["stages"]
+    box, found = stage["nodes"][0]["badge"], []
+    for belief in stage["beliefs"][0][1:]:
+        shapes = snapshot(stage, belief["step"]).shapes
+        (curve,) = (
+            s["lines"][0][:-2] for s in shapes if s["kind"] == "path" and s["style"]["fill"]
+        )
+        across, down = np.transpose(curve)
+        # The axis reaches four deviations to either side of the marginal, which is N(7, 0.8).
+        x = 7 + 8 * 0.8**0.5 * (across - box.centre[0]) / box.width
+        tall = box.bottom - down > 3
+        square, linear, _ = np.polyfit(x[tall], np.log(box.bottom - down[tall]), 2)
+        found.append((-linear / square / 2, -1 / square / 2))
+    assert found[-1] == pytest.approx((7, 0.8), rel=0.03)
+    assert found[0] in (pytest.approx((3, 4), rel=0.1), pytest.approx((8, 1), rel=0.03))

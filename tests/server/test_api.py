@@ -1,9 +1,13 @@
 import base64
 import json
+from dataclasses import replace
 
 import pytest
+from pydantic_core import to_json
 
+import bpviz
 from bpviz import InputError
+from bpviz.formats.loading import written
 from bpviz.server.answering import ACTIONS
 
 
@@ -77,3 +81,32 @@ def test_panels_that_do_not_exist_are_null_and_bad_requests_are_refused(rain):
     assert ask("panels", model=rain, keys=keys) == {"panels": dict.fromkeys(keys)}
     with pytest.raises(InputError, match="temperature"):
         ask("scene", model=rain, view={"temperature": -1})
+
+
+@pytest.mark.parametrize(
+    ("example", "file", "view"),
+    [
+        *(("rain", name, {}) for name in (".json", "a.uai", "a.fg")),
+        *(("asia", name, {"method": "junction"}) for name in ("a.json", "a.bif")),
+        ("umbrella", "a.json", {"page": "trellis"}),
+        ("kalman-local-level", "a.json", {"page": "gaussians", "angle": "messages"}),
+    ],
+)
+def test_an_opened_file_is_shown_as_another_process_would_show_its_text(example, file, view):
+    model = replace(bpviz.load(example), positions={}, about={}, evidence={})
+    ending = f".{file.rpartition('.')[2]}"
+    content = base64.b64encode(written(model, ending)[ending].encode()).decode()
+    opening = {"op": "open_file", "name": file, "content": content}
+    (outcome,) = ask("scene", operations=[opening])["outcomes"]
+    # With a space after it, the text is not one that this process remembers.
+    texts = outcome["model"], outcome["model"] + " "
+    first, again = (to_json(ask("scene", model=text, view=view, step=2)) for text in texts)
+    assert first == again
+
+
+def test_a_file_whose_missing_nodes_would_be_drawn_out_of_range_is_refused():
+    model = {"variables": {"A": ["0"], "B": ["0"]}, "factors": [], "positions": {"A": [0, 1e6]}}
+    (outcome,) = ask("scene", operations=[{"op": "open_text", "text": json.dumps(model)}])[
+        "outcomes"
+    ]
+    assert "within 1,000,000 of the origin" in outcome["error"]

@@ -222,9 +222,18 @@ def test_a_training_is_shared_and_is_stopped_once_nobody_waits_for_it(in_worker)
     assert eventually(has_ended)
 
 
-@pytest.mark.parametrize("encoding", ["gzip", "identity"])
-def test_a_reply_is_compressed_only_for_a_client_that_asks(port, encoding):
-    headers = {"content-type": "application/json", "accept-encoding": encoding}
+@pytest.mark.parametrize(
+    ("accepted", "origin", "encoding"),
+    [
+        ("gzip", "https://localhost.example.edu", "gzip"),
+        ("identity", "https://example.edu", "identity"),
+        ("gzip", "http://127.0.0.1:8501", "identity"),
+    ],
+)
+def test_a_reply_is_compressed_only_for_a_distant_client_that_asks(
+    port, accepted, origin, encoding
+):
+    headers = {"content-type": "application/json", "accept-encoding": accepted, "origin": origin}
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         connection.request("POST", "/_bpviz/api/going", "{}", headers)
         reply = connection.getresponse()

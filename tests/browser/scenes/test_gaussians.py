@@ -1,3 +1,6 @@
+import math
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -101,3 +104,17 @@ def test_a_visit_to_gaussians_costs_no_edit_and_no_redo(app):
     assert app.saved()["factors"][0]["table"] == [2, 3]
     app.go("Gaussians")
     expect(cell(app, "η at x1")).to_have_value("4")
+
+
+def test_a_final_belief_is_a_bell_that_spans_four_deviations_to_each_side(gaussians):
+    gaussians.choose("Two passes")
+    gaussians.click("Go to end")
+    badge = gaussians.page.locator(".bp-bell").first
+    width, foot = (float(badge.locator("rect").get_attribute(side)) for side in ("width", "height"))
+    outline = badge.locator("path.bp-final").get_attribute("d")
+    points = [(float(x), foot - float(y)) for x, y in re.findall(r"L([\d.]+),([\d.]+)", outline)]
+    peak = max(height for _, height in points)
+    assert len(points) > 20
+    assert peak > foot / 2
+    for x, height in points:
+        assert height == pytest.approx(peak * math.exp(-((8 * x / width - 4) ** 2) / 2), abs=0.3)

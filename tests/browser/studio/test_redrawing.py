@@ -56,3 +56,26 @@ def test_a_long_chain_is_labelled_wherever_the_camera_goes(app):
     assert variables > 1
     assert names.evaluate_all(in_view, stage) >= variables
     assert beliefs.evaluate_all(in_view, stage) >= variables - 2
+
+
+def test_every_node_of_a_large_graph_is_filled_where_it_can_be_clicked(app):
+    app.upload(to_document(oracle.chain(60, [[2, 1], [1, 2]], [1, 3])))
+    filled = """nodes => nodes.filter((node) => {
+        const { x, y, width, height } = node.getBBox();
+        const fill = node.dataset.kind === "variable" ? "raised" : "ink";
+        const drawn = document.querySelector(`.bp-plot path[data-look=node][fill*="${fill}"]`);
+        const isIn = (across, down) =>
+          drawn.isPointInFill(new DOMPoint(x + across * width, y + down * height));
+        return isIn(0.5, 0.15) && isIn(0.5, 0.85) && isIn(0.15, 0.5) && !isIn(0.98, 0.5);
+    }).length"""
+    assert app.canvas.locator(".bp-node").evaluate_all(filled) == len(app.names()) > 110
+
+
+def test_beliefs_come_into_view_as_a_long_chain_is_zoomed_in_on(app):
+    app.upload(to_document(oracle.chain(150, [[2, 1], [1, 2]], [1, 3])))
+    beliefs = app.canvas.locator(".bp-badge")
+    expect(beliefs).to_have_count(0)
+    app.press(*"+" * 14)
+    expect(beliefs.first).to_be_attached()
+    app.press("0")
+    expect(beliefs).to_have_count(0)
