@@ -79,7 +79,7 @@ def page_open(port: int, first_visit: bool) -> Iterator[dict[str, Any]]:
             ):
                 if data := message.delta.new_element.bidi_component.json:
                     settings = json.loads(data)
-            for name in settings["files"] if first_visit else ():
+            for name in ("app.js", "styles.css", "plotly.min.js") if first_visit else ():
                 connection.fetch(f"/{settings['folder']}{name}").read()
             yield settings
 

@@ -107,7 +107,7 @@ def _player() -> str:
 def bundled(entry: str) -> str:
     """A module and all that it imports, as one script that puts its exports in `window.bpviz`.
 
-    A host that allows only inline scripts gives modules no URL to import each other by.
+    That takes one request and not a hundred, and suits a host that allows only inline scripts.
     """
     functions: dict[str, str] = {}
     imports: dict[str, list[str]] = {}

@@ -6,14 +6,13 @@ import streamlit as st
 
 from bpviz.resources import ASSETS, FRONTEND
 from bpviz.server.app_settings import AppSettings, app_settings, pages
-from bpviz.ui.routes import static_files, static_folder
+from bpviz.ui.routes import static_folder
 
 
 class ComponentSettings(AppSettings):
     """The Streamlit component also needs to know where its scripts are."""
 
     folder: str
-    files: list[str]
 
 
 def show(launched_with: str | None = None) -> None:
@@ -30,20 +29,10 @@ def show(launched_with: str | None = None) -> None:
 
 def _mount(page: str, launched_with: str | None) -> None:
     component = st.components.v2.component("bpviz", js=_loader(), isolate_styles=False)
-    folder, files = _static()
-    settings: ComponentSettings = {
-        **app_settings(page, launched_with),
-        "folder": folder,
-        "files": files,
-    }
+    settings: ComponentSettings = {**app_settings(page, launched_with), "folder": static_folder()}
     component(key="bpviz", data=settings)
 
 
 @cache
 def _loader() -> str:
     return (FRONTEND / "loader.js").read_text(encoding="utf-8")
-
-
-@cache
-def _static() -> tuple[str, list[str]]:
-    return static_folder(), [name for name in static_files() if "/" in name]

@@ -22,8 +22,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from bpviz import limits
-from bpviz.handouts.page import plotly_script, stylesheet
-from bpviz.resources import FRONTEND
+from bpviz.handouts.page import bundled, plotly_script, stylesheet
 from bpviz.server.answering import ACTIONS, Failure, RefusedError, answer
 from bpviz.server.lessons import maths_font
 from bpviz.ui import uploads
@@ -46,11 +45,12 @@ _NOT_STORED = {"Cache-Control": "no-store"}
 @cache
 def static_files() -> dict[str, bytes]:
     """The scripts and styles that the browser loads, by their names."""
-    paths = sorted({*FRONTEND.rglob("*.js")} - {*FRONTEND.glob("site/*")})
-    files = {path.relative_to(FRONTEND).as_posix(): path.read_bytes() for path in paths}
-    files |= {"maths.ttf": maths_font.whole()}
-    styles = maths_font.face("maths.ttf") + stylesheet()
-    return files | {"styles.css": styles.encode(), "plotly.min.js": plotly_script()}
+    return {
+        "app.js": bundled("served.js").encode(),
+        "styles.css": (maths_font.face("maths.ttf") + stylesheet()).encode(),
+        "plotly.min.js": plotly_script(),
+        "maths.ttf": maths_font.whole(),
+    }
 
 
 @cache
@@ -164,6 +164,6 @@ async def _studio(request: Request) -> Response:
 ROUTES = [
     Route("/studio", _studio),
     Route("/{prefix:path}/studio", _studio),
-    Route("/{prefix:path}_bpviz/static/{version}/{name:path}", _static),
+    Route("/{prefix:path}_bpviz/static/{version}/{name}", _static),
     Route("/{prefix:path}_bpviz/api/{action}", _api, methods=["POST"]),
 ]

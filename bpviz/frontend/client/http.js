@@ -112,7 +112,8 @@ function keep(text, upload) {
  * @type {(action: string, body: string, signal: AbortSignal, headers: object) => Promise<Response>}
  */
 async function post(action, body, signal, headers) {
-  const response = await fetch(new URL(`../../../api/${action}`, import.meta.url), {
+  // The address is that of the one script that this is part of.
+  const response = await fetch(new URL(`../../api/${action}`, import.meta.url), {
     method: "POST",
     // By the tab's name a proxy can find the process that has its scene, training and uploads.
     headers: { "content-type": "application/json", "bpviz-trainer": TAB, ...headers },

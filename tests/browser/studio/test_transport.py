@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 import bpviz
 from bpviz.formats.models.model_writing import to_document
-from bpviz.ui.routes import static_folder
 from tests import oracle
 from tests.browser.harness import Server
 
@@ -21,7 +20,7 @@ def run(app, script, argument=None):
     """The value of a script that can call `ask`, or the name and code of its error."""
     return app.page.evaluate(
         f"""async (given) => {{
-            const {{ ask }} = await import("./{static_folder()}client/transport.js");
+            const ask = bpviz.request;
             try {{ {script} }} catch (error) {{ return [error.name, error.code]; }}
         }}""",
         argument,
