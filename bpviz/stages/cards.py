@@ -7,7 +7,7 @@ from bpviz.draw.palette import Look
 from bpviz.draw.shapes import Box, Shape, around, arrowhead, boxes, path, text
 from bpviz.explain.markup import Focus, shortened
 from bpviz.model.graph import Point
-from bpviz.stages.types import Column, Lattice, TrellisStage
+from bpviz.stages.types import Column, TrellisStage
 
 _TALL, _MOST_WEIGHTS, _SIZE = 40, 6, 14
 _Crossing = tuple[int, int]
@@ -16,16 +16,12 @@ _Crossing = tuple[int, int]
 def cards(stage: TrellisStage, step: int) -> Iterator[Shape]:
     """A card for each state, with the numbers that the run has reached."""
     top = stage["top"]
-    for column in _lattice(stage, step)["columns"]:
+    for column in (stage["frames"] or [stage["columns"]])[: step + 1][-1]:
         x, known = column["x"], sum(since <= step for since in column["steps"])
         yield from [text((x, top - 34), column["name"], "quiet")] * (not stage["frames"])
         yield text((x, top - 15), column["label"], size=18, weight=600)
         for state in range(len(column["ys"])):
             yield from _card(stage, column, state, known)
-
-
-def _lattice(stage: TrellisStage, step: int) -> Lattice:
-    return (stage["frames"] or [stage])[: step + 1][-1]
 
 
 def _face(stage: TrellisStage, column: Column, state: int) -> Box:
@@ -58,8 +54,7 @@ def _card(stage: TrellisStage, column: Column, s: int, known: int) -> Iterator[S
 
 def edges_in_use(stage: TrellisStage, step: int, focus: Focus, entry: int) -> Iterator[Shape]:
     """Backpointers, a path, and the edges that feed the state `entry` of the column at work."""
-    lattice = _lattice(stage, step)
-    columns, gaps = lattice["columns"], lattice["gaps"]
+    columns, gaps = stage["columns"], stage["gaps"]
 
     def ends(gap: int, crossing: _Crossing) -> tuple[Point, Point]:
         (left, sources), (right, targets) = gaps[gap]["left"], gaps[gap]["right"]
@@ -68,7 +63,7 @@ def edges_in_use(stage: TrellisStage, step: int, focus: Focus, entry: int) -> It
     def lit(gap: int, crossings: Sequence[_Crossing], look: Look, along: float) -> Iterator[Shape]:
         yield path([ends(gap, crossing) for crossing in crossings], look, "out")
         cells, width = (
-            lattice["patterns"][gaps[gap]["pattern"]]["cells"],
+            stage["patterns"][gaps[gap]["pattern"]]["cells"],
             len(gaps[gap]["right"][1]),
         )
         for i, j in crossings if len(crossings) <= _MOST_WEIGHTS and not stage["frames"] else ():
@@ -100,7 +95,7 @@ def edges_in_use(stage: TrellisStage, step: int, focus: Focus, entry: int) -> It
     if "gap" in focus:
         gap, forward = focus["gap"], focus.get("pass") == "forward"
         is_open, width = (
-            lattice["patterns"][gaps[gap]["pattern"]]["open"],
+            stage["patterns"][gaps[gap]["pattern"]]["open"],
             len(gaps[gap]["right"][1]),
         )
         possible = (divmod(cell, width) for cell, weighs in enumerate(is_open) if weighs)

@@ -28,12 +28,16 @@ _ABOVE_GRAPH = 120
 _GRAPH_ROW = 80
 _SIDE_BY_SIDE = 62
 
+_Position = tuple[Columns, int]
+"""A run, and a position in its chain."""
+
 
 def trellis_stage(columns: Columns, best: list[int] | None) -> TrellisStage:
     """The trellis, its graph, and the run on both. `best` is the best path, in max mode."""
     trellis, chain, length = columns.trellis, columns.chain, len(columns.chain)
-    numbers = _numbers(columns)
+    (numbers,) = _numbers([columns])
     card = _card(numbers)
+    numbers = [_placed(column, t, card) for t, column in enumerate(numbers)]
     cards = _cards("trellis", columns, _lattice(columns, numbers, card), card)
     chosen = [(chain.variables[t], 2 * length - t, state) for t, state in enumerate(best or [])]
     has_tall_beliefs = any(len(column["states"]) == MOST_BADGE_ROWS for column in numbers)
@@ -64,18 +68,18 @@ def brief_trellis(
     """
     width = 54 + 11 * min(max(map(len, frames[0].chain.states(0))), _LONGEST_BRIEF_STATE)
     card = Card(width=width, height=21, pitch=width + 36, row=23, tabs=())
-    lattices = list[Lattice]()
-    for frame in frames:
-        columns = Columns(frame, Arithmetic(1, "normalised"), folded=False)
-        numbers = [column | {"steps": [0] * 3} for column in _numbers(columns, rows)]
-        if 0 < len(rows) < len(frame.chain.states(0)):
-            columns = Columns(
-                trellis(_only(frame.chain.model, rows)), columns.arithmetic, folded=False
-            )
-        lattices.append(_lattice(columns, numbers, card))
-    stage = _cards(identity, columns, lattices[-1], card)
+    arithmetic = Arithmetic(1, "normalised")
+    runs = [Columns(frame, arithmetic, folded=False) for frame in frames]
+    numbers = [
+        [_placed(column | {"steps": [0] * 3}, t, card) for t, column in enumerate(frame)]
+        for frame in _numbers(runs, rows)
+    ]
+    drawn = runs[-1]
+    if 0 < len(rows) < len(drawn.chain.states(0)):
+        drawn = Columns(trellis(_only(drawn.chain.model, rows)), arithmetic, folded=False)
+    stage = _cards(identity, drawn, _lattice(drawn, numbers[-1], card), card)
     # Only the words stand over these columns, and not their variables' names.
-    return stage | {"frames": lattices, "box": stage["box"]._replace(top=stage["top"] - _WORDS)}
+    return stage | {"frames": numbers, "box": stage["box"]._replace(top=stage["top"] - _WORDS)}
 
 
 def _card(columns: list[Column]) -> Card:
@@ -103,12 +107,14 @@ def _only(model: FactorGraph, rows: Sequence[int]) -> FactorGraph:
     )
 
 
+def _placed(column: Column, t: int, card: Card) -> Column:
+    count = len(column["states"])
+    ys = [(s - (count - 1) / 2) * card["row"] for s in range(count)]
+    return column | {"x": t * card["pitch"], "ys": ys}
+
+
 def _lattice(columns: Columns, numbers: list[Column], card: Card) -> Lattice:
-    """The columns and the edges between them. This gives each of `numbers` its place."""
-    for t, column in enumerate(numbers):
-        count = len(column["states"])
-        column["x"] = t * card["pitch"]
-        column["ys"] = [(s - (count - 1) / 2) * card["row"] for s in range(count)]
+    """The columns, which have their places, and the edges between them."""
     reach = card["width"] / 2
     start, stop = -reach - 46, numbers[-1]["x"] + reach + 46
     lefts = [(start, [0.0]), *((column["x"] + reach, column["ys"]) for column in numbers)]
@@ -197,31 +203,40 @@ def _product(columns: Columns) -> Product:
     }
 
 
-def _numbers(columns: Columns, rows: Sequence[int] = ()) -> list[Column]:
-    """The numbers at every position: of the states in `rows`, or of all."""
-    chain = columns.chain
-    alike: defaultdict[int, list[int]] = defaultdict(list)
-    for t in range(len(chain)):
-        alike[len(chain.states(t))].append(t)
-    found: dict[int, Column] = {}
+def _numbers(runs: Sequence[Columns], rows: Sequence[int] = ()) -> list[list[Column]]:
+    """For each run, the numbers at every position: of the states in `rows`, or of all."""
+    alike: defaultdict[int, list[_Position]] = defaultdict(list)
+    for run in runs:
+        for t in range(len(run.chain)):
+            alike[len(run.chain.states(t))].append((run, t))
+    found: dict[_Position, Column] = {}
     for count, positions in alike.items():
         drawn = [*(rows if 0 < len(rows) < count else range(count))]
-        found.update(zip(positions, _alike(columns, positions, drawn), strict=True))
-    return [found[t] for t in range(len(chain))]
+        found.update(zip(positions, _alike(positions, drawn), strict=True))
+    return [[found[run, t] for t in range(len(run.chain))] for run in runs]
 
 
-def _alike(columns: Columns, positions: list[int], rows: list[int]) -> Iterator[Column]:
+def _alike(positions: list[_Position], rows: list[int]) -> Iterator[Column]:
     """The columns at positions that have equally many states, whose numbers are written at once."""
-    trellis, chain, arithmetic = columns.trellis, columns.chain, columns.arithmetic
-    parts = trellis.log_psi, columns.log_alpha, trellis.log_beta, trellis.log_forward
-    psi, alpha, beta, forward = (np.array([part[t] for t in positions]) for part in parts)
+    arithmetic = positions[0][0].arithmetic
+    parts = [
+        (
+            run.trellis.log_psi[t],
+            run.log_alpha[t],
+            run.trellis.log_beta[t],
+            run.trellis.log_forward[t],
+        )
+        for run, t in positions
+    ]
+    psi, alpha, beta, forward = np.array(parts).swapaxes(0, 1)
     beliefs = forward + beta
     shown = [psi, *(scaled_rows(logs, arithmetic.notation) for logs in (alpha, beta, beliefs))]
     texts = arithmetic.texts_of_rows(np.stack(shown, axis=1)[:, :, rows].reshape(-1, len(rows)))
     if not arithmetic.selects:
         shares = arithmetic.shares_of_each(beliefs)[:, rows]
         posteriors, short = Arithmetic().texts_of_rows(log_of(shares)), two_places_of_rows(shares)
-    for n, t in enumerate(positions):
+    for n, (run, t) in enumerate(positions):
+        chain = run.chain
         column: Column = {
             "name": on_one_line(chain.variables[t]),
             "label": shortened(chain.labels[t], 18),

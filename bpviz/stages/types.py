@@ -231,8 +231,8 @@ class TrellisStage(GraphBase, Lattice):
     top: float
     letter: str
     product: Product
-    frames: list[Lattice]
-    """Other numbers for each step. If there are any, the cards show only the posterior."""
+    frames: list[list[Column]]
+    """Other columns for each step. If there are any, the cards show only the posterior."""
 
 
 class Pane(TypedDict):

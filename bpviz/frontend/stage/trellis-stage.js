@@ -95,8 +95,8 @@ export class TrellisStage extends GraphStage {
     if (!this.#lattice) return;
     const { frames } = this.#lattice.data;
     const frame = frames[Math.min(step, frames.length - 1)];
-    if (frame && frame.columns !== this.#lattice.data.columns) {
-      this.#lattice = new Lattice({ ...this.#lattice.data, ...frame });
+    if (frame && frame !== this.#lattice.data.columns) {
+      this.#lattice = new Lattice({ ...this.#lattice.data, columns: frame });
       this.#drawn.clear();
       this.#cards.replaceChildren();
     }

@@ -16,7 +16,7 @@ from bpviz.formats.disk import uploaded
 from bpviz.formats.models.model_writing import write_model
 from bpviz.formats.tagger_file import read_tagger, write_tagger
 from bpviz.formats.typed.tagged_sentence import carrying
-from bpviz.inference.trellis import trellis
+from bpviz.inference.trellis import Trellis, trellis
 from bpviz.learning.optimisers import Move
 from bpviz.learning.scoring import Score
 from bpviz.learning.tagger import Tagger, Training
@@ -101,7 +101,7 @@ class TaggerScene(corpora.CorpusScene):
         self.position = min(1, len(self.words) - 1) if clicked is None else clicked
         self.graphs = [snapshot.tagger.graph(self.words) for snapshot in self.snapshots]
         self.trellises = [trellis(graph) for graph in self.graphs]
-        viterbi = (trellis(graph, "max") for graph in self.graphs)
+        viterbi = (Trellis(summed.chain, "max") for summed in self.trellises)
         self.paths = [best.path_of(best.result.map or {}) for best in viterbi]
         self.rows, self.part = self._tags_drawn()
         self.phases = ((units, len(self.snapshots) - 1), ("", 1))
