@@ -88,14 +88,9 @@ def weight_texts(logs: Floats) -> list[str]:
     leading = 10 ** (tens % 1 + _EXACT_DIGITS - 1)
     is_whole = (tens > _ROUNDED_DIGITS - 1.001) & (tens < _LONGEST_WHOLE_NUMBER)
     is_rounded = (abs(leading - leading.round()) > 1e-3) & ~is_whole
-    # In a long run most weights round to what others do, and formatting takes longer than sorting.
-    digits = (leading / 10 ** (_EXACT_DIGITS - _ROUNDED_DIGITS)).round()
-    rounded = (digits + tens // 1 * 10 ** (_ROUNDED_DIGITS + 1))[is_rounded]
-    _, firsts, places = np.unique(rounded.astype(np.int32), return_index=True, return_inverse=True)
-    weights = np.exp(ordinary[is_rounded][firsts]).tolist()
-    distinct = _tidied(f"%#.{_ROUNDED_DIGITS}g " * len(weights) % tuple(weights)).split()
+    weights = np.exp(ordinary[is_rounded]).tolist()
     found = np.empty(logs.shape, object)
-    found[is_rounded] = np.array(distinct, object)[places]
+    found[is_rounded] = _tidied(f"%#.{_ROUNDED_DIGITS}g " * len(weights) % tuple(weights)).split()
     found[~is_rounded] = [write_weight(log).text for log in logs[~is_rounded].tolist()]
     return list(found.ravel().tolist())
 

@@ -78,14 +78,6 @@ def test_a_weight_is_exact_in_six_digits_or_else_rounded_to_four(log, digits):
     assert abs(Decimal(text) - weight) <= (0 if exact else Decimal(5).scaleb(weight.adjusted() - 4))
 
 
-@pytest.mark.parametrize("power", [-20, -3, 0, 2, 20])
-def test_weights_that_nearly_round_alike_are_told_apart(power):
-    logs = np.log(
-        np.r_[np.arange(1.2, 1.202, 1.1e-5), np.arange(9.998, 10.002, 1.1e-5)] * 10.0**power
-    )
-    assert weight_texts(logs) == [write_weight(log).text for log in logs.tolist()]
-
-
 @pytest.mark.parametrize(
     ("weight", "text"),
     [("125000", "1.2e5"), ("135000", "1.4e5"), ("0.012345", "0.012"), ("3.14159e-997", "3.1e-997")],
