@@ -160,7 +160,8 @@ export class GraphStage extends Surface {
     );
     this.showTooltip(null);
     this.#flashChanges = () => {
-      if (edited && before) arrows.flashChanges(before);
+      // Where beliefs have no room, the arrows are too small for a flash to show.
+      if (edited && before && this.#showsBeliefs) arrows.flashChanges(before);
       if (edited && oldBadges) badges.flashChanges(oldBadges);
     };
   }
