@@ -74,7 +74,7 @@ class Driver:
         self.page.evaluate(
             """action => {
                 const released = new Promise((release) => (window.release = release));
-                const [owner, name] = window.bpviz ? [bpviz.python, "ask"] : [window, "fetch"];
+                const [owner, name] = bpviz.python ? [bpviz.python, "ask"] : [window, "fetch"];
                 const send = owner[name].bind(owner);
                 window.held = 0;
                 owner[name] = async (first, ...rest) => {

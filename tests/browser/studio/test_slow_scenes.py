@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 HOLD_SCENES = """() => {
     const realFetch = fetch;
     window.holding = true;
-    if (window.bpviz) {
+    if (bpviz.python) {
         const { python, recordings } = bpviz;
         const ask = python.ask.bind(python);
         recordings.reply = async () => undefined;
