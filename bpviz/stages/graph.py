@@ -201,7 +201,7 @@ def _shapes(diagram: Diagram, places: Sequence[Placement]) -> Iterator[Shape]:
     factors = (p.at for p in places if p.node.kind == "factor")
     yield boxes((around(at, RADIUS["factor"]) for at in factors), "node", "ink")
     for place in places:
-        colour = "paper" if not place.caption and place.node.kind == "factor" else "ink"
+        colour = "paper" if place.inside and place.node.kind == "factor" else "ink"
         yield text(place.label_at, place.label, colour, size=place.label_size, weight=600)
 
 

@@ -37,16 +37,22 @@ _SIDES = ((0, -1), (0, 1), (1, 0), (1, -1), (1, 1), (-1, -1), (-1, 1), (-1, 0))
 
 
 class Placement(NamedTuple):
-    """Where a node, its name and its belief go."""
+    """Where a node, its name and its belief go. `inside` says whether the name is in the node."""
 
     node: Node
     at: Point
     label: Typeset
     label_at: Point
     label_size: int
-    caption: Box | None
-    """Where the name stands, if that is outside the node."""
+    inside: bool
     badge: Box | None
+
+    @property
+    def caption(self) -> Box | None:
+        """Where the name stands, if that is outside the node."""
+        if self.inside:
+            return None
+        return around(self.label_at, _caption_width(self.label) / 2, _CAPTION_HEIGHT / 2)
 
 
 class Crowd:
@@ -166,22 +172,19 @@ def _place(graph: FactorGraph, node: Node, at: Point, size: int | None, crowd: C
     width = max(BADGE_WIDTH if rows else 0, own_width)
     caption = 0 if inside else _CAPTION_HEIGHT
     if not width:
-        return Placement(node, at, label, at, size or 0, None, None)
-    left, top, right, bottom = crowd.take_least_crowded(
+        return Placement(node, at, label, at, size or 0, True, None)
+    box = crowd.take_least_crowded(
         _beside(at, RADIUS[node.kind], width, caption + rows * BADGE_ROW)
     )
-    middle = (left + right) / 2
+    middle = box.centre[0]
     # A name keeps to the side of its node, where it belongs even while there is no belief.
-    is_last = rows > 1 and bottom < at[1]
-    top, y = (top, bottom - caption) if is_last else (top + caption, top)
-    half = BADGE_WIDTH / 2
-    badge = Box(middle - half, top, middle + half, top + rows * BADGE_ROW) if rows else None
-    if inside:
-        return Placement(node, at, label, at, size or 0, None, badge)
+    is_last = rows > 1 and box.bottom < at[1]
+    top, y = (box.top, box.bottom - caption) if is_last else (box.top + caption, box.top)
+    badge = Box(middle - BADGE_WIDTH / 2, top, middle + BADGE_WIDTH / 2, top + rows * BADGE_ROW)
     slack = (width - own_width) / 2
-    label_at = min(max(at[0], middle - slack), middle + slack), y + caption / 2
-    name_box = around(label_at, own_width / 2, caption / 2)
-    return Placement(node, at, label, label_at, CAPTION_SIZE, name_box, badge)
+    label_at = at if inside else (min(max(at[0], middle - slack), middle + slack), y + caption / 2)
+    label_size = size if inside and size else CAPTION_SIZE
+    return Placement(node, at, label, label_at, label_size, inside, badge if rows else None)
 
 
 def _beside(at: Point, radius: int, width: float, height: float) -> Iterator[Edges]:

@@ -46,7 +46,7 @@ def tikz(picture: Picture) -> str:
 
 def _without_badge(place: Placement) -> Placement:
     """On paper a variable has no belief beside it, so its name moves closer."""
-    if not place.caption or not place.badge or place.badge.top > place.at[1] + RADIUS["variable"]:
+    if place.inside or not place.badge or place.badge.top > place.at[1] + RADIUS["variable"]:
         return place
     (x, y), room = place.label_at, place.badge.bottom - place.badge.top
     if y > place.badge.bottom:
@@ -83,7 +83,7 @@ def _strip(
         styles += ["observed" if isinstance(seen, str) else "soft"] if seen else []
         styles += ["root"] * (node in picture.roots)
         yield rf"\node[{', '.join(styles)}] at {at(place.at)} {{}};"
-        colour = ", white" if not place.caption and node.kind == "factor" else ""
+        colour = ", white" if place.inside and node.kind == "factor" else ""
         size, label = place.label_size * scale / 10, named(place.label)
         yield rf"\node[scale={size:.2f}{colour}] at {at(place.label_at)} {{{label}}};"
     yield r"\end{tikzpicture}"

@@ -115,3 +115,9 @@ def test_a_name_stands_between_its_variable_and_a_belief_above_it():
     model = placed(bpviz.FactorGraph(dict.fromkeys(factor.scope, "01"), [factor]))
     for place in placements(Diagram(model, "factor"))[:2]:
         assert place.badge.bottom <= place.caption.top < place.caption.bottom < place.at[1]
+
+
+def test_a_name_that_is_moved_takes_its_box_along():
+    model = placed(bpviz.FactorGraph({"a long name": ["0", "1"]}, []))
+    (place,) = placements(Diagram(model))
+    assert place._replace(label_at=(500, 700)).caption.centre == pytest.approx((500, 700))
